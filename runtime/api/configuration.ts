@@ -1,0 +1,33 @@
+export const PYTHON_VERSIONS = [
+  "3.9",
+  "3.10",
+  "3.11",
+  "3.12",
+  "3.13",
+  "3.14",
+  "3.15",
+  "3.13t",
+  "3.14t",
+  "3.15t",
+] as const;
+export type PythonVersion = (typeof PYTHON_VERSIONS)[number];
+
+export const HPY_ABIS = ["universal", "hybrid", "cpython"] as const;
+export type HpyAbi = (typeof HPY_ABIS)[number];
+
+/** The one build that is checked or simulated. The platform is always Linux on x86-64. */
+export interface Configuration {
+  readonly python: PythonVersion;
+  /** Undefined means `hybrid` for a file that uses the C API too, else `universal`. */
+  readonly abi?: HpyAbi;
+  /** As after `-D`. */
+  readonly defines?: readonly string[];
+}
+
+export function minorVersion(python: PythonVersion): number {
+  return Number.parseInt(python.slice(2), 10);
+}
+
+export function isFreeThreaded(python: PythonVersion): boolean {
+  return python.endsWith("t");
+}

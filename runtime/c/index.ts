@@ -1,0 +1,4 @@
+export * from "./ctype";
+export * from "./token";
+export * from "./tree";
+export * from "./unit";

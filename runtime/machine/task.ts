@@ -1,0 +1,31 @@
+import type { Address, CValue } from "./value";
+
+/**
+ * Host code that may run the user's code, or block. It yields requests to the machine's one trampoline.
+ * A JavaScript exception thrown by a nested task is thrown into the task that asked for it.
+ */
+export type Task<T> = Generator<Request, T, unknown>;
+
+export type Request =
+  | { readonly kind: "task"; readonly task: Task<unknown> }
+  | { readonly kind: "call"; readonly target: Address; readonly arguments: readonly CValue[] }
+  | { readonly kind: "wait"; readonly until: () => boolean; readonly waitingFor: string }
+  | { readonly kind: "checkpoint" };
+
+/** Runs a task on the machine's stack, not JavaScript's. Use it, not a bare `yield*`, wherever depth is unbounded. */
+export function* nested<T>(task: Task<T>): Task<T> {
+  return (yield { kind: "task", task }) as T;
+}
+
+/** Calls a function pointer: the user's C, or a host function. */
+export function* callPointer(target: Address, ...values: readonly CValue[]): Task<CValue | undefined> {
+  return (yield { kind: "call", target, arguments: values }) as CValue | undefined;
+}
+
+/** Blocks this thread. If every thread is blocked, the run ends as a deadlock that quotes `waitingFor`. */
+export function* waitUntil(until: () => boolean, waitingFor: string): Task<void> {
+  if (!until()) yield { kind: "wait", until, waitingFor };
+}
+
+/** Counts a step, and lets the machine switch threads, pause or stop. */
+export const CHECKPOINT: Request = { kind: "checkpoint" };

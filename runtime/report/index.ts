@@ -1,0 +1,4 @@
+export * from "./finding";
+export * from "./rule-ids";
+export * from "./source";
+export * from "./trace";

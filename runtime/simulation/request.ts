@@ -1,0 +1,18 @@
+import type { Configuration } from "../api/configuration";
+import type { IncludeResolver, SourceText } from "../c";
+
+export interface SimulationRequest {
+  /** The C files of one module, or one snippet. */
+  readonly sources: readonly SourceText[];
+  /** Read the source as a snippet, and run its top-level statements. */
+  readonly snippet?: boolean;
+  /** Without one, a module is only imported. */
+  readonly scenario?: SourceText;
+  readonly configuration: Configuration;
+  readonly includes?: IncludeResolver;
+  /** Python source for `import`, by a path relative to the `--path` folders: `pkg/__init__.py`. */
+  readonly pythonSource?: (relativePath: string) => SourceText | undefined;
+  readonly seed?: number;
+  /** Called as the run prints. */
+  readonly onOutput?: (stream: "stdout" | "stderr", text: string) => void;
+}

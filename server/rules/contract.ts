@@ -1,0 +1,30 @@
+import type { Configuration } from "../../runtime/api/configuration";
+import type { Finding, Fix, RuleId, Target } from "../../runtime/report";
+
+export interface CheckOptions {
+  readonly configuration: Configuration;
+  readonly targets: readonly Target[];
+  /** The targets were asked for by name, which makes porting findings warnings in any file. */
+  readonly targetsNamed: boolean;
+  /** From `--select` and `--ignore`. */
+  readonly enabled?: (rule: RuleId) => boolean;
+}
+
+export interface CheckedFinding extends Finding {
+  /** Computed on request, against the text that was checked. */
+  fixes(): readonly Fix[];
+}
+
+export interface FileCoverage {
+  readonly file: string;
+  /** The definitions in the file's active code, the skipped ones included. */
+  readonly functions: number;
+  readonly skipped: readonly { readonly function: string; readonly line: number; readonly reason: string }[];
+}
+
+export interface CheckResult {
+  /** Sorted by file and position, without repeats. Suppression comments are not applied yet. */
+  readonly findings: readonly CheckedFinding[];
+  /** One entry for each of the user's files that the units reached, headers included. */
+  readonly files: readonly FileCoverage[];
+}
