@@ -1,14 +1,7 @@
 import type { Token, TokenRange } from "./token";
 
 export type CType =
-  | VoidType
-  | IntegerType
-  | FloatType
-  | PointerType
-  | ArrayType
-  | FunctionType
-  | RecordType
-  | UnknownType;
+  VoidType | IntegerType | FloatType | PointerType | ArrayType | FunctionType | RecordType | UnknownType;
 
 interface Qualified {
   readonly isConst?: boolean;

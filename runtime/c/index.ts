@@ -1,4 +1,10 @@
+export * from "./constant";
 export * from "./ctype";
+export * from "./origin";
+export { roundUp } from "./record-layout";
 export * from "./token";
 export * from "./tree";
+export * from "./type-text";
+export * from "./types";
 export * from "./unit";
+export * from "./walk";

@@ -24,6 +24,8 @@ export interface Token {
   readonly expansion: Expansion | undefined;
   /** If it went through `expansion` as an argument, the token as it was before. */
   readonly argument: Token | undefined;
+  /** With `argument`, where the parameter that it replaced stands in the macro's body. */
+  readonly parameter: Spelling | undefined;
   /** Made by `#`, `##` or a macro such as `__LINE__`, so its text is written nowhere. */
   readonly synthetic: boolean;
   /** It named a macro while that macro was being expanded, so it never expands. */

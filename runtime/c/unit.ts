@@ -59,6 +59,8 @@ export interface Inclusion {
   readonly first: Token;
   readonly last: Token;
   readonly resolved: SourceFile | "builtin" | "missing";
+  /** The file had been read before, and no include guard kept it from being read again. */
+  readonly repeated: boolean;
 }
 
 /** A branch of `#if` that was not taken. */
