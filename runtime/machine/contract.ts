@@ -38,8 +38,10 @@ export interface Memory {
   writePointer(address: Address, value: Address): void;
   readFloat(address: Address, size: 4 | 8): number;
   writeFloat(address: Address, size: 4 | 8, value: number): void;
-  /** A copy. */
+  /** A copy. Faults if any byte is uninitialised. */
   readBytes(address: Address, length: number): Uint8Array;
+  /** A copy, in which uninitialised bytes, such as padding, are no fault. */
+  peekBytes(address: Address, length: number): Uint8Array;
   writeBytes(address: Address, bytes: Uint8Array): void;
   /** Up to, and without, the terminator. */
   readCString(address: Address, maxLength?: number): Uint8Array;
@@ -52,6 +54,18 @@ export interface Memory {
 export interface Thread {
   readonly id: number;
   readonly finished: boolean;
+}
+
+/** Sees all that a happens-before race detector needs. The acting thread is the machine's current one. */
+export interface ConcurrencyObserver {
+  /** Every read and write of memory, by C or by host code. A free is a write of the whole allocation. */
+  access(allocation: Allocation, offset: number, length: number, write: boolean): void;
+  /** The accesses between a true and a false are one atomic operation. */
+  atomic(inside: boolean): void;
+  spawned(parent: Thread, child: Thread): void;
+  /** What a thread did before it released `key` happens before what follows a later acquire of it. */
+  release(key: Address | object): void;
+  acquire(key: Address | object): void;
 }
 
 export interface StackEntry {
@@ -93,6 +107,12 @@ export interface MachineServices {
   readonly memory: Memory;
   readonly thread: Thread;
   spawn(task: Task<void>): Thread;
+  /** Nanoseconds since the run began, on a clock that depends only on the steps taken and the time slept. */
+  readonly now: number;
+  /** Whatever orders threads (a lock, a join, the GIL) tells it so. */
+  readonly observer: ConcurrencyObserver | undefined;
+  /** Counts host work that grows with its input, such as a sort or a long copy, towards the step limit. */
+  charge(steps: number): void;
 
   /** A callable address for host code, such as a built-in type's slot. One name always has one address. */
   hostFunction(name: string, implementation: HostFunction): Address;

@@ -9,7 +9,7 @@ export type Task<T> = Generator<Request, T, unknown>;
 export type Request =
   | { readonly kind: "task"; readonly task: Task<unknown> }
   | { readonly kind: "call"; readonly target: Address; readonly arguments: readonly CValue[] }
-  | { readonly kind: "wait"; readonly until: () => boolean; readonly waitingFor: string }
+  | { readonly kind: "wait"; readonly until: () => boolean; readonly waitingFor: string; readonly timeout?: number }
   | { readonly kind: "checkpoint" };
 
 /** Runs a task on the machine's stack, not JavaScript's. Use it, not a bare `yield*`, wherever depth is unbounded. */
@@ -25,6 +25,17 @@ export function* callPointer(target: Address, ...values: readonly CValue[]): Tas
 /** Blocks this thread. If every thread is blocked, the run ends as a deadlock that quotes `waitingFor`. */
 export function* waitUntil(until: () => boolean, waitingFor: string): Task<void> {
   if (!until()) yield { kind: "wait", until, waitingFor };
+}
+
+/** As `waitUntil`, for at most `nanoseconds` of the machine's clock. False if the time ran out. */
+export function* waitAtMost(until: () => boolean, waitingFor: string, nanoseconds: number): Task<boolean> {
+  if (!until()) yield { kind: "wait", until, waitingFor, timeout: Math.max(nanoseconds, 0) };
+  return until();
+}
+
+/** Lets other threads run. It takes no real time: when every thread sleeps, the clock jumps. */
+export function* sleep(nanoseconds: number): Task<void> {
+  yield* waitAtMost(() => false, "time to pass", nanoseconds);
 }
 
 /** Counts a step, and lets the machine switch threads, pause or stop. */

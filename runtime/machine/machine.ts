@@ -1,0 +1,246 @@
+import type { CType } from "../c";
+import type { Finding, Location, Note, Outcome } from "../report";
+import { byteCount } from "./block";
+import type {
+  Allocation,
+  ConcurrencyObserver,
+  FunctionInfo,
+  Host,
+  HostFrame,
+  HostFunction,
+  MachineServices,
+  StackEntry,
+  Thread,
+} from "./contract";
+import { FunctionTable } from "./functions";
+import { Journal, type Stream } from "./journal";
+import { findNativeLeaks, type LeakScan } from "./leaks";
+import { DEFAULT_LIMITS, type Limits } from "./limits";
+import { CheckedMemory } from "./memory";
+import { Scheduler } from "./scheduler";
+import { Exit, Fault, Stop, Unsupported } from "./stop";
+import type { Task } from "./task";
+import { type MachineThread, NativeActivation } from "./thread";
+import type { Address, CValue } from "./value";
+
+export interface MachineOptions {
+  readonly seed?: number;
+  readonly limits?: Partial<Limits>;
+  readonly onOutput?: (stream: Stream, text: string) => void;
+  /** Called before each C statement and at each checkpoint. True ends the current slice there. */
+  readonly onLine?: (entry: StackEntry) => boolean;
+}
+
+export interface Completion<T> {
+  /** `exception` only if C called `exit` with a status other than 0. */
+  readonly outcome: Outcome;
+  /** What the task returned, if it got that far. */
+  readonly value: T | undefined;
+  /** All so far, the fault that stopped the run included. */
+  readonly findings: readonly Finding[];
+  readonly stop?: { readonly message: string; readonly at?: Location; readonly stack: readonly StackEntry[] };
+}
+
+export interface Execution<T> {
+  /** Runs for about `steps`, or until `onLine` asks for a pause. Undefined if there is more to run. */
+  advance(steps?: number): Completion<T> | undefined;
+}
+
+/** How many callers a fault's notes name. */
+const NOTED_CALLERS = 8;
+
+export class Machine implements MachineServices {
+  readonly memory: CheckedMemory;
+  readonly #scheduler: Scheduler;
+  readonly #functions: FunctionTable;
+  readonly #journal: Journal;
+  #hosts: readonly Host[] = [];
+
+  constructor(options: MachineOptions = {}) {
+    const limits = { ...DEFAULT_LIMITS, ...options.limits };
+    this.memory = new CheckedMemory(limits.memoryBytes, () => this.here());
+    this.#functions = new FunctionTable(this.memory);
+    this.#journal = new Journal(limits.outputBytes, options.onOutput);
+    this.#scheduler = new Scheduler(options.seed ?? 0, limits, {
+      call: (thread, target, values) => this.#functions.callee(target).callFromHost(thread, values),
+      onLine: options.onLine,
+    });
+  }
+
+  /** The first host that has a name supplies it. */
+  setHost(...hosts: readonly Host[]): void {
+    this.#hosts = hosts;
+  }
+
+  /** Runs `main` on the main thread to its end. Other threads stay where they are, and go on in a later run. */
+  run<T>(main: Task<T>): Completion<T> {
+    const execution = this.start(main);
+    for (;;) {
+      const completion = execution.advance();
+      if (completion) return completion;
+    }
+  }
+
+  /** As `run`, in slices. */
+  start<T>(main: Task<T>): Execution<T> {
+    const scheduler = this.#scheduler;
+    const thread = scheduler.main;
+    if (thread.activations.length > 0) throw new Error("The machine is already running a task.");
+    thread.activations.push(main);
+    scheduler.current = thread;
+    let completion: Completion<T> | undefined;
+    const advance = (steps: number): Completion<T> | undefined => {
+      try {
+        if (!scheduler.drive(thread, steps)) return undefined;
+        return { outcome: "ok", value: thread.pending as T, findings: this.findings };
+      } catch (error) {
+        const stopped = error instanceof Stop ? this.#complete<T>(error) : undefined;
+        this.#unwind(thread, 0);
+        if (!stopped) throw error;
+        return stopped;
+      }
+    };
+    return { advance: (steps = Number.POSITIVE_INFINITY) => (completion ??= advance(steps)) };
+  }
+
+  /** Runs a task on the current thread and returns its value. A `Stop` is thrown. Host code may call it in a run. */
+  runSync<T>(task: Task<T>): T {
+    const thread = this.#scheduler.current;
+    const { floor, pinned } = thread;
+    const frames = thread.frames.length;
+    thread.floor = thread.activations.length;
+    thread.pinned = true;
+    thread.activations.push(task);
+    try {
+      while (!this.#scheduler.drive(thread, Number.POSITIVE_INFINITY));
+      return thread.pending as T;
+    } catch (error) {
+      if (error instanceof Stop) error.frames ??= this.stack();
+      this.#unwind(thread, frames);
+      throw error;
+    } finally {
+      thread.floor = floor;
+      thread.pinned = pinned;
+    }
+  }
+
+  /** Reports `native-leak` for each place that made a native allocation which nothing points to any more. */
+  reportNativeLeaks(scan: LeakScan = {}): readonly Allocation[] {
+    const lost = findNativeLeaks(this.memory, scan);
+    for (const block of lost) {
+      if (!block.maker) continue;
+      const message = `Nothing frees or points to ${block.label} (${byteCount(block.size)}), allocated here.`;
+      this.report({ rule: "native-leak", message, at: block.maker });
+    }
+    return lost;
+  }
+
+  get findings(): readonly Finding[] {
+    return this.#journal.findings;
+  }
+
+  get stdout(): string {
+    return this.#journal.text.stdout;
+  }
+
+  get stderr(): string {
+    return this.#journal.text.stderr;
+  }
+
+  get steps(): number {
+    return this.#scheduler.steps;
+  }
+
+  get now(): number {
+    return this.#scheduler.now;
+  }
+
+  get thread(): Thread {
+    return this.#scheduler.current;
+  }
+
+  get observer(): ConcurrencyObserver | undefined {
+    return this.memory.observer;
+  }
+
+  set observer(observer: ConcurrencyObserver | undefined) {
+    this.memory.observer = observer;
+    this.#scheduler.observer = observer;
+  }
+
+  charge(steps: number): void {
+    this.#scheduler.fuel -= Math.min(Math.ceil(steps), 1 << 28);
+  }
+
+  spawn(task: Task<void>): Thread {
+    return this.#scheduler.spawn(task);
+  }
+
+  hostFunction(name: string, implementation: HostFunction): Address {
+    return this.#functions.hostFunction(name, implementation);
+  }
+
+  functionAt(address: Address): FunctionInfo | undefined {
+    return this.#functions.at(address);
+  }
+
+  nextVariadic(_list: Address): { readonly value: CValue; readonly type: CType } | undefined {
+    throw new Unsupported(`No C is linked, so there is no \`va_list\` (${this.#hosts.length} hosts).`);
+  }
+
+  pushFrame(frame: HostFrame): void {
+    this.#scheduler.current.frames.push(frame);
+  }
+
+  popFrame(): void {
+    this.#scheduler.current.frames.pop();
+  }
+
+  stack(): readonly StackEntry[] {
+    return this.#scheduler.current.stack();
+  }
+
+  here(): StackEntry | undefined {
+    return this.#scheduler.current.here();
+  }
+
+  report(finding: Parameters<MachineServices["report"]>[0]): void {
+    this.#journal.record(finding, finding.at ?? this.here());
+  }
+
+  write(stream: Stream, bytes: Uint8Array): void {
+    this.#journal.write(stream, bytes);
+  }
+
+  #complete<T>(stop: Stop): Completion<T> {
+    const stack = stop.frames ?? this.stack();
+    if (stop instanceof Fault) {
+      const callers = stack
+        .slice(1, 1 + NOTED_CALLERS)
+        .map((entry): Note => ({ ...entry.at, message: `called from \`${entry.function}\`` }));
+      this.#journal.record(
+        { rule: stop.rule, message: stop.message, related: [...stop.related, ...callers] },
+        stack[0],
+      );
+    }
+    const reason = { message: stop.message, at: stack[0]?.at, stack };
+    return { outcome: outcomeOf(stop), value: undefined, findings: this.findings, stop: reason };
+  }
+
+  #unwind(thread: MachineThread, frames: number): void {
+    this.#scheduler.current = thread;
+    while (thread.activations.length > thread.floor) {
+      const activation = thread.activations.pop();
+      if (activation instanceof NativeActivation) activation.abandon(thread);
+    }
+    thread.frames.length = Math.min(frames, thread.frames.length);
+    thread.wait = undefined;
+    thread.failed = false;
+  }
+}
+
+function outcomeOf(stop: Stop): Outcome {
+  if (stop instanceof Exit) return stop.status === 0 ? "ok" : "exception";
+  if (stop instanceof Fault) return "fault";
+  return stop instanceof Unsupported ? "unsupported" : "limit";
+}
