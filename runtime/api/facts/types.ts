@@ -1,0 +1,73 @@
+import type { ApiFamily } from "../catalogue";
+
+/** Arguments are counted from 0, and HPy's `ctx` is one of them. */
+export type ArgumentIndex = number;
+
+export type Ownership =
+  /** The caller must release or close it. */
+  | { readonly kind: "new" }
+  /** Valid while that argument is; with no argument, the interpreter keeps it alive. */
+  | { readonly kind: "borrowed"; readonly from: ArgumentIndex | undefined }
+  /** Not a reference, or always null. */
+  | { readonly kind: "none" }
+  /** A reference that the table says nothing of. It is not to be judged. */
+  | { readonly kind: "unknown" };
+
+/** How a call says that it failed. */
+export type ErrorValue =
+  | "never"
+  /** `NULL` or `HPy_NULL`, with an exception set. */
+  | "null"
+  /** Null, with an exception only if it failed: it may also mean "absent" or "exhausted". */
+  | "ambiguous-null"
+  /** Null, and no exception is set. */
+  | "silent-null"
+  /** It sets an exception and gives its error value, every time. */
+  | "always"
+  | "minus-one"
+  /** -1, which is also a valid result. */
+  | "ambiguous-minus-one"
+  | "zero"
+  | "nonzero"
+  | "unknown";
+
+export type AllocatorFamily = "malloc" | "PyMem_Raw" | "PyMem" | "PyObject" | "PyObject_GC";
+
+export interface Allocator {
+  readonly family: AllocatorFamily;
+  readonly role: "allocate" | "reallocate" | "free";
+}
+
+/** A reference written through a pointer argument. */
+export interface Output {
+  readonly argument: ArgumentIndex;
+  readonly ownership: Ownership;
+}
+
+/** What a function, or a macro that stays a call, does. */
+export interface ApiFacts {
+  readonly name: string;
+  readonly family: ApiFamily;
+  readonly result: Ownership;
+  readonly outputs: readonly Output[];
+  /** The call takes over these references, even if it fails. A pointer to a reference stands for that reference. */
+  readonly steals: readonly ArgumentIndex[];
+  readonly stealsOnSuccess: readonly ArgumentIndex[];
+  /** `Py_DECREF`, `HPy_Close`. For `Py_CLEAR` and `Py_SETREF` the argument points to the reference. */
+  readonly releases: readonly ArgumentIndex[];
+  /** `Py_INCREF`: the caller owns one more reference to these. */
+  readonly acquires: readonly ArgumentIndex[];
+  readonly error: ErrorValue;
+  /** It reaches the interpreter, so the thread must be attached. */
+  readonly needsThread: boolean;
+  /** It attaches or detaches the thread. Those that attach reach the interpreter with `needsThread` false. */
+  readonly attachment: "attach" | "detach" | undefined;
+  /** It can run arbitrary code: a method, a finalizer, a warning filter. A collection on allocation is not counted. */
+  readonly runsCode: boolean;
+  readonly allocator: Allocator | undefined;
+  /** What takes its place in HPy 0.9. */
+  readonly hpy: string | undefined;
+  readonly noReturn: boolean;
+  /** False if the name has no entry, and these are cautious defaults for its family. */
+  readonly listed: boolean;
+}
