@@ -1,0 +1,78 @@
+import { type Call, calleeOf, type FunctionDefinition, type FunctionSymbol, type Name } from "../../runtime/c";
+import { Pointers } from "./pointers";
+import { append, type Program } from "./program";
+
+export interface CallSite {
+  readonly call: Call;
+  readonly caller: FunctionDefinition;
+}
+
+/** A function that a call may reach. */
+export interface Callee {
+  readonly symbol: FunctionSymbol;
+  readonly definition: FunctionDefinition | undefined;
+  /** Where it is named: at the call, or where its address was taken. Undefined if it came from a type's slot. */
+  readonly named: Name | undefined;
+}
+
+/** Who calls whom, whatever the path. Macros are already expanded. For one path's calls, see `traceFrom`. */
+export class CallGraph {
+  readonly pointers: Pointers;
+  readonly #callees = new Map<Call, readonly Callee[]>();
+  #direct: Map<FunctionDefinition, CallSite[]> | undefined;
+  #all: Map<FunctionDefinition, CallSite[]> | undefined;
+
+  constructor(readonly program: Program) {
+    this.pointers = new Pointers(program, (fn) => this.directCallsOf(fn));
+  }
+
+  callsIn(caller: FunctionDefinition): readonly CallSite[] {
+    return this.program.nodesOf(caller).flatMap((call) => (call.kind === "call" ? [{ call, caller }] : []));
+  }
+
+  /** Empty for a call through a pointer that nothing here sets. */
+  calleesAt({ call, caller }: CallSite): readonly Callee[] {
+    let callees = this.#callees.get(call);
+    if (!callees) {
+      callees = this.pointers.functions(call.callee, this.program.unitOf(caller));
+      this.#callees.set(call, callees);
+    }
+    return callees;
+  }
+
+  /** The calls that name the function. */
+  directCallsOf(fn: FunctionDefinition): readonly CallSite[] {
+    this.#direct ??= this.#invert(({ call, caller }) => {
+      const symbol = calleeOf(call);
+      return [symbol && this.program.definitionOf(symbol, this.program.unitOf(caller))];
+    });
+    return this.#direct.get(fn) ?? [];
+  }
+
+  /** The calls that may reach the function, those through pointers included. */
+  callsOf(fn: FunctionDefinition): readonly CallSite[] {
+    this.#all ??= this.#invert((site) => this.calleesAt(site).map((callee) => callee.definition));
+    return this.#all.get(fn) ?? [];
+  }
+
+  /** The function and all that it may call, nearest first. */
+  reachableFrom(root: FunctionDefinition): ReadonlySet<FunctionDefinition> {
+    const found = new Set([root]);
+    for (const fn of found) {
+      for (const { definition } of this.callsIn(fn).flatMap((site) => this.calleesAt(site))) {
+        if (definition) found.add(definition);
+      }
+    }
+    return found;
+  }
+
+  #invert(
+    targets: (site: CallSite) => readonly (FunctionDefinition | undefined)[],
+  ): Map<FunctionDefinition, CallSite[]> {
+    const callers = new Map<FunctionDefinition, CallSite[]>();
+    for (const site of this.program.functions.flatMap((fn) => this.callsIn(fn))) {
+      for (const target of new Set(targets(site))) if (target) append(callers, target, site);
+    }
+    return callers;
+  }
+}

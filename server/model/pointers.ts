@@ -1,0 +1,277 @@
+// Which functions a pointer may hold. Levels of indirection are not told apart: a pointer, the array that it walks and
+// the elements are one place. Structs are told apart by the variable, member or call that holds them, so that two
+// types which give one container different callbacks do not get each other's.
+import {
+  type Assignment,
+  type Call,
+  type CType,
+  calleeOf,
+  constantNumber,
+  descendants,
+  type Expression,
+  type FunctionDefinition,
+  type Initializer,
+  type InitializerList,
+  type Member,
+  type MemberAccess,
+  type TranslationUnit,
+  type Variable,
+} from "../../runtime/c";
+import type { Callee, CallSite } from "./call-graph";
+import { append, type Program } from "./program";
+
+/** Nodes visited for one question. Past it the answer is only some of the functions, which is never a false alarm. */
+const VISIT_LIMIT = 4000;
+
+type Place = Variable | Member;
+
+/** A struct or array that may hold functions. */
+interface Holder {
+  readonly kind: "holder";
+  readonly scope: Scope;
+  readonly list?: InitializerList;
+  readonly place?: Place;
+  /** The function that made it, whose parameters `scope` binds. */
+  readonly maker?: FunctionDefinition;
+}
+
+export type Referent = ({ readonly kind: "function" } & Callee) | Holder;
+
+/** Where an expression stands. `known` answers for the expressions that the asker knows more about. */
+export interface Scope {
+  readonly unit: TranslationUnit;
+  readonly known?: (node: Expression) => readonly Referent[] | undefined;
+}
+
+interface Index {
+  readonly stores: Map<Place, { readonly node: Assignment; readonly fn: FunctionDefinition }[]>;
+  readonly entries: Map<Member, { readonly value: Initializer; readonly unit: TranslationUnit }[]>;
+  readonly parameters: Map<Variable, FunctionDefinition>;
+}
+
+/** Whether a value of the type can lead to a function, other than through the API's own structs. */
+export function mayLeadToFunction(type: CType, depth: number = 0): boolean {
+  if (type.kind === "pointer")
+    return (depth === 0 && type.target.kind === "void") || mayLeadToFunction(type.target, depth);
+  if (type.kind === "array") return mayLeadToFunction(type.element, depth);
+  if (type.kind !== "record") return type.kind === "function";
+  const members = depth < 2 && !type.record.builtin ? (type.record.members ?? []) : [];
+  return members.some((member) => mayLeadToFunction(member.type, depth + 1));
+}
+
+export class Pointers {
+  #index: Index | undefined;
+  #visits = 0;
+  readonly #open = new Set<Initializer>();
+
+  constructor(
+    readonly program: Program,
+    readonly directCallsOf: (fn: FunctionDefinition) => readonly CallSite[],
+  ) {}
+
+  functions(node: Expression, unit: TranslationUnit, known?: Scope["known"]): readonly Callee[] {
+    const found = elements(this.referents(node, { unit, known }), (value, scope) => this.#of(value, scope));
+    const callees = new Map<unknown, Callee>();
+    for (const referent of found) {
+      if (referent.kind !== "function") continue;
+      const home = referent.definition && this.program.unitOf(referent.definition);
+      if (!home || this.program.belongTogether(unit, home)) callees.set(referent.named ?? referent.symbol, referent);
+    }
+    return [...callees.values()];
+  }
+
+  referents(node: Initializer, scope: Scope): readonly Referent[] {
+    if (this.#open.size === 0) this.#visits = 0;
+    return this.#of(node, scope);
+  }
+
+  #of(node: Initializer, scope: Scope): readonly Referent[] {
+    if (node.kind === "list") return [{ kind: "holder", list: node, scope }];
+    if (this.#open.has(node) || ++this.#visits > VISIT_LIMIT) return [];
+    this.#open.add(node);
+    try {
+      return scope.known?.(node) ?? this.#resolve(node, scope);
+    } finally {
+      this.#open.delete(node);
+    }
+  }
+
+  #resolve(node: Expression, scope: Scope): readonly Referent[] {
+    const of = (inner: Initializer | undefined): readonly Referent[] => (inner ? this.#of(inner, scope) : []);
+    switch (node.kind) {
+      case "name": {
+        const { symbol } = node;
+        if (symbol.kind !== "function") return symbol.kind === "variable" ? this.#variable(symbol, scope) : [];
+        return [{ kind: "function", symbol, named: node, definition: this.program.definitionOf(symbol, scope.unit) }];
+      }
+      case "cast":
+      case "address":
+      case "dereference":
+      case "increment":
+        return of(node.operand);
+      case "subscript":
+        return elements(of(node.array), (value, inner) => this.#of(value, inner), constantNumber(node.index));
+      case "member":
+        return this.#member(node, scope);
+      case "conditional":
+        return [...of(node.whenTrue ?? node.condition), ...of(node.whenFalse)];
+      case "binary":
+        return of(node.left);
+      case "comma":
+        return of(node.right);
+      case "assignment":
+        return of(node.value);
+      case "compound-literal":
+        return of(node.initializer);
+      case "call":
+        return this.#result(node, scope);
+      default:
+        return [];
+    }
+  }
+
+  #variable(declared: Variable, scope: Scope): readonly Referent[] {
+    const variable = this.program.variable(declared);
+    const index = this.#indexed();
+    const home = this.program.unitOfGlobal(variable);
+    const found: Referent[] = variable.type.kind === "record" ? [{ kind: "holder", place: variable, scope }] : [];
+    if (variable.initializer) found.push(...this.#of(variable.initializer, home ? { unit: home } : scope));
+    for (const { node, fn } of index.stores.get(variable) ?? []) {
+      found.push(...this.#of(node.value, home ? { unit: this.program.unitOf(fn) } : scope));
+    }
+    const fn = index.parameters.get(variable);
+    for (const { call, caller } of fn ? this.directCallsOf(fn) : []) {
+      const argument = call.arguments[fn?.parameters.indexOf(variable) ?? -1];
+      if (argument) found.push(...this.#of(argument, { unit: this.program.unitOf(caller) }));
+    }
+    return found;
+  }
+
+  #member(node: MemberAccess, scope: Scope): readonly Referent[] {
+    const written = node.path.at(-1);
+    if (!written || written.owner.builtin) return [];
+    const member = this.program.member(written);
+    const holders = this.#holders(node.object, scope);
+    const found: Referent[] = member.type.kind === "record" ? [{ kind: "holder", place: member, scope }] : [];
+
+    for (const holder of holders) {
+      const entry = holder.list && entryFor(holder.list, node.name);
+      if (entry) found.push(...this.#of(entry, holder.scope));
+    }
+    if (holders.length === 0) {
+      for (const { value, unit } of this.#indexed().entries.get(member) ?? []) found.push(...this.#of(value, { unit }));
+    }
+    const stores = this.#indexed().stores.get(member) ?? [];
+    const makers = holders.filter((holder) => stores.some(({ fn }) => fn === holder.maker));
+    for (const { node: store, fn } of stores) {
+      const own = makers.filter((holder) => holder.maker === fn).map((holder) => holder.scope);
+      for (const inner of own.length > 0 ? own : this.#callScopes(fn)) {
+        const targets = store.target.kind === "member" ? this.#holders(store.target.object, inner) : [];
+        if (own.length > 0 || mayOverlap(holders, targets)) found.push(...this.#of(store.value, inner));
+      }
+    }
+    return found;
+  }
+
+  #holders(node: Expression, scope: Scope): readonly Holder[] {
+    const found = elements(this.#of(node, scope), (value, inner) => this.#of(value, inner));
+    return found.filter((referent) => referent.kind === "holder");
+  }
+
+  /** One scope for each call of the function, so that its arguments are taken together. */
+  #callScopes(fn: FunctionDefinition): readonly Scope[] {
+    const sites = this.directCallsOf(fn);
+    if (sites.length === 0) return [{ unit: this.program.unitOf(fn) }];
+    return sites.map(({ call, caller }) => this.#bind(fn, call, { unit: this.program.unitOf(caller) }));
+  }
+
+  #bind(fn: FunctionDefinition, call: Call, outer: Scope): Scope {
+    const known = (node: Expression): readonly Referent[] | undefined => {
+      const variable = node.kind === "name" && node.symbol.kind === "variable" ? node.symbol : undefined;
+      const argument = variable && call.arguments[fn.parameters.indexOf(variable)];
+      return argument && this.#of(argument, outer);
+    };
+    return { unit: this.program.unitOf(fn), known };
+  }
+
+  #result(call: Call, scope: Scope): readonly Referent[] {
+    const symbol = calleeOf(call);
+    const maker = symbol && this.program.definitionOf(symbol, scope.unit);
+    if (!maker) return [];
+    const inner = this.#bind(maker, call, scope);
+    const found = this.program
+      .nodesOf(maker)
+      .flatMap((node) => (node.kind === "return" && node.value ? this.#of(node.value, inner) : []));
+    const fresh = found.length === 0 && call.type.kind === "pointer" && call.type.target.kind === "record";
+    return fresh ? [{ kind: "holder", maker, scope: inner }] : found;
+  }
+
+  #indexed(): Index {
+    if (this.#index) return this.#index;
+    const index: Index = { stores: new Map(), entries: new Map(), parameters: new Map() };
+    const noteEntries = (list: InitializerList, unit: TranslationUnit): void => {
+      for (const { member, value } of list.entries) {
+        if (member && !member.owner.builtin) append(index.entries, this.program.member(member), { value, unit });
+      }
+    };
+    for (const fn of this.program.functions) {
+      for (const parameter of fn.parameters) index.parameters.set(parameter, fn);
+      for (const node of this.program.nodesOf(fn)) {
+        if (node.kind === "list") noteEntries(node, this.program.unitOf(fn));
+        if (node.kind !== "assignment" || node.type.kind === "integer" || node.type.kind === "float") continue;
+        const place = this.#placeOf(node.target);
+        if (place) append(index.stores, place, { node, fn });
+      }
+    }
+    for (const unit of this.program.units) {
+      for (const { initializer, type } of unit.globals) {
+        if (!initializer || !mayLeadToFunction(type)) continue;
+        for (const node of descendants(initializer)) if (node.kind === "list") noteEntries(node, unit);
+      }
+    }
+    this.#index = index;
+    return index;
+  }
+
+  #placeOf(target: Expression): Place | undefined {
+    if (target.kind === "name")
+      return target.symbol.kind === "variable" ? this.program.variable(target.symbol) : undefined;
+    if (target.kind === "subscript") return this.#placeOf(target.array);
+    if (target.kind === "dereference") return this.#placeOf(target.operand);
+    const member = target.kind === "member" ? target.path.at(-1) : undefined;
+    return member && this.program.member(member);
+  }
+}
+
+/** Replaces each array by its elements, or by the one at `index`. */
+function elements(
+  referents: readonly Referent[],
+  resolve: (value: Initializer, scope: Scope) => readonly Referent[],
+  index?: number,
+): readonly Referent[] {
+  return referents.flatMap((referent) => {
+    if (referent.kind !== "holder" || referent.list?.type.kind !== "array") return [referent];
+    const entries = referent.list.entries.filter((entry) => index === undefined || entry.index === index);
+    return elements(
+      entries.flatMap((entry) => resolve(entry.value, referent.scope)),
+      resolve,
+    );
+  });
+}
+
+function entryFor(list: InitializerList, name: string): Initializer | undefined {
+  for (const { member, value } of list.entries) {
+    if (member?.name === name) return value;
+    const inner = member && !member.name && value.kind === "list" ? entryFor(value, name) : undefined;
+    if (inner) return inner;
+  }
+  return undefined;
+}
+
+/** Whether a store into one of `targets` can be seen through one of `holders`. None stands for any. */
+function mayOverlap(holders: readonly Holder[], targets: readonly Holder[]): boolean {
+  if (holders.length === 0) return true;
+  if (targets.length === 0) return holders.some((holder) => !holder.maker && !holder.list);
+  const identity = (holder: Holder): unknown => holder.place ?? holder.list ?? holder.maker;
+  return holders.some((holder) => targets.some((target) => identity(holder) === identity(target)));
+}

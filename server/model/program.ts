@@ -1,0 +1,112 @@
+import {
+  descendants,
+  type FunctionDefinition,
+  type FunctionSymbol,
+  isEvaluated,
+  type Member,
+  macrosOf,
+  type Node,
+  type TranslationUnit,
+  type Variable,
+} from "../../runtime/c";
+
+type Linkable = FunctionSymbol | Variable;
+
+/** The module that a function initialises, if it is an init function. */
+export function initialisedModule(fn: FunctionDefinition): string | undefined {
+  return /^(?:PyInit|HPyInit|PyModExport)_(\w+)$/.exec(fn.symbol.name)?.[1];
+}
+
+/** Whether a built-in macro such as `HPyType_HELPERS` wrote the definition. */
+export function isGenerated(fn: FunctionDefinition): boolean {
+  return macrosOf(fn.body.first)[0]?.macro.builtin ?? false;
+}
+
+export function append<K, V>(map: Map<K, V[]>, key: K, value: V): void {
+  const values = map.get(key);
+  if (values) values.push(value);
+  else map.set(key, [value]);
+}
+
+/** Units, linked. A non-static name links only when exactly one unit defines it, and never between two modules. */
+export class Program {
+  /** Every definition, and each snippet's top-level statements. */
+  readonly functions: readonly FunctionDefinition[];
+  readonly #units = new Map<FunctionDefinition | Variable, TranslationUnit>();
+  readonly #exported = new Map<string, (FunctionDefinition | Variable)[]>();
+  readonly #moduleUnits = new Set<TranslationUnit>();
+  readonly #nodes = new Map<FunctionDefinition, readonly Node[]>();
+  readonly #members = new Map<string, Member>();
+
+  constructor(readonly units: readonly TranslationUnit[]) {
+    this.functions = units.flatMap((unit) => (unit.script ? [...unit.functions, unit.script] : unit.functions));
+    for (const unit of units) {
+      if (unit.script) this.#units.set(unit.script, unit);
+      for (const fn of unit.functions) {
+        this.#units.set(fn, unit);
+        if (fn.symbol.linkage === "external") append(this.#exported, fn.symbol.name, fn);
+        if (initialisedModule(fn)) this.#moduleUnits.add(unit);
+      }
+      for (const variable of unit.globals) {
+        this.#units.set(variable, unit);
+        if (variable.linkage === "external" && variable.defined) append(this.#exported, variable.name, variable);
+      }
+    }
+  }
+
+  unitOf(fn: FunctionDefinition): TranslationUnit {
+    const unit = this.#units.get(fn);
+    if (!unit) throw new Error(`\`${fn.symbol.name}\` is not a function of this program`);
+    return unit;
+  }
+
+  /** Undefined for a local or a built-in variable. */
+  unitOfGlobal(variable: Variable): TranslationUnit | undefined {
+    return this.#units.get(variable);
+  }
+
+  /** Whether code of both units can be in one extension. */
+  belongTogether(left: TranslationUnit, right: TranslationUnit): boolean {
+    return left === right || !this.#moduleUnits.has(left) || !this.#moduleUnits.has(right);
+  }
+
+  definitionOf(symbol: FunctionSymbol, from: TranslationUnit): FunctionDefinition | undefined {
+    if (symbol.origin === "builtin" || symbol.origin === "compiler") return undefined;
+    if (symbol.definition) return this.#units.has(symbol.definition) ? symbol.definition : undefined;
+    const linked = this.#link(symbol, from);
+    return linked?.kind === "function" ? linked : undefined;
+  }
+
+  /** The one object that stands for a variable in every unit. */
+  variable(variable: Variable): Variable {
+    const from = variable.defined ? undefined : this.#units.get(variable);
+    const linked = from && this.#link(variable, from);
+    return linked?.kind === "variable" ? linked : variable;
+  }
+
+  /** The one object that stands for a member in every unit that includes its struct. */
+  member(member: Member): Member {
+    if (this.units.length === 1 || member.owner.builtin) return member;
+    const { file, start } = member.token.spelling;
+    const key = `${file.path}:${start}:${member.owner.typedefName ?? member.owner.tag}:${member.name}`;
+    const first = this.#members.get(key);
+    if (!first) this.#members.set(key, member);
+    return first ?? member;
+  }
+
+  /** The nodes of a body that can run, parents first. */
+  nodesOf(fn: FunctionDefinition): readonly Node[] {
+    let nodes = this.#nodes.get(fn);
+    if (!nodes) {
+      nodes = descendants(fn.body, isEvaluated);
+      this.#nodes.set(fn, nodes);
+    }
+    return nodes;
+  }
+
+  #link(symbol: Linkable, from: TranslationUnit): FunctionDefinition | Variable | undefined {
+    const [only, another] = symbol.linkage === "external" ? (this.#exported.get(symbol.name) ?? []) : [];
+    const home = only && !another ? this.#units.get(only) : undefined;
+    return home && this.belongTogether(from, home) ? only : undefined;
+  }
+}
