@@ -72,7 +72,7 @@ export const toFolded: Mapping = (point) => {
 function lowerInContext(units: Units, index: number): Iterable<number> {
   const point = units[index] ?? 0;
   if (point !== 0x3a3) return toLower(point);
-  const before = units.subarray(0, index).findLast((each) => !isCaseIgnorable(each));
+  const before = [...units.subarray(0, index)].findLast((each) => !isCaseIgnorable(each));
   const after = units.subarray(index + 1).find((each) => !isCaseIgnorable(each));
   const endsWord = before !== undefined && isCased(before) && !(after !== undefined && isCased(after));
   return [endsWord ? 0x3c2 : 0x3c3];

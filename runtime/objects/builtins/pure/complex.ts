@@ -28,7 +28,7 @@ export function complexQuotient(a: Complex, b: Complex): Complex | undefined {
   return { real: (a.real * ratio + a.imag) / scale, imag: (a.imag * ratio - a.real) / scale };
 }
 
-/** Correctly rounded, as the C library's is and `Math.hypot` is not. */
+/** Correctly rounded, as the C library's nearly always is and `Math.hypot` often is not. */
 export function hypotenuse(x: number, y: number): number {
   if (!Number.isFinite(x) || !Number.isFinite(y) || x === 0 || y === 0) return Math.hypot(x, y);
   const [[a, b], [c, d]] = [integerRatio(x), integerRatio(y)];

@@ -95,14 +95,16 @@ export function floatFromHex(source: string): number {
   const text = source.replace(/^[ \t-\r]+|[ \t-\r]+$/g, "");
   const special = parseNonFinite(text);
   if (special !== undefined) return special;
-  const [, sign, whole = "", fraction = "", power = "0"] =
-    /^([+-]?)(?:0x)?([\da-f]*)(?:\.([\da-f]*))?(?:p([+-]?\d+))?$/i.exec(text) ?? [];
-  if (whole + fraction === "") fail("ValueError", "invalid hexadecimal floating-point string");
+  const [, sign, whole = "", fraction = "", power = "0", junk] =
+    /^([+-]?)(?:0x)?([\da-f]*)(?:\.([\da-f]*))?(?:p([+-]?\d+))?(.*)$/is.exec(text) ?? [];
+  const reject = (): never => fail("ValueError", "invalid hexadecimal floating-point string");
+  if (whole + fraction === "" || (power === "0" && /^p/i.test(junk ?? ""))) reject();
   const mantissa = BigInt(`0x${whole}${fraction}`);
   const exponent = Math.max(-1100 - bitLength(mantissa), Math.min(1100, Number(power) - 4 * fraction.length));
   const shift = BigInt(Math.abs(exponent));
   const magnitude =
     mantissa === 0n ? 0 : exponent >= 0 ? ratioToFloat(mantissa << shift, 1n) : ratioToFloat(mantissa, 1n << shift);
   if (magnitude === Infinity) fail("OverflowError", "hexadecimal value too large to represent as a float");
+  if (junk) reject();
   return sign === "-" ? -magnitude : magnitude;
 }
