@@ -1,7 +1,10 @@
 export * from "./constant";
 export * from "./ctype";
+export { commentsIn, tokenize } from "./lexer";
 export * from "./origin";
+export { parseUnit } from "./parsed-unit";
 export { roundUp } from "./record-layout";
+export { reparseBody } from "./reparse";
 export * from "./token";
 export * from "./tree";
 export * from "./type-text";

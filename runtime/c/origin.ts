@@ -129,6 +129,8 @@ export function editableSpan(unit: TranslationUnit, range: TokenRange): Span | {
   ] as const) {
     for (let index = from, token = unit.tokens[index]; token?.expansion; index += step, token = unit.tokens[index]) {
       if (!inSpan(token) || isWrappingParenthesis(token, unit.tokens[start + end - index])) continue;
+      // `assert` quotes its argument for a message, which may change with it.
+      if (token.synthetic && token.kind === "string") continue;
       const problem = producerOf(token) ? "writes more than this" : "uses this argument more than once";
       return { refused: `the macro \`${blame(token)}\` ${problem}` };
     }

@@ -11,7 +11,7 @@ export interface Variable {
   readonly name: string;
   type: CType;
   /** A `script` variable, at a snippet's top level, is stored like a static but initialised when its statement runs. */
-  readonly storage: "automatic" | "parameter" | "static" | "script";
+  storage: "automatic" | "parameter" | "static" | "script";
   readonly linkage: "none" | "internal" | "external";
   readonly origin: Origin;
   readonly threadLocal: boolean;
@@ -31,7 +31,7 @@ export interface FunctionSymbol {
   readonly kind: "function";
   readonly name: string;
   type: FunctionType;
-  readonly linkage: "internal" | "external";
+  linkage: "internal" | "external";
   origin: Origin;
   noReturn: boolean;
   token: Token;

@@ -34,6 +34,7 @@ export const LONG = integerType("long", true);
 export const UNSIGNED_LONG = integerType("long", false);
 export const LONG_LONG = integerType("long long", true);
 export const UNSIGNED_LONG_LONG = integerType("long long", false);
+export const SIZE: IntegerType = { ...UNSIGNED_LONG, aliases: ["size_t"] };
 export const FLOAT: FloatType = { kind: "float", size: 4 };
 export const DOUBLE: FloatType = { kind: "float", size: 8 };
 export const LONG_DOUBLE: FloatType = { kind: "float", size: 16 };

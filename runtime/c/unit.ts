@@ -92,6 +92,8 @@ export interface TranslationUnit {
   readonly script: FunctionDefinition | undefined;
   /** Problems outside functions: `#error`, malformed directives and declarations. */
   readonly errors: readonly SyntaxProblem[];
+  /** Set if a limit stopped preprocessing, so that the rest of the file is missing from the unit: the reason. */
+  readonly incomplete: string | undefined;
   /** A file-scope name, the user's or built in. */
   lookup(name: string): CSymbol | undefined;
   /** A macro as it stands at the end of the unit, the user's or built in. */

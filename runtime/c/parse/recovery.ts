@@ -1,0 +1,78 @@
+// Where parsing goes on after a mistake, and where a function ends when its braces do not match.
+import type { Broken } from "../tree";
+import type { ParseFailure } from "./cursor";
+import { atKnownSpecifier } from "./guesses";
+import type { Parser } from "./parser";
+
+/** Records the failure, and passes the rest of the statement or member that began at `start`. */
+export function skipBroken(parser: Parser, start: number, failure: ParseFailure): Broken {
+  const failedAt = parser.index;
+  parser.index = start;
+  const first = parser.peek();
+  let braces = 0;
+  let inInitializer = false;
+  while (!parser.atEnd) {
+    const past = parser.index > start && parser.index >= failedAt && braces === 0;
+    if (braces === 0 && parser.at("}") && parser.index > start) break;
+    if (past && parser.beginsLine() && beginsStatement(parser)) break;
+    const { text } = parser.take();
+    if (text === "=" && braces === 0) inInitializer = true;
+    else if (text === "{") braces++;
+    else if (text === "}") braces = Math.max(0, braces - 1);
+    const ends = text === ";" || (text === "}" && !inInitializer && (!parser.atFileScope || parser.beginsLine()));
+    if (ends && braces === 0 && parser.index >= failedAt) break;
+    // An initialiser or struct that lost its `}` ends where the next item begins.
+    if (parser.atFileScope && parser.index >= failedAt && beginsItem(parser, 0)) break;
+  }
+  parser.products.errors.push(failure);
+  return { kind: "broken", reason: failure.message, first, last: parser.previous };
+}
+
+const STATEMENT_KEYWORDS = new Set(["if", "for", "while", "do", "switch", "return", "goto", "break", "continue"]);
+
+function beginsStatement(parser: Parser): boolean {
+  return STATEMENT_KEYWORDS.has(parser.peek().text) || atKnownSpecifier(parser);
+}
+
+/** A declaration in the first column, just after a `;` or `}`, or one that says `static` or `typedef`. */
+function beginsItem(parser: Parser, ahead: number): boolean {
+  if (!parser.atMargin(ahead) || !atKnownSpecifier(parser, ahead)) return false;
+  return ["static", "typedef"].includes(parser.peek(ahead).text) || [";", "}"].includes(parser.peek(ahead - 1).text);
+}
+
+export interface BodyExtent {
+  /** The index after the body's last token. */
+  readonly end: number;
+  readonly problem?: string;
+}
+
+/** For the `{` here. While someone types, braces rarely match, and the layout of the text is the better guide. */
+export function bodyExtent(parser: Parser): BodyExtent {
+  let depth = 0;
+  let nextItem: number | undefined;
+  for (let ahead = 0; parser.index + ahead < parser.limit; ahead++) {
+    const { text } = parser.peek(ahead);
+    if (text === "{") depth++;
+    else if (text === "}" && --depth === 0) return withSurplusBrace(parser, ahead);
+    else if (nextItem === undefined && ahead > 0) {
+      const afterBrace = parser.at("}", ahead - 1) && parser.atMargin(ahead - 1) && parser.atMargin(ahead);
+      if (afterBrace || (ahead > 1 && beginsItem(parser, ahead))) nextItem = ahead;
+    }
+  }
+  return { end: nextItem === undefined ? parser.limit : parser.index + nextItem, problem: "a `}` is missing" };
+}
+
+/** If indented text follows the closing brace, up to an unmatched one, it is the rest of this body. */
+function withSurplusBrace(parser: Parser, close: number): BodyExtent {
+  const whole = { end: parser.index + close + 1 };
+  if (parser.atMargin(close) || parser.unit.snippet) return whole;
+  let depth = 0;
+  for (let ahead = close + 1; parser.index + ahead < parser.limit; ahead++) {
+    const { text } = parser.peek(ahead);
+    if (text === "{") depth++;
+    if (text === "}") depth--;
+    if (!parser.atMargin(ahead) || parser.at(":", ahead + 1)) continue;
+    return text === "}" && depth < 0 ? { end: parser.index + ahead + 1, problem: "there is a `}` too many" } : whole;
+  }
+  return whole;
+}

@@ -1,0 +1,95 @@
+import type { SourceFile } from "../report";
+import type { RecordDefinition } from "./ctype";
+import { BuiltinNames } from "./parse/builtin-names";
+import { type ParsedItem, parseItem } from "./parse/items";
+import { noProducts, Parser, type Products, type UnitContext } from "./parse/parser";
+import { Scope } from "./parse/scope";
+import { Script } from "./parse/script";
+import { Preprocessor } from "./preprocess/preprocessor";
+import type { Macro, Token } from "./token";
+import type { CSymbol, FunctionDefinition, Item, SyntaxProblem, Variable } from "./tree";
+import type { InactiveRegion, Inclusion, ParseOptions, TranslationUnit } from "./unit";
+
+export interface UnitEntry {
+  readonly parsed: ParsedItem | undefined;
+  readonly products: Products;
+}
+
+/** Never fails: what cannot be read is listed in the unit's errors, or in its function's. */
+export function parseUnit(options: ParseOptions): TranslationUnit {
+  return new ParsedUnit(options);
+}
+
+/** A unit together with the state that `reparseBody` needs. */
+export class ParsedUnit implements TranslationUnit {
+  readonly main: SourceFile;
+  readonly snippet: boolean;
+  readonly files: readonly SourceFile[];
+  readonly inclusions: readonly Inclusion[];
+  readonly macros: readonly Macro[];
+  readonly script: FunctionDefinition | undefined;
+  readonly incomplete: string | undefined;
+  inactive: readonly InactiveRegion[];
+  tokens: readonly Token[];
+  items: readonly Item[] = [];
+  functions: readonly FunctionDefinition[] = [];
+  globals: readonly Variable[] = [];
+  records: readonly RecordDefinition[] = [];
+
+  readonly preprocessor: Preprocessor;
+  readonly context: UnitContext;
+  readonly entries: UnitEntry[] = [];
+  readonly #builtins: BuiltinNames;
+
+  constructor(options: ParseOptions) {
+    const preprocessor = new Preprocessor(options);
+    this.preprocessor = preprocessor;
+    this.tokens = preprocessor.expand();
+    this.main = preprocessor.main.file;
+    this.snippet = options.snippet ?? false;
+    this.files = [...preprocessor.files.values()].map(({ file }) => file);
+    this.inclusions = preprocessor.inclusions;
+    this.inactive = preprocessor.inactive;
+    this.macros = preprocessor.defined;
+    this.incomplete = preprocessor.incomplete;
+
+    this.#builtins = new BuiltinNames(options.builtins, preprocessor.macros.builtins);
+    this.context = {
+      origin: "user",
+      snippet: this.snippet,
+      fileScope: new Scope(this.#builtins),
+      linked: new Map(),
+      packing: preprocessor.pragmas.packing,
+      start: { file: this.main, start: 0, end: 0 },
+    };
+    const parser = new Parser(this.tokens, this.context);
+    const script = this.snippet ? new Script(parser) : undefined;
+    while (!parser.atEnd) {
+      parser.products = noProducts();
+      this.entries.push({ parsed: script ? script.parseNext() : parseItem(parser), products: parser.products });
+    }
+    this.script = script?.finish();
+    this.gather();
+  }
+
+  /** Brings the lists up to date with `entries`. */
+  gather(): void {
+    this.items = this.entries.flatMap(({ parsed }) => parsed?.item ?? []);
+    this.functions = this.items.filter((item) => item.kind === "function");
+    this.globals = this.entries.flatMap(({ products }) => products.globals);
+    this.records = this.entries.flatMap(({ products }) => products.records);
+  }
+
+  get errors(): readonly SyntaxProblem[] {
+    const inItems = this.entries.flatMap(({ products }) => products.errors);
+    return [...this.preprocessor.state.errors, ...inItems, ...this.#builtins.problems];
+  }
+
+  lookup(name: string): CSymbol | undefined {
+    return this.context.fileScope.symbol(name);
+  }
+
+  macro(name: string): Macro | undefined {
+    return this.preprocessor.macros.get(name);
+  }
+}

@@ -1,0 +1,181 @@
+// Macro expansion. Each use pushes its result on a stack of token lists, and the macro is out of service until that
+// list is used up; a name met meanwhile is marked inert, which is what ends recursion.
+import { makeToken } from "../lexer";
+import { MAX_NESTING, MAX_TOKENS, MAX_TOKENS_PER_USE, TooLarge } from "../limits";
+import { spanOf, tokenRange } from "../origin";
+import type { Macro, Token } from "../token";
+import type { SyntaxProblem } from "../tree";
+import type { MacroLookup } from "./macro-table";
+import { substitute } from "./substitute";
+
+export interface TokenSource {
+  next(): Token | undefined;
+}
+
+export function listSource(tokens: readonly Token[]): TokenSource {
+  let index = 0;
+  return { next: () => tokens[index++] };
+}
+
+/** What the expanders of one run share. */
+export class ExpansionState {
+  readonly inUse = new Set<string>();
+  readonly errors: SyntaxProblem[] = [];
+  /** The uses of `__LINE__` and `__COUNTER__`, whose values an edit elsewhere can change. */
+  readonly positional: Token[] = [];
+  /** A macro's arguments ran on to the end of the input. */
+  ranOut = false;
+  depth = 0;
+  counter = 0;
+  #made = 0;
+  #madeBeforeUse = 0;
+
+  constructor(readonly macros: MacroLookup) {}
+
+  count(tokens: number): void {
+    this.#made += tokens;
+    if (this.#made > MAX_TOKENS) throw new TooLarge(`the file expands to more than ${MAX_TOKENS} tokens`);
+  }
+
+  countExpansion(macro: Macro, tokens: number): void {
+    if (this.depth === 0 && this.inUse.size === 0) this.#madeBeforeUse = this.#made;
+    this.count(tokens + 1);
+    if (this.#made - this.#madeBeforeUse > MAX_TOKENS_PER_USE) {
+      throw new TooLarge(`a use of \`${macro.name}\` expands to more than ${MAX_TOKENS_PER_USE} tokens`);
+    }
+  }
+}
+
+function lineOf(token: Token): number {
+  const { file, start } = spanOf(tokenRange(token));
+  return file.position(start).line;
+}
+
+/** The date is fixed, as runs must be repeatable. */
+const DYNAMIC_MACROS = new Map<string, (use: Token, state: ExpansionState) => string | number>([
+  ["__LINE__", lineOf],
+  ["__COUNTER__", (_, state) => state.counter++],
+  ["__FILE__", (use) => spanOf(tokenRange(use)).file.path],
+  ["__FILE_NAME__", (use) => spanOf(tokenRange(use)).file.path.replace(/.*[\\/]/, "")],
+  ["__DATE__", () => "Jan  1 1970"],
+  ["__TIME__", () => "00:00:00"],
+]);
+
+export function isDynamicMacro(name: string): boolean {
+  return DYNAMIC_MACROS.has(name);
+}
+
+interface Pending {
+  readonly tokens: readonly Token[];
+  index: number;
+  readonly macro: Macro | undefined;
+}
+
+export class Expander implements TokenSource {
+  readonly #pending: Pending[] = [];
+
+  constructor(
+    private readonly source: TokenSource,
+    private readonly state: ExpansionState,
+  ) {}
+
+  static expandAll(tokens: readonly Token[], state: ExpansionState): Token[] {
+    if (state.depth >= MAX_NESTING) throw new TooLarge(`macro arguments nest more than ${MAX_NESTING} deep`);
+    state.depth++;
+    const expander = new Expander(listSource(tokens), state);
+    const output: Token[] = [];
+    for (let token = expander.next(); token; token = expander.next()) output.push(token);
+    state.depth--;
+    return output;
+  }
+
+  next(): Token | undefined {
+    for (;;) {
+      const token = this.nextUnexpanded();
+      if (token?.kind !== "identifier" || token.inert) return token;
+      const macro = this.state.macros.get(token.text);
+      if (!macro) return token.text.startsWith("__") ? this.#dynamic(token) : token;
+      if (!this.#enter(macro, token)) return token;
+    }
+  }
+
+  nextUnexpanded(): Token | undefined {
+    const { inUse } = this.state;
+    let token: Token | undefined;
+    for (let top = this.#pending.at(-1); top && !token; top = this.#pending.at(-1)) {
+      token = top.tokens[top.index++];
+      if (token) break;
+      this.#pending.pop();
+      if (top.macro) inUse.delete(top.macro.name);
+    }
+    token ??= this.source.next();
+    if (token?.kind !== "identifier" || token.inert || inUse.size === 0 || !inUse.has(token.text)) return token;
+    return makeToken(token.kind, token.text, token.spelling, token.spaceBefore, token.startsLine, {
+      ...token,
+      inert: true,
+    });
+  }
+
+  #dynamic(token: Token): Token {
+    const value = DYNAMIC_MACROS.get(token.text)?.(token, this.state);
+    if (value === undefined) return token;
+    if (typeof value === "number") this.state.positional.push(token);
+    const kind = typeof value === "number" ? "number" : "string";
+    const from = { ...token, synthetic: true };
+    return makeToken(kind, JSON.stringify(value), token.spelling, token.spaceBefore, token.startsLine, from);
+  }
+
+  /** Starts a use of the macro; false, with nothing consumed, if the name is not followed by fitting arguments. */
+  #enter(macro: Macro, name: Token): boolean {
+    const consumed: Token[] = [];
+    const written = macro.parameters ? this.#readArguments(macro, name, consumed) : [];
+    if (!written) {
+      this.#pending.push({ tokens: consumed, index: 0, macro: undefined });
+      return false;
+    }
+    const wanted = macro.parameters?.length ?? 0;
+    const restOmitted = written.length < wanted || (wanted === 1 && written[0]?.length === 0);
+    const cache: Token[][] = [];
+    const expanded = (index: number): Token[] =>
+      (cache[index] ??= Expander.expandAll(written[index] ?? [], this.state));
+    this.state.countExpansion(macro, consumed.length);
+    const tokens = substitute(
+      { macro, first: name, last: consumed.at(-1) ?? name },
+      { written, restOmitted, expanded },
+    );
+    this.state.inUse.add(macro.name);
+    this.state.countExpansion(macro, tokens.length);
+    this.#pending.push({ tokens, index: 0, macro });
+    return true;
+  }
+
+  #readArguments(macro: Macro, name: Token, consumed: Token[]): Token[][] | undefined {
+    const wanted = macro.parameters?.length ?? 0;
+    let current: Token[] = [];
+    const written = [current];
+    let parentheses = 0;
+    let braces = 0;
+    for (;;) {
+      const token = this.nextUnexpanded();
+      if (token) consumed.push(token);
+      if (parentheses === 0 && token?.text !== "(") return undefined;
+      if (token?.text === "{") braces++;
+      // A half-typed call must not swallow the rest of the file, so the brace that ends its function ends it too.
+      if (!token || (token.text === "}" && --braces < 0 && token.startsLine && !token.spaceBefore)) {
+        this.state.ranOut ||= !token;
+        this.state.errors.push({ token: name, message: `the arguments of \`${macro.name}\` are not closed` });
+        return undefined;
+      }
+      if (token.text === "(" && ++parentheses === 1) continue;
+      if (token.text === ")" && --parentheses === 0) break;
+      if (token.text === "," && parentheses === 1 && !(macro.variadic && written.length === wanted)) {
+        current = [];
+        written.push(current);
+      } else current.push(token);
+    }
+    const given = wanted === 0 && written.length === 1 && current.length === 0 ? 0 : written.length;
+    if (given === wanted || (macro.variadic && given === wanted - 1)) return written;
+    this.state.errors.push({ token: name, message: `\`${macro.name}\` takes ${wanted} arguments, not ${given}` });
+    return undefined;
+  }
+}
