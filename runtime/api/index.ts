@@ -10,6 +10,9 @@ export {
   isInLimitedApi,
 } from "./catalogue";
 export * from "./configuration";
+export { type ApiDeclaration, apiDeclaration } from "./definitions";
 export type * from "./facts/types";
+export { Headers } from "./headers";
+export { type ExtensionOptions, hpyAbiOf, parseExtension } from "./parse-extension";
 export { type FieldLayout, fieldOffset, type StructLayout, structLayout, structSize } from "./struct-layout";
 export * from "./type-layout";

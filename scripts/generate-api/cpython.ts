@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { isFreeThreaded, minorVersion, PYTHON_VERSIONS, type PythonVersion } from "../../runtime/api/configuration";
+import { minorVersion, PYTHON_VERSIONS, type PythonVersion } from "../../runtime/api/configuration";
 import { type Preprocessed, preprocess } from "./compiler";
 import { type Entry, survey, TableWriter } from "./entries";
 import { LIBC_HEADERS, type LibcTable } from "./libc";
@@ -47,14 +47,11 @@ export function surveyCPython(installs: readonly PythonHeaders[], libc: LibcTabl
     const core = preprocess({ headers: ["Python.h"], flags });
     const first = new Map(STANDALONE.map((header) => [header, preprocess({ headers: [header], flags })]));
     const after = new Map(extras.map((header) => [header, preprocess({ headers: ["Python.h", header], flags })]));
-    // A free-threaded build refuses the limited API before 3.15.
-    const levels = Array.from({ length: minor - 1 }, (_, i) => i + 2).filter((n) => !isFreeThreaded(python) || n >= 15);
-    const limited = new Map(
-      levels.map((n) => [
-        n,
-        preprocess({ headers: all, flags: [...flags, `-DPy_LIMITED_API=${0x3000000 + (n << 16)}`] }),
-      ]),
-    );
+    // Free-threaded headers refuse the limited API, so they take the answers of the build with a GIL.
+    const gilFlags = installs.find((other) => `${other.python}t` === python)?.flags ?? flags;
+    const levels = Array.from({ length: minor - 1 }, (_, i) => i + 2);
+    const limit = (n: number) => ({ headers: all, flags: [...gilFlags, `-DPy_LIMITED_API=${0x3000000 + (n << 16)}`] });
+    const limited = new Map(levels.map((n) => [n, preprocess(limit(n))]));
     const keeps = (name: string, isMacro: boolean): boolean => !(isMacro ? libc.macros : libc.declared).has(name);
     for (const entry of survey({ headers: all, flags }, { clang, keeps, detailed: true })) {
       const from = [...(has(core, entry) ? first : after)].filter(([, seen]) => has(seen, entry)).map(([name]) => name);

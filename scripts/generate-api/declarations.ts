@@ -105,14 +105,16 @@ function tagText(node: AstNode, owner: string): string {
   return `${node.tagUsed} ${tag}{ ${members.join(" ")} }${attributes(node)}`;
 }
 
-function fieldPaths(record: AstNode, prefix = ""): FieldPath[] {
+function fieldPaths(record: AstNode, tags: ReadonlyMap<string | undefined, AstNode>, prefix = ""): FieldPath[] {
   return fieldsOf(record).flatMap(({ field, unnamed }) => {
     const type = typeOf(field);
-    const nested = unnamed && type.endsWith(")") ? unnamed : undefined;
-    if (!field.name) return nested ? fieldPaths(nested, prefix) : [];
+    // A private tag is as good as none: 3.15 names the struct of a string's `state`.
+    const privateTag = type.startsWith("struct _PyUnicodeObject_") ? tags.get(type) : undefined;
+    const nested = unnamed && type.endsWith(")") ? unnamed : privateTag;
+    if (!field.name) return nested ? fieldPaths(nested, tags, prefix) : [];
     const path = prefix + field.name;
     const shape = field.isBitfield ? "bits" : type.endsWith("[]") ? "flexible" : "plain";
-    return [{ path, shape } as const, ...(nested ? fieldPaths(nested, `${path}.`) : [])];
+    return [{ path, shape } as const, ...(nested ? fieldPaths(nested, tags, `${path}.`) : [])];
   });
 }
 
@@ -163,7 +165,7 @@ export function readDeclarations(probe: Probe, clang: string, parameterNames: bo
     const shape = unnamed ? type.replace(UNNAMED, "@").replace(/(?:struct|union|enum) \w+/, "@") : type;
     const text = declarator(shape, name).replace("@", unnamed ? tagText(unnamed, name) : "");
     const record = shape === "@" ? unnamed : definitions.get(type);
-    const fields = record?.kind === "RecordDecl" ? fieldPaths(record) : found.get(type)?.fields;
+    const fields = record?.kind === "RecordDecl" ? fieldPaths(record, definitions) : found.get(type)?.fields;
     add({ kind: "typedef", name, text: `typedef ${text}${attributes(node)};`, fields });
   }
   return found;

@@ -28,10 +28,10 @@ const KINDS: Readonly<Record<Declaration["kind"], RowKind>> = {
 const TYPE_WORDS = /^(?:(?:unsigned|signed|long|short|int|char|double|_Bool)\b ?)+$/;
 
 /** Of a macro, only a value, a type, another name or a count of parameters is recorded; never its body. */
-function macroEntry(name: string, macro: MacroText, value: string | undefined, declared: boolean): Entry {
+function macroEntry(name: string, macro: MacroText, value: string | undefined): Entry {
   const { parameters, body } = macro;
   if (parameters) return { name, kind: "m", text: body ? arity(parameters) : "empty" };
-  if (value !== undefined && !declared) return { name, kind: "c", text: value };
+  if (value !== undefined && body !== name) return { name, kind: "c", text: value };
   if (body === "" || /^[A-Za-z_]\w*$/.test(body) || TYPE_WORDS.test(body)) return { name, kind: "a", text: body };
   return { name, kind: "o", text: "" };
 }
@@ -49,7 +49,7 @@ export function survey(probe: Probe, { clang, keeps, detailed }: Survey): Entry[
   const layouts = detailed ? measureLayouts(probe, declarations) : [];
   return [
     ...declarations.map(({ name, kind, text }) => ({ name, kind: KINDS[kind], text })),
-    ...[...macros].map(([name, macro]) => macroEntry(name, macro, values.get(name), all.has(name))),
+    ...[...macros].map(([name, macro]) => macroEntry(name, macro, values.get(name))),
     ...[...layouts].map(([name, text]): Entry => ({ name, kind: "l", text })),
   ];
 }

@@ -141,26 +141,16 @@ export const HEADERS: Readonly<Record<string, { parts: string; libc: Record<stri
   }
  }
 };
-export const ROWS: string = `ALIGNOF_LONG	c	3i	pyconfig.h@2	8
-ALIGNOF_LONG	c	ao	pyconfig.h	8
-ALIGNOF_LONG	c	e8	pyconfig.h@15	8
-ALIGNOF_MAX_ALIGN_T	c	3c	pyconfig.h@2	16
-ALIGNOF_MAX_ALIGN_T	c	ao	pyconfig.h	16
-ALIGNOF_MAX_ALIGN_T	c	e8	pyconfig.h@15	16
-ALIGNOF_SIZE_T	c	3i	pyconfig.h@2	8
-ALIGNOF_SIZE_T	c	ao	pyconfig.h	8
-ALIGNOF_SIZE_T	c	e8	pyconfig.h@15	8
-ANNOTATIONS_PLACEHOLDER	c	2o	opcode.h@2	256
-ANNOTATIONS_PLACEHOLDER	c	74	opcode.h	256
-ANNOTATIONS_PLACEHOLDER	c	e8	opcode.h@15	256
+export const ROWS: string = `ALIGNOF_LONG	c	se	pyconfig.h@2	8
+ALIGNOF_MAX_ALIGN_T	c	s8	pyconfig.h@2	16
+ALIGNOF_SIZE_T	c	se	pyconfig.h@2	8
+ANNOTATIONS_PLACEHOLDER	c	o0	opcode.h@2	256
 ANY_VARARGS	m	4	@2	1
 ASYNC_GEN_WRAP	c	4	opcode.h@2	87
-BEFORE_ASYNC_WITH	c	3k	opcode.h	1
+BEFORE_ASYNC_WITH	c	40	opcode.h@2	1
 BEFORE_ASYNC_WITH	c	f	opcode.h@2	52
-BEFORE_ASYNC_WITH	c	g	opcode.h@2	1
-BEFORE_WITH	c	3k	opcode.h	2
+BEFORE_WITH	c	40	opcode.h@2	2
 BEFORE_WITH	c	c	opcode.h@2	53
-BEFORE_WITH	c	g	opcode.h@2	2
 BINARY_ADD	c	3	opcode.h@2	23
 BINARY_AND	c	3	opcode.h@2	64
 BINARY_FLOOR_DIVIDE	c	3	opcode.h@2	26
@@ -168,329 +158,186 @@ BINARY_LSHIFT	c	3	opcode.h@2	62
 BINARY_MATRIX_MULTIPLY	c	3	opcode.h@2	16
 BINARY_MODULO	c	3	opcode.h@2	22
 BINARY_MULTIPLY	c	3	opcode.h@2	20
-BINARY_OP	c	1s	opcode.h@2	42
-BINARY_OP	c	3k	opcode.h	45
-BINARY_OP	c	74	opcode.h	44
+BINARY_OP	c	40	opcode.h@2	45
+BINARY_OP	c	80	opcode.h@2	44
 BINARY_OP	c	c	opcode.h@2	122
-BINARY_OP	c	e8	opcode.h@15	42
-BINARY_OP	c	g	opcode.h@2	45
-BINARY_OP	c	w	opcode.h@2	44
+BINARY_OP	c	g0	opcode.h@2	42
 BINARY_OP_ADAPTIVE	c	4	opcode.h@2	3
-BINARY_OP_ADD_FLOAT	c	2o	opcode.h@2	129
-BINARY_OP_ADD_FLOAT	c	3k	opcode.h	150
 BINARY_OP_ADD_FLOAT	c	4	opcode.h@2	4
-BINARY_OP_ADD_FLOAT	c	74	opcode.h	129
+BINARY_OP_ADD_FLOAT	c	40	opcode.h@2	150
 BINARY_OP_ADD_FLOAT	c	8	opcode.h@2	6
-BINARY_OP_ADD_FLOAT	c	e8	opcode.h@15	129
-BINARY_OP_ADD_FLOAT	c	g	opcode.h@2	150
-BINARY_OP_ADD_INT	c	2o	opcode.h@2	130
-BINARY_OP_ADD_INT	c	3k	opcode.h	151
+BINARY_OP_ADD_FLOAT	c	o0	opcode.h@2	129
 BINARY_OP_ADD_INT	c	4	opcode.h@2	5
-BINARY_OP_ADD_INT	c	74	opcode.h	130
+BINARY_OP_ADD_INT	c	40	opcode.h@2	151
 BINARY_OP_ADD_INT	c	8	opcode.h@2	7
-BINARY_OP_ADD_INT	c	e8	opcode.h@15	130
-BINARY_OP_ADD_INT	c	g	opcode.h@2	151
-BINARY_OP_ADD_UNICODE	c	2o	opcode.h@2	131
-BINARY_OP_ADD_UNICODE	c	3k	opcode.h	152
+BINARY_OP_ADD_INT	c	o0	opcode.h@2	130
 BINARY_OP_ADD_UNICODE	c	4	opcode.h@2	6
-BINARY_OP_ADD_UNICODE	c	74	opcode.h	131
+BINARY_OP_ADD_UNICODE	c	40	opcode.h@2	152
 BINARY_OP_ADD_UNICODE	c	8	opcode.h@2	8
-BINARY_OP_ADD_UNICODE	c	e8	opcode.h@15	131
-BINARY_OP_ADD_UNICODE	c	g	opcode.h@2	152
-BINARY_OP_EXTEND	c	2o	opcode.h@2	132
-BINARY_OP_EXTEND	c	74	opcode.h	132
-BINARY_OP_EXTEND	c	e8	opcode.h@15	132
-BINARY_OP_INPLACE_ADD_UNICODE	c	34	opcode.h@2	3
+BINARY_OP_ADD_UNICODE	c	o0	opcode.h@2	131
+BINARY_OP_EXTEND	c	o0	opcode.h@2	132
 BINARY_OP_INPLACE_ADD_UNICODE	c	4	opcode.h@2	7
 BINARY_OP_INPLACE_ADD_UNICODE	c	8	opcode.h@2	10
-BINARY_OP_INPLACE_ADD_UNICODE	c	ao	opcode.h	3
-BINARY_OP_INPLACE_ADD_UNICODE	c	e8	opcode.h@15	3
-BINARY_OP_MULTIPLY_FLOAT	c	2o	opcode.h@2	133
-BINARY_OP_MULTIPLY_FLOAT	c	3k	opcode.h	153
+BINARY_OP_INPLACE_ADD_UNICODE	c	s0	opcode.h@2	3
 BINARY_OP_MULTIPLY_FLOAT	c	4	opcode.h@2	8
-BINARY_OP_MULTIPLY_FLOAT	c	74	opcode.h	133
+BINARY_OP_MULTIPLY_FLOAT	c	40	opcode.h@2	153
 BINARY_OP_MULTIPLY_FLOAT	c	8	opcode.h@2	13
-BINARY_OP_MULTIPLY_FLOAT	c	e8	opcode.h@15	133
-BINARY_OP_MULTIPLY_FLOAT	c	g	opcode.h@2	153
-BINARY_OP_MULTIPLY_INT	c	2o	opcode.h@2	134
-BINARY_OP_MULTIPLY_INT	c	3k	opcode.h	154
+BINARY_OP_MULTIPLY_FLOAT	c	o0	opcode.h@2	133
 BINARY_OP_MULTIPLY_INT	c	4	opcode.h@2	13
-BINARY_OP_MULTIPLY_INT	c	74	opcode.h	134
+BINARY_OP_MULTIPLY_INT	c	40	opcode.h@2	154
 BINARY_OP_MULTIPLY_INT	c	8	opcode.h@2	14
-BINARY_OP_MULTIPLY_INT	c	e8	opcode.h@15	134
-BINARY_OP_MULTIPLY_INT	c	g	opcode.h@2	154
-BINARY_OP_SUBSCR_DICT	c	2o	opcode.h@2	135
-BINARY_OP_SUBSCR_DICT	c	74	opcode.h	135
-BINARY_OP_SUBSCR_DICT	c	e8	opcode.h@15	135
-BINARY_OP_SUBSCR_GETITEM	c	2o	opcode.h@2	136
-BINARY_OP_SUBSCR_GETITEM	c	74	opcode.h	136
-BINARY_OP_SUBSCR_GETITEM	c	e8	opcode.h@15	136
-BINARY_OP_SUBSCR_LIST_INT	c	2o	opcode.h@2	137
-BINARY_OP_SUBSCR_LIST_INT	c	74	opcode.h	137
-BINARY_OP_SUBSCR_LIST_INT	c	e8	opcode.h@15	137
-BINARY_OP_SUBSCR_LIST_SLICE	c	2o	opcode.h@2	138
-BINARY_OP_SUBSCR_LIST_SLICE	c	74	opcode.h	138
-BINARY_OP_SUBSCR_LIST_SLICE	c	e8	opcode.h@15	138
-BINARY_OP_SUBSCR_STR_INT	c	2o	opcode.h@2	139
-BINARY_OP_SUBSCR_STR_INT	c	74	opcode.h	139
-BINARY_OP_SUBSCR_STR_INT	c	e8	opcode.h@15	139
-BINARY_OP_SUBSCR_TUPLE_INT	c	2o	opcode.h@2	140
-BINARY_OP_SUBSCR_TUPLE_INT	c	74	opcode.h	140
-BINARY_OP_SUBSCR_TUPLE_INT	c	e8	opcode.h@15	140
-BINARY_OP_SUBSCR_USTR_INT	c	1s	opcode.h@2	141
-BINARY_OP_SUBSCR_USTR_INT	c	e8	opcode.h@15	141
-BINARY_OP_SUBTRACT_FLOAT	c	1s	opcode.h@2	142
-BINARY_OP_SUBTRACT_FLOAT	c	3k	opcode.h	155
+BINARY_OP_MULTIPLY_INT	c	o0	opcode.h@2	134
+BINARY_OP_SUBSCR_DICT	c	o0	opcode.h@2	135
+BINARY_OP_SUBSCR_GETITEM	c	o0	opcode.h@2	136
+BINARY_OP_SUBSCR_LIST_INT	c	o0	opcode.h@2	137
+BINARY_OP_SUBSCR_LIST_SLICE	c	o0	opcode.h@2	138
+BINARY_OP_SUBSCR_STR_INT	c	o0	opcode.h@2	139
+BINARY_OP_SUBSCR_TUPLE_INT	c	o0	opcode.h@2	140
+BINARY_OP_SUBSCR_USTR_INT	c	g0	opcode.h@2	141
 BINARY_OP_SUBTRACT_FLOAT	c	4	opcode.h@2	14
-BINARY_OP_SUBTRACT_FLOAT	c	74	opcode.h	141
+BINARY_OP_SUBTRACT_FLOAT	c	40	opcode.h@2	155
 BINARY_OP_SUBTRACT_FLOAT	c	8	opcode.h@2	16
-BINARY_OP_SUBTRACT_FLOAT	c	e8	opcode.h@15	142
-BINARY_OP_SUBTRACT_FLOAT	c	g	opcode.h@2	155
-BINARY_OP_SUBTRACT_FLOAT	c	w	opcode.h@2	141
-BINARY_OP_SUBTRACT_INT	c	1s	opcode.h@2	143
-BINARY_OP_SUBTRACT_INT	c	3k	opcode.h	156
+BINARY_OP_SUBTRACT_FLOAT	c	80	opcode.h@2	141
+BINARY_OP_SUBTRACT_FLOAT	c	g0	opcode.h@2	142
 BINARY_OP_SUBTRACT_INT	c	4	opcode.h@2	16
-BINARY_OP_SUBTRACT_INT	c	74	opcode.h	142
+BINARY_OP_SUBTRACT_INT	c	40	opcode.h@2	156
 BINARY_OP_SUBTRACT_INT	c	8	opcode.h@2	18
-BINARY_OP_SUBTRACT_INT	c	e8	opcode.h@15	143
-BINARY_OP_SUBTRACT_INT	c	g	opcode.h@2	156
-BINARY_OP_SUBTRACT_INT	c	w	opcode.h@2	142
+BINARY_OP_SUBTRACT_INT	c	80	opcode.h@2	142
+BINARY_OP_SUBTRACT_INT	c	g0	opcode.h@2	143
 BINARY_OR	c	3	opcode.h@2	66
 BINARY_POWER	c	3	opcode.h@2	19
 BINARY_RSHIFT	c	3	opcode.h@2	63
-BINARY_SLICE	c	2o	opcode.h@2	1
-BINARY_SLICE	c	3k	opcode.h	4
-BINARY_SLICE	c	74	opcode.h	1
+BINARY_SLICE	c	40	opcode.h@2	4
 BINARY_SLICE	c	8	opcode.h@2	26
-BINARY_SLICE	c	e8	opcode.h@15	1
-BINARY_SLICE	c	g	opcode.h@2	4
-BINARY_SUBSCR	c	3k	opcode.h	5
+BINARY_SLICE	c	o0	opcode.h@2	1
+BINARY_SUBSCR	c	40	opcode.h@2	5
 BINARY_SUBSCR	c	f	opcode.h@2	25
-BINARY_SUBSCR	c	g	opcode.h@2	5
 BINARY_SUBSCR_ADAPTIVE	c	4	opcode.h@2	17
-BINARY_SUBSCR_DICT	c	3k	opcode.h	157
 BINARY_SUBSCR_DICT	c	4	opcode.h@2	18
+BINARY_SUBSCR_DICT	c	40	opcode.h@2	157
 BINARY_SUBSCR_DICT	c	8	opcode.h@2	19
-BINARY_SUBSCR_DICT	c	g	opcode.h@2	157
-BINARY_SUBSCR_GETITEM	c	3k	opcode.h	158
 BINARY_SUBSCR_GETITEM	c	4	opcode.h@2	19
+BINARY_SUBSCR_GETITEM	c	40	opcode.h@2	158
 BINARY_SUBSCR_GETITEM	c	8	opcode.h@2	20
-BINARY_SUBSCR_GETITEM	c	g	opcode.h@2	158
-BINARY_SUBSCR_LIST_INT	c	3k	opcode.h	159
 BINARY_SUBSCR_LIST_INT	c	4	opcode.h@2	20
+BINARY_SUBSCR_LIST_INT	c	40	opcode.h@2	159
 BINARY_SUBSCR_LIST_INT	c	8	opcode.h@2	21
-BINARY_SUBSCR_LIST_INT	c	g	opcode.h@2	159
-BINARY_SUBSCR_STR_INT	c	3k	opcode.h	160
-BINARY_SUBSCR_STR_INT	c	g	opcode.h@2	160
-BINARY_SUBSCR_TUPLE_INT	c	3k	opcode.h	161
+BINARY_SUBSCR_STR_INT	c	40	opcode.h@2	160
 BINARY_SUBSCR_TUPLE_INT	c	4	opcode.h@2	21
+BINARY_SUBSCR_TUPLE_INT	c	40	opcode.h@2	161
 BINARY_SUBSCR_TUPLE_INT	c	8	opcode.h@2	22
-BINARY_SUBSCR_TUPLE_INT	c	g	opcode.h@2	161
 BINARY_SUBTRACT	c	3	opcode.h@2	24
 BINARY_TRUE_DIVIDE	c	3	opcode.h@2	27
 BINARY_XOR	c	3	opcode.h@2	65
-BUILD_CONST_KEY_MAP	c	3k	opcode.h	46
+BUILD_CONST_KEY_MAP	c	40	opcode.h@2	46
 BUILD_CONST_KEY_MAP	c	f	opcode.h@2	156
-BUILD_CONST_KEY_MAP	c	g	opcode.h@2	46
-BUILD_INTERPOLATION	c	1s	opcode.h@2	43
-BUILD_INTERPOLATION	c	74	opcode.h	45
-BUILD_INTERPOLATION	c	e8	opcode.h@15	43
-BUILD_INTERPOLATION	c	w	opcode.h@2	45
-BUILD_LIST	c	1s	opcode.h@2	44
-BUILD_LIST	c	3k	opcode.h	47
-BUILD_LIST	c	74	opcode.h	46
-BUILD_LIST	c	e8	opcode.h@15	44
+BUILD_INTERPOLATION	c	80	opcode.h@2	45
+BUILD_INTERPOLATION	c	g0	opcode.h@2	43
+BUILD_LIST	c	40	opcode.h@2	47
+BUILD_LIST	c	80	opcode.h@2	46
 BUILD_LIST	c	f	opcode.h@2	103
-BUILD_LIST	c	g	opcode.h@2	47
-BUILD_LIST	c	w	opcode.h@2	46
-BUILD_MAP	c	1s	opcode.h@2	45
-BUILD_MAP	c	3k	opcode.h	48
-BUILD_MAP	c	74	opcode.h	47
-BUILD_MAP	c	e8	opcode.h@15	45
+BUILD_LIST	c	g0	opcode.h@2	44
+BUILD_MAP	c	40	opcode.h@2	48
+BUILD_MAP	c	80	opcode.h@2	47
 BUILD_MAP	c	f	opcode.h@2	105
-BUILD_MAP	c	g	opcode.h@2	48
-BUILD_MAP	c	w	opcode.h@2	47
-BUILD_SET	c	1s	opcode.h@2	46
-BUILD_SET	c	3k	opcode.h	49
-BUILD_SET	c	74	opcode.h	48
-BUILD_SET	c	e8	opcode.h@15	46
+BUILD_MAP	c	g0	opcode.h@2	45
+BUILD_SET	c	40	opcode.h@2	49
+BUILD_SET	c	80	opcode.h@2	48
 BUILD_SET	c	f	opcode.h@2	104
-BUILD_SET	c	g	opcode.h@2	49
-BUILD_SET	c	w	opcode.h@2	48
-BUILD_SLICE	c	1s	opcode.h@2	47
-BUILD_SLICE	c	3k	opcode.h	50
-BUILD_SLICE	c	74	opcode.h	49
-BUILD_SLICE	c	e8	opcode.h@15	47
+BUILD_SET	c	g0	opcode.h@2	46
+BUILD_SLICE	c	40	opcode.h@2	50
+BUILD_SLICE	c	80	opcode.h@2	49
 BUILD_SLICE	c	f	opcode.h@2	133
-BUILD_SLICE	c	g	opcode.h@2	50
-BUILD_SLICE	c	w	opcode.h@2	49
-BUILD_STRING	c	1s	opcode.h@2	48
-BUILD_STRING	c	3k	opcode.h	51
-BUILD_STRING	c	74	opcode.h	50
-BUILD_STRING	c	e8	opcode.h@15	48
+BUILD_SLICE	c	g0	opcode.h@2	47
+BUILD_STRING	c	40	opcode.h@2	51
+BUILD_STRING	c	80	opcode.h@2	50
 BUILD_STRING	c	f	opcode.h@2	157
-BUILD_STRING	c	g	opcode.h@2	51
-BUILD_STRING	c	w	opcode.h@2	50
-BUILD_TEMPLATE	c	2o	opcode.h@2	2
-BUILD_TEMPLATE	c	74	opcode.h	2
-BUILD_TEMPLATE	c	e8	opcode.h@15	2
-BUILD_TUPLE	c	1s	opcode.h@2	49
-BUILD_TUPLE	c	3k	opcode.h	52
-BUILD_TUPLE	c	74	opcode.h	51
-BUILD_TUPLE	c	e8	opcode.h@15	49
+BUILD_STRING	c	g0	opcode.h@2	48
+BUILD_TEMPLATE	c	o0	opcode.h@2	2
+BUILD_TUPLE	c	40	opcode.h@2	52
+BUILD_TUPLE	c	80	opcode.h@2	51
 BUILD_TUPLE	c	f	opcode.h@2	102
-BUILD_TUPLE	c	g	opcode.h@2	52
-BUILD_TUPLE	c	w	opcode.h@2	51
-CACHE	c	3g	opcode.h@2	0
-CACHE	c	ao	opcode.h	0
-CACHE	c	e8	opcode.h@15	0
-CALL	c	1s	opcode.h@2	50
-CALL	c	3k	opcode.h	53
-CALL	c	74	opcode.h	52
+BUILD_TUPLE	c	g0	opcode.h@2	49
+CACHE	c	sc	opcode.h@2	0
+CALL	c	40	opcode.h@2	53
+CALL	c	80	opcode.h@2	52
 CALL	c	c	opcode.h@2	171
-CALL	c	e8	opcode.h@15	50
-CALL	c	g	opcode.h@2	53
-CALL	c	w	opcode.h@2	52
+CALL	c	g0	opcode.h@2	50
 CALL_ADAPTIVE	c	4	opcode.h@2	22
-CALL_ALLOC_AND_ENTER_INIT	c	1s	opcode.h@2	144
-CALL_ALLOC_AND_ENTER_INIT	c	3k	opcode.h	162
-CALL_ALLOC_AND_ENTER_INIT	c	74	opcode.h	143
-CALL_ALLOC_AND_ENTER_INIT	c	e8	opcode.h@15	144
-CALL_ALLOC_AND_ENTER_INIT	c	g	opcode.h@2	162
-CALL_ALLOC_AND_ENTER_INIT	c	w	opcode.h@2	143
-CALL_BOUND_METHOD_EXACT_ARGS	c	1s	opcode.h@2	145
-CALL_BOUND_METHOD_EXACT_ARGS	c	3k	opcode.h	163
-CALL_BOUND_METHOD_EXACT_ARGS	c	74	opcode.h	144
+CALL_ALLOC_AND_ENTER_INIT	c	40	opcode.h@2	162
+CALL_ALLOC_AND_ENTER_INIT	c	80	opcode.h@2	143
+CALL_ALLOC_AND_ENTER_INIT	c	g0	opcode.h@2	144
+CALL_BOUND_METHOD_EXACT_ARGS	c	40	opcode.h@2	163
 CALL_BOUND_METHOD_EXACT_ARGS	c	8	opcode.h@2	28
-CALL_BOUND_METHOD_EXACT_ARGS	c	e8	opcode.h@15	145
-CALL_BOUND_METHOD_EXACT_ARGS	c	g	opcode.h@2	163
-CALL_BOUND_METHOD_EXACT_ARGS	c	w	opcode.h@2	144
-CALL_BOUND_METHOD_GENERAL	c	1s	opcode.h@2	146
-CALL_BOUND_METHOD_GENERAL	c	3k	opcode.h	164
-CALL_BOUND_METHOD_GENERAL	c	74	opcode.h	145
-CALL_BOUND_METHOD_GENERAL	c	e8	opcode.h@15	146
-CALL_BOUND_METHOD_GENERAL	c	g	opcode.h@2	164
-CALL_BOUND_METHOD_GENERAL	c	w	opcode.h@2	145
-CALL_BUILTIN_CLASS	c	1s	opcode.h@2	147
-CALL_BUILTIN_CLASS	c	3k	opcode.h	165
-CALL_BUILTIN_CLASS	c	74	opcode.h	146
+CALL_BOUND_METHOD_EXACT_ARGS	c	80	opcode.h@2	144
+CALL_BOUND_METHOD_EXACT_ARGS	c	g0	opcode.h@2	145
+CALL_BOUND_METHOD_GENERAL	c	40	opcode.h@2	164
+CALL_BOUND_METHOD_GENERAL	c	80	opcode.h@2	145
+CALL_BOUND_METHOD_GENERAL	c	g0	opcode.h@2	146
+CALL_BUILTIN_CLASS	c	40	opcode.h@2	165
 CALL_BUILTIN_CLASS	c	8	opcode.h@2	29
-CALL_BUILTIN_CLASS	c	e8	opcode.h@15	147
-CALL_BUILTIN_CLASS	c	g	opcode.h@2	165
-CALL_BUILTIN_CLASS	c	w	opcode.h@2	146
-CALL_BUILTIN_FAST	c	1s	opcode.h@2	148
-CALL_BUILTIN_FAST	c	3k	opcode.h	166
-CALL_BUILTIN_FAST	c	74	opcode.h	147
-CALL_BUILTIN_FAST	c	e8	opcode.h@15	148
-CALL_BUILTIN_FAST	c	g	opcode.h@2	166
-CALL_BUILTIN_FAST	c	w	opcode.h@2	147
-CALL_BUILTIN_FAST_WITH_KEYWORDS	c	1s	opcode.h@2	149
-CALL_BUILTIN_FAST_WITH_KEYWORDS	c	3k	opcode.h	167
-CALL_BUILTIN_FAST_WITH_KEYWORDS	c	74	opcode.h	148
+CALL_BUILTIN_CLASS	c	80	opcode.h@2	146
+CALL_BUILTIN_CLASS	c	g0	opcode.h@2	147
+CALL_BUILTIN_FAST	c	40	opcode.h@2	166
+CALL_BUILTIN_FAST	c	80	opcode.h@2	147
+CALL_BUILTIN_FAST	c	g0	opcode.h@2	148
+CALL_BUILTIN_FAST_WITH_KEYWORDS	c	40	opcode.h@2	167
 CALL_BUILTIN_FAST_WITH_KEYWORDS	c	8	opcode.h@2	34
-CALL_BUILTIN_FAST_WITH_KEYWORDS	c	e8	opcode.h@15	149
-CALL_BUILTIN_FAST_WITH_KEYWORDS	c	g	opcode.h@2	167
-CALL_BUILTIN_FAST_WITH_KEYWORDS	c	w	opcode.h@2	148
-CALL_BUILTIN_O	c	1s	opcode.h@2	150
-CALL_BUILTIN_O	c	3k	opcode.h	168
-CALL_BUILTIN_O	c	74	opcode.h	149
-CALL_BUILTIN_O	c	e8	opcode.h@15	150
-CALL_BUILTIN_O	c	g	opcode.h@2	168
-CALL_BUILTIN_O	c	w	opcode.h@2	149
-CALL_EX_NON_PY_GENERAL	c	1s	opcode.h@2	151
-CALL_EX_NON_PY_GENERAL	c	e8	opcode.h@15	151
-CALL_EX_PY	c	1s	opcode.h@2	152
-CALL_EX_PY	c	e8	opcode.h@15	152
+CALL_BUILTIN_FAST_WITH_KEYWORDS	c	80	opcode.h@2	148
+CALL_BUILTIN_FAST_WITH_KEYWORDS	c	g0	opcode.h@2	149
+CALL_BUILTIN_O	c	40	opcode.h@2	168
+CALL_BUILTIN_O	c	80	opcode.h@2	149
+CALL_BUILTIN_O	c	g0	opcode.h@2	150
+CALL_EX_NON_PY_GENERAL	c	g0	opcode.h@2	151
+CALL_EX_PY	c	g0	opcode.h@2	152
 CALL_FUNCTION	c	3	opcode.h@2	131
-CALL_FUNCTION_EX	c	2o	opcode.h@2	4
-CALL_FUNCTION_EX	c	3k	opcode.h	54
-CALL_FUNCTION_EX	c	74	opcode.h	4
-CALL_FUNCTION_EX	c	e8	opcode.h@15	4
+CALL_FUNCTION_EX	c	40	opcode.h@2	54
 CALL_FUNCTION_EX	c	f	opcode.h@2	142
-CALL_FUNCTION_EX	c	g	opcode.h@2	54
+CALL_FUNCTION_EX	c	o0	opcode.h@2	4
 CALL_FUNCTION_KW	c	3	opcode.h@2	141
-CALL_INTRINSIC_1	c	1s	opcode.h@2	51
-CALL_INTRINSIC_1	c	3k	opcode.h	55
-CALL_INTRINSIC_1	c	74	opcode.h	53
+CALL_INTRINSIC_1	c	40	opcode.h@2	55
 CALL_INTRINSIC_1	c	8	opcode.h@2	173
-CALL_INTRINSIC_1	c	e8	opcode.h@15	51
-CALL_INTRINSIC_1	c	g	opcode.h@2	55
-CALL_INTRINSIC_1	c	w	opcode.h@2	53
-CALL_INTRINSIC_2	c	1s	opcode.h@2	52
-CALL_INTRINSIC_2	c	3k	opcode.h	56
-CALL_INTRINSIC_2	c	74	opcode.h	54
+CALL_INTRINSIC_1	c	80	opcode.h@2	53
+CALL_INTRINSIC_1	c	g0	opcode.h@2	51
+CALL_INTRINSIC_2	c	40	opcode.h@2	56
 CALL_INTRINSIC_2	c	8	opcode.h@2	174
-CALL_INTRINSIC_2	c	e8	opcode.h@15	52
-CALL_INTRINSIC_2	c	g	opcode.h@2	56
-CALL_INTRINSIC_2	c	w	opcode.h@2	54
-CALL_ISINSTANCE	c	1s	opcode.h@2	153
-CALL_ISINSTANCE	c	3k	opcode.h	169
-CALL_ISINSTANCE	c	74	opcode.h	150
-CALL_ISINSTANCE	c	e8	opcode.h@15	153
-CALL_ISINSTANCE	c	g	opcode.h@2	169
-CALL_ISINSTANCE	c	w	opcode.h@2	150
-CALL_KW	c	1s	opcode.h@2	53
-CALL_KW	c	3k	opcode.h	57
-CALL_KW	c	74	opcode.h	55
-CALL_KW	c	e8	opcode.h@15	53
-CALL_KW	c	g	opcode.h@2	57
-CALL_KW	c	w	opcode.h@2	55
-CALL_KW_BOUND_METHOD	c	1s	opcode.h@2	154
-CALL_KW_BOUND_METHOD	c	74	opcode.h	151
-CALL_KW_BOUND_METHOD	c	e8	opcode.h@15	154
-CALL_KW_BOUND_METHOD	c	w	opcode.h@2	151
-CALL_KW_NON_PY	c	1s	opcode.h@2	155
-CALL_KW_NON_PY	c	74	opcode.h	152
-CALL_KW_NON_PY	c	e8	opcode.h@15	155
-CALL_KW_NON_PY	c	w	opcode.h@2	152
-CALL_KW_PY	c	1s	opcode.h@2	156
-CALL_KW_PY	c	74	opcode.h	153
-CALL_KW_PY	c	e8	opcode.h@15	156
-CALL_KW_PY	c	w	opcode.h@2	153
-CALL_LEN	c	1s	opcode.h@2	157
-CALL_LEN	c	3k	opcode.h	170
-CALL_LEN	c	74	opcode.h	154
-CALL_LEN	c	e8	opcode.h@15	157
-CALL_LEN	c	g	opcode.h@2	170
-CALL_LEN	c	w	opcode.h@2	154
-CALL_LIST_APPEND	c	1s	opcode.h@2	158
-CALL_LIST_APPEND	c	3k	opcode.h	171
-CALL_LIST_APPEND	c	74	opcode.h	155
-CALL_LIST_APPEND	c	e8	opcode.h@15	158
-CALL_LIST_APPEND	c	g	opcode.h@2	171
-CALL_LIST_APPEND	c	w	opcode.h@2	155
+CALL_INTRINSIC_2	c	80	opcode.h@2	54
+CALL_INTRINSIC_2	c	g0	opcode.h@2	52
+CALL_ISINSTANCE	c	40	opcode.h@2	169
+CALL_ISINSTANCE	c	80	opcode.h@2	150
+CALL_ISINSTANCE	c	g0	opcode.h@2	153
+CALL_KW	c	40	opcode.h@2	57
+CALL_KW	c	80	opcode.h@2	55
+CALL_KW	c	g0	opcode.h@2	53
+CALL_KW_BOUND_METHOD	c	80	opcode.h@2	151
+CALL_KW_BOUND_METHOD	c	g0	opcode.h@2	154
+CALL_KW_NON_PY	c	80	opcode.h@2	152
+CALL_KW_NON_PY	c	g0	opcode.h@2	155
+CALL_KW_PY	c	80	opcode.h@2	153
+CALL_KW_PY	c	g0	opcode.h@2	156
+CALL_LEN	c	40	opcode.h@2	170
+CALL_LEN	c	80	opcode.h@2	154
+CALL_LEN	c	g0	opcode.h@2	157
+CALL_LIST_APPEND	c	40	opcode.h@2	171
+CALL_LIST_APPEND	c	80	opcode.h@2	155
+CALL_LIST_APPEND	c	g0	opcode.h@2	158
 CALL_METHOD	c	3	opcode.h@2	161
-CALL_METHOD_DESCRIPTOR_FAST	c	1s	opcode.h@2	159
-CALL_METHOD_DESCRIPTOR_FAST	c	3k	opcode.h	172
-CALL_METHOD_DESCRIPTOR_FAST	c	74	opcode.h	156
-CALL_METHOD_DESCRIPTOR_FAST	c	e8	opcode.h@15	159
-CALL_METHOD_DESCRIPTOR_FAST	c	g	opcode.h@2	172
-CALL_METHOD_DESCRIPTOR_FAST	c	w	opcode.h@2	156
-CALL_METHOD_DESCRIPTOR_FAST_WITH_KEYWORDS	c	1s	opcode.h@2	160
-CALL_METHOD_DESCRIPTOR_FAST_WITH_KEYWORDS	c	3k	opcode.h	173
-CALL_METHOD_DESCRIPTOR_FAST_WITH_KEYWORDS	c	74	opcode.h	157
+CALL_METHOD_DESCRIPTOR_FAST	c	40	opcode.h@2	172
+CALL_METHOD_DESCRIPTOR_FAST	c	80	opcode.h@2	156
+CALL_METHOD_DESCRIPTOR_FAST	c	g0	opcode.h@2	159
+CALL_METHOD_DESCRIPTOR_FAST_WITH_KEYWORDS	c	40	opcode.h@2	173
 CALL_METHOD_DESCRIPTOR_FAST_WITH_KEYWORDS	c	8	opcode.h@2	38
-CALL_METHOD_DESCRIPTOR_FAST_WITH_KEYWORDS	c	e8	opcode.h@15	160
-CALL_METHOD_DESCRIPTOR_FAST_WITH_KEYWORDS	c	g	opcode.h@2	173
-CALL_METHOD_DESCRIPTOR_FAST_WITH_KEYWORDS	c	w	opcode.h@2	157
-CALL_METHOD_DESCRIPTOR_NOARGS	c	1s	opcode.h@2	161
-CALL_METHOD_DESCRIPTOR_NOARGS	c	3k	opcode.h	174
-CALL_METHOD_DESCRIPTOR_NOARGS	c	74	opcode.h	158
-CALL_METHOD_DESCRIPTOR_NOARGS	c	e8	opcode.h@15	161
-CALL_METHOD_DESCRIPTOR_NOARGS	c	g	opcode.h@2	174
-CALL_METHOD_DESCRIPTOR_NOARGS	c	w	opcode.h@2	158
-CALL_METHOD_DESCRIPTOR_O	c	1s	opcode.h@2	162
-CALL_METHOD_DESCRIPTOR_O	c	3k	opcode.h	175
-CALL_METHOD_DESCRIPTOR_O	c	74	opcode.h	159
-CALL_METHOD_DESCRIPTOR_O	c	e8	opcode.h@15	162
-CALL_METHOD_DESCRIPTOR_O	c	g	opcode.h@2	175
-CALL_METHOD_DESCRIPTOR_O	c	w	opcode.h@2	159
-CALL_NON_PY_GENERAL	c	1s	opcode.h@2	163
-CALL_NON_PY_GENERAL	c	3k	opcode.h	176
-CALL_NON_PY_GENERAL	c	74	opcode.h	160
-CALL_NON_PY_GENERAL	c	e8	opcode.h@15	163
-CALL_NON_PY_GENERAL	c	g	opcode.h@2	176
-CALL_NON_PY_GENERAL	c	w	opcode.h@2	160
+CALL_METHOD_DESCRIPTOR_FAST_WITH_KEYWORDS	c	80	opcode.h@2	157
+CALL_METHOD_DESCRIPTOR_FAST_WITH_KEYWORDS	c	g0	opcode.h@2	160
+CALL_METHOD_DESCRIPTOR_NOARGS	c	40	opcode.h@2	174
+CALL_METHOD_DESCRIPTOR_NOARGS	c	80	opcode.h@2	158
+CALL_METHOD_DESCRIPTOR_NOARGS	c	g0	opcode.h@2	161
+CALL_METHOD_DESCRIPTOR_O	c	40	opcode.h@2	175
+CALL_METHOD_DESCRIPTOR_O	c	80	opcode.h@2	159
+CALL_METHOD_DESCRIPTOR_O	c	g0	opcode.h@2	162
+CALL_NON_PY_GENERAL	c	40	opcode.h@2	176
+CALL_NON_PY_GENERAL	c	80	opcode.h@2	160
+CALL_NON_PY_GENERAL	c	g0	opcode.h@2	163
 CALL_NO_KW_BUILTIN_FAST	c	8	opcode.h@2	39
 CALL_NO_KW_BUILTIN_O	c	8	opcode.h@2	40
 CALL_NO_KW_ISINSTANCE	c	8	opcode.h@2	41
@@ -502,131 +349,77 @@ CALL_NO_KW_METHOD_DESCRIPTOR_O	c	8	opcode.h@2	46
 CALL_NO_KW_STR_1	c	8	opcode.h@2	47
 CALL_NO_KW_TUPLE_1	c	8	opcode.h@2	48
 CALL_NO_KW_TYPE_1	c	8	opcode.h@2	56
-CALL_PY_EXACT_ARGS	c	1s	opcode.h@2	164
-CALL_PY_EXACT_ARGS	c	3k	opcode.h	177
-CALL_PY_EXACT_ARGS	c	74	opcode.h	161
+CALL_PY_EXACT_ARGS	c	40	opcode.h@2	177
+CALL_PY_EXACT_ARGS	c	80	opcode.h@2	161
 CALL_PY_EXACT_ARGS	c	c	opcode.h@2	23
-CALL_PY_EXACT_ARGS	c	e8	opcode.h@15	164
-CALL_PY_EXACT_ARGS	c	g	opcode.h@2	177
-CALL_PY_EXACT_ARGS	c	w	opcode.h@2	161
-CALL_PY_GENERAL	c	1s	opcode.h@2	165
-CALL_PY_GENERAL	c	3k	opcode.h	178
-CALL_PY_GENERAL	c	74	opcode.h	162
-CALL_PY_GENERAL	c	e8	opcode.h@15	165
-CALL_PY_GENERAL	c	g	opcode.h@2	178
-CALL_PY_GENERAL	c	w	opcode.h@2	162
+CALL_PY_EXACT_ARGS	c	g0	opcode.h@2	164
+CALL_PY_GENERAL	c	40	opcode.h@2	178
+CALL_PY_GENERAL	c	80	opcode.h@2	162
+CALL_PY_GENERAL	c	g0	opcode.h@2	165
 CALL_PY_WITH_DEFAULTS	c	c	opcode.h@2	24
-CALL_STR_1	c	1s	opcode.h@2	166
-CALL_STR_1	c	3k	opcode.h	179
-CALL_STR_1	c	74	opcode.h	163
-CALL_STR_1	c	e8	opcode.h@15	166
-CALL_STR_1	c	g	opcode.h@2	179
-CALL_STR_1	c	w	opcode.h@2	163
-CALL_TUPLE_1	c	1s	opcode.h@2	167
-CALL_TUPLE_1	c	3k	opcode.h	180
-CALL_TUPLE_1	c	74	opcode.h	164
-CALL_TUPLE_1	c	e8	opcode.h@15	167
-CALL_TUPLE_1	c	g	opcode.h@2	180
-CALL_TUPLE_1	c	w	opcode.h@2	164
-CALL_TYPE_1	c	1s	opcode.h@2	168
-CALL_TYPE_1	c	3k	opcode.h	181
-CALL_TYPE_1	c	74	opcode.h	165
-CALL_TYPE_1	c	e8	opcode.h@15	168
-CALL_TYPE_1	c	g	opcode.h@2	181
-CALL_TYPE_1	c	w	opcode.h@2	165
+CALL_STR_1	c	40	opcode.h@2	179
+CALL_STR_1	c	80	opcode.h@2	163
+CALL_STR_1	c	g0	opcode.h@2	166
+CALL_TUPLE_1	c	40	opcode.h@2	180
+CALL_TUPLE_1	c	80	opcode.h@2	164
+CALL_TUPLE_1	c	g0	opcode.h@2	167
+CALL_TYPE_1	c	40	opcode.h@2	181
+CALL_TYPE_1	c	80	opcode.h@2	165
+CALL_TYPE_1	c	g0	opcode.h@2	168
 CFrame	l	2		16 8 use_tracing:0:4 previous:8:8
 CFrame	t	2		typedef struct _cframe CFrame;
-CHECK_EG_MATCH	c	2o	opcode.h@2	5
-CHECK_EG_MATCH	c	3k	opcode.h	6
-CHECK_EG_MATCH	c	74	opcode.h	5
+CHECK_EG_MATCH	c	40	opcode.h@2	6
 CHECK_EG_MATCH	c	c	opcode.h@2	37
-CHECK_EG_MATCH	c	e8	opcode.h@15	5
-CHECK_EG_MATCH	c	g	opcode.h@2	6
-CHECK_EXC_MATCH	c	2o	opcode.h@2	6
-CHECK_EXC_MATCH	c	3k	opcode.h	7
-CHECK_EXC_MATCH	c	74	opcode.h	6
+CHECK_EG_MATCH	c	o0	opcode.h@2	5
+CHECK_EXC_MATCH	c	40	opcode.h@2	7
 CHECK_EXC_MATCH	c	c	opcode.h@2	36
-CHECK_EXC_MATCH	c	e8	opcode.h@15	6
-CHECK_EXC_MATCH	c	g	opcode.h@2	7
-CLEANUP_THROW	c	2o	opcode.h@2	7
-CLEANUP_THROW	c	3k	opcode.h	8
-CLEANUP_THROW	c	74	opcode.h	7
+CHECK_EXC_MATCH	c	o0	opcode.h@2	6
+CLEANUP_THROW	c	40	opcode.h@2	8
 CLEANUP_THROW	c	8	opcode.h@2	55
-CLEANUP_THROW	c	e8	opcode.h@15	7
-CLEANUP_THROW	c	g	opcode.h@2	8
+CLEANUP_THROW	c	o0	opcode.h@2	7
 COMMON_FIELDS	m	6		1
-COMPARE_OP	c	1s	opcode.h@2	54
-COMPARE_OP	c	3k	opcode.h	58
-COMPARE_OP	c	74	opcode.h	56
-COMPARE_OP	c	e8	opcode.h@15	54
+COMPARE_OP	c	40	opcode.h@2	58
+COMPARE_OP	c	80	opcode.h@2	56
 COMPARE_OP	c	f	opcode.h@2	107
-COMPARE_OP	c	g	opcode.h@2	58
-COMPARE_OP	c	w	opcode.h@2	56
+COMPARE_OP	c	g0	opcode.h@2	54
 COMPARE_OP_ADAPTIVE	c	4	opcode.h@2	26
-COMPARE_OP_FLOAT	c	1s	opcode.h@2	169
-COMPARE_OP_FLOAT	c	3k	opcode.h	182
-COMPARE_OP_FLOAT	c	74	opcode.h	166
+COMPARE_OP_FLOAT	c	40	opcode.h@2	182
 COMPARE_OP_FLOAT	c	8	opcode.h@2	57
-COMPARE_OP_FLOAT	c	e8	opcode.h@15	169
-COMPARE_OP_FLOAT	c	g	opcode.h@2	182
-COMPARE_OP_FLOAT	c	w	opcode.h@2	166
+COMPARE_OP_FLOAT	c	80	opcode.h@2	166
+COMPARE_OP_FLOAT	c	g0	opcode.h@2	169
 COMPARE_OP_FLOAT_JUMP	c	4	opcode.h@2	27
-COMPARE_OP_INT	c	1s	opcode.h@2	170
-COMPARE_OP_INT	c	3k	opcode.h	183
-COMPARE_OP_INT	c	74	opcode.h	167
+COMPARE_OP_INT	c	40	opcode.h@2	183
 COMPARE_OP_INT	c	8	opcode.h@2	58
-COMPARE_OP_INT	c	e8	opcode.h@15	170
-COMPARE_OP_INT	c	g	opcode.h@2	183
-COMPARE_OP_INT	c	w	opcode.h@2	167
+COMPARE_OP_INT	c	80	opcode.h@2	167
+COMPARE_OP_INT	c	g0	opcode.h@2	170
 COMPARE_OP_INT_JUMP	c	4	opcode.h@2	28
-COMPARE_OP_STR	c	1s	opcode.h@2	171
-COMPARE_OP_STR	c	3k	opcode.h	184
-COMPARE_OP_STR	c	74	opcode.h	168
+COMPARE_OP_STR	c	40	opcode.h@2	184
 COMPARE_OP_STR	c	8	opcode.h@2	59
-COMPARE_OP_STR	c	e8	opcode.h@15	171
-COMPARE_OP_STR	c	g	opcode.h@2	184
-COMPARE_OP_STR	c	w	opcode.h@2	168
+COMPARE_OP_STR	c	80	opcode.h@2	168
+COMPARE_OP_STR	c	g0	opcode.h@2	171
 COMPARE_OP_STR_JUMP	c	4	opcode.h@2	29
-CONTAINS_OP	c	1s	opcode.h@2	55
-CONTAINS_OP	c	3k	opcode.h	59
-CONTAINS_OP	c	74	opcode.h	57
-CONTAINS_OP	c	e8	opcode.h@15	55
+CONTAINS_OP	c	40	opcode.h@2	59
+CONTAINS_OP	c	80	opcode.h@2	57
 CONTAINS_OP	c	f	opcode.h@2	118
-CONTAINS_OP	c	g	opcode.h@2	59
-CONTAINS_OP	c	w	opcode.h@2	57
-CONTAINS_OP_DICT	c	1s	opcode.h@2	172
-CONTAINS_OP_DICT	c	3k	opcode.h	185
-CONTAINS_OP_DICT	c	74	opcode.h	169
-CONTAINS_OP_DICT	c	e8	opcode.h@15	172
-CONTAINS_OP_DICT	c	g	opcode.h@2	185
-CONTAINS_OP_DICT	c	w	opcode.h@2	169
-CONTAINS_OP_SET	c	1s	opcode.h@2	173
-CONTAINS_OP_SET	c	3k	opcode.h	186
-CONTAINS_OP_SET	c	74	opcode.h	170
-CONTAINS_OP_SET	c	e8	opcode.h@15	173
-CONTAINS_OP_SET	c	g	opcode.h@2	186
-CONTAINS_OP_SET	c	w	opcode.h@2	170
-CONVERT_VALUE	c	1s	opcode.h@2	56
-CONVERT_VALUE	c	3k	opcode.h	60
-CONVERT_VALUE	c	74	opcode.h	58
-CONVERT_VALUE	c	e8	opcode.h@15	56
-CONVERT_VALUE	c	g	opcode.h@2	60
-CONVERT_VALUE	c	w	opcode.h@2	58
-COPY	c	1s	opcode.h@2	57
-COPY	c	3k	opcode.h	61
-COPY	c	74	opcode.h	59
+CONTAINS_OP	c	g0	opcode.h@2	55
+CONTAINS_OP_DICT	c	40	opcode.h@2	185
+CONTAINS_OP_DICT	c	80	opcode.h@2	169
+CONTAINS_OP_DICT	c	g0	opcode.h@2	172
+CONTAINS_OP_SET	c	40	opcode.h@2	186
+CONTAINS_OP_SET	c	80	opcode.h@2	170
+CONTAINS_OP_SET	c	g0	opcode.h@2	173
+CONVERT_VALUE	c	40	opcode.h@2	60
+CONVERT_VALUE	c	80	opcode.h@2	58
+CONVERT_VALUE	c	g0	opcode.h@2	56
+COPY	c	40	opcode.h@2	61
+COPY	c	80	opcode.h@2	59
 COPY	c	c	opcode.h@2	120
-COPY	c	e8	opcode.h@15	57
-COPY	c	g	opcode.h@2	61
-COPY	c	w	opcode.h@2	59
+COPY	c	g0	opcode.h@2	57
 COPY_DICT_WITHOUT_KEYS	c	2	opcode.h@2	34
-COPY_FREE_VARS	c	1s	opcode.h@2	58
-COPY_FREE_VARS	c	3k	opcode.h	62
-COPY_FREE_VARS	c	74	opcode.h	60
+COPY_FREE_VARS	c	40	opcode.h@2	62
+COPY_FREE_VARS	c	80	opcode.h@2	60
 COPY_FREE_VARS	c	c	opcode.h@2	149
-COPY_FREE_VARS	c	e8	opcode.h@15	58
-COPY_FREE_VARS	c	g	opcode.h@2	62
-COPY_FREE_VARS	c	w	opcode.h@2	60
+COPY_FREE_VARS	c	g0	opcode.h@2	58
 CO_ASYNC_GENERATOR	c	sf		512
 CO_CELL_NOT_AN_ARG	c	3		(-1)
 CO_COROUTINE	c	sf		128
@@ -653,219 +446,111 @@ CO_VARARGS	c	sf		4
 CO_VARKEYWORDS	c	sf		8
 C_RECURSION_LIMIT	c	8		10000
 DATETIME_H	a	cf	datetime.h	
-DELETE_ATTR	c	1s	opcode.h@2	59
-DELETE_ATTR	c	3k	opcode.h	63
-DELETE_ATTR	c	74	opcode.h	61
-DELETE_ATTR	c	e8	opcode.h@15	59
+DELETE_ATTR	c	40	opcode.h@2	63
+DELETE_ATTR	c	80	opcode.h@2	61
 DELETE_ATTR	c	f	opcode.h@2	96
-DELETE_ATTR	c	g	opcode.h@2	63
-DELETE_ATTR	c	w	opcode.h@2	61
-DELETE_DEREF	c	1s	opcode.h@2	60
+DELETE_ATTR	c	g0	opcode.h@2	59
 DELETE_DEREF	c	3	opcode.h@2	138
-DELETE_DEREF	c	3k	opcode.h	64
-DELETE_DEREF	c	74	opcode.h	62
+DELETE_DEREF	c	40	opcode.h@2	64
+DELETE_DEREF	c	80	opcode.h@2	62
 DELETE_DEREF	c	c	opcode.h@2	139
-DELETE_DEREF	c	e8	opcode.h@15	60
-DELETE_DEREF	c	g	opcode.h@2	64
-DELETE_DEREF	c	w	opcode.h@2	62
-DELETE_FAST	c	1s	opcode.h@2	61
-DELETE_FAST	c	3k	opcode.h	65
-DELETE_FAST	c	74	opcode.h	63
-DELETE_FAST	c	e8	opcode.h@15	61
+DELETE_DEREF	c	g0	opcode.h@2	60
+DELETE_FAST	c	40	opcode.h@2	65
+DELETE_FAST	c	80	opcode.h@2	63
 DELETE_FAST	c	f	opcode.h@2	126
-DELETE_FAST	c	g	opcode.h@2	65
-DELETE_FAST	c	w	opcode.h@2	63
-DELETE_GLOBAL	c	1s	opcode.h@2	62
-DELETE_GLOBAL	c	3k	opcode.h	66
-DELETE_GLOBAL	c	74	opcode.h	64
-DELETE_GLOBAL	c	e8	opcode.h@15	62
+DELETE_FAST	c	g0	opcode.h@2	61
+DELETE_GLOBAL	c	40	opcode.h@2	66
+DELETE_GLOBAL	c	80	opcode.h@2	64
 DELETE_GLOBAL	c	f	opcode.h@2	98
-DELETE_GLOBAL	c	g	opcode.h@2	66
-DELETE_GLOBAL	c	w	opcode.h@2	64
-DELETE_NAME	c	1s	opcode.h@2	63
-DELETE_NAME	c	3k	opcode.h	67
-DELETE_NAME	c	74	opcode.h	65
-DELETE_NAME	c	e8	opcode.h@15	63
+DELETE_GLOBAL	c	g0	opcode.h@2	62
+DELETE_NAME	c	40	opcode.h@2	67
+DELETE_NAME	c	80	opcode.h@2	65
 DELETE_NAME	c	f	opcode.h@2	91
-DELETE_NAME	c	g	opcode.h@2	67
-DELETE_NAME	c	w	opcode.h@2	65
-DELETE_SUBSCR	c	2o	opcode.h@2	8
-DELETE_SUBSCR	c	3k	opcode.h	9
-DELETE_SUBSCR	c	74	opcode.h	8
-DELETE_SUBSCR	c	e8	opcode.h@15	8
+DELETE_NAME	c	g0	opcode.h@2	63
+DELETE_SUBSCR	c	40	opcode.h@2	9
 DELETE_SUBSCR	c	f	opcode.h@2	61
-DELETE_SUBSCR	c	g	opcode.h@2	9
-DELIM	c	3j	osdefs.h@2	58
-DELIM	c	ao	osdefs.h	58
-DELIM	c	e8	osdefs.h@15	58
-DICT_MERGE	c	1s	opcode.h@2	64
-DICT_MERGE	c	3k	opcode.h	68
-DICT_MERGE	c	74	opcode.h	66
-DICT_MERGE	c	e8	opcode.h@15	64
+DELETE_SUBSCR	c	o0	opcode.h@2	8
+DELIM	c	sf	osdefs.h@2	58
+DICT_MERGE	c	40	opcode.h@2	68
+DICT_MERGE	c	80	opcode.h@2	66
 DICT_MERGE	c	f	opcode.h@2	164
-DICT_MERGE	c	g	opcode.h@2	68
-DICT_MERGE	c	w	opcode.h@2	66
-DICT_UPDATE	c	1s	opcode.h@2	65
-DICT_UPDATE	c	3k	opcode.h	69
-DICT_UPDATE	c	74	opcode.h	67
-DICT_UPDATE	c	e8	opcode.h@15	65
+DICT_MERGE	c	g0	opcode.h@2	64
+DICT_UPDATE	c	40	opcode.h@2	69
+DICT_UPDATE	c	80	opcode.h@2	67
 DICT_UPDATE	c	f	opcode.h@2	165
-DICT_UPDATE	c	g	opcode.h@2	69
-DICT_UPDATE	c	w	opcode.h@2	67
-DOUBLE_IS_LITTLE_ENDIAN_IEEE754	c	3j	pyconfig.h@2	1
-DOUBLE_IS_LITTLE_ENDIAN_IEEE754	c	ao	pyconfig.h	1
-DOUBLE_IS_LITTLE_ENDIAN_IEEE754	c	e8	pyconfig.h@15	1
+DICT_UPDATE	c	g0	opcode.h@2	65
+DOUBLE_IS_LITTLE_ENDIAN_IEEE754	c	sf	pyconfig.h@2	1
 DO_TRACING	c	4	opcode.h@2	255
 DUP_TOP	c	3	opcode.h@2	4
 DUP_TOP_TWO	c	3	opcode.h@2	5
-ENABLE_IPV6	c	3j	pyconfig.h@2	1
-ENABLE_IPV6	c	ao	pyconfig.h	1
-ENABLE_IPV6	c	e8	pyconfig.h@15	1
+ENABLE_IPV6	c	sf	pyconfig.h@2	1
 ENABLE_SPECIALIZATION	c	8	opcode.h@2	1
-END_ASYNC_FOR	c	1s	opcode.h@2	66
-END_ASYNC_FOR	c	3k	opcode.h	10
-END_ASYNC_FOR	c	74	opcode.h	68
-END_ASYNC_FOR	c	e8	opcode.h@15	66
+END_ASYNC_FOR	c	40	opcode.h@2	10
+END_ASYNC_FOR	c	80	opcode.h@2	68
 END_ASYNC_FOR	c	f	opcode.h@2	54
-END_ASYNC_FOR	c	g	opcode.h@2	10
-END_ASYNC_FOR	c	w	opcode.h@2	68
-END_FOR	c	2o	opcode.h@2	9
-END_FOR	c	3k	opcode.h	11
-END_FOR	c	74	opcode.h	9
+END_ASYNC_FOR	c	g0	opcode.h@2	66
+END_FOR	c	40	opcode.h@2	11
 END_FOR	c	8	opcode.h@2	4
-END_FOR	c	e8	opcode.h@15	9
-END_FOR	c	g	opcode.h@2	11
-END_SEND	c	2o	opcode.h@2	10
-END_SEND	c	3k	opcode.h	12
-END_SEND	c	74	opcode.h	10
+END_FOR	c	o0	opcode.h@2	9
+END_SEND	c	40	opcode.h@2	12
 END_SEND	c	8	opcode.h@2	5
-END_SEND	c	e8	opcode.h@15	10
-END_SEND	c	g	opcode.h@2	12
-ENTER_EXECUTOR	c	1s	opcode.h@2	254
-ENTER_EXECUTOR	c	3k	opcode.h	70
-ENTER_EXECUTOR	c	74	opcode.h	255
-ENTER_EXECUTOR	c	e8	opcode.h@15	254
-ENTER_EXECUTOR	c	g	opcode.h@2	70
-ENTER_EXECUTOR	c	w	opcode.h@2	255
+END_SEND	c	o0	opcode.h@2	10
+ENTER_EXECUTOR	c	40	opcode.h@2	70
+ENTER_EXECUTOR	c	80	opcode.h@2	255
+ENTER_EXECUTOR	c	g0	opcode.h@2	254
 EXCEPT_HANDLER	c	3	opcode.h@2	257
-EXIT_INIT_CHECK	c	2o	opcode.h@2	11
-EXIT_INIT_CHECK	c	3k	opcode.h	13
-EXIT_INIT_CHECK	c	74	opcode.h	11
-EXIT_INIT_CHECK	c	e8	opcode.h@15	11
-EXIT_INIT_CHECK	c	g	opcode.h@2	13
-EXTENDED_ARG	c	1s	opcode.h@2	67
-EXTENDED_ARG	c	3k	opcode.h	71
-EXTENDED_ARG	c	74	opcode.h	69
-EXTENDED_ARG	c	e8	opcode.h@15	67
+EXIT_INIT_CHECK	c	40	opcode.h@2	13
+EXIT_INIT_CHECK	c	o0	opcode.h@2	11
+EXTENDED_ARG	c	40	opcode.h@2	71
+EXTENDED_ARG	c	80	opcode.h@2	69
 EXTENDED_ARG	c	f	opcode.h@2	144
-EXTENDED_ARG	c	g	opcode.h@2	71
-EXTENDED_ARG	c	w	opcode.h@2	69
+EXTENDED_ARG	c	g0	opcode.h@2	67
 EXTENDED_ARG_QUICK	c	4	opcode.h@2	34
-E_BADSINGLE	c	3j	errcode.h@2	27
-E_BADSINGLE	c	ao	errcode.h	27
-E_BADSINGLE	c	e8	errcode.h@15	27
-E_COLUMNOVERFLOW	c	3g	errcode.h@2	29
-E_COLUMNOVERFLOW	c	ao	errcode.h	29
-E_COLUMNOVERFLOW	c	e8	errcode.h@15	29
-E_DECODE	c	3j	errcode.h@2	22
-E_DECODE	c	ao	errcode.h	22
-E_DECODE	c	e8	errcode.h@15	22
-E_DEDENT	c	3j	errcode.h@2	21
-E_DEDENT	c	ao	errcode.h	21
-E_DEDENT	c	e8	errcode.h@15	21
-E_DONE	c	3j	errcode.h@2	16
-E_DONE	c	ao	errcode.h	16
-E_DONE	c	e8	errcode.h@15	16
-E_EOF	c	3j	errcode.h@2	11
-E_EOF	c	ao	errcode.h	11
-E_EOF	c	e8	errcode.h@15	11
-E_EOFS	c	3j	errcode.h@2	23
-E_EOFS	c	ao	errcode.h	23
-E_EOFS	c	e8	errcode.h@15	23
-E_EOLS	c	3j	errcode.h@2	24
-E_EOLS	c	ao	errcode.h	24
-E_EOLS	c	e8	errcode.h@15	24
-E_ERROR	c	3j	errcode.h@2	17
-E_ERROR	c	ao	errcode.h	17
-E_ERROR	c	e8	errcode.h@15	17
-E_INTERACT_STOP	c	3i	errcode.h@2	28
-E_INTERACT_STOP	c	ao	errcode.h	28
-E_INTERACT_STOP	c	e8	errcode.h@15	28
-E_INTR	c	3j	errcode.h@2	12
-E_INTR	c	ao	errcode.h	12
-E_INTR	c	e8	errcode.h@15	12
-E_LINECONT	c	3j	errcode.h@2	25
-E_LINECONT	c	ao	errcode.h	25
-E_LINECONT	c	e8	errcode.h@15	25
-E_NOMEM	c	3j	errcode.h@2	15
-E_NOMEM	c	ao	errcode.h	15
-E_NOMEM	c	e8	errcode.h@15	15
-E_OK	c	3j	errcode.h@2	10
-E_OK	c	ao	errcode.h	10
-E_OK	c	e8	errcode.h@15	10
-E_OVERFLOW	c	3j	errcode.h@2	19
-E_OVERFLOW	c	ao	errcode.h	19
-E_OVERFLOW	c	e8	errcode.h@15	19
-E_SYNTAX	c	3j	errcode.h@2	14
-E_SYNTAX	c	ao	errcode.h	14
-E_SYNTAX	c	e8	errcode.h@15	14
-E_TABSPACE	c	3j	errcode.h@2	18
-E_TABSPACE	c	ao	errcode.h	18
-E_TABSPACE	c	e8	errcode.h@15	18
-E_TOKEN	c	3j	errcode.h@2	13
-E_TOKEN	c	ao	errcode.h	13
-E_TOKEN	c	e8	errcode.h@15	13
-E_TOODEEP	c	3j	errcode.h@2	20
-E_TOODEEP	c	ao	errcode.h	20
-E_TOODEEP	c	e8	errcode.h@15	20
-FORMAT_SIMPLE	c	2o	opcode.h@2	12
-FORMAT_SIMPLE	c	3k	opcode.h	14
-FORMAT_SIMPLE	c	74	opcode.h	12
-FORMAT_SIMPLE	c	e8	opcode.h@15	12
-FORMAT_SIMPLE	c	g	opcode.h@2	14
+E_BADSINGLE	c	sf	errcode.h@2	27
+E_COLUMNOVERFLOW	c	sc	errcode.h@2	29
+E_DECODE	c	sf	errcode.h@2	22
+E_DEDENT	c	sf	errcode.h@2	21
+E_DONE	c	sf	errcode.h@2	16
+E_EOF	c	sf	errcode.h@2	11
+E_EOFS	c	sf	errcode.h@2	23
+E_EOLS	c	sf	errcode.h@2	24
+E_ERROR	c	sf	errcode.h@2	17
+E_INTERACT_STOP	c	se	errcode.h@2	28
+E_INTR	c	sf	errcode.h@2	12
+E_LINECONT	c	sf	errcode.h@2	25
+E_NOMEM	c	sf	errcode.h@2	15
+E_OK	c	sf	errcode.h@2	10
+E_OVERFLOW	c	sf	errcode.h@2	19
+E_SYNTAX	c	sf	errcode.h@2	14
+E_TABSPACE	c	sf	errcode.h@2	18
+E_TOKEN	c	sf	errcode.h@2	13
+E_TOODEEP	c	sf	errcode.h@2	20
+FORMAT_SIMPLE	c	40	opcode.h@2	14
+FORMAT_SIMPLE	c	o0	opcode.h@2	12
 FORMAT_VALUE	c	f	opcode.h@2	155
-FORMAT_WITH_SPEC	c	2o	opcode.h@2	13
-FORMAT_WITH_SPEC	c	3k	opcode.h	15
-FORMAT_WITH_SPEC	c	74	opcode.h	13
-FORMAT_WITH_SPEC	c	e8	opcode.h@15	13
-FORMAT_WITH_SPEC	c	g	opcode.h@2	15
-FOR_ITER	c	1s	opcode.h@2	68
-FOR_ITER	c	3k	opcode.h	72
-FOR_ITER	c	74	opcode.h	70
-FOR_ITER	c	e8	opcode.h@15	68
+FORMAT_WITH_SPEC	c	40	opcode.h@2	15
+FORMAT_WITH_SPEC	c	o0	opcode.h@2	13
+FOR_ITER	c	40	opcode.h@2	72
+FOR_ITER	c	80	opcode.h@2	70
 FOR_ITER	c	f	opcode.h@2	93
-FOR_ITER	c	g	opcode.h@2	72
-FOR_ITER	c	w	opcode.h@2	70
-FOR_ITER_GEN	c	1s	opcode.h@2	174
-FOR_ITER_GEN	c	3k	opcode.h	187
-FOR_ITER_GEN	c	74	opcode.h	171
+FOR_ITER	c	g0	opcode.h@2	68
+FOR_ITER_GEN	c	40	opcode.h@2	187
 FOR_ITER_GEN	c	8	opcode.h@2	65
-FOR_ITER_GEN	c	e8	opcode.h@15	174
-FOR_ITER_GEN	c	g	opcode.h@2	187
-FOR_ITER_GEN	c	w	opcode.h@2	171
-FOR_ITER_LIST	c	1s	opcode.h@2	175
-FOR_ITER_LIST	c	3k	opcode.h	188
-FOR_ITER_LIST	c	74	opcode.h	172
+FOR_ITER_GEN	c	80	opcode.h@2	171
+FOR_ITER_GEN	c	g0	opcode.h@2	174
+FOR_ITER_LIST	c	40	opcode.h@2	188
 FOR_ITER_LIST	c	8	opcode.h@2	62
-FOR_ITER_LIST	c	e8	opcode.h@15	175
-FOR_ITER_LIST	c	g	opcode.h@2	188
-FOR_ITER_LIST	c	w	opcode.h@2	172
-FOR_ITER_RANGE	c	1s	opcode.h@2	176
-FOR_ITER_RANGE	c	3k	opcode.h	189
-FOR_ITER_RANGE	c	74	opcode.h	173
+FOR_ITER_LIST	c	80	opcode.h@2	172
+FOR_ITER_LIST	c	g0	opcode.h@2	175
+FOR_ITER_RANGE	c	40	opcode.h@2	189
 FOR_ITER_RANGE	c	8	opcode.h@2	64
-FOR_ITER_RANGE	c	e8	opcode.h@15	176
-FOR_ITER_RANGE	c	g	opcode.h@2	189
-FOR_ITER_RANGE	c	w	opcode.h@2	173
-FOR_ITER_TUPLE	c	1s	opcode.h@2	177
-FOR_ITER_TUPLE	c	3k	opcode.h	190
-FOR_ITER_TUPLE	c	74	opcode.h	174
+FOR_ITER_RANGE	c	80	opcode.h@2	173
+FOR_ITER_RANGE	c	g0	opcode.h@2	176
+FOR_ITER_TUPLE	c	40	opcode.h@2	190
 FOR_ITER_TUPLE	c	8	opcode.h@2	63
-FOR_ITER_TUPLE	c	e8	opcode.h@15	177
-FOR_ITER_TUPLE	c	g	opcode.h@2	190
-FOR_ITER_TUPLE	c	w	opcode.h@2	174
-FOR_ITER_VIRTUAL	c	1s	opcode.h@2	178
-FOR_ITER_VIRTUAL	c	e8	opcode.h@15	178
+FOR_ITER_TUPLE	c	80	opcode.h@2	174
+FOR_ITER_TUPLE	c	g0	opcode.h@2	177
+FOR_ITER_VIRTUAL	c	g0	opcode.h@2	178
 FRAME_CLEARED	e	2	frameobject.h	4
 FRAME_CREATED	e	2	frameobject.h	-2
 FRAME_EXECUTING	e	2	frameobject.h	0
@@ -883,1395 +568,504 @@ FUTURE_NESTED_SCOPES	c	sf		"nested_scopes"
 FUTURE_PRINT_FUNCTION	c	sf		"print_function"
 FUTURE_UNICODE_LITERALS	c	sf		"unicode_literals"
 FUTURE_WITH_STATEMENT	c	sf		"with_statement"
-FVC_ASCII	c	3j	@2	3
-FVC_ASCII	c	ao		3
-FVC_ASCII	c	e8	@15	3
-FVC_MASK	c	3j	@2	3
-FVC_MASK	c	ao		3
-FVC_MASK	c	e8	@15	3
-FVC_NONE	c	3j	@2	0
-FVC_NONE	c	ao		0
-FVC_NONE	c	e8	@15	0
-FVC_REPR	c	3j	@2	2
-FVC_REPR	c	ao		2
-FVC_REPR	c	e8	@15	2
-FVC_STR	c	3j	@2	1
-FVC_STR	c	ao		1
-FVC_STR	c	e8	@15	1
-FVS_HAVE_SPEC	c	3j	@2	4
-FVS_HAVE_SPEC	c	ao		4
-FVS_HAVE_SPEC	c	e8	@15	4
-FVS_MASK	c	3j	@2	4
-FVS_MASK	c	ao		4
-FVS_MASK	c	e8	@15	4
+FVC_ASCII	c	sf	@2	3
+FVC_MASK	c	sf	@2	3
+FVC_NONE	c	sf	@2	0
+FVC_REPR	c	sf	@2	2
+FVC_STR	c	sf	@2	1
+FVS_HAVE_SPEC	c	sf	@2	4
+FVS_MASK	c	sf	@2	4
 F_ALT	c	1	@2	8
 F_BLANK	c	1	@2	4
 F_LJUST	c	1	@2	1
 F_SIGN	c	1	@2	2
 F_ZERO	c	1	@2	16
 GEN_START	c	2	opcode.h@2	129
-GET_AITER	c	2o	opcode.h@2	14
-GET_AITER	c	3k	opcode.h	16
-GET_AITER	c	74	opcode.h	14
-GET_AITER	c	e8	opcode.h@15	14
+GET_AITER	c	40	opcode.h@2	16
 GET_AITER	c	f	opcode.h@2	50
-GET_AITER	c	g	opcode.h@2	16
-GET_ANEXT	c	2o	opcode.h@2	15
-GET_ANEXT	c	3k	opcode.h	18
-GET_ANEXT	c	74	opcode.h	15
-GET_ANEXT	c	e8	opcode.h@15	15
+GET_AITER	c	o0	opcode.h@2	14
+GET_ANEXT	c	40	opcode.h@2	18
 GET_ANEXT	c	f	opcode.h@2	51
-GET_ANEXT	c	g	opcode.h@2	18
-GET_AWAITABLE	c	1s	opcode.h@2	69
-GET_AWAITABLE	c	3k	opcode.h	73
-GET_AWAITABLE	c	74	opcode.h	71
+GET_ANEXT	c	o0	opcode.h@2	15
+GET_AWAITABLE	c	43	opcode.h@2	73
+GET_AWAITABLE	c	80	opcode.h@2	71
 GET_AWAITABLE	c	c	opcode.h@2	131
-GET_AWAITABLE	c	e8	opcode.h@15	69
-GET_AWAITABLE	c	j	opcode.h@2	73
-GET_AWAITABLE	c	w	opcode.h@2	71
-GET_ITER	c	1s	opcode.h@2	70
-GET_ITER	c	3k	opcode.h	19
-GET_ITER	c	74	opcode.h	16
-GET_ITER	c	e8	opcode.h@15	70
+GET_AWAITABLE	c	g0	opcode.h@2	69
+GET_ITER	c	40	opcode.h@2	19
+GET_ITER	c	80	opcode.h@2	16
 GET_ITER	c	f	opcode.h@2	68
-GET_ITER	c	g	opcode.h@2	19
-GET_ITER	c	w	opcode.h@2	16
-GET_ITER_SELF	c	1s	opcode.h@2	179
-GET_ITER_SELF	c	e8	opcode.h@15	179
-GET_ITER_VIRTUAL	c	1s	opcode.h@2	180
-GET_ITER_VIRTUAL	c	e8	opcode.h@15	180
-GET_LEN	c	1s	opcode.h@2	16
-GET_LEN	c	3k	opcode.h	20
-GET_LEN	c	74	opcode.h	18
+GET_ITER	c	g0	opcode.h@2	70
+GET_ITER_SELF	c	g0	opcode.h@2	179
+GET_ITER_VIRTUAL	c	g0	opcode.h@2	180
+GET_LEN	c	40	opcode.h@2	20
+GET_LEN	c	80	opcode.h@2	18
 GET_LEN	c	e	opcode.h@2	30
-GET_LEN	c	e8	opcode.h@15	16
-GET_LEN	c	g	opcode.h@2	20
-GET_LEN	c	w	opcode.h@2	18
-GET_YIELD_FROM_ITER	c	3k	opcode.h	21
-GET_YIELD_FROM_ITER	c	74	opcode.h	19
+GET_LEN	c	g0	opcode.h@2	16
+GET_YIELD_FROM_ITER	c	40	opcode.h@2	21
+GET_YIELD_FROM_ITER	c	80	opcode.h@2	19
 GET_YIELD_FROM_ITER	c	f	opcode.h@2	69
-GET_YIELD_FROM_ITER	c	g	opcode.h@2	21
-GET_YIELD_FROM_ITER	c	w	opcode.h@2	19
 HAS_ARG	m	f	opcode.h@2	1
 HAS_CONST	m	c	opcode.h@2	1
-HAVE_ACCEPT	c	3g	pyconfig.h@2	1
-HAVE_ACCEPT	c	ao	pyconfig.h	1
-HAVE_ACCEPT	c	e8	pyconfig.h@15	1
-HAVE_ACCEPT4	c	3j	pyconfig.h@2	1
-HAVE_ACCEPT4	c	ao	pyconfig.h	1
-HAVE_ACCEPT4	c	e8	pyconfig.h@15	1
-HAVE_ACOSH	c	3j	pyconfig.h@2	1
-HAVE_ACOSH	c	ao	pyconfig.h	1
-HAVE_ACOSH	c	e8	pyconfig.h@15	1
-HAVE_ADDRINFO	c	3j	pyconfig.h@2	1
-HAVE_ADDRINFO	c	ao	pyconfig.h	1
-HAVE_ADDRINFO	c	e8	pyconfig.h@15	1
-HAVE_ALARM	c	3j	pyconfig.h@2	1
-HAVE_ALARM	c	ao	pyconfig.h	1
-HAVE_ALARM	c	e8	pyconfig.h@15	1
-HAVE_ALLOCA_H	c	3j	pyconfig.h@2	1
-HAVE_ALLOCA_H	c	ao	pyconfig.h	1
-HAVE_ALLOCA_H	c	e8	pyconfig.h@15	1
-HAVE_ARGUMENT	c	1s	opcode.h@2	41
-HAVE_ARGUMENT	c	3k	opcode.h	44
-HAVE_ARGUMENT	c	74	opcode.h	43
-HAVE_ARGUMENT	c	e8	opcode.h@15	41
+HAVE_ACCEPT	c	sc	pyconfig.h@2	1
+HAVE_ACCEPT4	c	sf	pyconfig.h@2	1
+HAVE_ACOSH	c	sf	pyconfig.h@2	1
+HAVE_ADDRINFO	c	sf	pyconfig.h@2	1
+HAVE_ALARM	c	sf	pyconfig.h@2	1
+HAVE_ALLOCA_H	c	sf	pyconfig.h@2	1
+HAVE_ARGUMENT	c	40	opcode.h@2	44
+HAVE_ARGUMENT	c	80	opcode.h@2	43
 HAVE_ARGUMENT	c	f	opcode.h@2	90
-HAVE_ARGUMENT	c	g	opcode.h@2	44
-HAVE_ARGUMENT	c	w	opcode.h@2	43
-HAVE_ASINH	c	3j	pyconfig.h@2	1
-HAVE_ASINH	c	ao	pyconfig.h	1
-HAVE_ASINH	c	e8	pyconfig.h@15	1
-HAVE_ASM_TYPES_H	c	3j	pyconfig.h@2	1
-HAVE_ASM_TYPES_H	c	ao	pyconfig.h	1
-HAVE_ASM_TYPES_H	c	e8	pyconfig.h@15	1
-HAVE_ATANH	c	3j	pyconfig.h@2	1
-HAVE_ATANH	c	ao	pyconfig.h	1
-HAVE_ATANH	c	e8	pyconfig.h@15	1
-HAVE_BACKTRACE	c	2o	pyconfig.h@2	1
-HAVE_BACKTRACE	c	74	pyconfig.h	1
-HAVE_BACKTRACE	c	e8	pyconfig.h@15	1
-HAVE_BIND	c	3g	pyconfig.h@2	1
-HAVE_BIND	c	ao	pyconfig.h	1
-HAVE_BIND	c	e8	pyconfig.h@15	1
-HAVE_BIND_TEXTDOMAIN_CODESET	c	3j	pyconfig.h@2	1
-HAVE_BIND_TEXTDOMAIN_CODESET	c	ao	pyconfig.h	1
-HAVE_BIND_TEXTDOMAIN_CODESET	c	e8	pyconfig.h@15	1
-HAVE_BUILTIN_ATOMIC	c	3j	pyconfig.h@2	1
-HAVE_BUILTIN_ATOMIC	c	ao	pyconfig.h	1
-HAVE_BUILTIN_ATOMIC	c	e8	pyconfig.h@15	1
-HAVE_BZLIB_H	c	3g	pyconfig.h@2	1
-HAVE_BZLIB_H	c	ao	pyconfig.h	1
-HAVE_BZLIB_H	c	e8	pyconfig.h@15	1
-HAVE_CHMOD	c	3g	pyconfig.h@2	1
-HAVE_CHMOD	c	ao	pyconfig.h	1
-HAVE_CHMOD	c	e8	pyconfig.h@15	1
-HAVE_CHOWN	c	3j	pyconfig.h@2	1
-HAVE_CHOWN	c	ao	pyconfig.h	1
-HAVE_CHOWN	c	e8	pyconfig.h@15	1
-HAVE_CHROOT	c	3j	pyconfig.h@2	1
-HAVE_CHROOT	c	ao	pyconfig.h	1
-HAVE_CHROOT	c	e8	pyconfig.h@15	1
-HAVE_CLEARENV	c	1s	pyconfig.h@2	1
-HAVE_CLEARENV	c	e8	pyconfig.h@15	1
-HAVE_CLOCK	c	3j	pyconfig.h@2	1
-HAVE_CLOCK	c	ao	pyconfig.h	1
-HAVE_CLOCK	c	e8	pyconfig.h@15	1
-HAVE_CLOCK_GETRES	c	3j	pyconfig.h@2	1
-HAVE_CLOCK_GETRES	c	ao	pyconfig.h	1
-HAVE_CLOCK_GETRES	c	e8	pyconfig.h@15	1
-HAVE_CLOCK_GETTIME	c	3j	pyconfig.h@2	1
-HAVE_CLOCK_GETTIME	c	ao	pyconfig.h	1
-HAVE_CLOCK_GETTIME	c	e8	pyconfig.h@15	1
-HAVE_CLOCK_NANOSLEEP	c	3g	pyconfig.h@2	1
-HAVE_CLOCK_NANOSLEEP	c	ao	pyconfig.h	1
-HAVE_CLOCK_NANOSLEEP	c	e8	pyconfig.h@15	1
-HAVE_CLOCK_SETTIME	c	3j	pyconfig.h@2	1
-HAVE_CLOCK_SETTIME	c	ao	pyconfig.h	1
-HAVE_CLOCK_SETTIME	c	e8	pyconfig.h@15	1
-HAVE_CLOCK_T	c	34	pyconfig.h@2	1
-HAVE_CLOCK_T	c	ao	pyconfig.h	1
-HAVE_CLOCK_T	c	e8	pyconfig.h@15	1
-HAVE_COMPUTED_GOTOS	c	3j	pyconfig.h@2	1
-HAVE_COMPUTED_GOTOS	c	ao	pyconfig.h	1
-HAVE_COMPUTED_GOTOS	c	e8	pyconfig.h@15	1
-HAVE_CONFSTR	c	3j	pyconfig.h@2	1
-HAVE_CONFSTR	c	ao	pyconfig.h	1
-HAVE_CONFSTR	c	e8	pyconfig.h@15	1
-HAVE_CONNECT	c	3g	pyconfig.h@2	1
-HAVE_CONNECT	c	ao	pyconfig.h	1
-HAVE_CONNECT	c	e8	pyconfig.h@15	1
+HAVE_ARGUMENT	c	g0	opcode.h@2	41
+HAVE_ASINH	c	sf	pyconfig.h@2	1
+HAVE_ASM_TYPES_H	c	sf	pyconfig.h@2	1
+HAVE_ATANH	c	sf	pyconfig.h@2	1
+HAVE_BACKTRACE	c	o0	pyconfig.h@2	1
+HAVE_BIND	c	sc	pyconfig.h@2	1
+HAVE_BIND_TEXTDOMAIN_CODESET	c	sf	pyconfig.h@2	1
+HAVE_BUILTIN_ATOMIC	c	sf	pyconfig.h@2	1
+HAVE_BZLIB_H	c	sc	pyconfig.h@2	1
+HAVE_CHMOD	c	sc	pyconfig.h@2	1
+HAVE_CHOWN	c	sf	pyconfig.h@2	1
+HAVE_CHROOT	c	sf	pyconfig.h@2	1
+HAVE_CLEARENV	c	g0	pyconfig.h@2	1
+HAVE_CLOCK	c	sf	pyconfig.h@2	1
+HAVE_CLOCK_GETRES	c	sf	pyconfig.h@2	1
+HAVE_CLOCK_GETTIME	c	sf	pyconfig.h@2	1
+HAVE_CLOCK_NANOSLEEP	c	sc	pyconfig.h@2	1
+HAVE_CLOCK_SETTIME	c	sf	pyconfig.h@2	1
+HAVE_CLOCK_T	c	s0	pyconfig.h@2	1
+HAVE_COMPUTED_GOTOS	c	sf	pyconfig.h@2	1
+HAVE_CONFSTR	c	sf	pyconfig.h@2	1
+HAVE_CONNECT	c	sc	pyconfig.h@2	1
 HAVE_COPYSIGN	c	3	pyconfig.h@2	1
 HAVE_CRYPT_H	c	f	pyconfig.h@2	1
 HAVE_CRYPT_R	c	f	pyconfig.h@2	1
-HAVE_CTERMID	c	3j	pyconfig.h@2	1
-HAVE_CTERMID	c	ao	pyconfig.h	1
-HAVE_CTERMID	c	e8	pyconfig.h@15	1
-HAVE_CURSES_ESCDELAY	c	34	pyconfig.h@2	1
-HAVE_CURSES_ESCDELAY	c	74	pyconfig.h	1
-HAVE_CURSES_ESCDELAY	c	e8	pyconfig.h@15	1
-HAVE_CURSES_FILTER	c	3j	pyconfig.h@2	1
-HAVE_CURSES_FILTER	c	ao	pyconfig.h	1
-HAVE_CURSES_FILTER	c	e8	pyconfig.h@15	1
-HAVE_CURSES_GETMOUSE	c	34	pyconfig.h@2	1
-HAVE_CURSES_GETMOUSE	c	74	pyconfig.h	1
-HAVE_CURSES_GETMOUSE	c	e8	pyconfig.h@15	1
-HAVE_CURSES_H	c	3j	pyconfig.h@2	1
-HAVE_CURSES_H	c	ao	pyconfig.h	1
-HAVE_CURSES_H	c	e8	pyconfig.h@15	1
-HAVE_CURSES_HAS_KEY	c	3j	pyconfig.h@2	1
-HAVE_CURSES_HAS_KEY	c	ao	pyconfig.h	1
-HAVE_CURSES_HAS_KEY	c	e8	pyconfig.h@15	1
-HAVE_CURSES_IMMEDOK	c	3j	pyconfig.h@2	1
-HAVE_CURSES_IMMEDOK	c	ao	pyconfig.h	1
-HAVE_CURSES_IMMEDOK	c	e8	pyconfig.h@15	1
-HAVE_CURSES_IS_PAD	c	3j	pyconfig.h@2	1
-HAVE_CURSES_IS_PAD	c	ao	pyconfig.h	1
-HAVE_CURSES_IS_PAD	c	e8	pyconfig.h@15	1
-HAVE_CURSES_IS_TERM_RESIZED	c	3j	pyconfig.h@2	1
-HAVE_CURSES_IS_TERM_RESIZED	c	ao	pyconfig.h	1
-HAVE_CURSES_IS_TERM_RESIZED	c	e8	pyconfig.h@15	1
-HAVE_CURSES_RESIZETERM	c	3j	pyconfig.h@2	1
-HAVE_CURSES_RESIZETERM	c	ao	pyconfig.h	1
-HAVE_CURSES_RESIZETERM	c	e8	pyconfig.h@15	1
-HAVE_CURSES_RESIZE_TERM	c	3j	pyconfig.h@2	1
-HAVE_CURSES_RESIZE_TERM	c	ao	pyconfig.h	1
-HAVE_CURSES_RESIZE_TERM	c	e8	pyconfig.h@15	1
-HAVE_CURSES_SET_ESCDELAY	c	34	pyconfig.h@2	1
-HAVE_CURSES_SET_ESCDELAY	c	74	pyconfig.h	1
-HAVE_CURSES_SET_ESCDELAY	c	e8	pyconfig.h@15	1
-HAVE_CURSES_SET_TABSIZE	c	34	pyconfig.h@2	1
-HAVE_CURSES_SET_TABSIZE	c	74	pyconfig.h	1
-HAVE_CURSES_SET_TABSIZE	c	e8	pyconfig.h@15	1
-HAVE_CURSES_SYNCOK	c	3j	pyconfig.h@2	1
-HAVE_CURSES_SYNCOK	c	ao	pyconfig.h	1
-HAVE_CURSES_SYNCOK	c	e8	pyconfig.h@15	1
-HAVE_CURSES_TABSIZE	c	34	pyconfig.h@2	1
-HAVE_CURSES_TABSIZE	c	74	pyconfig.h	1
-HAVE_CURSES_TABSIZE	c	e8	pyconfig.h@15	1
-HAVE_CURSES_TYPEAHEAD	c	3j	pyconfig.h@2	1
-HAVE_CURSES_TYPEAHEAD	c	ao	pyconfig.h	1
-HAVE_CURSES_TYPEAHEAD	c	e8	pyconfig.h@15	1
-HAVE_CURSES_USE_ENV	c	3j	pyconfig.h@2	1
-HAVE_CURSES_USE_ENV	c	ao	pyconfig.h	1
-HAVE_CURSES_USE_ENV	c	e8	pyconfig.h@15	1
-HAVE_CURSES_WCHGAT	c	3j	pyconfig.h@2	1
-HAVE_CURSES_WCHGAT	c	ao	pyconfig.h	1
-HAVE_CURSES_WCHGAT	c	e8	pyconfig.h@15	1
+HAVE_CTERMID	c	sf	pyconfig.h@2	1
+HAVE_CURSES_ESCDELAY	c	og	pyconfig.h@2	1
+HAVE_CURSES_FILTER	c	sf	pyconfig.h@2	1
+HAVE_CURSES_GETMOUSE	c	og	pyconfig.h@2	1
+HAVE_CURSES_H	c	sf	pyconfig.h@2	1
+HAVE_CURSES_HAS_KEY	c	sf	pyconfig.h@2	1
+HAVE_CURSES_IMMEDOK	c	sf	pyconfig.h@2	1
+HAVE_CURSES_IS_PAD	c	sf	pyconfig.h@2	1
+HAVE_CURSES_IS_TERM_RESIZED	c	sf	pyconfig.h@2	1
+HAVE_CURSES_RESIZETERM	c	sf	pyconfig.h@2	1
+HAVE_CURSES_RESIZE_TERM	c	sf	pyconfig.h@2	1
+HAVE_CURSES_SET_ESCDELAY	c	og	pyconfig.h@2	1
+HAVE_CURSES_SET_TABSIZE	c	og	pyconfig.h@2	1
+HAVE_CURSES_SYNCOK	c	sf	pyconfig.h@2	1
+HAVE_CURSES_TABSIZE	c	og	pyconfig.h@2	1
+HAVE_CURSES_TYPEAHEAD	c	sf	pyconfig.h@2	1
+HAVE_CURSES_USE_ENV	c	sf	pyconfig.h@2	1
+HAVE_CURSES_WCHGAT	c	sf	pyconfig.h@2	1
 HAVE_DECL_ISFINITE	c	3	pyconfig.h@2	1
 HAVE_DECL_ISINF	c	3	pyconfig.h@2	1
 HAVE_DECL_ISNAN	c	3	pyconfig.h@2	1
-HAVE_DECL_PR_SET_VMA_ANON_NAME	c	1s	pyconfig.h@2	0
-HAVE_DECL_PR_SET_VMA_ANON_NAME	c	e8	pyconfig.h@15	0
-HAVE_DECL_RTLD_DEEPBIND	c	3j	pyconfig.h@2	1
-HAVE_DECL_RTLD_DEEPBIND	c	ao	pyconfig.h	1
-HAVE_DECL_RTLD_DEEPBIND	c	e8	pyconfig.h@15	1
-HAVE_DECL_RTLD_GLOBAL	c	3j	pyconfig.h@2	1
-HAVE_DECL_RTLD_GLOBAL	c	ao	pyconfig.h	1
-HAVE_DECL_RTLD_GLOBAL	c	e8	pyconfig.h@15	1
-HAVE_DECL_RTLD_LAZY	c	3j	pyconfig.h@2	1
-HAVE_DECL_RTLD_LAZY	c	ao	pyconfig.h	1
-HAVE_DECL_RTLD_LAZY	c	e8	pyconfig.h@15	1
-HAVE_DECL_RTLD_LOCAL	c	3j	pyconfig.h@2	1
-HAVE_DECL_RTLD_LOCAL	c	ao	pyconfig.h	1
-HAVE_DECL_RTLD_LOCAL	c	e8	pyconfig.h@15	1
-HAVE_DECL_RTLD_MEMBER	c	3j	pyconfig.h@2	0
-HAVE_DECL_RTLD_MEMBER	c	ao	pyconfig.h	0
-HAVE_DECL_RTLD_MEMBER	c	e8	pyconfig.h@15	0
-HAVE_DECL_RTLD_NODELETE	c	3j	pyconfig.h@2	1
-HAVE_DECL_RTLD_NODELETE	c	ao	pyconfig.h	1
-HAVE_DECL_RTLD_NODELETE	c	e8	pyconfig.h@15	1
-HAVE_DECL_RTLD_NOLOAD	c	3j	pyconfig.h@2	1
-HAVE_DECL_RTLD_NOLOAD	c	ao	pyconfig.h	1
-HAVE_DECL_RTLD_NOLOAD	c	e8	pyconfig.h@15	1
-HAVE_DECL_RTLD_NOW	c	3j	pyconfig.h@2	1
-HAVE_DECL_RTLD_NOW	c	ao	pyconfig.h	1
-HAVE_DECL_RTLD_NOW	c	e8	pyconfig.h@15	1
-HAVE_DECL_UT_NAMESIZE	c	34	pyconfig.h@2	1
-HAVE_DECL_UT_NAMESIZE	c	ao	pyconfig.h	1
-HAVE_DECL_UT_NAMESIZE	c	e8	pyconfig.h@15	1
-HAVE_DEVICE_MACROS	c	3j	pyconfig.h@2	1
-HAVE_DEVICE_MACROS	c	ao	pyconfig.h	1
-HAVE_DEVICE_MACROS	c	e8	pyconfig.h@15	1
-HAVE_DEV_PTMX	c	3j	pyconfig.h@2	1
-HAVE_DEV_PTMX	c	ao	pyconfig.h	1
-HAVE_DEV_PTMX	c	e8	pyconfig.h@15	1
-HAVE_DIRENT_D_TYPE	c	3j	pyconfig.h@2	1
-HAVE_DIRENT_D_TYPE	c	ao	pyconfig.h	1
-HAVE_DIRENT_D_TYPE	c	e8	pyconfig.h@15	1
-HAVE_DIRENT_H	c	3j	pyconfig.h@2	1
-HAVE_DIRENT_H	c	ao	pyconfig.h	1
-HAVE_DIRENT_H	c	e8	pyconfig.h@15	1
-HAVE_DIRFD	c	3j	pyconfig.h@2	1
-HAVE_DIRFD	c	ao	pyconfig.h	1
-HAVE_DIRFD	c	e8	pyconfig.h@15	1
-HAVE_DLADDR	c	2o	pyconfig.h@2	1
-HAVE_DLADDR	c	74	pyconfig.h	1
-HAVE_DLADDR	c	e8	pyconfig.h@15	1
-HAVE_DLADDR1	c	2o	pyconfig.h@2	1
-HAVE_DLADDR1	c	74	pyconfig.h	1
-HAVE_DLADDR1	c	e8	pyconfig.h@15	1
-HAVE_DLFCN_H	c	3j	pyconfig.h@2	1
-HAVE_DLFCN_H	c	ao	pyconfig.h	1
-HAVE_DLFCN_H	c	e8	pyconfig.h@15	1
-HAVE_DLOPEN	c	3j	pyconfig.h@2	1
-HAVE_DLOPEN	c	ao	pyconfig.h	1
-HAVE_DLOPEN	c	e8	pyconfig.h@15	1
-HAVE_DL_ITERATE_PHDR	c	2o	pyconfig.h@2	1
-HAVE_DL_ITERATE_PHDR	c	74	pyconfig.h	1
-HAVE_DL_ITERATE_PHDR	c	e8	pyconfig.h@15	1
-HAVE_DUP	c	3g	pyconfig.h@2	1
-HAVE_DUP	c	ao	pyconfig.h	1
-HAVE_DUP	c	e8	pyconfig.h@15	1
-HAVE_DUP2	c	3j	pyconfig.h@2	1
-HAVE_DUP2	c	ao	pyconfig.h	1
-HAVE_DUP2	c	e8	pyconfig.h@15	1
-HAVE_DUP3	c	3j	pyconfig.h@2	1
-HAVE_DUP3	c	ao	pyconfig.h	1
-HAVE_DUP3	c	e8	pyconfig.h@15	1
-HAVE_DYNAMIC_LOADING	c	3j	pyconfig.h@2	1
-HAVE_DYNAMIC_LOADING	c	ao	pyconfig.h	1
-HAVE_DYNAMIC_LOADING	c	e8	pyconfig.h@15	1
-HAVE_ENDIAN_H	c	3j	pyconfig.h@2	1
-HAVE_ENDIAN_H	c	ao	pyconfig.h	1
-HAVE_ENDIAN_H	c	e8	pyconfig.h@15	1
-HAVE_EPOLL	c	3j	pyconfig.h@2	1
-HAVE_EPOLL	c	ao	pyconfig.h	1
-HAVE_EPOLL	c	e8	pyconfig.h@15	1
-HAVE_EPOLL_CREATE1	c	3j	pyconfig.h@2	1
-HAVE_EPOLL_CREATE1	c	ao	pyconfig.h	1
-HAVE_EPOLL_CREATE1	c	e8	pyconfig.h@15	1
-HAVE_ERF	c	3j	pyconfig.h@2	1
-HAVE_ERF	c	ao	pyconfig.h	1
-HAVE_ERF	c	e8	pyconfig.h@15	1
-HAVE_ERFC	c	3j	pyconfig.h@2	1
-HAVE_ERFC	c	ao	pyconfig.h	1
-HAVE_ERFC	c	e8	pyconfig.h@15	1
-HAVE_ERRNO_H	c	3j	pyconfig.h@2	1
-HAVE_ERRNO_H	c	ao	pyconfig.h	1
-HAVE_ERRNO_H	c	e8	pyconfig.h@15	1
-HAVE_EVENTFD	c	3i	pyconfig.h@2	1
-HAVE_EVENTFD	c	ao	pyconfig.h	1
-HAVE_EVENTFD	c	e8	pyconfig.h@15	1
-HAVE_EXECINFO_H	c	2o	pyconfig.h@2	1
-HAVE_EXECINFO_H	c	74	pyconfig.h	1
-HAVE_EXECINFO_H	c	e8	pyconfig.h@15	1
-HAVE_EXECV	c	3j	pyconfig.h@2	1
-HAVE_EXECV	c	ao	pyconfig.h	1
-HAVE_EXECV	c	e8	pyconfig.h@15	1
-HAVE_EXPM1	c	3j	pyconfig.h@2	1
-HAVE_EXPM1	c	ao	pyconfig.h	1
-HAVE_EXPM1	c	e8	pyconfig.h@15	1
-HAVE_FACCESSAT	c	3j	pyconfig.h@2	1
-HAVE_FACCESSAT	c	ao	pyconfig.h	1
-HAVE_FACCESSAT	c	e8	pyconfig.h@15	1
-HAVE_FCHDIR	c	3j	pyconfig.h@2	1
-HAVE_FCHDIR	c	ao	pyconfig.h	1
-HAVE_FCHDIR	c	e8	pyconfig.h@15	1
-HAVE_FCHMOD	c	3j	pyconfig.h@2	1
-HAVE_FCHMOD	c	ao	pyconfig.h	1
-HAVE_FCHMOD	c	e8	pyconfig.h@15	1
-HAVE_FCHMODAT	c	3j	pyconfig.h@2	1
-HAVE_FCHMODAT	c	ao	pyconfig.h	1
-HAVE_FCHMODAT	c	e8	pyconfig.h@15	1
-HAVE_FCHOWN	c	3j	pyconfig.h@2	1
-HAVE_FCHOWN	c	ao	pyconfig.h	1
-HAVE_FCHOWN	c	e8	pyconfig.h@15	1
-HAVE_FCHOWNAT	c	3j	pyconfig.h@2	1
-HAVE_FCHOWNAT	c	ao	pyconfig.h	1
-HAVE_FCHOWNAT	c	e8	pyconfig.h@15	1
-HAVE_FCNTL_H	c	3j	pyconfig.h@2	1
-HAVE_FCNTL_H	c	ao	pyconfig.h	1
-HAVE_FCNTL_H	c	e8	pyconfig.h@15	1
-HAVE_FDATASYNC	c	3j	pyconfig.h@2	1
-HAVE_FDATASYNC	c	ao	pyconfig.h	1
-HAVE_FDATASYNC	c	e8	pyconfig.h@15	1
-HAVE_FDOPENDIR	c	3j	pyconfig.h@2	1
-HAVE_FDOPENDIR	c	ao	pyconfig.h	1
-HAVE_FDOPENDIR	c	e8	pyconfig.h@15	1
-HAVE_FEXECVE	c	3j	pyconfig.h@2	1
-HAVE_FEXECVE	c	ao	pyconfig.h	1
-HAVE_FEXECVE	c	e8	pyconfig.h@15	1
-HAVE_FFI_CLOSURE_ALLOC	c	3c	pyconfig.h@2	1
-HAVE_FFI_CLOSURE_ALLOC	c	ao	pyconfig.h	1
-HAVE_FFI_CLOSURE_ALLOC	c	e8	pyconfig.h@15	1
-HAVE_FFI_PREP_CIF_VAR	c	3c	pyconfig.h@2	1
-HAVE_FFI_PREP_CIF_VAR	c	ao	pyconfig.h	1
-HAVE_FFI_PREP_CIF_VAR	c	e8	pyconfig.h@15	1
-HAVE_FFI_PREP_CLOSURE_LOC	c	3c	pyconfig.h@2	1
-HAVE_FFI_PREP_CLOSURE_LOC	c	ao	pyconfig.h	1
-HAVE_FFI_PREP_CLOSURE_LOC	c	e8	pyconfig.h@15	1
+HAVE_DECL_PR_SET_VMA_ANON_NAME	c	g0	pyconfig.h@2	0
+HAVE_DECL_RTLD_DEEPBIND	c	sf	pyconfig.h@2	1
+HAVE_DECL_RTLD_GLOBAL	c	sf	pyconfig.h@2	1
+HAVE_DECL_RTLD_LAZY	c	sf	pyconfig.h@2	1
+HAVE_DECL_RTLD_LOCAL	c	sf	pyconfig.h@2	1
+HAVE_DECL_RTLD_MEMBER	c	sf	pyconfig.h@2	0
+HAVE_DECL_RTLD_NODELETE	c	sf	pyconfig.h@2	1
+HAVE_DECL_RTLD_NOLOAD	c	sf	pyconfig.h@2	1
+HAVE_DECL_RTLD_NOW	c	sf	pyconfig.h@2	1
+HAVE_DECL_UT_NAMESIZE	c	s0	pyconfig.h@2	1
+HAVE_DEVICE_MACROS	c	sf	pyconfig.h@2	1
+HAVE_DEV_PTMX	c	sf	pyconfig.h@2	1
+HAVE_DIRENT_D_TYPE	c	sf	pyconfig.h@2	1
+HAVE_DIRENT_H	c	sf	pyconfig.h@2	1
+HAVE_DIRFD	c	sf	pyconfig.h@2	1
+HAVE_DLADDR	c	o0	pyconfig.h@2	1
+HAVE_DLADDR1	c	o0	pyconfig.h@2	1
+HAVE_DLFCN_H	c	sf	pyconfig.h@2	1
+HAVE_DLOPEN	c	sf	pyconfig.h@2	1
+HAVE_DL_ITERATE_PHDR	c	o0	pyconfig.h@2	1
+HAVE_DUP	c	sc	pyconfig.h@2	1
+HAVE_DUP2	c	sf	pyconfig.h@2	1
+HAVE_DUP3	c	sf	pyconfig.h@2	1
+HAVE_DYNAMIC_LOADING	c	sf	pyconfig.h@2	1
+HAVE_ENDIAN_H	c	sf	pyconfig.h@2	1
+HAVE_EPOLL	c	sf	pyconfig.h@2	1
+HAVE_EPOLL_CREATE1	c	sf	pyconfig.h@2	1
+HAVE_ERF	c	sf	pyconfig.h@2	1
+HAVE_ERFC	c	sf	pyconfig.h@2	1
+HAVE_ERRNO_H	c	sf	pyconfig.h@2	1
+HAVE_EVENTFD	c	se	pyconfig.h@2	1
+HAVE_EXECINFO_H	c	o0	pyconfig.h@2	1
+HAVE_EXECV	c	sf	pyconfig.h@2	1
+HAVE_EXPM1	c	sf	pyconfig.h@2	1
+HAVE_FACCESSAT	c	sf	pyconfig.h@2	1
+HAVE_FCHDIR	c	sf	pyconfig.h@2	1
+HAVE_FCHMOD	c	sf	pyconfig.h@2	1
+HAVE_FCHMODAT	c	sf	pyconfig.h@2	1
+HAVE_FCHOWN	c	sf	pyconfig.h@2	1
+HAVE_FCHOWNAT	c	sf	pyconfig.h@2	1
+HAVE_FCNTL_H	c	sf	pyconfig.h@2	1
+HAVE_FDATASYNC	c	sf	pyconfig.h@2	1
+HAVE_FDOPENDIR	c	sf	pyconfig.h@2	1
+HAVE_FEXECVE	c	sf	pyconfig.h@2	1
+HAVE_FFI_CLOSURE_ALLOC	c	s8	pyconfig.h@2	1
+HAVE_FFI_PREP_CIF_VAR	c	s8	pyconfig.h@2	1
+HAVE_FFI_PREP_CLOSURE_LOC	c	s8	pyconfig.h@2	1
 HAVE_FINITE	c	3	pyconfig.h@2	1
-HAVE_FLOCK	c	3j	pyconfig.h@2	1
-HAVE_FLOCK	c	ao	pyconfig.h	1
-HAVE_FLOCK	c	e8	pyconfig.h@15	1
-HAVE_FORK	c	3j	pyconfig.h@2	1
-HAVE_FORK	c	ao	pyconfig.h	1
-HAVE_FORK	c	e8	pyconfig.h@15	1
-HAVE_FORKPTY	c	3j	pyconfig.h@2	1
-HAVE_FORKPTY	c	ao	pyconfig.h	1
-HAVE_FORKPTY	c	e8	pyconfig.h@15	1
-HAVE_FPATHCONF	c	3j	pyconfig.h@2	1
-HAVE_FPATHCONF	c	ao	pyconfig.h	1
-HAVE_FPATHCONF	c	e8	pyconfig.h@15	1
-HAVE_FSEEKO	c	3j	pyconfig.h@2	1
-HAVE_FSEEKO	c	ao	pyconfig.h	1
-HAVE_FSEEKO	c	e8	pyconfig.h@15	1
-HAVE_FSTATAT	c	3j	pyconfig.h@2	1
-HAVE_FSTATAT	c	ao	pyconfig.h	1
-HAVE_FSTATAT	c	e8	pyconfig.h@15	1
-HAVE_FSTATVFS	c	3j	pyconfig.h@2	1
-HAVE_FSTATVFS	c	ao	pyconfig.h	1
-HAVE_FSTATVFS	c	e8	pyconfig.h@15	1
-HAVE_FSYNC	c	3j	pyconfig.h@2	1
-HAVE_FSYNC	c	ao	pyconfig.h	1
-HAVE_FSYNC	c	e8	pyconfig.h@15	1
-HAVE_FTELLO	c	3j	pyconfig.h@2	1
-HAVE_FTELLO	c	ao	pyconfig.h	1
-HAVE_FTELLO	c	e8	pyconfig.h@15	1
-HAVE_FTIME	c	3j	pyconfig.h@2	1
-HAVE_FTIME	c	ao	pyconfig.h	1
-HAVE_FTIME	c	e8	pyconfig.h@15	1
-HAVE_FTRUNCATE	c	3j	pyconfig.h@2	1
-HAVE_FTRUNCATE	c	ao	pyconfig.h	1
-HAVE_FTRUNCATE	c	e8	pyconfig.h@15	1
-HAVE_FUTIMENS	c	3j	pyconfig.h@2	1
-HAVE_FUTIMENS	c	ao	pyconfig.h	1
-HAVE_FUTIMENS	c	e8	pyconfig.h@15	1
-HAVE_FUTIMES	c	3j	pyconfig.h@2	1
-HAVE_FUTIMES	c	ao	pyconfig.h	1
-HAVE_FUTIMES	c	e8	pyconfig.h@15	1
-HAVE_FUTIMESAT	c	3j	pyconfig.h@2	1
-HAVE_FUTIMESAT	c	ao	pyconfig.h	1
-HAVE_FUTIMESAT	c	e8	pyconfig.h@15	1
-HAVE_GAI_STRERROR	c	3j	pyconfig.h@2	1
-HAVE_GAI_STRERROR	c	ao	pyconfig.h	1
-HAVE_GAI_STRERROR	c	e8	pyconfig.h@15	1
+HAVE_FLOCK	c	sf	pyconfig.h@2	1
+HAVE_FORK	c	sf	pyconfig.h@2	1
+HAVE_FORKPTY	c	sf	pyconfig.h@2	1
+HAVE_FPATHCONF	c	sf	pyconfig.h@2	1
+HAVE_FSEEKO	c	sf	pyconfig.h@2	1
+HAVE_FSTATAT	c	sf	pyconfig.h@2	1
+HAVE_FSTATVFS	c	sf	pyconfig.h@2	1
+HAVE_FSYNC	c	sf	pyconfig.h@2	1
+HAVE_FTELLO	c	sf	pyconfig.h@2	1
+HAVE_FTIME	c	sf	pyconfig.h@2	1
+HAVE_FTRUNCATE	c	sf	pyconfig.h@2	1
+HAVE_FUTIMENS	c	sf	pyconfig.h@2	1
+HAVE_FUTIMES	c	sf	pyconfig.h@2	1
+HAVE_FUTIMESAT	c	sf	pyconfig.h@2	1
+HAVE_GAI_STRERROR	c	sf	pyconfig.h@2	1
 HAVE_GAMMA	c	3	pyconfig.h@2	1
-HAVE_GCC_ASM_FOR_X64	c	3j	pyconfig.h@2	1
-HAVE_GCC_ASM_FOR_X64	c	ao	pyconfig.h	1
-HAVE_GCC_ASM_FOR_X64	c	e8	pyconfig.h@15	1
-HAVE_GCC_ASM_FOR_X87	c	3j	pyconfig.h@2	1
-HAVE_GCC_ASM_FOR_X87	c	ao	pyconfig.h	1
-HAVE_GCC_ASM_FOR_X87	c	e8	pyconfig.h@15	1
-HAVE_GCC_UINT128_T	c	3j	pyconfig.h@2	1
-HAVE_GCC_UINT128_T	c	ao	pyconfig.h	1
-HAVE_GCC_UINT128_T	c	e8	pyconfig.h@15	1
-HAVE_GETADDRINFO	c	3j	pyconfig.h@2	1
-HAVE_GETADDRINFO	c	ao	pyconfig.h	1
-HAVE_GETADDRINFO	c	e8	pyconfig.h@15	1
-HAVE_GETC_UNLOCKED	c	3j	pyconfig.h@2	1
-HAVE_GETC_UNLOCKED	c	ao	pyconfig.h	1
-HAVE_GETC_UNLOCKED	c	e8	pyconfig.h@15	1
-HAVE_GETEGID	c	3g	pyconfig.h@2	1
-HAVE_GETEGID	c	ao	pyconfig.h	1
-HAVE_GETEGID	c	e8	pyconfig.h@15	1
-HAVE_GETEUID	c	3g	pyconfig.h@2	1
-HAVE_GETEUID	c	ao	pyconfig.h	1
-HAVE_GETEUID	c	e8	pyconfig.h@15	1
-HAVE_GETGID	c	3g	pyconfig.h@2	1
-HAVE_GETGID	c	ao	pyconfig.h	1
-HAVE_GETGID	c	e8	pyconfig.h@15	1
-HAVE_GETGRENT	c	34	pyconfig.h@2	1
-HAVE_GETGRENT	c	ao	pyconfig.h	1
-HAVE_GETGRENT	c	e8	pyconfig.h@15	1
-HAVE_GETGRGID	c	3g	pyconfig.h@2	1
-HAVE_GETGRGID	c	ao	pyconfig.h	1
-HAVE_GETGRGID	c	e8	pyconfig.h@15	1
-HAVE_GETGRGID_R	c	3j	pyconfig.h@2	1
-HAVE_GETGRGID_R	c	ao	pyconfig.h	1
-HAVE_GETGRGID_R	c	e8	pyconfig.h@15	1
-HAVE_GETGRNAM_R	c	3j	pyconfig.h@2	1
-HAVE_GETGRNAM_R	c	ao	pyconfig.h	1
-HAVE_GETGRNAM_R	c	e8	pyconfig.h@15	1
-HAVE_GETGROUPLIST	c	3j	pyconfig.h@2	1
-HAVE_GETGROUPLIST	c	ao	pyconfig.h	1
-HAVE_GETGROUPLIST	c	e8	pyconfig.h@15	1
-HAVE_GETGROUPS	c	3j	pyconfig.h@2	1
-HAVE_GETGROUPS	c	ao	pyconfig.h	1
-HAVE_GETGROUPS	c	e8	pyconfig.h@15	1
-HAVE_GETHOSTBYADDR	c	3g	pyconfig.h@2	1
-HAVE_GETHOSTBYADDR	c	ao	pyconfig.h	1
-HAVE_GETHOSTBYADDR	c	e8	pyconfig.h@15	1
-HAVE_GETHOSTBYNAME	c	3g	pyconfig.h@2	1
-HAVE_GETHOSTBYNAME	c	ao	pyconfig.h	1
-HAVE_GETHOSTBYNAME	c	e8	pyconfig.h@15	1
-HAVE_GETHOSTBYNAME_R	c	3j	pyconfig.h@2	1
-HAVE_GETHOSTBYNAME_R	c	ao	pyconfig.h	1
-HAVE_GETHOSTBYNAME_R	c	e8	pyconfig.h@15	1
-HAVE_GETHOSTBYNAME_R_6_ARG	c	3j	pyconfig.h@2	1
-HAVE_GETHOSTBYNAME_R_6_ARG	c	ao	pyconfig.h	1
-HAVE_GETHOSTBYNAME_R_6_ARG	c	e8	pyconfig.h@15	1
-HAVE_GETHOSTNAME	c	3g	pyconfig.h@2	1
-HAVE_GETHOSTNAME	c	ao	pyconfig.h	1
-HAVE_GETHOSTNAME	c	e8	pyconfig.h@15	1
-HAVE_GETITIMER	c	3j	pyconfig.h@2	1
-HAVE_GETITIMER	c	ao	pyconfig.h	1
-HAVE_GETITIMER	c	e8	pyconfig.h@15	1
-HAVE_GETLOADAVG	c	3j	pyconfig.h@2	1
-HAVE_GETLOADAVG	c	ao	pyconfig.h	1
-HAVE_GETLOADAVG	c	e8	pyconfig.h@15	1
-HAVE_GETLOGIN	c	3j	pyconfig.h@2	1
-HAVE_GETLOGIN	c	ao	pyconfig.h	1
-HAVE_GETLOGIN	c	e8	pyconfig.h@15	1
-HAVE_GETLOGIN_R	c	34	pyconfig.h@2	1
-HAVE_GETLOGIN_R	c	ao	pyconfig.h	1
-HAVE_GETLOGIN_R	c	e8	pyconfig.h@15	1
-HAVE_GETNAMEINFO	c	3j	pyconfig.h@2	1
-HAVE_GETNAMEINFO	c	ao	pyconfig.h	1
-HAVE_GETNAMEINFO	c	e8	pyconfig.h@15	1
-HAVE_GETPAGESIZE	c	3j	pyconfig.h@2	1
-HAVE_GETPAGESIZE	c	ao	pyconfig.h	1
-HAVE_GETPAGESIZE	c	e8	pyconfig.h@15	1
-HAVE_GETPEERNAME	c	3j	pyconfig.h@2	1
-HAVE_GETPEERNAME	c	ao	pyconfig.h	1
-HAVE_GETPEERNAME	c	e8	pyconfig.h@15	1
-HAVE_GETPGID	c	3j	pyconfig.h@2	1
-HAVE_GETPGID	c	ao	pyconfig.h	1
-HAVE_GETPGID	c	e8	pyconfig.h@15	1
-HAVE_GETPGRP	c	3j	pyconfig.h@2	1
-HAVE_GETPGRP	c	ao	pyconfig.h	1
-HAVE_GETPGRP	c	e8	pyconfig.h@15	1
-HAVE_GETPID	c	3j	pyconfig.h@2	1
-HAVE_GETPID	c	ao	pyconfig.h	1
-HAVE_GETPID	c	e8	pyconfig.h@15	1
-HAVE_GETPPID	c	3g	pyconfig.h@2	1
-HAVE_GETPPID	c	ao	pyconfig.h	1
-HAVE_GETPPID	c	e8	pyconfig.h@15	1
-HAVE_GETPRIORITY	c	3j	pyconfig.h@2	1
-HAVE_GETPRIORITY	c	ao	pyconfig.h	1
-HAVE_GETPRIORITY	c	e8	pyconfig.h@15	1
-HAVE_GETPROTOBYNAME	c	3g	pyconfig.h@2	1
-HAVE_GETPROTOBYNAME	c	ao	pyconfig.h	1
-HAVE_GETPROTOBYNAME	c	e8	pyconfig.h@15	1
-HAVE_GETPWENT	c	3j	pyconfig.h@2	1
-HAVE_GETPWENT	c	ao	pyconfig.h	1
-HAVE_GETPWENT	c	e8	pyconfig.h@15	1
-HAVE_GETPWNAM_R	c	3j	pyconfig.h@2	1
-HAVE_GETPWNAM_R	c	ao	pyconfig.h	1
-HAVE_GETPWNAM_R	c	e8	pyconfig.h@15	1
-HAVE_GETPWUID	c	3g	pyconfig.h@2	1
-HAVE_GETPWUID	c	ao	pyconfig.h	1
-HAVE_GETPWUID	c	e8	pyconfig.h@15	1
-HAVE_GETPWUID_R	c	3j	pyconfig.h@2	1
-HAVE_GETPWUID_R	c	ao	pyconfig.h	1
-HAVE_GETPWUID_R	c	e8	pyconfig.h@15	1
-HAVE_GETRANDOM_SYSCALL	c	3j	pyconfig.h@2	1
-HAVE_GETRANDOM_SYSCALL	c	ao	pyconfig.h	1
-HAVE_GETRANDOM_SYSCALL	c	e8	pyconfig.h@15	1
-HAVE_GETRESGID	c	3j	pyconfig.h@2	1
-HAVE_GETRESGID	c	ao	pyconfig.h	1
-HAVE_GETRESGID	c	e8	pyconfig.h@15	1
-HAVE_GETRESUID	c	3j	pyconfig.h@2	1
-HAVE_GETRESUID	c	ao	pyconfig.h	1
-HAVE_GETRESUID	c	e8	pyconfig.h@15	1
-HAVE_GETRUSAGE	c	3g	pyconfig.h@2	1
-HAVE_GETRUSAGE	c	ao	pyconfig.h	1
-HAVE_GETRUSAGE	c	e8	pyconfig.h@15	1
-HAVE_GETSERVBYNAME	c	3g	pyconfig.h@2	1
-HAVE_GETSERVBYNAME	c	ao	pyconfig.h	1
-HAVE_GETSERVBYNAME	c	e8	pyconfig.h@15	1
-HAVE_GETSERVBYPORT	c	3g	pyconfig.h@2	1
-HAVE_GETSERVBYPORT	c	ao	pyconfig.h	1
-HAVE_GETSERVBYPORT	c	e8	pyconfig.h@15	1
-HAVE_GETSID	c	3j	pyconfig.h@2	1
-HAVE_GETSID	c	ao	pyconfig.h	1
-HAVE_GETSID	c	e8	pyconfig.h@15	1
-HAVE_GETSOCKNAME	c	3g	pyconfig.h@2	1
-HAVE_GETSOCKNAME	c	ao	pyconfig.h	1
-HAVE_GETSOCKNAME	c	e8	pyconfig.h@15	1
-HAVE_GETSPENT	c	3j	pyconfig.h@2	1
-HAVE_GETSPENT	c	ao	pyconfig.h	1
-HAVE_GETSPENT	c	e8	pyconfig.h@15	1
-HAVE_GETSPNAM	c	3j	pyconfig.h@2	1
-HAVE_GETSPNAM	c	ao	pyconfig.h	1
-HAVE_GETSPNAM	c	e8	pyconfig.h@15	1
-HAVE_GETUID	c	3g	pyconfig.h@2	1
-HAVE_GETUID	c	ao	pyconfig.h	1
-HAVE_GETUID	c	e8	pyconfig.h@15	1
-HAVE_GETWD	c	3j	pyconfig.h@2	1
-HAVE_GETWD	c	ao	pyconfig.h	1
-HAVE_GETWD	c	e8	pyconfig.h@15	1
-HAVE_GRANTPT	c	34	pyconfig.h@2	1
-HAVE_GRANTPT	c	ao	pyconfig.h	1
-HAVE_GRANTPT	c	e8	pyconfig.h@15	1
-HAVE_GRP_H	c	3j	pyconfig.h@2	1
-HAVE_GRP_H	c	ao	pyconfig.h	1
-HAVE_GRP_H	c	e8	pyconfig.h@15	1
-HAVE_HSTRERROR	c	3j	pyconfig.h@2	1
-HAVE_HSTRERROR	c	ao	pyconfig.h	1
-HAVE_HSTRERROR	c	e8	pyconfig.h@15	1
-HAVE_HTOLE64	c	3j	pyconfig.h@2	1
-HAVE_HTOLE64	c	ao	pyconfig.h	1
-HAVE_HTOLE64	c	e8	pyconfig.h@15	1
+HAVE_GCC_ASM_FOR_X64	c	sf	pyconfig.h@2	1
+HAVE_GCC_ASM_FOR_X87	c	sf	pyconfig.h@2	1
+HAVE_GCC_UINT128_T	c	sf	pyconfig.h@2	1
+HAVE_GETADDRINFO	c	sf	pyconfig.h@2	1
+HAVE_GETC_UNLOCKED	c	sf	pyconfig.h@2	1
+HAVE_GETEGID	c	sc	pyconfig.h@2	1
+HAVE_GETEUID	c	sc	pyconfig.h@2	1
+HAVE_GETGID	c	sc	pyconfig.h@2	1
+HAVE_GETGRENT	c	s0	pyconfig.h@2	1
+HAVE_GETGRGID	c	sc	pyconfig.h@2	1
+HAVE_GETGRGID_R	c	sf	pyconfig.h@2	1
+HAVE_GETGRNAM_R	c	sf	pyconfig.h@2	1
+HAVE_GETGROUPLIST	c	sf	pyconfig.h@2	1
+HAVE_GETGROUPS	c	sf	pyconfig.h@2	1
+HAVE_GETHOSTBYADDR	c	sc	pyconfig.h@2	1
+HAVE_GETHOSTBYNAME	c	sc	pyconfig.h@2	1
+HAVE_GETHOSTBYNAME_R	c	sf	pyconfig.h@2	1
+HAVE_GETHOSTBYNAME_R_6_ARG	c	sf	pyconfig.h@2	1
+HAVE_GETHOSTNAME	c	sc	pyconfig.h@2	1
+HAVE_GETITIMER	c	sf	pyconfig.h@2	1
+HAVE_GETLOADAVG	c	sf	pyconfig.h@2	1
+HAVE_GETLOGIN	c	sf	pyconfig.h@2	1
+HAVE_GETLOGIN_R	c	s0	pyconfig.h@2	1
+HAVE_GETNAMEINFO	c	sf	pyconfig.h@2	1
+HAVE_GETPAGESIZE	c	sf	pyconfig.h@2	1
+HAVE_GETPEERNAME	c	sf	pyconfig.h@2	1
+HAVE_GETPGID	c	sf	pyconfig.h@2	1
+HAVE_GETPGRP	c	sf	pyconfig.h@2	1
+HAVE_GETPID	c	sf	pyconfig.h@2	1
+HAVE_GETPPID	c	sc	pyconfig.h@2	1
+HAVE_GETPRIORITY	c	sf	pyconfig.h@2	1
+HAVE_GETPROTOBYNAME	c	sc	pyconfig.h@2	1
+HAVE_GETPWENT	c	sf	pyconfig.h@2	1
+HAVE_GETPWNAM_R	c	sf	pyconfig.h@2	1
+HAVE_GETPWUID	c	sc	pyconfig.h@2	1
+HAVE_GETPWUID_R	c	sf	pyconfig.h@2	1
+HAVE_GETRANDOM_SYSCALL	c	sf	pyconfig.h@2	1
+HAVE_GETRESGID	c	sf	pyconfig.h@2	1
+HAVE_GETRESUID	c	sf	pyconfig.h@2	1
+HAVE_GETRUSAGE	c	sc	pyconfig.h@2	1
+HAVE_GETSERVBYNAME	c	sc	pyconfig.h@2	1
+HAVE_GETSERVBYPORT	c	sc	pyconfig.h@2	1
+HAVE_GETSID	c	sf	pyconfig.h@2	1
+HAVE_GETSOCKNAME	c	sc	pyconfig.h@2	1
+HAVE_GETSPENT	c	sf	pyconfig.h@2	1
+HAVE_GETSPNAM	c	sf	pyconfig.h@2	1
+HAVE_GETUID	c	sc	pyconfig.h@2	1
+HAVE_GETWD	c	sf	pyconfig.h@2	1
+HAVE_GRANTPT	c	s0	pyconfig.h@2	1
+HAVE_GRP_H	c	sf	pyconfig.h@2	1
+HAVE_HSTRERROR	c	sf	pyconfig.h@2	1
+HAVE_HTOLE64	c	sf	pyconfig.h@2	1
 HAVE_HYPOT	c	3	pyconfig.h@2	1
-HAVE_IF_NAMEINDEX	c	3j	pyconfig.h@2	1
-HAVE_IF_NAMEINDEX	c	ao	pyconfig.h	1
-HAVE_IF_NAMEINDEX	c	e8	pyconfig.h@15	1
-HAVE_INET_ATON	c	3j	pyconfig.h@2	1
-HAVE_INET_ATON	c	ao	pyconfig.h	1
-HAVE_INET_ATON	c	e8	pyconfig.h@15	1
-HAVE_INET_NTOA	c	3g	pyconfig.h@2	1
-HAVE_INET_NTOA	c	ao	pyconfig.h	1
-HAVE_INET_NTOA	c	e8	pyconfig.h@15	1
-HAVE_INET_PTON	c	3j	pyconfig.h@2	1
-HAVE_INET_PTON	c	ao	pyconfig.h	1
-HAVE_INET_PTON	c	e8	pyconfig.h@15	1
-HAVE_INITGROUPS	c	3j	pyconfig.h@2	1
-HAVE_INITGROUPS	c	ao	pyconfig.h	1
-HAVE_INITGROUPS	c	e8	pyconfig.h@15	1
-HAVE_INTTYPES_H	c	3j	pyconfig.h@2	1
-HAVE_INTTYPES_H	c	ao	pyconfig.h	1
-HAVE_INTTYPES_H	c	e8	pyconfig.h@15	1
-HAVE_KILL	c	3j	pyconfig.h@2	1
-HAVE_KILL	c	ao	pyconfig.h	1
-HAVE_KILL	c	e8	pyconfig.h@15	1
-HAVE_KILLPG	c	3j	pyconfig.h@2	1
-HAVE_KILLPG	c	ao	pyconfig.h	1
-HAVE_KILLPG	c	e8	pyconfig.h@15	1
-HAVE_LANGINFO_H	c	3j	pyconfig.h@2	1
-HAVE_LANGINFO_H	c	ao	pyconfig.h	1
-HAVE_LANGINFO_H	c	e8	pyconfig.h@15	1
-HAVE_LCHOWN	c	3j	pyconfig.h@2	1
-HAVE_LCHOWN	c	ao	pyconfig.h	1
-HAVE_LCHOWN	c	e8	pyconfig.h@15	1
+HAVE_IF_NAMEINDEX	c	sf	pyconfig.h@2	1
+HAVE_INET_ATON	c	sf	pyconfig.h@2	1
+HAVE_INET_NTOA	c	sc	pyconfig.h@2	1
+HAVE_INET_PTON	c	sf	pyconfig.h@2	1
+HAVE_INITGROUPS	c	sf	pyconfig.h@2	1
+HAVE_INTTYPES_H	c	sf	pyconfig.h@2	1
+HAVE_KILL	c	sf	pyconfig.h@2	1
+HAVE_KILLPG	c	sf	pyconfig.h@2	1
+HAVE_LANGINFO_H	c	sf	pyconfig.h@2	1
+HAVE_LCHOWN	c	sf	pyconfig.h@2	1
 HAVE_LGAMMA	c	3	pyconfig.h@2	1
-HAVE_LIBDL	c	3j	pyconfig.h@2	1
-HAVE_LIBDL	c	ao	pyconfig.h	1
-HAVE_LIBDL	c	e8	pyconfig.h@15	1
-HAVE_LIBINTL_H	c	3j	pyconfig.h@2	1
-HAVE_LIBINTL_H	c	ao	pyconfig.h	1
-HAVE_LIBINTL_H	c	e8	pyconfig.h@15	1
+HAVE_LIBDL	c	sf	pyconfig.h@2	1
+HAVE_LIBINTL_H	c	sf	pyconfig.h@2	1
 HAVE_LIBREADLINE	c	7	pyconfig.h@2	1
-HAVE_LIBSQLITE3	c	3g	pyconfig.h@2	1
-HAVE_LIBSQLITE3	c	ao	pyconfig.h	1
-HAVE_LIBSQLITE3	c	e8	pyconfig.h@15	1
+HAVE_LIBSQLITE3	c	sc	pyconfig.h@2	1
 HAVE_LIBUUID	c	3	pyconfig.h@2	1
-HAVE_LINK	c	3j	pyconfig.h@2	1
-HAVE_LINK	c	ao	pyconfig.h	1
-HAVE_LINK	c	e8	pyconfig.h@15	1
-HAVE_LINKAT	c	3j	pyconfig.h@2	1
-HAVE_LINKAT	c	ao	pyconfig.h	1
-HAVE_LINKAT	c	e8	pyconfig.h@15	1
-HAVE_LINK_H	c	2o	pyconfig.h@2	1
-HAVE_LINK_H	c	74	pyconfig.h	1
-HAVE_LINK_H	c	e8	pyconfig.h@15	1
-HAVE_LINUX_AUXVEC_H	c	3j	pyconfig.h@2	1
-HAVE_LINUX_AUXVEC_H	c	ao	pyconfig.h	1
-HAVE_LINUX_AUXVEC_H	c	e8	pyconfig.h@15	1
-HAVE_LINUX_CAN_BCM_H	c	3j	pyconfig.h@2	1
-HAVE_LINUX_CAN_BCM_H	c	ao	pyconfig.h	1
-HAVE_LINUX_CAN_BCM_H	c	e8	pyconfig.h@15	1
-HAVE_LINUX_CAN_H	c	3j	pyconfig.h@2	1
-HAVE_LINUX_CAN_H	c	ao	pyconfig.h	1
-HAVE_LINUX_CAN_H	c	e8	pyconfig.h@15	1
-HAVE_LINUX_CAN_RAW_FD_FRAMES	c	3j	pyconfig.h@2	1
-HAVE_LINUX_CAN_RAW_FD_FRAMES	c	ao	pyconfig.h	1
-HAVE_LINUX_CAN_RAW_FD_FRAMES	c	e8	pyconfig.h@15	1
-HAVE_LINUX_CAN_RAW_H	c	3j	pyconfig.h@2	1
-HAVE_LINUX_CAN_RAW_H	c	ao	pyconfig.h	1
-HAVE_LINUX_CAN_RAW_H	c	e8	pyconfig.h@15	1
-HAVE_LINUX_CAN_RAW_JOIN_FILTERS	c	3j	pyconfig.h@2	1
-HAVE_LINUX_CAN_RAW_JOIN_FILTERS	c	ao	pyconfig.h	1
-HAVE_LINUX_CAN_RAW_JOIN_FILTERS	c	e8	pyconfig.h@15	1
-HAVE_LINUX_FS_H	c	3c	pyconfig.h@2	1
-HAVE_LINUX_FS_H	c	ao	pyconfig.h	1
-HAVE_LINUX_FS_H	c	e8	pyconfig.h@15	1
-HAVE_LINUX_LIMITS_H	c	3g	pyconfig.h@2	1
-HAVE_LINUX_LIMITS_H	c	ao	pyconfig.h	1
-HAVE_LINUX_LIMITS_H	c	e8	pyconfig.h@15	1
-HAVE_LINUX_MEMFD_H	c	3j	pyconfig.h@2	1
-HAVE_LINUX_MEMFD_H	c	ao	pyconfig.h	1
-HAVE_LINUX_MEMFD_H	c	e8	pyconfig.h@15	1
-HAVE_LINUX_NETFILTER_IPV4_H	c	2o	pyconfig.h@2	1
-HAVE_LINUX_NETFILTER_IPV4_H	c	74	pyconfig.h	1
-HAVE_LINUX_NETFILTER_IPV4_H	c	e8	pyconfig.h@15	1
-HAVE_LINUX_NETLINK_H	c	3j	pyconfig.h@2	1
-HAVE_LINUX_NETLINK_H	c	ao	pyconfig.h	1
-HAVE_LINUX_NETLINK_H	c	e8	pyconfig.h@15	1
-HAVE_LINUX_RANDOM_H	c	3j	pyconfig.h@2	1
-HAVE_LINUX_RANDOM_H	c	ao	pyconfig.h	1
-HAVE_LINUX_RANDOM_H	c	e8	pyconfig.h@15	1
-HAVE_LINUX_SCHED_H	c	2o	pyconfig.h@2	1
-HAVE_LINUX_SCHED_H	c	74	pyconfig.h	1
-HAVE_LINUX_SCHED_H	c	e8	pyconfig.h@15	1
-HAVE_LINUX_SOUNDCARD_H	c	3g	pyconfig.h@2	1
-HAVE_LINUX_SOUNDCARD_H	c	ao	pyconfig.h	1
-HAVE_LINUX_SOUNDCARD_H	c	e8	pyconfig.h@15	1
-HAVE_LINUX_TIPC_H	c	3j	pyconfig.h@2	1
-HAVE_LINUX_TIPC_H	c	ao	pyconfig.h	1
-HAVE_LINUX_TIPC_H	c	e8	pyconfig.h@15	1
-HAVE_LINUX_VM_SOCKETS_H	c	3j	pyconfig.h@2	1
-HAVE_LINUX_VM_SOCKETS_H	c	ao	pyconfig.h	1
-HAVE_LINUX_VM_SOCKETS_H	c	e8	pyconfig.h@15	1
-HAVE_LINUX_WAIT_H	c	3j	pyconfig.h@2	1
-HAVE_LINUX_WAIT_H	c	ao	pyconfig.h	1
-HAVE_LINUX_WAIT_H	c	e8	pyconfig.h@15	1
-HAVE_LISTEN	c	3g	pyconfig.h@2	1
-HAVE_LISTEN	c	ao	pyconfig.h	1
-HAVE_LISTEN	c	e8	pyconfig.h@15	1
-HAVE_LOCKF	c	3j	pyconfig.h@2	1
-HAVE_LOCKF	c	ao	pyconfig.h	1
-HAVE_LOCKF	c	e8	pyconfig.h@15	1
-HAVE_LOG1P	c	3j	pyconfig.h@2	1
-HAVE_LOG1P	c	ao	pyconfig.h	1
-HAVE_LOG1P	c	e8	pyconfig.h@15	1
-HAVE_LOG2	c	3j	pyconfig.h@2	1
-HAVE_LOG2	c	ao	pyconfig.h	1
-HAVE_LOG2	c	e8	pyconfig.h@15	1
-HAVE_LOGIN_TTY	c	3g	pyconfig.h@2	1
-HAVE_LOGIN_TTY	c	ao	pyconfig.h	1
-HAVE_LOGIN_TTY	c	e8	pyconfig.h@15	1
-HAVE_LONG_DOUBLE	c	3j	pyconfig.h@2	1
-HAVE_LONG_DOUBLE	c	ao	pyconfig.h	1
-HAVE_LONG_DOUBLE	c	e8	pyconfig.h@15	1
-HAVE_LONG_LONG	c	3j	@2	1
-HAVE_LONG_LONG	c	ao		1
-HAVE_LONG_LONG	c	e8	@15	1
-HAVE_LSTAT	c	3j	pyconfig.h@2	1
-HAVE_LSTAT	c	ao	pyconfig.h	1
-HAVE_LSTAT	c	e8	pyconfig.h@15	1
-HAVE_LUTIMES	c	3j	pyconfig.h@2	1
-HAVE_LUTIMES	c	ao	pyconfig.h	1
-HAVE_LUTIMES	c	e8	pyconfig.h@15	1
-HAVE_MADVISE	c	3j	pyconfig.h@2	1
-HAVE_MADVISE	c	ao	pyconfig.h	1
-HAVE_MADVISE	c	e8	pyconfig.h@15	1
-HAVE_MAKEDEV	c	3j	pyconfig.h@2	1
-HAVE_MAKEDEV	c	ao	pyconfig.h	1
-HAVE_MAKEDEV	c	e8	pyconfig.h@15	1
-HAVE_MBRTOWC	c	3j	pyconfig.h@2	1
-HAVE_MBRTOWC	c	ao	pyconfig.h	1
-HAVE_MBRTOWC	c	e8	pyconfig.h@15	1
+HAVE_LINK	c	sf	pyconfig.h@2	1
+HAVE_LINKAT	c	sf	pyconfig.h@2	1
+HAVE_LINK_H	c	o0	pyconfig.h@2	1
+HAVE_LINUX_AUXVEC_H	c	sf	pyconfig.h@2	1
+HAVE_LINUX_CAN_BCM_H	c	sf	pyconfig.h@2	1
+HAVE_LINUX_CAN_H	c	sf	pyconfig.h@2	1
+HAVE_LINUX_CAN_RAW_FD_FRAMES	c	sf	pyconfig.h@2	1
+HAVE_LINUX_CAN_RAW_H	c	sf	pyconfig.h@2	1
+HAVE_LINUX_CAN_RAW_JOIN_FILTERS	c	sf	pyconfig.h@2	1
+HAVE_LINUX_FS_H	c	s8	pyconfig.h@2	1
+HAVE_LINUX_LIMITS_H	c	sc	pyconfig.h@2	1
+HAVE_LINUX_MEMFD_H	c	sf	pyconfig.h@2	1
+HAVE_LINUX_NETFILTER_IPV4_H	c	o0	pyconfig.h@2	1
+HAVE_LINUX_NETLINK_H	c	sf	pyconfig.h@2	1
+HAVE_LINUX_RANDOM_H	c	sf	pyconfig.h@2	1
+HAVE_LINUX_SCHED_H	c	o0	pyconfig.h@2	1
+HAVE_LINUX_SOUNDCARD_H	c	sc	pyconfig.h@2	1
+HAVE_LINUX_TIPC_H	c	sf	pyconfig.h@2	1
+HAVE_LINUX_VM_SOCKETS_H	c	sf	pyconfig.h@2	1
+HAVE_LINUX_WAIT_H	c	sf	pyconfig.h@2	1
+HAVE_LISTEN	c	sc	pyconfig.h@2	1
+HAVE_LOCKF	c	sf	pyconfig.h@2	1
+HAVE_LOG1P	c	sf	pyconfig.h@2	1
+HAVE_LOG2	c	sf	pyconfig.h@2	1
+HAVE_LOGIN_TTY	c	sc	pyconfig.h@2	1
+HAVE_LONG_DOUBLE	c	sf	pyconfig.h@2	1
+HAVE_LONG_LONG	c	sf	@2	1
+HAVE_LSTAT	c	sf	pyconfig.h@2	1
+HAVE_LUTIMES	c	sf	pyconfig.h@2	1
+HAVE_MADVISE	c	sf	pyconfig.h@2	1
+HAVE_MAKEDEV	c	sf	pyconfig.h@2	1
+HAVE_MBRTOWC	c	sf	pyconfig.h@2	1
 HAVE_MEMORY_H	c	7	pyconfig.h@2	1
-HAVE_MEMRCHR	c	3j	pyconfig.h@2	1
-HAVE_MEMRCHR	c	ao	pyconfig.h	1
-HAVE_MEMRCHR	c	e8	pyconfig.h@15	1
-HAVE_MKDIRAT	c	3j	pyconfig.h@2	1
-HAVE_MKDIRAT	c	ao	pyconfig.h	1
-HAVE_MKDIRAT	c	e8	pyconfig.h@15	1
-HAVE_MKFIFO	c	3j	pyconfig.h@2	1
-HAVE_MKFIFO	c	ao	pyconfig.h	1
-HAVE_MKFIFO	c	e8	pyconfig.h@15	1
-HAVE_MKFIFOAT	c	3j	pyconfig.h@2	1
-HAVE_MKFIFOAT	c	ao	pyconfig.h	1
-HAVE_MKFIFOAT	c	e8	pyconfig.h@15	1
-HAVE_MKNOD	c	3j	pyconfig.h@2	1
-HAVE_MKNOD	c	ao	pyconfig.h	1
-HAVE_MKNOD	c	e8	pyconfig.h@15	1
-HAVE_MKNODAT	c	3j	pyconfig.h@2	1
-HAVE_MKNODAT	c	ao	pyconfig.h	1
-HAVE_MKNODAT	c	e8	pyconfig.h@15	1
-HAVE_MKTIME	c	3j	pyconfig.h@2	1
-HAVE_MKTIME	c	ao	pyconfig.h	1
-HAVE_MKTIME	c	e8	pyconfig.h@15	1
-HAVE_MMAP	c	3j	pyconfig.h@2	1
-HAVE_MMAP	c	ao	pyconfig.h	1
-HAVE_MMAP	c	e8	pyconfig.h@15	1
-HAVE_MREMAP	c	3j	pyconfig.h@2	1
-HAVE_MREMAP	c	ao	pyconfig.h	1
-HAVE_MREMAP	c	e8	pyconfig.h@15	1
-HAVE_NANOSLEEP	c	3g	pyconfig.h@2	1
-HAVE_NANOSLEEP	c	ao	pyconfig.h	1
-HAVE_NANOSLEEP	c	e8	pyconfig.h@15	1
-HAVE_NCURSESW	c	3c	pyconfig.h@2	1
-HAVE_NCURSESW	c	ao	pyconfig.h	1
-HAVE_NCURSESW	c	e8	pyconfig.h@15	1
-HAVE_NCURSESW_CURSES_H	c	34	pyconfig.h@2	1
-HAVE_NCURSESW_CURSES_H	c	ao	pyconfig.h	1
-HAVE_NCURSESW_CURSES_H	c	e8	pyconfig.h@15	1
-HAVE_NCURSESW_NCURSES_H	c	34	pyconfig.h@2	1
-HAVE_NCURSESW_NCURSES_H	c	ao	pyconfig.h	1
-HAVE_NCURSESW_NCURSES_H	c	e8	pyconfig.h@15	1
-HAVE_NCURSESW_PANEL_H	c	34	pyconfig.h@2	1
-HAVE_NCURSESW_PANEL_H	c	ao	pyconfig.h	1
-HAVE_NCURSESW_PANEL_H	c	e8	pyconfig.h@15	1
-HAVE_NCURSES_CURSES_H	c	34	pyconfig.h@2	1
-HAVE_NCURSES_CURSES_H	c	ao	pyconfig.h	1
-HAVE_NCURSES_CURSES_H	c	e8	pyconfig.h@15	1
-HAVE_NCURSES_H	c	3j	pyconfig.h@2	1
-HAVE_NCURSES_H	c	ao	pyconfig.h	1
-HAVE_NCURSES_H	c	e8	pyconfig.h@15	1
-HAVE_NCURSES_NCURSES_H	c	34	pyconfig.h@2	1
-HAVE_NCURSES_NCURSES_H	c	ao	pyconfig.h	1
-HAVE_NCURSES_NCURSES_H	c	e8	pyconfig.h@15	1
-HAVE_NCURSES_PANEL_H	c	34	pyconfig.h@2	1
-HAVE_NCURSES_PANEL_H	c	ao	pyconfig.h	1
-HAVE_NCURSES_PANEL_H	c	e8	pyconfig.h@15	1
-HAVE_NETDB_H	c	3g	pyconfig.h@2	1
-HAVE_NETDB_H	c	ao	pyconfig.h	1
-HAVE_NETDB_H	c	e8	pyconfig.h@15	1
-HAVE_NETINET_IN_H	c	3g	pyconfig.h@2	1
-HAVE_NETINET_IN_H	c	ao	pyconfig.h	1
-HAVE_NETINET_IN_H	c	e8	pyconfig.h@15	1
-HAVE_NETPACKET_PACKET_H	c	3j	pyconfig.h@2	1
-HAVE_NETPACKET_PACKET_H	c	ao	pyconfig.h	1
-HAVE_NETPACKET_PACKET_H	c	e8	pyconfig.h@15	1
-HAVE_NET_ETHERNET_H	c	3c	pyconfig.h@2	1
-HAVE_NET_ETHERNET_H	c	ao	pyconfig.h	1
-HAVE_NET_ETHERNET_H	c	e8	pyconfig.h@15	1
-HAVE_NET_IF_H	c	3j	pyconfig.h@2	1
-HAVE_NET_IF_H	c	ao	pyconfig.h	1
-HAVE_NET_IF_H	c	e8	pyconfig.h@15	1
-HAVE_NICE	c	3j	pyconfig.h@2	1
-HAVE_NICE	c	ao	pyconfig.h	1
-HAVE_NICE	c	e8	pyconfig.h@15	1
-HAVE_OPENAT	c	3j	pyconfig.h@2	1
-HAVE_OPENAT	c	ao	pyconfig.h	1
-HAVE_OPENAT	c	e8	pyconfig.h@15	1
-HAVE_OPENDIR	c	3g	pyconfig.h@2	1
-HAVE_OPENDIR	c	ao	pyconfig.h	1
-HAVE_OPENDIR	c	e8	pyconfig.h@15	1
-HAVE_OPENPTY	c	3j	pyconfig.h@2	1
-HAVE_OPENPTY	c	ao	pyconfig.h	1
-HAVE_OPENPTY	c	e8	pyconfig.h@15	1
-HAVE_PANELW	c	34	pyconfig.h@2	1
-HAVE_PANELW	c	ao	pyconfig.h	1
-HAVE_PANELW	c	e8	pyconfig.h@15	1
-HAVE_PANEL_H	c	3c	pyconfig.h@2	1
-HAVE_PANEL_H	c	ao	pyconfig.h	1
-HAVE_PANEL_H	c	e8	pyconfig.h@15	1
-HAVE_PATHCONF	c	3j	pyconfig.h@2	1
-HAVE_PATHCONF	c	ao	pyconfig.h	1
-HAVE_PATHCONF	c	e8	pyconfig.h@15	1
-HAVE_PAUSE	c	3j	pyconfig.h@2	1
-HAVE_PAUSE	c	ao	pyconfig.h	1
-HAVE_PAUSE	c	e8	pyconfig.h@15	1
-HAVE_PIPE	c	3g	pyconfig.h@2	1
-HAVE_PIPE	c	ao	pyconfig.h	1
-HAVE_PIPE	c	e8	pyconfig.h@15	1
-HAVE_PIPE2	c	3j	pyconfig.h@2	1
-HAVE_PIPE2	c	ao	pyconfig.h	1
-HAVE_PIPE2	c	e8	pyconfig.h@15	1
-HAVE_POLL	c	3j	pyconfig.h@2	1
-HAVE_POLL	c	ao	pyconfig.h	1
-HAVE_POLL	c	e8	pyconfig.h@15	1
-HAVE_POLL_H	c	3j	pyconfig.h@2	1
-HAVE_POLL_H	c	ao	pyconfig.h	1
-HAVE_POLL_H	c	e8	pyconfig.h@15	1
-HAVE_POSIX_FADVISE	c	3j	pyconfig.h@2	1
-HAVE_POSIX_FADVISE	c	ao	pyconfig.h	1
-HAVE_POSIX_FADVISE	c	e8	pyconfig.h@15	1
-HAVE_POSIX_FALLOCATE	c	3j	pyconfig.h@2	1
-HAVE_POSIX_FALLOCATE	c	ao	pyconfig.h	1
-HAVE_POSIX_FALLOCATE	c	e8	pyconfig.h@15	1
-HAVE_POSIX_OPENPT	c	34	pyconfig.h@2	1
-HAVE_POSIX_OPENPT	c	ao	pyconfig.h	1
-HAVE_POSIX_OPENPT	c	e8	pyconfig.h@15	1
-HAVE_POSIX_SPAWN	c	3j	pyconfig.h@2	1
-HAVE_POSIX_SPAWN	c	ao	pyconfig.h	1
-HAVE_POSIX_SPAWN	c	e8	pyconfig.h@15	1
-HAVE_POSIX_SPAWNP	c	3j	pyconfig.h@2	1
-HAVE_POSIX_SPAWNP	c	ao	pyconfig.h	1
-HAVE_POSIX_SPAWNP	c	e8	pyconfig.h@15	1
-HAVE_PPOLL	c	1s	pyconfig.h@2	1
-HAVE_PPOLL	c	e8	pyconfig.h@15	1
-HAVE_PREAD	c	3j	pyconfig.h@2	1
-HAVE_PREAD	c	ao	pyconfig.h	1
-HAVE_PREAD	c	e8	pyconfig.h@15	1
-HAVE_PREADV	c	3j	pyconfig.h@2	1
-HAVE_PREADV	c	ao	pyconfig.h	1
-HAVE_PREADV	c	e8	pyconfig.h@15	1
-HAVE_PRLIMIT	c	3j	pyconfig.h@2	1
-HAVE_PRLIMIT	c	ao	pyconfig.h	1
-HAVE_PRLIMIT	c	e8	pyconfig.h@15	1
-HAVE_PROCESS_VM_READV	c	34	pyconfig.h@2	1
-HAVE_PROCESS_VM_READV	c	ao	pyconfig.h	1
-HAVE_PROCESS_VM_READV	c	e8	pyconfig.h@15	1
-HAVE_PROTOTYPES	c	3j	pyconfig.h@2	1
-HAVE_PROTOTYPES	c	ao	pyconfig.h	1
-HAVE_PROTOTYPES	c	e8	pyconfig.h@15	1
-HAVE_PTHREAD_CONDATTR_SETCLOCK	c	3j	pyconfig.h@2	1
-HAVE_PTHREAD_CONDATTR_SETCLOCK	c	ao	pyconfig.h	1
-HAVE_PTHREAD_CONDATTR_SETCLOCK	c	e8	pyconfig.h@15	1
-HAVE_PTHREAD_GETATTR_NP	c	2o	pyconfig.h@2	1
-HAVE_PTHREAD_GETATTR_NP	c	74	pyconfig.h	1
-HAVE_PTHREAD_GETATTR_NP	c	e8	pyconfig.h@15	1
-HAVE_PTHREAD_GETCPUCLOCKID	c	3j	pyconfig.h@2	1
-HAVE_PTHREAD_GETCPUCLOCKID	c	ao	pyconfig.h	1
-HAVE_PTHREAD_GETCPUCLOCKID	c	e8	pyconfig.h@15	1
-HAVE_PTHREAD_GETNAME_NP	c	2o	pyconfig.h@2	1
-HAVE_PTHREAD_GETNAME_NP	c	74	pyconfig.h	1
-HAVE_PTHREAD_GETNAME_NP	c	e8	pyconfig.h@15	1
-HAVE_PTHREAD_H	c	3j	pyconfig.h@2	1
-HAVE_PTHREAD_H	c	ao	pyconfig.h	1
-HAVE_PTHREAD_H	c	e8	pyconfig.h@15	1
-HAVE_PTHREAD_KILL	c	3j	pyconfig.h@2	1
-HAVE_PTHREAD_KILL	c	ao	pyconfig.h	1
-HAVE_PTHREAD_KILL	c	e8	pyconfig.h@15	1
-HAVE_PTHREAD_SETNAME_NP	c	2o	pyconfig.h@2	1
-HAVE_PTHREAD_SETNAME_NP	c	74	pyconfig.h	1
-HAVE_PTHREAD_SETNAME_NP	c	e8	pyconfig.h@15	1
-HAVE_PTHREAD_SIGMASK	c	3j	pyconfig.h@2	1
-HAVE_PTHREAD_SIGMASK	c	ao	pyconfig.h	1
-HAVE_PTHREAD_SIGMASK	c	e8	pyconfig.h@15	1
-HAVE_PTSNAME	c	34	pyconfig.h@2	1
-HAVE_PTSNAME	c	ao	pyconfig.h	1
-HAVE_PTSNAME	c	e8	pyconfig.h@15	1
-HAVE_PTSNAME_R	c	34	pyconfig.h@2	1
-HAVE_PTSNAME_R	c	ao	pyconfig.h	1
-HAVE_PTSNAME_R	c	e8	pyconfig.h@15	1
-HAVE_PTY_H	c	3j	pyconfig.h@2	1
-HAVE_PTY_H	c	ao	pyconfig.h	1
-HAVE_PTY_H	c	e8	pyconfig.h@15	1
-HAVE_PWRITE	c	3j	pyconfig.h@2	1
-HAVE_PWRITE	c	ao	pyconfig.h	1
-HAVE_PWRITE	c	e8	pyconfig.h@15	1
-HAVE_PWRITEV	c	3j	pyconfig.h@2	1
-HAVE_PWRITEV	c	ao	pyconfig.h	1
-HAVE_PWRITEV	c	e8	pyconfig.h@15	1
+HAVE_MEMRCHR	c	sf	pyconfig.h@2	1
+HAVE_MKDIRAT	c	sf	pyconfig.h@2	1
+HAVE_MKFIFO	c	sf	pyconfig.h@2	1
+HAVE_MKFIFOAT	c	sf	pyconfig.h@2	1
+HAVE_MKNOD	c	sf	pyconfig.h@2	1
+HAVE_MKNODAT	c	sf	pyconfig.h@2	1
+HAVE_MKTIME	c	sf	pyconfig.h@2	1
+HAVE_MMAP	c	sf	pyconfig.h@2	1
+HAVE_MREMAP	c	sf	pyconfig.h@2	1
+HAVE_NANOSLEEP	c	sc	pyconfig.h@2	1
+HAVE_NCURSESW	c	s8	pyconfig.h@2	1
+HAVE_NCURSESW_CURSES_H	c	s0	pyconfig.h@2	1
+HAVE_NCURSESW_NCURSES_H	c	s0	pyconfig.h@2	1
+HAVE_NCURSESW_PANEL_H	c	s0	pyconfig.h@2	1
+HAVE_NCURSES_CURSES_H	c	s0	pyconfig.h@2	1
+HAVE_NCURSES_H	c	sf	pyconfig.h@2	1
+HAVE_NCURSES_NCURSES_H	c	s0	pyconfig.h@2	1
+HAVE_NCURSES_PANEL_H	c	s0	pyconfig.h@2	1
+HAVE_NETDB_H	c	sc	pyconfig.h@2	1
+HAVE_NETINET_IN_H	c	sc	pyconfig.h@2	1
+HAVE_NETPACKET_PACKET_H	c	sf	pyconfig.h@2	1
+HAVE_NET_ETHERNET_H	c	s8	pyconfig.h@2	1
+HAVE_NET_IF_H	c	sf	pyconfig.h@2	1
+HAVE_NICE	c	sf	pyconfig.h@2	1
+HAVE_OPENAT	c	sf	pyconfig.h@2	1
+HAVE_OPENDIR	c	sc	pyconfig.h@2	1
+HAVE_OPENPTY	c	sf	pyconfig.h@2	1
+HAVE_PANELW	c	s0	pyconfig.h@2	1
+HAVE_PANEL_H	c	s8	pyconfig.h@2	1
+HAVE_PATHCONF	c	sf	pyconfig.h@2	1
+HAVE_PAUSE	c	sf	pyconfig.h@2	1
+HAVE_PIPE	c	sc	pyconfig.h@2	1
+HAVE_PIPE2	c	sf	pyconfig.h@2	1
+HAVE_POLL	c	sf	pyconfig.h@2	1
+HAVE_POLL_H	c	sf	pyconfig.h@2	1
+HAVE_POSIX_FADVISE	c	sf	pyconfig.h@2	1
+HAVE_POSIX_FALLOCATE	c	sf	pyconfig.h@2	1
+HAVE_POSIX_OPENPT	c	s0	pyconfig.h@2	1
+HAVE_POSIX_SPAWN	c	sf	pyconfig.h@2	1
+HAVE_POSIX_SPAWNP	c	sf	pyconfig.h@2	1
+HAVE_PPOLL	c	g0	pyconfig.h@2	1
+HAVE_PREAD	c	sf	pyconfig.h@2	1
+HAVE_PREADV	c	sf	pyconfig.h@2	1
+HAVE_PRLIMIT	c	sf	pyconfig.h@2	1
+HAVE_PROCESS_VM_READV	c	s0	pyconfig.h@2	1
+HAVE_PROTOTYPES	c	sf	pyconfig.h@2	1
+HAVE_PTHREAD_CONDATTR_SETCLOCK	c	sf	pyconfig.h@2	1
+HAVE_PTHREAD_GETATTR_NP	c	o0	pyconfig.h@2	1
+HAVE_PTHREAD_GETCPUCLOCKID	c	sf	pyconfig.h@2	1
+HAVE_PTHREAD_GETNAME_NP	c	o0	pyconfig.h@2	1
+HAVE_PTHREAD_H	c	sf	pyconfig.h@2	1
+HAVE_PTHREAD_KILL	c	sf	pyconfig.h@2	1
+HAVE_PTHREAD_SETNAME_NP	c	o0	pyconfig.h@2	1
+HAVE_PTHREAD_SIGMASK	c	sf	pyconfig.h@2	1
+HAVE_PTSNAME	c	s0	pyconfig.h@2	1
+HAVE_PTSNAME_R	c	s0	pyconfig.h@2	1
+HAVE_PTY_H	c	sf	pyconfig.h@2	1
+HAVE_PWRITE	c	sf	pyconfig.h@2	1
+HAVE_PWRITEV	c	sf	pyconfig.h@2	1
 HAVE_PY_SET_53BIT_PRECISION	c	3	@2	1
-HAVE_READLINK	c	3j	pyconfig.h@2	1
-HAVE_READLINK	c	ao	pyconfig.h	1
-HAVE_READLINK	c	e8	pyconfig.h@15	1
-HAVE_READLINKAT	c	3j	pyconfig.h@2	1
-HAVE_READLINKAT	c	ao	pyconfig.h	1
-HAVE_READLINKAT	c	e8	pyconfig.h@15	1
-HAVE_READV	c	3j	pyconfig.h@2	1
-HAVE_READV	c	ao	pyconfig.h	1
-HAVE_READV	c	e8	pyconfig.h@15	1
-HAVE_REALPATH	c	3j	pyconfig.h@2	1
-HAVE_REALPATH	c	ao	pyconfig.h	1
-HAVE_REALPATH	c	e8	pyconfig.h@15	1
-HAVE_RECVFROM	c	3g	pyconfig.h@2	1
-HAVE_RECVFROM	c	ao	pyconfig.h	1
-HAVE_RECVFROM	c	e8	pyconfig.h@15	1
-HAVE_RENAMEAT	c	3j	pyconfig.h@2	1
-HAVE_RENAMEAT	c	ao	pyconfig.h	1
-HAVE_RENAMEAT	c	e8	pyconfig.h@15	1
-HAVE_RL_APPEND_HISTORY	c	3j	pyconfig.h@2	1
-HAVE_RL_APPEND_HISTORY	c	ao	pyconfig.h	1
-HAVE_RL_APPEND_HISTORY	c	e8	pyconfig.h@15	1
-HAVE_RL_CATCH_SIGNAL	c	3j	pyconfig.h@2	1
-HAVE_RL_CATCH_SIGNAL	c	ao	pyconfig.h	1
-HAVE_RL_CATCH_SIGNAL	c	e8	pyconfig.h@15	1
-HAVE_RL_COMPDISP_FUNC_T	c	3g	pyconfig.h@2	1
-HAVE_RL_COMPDISP_FUNC_T	c	ao	pyconfig.h	1
-HAVE_RL_COMPDISP_FUNC_T	c	e8	pyconfig.h@15	1
-HAVE_RL_COMPLETION_APPEND_CHARACTER	c	3j	pyconfig.h@2	1
-HAVE_RL_COMPLETION_APPEND_CHARACTER	c	ao	pyconfig.h	1
-HAVE_RL_COMPLETION_APPEND_CHARACTER	c	e8	pyconfig.h@15	1
-HAVE_RL_COMPLETION_DISPLAY_MATCHES_HOOK	c	3j	pyconfig.h@2	1
-HAVE_RL_COMPLETION_DISPLAY_MATCHES_HOOK	c	ao	pyconfig.h	1
-HAVE_RL_COMPLETION_DISPLAY_MATCHES_HOOK	c	e8	pyconfig.h@15	1
-HAVE_RL_COMPLETION_MATCHES	c	3j	pyconfig.h@2	1
-HAVE_RL_COMPLETION_MATCHES	c	ao	pyconfig.h	1
-HAVE_RL_COMPLETION_MATCHES	c	e8	pyconfig.h@15	1
-HAVE_RL_COMPLETION_SUPPRESS_APPEND	c	3j	pyconfig.h@2	1
-HAVE_RL_COMPLETION_SUPPRESS_APPEND	c	ao	pyconfig.h	1
-HAVE_RL_COMPLETION_SUPPRESS_APPEND	c	e8	pyconfig.h@15	1
-HAVE_RL_PRE_INPUT_HOOK	c	3j	pyconfig.h@2	1
-HAVE_RL_PRE_INPUT_HOOK	c	ao	pyconfig.h	1
-HAVE_RL_PRE_INPUT_HOOK	c	e8	pyconfig.h@15	1
-HAVE_RL_RESIZE_TERMINAL	c	3j	pyconfig.h@2	1
-HAVE_RL_RESIZE_TERMINAL	c	ao	pyconfig.h	1
-HAVE_RL_RESIZE_TERMINAL	c	e8	pyconfig.h@15	1
+HAVE_READLINK	c	sf	pyconfig.h@2	1
+HAVE_READLINKAT	c	sf	pyconfig.h@2	1
+HAVE_READV	c	sf	pyconfig.h@2	1
+HAVE_REALPATH	c	sf	pyconfig.h@2	1
+HAVE_RECVFROM	c	sc	pyconfig.h@2	1
+HAVE_RENAMEAT	c	sf	pyconfig.h@2	1
+HAVE_RL_APPEND_HISTORY	c	sf	pyconfig.h@2	1
+HAVE_RL_CATCH_SIGNAL	c	sf	pyconfig.h@2	1
+HAVE_RL_COMPDISP_FUNC_T	c	sc	pyconfig.h@2	1
+HAVE_RL_COMPLETION_APPEND_CHARACTER	c	sf	pyconfig.h@2	1
+HAVE_RL_COMPLETION_DISPLAY_MATCHES_HOOK	c	sf	pyconfig.h@2	1
+HAVE_RL_COMPLETION_MATCHES	c	sf	pyconfig.h@2	1
+HAVE_RL_COMPLETION_SUPPRESS_APPEND	c	sf	pyconfig.h@2	1
+HAVE_RL_PRE_INPUT_HOOK	c	sf	pyconfig.h@2	1
+HAVE_RL_RESIZE_TERMINAL	c	sf	pyconfig.h@2	1
 HAVE_ROUND	c	3	pyconfig.h@2	1
 HAVE_RPC_RPC_H	c	c	pyconfig.h@2	1
-HAVE_SCHED_GET_PRIORITY_MAX	c	3j	pyconfig.h@2	1
-HAVE_SCHED_GET_PRIORITY_MAX	c	ao	pyconfig.h	1
-HAVE_SCHED_GET_PRIORITY_MAX	c	e8	pyconfig.h@15	1
-HAVE_SCHED_H	c	3j	pyconfig.h@2	1
-HAVE_SCHED_H	c	ao	pyconfig.h	1
-HAVE_SCHED_H	c	e8	pyconfig.h@15	1
-HAVE_SCHED_RR_GET_INTERVAL	c	3j	pyconfig.h@2	1
-HAVE_SCHED_RR_GET_INTERVAL	c	ao	pyconfig.h	1
-HAVE_SCHED_RR_GET_INTERVAL	c	e8	pyconfig.h@15	1
-HAVE_SCHED_SETAFFINITY	c	3j	pyconfig.h@2	1
-HAVE_SCHED_SETAFFINITY	c	ao	pyconfig.h	1
-HAVE_SCHED_SETAFFINITY	c	e8	pyconfig.h@15	1
-HAVE_SCHED_SETPARAM	c	3j	pyconfig.h@2	1
-HAVE_SCHED_SETPARAM	c	ao	pyconfig.h	1
-HAVE_SCHED_SETPARAM	c	e8	pyconfig.h@15	1
-HAVE_SCHED_SETSCHEDULER	c	3j	pyconfig.h@2	1
-HAVE_SCHED_SETSCHEDULER	c	ao	pyconfig.h	1
-HAVE_SCHED_SETSCHEDULER	c	e8	pyconfig.h@15	1
-HAVE_SEM_GETVALUE	c	3j	pyconfig.h@2	1
-HAVE_SEM_GETVALUE	c	ao	pyconfig.h	1
-HAVE_SEM_GETVALUE	c	e8	pyconfig.h@15	1
-HAVE_SEM_OPEN	c	3j	pyconfig.h@2	1
-HAVE_SEM_OPEN	c	ao	pyconfig.h	1
-HAVE_SEM_OPEN	c	e8	pyconfig.h@15	1
-HAVE_SEM_TIMEDWAIT	c	3j	pyconfig.h@2	1
-HAVE_SEM_TIMEDWAIT	c	ao	pyconfig.h	1
-HAVE_SEM_TIMEDWAIT	c	e8	pyconfig.h@15	1
-HAVE_SEM_UNLINK	c	3j	pyconfig.h@2	1
-HAVE_SEM_UNLINK	c	ao	pyconfig.h	1
-HAVE_SEM_UNLINK	c	e8	pyconfig.h@15	1
-HAVE_SENDFILE	c	3j	pyconfig.h@2	1
-HAVE_SENDFILE	c	ao	pyconfig.h	1
-HAVE_SENDFILE	c	e8	pyconfig.h@15	1
-HAVE_SENDTO	c	3g	pyconfig.h@2	1
-HAVE_SENDTO	c	ao	pyconfig.h	1
-HAVE_SENDTO	c	e8	pyconfig.h@15	1
-HAVE_SETEGID	c	3j	pyconfig.h@2	1
-HAVE_SETEGID	c	ao	pyconfig.h	1
-HAVE_SETEGID	c	e8	pyconfig.h@15	1
-HAVE_SETEUID	c	3j	pyconfig.h@2	1
-HAVE_SETEUID	c	ao	pyconfig.h	1
-HAVE_SETEUID	c	e8	pyconfig.h@15	1
-HAVE_SETGID	c	3j	pyconfig.h@2	1
-HAVE_SETGID	c	ao	pyconfig.h	1
-HAVE_SETGID	c	e8	pyconfig.h@15	1
-HAVE_SETGROUPS	c	3j	pyconfig.h@2	1
-HAVE_SETGROUPS	c	ao	pyconfig.h	1
-HAVE_SETGROUPS	c	e8	pyconfig.h@15	1
-HAVE_SETHOSTNAME	c	3j	pyconfig.h@2	1
-HAVE_SETHOSTNAME	c	ao	pyconfig.h	1
-HAVE_SETHOSTNAME	c	e8	pyconfig.h@15	1
-HAVE_SETITIMER	c	3j	pyconfig.h@2	1
-HAVE_SETITIMER	c	ao	pyconfig.h	1
-HAVE_SETITIMER	c	e8	pyconfig.h@15	1
-HAVE_SETJMP_H	c	3g	pyconfig.h@2	1
-HAVE_SETJMP_H	c	ao	pyconfig.h	1
-HAVE_SETJMP_H	c	e8	pyconfig.h@15	1
-HAVE_SETLOCALE	c	3j	pyconfig.h@2	1
-HAVE_SETLOCALE	c	ao	pyconfig.h	1
-HAVE_SETLOCALE	c	e8	pyconfig.h@15	1
-HAVE_SETNS	c	3c	pyconfig.h@2	1
-HAVE_SETNS	c	ao	pyconfig.h	1
-HAVE_SETNS	c	e8	pyconfig.h@15	1
-HAVE_SETPGID	c	3j	pyconfig.h@2	1
-HAVE_SETPGID	c	ao	pyconfig.h	1
-HAVE_SETPGID	c	e8	pyconfig.h@15	1
-HAVE_SETPGRP	c	3j	pyconfig.h@2	1
-HAVE_SETPGRP	c	ao	pyconfig.h	1
-HAVE_SETPGRP	c	e8	pyconfig.h@15	1
-HAVE_SETPRIORITY	c	3j	pyconfig.h@2	1
-HAVE_SETPRIORITY	c	ao	pyconfig.h	1
-HAVE_SETPRIORITY	c	e8	pyconfig.h@15	1
-HAVE_SETREGID	c	3j	pyconfig.h@2	1
-HAVE_SETREGID	c	ao	pyconfig.h	1
-HAVE_SETREGID	c	e8	pyconfig.h@15	1
-HAVE_SETRESGID	c	3j	pyconfig.h@2	1
-HAVE_SETRESGID	c	ao	pyconfig.h	1
-HAVE_SETRESGID	c	e8	pyconfig.h@15	1
-HAVE_SETRESUID	c	3j	pyconfig.h@2	1
-HAVE_SETRESUID	c	ao	pyconfig.h	1
-HAVE_SETRESUID	c	e8	pyconfig.h@15	1
-HAVE_SETREUID	c	3j	pyconfig.h@2	1
-HAVE_SETREUID	c	ao	pyconfig.h	1
-HAVE_SETREUID	c	e8	pyconfig.h@15	1
-HAVE_SETSID	c	3j	pyconfig.h@2	1
-HAVE_SETSID	c	ao	pyconfig.h	1
-HAVE_SETSID	c	e8	pyconfig.h@15	1
-HAVE_SETSOCKOPT	c	3g	pyconfig.h@2	1
-HAVE_SETSOCKOPT	c	ao	pyconfig.h	1
-HAVE_SETSOCKOPT	c	e8	pyconfig.h@15	1
-HAVE_SETUID	c	3j	pyconfig.h@2	1
-HAVE_SETUID	c	ao	pyconfig.h	1
-HAVE_SETUID	c	e8	pyconfig.h@15	1
-HAVE_SETVBUF	c	3j	pyconfig.h@2	1
-HAVE_SETVBUF	c	ao	pyconfig.h	1
-HAVE_SETVBUF	c	e8	pyconfig.h@15	1
-HAVE_SHADOW_H	c	3j	pyconfig.h@2	1
-HAVE_SHADOW_H	c	ao	pyconfig.h	1
-HAVE_SHADOW_H	c	e8	pyconfig.h@15	1
-HAVE_SHM_OPEN	c	3j	pyconfig.h@2	1
-HAVE_SHM_OPEN	c	ao	pyconfig.h	1
-HAVE_SHM_OPEN	c	e8	pyconfig.h@15	1
-HAVE_SHM_UNLINK	c	3j	pyconfig.h@2	1
-HAVE_SHM_UNLINK	c	ao	pyconfig.h	1
-HAVE_SHM_UNLINK	c	e8	pyconfig.h@15	1
-HAVE_SHUTDOWN	c	3g	pyconfig.h@2	1
-HAVE_SHUTDOWN	c	ao	pyconfig.h	1
-HAVE_SHUTDOWN	c	e8	pyconfig.h@15	1
-HAVE_SIGACTION	c	3j	pyconfig.h@2	1
-HAVE_SIGACTION	c	ao	pyconfig.h	1
-HAVE_SIGACTION	c	e8	pyconfig.h@15	1
-HAVE_SIGALTSTACK	c	3j	pyconfig.h@2	1
-HAVE_SIGALTSTACK	c	ao	pyconfig.h	1
-HAVE_SIGALTSTACK	c	e8	pyconfig.h@15	1
-HAVE_SIGFILLSET	c	3j	pyconfig.h@2	1
-HAVE_SIGFILLSET	c	ao	pyconfig.h	1
-HAVE_SIGFILLSET	c	e8	pyconfig.h@15	1
-HAVE_SIGINFO_T_SI_BAND	c	3j	pyconfig.h@2	1
-HAVE_SIGINFO_T_SI_BAND	c	ao	pyconfig.h	1
-HAVE_SIGINFO_T_SI_BAND	c	e8	pyconfig.h@15	1
-HAVE_SIGINTERRUPT	c	3j	pyconfig.h@2	1
-HAVE_SIGINTERRUPT	c	ao	pyconfig.h	1
-HAVE_SIGINTERRUPT	c	e8	pyconfig.h@15	1
-HAVE_SIGNAL_H	c	3j	pyconfig.h@2	1
-HAVE_SIGNAL_H	c	ao	pyconfig.h	1
-HAVE_SIGNAL_H	c	e8	pyconfig.h@15	1
-HAVE_SIGPENDING	c	3j	pyconfig.h@2	1
-HAVE_SIGPENDING	c	ao	pyconfig.h	1
-HAVE_SIGPENDING	c	e8	pyconfig.h@15	1
-HAVE_SIGRELSE	c	3j	pyconfig.h@2	1
-HAVE_SIGRELSE	c	ao	pyconfig.h	1
-HAVE_SIGRELSE	c	e8	pyconfig.h@15	1
-HAVE_SIGTIMEDWAIT	c	3j	pyconfig.h@2	1
-HAVE_SIGTIMEDWAIT	c	ao	pyconfig.h	1
-HAVE_SIGTIMEDWAIT	c	e8	pyconfig.h@15	1
-HAVE_SIGWAIT	c	3j	pyconfig.h@2	1
-HAVE_SIGWAIT	c	ao	pyconfig.h	1
-HAVE_SIGWAIT	c	e8	pyconfig.h@15	1
-HAVE_SIGWAITINFO	c	3j	pyconfig.h@2	1
-HAVE_SIGWAITINFO	c	ao	pyconfig.h	1
-HAVE_SIGWAITINFO	c	e8	pyconfig.h@15	1
-HAVE_SNPRINTF	c	3j	pyconfig.h@2	1
-HAVE_SNPRINTF	c	ao	pyconfig.h	1
-HAVE_SNPRINTF	c	e8	pyconfig.h@15	1
-HAVE_SOCKADDR_ALG	c	3j	pyconfig.h@2	1
-HAVE_SOCKADDR_ALG	c	ao	pyconfig.h	1
-HAVE_SOCKADDR_ALG	c	e8	pyconfig.h@15	1
-HAVE_SOCKADDR_STORAGE	c	3j	pyconfig.h@2	1
-HAVE_SOCKADDR_STORAGE	c	ao	pyconfig.h	1
-HAVE_SOCKADDR_STORAGE	c	e8	pyconfig.h@15	1
-HAVE_SOCKET	c	3g	pyconfig.h@2	1
-HAVE_SOCKET	c	ao	pyconfig.h	1
-HAVE_SOCKET	c	e8	pyconfig.h@15	1
-HAVE_SOCKETPAIR	c	3j	pyconfig.h@2	1
-HAVE_SOCKETPAIR	c	ao	pyconfig.h	1
-HAVE_SOCKETPAIR	c	e8	pyconfig.h@15	1
-HAVE_SOCKLEN_T	c	34	pyconfig.h@2	1
-HAVE_SOCKLEN_T	c	ao	pyconfig.h	1
-HAVE_SOCKLEN_T	c	e8	pyconfig.h@15	1
-HAVE_SPAWN_H	c	3j	pyconfig.h@2	1
-HAVE_SPAWN_H	c	ao	pyconfig.h	1
-HAVE_SPAWN_H	c	e8	pyconfig.h@15	1
-HAVE_SPLICE	c	3i	pyconfig.h@2	1
-HAVE_SPLICE	c	ao	pyconfig.h	1
-HAVE_SPLICE	c	e8	pyconfig.h@15	1
-HAVE_SSIZE_T	c	3j	pyconfig.h@2	1
-HAVE_SSIZE_T	c	ao	pyconfig.h	1
-HAVE_SSIZE_T	c	e8	pyconfig.h@15	1
-HAVE_STATVFS	c	3j	pyconfig.h@2	1
-HAVE_STATVFS	c	ao	pyconfig.h	1
-HAVE_STATVFS	c	e8	pyconfig.h@15	1
-HAVE_STAT_TV_NSEC	c	3j	pyconfig.h@2	1
-HAVE_STAT_TV_NSEC	c	ao	pyconfig.h	1
-HAVE_STAT_TV_NSEC	c	e8	pyconfig.h@15	1
+HAVE_SCHED_GET_PRIORITY_MAX	c	sf	pyconfig.h@2	1
+HAVE_SCHED_H	c	sf	pyconfig.h@2	1
+HAVE_SCHED_RR_GET_INTERVAL	c	sf	pyconfig.h@2	1
+HAVE_SCHED_SETAFFINITY	c	sf	pyconfig.h@2	1
+HAVE_SCHED_SETPARAM	c	sf	pyconfig.h@2	1
+HAVE_SCHED_SETSCHEDULER	c	sf	pyconfig.h@2	1
+HAVE_SEM_GETVALUE	c	sf	pyconfig.h@2	1
+HAVE_SEM_OPEN	c	sf	pyconfig.h@2	1
+HAVE_SEM_TIMEDWAIT	c	sf	pyconfig.h@2	1
+HAVE_SEM_UNLINK	c	sf	pyconfig.h@2	1
+HAVE_SENDFILE	c	sf	pyconfig.h@2	1
+HAVE_SENDTO	c	sc	pyconfig.h@2	1
+HAVE_SETEGID	c	sf	pyconfig.h@2	1
+HAVE_SETEUID	c	sf	pyconfig.h@2	1
+HAVE_SETGID	c	sf	pyconfig.h@2	1
+HAVE_SETGROUPS	c	sf	pyconfig.h@2	1
+HAVE_SETHOSTNAME	c	sf	pyconfig.h@2	1
+HAVE_SETITIMER	c	sf	pyconfig.h@2	1
+HAVE_SETJMP_H	c	sc	pyconfig.h@2	1
+HAVE_SETLOCALE	c	sf	pyconfig.h@2	1
+HAVE_SETNS	c	s8	pyconfig.h@2	1
+HAVE_SETPGID	c	sf	pyconfig.h@2	1
+HAVE_SETPGRP	c	sf	pyconfig.h@2	1
+HAVE_SETPRIORITY	c	sf	pyconfig.h@2	1
+HAVE_SETREGID	c	sf	pyconfig.h@2	1
+HAVE_SETRESGID	c	sf	pyconfig.h@2	1
+HAVE_SETRESUID	c	sf	pyconfig.h@2	1
+HAVE_SETREUID	c	sf	pyconfig.h@2	1
+HAVE_SETSID	c	sf	pyconfig.h@2	1
+HAVE_SETSOCKOPT	c	sc	pyconfig.h@2	1
+HAVE_SETUID	c	sf	pyconfig.h@2	1
+HAVE_SETVBUF	c	sf	pyconfig.h@2	1
+HAVE_SHADOW_H	c	sf	pyconfig.h@2	1
+HAVE_SHM_OPEN	c	sf	pyconfig.h@2	1
+HAVE_SHM_UNLINK	c	sf	pyconfig.h@2	1
+HAVE_SHUTDOWN	c	sc	pyconfig.h@2	1
+HAVE_SIGACTION	c	sf	pyconfig.h@2	1
+HAVE_SIGALTSTACK	c	sf	pyconfig.h@2	1
+HAVE_SIGFILLSET	c	sf	pyconfig.h@2	1
+HAVE_SIGINFO_T_SI_BAND	c	sf	pyconfig.h@2	1
+HAVE_SIGINTERRUPT	c	sf	pyconfig.h@2	1
+HAVE_SIGNAL_H	c	sf	pyconfig.h@2	1
+HAVE_SIGPENDING	c	sf	pyconfig.h@2	1
+HAVE_SIGRELSE	c	sf	pyconfig.h@2	1
+HAVE_SIGTIMEDWAIT	c	sf	pyconfig.h@2	1
+HAVE_SIGWAIT	c	sf	pyconfig.h@2	1
+HAVE_SIGWAITINFO	c	sf	pyconfig.h@2	1
+HAVE_SNPRINTF	c	sf	pyconfig.h@2	1
+HAVE_SOCKADDR_ALG	c	sf	pyconfig.h@2	1
+HAVE_SOCKADDR_STORAGE	c	sf	pyconfig.h@2	1
+HAVE_SOCKET	c	sc	pyconfig.h@2	1
+HAVE_SOCKETPAIR	c	sf	pyconfig.h@2	1
+HAVE_SOCKLEN_T	c	s0	pyconfig.h@2	1
+HAVE_SPAWN_H	c	sf	pyconfig.h@2	1
+HAVE_SPLICE	c	se	pyconfig.h@2	1
+HAVE_SSIZE_T	c	sf	pyconfig.h@2	1
+HAVE_STATVFS	c	sf	pyconfig.h@2	1
+HAVE_STAT_TV_NSEC	c	sf	pyconfig.h@2	1
 HAVE_STDARG_PROTOTYPES	c	7	pyconfig.h@2	1
-HAVE_STDINT_H	c	3j	pyconfig.h@2	1
-HAVE_STDINT_H	c	ao	pyconfig.h	1
-HAVE_STDINT_H	c	e8	pyconfig.h@15	1
-HAVE_STDIO_H	c	3c	pyconfig.h@2	1
-HAVE_STDIO_H	c	ao	pyconfig.h	1
-HAVE_STDIO_H	c	e8	pyconfig.h@15	1
-HAVE_STDLIB_H	c	3j	pyconfig.h@2	1
-HAVE_STDLIB_H	c	ao	pyconfig.h	1
-HAVE_STDLIB_H	c	e8	pyconfig.h@15	1
-HAVE_STD_ATOMIC	c	3j	pyconfig.h@2	1
-HAVE_STD_ATOMIC	c	ao	pyconfig.h	1
-HAVE_STD_ATOMIC	c	e8	pyconfig.h@15	1
+HAVE_STDINT_H	c	sf	pyconfig.h@2	1
+HAVE_STDIO_H	c	s8	pyconfig.h@2	1
+HAVE_STDLIB_H	c	sf	pyconfig.h@2	1
+HAVE_STD_ATOMIC	c	sf	pyconfig.h@2	1
 HAVE_STRDUP	c	1	pyconfig.h@2	1
-HAVE_STRFTIME	c	3j	pyconfig.h@2	1
-HAVE_STRFTIME	c	ao	pyconfig.h	1
-HAVE_STRFTIME	c	e8	pyconfig.h@15	1
-HAVE_STRINGS_H	c	3j	pyconfig.h@2	1
-HAVE_STRINGS_H	c	ao	pyconfig.h	1
-HAVE_STRINGS_H	c	e8	pyconfig.h@15	1
-HAVE_STRING_H	c	3j	pyconfig.h@2	1
-HAVE_STRING_H	c	ao	pyconfig.h	1
-HAVE_STRING_H	c	e8	pyconfig.h@15	1
-HAVE_STRSIGNAL	c	3j	pyconfig.h@2	1
-HAVE_STRSIGNAL	c	ao	pyconfig.h	1
-HAVE_STRSIGNAL	c	e8	pyconfig.h@15	1
-HAVE_STRUCT_PASSWD_PW_GECOS	c	3j	pyconfig.h@2	1
-HAVE_STRUCT_PASSWD_PW_GECOS	c	ao	pyconfig.h	1
-HAVE_STRUCT_PASSWD_PW_GECOS	c	e8	pyconfig.h@15	1
-HAVE_STRUCT_PASSWD_PW_PASSWD	c	3j	pyconfig.h@2	1
-HAVE_STRUCT_PASSWD_PW_PASSWD	c	ao	pyconfig.h	1
-HAVE_STRUCT_PASSWD_PW_PASSWD	c	e8	pyconfig.h@15	1
-HAVE_STRUCT_STAT_ST_BLKSIZE	c	3j	pyconfig.h@2	1
-HAVE_STRUCT_STAT_ST_BLKSIZE	c	ao	pyconfig.h	1
-HAVE_STRUCT_STAT_ST_BLKSIZE	c	e8	pyconfig.h@15	1
-HAVE_STRUCT_STAT_ST_BLOCKS	c	3j	pyconfig.h@2	1
-HAVE_STRUCT_STAT_ST_BLOCKS	c	ao	pyconfig.h	1
-HAVE_STRUCT_STAT_ST_BLOCKS	c	e8	pyconfig.h@15	1
-HAVE_STRUCT_STAT_ST_RDEV	c	3j	pyconfig.h@2	1
-HAVE_STRUCT_STAT_ST_RDEV	c	ao	pyconfig.h	1
-HAVE_STRUCT_STAT_ST_RDEV	c	e8	pyconfig.h@15	1
-HAVE_STRUCT_TM_TM_ZONE	c	3j	pyconfig.h@2	1
-HAVE_STRUCT_TM_TM_ZONE	c	ao	pyconfig.h	1
-HAVE_STRUCT_TM_TM_ZONE	c	e8	pyconfig.h@15	1
-HAVE_SYMLINK	c	3j	pyconfig.h@2	1
-HAVE_SYMLINK	c	ao	pyconfig.h	1
-HAVE_SYMLINK	c	e8	pyconfig.h@15	1
-HAVE_SYMLINKAT	c	3j	pyconfig.h@2	1
-HAVE_SYMLINKAT	c	ao	pyconfig.h	1
-HAVE_SYMLINKAT	c	e8	pyconfig.h@15	1
-HAVE_SYNC	c	3j	pyconfig.h@2	1
-HAVE_SYNC	c	ao	pyconfig.h	1
-HAVE_SYNC	c	e8	pyconfig.h@15	1
-HAVE_SYSCONF	c	3j	pyconfig.h@2	1
-HAVE_SYSCONF	c	ao	pyconfig.h	1
-HAVE_SYSCONF	c	e8	pyconfig.h@15	1
-HAVE_SYSEXITS_H	c	3j	pyconfig.h@2	1
-HAVE_SYSEXITS_H	c	ao	pyconfig.h	1
-HAVE_SYSEXITS_H	c	e8	pyconfig.h@15	1
-HAVE_SYSLOG_H	c	3g	pyconfig.h@2	1
-HAVE_SYSLOG_H	c	ao	pyconfig.h	1
-HAVE_SYSLOG_H	c	e8	pyconfig.h@15	1
-HAVE_SYSTEM	c	3g	pyconfig.h@2	1
-HAVE_SYSTEM	c	ao	pyconfig.h	1
-HAVE_SYSTEM	c	e8	pyconfig.h@15	1
-HAVE_SYS_AUXV_H	c	3j	pyconfig.h@2	1
-HAVE_SYS_AUXV_H	c	ao	pyconfig.h	1
-HAVE_SYS_AUXV_H	c	e8	pyconfig.h@15	1
-HAVE_SYS_EPOLL_H	c	3j	pyconfig.h@2	1
-HAVE_SYS_EPOLL_H	c	ao	pyconfig.h	1
-HAVE_SYS_EPOLL_H	c	e8	pyconfig.h@15	1
-HAVE_SYS_EVENTFD_H	c	3i	pyconfig.h@2	1
-HAVE_SYS_EVENTFD_H	c	ao	pyconfig.h	1
-HAVE_SYS_EVENTFD_H	c	e8	pyconfig.h@15	1
-HAVE_SYS_FILE_H	c	3j	pyconfig.h@2	1
-HAVE_SYS_FILE_H	c	ao	pyconfig.h	1
-HAVE_SYS_FILE_H	c	e8	pyconfig.h@15	1
-HAVE_SYS_IOCTL_H	c	3j	pyconfig.h@2	1
-HAVE_SYS_IOCTL_H	c	ao	pyconfig.h	1
-HAVE_SYS_IOCTL_H	c	e8	pyconfig.h@15	1
-HAVE_SYS_MMAN_H	c	3j	pyconfig.h@2	1
-HAVE_SYS_MMAN_H	c	ao	pyconfig.h	1
-HAVE_SYS_MMAN_H	c	e8	pyconfig.h@15	1
-HAVE_SYS_PARAM_H	c	3j	pyconfig.h@2	1
-HAVE_SYS_PARAM_H	c	ao	pyconfig.h	1
-HAVE_SYS_PARAM_H	c	e8	pyconfig.h@15	1
-HAVE_SYS_POLL_H	c	3j	pyconfig.h@2	1
-HAVE_SYS_POLL_H	c	ao	pyconfig.h	1
-HAVE_SYS_POLL_H	c	e8	pyconfig.h@15	1
-HAVE_SYS_RESOURCE_H	c	3j	pyconfig.h@2	1
-HAVE_SYS_RESOURCE_H	c	ao	pyconfig.h	1
-HAVE_SYS_RESOURCE_H	c	e8	pyconfig.h@15	1
-HAVE_SYS_SELECT_H	c	3j	pyconfig.h@2	1
-HAVE_SYS_SELECT_H	c	ao	pyconfig.h	1
-HAVE_SYS_SELECT_H	c	e8	pyconfig.h@15	1
-HAVE_SYS_SENDFILE_H	c	3j	pyconfig.h@2	1
-HAVE_SYS_SENDFILE_H	c	ao	pyconfig.h	1
-HAVE_SYS_SENDFILE_H	c	e8	pyconfig.h@15	1
-HAVE_SYS_SOCKET_H	c	3j	pyconfig.h@2	1
-HAVE_SYS_SOCKET_H	c	ao	pyconfig.h	1
-HAVE_SYS_SOCKET_H	c	e8	pyconfig.h@15	1
-HAVE_SYS_SOUNDCARD_H	c	3g	pyconfig.h@2	1
-HAVE_SYS_SOUNDCARD_H	c	ao	pyconfig.h	1
-HAVE_SYS_SOUNDCARD_H	c	e8	pyconfig.h@15	1
-HAVE_SYS_STATVFS_H	c	3j	pyconfig.h@2	1
-HAVE_SYS_STATVFS_H	c	ao	pyconfig.h	1
-HAVE_SYS_STATVFS_H	c	e8	pyconfig.h@15	1
-HAVE_SYS_STAT_H	c	3j	pyconfig.h@2	1
-HAVE_SYS_STAT_H	c	ao	pyconfig.h	1
-HAVE_SYS_STAT_H	c	e8	pyconfig.h@15	1
-HAVE_SYS_SYSCALL_H	c	3j	pyconfig.h@2	1
-HAVE_SYS_SYSCALL_H	c	ao	pyconfig.h	1
-HAVE_SYS_SYSCALL_H	c	e8	pyconfig.h@15	1
-HAVE_SYS_SYSCTL_H	c	34	pyconfig.h@2	1
-HAVE_SYS_SYSCTL_H	c	74	pyconfig.h	1
-HAVE_SYS_SYSCTL_H	c	e8	pyconfig.h@15	1
-HAVE_SYS_SYSMACROS_H	c	3j	pyconfig.h@2	1
-HAVE_SYS_SYSMACROS_H	c	ao	pyconfig.h	1
-HAVE_SYS_SYSMACROS_H	c	e8	pyconfig.h@15	1
-HAVE_SYS_TIMERFD_H	c	34	pyconfig.h@2	1
-HAVE_SYS_TIMERFD_H	c	ao	pyconfig.h	1
-HAVE_SYS_TIMERFD_H	c	e8	pyconfig.h@15	1
-HAVE_SYS_TIMES_H	c	3j	pyconfig.h@2	1
-HAVE_SYS_TIMES_H	c	ao	pyconfig.h	1
-HAVE_SYS_TIMES_H	c	e8	pyconfig.h@15	1
-HAVE_SYS_TIME_H	c	3j	pyconfig.h@2	1
-HAVE_SYS_TIME_H	c	ao	pyconfig.h	1
-HAVE_SYS_TIME_H	c	e8	pyconfig.h@15	1
-HAVE_SYS_TYPES_H	c	3j	pyconfig.h@2	1
-HAVE_SYS_TYPES_H	c	ao	pyconfig.h	1
-HAVE_SYS_TYPES_H	c	e8	pyconfig.h@15	1
-HAVE_SYS_UIO_H	c	3j	pyconfig.h@2	1
-HAVE_SYS_UIO_H	c	ao	pyconfig.h	1
-HAVE_SYS_UIO_H	c	e8	pyconfig.h@15	1
-HAVE_SYS_UN_H	c	3j	pyconfig.h@2	1
-HAVE_SYS_UN_H	c	ao	pyconfig.h	1
-HAVE_SYS_UN_H	c	e8	pyconfig.h@15	1
-HAVE_SYS_UTSNAME_H	c	3j	pyconfig.h@2	1
-HAVE_SYS_UTSNAME_H	c	ao	pyconfig.h	1
-HAVE_SYS_UTSNAME_H	c	e8	pyconfig.h@15	1
-HAVE_SYS_WAIT_H	c	3j	pyconfig.h@2	1
-HAVE_SYS_WAIT_H	c	ao	pyconfig.h	1
-HAVE_SYS_WAIT_H	c	e8	pyconfig.h@15	1
-HAVE_SYS_XATTR_H	c	3j	pyconfig.h@2	1
-HAVE_SYS_XATTR_H	c	ao	pyconfig.h	1
-HAVE_SYS_XATTR_H	c	e8	pyconfig.h@15	1
-HAVE_TCGETPGRP	c	3j	pyconfig.h@2	1
-HAVE_TCGETPGRP	c	ao	pyconfig.h	1
-HAVE_TCGETPGRP	c	e8	pyconfig.h@15	1
-HAVE_TCSETPGRP	c	3j	pyconfig.h@2	1
-HAVE_TCSETPGRP	c	ao	pyconfig.h	1
-HAVE_TCSETPGRP	c	e8	pyconfig.h@15	1
-HAVE_TEMPNAM	c	3j	pyconfig.h@2	1
-HAVE_TEMPNAM	c	ao	pyconfig.h	1
-HAVE_TEMPNAM	c	e8	pyconfig.h@15	1
-HAVE_TERMIOS_H	c	3j	pyconfig.h@2	1
-HAVE_TERMIOS_H	c	ao	pyconfig.h	1
-HAVE_TERMIOS_H	c	e8	pyconfig.h@15	1
-HAVE_TERM_H	c	3j	pyconfig.h@2	1
-HAVE_TERM_H	c	ao	pyconfig.h	1
-HAVE_TERM_H	c	e8	pyconfig.h@15	1
+HAVE_STRFTIME	c	sf	pyconfig.h@2	1
+HAVE_STRINGS_H	c	sf	pyconfig.h@2	1
+HAVE_STRING_H	c	sf	pyconfig.h@2	1
+HAVE_STRSIGNAL	c	sf	pyconfig.h@2	1
+HAVE_STRUCT_PASSWD_PW_GECOS	c	sf	pyconfig.h@2	1
+HAVE_STRUCT_PASSWD_PW_PASSWD	c	sf	pyconfig.h@2	1
+HAVE_STRUCT_STAT_ST_BLKSIZE	c	sf	pyconfig.h@2	1
+HAVE_STRUCT_STAT_ST_BLOCKS	c	sf	pyconfig.h@2	1
+HAVE_STRUCT_STAT_ST_RDEV	c	sf	pyconfig.h@2	1
+HAVE_STRUCT_TM_TM_ZONE	c	sf	pyconfig.h@2	1
+HAVE_SYMLINK	c	sf	pyconfig.h@2	1
+HAVE_SYMLINKAT	c	sf	pyconfig.h@2	1
+HAVE_SYNC	c	sf	pyconfig.h@2	1
+HAVE_SYSCONF	c	sf	pyconfig.h@2	1
+HAVE_SYSEXITS_H	c	sf	pyconfig.h@2	1
+HAVE_SYSLOG_H	c	sc	pyconfig.h@2	1
+HAVE_SYSTEM	c	sc	pyconfig.h@2	1
+HAVE_SYS_AUXV_H	c	sf	pyconfig.h@2	1
+HAVE_SYS_EPOLL_H	c	sf	pyconfig.h@2	1
+HAVE_SYS_EVENTFD_H	c	se	pyconfig.h@2	1
+HAVE_SYS_FILE_H	c	sf	pyconfig.h@2	1
+HAVE_SYS_IOCTL_H	c	sf	pyconfig.h@2	1
+HAVE_SYS_MMAN_H	c	sf	pyconfig.h@2	1
+HAVE_SYS_PARAM_H	c	sf	pyconfig.h@2	1
+HAVE_SYS_POLL_H	c	sf	pyconfig.h@2	1
+HAVE_SYS_RESOURCE_H	c	sf	pyconfig.h@2	1
+HAVE_SYS_SELECT_H	c	sf	pyconfig.h@2	1
+HAVE_SYS_SENDFILE_H	c	sf	pyconfig.h@2	1
+HAVE_SYS_SOCKET_H	c	sf	pyconfig.h@2	1
+HAVE_SYS_SOUNDCARD_H	c	sc	pyconfig.h@2	1
+HAVE_SYS_STATVFS_H	c	sf	pyconfig.h@2	1
+HAVE_SYS_STAT_H	c	sf	pyconfig.h@2	1
+HAVE_SYS_SYSCALL_H	c	sf	pyconfig.h@2	1
+HAVE_SYS_SYSCTL_H	c	og	pyconfig.h@2	1
+HAVE_SYS_SYSMACROS_H	c	sf	pyconfig.h@2	1
+HAVE_SYS_TIMERFD_H	c	s0	pyconfig.h@2	1
+HAVE_SYS_TIMES_H	c	sf	pyconfig.h@2	1
+HAVE_SYS_TIME_H	c	sf	pyconfig.h@2	1
+HAVE_SYS_TYPES_H	c	sf	pyconfig.h@2	1
+HAVE_SYS_UIO_H	c	sf	pyconfig.h@2	1
+HAVE_SYS_UN_H	c	sf	pyconfig.h@2	1
+HAVE_SYS_UTSNAME_H	c	sf	pyconfig.h@2	1
+HAVE_SYS_WAIT_H	c	sf	pyconfig.h@2	1
+HAVE_SYS_XATTR_H	c	sf	pyconfig.h@2	1
+HAVE_TCGETPGRP	c	sf	pyconfig.h@2	1
+HAVE_TCSETPGRP	c	sf	pyconfig.h@2	1
+HAVE_TEMPNAM	c	sf	pyconfig.h@2	1
+HAVE_TERMIOS_H	c	sf	pyconfig.h@2	1
+HAVE_TERM_H	c	sf	pyconfig.h@2	1
 HAVE_TGAMMA	c	3	pyconfig.h@2	1
-HAVE_TIMEGM	c	3j	pyconfig.h@2	1
-HAVE_TIMEGM	c	ao	pyconfig.h	1
-HAVE_TIMEGM	c	e8	pyconfig.h@15	1
-HAVE_TIMERFD_CREATE	c	34	pyconfig.h@2	1
-HAVE_TIMERFD_CREATE	c	ao	pyconfig.h	1
-HAVE_TIMERFD_CREATE	c	e8	pyconfig.h@15	1
-HAVE_TIMES	c	3j	pyconfig.h@2	1
-HAVE_TIMES	c	ao	pyconfig.h	1
-HAVE_TIMES	c	e8	pyconfig.h@15	1
-HAVE_TMPFILE	c	3j	pyconfig.h@2	1
-HAVE_TMPFILE	c	ao	pyconfig.h	1
-HAVE_TMPFILE	c	e8	pyconfig.h@15	1
-HAVE_TMPNAM	c	3j	pyconfig.h@2	1
-HAVE_TMPNAM	c	ao	pyconfig.h	1
-HAVE_TMPNAM	c	e8	pyconfig.h@15	1
-HAVE_TMPNAM_R	c	3j	pyconfig.h@2	1
-HAVE_TMPNAM_R	c	ao	pyconfig.h	1
-HAVE_TMPNAM_R	c	e8	pyconfig.h@15	1
-HAVE_TM_ZONE	c	3j	pyconfig.h@2	1
-HAVE_TM_ZONE	c	ao	pyconfig.h	1
-HAVE_TM_ZONE	c	e8	pyconfig.h@15	1
-HAVE_TRUNCATE	c	3j	pyconfig.h@2	1
-HAVE_TRUNCATE	c	ao	pyconfig.h	1
-HAVE_TRUNCATE	c	e8	pyconfig.h@15	1
+HAVE_TIMEGM	c	sf	pyconfig.h@2	1
+HAVE_TIMERFD_CREATE	c	s0	pyconfig.h@2	1
+HAVE_TIMES	c	sf	pyconfig.h@2	1
+HAVE_TMPFILE	c	sf	pyconfig.h@2	1
+HAVE_TMPNAM	c	sf	pyconfig.h@2	1
+HAVE_TMPNAM_R	c	sf	pyconfig.h@2	1
+HAVE_TM_ZONE	c	sf	pyconfig.h@2	1
+HAVE_TRUNCATE	c	sf	pyconfig.h@2	1
 HAVE_TTYNAME	c	4	pyconfig.h@2	1
-HAVE_TTYNAME_R	c	3c	pyconfig.h@2	1
-HAVE_TTYNAME_R	c	ao	pyconfig.h	1
-HAVE_TTYNAME_R	c	e8	pyconfig.h@15	1
-HAVE_UMASK	c	3g	pyconfig.h@2	1
-HAVE_UMASK	c	ao	pyconfig.h	1
-HAVE_UMASK	c	e8	pyconfig.h@15	1
-HAVE_UNAME	c	3j	pyconfig.h@2	1
-HAVE_UNAME	c	ao	pyconfig.h	1
-HAVE_UNAME	c	e8	pyconfig.h@15	1
-HAVE_UNISTD_H	c	3j	pyconfig.h@2	1
-HAVE_UNISTD_H	c	ao	pyconfig.h	1
-HAVE_UNISTD_H	c	e8	pyconfig.h@15	1
-HAVE_UNLINKAT	c	3j	pyconfig.h@2	1
-HAVE_UNLINKAT	c	ao	pyconfig.h	1
-HAVE_UNLINKAT	c	e8	pyconfig.h@15	1
-HAVE_UNLOCKPT	c	34	pyconfig.h@2	1
-HAVE_UNLOCKPT	c	ao	pyconfig.h	1
-HAVE_UNLOCKPT	c	e8	pyconfig.h@15	1
-HAVE_UNSHARE	c	3c	pyconfig.h@2	1
-HAVE_UNSHARE	c	ao	pyconfig.h	1
-HAVE_UNSHARE	c	e8	pyconfig.h@15	1
-HAVE_UTIMENSAT	c	3j	pyconfig.h@2	1
-HAVE_UTIMENSAT	c	ao	pyconfig.h	1
-HAVE_UTIMENSAT	c	e8	pyconfig.h@15	1
-HAVE_UTIMES	c	3j	pyconfig.h@2	1
-HAVE_UTIMES	c	ao	pyconfig.h	1
-HAVE_UTIMES	c	e8	pyconfig.h@15	1
-HAVE_UTIME_H	c	3j	pyconfig.h@2	1
-HAVE_UTIME_H	c	ao	pyconfig.h	1
-HAVE_UTIME_H	c	e8	pyconfig.h@15	1
-HAVE_UTMP_H	c	3g	pyconfig.h@2	1
-HAVE_UTMP_H	c	ao	pyconfig.h	1
-HAVE_UTMP_H	c	e8	pyconfig.h@15	1
-HAVE_UT_NAMESIZE	c	34	pyconfig.h@2	1
-HAVE_UT_NAMESIZE	c	ao	pyconfig.h	1
-HAVE_UT_NAMESIZE	c	e8	pyconfig.h@15	1
-HAVE_UUID_GENERATE_TIME_SAFE	c	3j	pyconfig.h@2	1
-HAVE_UUID_GENERATE_TIME_SAFE	c	ao	pyconfig.h	1
-HAVE_UUID_GENERATE_TIME_SAFE	c	e8	pyconfig.h@15	1
-HAVE_UUID_H	c	3j	pyconfig.h@2	1
-HAVE_UUID_H	c	ao	pyconfig.h	1
-HAVE_UUID_H	c	e8	pyconfig.h@15	1
+HAVE_TTYNAME_R	c	s8	pyconfig.h@2	1
+HAVE_UMASK	c	sc	pyconfig.h@2	1
+HAVE_UNAME	c	sf	pyconfig.h@2	1
+HAVE_UNISTD_H	c	sf	pyconfig.h@2	1
+HAVE_UNLINKAT	c	sf	pyconfig.h@2	1
+HAVE_UNLOCKPT	c	s0	pyconfig.h@2	1
+HAVE_UNSHARE	c	s8	pyconfig.h@2	1
+HAVE_UTIMENSAT	c	sf	pyconfig.h@2	1
+HAVE_UTIMES	c	sf	pyconfig.h@2	1
+HAVE_UTIME_H	c	sf	pyconfig.h@2	1
+HAVE_UTMP_H	c	sc	pyconfig.h@2	1
+HAVE_UT_NAMESIZE	c	s0	pyconfig.h@2	1
+HAVE_UUID_GENERATE_TIME_SAFE	c	sf	pyconfig.h@2	1
+HAVE_UUID_H	c	sf	pyconfig.h@2	1
 HAVE_UUID_UUID_H	c	3	pyconfig.h@2	1
-HAVE_VFORK	c	3i	pyconfig.h@2	1
-HAVE_VFORK	c	ao	pyconfig.h	1
-HAVE_VFORK	c	e8	pyconfig.h@15	1
-HAVE_WAIT	c	3g	pyconfig.h@2	1
-HAVE_WAIT	c	ao	pyconfig.h	1
-HAVE_WAIT	c	e8	pyconfig.h@15	1
-HAVE_WAIT3	c	3j	pyconfig.h@2	1
-HAVE_WAIT3	c	ao	pyconfig.h	1
-HAVE_WAIT3	c	e8	pyconfig.h@15	1
-HAVE_WAIT4	c	3j	pyconfig.h@2	1
-HAVE_WAIT4	c	ao	pyconfig.h	1
-HAVE_WAIT4	c	e8	pyconfig.h@15	1
-HAVE_WAITID	c	3j	pyconfig.h@2	1
-HAVE_WAITID	c	ao	pyconfig.h	1
-HAVE_WAITID	c	e8	pyconfig.h@15	1
-HAVE_WAITPID	c	3j	pyconfig.h@2	1
-HAVE_WAITPID	c	ao	pyconfig.h	1
-HAVE_WAITPID	c	e8	pyconfig.h@15	1
-HAVE_WCHAR_H	c	3j	pyconfig.h@2	1
-HAVE_WCHAR_H	c	ao	pyconfig.h	1
-HAVE_WCHAR_H	c	e8	pyconfig.h@15	1
-HAVE_WCSCOLL	c	3j	pyconfig.h@2	1
-HAVE_WCSCOLL	c	ao	pyconfig.h	1
-HAVE_WCSCOLL	c	e8	pyconfig.h@15	1
-HAVE_WCSFTIME	c	3j	pyconfig.h@2	1
-HAVE_WCSFTIME	c	ao	pyconfig.h	1
-HAVE_WCSFTIME	c	e8	pyconfig.h@15	1
-HAVE_WCSXFRM	c	3j	pyconfig.h@2	1
-HAVE_WCSXFRM	c	ao	pyconfig.h	1
-HAVE_WCSXFRM	c	e8	pyconfig.h@15	1
-HAVE_WMEMCMP	c	3j	pyconfig.h@2	1
-HAVE_WMEMCMP	c	ao	pyconfig.h	1
-HAVE_WMEMCMP	c	e8	pyconfig.h@15	1
-HAVE_WORKING_TZSET	c	3j	pyconfig.h@2	1
-HAVE_WORKING_TZSET	c	ao	pyconfig.h	1
-HAVE_WORKING_TZSET	c	e8	pyconfig.h@15	1
-HAVE_WRITEV	c	3j	pyconfig.h@2	1
-HAVE_WRITEV	c	ao	pyconfig.h	1
-HAVE_WRITEV	c	e8	pyconfig.h@15	1
+HAVE_VFORK	c	se	pyconfig.h@2	1
+HAVE_WAIT	c	sc	pyconfig.h@2	1
+HAVE_WAIT3	c	sf	pyconfig.h@2	1
+HAVE_WAIT4	c	sf	pyconfig.h@2	1
+HAVE_WAITID	c	sf	pyconfig.h@2	1
+HAVE_WAITPID	c	sf	pyconfig.h@2	1
+HAVE_WCHAR_H	c	sf	pyconfig.h@2	1
+HAVE_WCSCOLL	c	sf	pyconfig.h@2	1
+HAVE_WCSFTIME	c	sf	pyconfig.h@2	1
+HAVE_WCSXFRM	c	sf	pyconfig.h@2	1
+HAVE_WMEMCMP	c	sf	pyconfig.h@2	1
+HAVE_WORKING_TZSET	c	sf	pyconfig.h@2	1
+HAVE_WRITEV	c	sf	pyconfig.h@2	1
 HAVE_X509_VERIFY_PARAM_SET1_HOST	c	1	pyconfig.h@2	1
-HAVE_ZLIB_COPY	c	3j	pyconfig.h@2	1
-HAVE_ZLIB_COPY	c	ao	pyconfig.h	1
-HAVE_ZLIB_COPY	c	e8	pyconfig.h@15	1
-HAVE___UINT128_T	c	34	pyconfig.h@2	1
-HAVE___UINT128_T	c	ao	pyconfig.h	1
-HAVE___UINT128_T	c	e8	pyconfig.h@15	1
-IMPORT_FROM	c	1s	opcode.h@2	71
-IMPORT_FROM	c	3k	opcode.h	74
-IMPORT_FROM	c	74	opcode.h	72
-IMPORT_FROM	c	e8	opcode.h@15	71
+HAVE_ZLIB_COPY	c	sf	pyconfig.h@2	1
+HAVE___UINT128_T	c	s0	pyconfig.h@2	1
+IMPORT_FROM	c	40	opcode.h@2	74
+IMPORT_FROM	c	80	opcode.h@2	72
 IMPORT_FROM	c	f	opcode.h@2	109
-IMPORT_FROM	c	g	opcode.h@2	74
-IMPORT_FROM	c	w	opcode.h@2	72
-IMPORT_NAME	c	1s	opcode.h@2	72
-IMPORT_NAME	c	3k	opcode.h	75
-IMPORT_NAME	c	74	opcode.h	73
-IMPORT_NAME	c	e8	opcode.h@15	72
+IMPORT_FROM	c	g0	opcode.h@2	71
+IMPORT_NAME	c	40	opcode.h@2	75
+IMPORT_NAME	c	80	opcode.h@2	73
 IMPORT_NAME	c	f	opcode.h@2	108
-IMPORT_NAME	c	g	opcode.h@2	75
-IMPORT_NAME	c	w	opcode.h@2	73
+IMPORT_NAME	c	g0	opcode.h@2	72
 IMPORT_STAR	c	7	opcode.h@2	84
 INPLACE_ADD	c	3	opcode.h@2	55
 INPLACE_AND	c	3	opcode.h@2	77
@@ -2286,719 +1080,389 @@ INPLACE_RSHIFT	c	3	opcode.h@2	76
 INPLACE_SUBTRACT	c	3	opcode.h@2	56
 INPLACE_TRUE_DIVIDE	c	3	opcode.h@2	29
 INPLACE_XOR	c	3	opcode.h@2	78
-INSTRUMENTED_CALL	c	1s	opcode.h@2	249
-INSTRUMENTED_CALL	c	3k	opcode.h	244
-INSTRUMENTED_CALL	c	74	opcode.h	250
+INSTRUMENTED_CALL	c	40	opcode.h@2	244
 INSTRUMENTED_CALL	c	8	opcode.h@2	241
-INSTRUMENTED_CALL	c	e8	opcode.h@15	249
-INSTRUMENTED_CALL	c	g	opcode.h@2	244
-INSTRUMENTED_CALL	c	w	opcode.h@2	250
-INSTRUMENTED_CALL_FUNCTION_EX	c	1s	opcode.h@2	251
-INSTRUMENTED_CALL_FUNCTION_EX	c	3k	opcode.h	246
-INSTRUMENTED_CALL_FUNCTION_EX	c	74	opcode.h	252
+INSTRUMENTED_CALL	c	80	opcode.h@2	250
+INSTRUMENTED_CALL	c	g0	opcode.h@2	249
+INSTRUMENTED_CALL_FUNCTION_EX	c	40	opcode.h@2	246
 INSTRUMENTED_CALL_FUNCTION_EX	c	8	opcode.h@2	244
-INSTRUMENTED_CALL_FUNCTION_EX	c	e8	opcode.h@15	251
-INSTRUMENTED_CALL_FUNCTION_EX	c	g	opcode.h@2	246
-INSTRUMENTED_CALL_FUNCTION_EX	c	w	opcode.h@2	252
-INSTRUMENTED_CALL_KW	c	1s	opcode.h@2	250
-INSTRUMENTED_CALL_KW	c	3k	opcode.h	245
-INSTRUMENTED_CALL_KW	c	74	opcode.h	251
-INSTRUMENTED_CALL_KW	c	e8	opcode.h@15	250
-INSTRUMENTED_CALL_KW	c	g	opcode.h@2	245
-INSTRUMENTED_CALL_KW	c	w	opcode.h@2	251
-INSTRUMENTED_END_ASYNC_FOR	c	1s	opcode.h@2	247
-INSTRUMENTED_END_ASYNC_FOR	c	74	opcode.h	248
-INSTRUMENTED_END_ASYNC_FOR	c	e8	opcode.h@15	247
-INSTRUMENTED_END_ASYNC_FOR	c	w	opcode.h@2	248
-INSTRUMENTED_END_FOR	c	1s	opcode.h@2	233
-INSTRUMENTED_END_FOR	c	3k	opcode.h	237
-INSTRUMENTED_END_FOR	c	74	opcode.h	234
+INSTRUMENTED_CALL_FUNCTION_EX	c	80	opcode.h@2	252
+INSTRUMENTED_CALL_FUNCTION_EX	c	g0	opcode.h@2	251
+INSTRUMENTED_CALL_KW	c	40	opcode.h@2	245
+INSTRUMENTED_CALL_KW	c	80	opcode.h@2	251
+INSTRUMENTED_CALL_KW	c	g0	opcode.h@2	250
+INSTRUMENTED_END_ASYNC_FOR	c	80	opcode.h@2	248
+INSTRUMENTED_END_ASYNC_FOR	c	g0	opcode.h@2	247
+INSTRUMENTED_END_FOR	c	40	opcode.h@2	237
 INSTRUMENTED_END_FOR	c	8	opcode.h@2	251
-INSTRUMENTED_END_FOR	c	e8	opcode.h@15	233
-INSTRUMENTED_END_FOR	c	g	opcode.h@2	237
-INSTRUMENTED_END_FOR	c	w	opcode.h@2	234
-INSTRUMENTED_END_SEND	c	1s	opcode.h@2	235
-INSTRUMENTED_END_SEND	c	3k	opcode.h	238
-INSTRUMENTED_END_SEND	c	74	opcode.h	236
+INSTRUMENTED_END_FOR	c	80	opcode.h@2	234
+INSTRUMENTED_END_FOR	c	g0	opcode.h@2	233
+INSTRUMENTED_END_SEND	c	40	opcode.h@2	238
 INSTRUMENTED_END_SEND	c	8	opcode.h@2	252
-INSTRUMENTED_END_SEND	c	e8	opcode.h@15	235
-INSTRUMENTED_END_SEND	c	g	opcode.h@2	238
-INSTRUMENTED_END_SEND	c	w	opcode.h@2	236
-INSTRUMENTED_FOR_ITER	c	1s	opcode.h@2	236
-INSTRUMENTED_FOR_ITER	c	3k	opcode.h	243
-INSTRUMENTED_FOR_ITER	c	74	opcode.h	237
+INSTRUMENTED_END_SEND	c	80	opcode.h@2	236
+INSTRUMENTED_END_SEND	c	g0	opcode.h@2	235
+INSTRUMENTED_FOR_ITER	c	40	opcode.h@2	243
 INSTRUMENTED_FOR_ITER	c	8	opcode.h@2	248
-INSTRUMENTED_FOR_ITER	c	e8	opcode.h@15	236
-INSTRUMENTED_FOR_ITER	c	g	opcode.h@2	243
-INSTRUMENTED_FOR_ITER	c	w	opcode.h@2	237
-INSTRUMENTED_INSTRUCTION	c	1s	opcode.h@2	237
-INSTRUMENTED_INSTRUCTION	c	3k	opcode.h	247
-INSTRUMENTED_INSTRUCTION	c	74	opcode.h	238
+INSTRUMENTED_FOR_ITER	c	80	opcode.h@2	237
+INSTRUMENTED_FOR_ITER	c	g0	opcode.h@2	236
+INSTRUMENTED_INSTRUCTION	c	40	opcode.h@2	247
 INSTRUMENTED_INSTRUCTION	c	8	opcode.h@2	253
-INSTRUMENTED_INSTRUCTION	c	e8	opcode.h@15	237
-INSTRUMENTED_INSTRUCTION	c	g	opcode.h@2	247
-INSTRUMENTED_INSTRUCTION	c	w	opcode.h@2	238
-INSTRUMENTED_JUMP_BACKWARD	c	1s	opcode.h@2	252
-INSTRUMENTED_JUMP_BACKWARD	c	3k	opcode.h	249
-INSTRUMENTED_JUMP_BACKWARD	c	74	opcode.h	253
+INSTRUMENTED_INSTRUCTION	c	80	opcode.h@2	238
+INSTRUMENTED_INSTRUCTION	c	g0	opcode.h@2	237
+INSTRUMENTED_JUMP_BACKWARD	c	40	opcode.h@2	249
 INSTRUMENTED_JUMP_BACKWARD	c	8	opcode.h@2	246
-INSTRUMENTED_JUMP_BACKWARD	c	e8	opcode.h@15	252
-INSTRUMENTED_JUMP_BACKWARD	c	g	opcode.h@2	249
-INSTRUMENTED_JUMP_BACKWARD	c	w	opcode.h@2	253
-INSTRUMENTED_JUMP_FORWARD	c	1s	opcode.h@2	238
-INSTRUMENTED_JUMP_FORWARD	c	3k	opcode.h	248
-INSTRUMENTED_JUMP_FORWARD	c	74	opcode.h	239
+INSTRUMENTED_JUMP_BACKWARD	c	80	opcode.h@2	253
+INSTRUMENTED_JUMP_BACKWARD	c	g0	opcode.h@2	252
+INSTRUMENTED_JUMP_FORWARD	c	40	opcode.h@2	248
 INSTRUMENTED_JUMP_FORWARD	c	8	opcode.h@2	245
-INSTRUMENTED_JUMP_FORWARD	c	e8	opcode.h@15	238
-INSTRUMENTED_JUMP_FORWARD	c	g	opcode.h@2	248
-INSTRUMENTED_JUMP_FORWARD	c	w	opcode.h@2	239
-INSTRUMENTED_LINE	c	1k	opcode.h@2	254
-INSTRUMENTED_LINE	c	1s	opcode.h@2	253
-INSTRUMENTED_LINE	c	ao	opcode.h	254
-INSTRUMENTED_LINE	c	e8	opcode.h@15	253
-INSTRUMENTED_LOAD_SUPER_ATTR	c	1s	opcode.h@2	248
-INSTRUMENTED_LOAD_SUPER_ATTR	c	3k	opcode.h	242
-INSTRUMENTED_LOAD_SUPER_ATTR	c	74	opcode.h	249
+INSTRUMENTED_JUMP_FORWARD	c	80	opcode.h@2	239
+INSTRUMENTED_JUMP_FORWARD	c	g0	opcode.h@2	238
+INSTRUMENTED_LINE	c	c8	opcode.h@2	254
+INSTRUMENTED_LINE	c	g0	opcode.h@2	253
+INSTRUMENTED_LOAD_SUPER_ATTR	c	40	opcode.h@2	242
 INSTRUMENTED_LOAD_SUPER_ATTR	c	8	opcode.h@2	237
-INSTRUMENTED_LOAD_SUPER_ATTR	c	e8	opcode.h@15	248
-INSTRUMENTED_LOAD_SUPER_ATTR	c	g	opcode.h@2	242
-INSTRUMENTED_LOAD_SUPER_ATTR	c	w	opcode.h@2	249
-INSTRUMENTED_NOT_TAKEN	c	1s	opcode.h@2	239
-INSTRUMENTED_NOT_TAKEN	c	74	opcode.h	240
-INSTRUMENTED_NOT_TAKEN	c	e8	opcode.h@15	239
-INSTRUMENTED_NOT_TAKEN	c	w	opcode.h@2	240
-INSTRUMENTED_POP_ITER	c	1s	opcode.h@2	234
-INSTRUMENTED_POP_ITER	c	74	opcode.h	235
-INSTRUMENTED_POP_ITER	c	e8	opcode.h@15	234
-INSTRUMENTED_POP_ITER	c	w	opcode.h@2	235
-INSTRUMENTED_POP_JUMP_IF_FALSE	c	1s	opcode.h@2	241
-INSTRUMENTED_POP_JUMP_IF_FALSE	c	3k	opcode.h	251
-INSTRUMENTED_POP_JUMP_IF_FALSE	c	74	opcode.h	242
+INSTRUMENTED_LOAD_SUPER_ATTR	c	80	opcode.h@2	249
+INSTRUMENTED_LOAD_SUPER_ATTR	c	g0	opcode.h@2	248
+INSTRUMENTED_NOT_TAKEN	c	80	opcode.h@2	240
+INSTRUMENTED_NOT_TAKEN	c	g0	opcode.h@2	239
+INSTRUMENTED_POP_ITER	c	80	opcode.h@2	235
+INSTRUMENTED_POP_ITER	c	g0	opcode.h@2	234
+INSTRUMENTED_POP_JUMP_IF_FALSE	c	40	opcode.h@2	251
 INSTRUMENTED_POP_JUMP_IF_FALSE	c	8	opcode.h@2	249
-INSTRUMENTED_POP_JUMP_IF_FALSE	c	e8	opcode.h@15	241
-INSTRUMENTED_POP_JUMP_IF_FALSE	c	g	opcode.h@2	251
-INSTRUMENTED_POP_JUMP_IF_FALSE	c	w	opcode.h@2	242
-INSTRUMENTED_POP_JUMP_IF_NONE	c	1s	opcode.h@2	242
-INSTRUMENTED_POP_JUMP_IF_NONE	c	3k	opcode.h	252
-INSTRUMENTED_POP_JUMP_IF_NONE	c	74	opcode.h	243
+INSTRUMENTED_POP_JUMP_IF_FALSE	c	80	opcode.h@2	242
+INSTRUMENTED_POP_JUMP_IF_FALSE	c	g0	opcode.h@2	241
+INSTRUMENTED_POP_JUMP_IF_NONE	c	40	opcode.h@2	252
 INSTRUMENTED_POP_JUMP_IF_NONE	c	8	opcode.h@2	238
-INSTRUMENTED_POP_JUMP_IF_NONE	c	e8	opcode.h@15	242
-INSTRUMENTED_POP_JUMP_IF_NONE	c	g	opcode.h@2	252
-INSTRUMENTED_POP_JUMP_IF_NONE	c	w	opcode.h@2	243
-INSTRUMENTED_POP_JUMP_IF_NOT_NONE	c	1s	opcode.h@2	243
-INSTRUMENTED_POP_JUMP_IF_NOT_NONE	c	3k	opcode.h	253
-INSTRUMENTED_POP_JUMP_IF_NOT_NONE	c	74	opcode.h	244
+INSTRUMENTED_POP_JUMP_IF_NONE	c	80	opcode.h@2	243
+INSTRUMENTED_POP_JUMP_IF_NONE	c	g0	opcode.h@2	242
+INSTRUMENTED_POP_JUMP_IF_NOT_NONE	c	40	opcode.h@2	253
 INSTRUMENTED_POP_JUMP_IF_NOT_NONE	c	8	opcode.h@2	239
-INSTRUMENTED_POP_JUMP_IF_NOT_NONE	c	e8	opcode.h@15	243
-INSTRUMENTED_POP_JUMP_IF_NOT_NONE	c	g	opcode.h@2	253
-INSTRUMENTED_POP_JUMP_IF_NOT_NONE	c	w	opcode.h@2	244
-INSTRUMENTED_POP_JUMP_IF_TRUE	c	1s	opcode.h@2	240
-INSTRUMENTED_POP_JUMP_IF_TRUE	c	3k	opcode.h	250
-INSTRUMENTED_POP_JUMP_IF_TRUE	c	74	opcode.h	241
-INSTRUMENTED_POP_JUMP_IF_TRUE	c	e8	opcode.h@15	240
-INSTRUMENTED_POP_JUMP_IF_TRUE	c	o	opcode.h@2	250
-INSTRUMENTED_POP_JUMP_IF_TRUE	c	w	opcode.h@2	241
-INSTRUMENTED_RESUME	c	1s	opcode.h@2	244
-INSTRUMENTED_RESUME	c	3k	opcode.h	236
-INSTRUMENTED_RESUME	c	74	opcode.h	245
+INSTRUMENTED_POP_JUMP_IF_NOT_NONE	c	80	opcode.h@2	244
+INSTRUMENTED_POP_JUMP_IF_NOT_NONE	c	g0	opcode.h@2	243
+INSTRUMENTED_POP_JUMP_IF_TRUE	c	48	opcode.h@2	250
+INSTRUMENTED_POP_JUMP_IF_TRUE	c	80	opcode.h@2	241
+INSTRUMENTED_POP_JUMP_IF_TRUE	c	g0	opcode.h@2	240
+INSTRUMENTED_RESUME	c	40	opcode.h@2	236
 INSTRUMENTED_RESUME	c	8	opcode.h@2	240
-INSTRUMENTED_RESUME	c	e8	opcode.h@15	244
-INSTRUMENTED_RESUME	c	g	opcode.h@2	236
-INSTRUMENTED_RESUME	c	w	opcode.h@2	245
-INSTRUMENTED_RETURN_CONST	c	3k	opcode.h	240
+INSTRUMENTED_RESUME	c	80	opcode.h@2	245
+INSTRUMENTED_RESUME	c	g0	opcode.h@2	244
+INSTRUMENTED_RETURN_CONST	c	40	opcode.h@2	240
 INSTRUMENTED_RETURN_CONST	c	8	opcode.h@2	247
-INSTRUMENTED_RETURN_CONST	c	g	opcode.h@2	240
-INSTRUMENTED_RETURN_VALUE	c	1s	opcode.h@2	245
-INSTRUMENTED_RETURN_VALUE	c	3k	opcode.h	239
-INSTRUMENTED_RETURN_VALUE	c	74	opcode.h	246
+INSTRUMENTED_RETURN_VALUE	c	40	opcode.h@2	239
 INSTRUMENTED_RETURN_VALUE	c	8	opcode.h@2	242
-INSTRUMENTED_RETURN_VALUE	c	e8	opcode.h@15	245
-INSTRUMENTED_RETURN_VALUE	c	g	opcode.h@2	239
-INSTRUMENTED_RETURN_VALUE	c	w	opcode.h@2	246
-INSTRUMENTED_YIELD_VALUE	c	1s	opcode.h@2	246
-INSTRUMENTED_YIELD_VALUE	c	3k	opcode.h	241
-INSTRUMENTED_YIELD_VALUE	c	74	opcode.h	247
+INSTRUMENTED_RETURN_VALUE	c	80	opcode.h@2	246
+INSTRUMENTED_RETURN_VALUE	c	g0	opcode.h@2	245
+INSTRUMENTED_YIELD_VALUE	c	40	opcode.h@2	241
 INSTRUMENTED_YIELD_VALUE	c	8	opcode.h@2	243
-INSTRUMENTED_YIELD_VALUE	c	e8	opcode.h@15	246
-INSTRUMENTED_YIELD_VALUE	c	g	opcode.h@2	241
-INSTRUMENTED_YIELD_VALUE	c	w	opcode.h@2	247
-INTERPRETER_EXIT	c	1s	opcode.h@2	18
-INTERPRETER_EXIT	c	3k	opcode.h	22
-INTERPRETER_EXIT	c	74	opcode.h	20
+INSTRUMENTED_YIELD_VALUE	c	80	opcode.h@2	247
+INSTRUMENTED_YIELD_VALUE	c	g0	opcode.h@2	246
+INTERPRETER_EXIT	c	40	opcode.h@2	22
 INTERPRETER_EXIT	c	8	opcode.h@2	3
-INTERPRETER_EXIT	c	e8	opcode.h@15	18
-INTERPRETER_EXIT	c	g	opcode.h@2	22
-INTERPRETER_EXIT	c	w	opcode.h@2	20
+INTERPRETER_EXIT	c	80	opcode.h@2	20
+INTERPRETER_EXIT	c	g0	opcode.h@2	18
 IS_ARTIFICIAL	m	4	opcode.h@2	1
-IS_OP	c	1s	opcode.h@2	73
-IS_OP	c	3k	opcode.h	76
-IS_OP	c	74	opcode.h	74
-IS_OP	c	e8	opcode.h@15	73
+IS_OP	c	40	opcode.h@2	76
+IS_OP	c	80	opcode.h@2	74
 IS_OP	c	f	opcode.h@2	117
-IS_OP	c	g	opcode.h@2	76
-IS_OP	c	w	opcode.h@2	74
+IS_OP	c	g0	opcode.h@2	73
 IS_PSEUDO_OPCODE	m	8	opcode.h@2	1
-JUMP	c	2o	opcode.h@2	257
-JUMP	c	3k	opcode.h	256
-JUMP	c	74	opcode.h	257
+JUMP	c	40	opcode.h@2	256
 JUMP	c	8	opcode.h@2	260
-JUMP	c	e8	opcode.h@15	257
-JUMP	c	g	opcode.h@2	256
+JUMP	c	o0	opcode.h@2	257
 JUMP_ABSOLUTE	c	3	opcode.h@2	113
-JUMP_BACKWARD	c	1s	opcode.h@2	74
-JUMP_BACKWARD	c	3k	opcode.h	77
-JUMP_BACKWARD	c	74	opcode.h	75
+JUMP_BACKWARD	c	40	opcode.h@2	77
+JUMP_BACKWARD	c	80	opcode.h@2	75
 JUMP_BACKWARD	c	c	opcode.h@2	140
-JUMP_BACKWARD	c	e8	opcode.h@15	74
-JUMP_BACKWARD	c	g	opcode.h@2	77
-JUMP_BACKWARD	c	w	opcode.h@2	75
-JUMP_BACKWARD_JIT	c	1s	opcode.h@2	181
-JUMP_BACKWARD_JIT	c	74	opcode.h	175
-JUMP_BACKWARD_JIT	c	e8	opcode.h@15	181
-JUMP_BACKWARD_JIT	c	w	opcode.h@2	175
-JUMP_BACKWARD_NO_INTERRUPT	c	1s	opcode.h@2	75
-JUMP_BACKWARD_NO_INTERRUPT	c	3k	opcode.h	78
-JUMP_BACKWARD_NO_INTERRUPT	c	74	opcode.h	76
+JUMP_BACKWARD	c	g0	opcode.h@2	74
+JUMP_BACKWARD_JIT	c	80	opcode.h@2	175
+JUMP_BACKWARD_JIT	c	g0	opcode.h@2	181
+JUMP_BACKWARD_NO_INTERRUPT	c	40	opcode.h@2	78
+JUMP_BACKWARD_NO_INTERRUPT	c	80	opcode.h@2	76
 JUMP_BACKWARD_NO_INTERRUPT	c	c	opcode.h@2	134
-JUMP_BACKWARD_NO_INTERRUPT	c	e8	opcode.h@15	75
-JUMP_BACKWARD_NO_INTERRUPT	c	g	opcode.h@2	78
-JUMP_BACKWARD_NO_INTERRUPT	c	w	opcode.h@2	76
-JUMP_BACKWARD_NO_JIT	c	1s	opcode.h@2	182
-JUMP_BACKWARD_NO_JIT	c	74	opcode.h	176
-JUMP_BACKWARD_NO_JIT	c	e8	opcode.h@15	182
-JUMP_BACKWARD_NO_JIT	c	w	opcode.h@2	176
+JUMP_BACKWARD_NO_INTERRUPT	c	g0	opcode.h@2	75
+JUMP_BACKWARD_NO_JIT	c	80	opcode.h@2	176
+JUMP_BACKWARD_NO_JIT	c	g0	opcode.h@2	182
 JUMP_BACKWARD_QUICK	c	4	opcode.h@2	38
-JUMP_FORWARD	c	1s	opcode.h@2	76
-JUMP_FORWARD	c	3k	opcode.h	79
-JUMP_FORWARD	c	74	opcode.h	77
-JUMP_FORWARD	c	e8	opcode.h@15	76
+JUMP_FORWARD	c	40	opcode.h@2	79
+JUMP_FORWARD	c	80	opcode.h@2	77
 JUMP_FORWARD	c	f	opcode.h@2	110
-JUMP_FORWARD	c	g	opcode.h@2	79
-JUMP_FORWARD	c	w	opcode.h@2	77
-JUMP_IF_FALSE	c	2o	opcode.h@2	258
-JUMP_IF_FALSE	c	74	opcode.h	258
-JUMP_IF_FALSE	c	e8	opcode.h@15	258
+JUMP_FORWARD	c	g0	opcode.h@2	76
+JUMP_IF_FALSE	c	o0	opcode.h@2	258
 JUMP_IF_FALSE_OR_POP	c	7	opcode.h@2	111
 JUMP_IF_NOT_EXC_MATCH	c	3	opcode.h@2	121
-JUMP_IF_TRUE	c	2o	opcode.h@2	259
-JUMP_IF_TRUE	c	74	opcode.h	259
-JUMP_IF_TRUE	c	e8	opcode.h@15	259
+JUMP_IF_TRUE	c	o0	opcode.h@2	259
 JUMP_IF_TRUE_OR_POP	c	7	opcode.h@2	112
-JUMP_NO_INTERRUPT	c	2o	opcode.h@2	260
-JUMP_NO_INTERRUPT	c	3k	opcode.h	257
-JUMP_NO_INTERRUPT	c	74	opcode.h	260
+JUMP_NO_INTERRUPT	c	40	opcode.h@2	257
 JUMP_NO_INTERRUPT	c	8	opcode.h@2	261
-JUMP_NO_INTERRUPT	c	e8	opcode.h@15	260
-JUMP_NO_INTERRUPT	c	g	opcode.h@2	257
+JUMP_NO_INTERRUPT	c	o0	opcode.h@2	260
 KW_NAMES	c	c	opcode.h@2	172
-LIST_APPEND	c	1s	opcode.h@2	77
-LIST_APPEND	c	3k	opcode.h	80
-LIST_APPEND	c	74	opcode.h	78
-LIST_APPEND	c	e8	opcode.h@15	77
+LIST_APPEND	c	40	opcode.h@2	80
+LIST_APPEND	c	80	opcode.h@2	78
 LIST_APPEND	c	f	opcode.h@2	145
-LIST_APPEND	c	g	opcode.h@2	80
-LIST_APPEND	c	w	opcode.h@2	78
-LIST_EXTEND	c	1s	opcode.h@2	78
-LIST_EXTEND	c	3k	opcode.h	81
-LIST_EXTEND	c	74	opcode.h	79
-LIST_EXTEND	c	e8	opcode.h@15	78
+LIST_APPEND	c	g0	opcode.h@2	77
+LIST_EXTEND	c	40	opcode.h@2	81
+LIST_EXTEND	c	80	opcode.h@2	79
 LIST_EXTEND	c	f	opcode.h@2	162
-LIST_EXTEND	c	g	opcode.h@2	81
-LIST_EXTEND	c	w	opcode.h@2	79
+LIST_EXTEND	c	g0	opcode.h@2	78
 LIST_TO_TUPLE	c	7	opcode.h@2	82
-LOAD_ASSERTION_ERROR	c	3k	opcode.h	23
+LOAD_ASSERTION_ERROR	c	40	opcode.h@2	23
 LOAD_ASSERTION_ERROR	c	f	opcode.h@2	74
-LOAD_ASSERTION_ERROR	c	g	opcode.h@2	23
-LOAD_ATTR	c	1s	opcode.h@2	79
-LOAD_ATTR	c	3k	opcode.h	82
-LOAD_ATTR	c	74	opcode.h	80
-LOAD_ATTR	c	e8	opcode.h@15	79
+LOAD_ATTR	c	40	opcode.h@2	82
+LOAD_ATTR	c	80	opcode.h@2	80
 LOAD_ATTR	c	f	opcode.h@2	106
-LOAD_ATTR	c	g	opcode.h@2	82
-LOAD_ATTR	c	w	opcode.h@2	80
+LOAD_ATTR	c	g0	opcode.h@2	79
 LOAD_ATTR_ADAPTIVE	c	4	opcode.h@2	39
-LOAD_ATTR_CLASS	c	1s	opcode.h@2	183
-LOAD_ATTR_CLASS	c	3k	opcode.h	191
-LOAD_ATTR_CLASS	c	74	opcode.h	177
+LOAD_ATTR_CLASS	c	40	opcode.h@2	191
 LOAD_ATTR_CLASS	c	8	opcode.h@2	70
-LOAD_ATTR_CLASS	c	e8	opcode.h@15	183
-LOAD_ATTR_CLASS	c	g	opcode.h@2	191
-LOAD_ATTR_CLASS	c	w	opcode.h@2	177
-LOAD_ATTR_CLASS_WITH_METACLASS_CHECK	c	1s	opcode.h@2	184
-LOAD_ATTR_CLASS_WITH_METACLASS_CHECK	c	74	opcode.h	178
-LOAD_ATTR_CLASS_WITH_METACLASS_CHECK	c	e8	opcode.h@15	184
-LOAD_ATTR_CLASS_WITH_METACLASS_CHECK	c	w	opcode.h@2	178
-LOAD_ATTR_GETATTRIBUTE_OVERRIDDEN	c	1s	opcode.h@2	185
-LOAD_ATTR_GETATTRIBUTE_OVERRIDDEN	c	3k	opcode.h	192
-LOAD_ATTR_GETATTRIBUTE_OVERRIDDEN	c	74	opcode.h	179
+LOAD_ATTR_CLASS	c	80	opcode.h@2	177
+LOAD_ATTR_CLASS	c	g0	opcode.h@2	183
+LOAD_ATTR_CLASS_WITH_METACLASS_CHECK	c	80	opcode.h@2	178
+LOAD_ATTR_CLASS_WITH_METACLASS_CHECK	c	g0	opcode.h@2	184
+LOAD_ATTR_GETATTRIBUTE_OVERRIDDEN	c	40	opcode.h@2	192
 LOAD_ATTR_GETATTRIBUTE_OVERRIDDEN	c	8	opcode.h@2	72
-LOAD_ATTR_GETATTRIBUTE_OVERRIDDEN	c	e8	opcode.h@15	185
-LOAD_ATTR_GETATTRIBUTE_OVERRIDDEN	c	g	opcode.h@2	192
-LOAD_ATTR_GETATTRIBUTE_OVERRIDDEN	c	w	opcode.h@2	179
-LOAD_ATTR_INSTANCE_VALUE	c	1s	opcode.h@2	186
-LOAD_ATTR_INSTANCE_VALUE	c	3k	opcode.h	193
+LOAD_ATTR_GETATTRIBUTE_OVERRIDDEN	c	80	opcode.h@2	179
+LOAD_ATTR_GETATTRIBUTE_OVERRIDDEN	c	g0	opcode.h@2	185
 LOAD_ATTR_INSTANCE_VALUE	c	4	opcode.h@2	40
-LOAD_ATTR_INSTANCE_VALUE	c	74	opcode.h	180
+LOAD_ATTR_INSTANCE_VALUE	c	40	opcode.h@2	193
 LOAD_ATTR_INSTANCE_VALUE	c	8	opcode.h@2	73
-LOAD_ATTR_INSTANCE_VALUE	c	e8	opcode.h@15	186
-LOAD_ATTR_INSTANCE_VALUE	c	g	opcode.h@2	193
-LOAD_ATTR_INSTANCE_VALUE	c	w	opcode.h@2	180
-LOAD_ATTR_METHOD_LAZY_DICT	c	1s	opcode.h@2	187
-LOAD_ATTR_METHOD_LAZY_DICT	c	3k	opcode.h	194
-LOAD_ATTR_METHOD_LAZY_DICT	c	74	opcode.h	181
+LOAD_ATTR_INSTANCE_VALUE	c	80	opcode.h@2	180
+LOAD_ATTR_INSTANCE_VALUE	c	g0	opcode.h@2	186
+LOAD_ATTR_METHOD_LAZY_DICT	c	40	opcode.h@2	194
 LOAD_ATTR_METHOD_LAZY_DICT	c	8	opcode.h@2	80
-LOAD_ATTR_METHOD_LAZY_DICT	c	e8	opcode.h@15	187
-LOAD_ATTR_METHOD_LAZY_DICT	c	g	opcode.h@2	194
-LOAD_ATTR_METHOD_LAZY_DICT	c	w	opcode.h@2	181
-LOAD_ATTR_METHOD_NO_DICT	c	1s	opcode.h@2	188
-LOAD_ATTR_METHOD_NO_DICT	c	3k	opcode.h	195
-LOAD_ATTR_METHOD_NO_DICT	c	74	opcode.h	182
+LOAD_ATTR_METHOD_LAZY_DICT	c	80	opcode.h@2	181
+LOAD_ATTR_METHOD_LAZY_DICT	c	g0	opcode.h@2	187
+LOAD_ATTR_METHOD_NO_DICT	c	40	opcode.h@2	195
 LOAD_ATTR_METHOD_NO_DICT	c	8	opcode.h@2	81
-LOAD_ATTR_METHOD_NO_DICT	c	e8	opcode.h@15	188
-LOAD_ATTR_METHOD_NO_DICT	c	g	opcode.h@2	195
-LOAD_ATTR_METHOD_NO_DICT	c	w	opcode.h@2	182
-LOAD_ATTR_METHOD_WITH_VALUES	c	1s	opcode.h@2	189
-LOAD_ATTR_METHOD_WITH_VALUES	c	3k	opcode.h	196
-LOAD_ATTR_METHOD_WITH_VALUES	c	74	opcode.h	183
+LOAD_ATTR_METHOD_NO_DICT	c	80	opcode.h@2	182
+LOAD_ATTR_METHOD_NO_DICT	c	g0	opcode.h@2	188
+LOAD_ATTR_METHOD_WITH_VALUES	c	40	opcode.h@2	196
 LOAD_ATTR_METHOD_WITH_VALUES	c	8	opcode.h@2	82
-LOAD_ATTR_METHOD_WITH_VALUES	c	e8	opcode.h@15	189
-LOAD_ATTR_METHOD_WITH_VALUES	c	g	opcode.h@2	196
-LOAD_ATTR_METHOD_WITH_VALUES	c	w	opcode.h@2	183
-LOAD_ATTR_MODULE	c	1s	opcode.h@2	190
-LOAD_ATTR_MODULE	c	3k	opcode.h	197
+LOAD_ATTR_METHOD_WITH_VALUES	c	80	opcode.h@2	183
+LOAD_ATTR_METHOD_WITH_VALUES	c	g0	opcode.h@2	189
 LOAD_ATTR_MODULE	c	4	opcode.h@2	41
-LOAD_ATTR_MODULE	c	74	opcode.h	184
+LOAD_ATTR_MODULE	c	40	opcode.h@2	197
 LOAD_ATTR_MODULE	c	8	opcode.h@2	76
-LOAD_ATTR_MODULE	c	e8	opcode.h@15	190
-LOAD_ATTR_MODULE	c	g	opcode.h@2	197
-LOAD_ATTR_MODULE	c	w	opcode.h@2	184
-LOAD_ATTR_NONDESCRIPTOR_NO_DICT	c	1s	opcode.h@2	191
-LOAD_ATTR_NONDESCRIPTOR_NO_DICT	c	3k	opcode.h	198
-LOAD_ATTR_NONDESCRIPTOR_NO_DICT	c	74	opcode.h	185
-LOAD_ATTR_NONDESCRIPTOR_NO_DICT	c	e8	opcode.h@15	191
-LOAD_ATTR_NONDESCRIPTOR_NO_DICT	c	g	opcode.h@2	198
-LOAD_ATTR_NONDESCRIPTOR_NO_DICT	c	w	opcode.h@2	185
-LOAD_ATTR_NONDESCRIPTOR_WITH_VALUES	c	1s	opcode.h@2	192
-LOAD_ATTR_NONDESCRIPTOR_WITH_VALUES	c	3k	opcode.h	199
-LOAD_ATTR_NONDESCRIPTOR_WITH_VALUES	c	74	opcode.h	186
-LOAD_ATTR_NONDESCRIPTOR_WITH_VALUES	c	e8	opcode.h@15	192
-LOAD_ATTR_NONDESCRIPTOR_WITH_VALUES	c	g	opcode.h@2	199
-LOAD_ATTR_NONDESCRIPTOR_WITH_VALUES	c	w	opcode.h@2	186
-LOAD_ATTR_PROPERTY	c	1s	opcode.h@2	193
-LOAD_ATTR_PROPERTY	c	3k	opcode.h	200
-LOAD_ATTR_PROPERTY	c	74	opcode.h	187
+LOAD_ATTR_MODULE	c	80	opcode.h@2	184
+LOAD_ATTR_MODULE	c	g0	opcode.h@2	190
+LOAD_ATTR_NONDESCRIPTOR_NO_DICT	c	40	opcode.h@2	198
+LOAD_ATTR_NONDESCRIPTOR_NO_DICT	c	80	opcode.h@2	185
+LOAD_ATTR_NONDESCRIPTOR_NO_DICT	c	g0	opcode.h@2	191
+LOAD_ATTR_NONDESCRIPTOR_WITH_VALUES	c	40	opcode.h@2	199
+LOAD_ATTR_NONDESCRIPTOR_WITH_VALUES	c	80	opcode.h@2	186
+LOAD_ATTR_NONDESCRIPTOR_WITH_VALUES	c	g0	opcode.h@2	192
+LOAD_ATTR_PROPERTY	c	40	opcode.h@2	200
 LOAD_ATTR_PROPERTY	c	8	opcode.h@2	77
-LOAD_ATTR_PROPERTY	c	e8	opcode.h@15	193
-LOAD_ATTR_PROPERTY	c	g	opcode.h@2	200
-LOAD_ATTR_PROPERTY	c	w	opcode.h@2	187
-LOAD_ATTR_SLOT	c	1s	opcode.h@2	194
-LOAD_ATTR_SLOT	c	3k	opcode.h	201
+LOAD_ATTR_PROPERTY	c	80	opcode.h@2	187
+LOAD_ATTR_PROPERTY	c	g0	opcode.h@2	193
 LOAD_ATTR_SLOT	c	4	opcode.h@2	42
-LOAD_ATTR_SLOT	c	74	opcode.h	188
+LOAD_ATTR_SLOT	c	40	opcode.h@2	201
 LOAD_ATTR_SLOT	c	8	opcode.h@2	78
-LOAD_ATTR_SLOT	c	e8	opcode.h@15	194
-LOAD_ATTR_SLOT	c	g	opcode.h@2	201
-LOAD_ATTR_SLOT	c	w	opcode.h@2	188
-LOAD_ATTR_WITH_HINT	c	1s	opcode.h@2	195
-LOAD_ATTR_WITH_HINT	c	3k	opcode.h	202
+LOAD_ATTR_SLOT	c	80	opcode.h@2	188
+LOAD_ATTR_SLOT	c	g0	opcode.h@2	194
 LOAD_ATTR_WITH_HINT	c	4	opcode.h@2	43
-LOAD_ATTR_WITH_HINT	c	74	opcode.h	189
+LOAD_ATTR_WITH_HINT	c	40	opcode.h@2	202
 LOAD_ATTR_WITH_HINT	c	8	opcode.h@2	79
-LOAD_ATTR_WITH_HINT	c	e8	opcode.h@15	195
-LOAD_ATTR_WITH_HINT	c	g	opcode.h@2	202
-LOAD_ATTR_WITH_HINT	c	w	opcode.h@2	189
-LOAD_BUILD_CLASS	c	1s	opcode.h@2	19
-LOAD_BUILD_CLASS	c	3k	opcode.h	24
-LOAD_BUILD_CLASS	c	74	opcode.h	21
-LOAD_BUILD_CLASS	c	e8	opcode.h@15	19
+LOAD_ATTR_WITH_HINT	c	80	opcode.h@2	189
+LOAD_ATTR_WITH_HINT	c	g0	opcode.h@2	195
+LOAD_BUILD_CLASS	c	40	opcode.h@2	24
+LOAD_BUILD_CLASS	c	80	opcode.h@2	21
 LOAD_BUILD_CLASS	c	f	opcode.h@2	71
-LOAD_BUILD_CLASS	c	g	opcode.h@2	24
-LOAD_BUILD_CLASS	c	w	opcode.h@2	21
+LOAD_BUILD_CLASS	c	g0	opcode.h@2	19
 LOAD_CLASSDEREF	c	7	opcode.h@2	148
-LOAD_CLOSURE	c	2o	opcode.h@2	261
 LOAD_CLOSURE	c	3	opcode.h@2	135
-LOAD_CLOSURE	c	3k	opcode.h	258
-LOAD_CLOSURE	c	74	opcode.h	261
+LOAD_CLOSURE	c	40	opcode.h@2	258
 LOAD_CLOSURE	c	c	opcode.h@2	136
-LOAD_CLOSURE	c	e8	opcode.h@15	261
-LOAD_CLOSURE	c	g	opcode.h@2	258
-LOAD_COMMON_CONSTANT	c	1s	opcode.h@2	80
-LOAD_COMMON_CONSTANT	c	74	opcode.h	81
-LOAD_COMMON_CONSTANT	c	e8	opcode.h@15	80
-LOAD_COMMON_CONSTANT	c	w	opcode.h@2	81
-LOAD_CONST	c	1s	opcode.h@2	81
-LOAD_CONST	c	3k	opcode.h	83
-LOAD_CONST	c	74	opcode.h	82
-LOAD_CONST	c	e8	opcode.h@15	81
+LOAD_CLOSURE	c	o0	opcode.h@2	261
+LOAD_COMMON_CONSTANT	c	80	opcode.h@2	81
+LOAD_COMMON_CONSTANT	c	g0	opcode.h@2	80
+LOAD_CONST	c	40	opcode.h@2	83
+LOAD_CONST	c	80	opcode.h@2	82
 LOAD_CONST	c	f	opcode.h@2	100
-LOAD_CONST	c	g	opcode.h@2	83
-LOAD_CONST	c	w	opcode.h@2	82
-LOAD_CONST_IMMORTAL	c	74	opcode.h	190
-LOAD_CONST_IMMORTAL	c	w	opcode.h@2	190
-LOAD_CONST_MORTAL	c	74	opcode.h	191
-LOAD_CONST_MORTAL	c	w	opcode.h@2	191
+LOAD_CONST	c	g0	opcode.h@2	81
+LOAD_CONST_IMMORTAL	c	80	opcode.h@2	190
+LOAD_CONST_MORTAL	c	80	opcode.h@2	191
 LOAD_CONST__LOAD_FAST	c	4	opcode.h@2	44
 LOAD_CONST__LOAD_FAST	c	8	opcode.h@2	84
-LOAD_DEREF	c	1s	opcode.h@2	82
 LOAD_DEREF	c	3	opcode.h@2	136
-LOAD_DEREF	c	3k	opcode.h	84
-LOAD_DEREF	c	74	opcode.h	83
+LOAD_DEREF	c	40	opcode.h@2	84
+LOAD_DEREF	c	80	opcode.h@2	83
 LOAD_DEREF	c	c	opcode.h@2	137
-LOAD_DEREF	c	e8	opcode.h@15	82
-LOAD_DEREF	c	g	opcode.h@2	84
-LOAD_DEREF	c	w	opcode.h@2	83
-LOAD_FAST	c	1s	opcode.h@2	83
-LOAD_FAST	c	3k	opcode.h	85
-LOAD_FAST	c	74	opcode.h	84
-LOAD_FAST	c	e8	opcode.h@15	83
+LOAD_DEREF	c	g0	opcode.h@2	82
+LOAD_FAST	c	40	opcode.h@2	85
+LOAD_FAST	c	80	opcode.h@2	84
 LOAD_FAST	c	f	opcode.h@2	124
-LOAD_FAST	c	g	opcode.h@2	85
-LOAD_FAST	c	w	opcode.h@2	84
-LOAD_FAST_AND_CLEAR	c	1s	opcode.h@2	84
-LOAD_FAST_AND_CLEAR	c	3k	opcode.h	86
-LOAD_FAST_AND_CLEAR	c	74	opcode.h	85
+LOAD_FAST	c	g0	opcode.h@2	83
+LOAD_FAST_AND_CLEAR	c	40	opcode.h@2	86
 LOAD_FAST_AND_CLEAR	c	8	opcode.h@2	143
-LOAD_FAST_AND_CLEAR	c	e8	opcode.h@15	84
-LOAD_FAST_AND_CLEAR	c	g	opcode.h@2	86
-LOAD_FAST_AND_CLEAR	c	w	opcode.h@2	85
-LOAD_FAST_BORROW	c	1s	opcode.h@2	85
-LOAD_FAST_BORROW	c	74	opcode.h	86
-LOAD_FAST_BORROW	c	e8	opcode.h@15	85
-LOAD_FAST_BORROW	c	w	opcode.h@2	86
-LOAD_FAST_BORROW_LOAD_FAST_BORROW	c	1s	opcode.h@2	86
-LOAD_FAST_BORROW_LOAD_FAST_BORROW	c	74	opcode.h	87
-LOAD_FAST_BORROW_LOAD_FAST_BORROW	c	e8	opcode.h@15	86
-LOAD_FAST_BORROW_LOAD_FAST_BORROW	c	w	opcode.h@2	87
-LOAD_FAST_CHECK	c	28	opcode.h@2	87
-LOAD_FAST_CHECK	c	3k	opcode.h	87
-LOAD_FAST_CHECK	c	74	opcode.h	88
+LOAD_FAST_AND_CLEAR	c	80	opcode.h@2	85
+LOAD_FAST_AND_CLEAR	c	g0	opcode.h@2	84
+LOAD_FAST_BORROW	c	80	opcode.h@2	86
+LOAD_FAST_BORROW	c	g0	opcode.h@2	85
+LOAD_FAST_BORROW_LOAD_FAST_BORROW	c	80	opcode.h@2	87
+LOAD_FAST_BORROW_LOAD_FAST_BORROW	c	g0	opcode.h@2	86
 LOAD_FAST_CHECK	c	8	opcode.h@2	127
-LOAD_FAST_CHECK	c	e8	opcode.h@15	87
-LOAD_FAST_CHECK	c	w	opcode.h@2	88
-LOAD_FAST_LOAD_FAST	c	28	opcode.h@2	88
-LOAD_FAST_LOAD_FAST	c	3k	opcode.h	88
-LOAD_FAST_LOAD_FAST	c	74	opcode.h	89
-LOAD_FAST_LOAD_FAST	c	e8	opcode.h@15	88
-LOAD_FAST_LOAD_FAST	c	w	opcode.h@2	89
+LOAD_FAST_CHECK	c	80	opcode.h@2	88
+LOAD_FAST_CHECK	c	k0	opcode.h@2	87
+LOAD_FAST_LOAD_FAST	c	80	opcode.h@2	89
+LOAD_FAST_LOAD_FAST	c	k0	opcode.h@2	88
 LOAD_FAST__LOAD_CONST	c	4	opcode.h@2	45
 LOAD_FAST__LOAD_CONST	c	8	opcode.h@2	86
 LOAD_FAST__LOAD_FAST	c	4	opcode.h@2	46
 LOAD_FAST__LOAD_FAST	c	8	opcode.h@2	88
-LOAD_FROM_DICT_OR_DEREF	c	28	opcode.h@2	89
-LOAD_FROM_DICT_OR_DEREF	c	3k	opcode.h	89
-LOAD_FROM_DICT_OR_DEREF	c	74	opcode.h	90
 LOAD_FROM_DICT_OR_DEREF	c	8	opcode.h@2	176
-LOAD_FROM_DICT_OR_DEREF	c	e8	opcode.h@15	89
-LOAD_FROM_DICT_OR_DEREF	c	w	opcode.h@2	90
-LOAD_FROM_DICT_OR_GLOBALS	c	28	opcode.h@2	90
-LOAD_FROM_DICT_OR_GLOBALS	c	3k	opcode.h	90
-LOAD_FROM_DICT_OR_GLOBALS	c	74	opcode.h	91
+LOAD_FROM_DICT_OR_DEREF	c	80	opcode.h@2	90
+LOAD_FROM_DICT_OR_DEREF	c	k0	opcode.h@2	89
 LOAD_FROM_DICT_OR_GLOBALS	c	8	opcode.h@2	175
-LOAD_FROM_DICT_OR_GLOBALS	c	e8	opcode.h@15	90
-LOAD_FROM_DICT_OR_GLOBALS	c	w	opcode.h@2	91
-LOAD_GLOBAL	c	28	opcode.h@2	91
-LOAD_GLOBAL	c	3k	opcode.h	91
-LOAD_GLOBAL	c	74	opcode.h	92
-LOAD_GLOBAL	c	e8	opcode.h@15	91
+LOAD_FROM_DICT_OR_GLOBALS	c	80	opcode.h@2	91
+LOAD_FROM_DICT_OR_GLOBALS	c	k0	opcode.h@2	90
+LOAD_GLOBAL	c	80	opcode.h@2	92
 LOAD_GLOBAL	c	f	opcode.h@2	116
-LOAD_GLOBAL	c	w	opcode.h@2	92
+LOAD_GLOBAL	c	k0	opcode.h@2	91
 LOAD_GLOBAL_ADAPTIVE	c	4	opcode.h@2	47
-LOAD_GLOBAL_BUILTIN	c	1s	opcode.h@2	196
-LOAD_GLOBAL_BUILTIN	c	3k	opcode.h	203
 LOAD_GLOBAL_BUILTIN	c	4	opcode.h@2	48
-LOAD_GLOBAL_BUILTIN	c	74	opcode.h	192
+LOAD_GLOBAL_BUILTIN	c	40	opcode.h@2	203
 LOAD_GLOBAL_BUILTIN	c	8	opcode.h@2	111
-LOAD_GLOBAL_BUILTIN	c	e8	opcode.h@15	196
-LOAD_GLOBAL_BUILTIN	c	g	opcode.h@2	203
-LOAD_GLOBAL_BUILTIN	c	w	opcode.h@2	192
-LOAD_GLOBAL_MODULE	c	1s	opcode.h@2	197
-LOAD_GLOBAL_MODULE	c	3k	opcode.h	204
+LOAD_GLOBAL_BUILTIN	c	80	opcode.h@2	192
+LOAD_GLOBAL_BUILTIN	c	g0	opcode.h@2	196
 LOAD_GLOBAL_MODULE	c	4	opcode.h@2	55
-LOAD_GLOBAL_MODULE	c	74	opcode.h	193
+LOAD_GLOBAL_MODULE	c	40	opcode.h@2	204
 LOAD_GLOBAL_MODULE	c	8	opcode.h@2	112
-LOAD_GLOBAL_MODULE	c	e8	opcode.h@15	197
-LOAD_GLOBAL_MODULE	c	g	opcode.h@2	204
-LOAD_GLOBAL_MODULE	c	w	opcode.h@2	193
-LOAD_LOCALS	c	1s	opcode.h@2	20
-LOAD_LOCALS	c	3k	opcode.h	25
-LOAD_LOCALS	c	74	opcode.h	22
+LOAD_GLOBAL_MODULE	c	80	opcode.h@2	193
+LOAD_GLOBAL_MODULE	c	g0	opcode.h@2	197
+LOAD_LOCALS	c	40	opcode.h@2	25
 LOAD_LOCALS	c	8	opcode.h@2	87
-LOAD_LOCALS	c	e8	opcode.h@15	20
-LOAD_LOCALS	c	g	opcode.h@2	25
-LOAD_LOCALS	c	w	opcode.h@2	22
-LOAD_METHOD	c	3k	opcode.h	259
+LOAD_LOCALS	c	80	opcode.h@2	22
+LOAD_LOCALS	c	g0	opcode.h@2	20
+LOAD_METHOD	c	40	opcode.h@2	259
 LOAD_METHOD	c	7	opcode.h@2	160
 LOAD_METHOD	c	8	opcode.h@2	262
-LOAD_METHOD	c	g	opcode.h@2	259
 LOAD_METHOD_ADAPTIVE	c	4	opcode.h@2	56
 LOAD_METHOD_CLASS	c	4	opcode.h@2	57
 LOAD_METHOD_MODULE	c	4	opcode.h@2	58
 LOAD_METHOD_NO_DICT	c	4	opcode.h@2	59
 LOAD_METHOD_WITH_DICT	c	4	opcode.h@2	62
 LOAD_METHOD_WITH_VALUES	c	4	opcode.h@2	63
-LOAD_NAME	c	28	opcode.h@2	92
-LOAD_NAME	c	3k	opcode.h	92
-LOAD_NAME	c	74	opcode.h	93
-LOAD_NAME	c	e8	opcode.h@15	92
+LOAD_NAME	c	80	opcode.h@2	93
 LOAD_NAME	c	f	opcode.h@2	101
-LOAD_NAME	c	w	opcode.h@2	93
-LOAD_SMALL_INT	c	1s	opcode.h@2	93
-LOAD_SMALL_INT	c	74	opcode.h	94
-LOAD_SMALL_INT	c	e8	opcode.h@15	93
-LOAD_SMALL_INT	c	w	opcode.h@2	94
-LOAD_SPECIAL	c	1s	opcode.h@2	94
-LOAD_SPECIAL	c	74	opcode.h	95
-LOAD_SPECIAL	c	e8	opcode.h@15	94
-LOAD_SPECIAL	c	w	opcode.h@2	95
-LOAD_SUPER_ATTR	c	1s	opcode.h@2	95
-LOAD_SUPER_ATTR	c	3k	opcode.h	93
-LOAD_SUPER_ATTR	c	74	opcode.h	96
+LOAD_NAME	c	k0	opcode.h@2	92
+LOAD_SMALL_INT	c	80	opcode.h@2	94
+LOAD_SMALL_INT	c	g0	opcode.h@2	93
+LOAD_SPECIAL	c	80	opcode.h@2	95
+LOAD_SPECIAL	c	g0	opcode.h@2	94
+LOAD_SUPER_ATTR	c	40	opcode.h@2	93
 LOAD_SUPER_ATTR	c	8	opcode.h@2	141
-LOAD_SUPER_ATTR	c	e8	opcode.h@15	95
-LOAD_SUPER_ATTR	c	g	opcode.h@2	93
-LOAD_SUPER_ATTR	c	w	opcode.h@2	96
-LOAD_SUPER_ATTR_ATTR	c	1s	opcode.h@2	198
-LOAD_SUPER_ATTR_ATTR	c	3k	opcode.h	205
-LOAD_SUPER_ATTR_ATTR	c	74	opcode.h	194
+LOAD_SUPER_ATTR	c	80	opcode.h@2	96
+LOAD_SUPER_ATTR	c	g0	opcode.h@2	95
+LOAD_SUPER_ATTR_ATTR	c	40	opcode.h@2	205
 LOAD_SUPER_ATTR_ATTR	c	8	opcode.h@2	66
-LOAD_SUPER_ATTR_ATTR	c	e8	opcode.h@15	198
-LOAD_SUPER_ATTR_ATTR	c	g	opcode.h@2	205
-LOAD_SUPER_ATTR_ATTR	c	w	opcode.h@2	194
-LOAD_SUPER_ATTR_METHOD	c	1s	opcode.h@2	199
-LOAD_SUPER_ATTR_METHOD	c	3k	opcode.h	206
-LOAD_SUPER_ATTR_METHOD	c	74	opcode.h	195
+LOAD_SUPER_ATTR_ATTR	c	80	opcode.h@2	194
+LOAD_SUPER_ATTR_ATTR	c	g0	opcode.h@2	198
+LOAD_SUPER_ATTR_METHOD	c	40	opcode.h@2	206
 LOAD_SUPER_ATTR_METHOD	c	8	opcode.h@2	67
-LOAD_SUPER_ATTR_METHOD	c	e8	opcode.h@15	199
-LOAD_SUPER_ATTR_METHOD	c	g	opcode.h@2	206
-LOAD_SUPER_ATTR_METHOD	c	w	opcode.h@2	195
-LOAD_SUPER_METHOD	c	3k	opcode.h	260
+LOAD_SUPER_ATTR_METHOD	c	80	opcode.h@2	195
+LOAD_SUPER_ATTR_METHOD	c	g0	opcode.h@2	199
+LOAD_SUPER_METHOD	c	40	opcode.h@2	260
 LOAD_SUPER_METHOD	c	8	opcode.h@2	263
-LOAD_SUPER_METHOD	c	g	opcode.h@2	260
-LOAD_ZERO_SUPER_ATTR	c	3k	opcode.h	261
+LOAD_ZERO_SUPER_ATTR	c	40	opcode.h@2	261
 LOAD_ZERO_SUPER_ATTR	c	8	opcode.h@2	265
-LOAD_ZERO_SUPER_ATTR	c	g	opcode.h@2	261
-LOAD_ZERO_SUPER_METHOD	c	3k	opcode.h	262
+LOAD_ZERO_SUPER_METHOD	c	40	opcode.h@2	262
 LOAD_ZERO_SUPER_METHOD	c	8	opcode.h@2	264
-LOAD_ZERO_SUPER_METHOD	c	g	opcode.h@2	262
-MAJOR_IN_SYSMACROS	c	3c	pyconfig.h@2	1
-MAJOR_IN_SYSMACROS	c	ao	pyconfig.h	1
-MAJOR_IN_SYSMACROS	c	e8	pyconfig.h@15	1
-MAKE_CELL	c	1s	opcode.h@2	96
-MAKE_CELL	c	3k	opcode.h	94
-MAKE_CELL	c	74	opcode.h	97
+MAJOR_IN_SYSMACROS	c	s8	pyconfig.h@2	1
+MAKE_CELL	c	40	opcode.h@2	94
+MAKE_CELL	c	80	opcode.h@2	97
 MAKE_CELL	c	c	opcode.h@2	135
-MAKE_CELL	c	e8	opcode.h@15	96
-MAKE_CELL	c	g	opcode.h@2	94
-MAKE_CELL	c	w	opcode.h@2	97
-MAKE_FUNCTION	c	1s	opcode.h@2	21
-MAKE_FUNCTION	c	3k	opcode.h	26
-MAKE_FUNCTION	c	74	opcode.h	23
-MAKE_FUNCTION	c	e8	opcode.h@15	21
+MAKE_CELL	c	g0	opcode.h@2	96
+MAKE_FUNCTION	c	40	opcode.h@2	26
+MAKE_FUNCTION	c	80	opcode.h@2	23
 MAKE_FUNCTION	c	f	opcode.h@2	132
-MAKE_FUNCTION	c	g	opcode.h@2	26
-MAKE_FUNCTION	c	w	opcode.h@2	23
-MAP_ADD	c	1s	opcode.h@2	97
-MAP_ADD	c	3k	opcode.h	95
-MAP_ADD	c	74	opcode.h	98
-MAP_ADD	c	e8	opcode.h@15	97
+MAKE_FUNCTION	c	g0	opcode.h@2	21
+MAP_ADD	c	40	opcode.h@2	95
+MAP_ADD	c	80	opcode.h@2	98
 MAP_ADD	c	f	opcode.h@2	147
-MAP_ADD	c	g	opcode.h@2	95
-MAP_ADD	c	w	opcode.h@2	98
-MATCH_CLASS	c	1s	opcode.h@2	98
-MATCH_CLASS	c	3k	opcode.h	96
-MATCH_CLASS	c	74	opcode.h	99
+MAP_ADD	c	g0	opcode.h@2	97
+MATCH_CLASS	c	40	opcode.h@2	96
+MATCH_CLASS	c	80	opcode.h@2	99
 MATCH_CLASS	c	e	opcode.h@2	152
-MATCH_CLASS	c	e8	opcode.h@15	98
-MATCH_CLASS	c	g	opcode.h@2	96
-MATCH_CLASS	c	w	opcode.h@2	99
-MATCH_KEYS	c	1s	opcode.h@2	22
-MATCH_KEYS	c	3k	opcode.h	27
-MATCH_KEYS	c	74	opcode.h	24
+MATCH_CLASS	c	g0	opcode.h@2	98
+MATCH_KEYS	c	40	opcode.h@2	27
+MATCH_KEYS	c	80	opcode.h@2	24
 MATCH_KEYS	c	e	opcode.h@2	33
-MATCH_KEYS	c	e8	opcode.h@15	22
-MATCH_KEYS	c	g	opcode.h@2	27
-MATCH_KEYS	c	w	opcode.h@2	24
-MATCH_MAPPING	c	1s	opcode.h@2	23
-MATCH_MAPPING	c	3k	opcode.h	28
-MATCH_MAPPING	c	74	opcode.h	25
+MATCH_KEYS	c	g0	opcode.h@2	22
+MATCH_MAPPING	c	40	opcode.h@2	28
+MATCH_MAPPING	c	80	opcode.h@2	25
 MATCH_MAPPING	c	e	opcode.h@2	31
-MATCH_MAPPING	c	e8	opcode.h@15	23
-MATCH_MAPPING	c	g	opcode.h@2	28
-MATCH_MAPPING	c	w	opcode.h@2	25
-MATCH_SEQUENCE	c	1s	opcode.h@2	24
-MATCH_SEQUENCE	c	3k	opcode.h	29
-MATCH_SEQUENCE	c	74	opcode.h	26
+MATCH_MAPPING	c	g0	opcode.h@2	23
+MATCH_SEQUENCE	c	40	opcode.h@2	29
+MATCH_SEQUENCE	c	80	opcode.h@2	26
 MATCH_SEQUENCE	c	e	opcode.h@2	32
-MATCH_SEQUENCE	c	e8	opcode.h@15	24
-MATCH_SEQUENCE	c	g	opcode.h@2	29
-MATCH_SEQUENCE	c	w	opcode.h@2	26
-MAX_CO_EXTRA_USERS	c	3j	@2	255
-MAX_CO_EXTRA_USERS	c	ao		255
-MAX_CO_EXTRA_USERS	c	e8	@15	255
+MATCH_SEQUENCE	c	g0	opcode.h@2	24
+MAX_CO_EXTRA_USERS	c	sf	@2	255
 MAX_PSEUDO_OPCODE	c	8	opcode.h@2	266
-METH_CLASS	c	3j	@2	16
-METH_CLASS	c	ao		16
-METH_CLASS	c	e8	@15	16
-METH_COEXIST	c	3j	@2	64
-METH_COEXIST	c	ao		64
-METH_COEXIST	c	e8	@15	64
-METH_FASTCALL	c	3i	@10	128
-METH_FASTCALL	c	ap		128
-METH_FASTCALL	c	e8	@15	128
-METH_KEYWORDS	c	3j	@2	2
-METH_KEYWORDS	c	ao		2
-METH_KEYWORDS	c	e8	@15	2
-METH_METHOD	c	3j	@9	512
-METH_METHOD	c	ao		512
-METH_METHOD	c	e8	@15	512
-METH_NOARGS	c	3j	@2	4
-METH_NOARGS	c	ao		4
-METH_NOARGS	c	e8	@15	4
-METH_O	c	3j	@2	8
-METH_O	c	ao		8
-METH_O	c	e8	@15	8
-METH_STACKLESS	c	3j	@2	0
-METH_STACKLESS	c	ao		0
-METH_STACKLESS	c	e8	@15	0
-METH_STATIC	c	3j	@2	32
-METH_STATIC	c	ao		32
-METH_STATIC	c	e8	@15	32
-METH_VARARGS	c	3j	@2	1
-METH_VARARGS	c	ao		1
-METH_VARARGS	c	e8	@15	1
-MIN_INSTRUMENTED_OPCODE	c	1s	opcode.h@2	233
-MIN_INSTRUMENTED_OPCODE	c	3k	opcode.h	236
-MIN_INSTRUMENTED_OPCODE	c	74	opcode.h	234
+METH_CLASS	c	sf	@2	16
+METH_COEXIST	c	sf	@2	64
+METH_FASTCALL	c	1		128
+METH_FASTCALL	c	se	@10	128
+METH_KEYWORDS	c	sf	@2	2
+METH_METHOD	c	sf	@9	512
+METH_NOARGS	c	sf	@2	4
+METH_O	c	sf	@2	8
+METH_STACKLESS	c	sf	@2	0
+METH_STATIC	c	sf	@2	32
+METH_VARARGS	c	sf	@2	1
+MIN_INSTRUMENTED_OPCODE	c	40	opcode.h@2	236
 MIN_INSTRUMENTED_OPCODE	c	8	opcode.h@2	237
-MIN_INSTRUMENTED_OPCODE	c	e8	opcode.h@15	233
-MIN_INSTRUMENTED_OPCODE	c	g	opcode.h@2	236
-MIN_INSTRUMENTED_OPCODE	c	w	opcode.h@2	234
+MIN_INSTRUMENTED_OPCODE	c	80	opcode.h@2	234
+MIN_INSTRUMENTED_OPCODE	c	g0	opcode.h@2	233
 MIN_PSEUDO_OPCODE	c	8	opcode.h@2	256
-MIN_SPECIALIZED_OPCODE	c	2o	opcode.h@2	129
-MIN_SPECIALIZED_OPCODE	c	74	opcode.h	129
-MIN_SPECIALIZED_OPCODE	c	e8	opcode.h@15	129
-MVWDELCH_IS_EXPRESSION	c	3j	pyconfig.h@2	1
-MVWDELCH_IS_EXPRESSION	c	ao	pyconfig.h	1
-MVWDELCH_IS_EXPRESSION	c	e8	pyconfig.h@15	1
+MIN_SPECIALIZED_OPCODE	c	o0	opcode.h@2	129
+MVWDELCH_IS_EXPRESSION	c	sf	pyconfig.h@2	1
 NAMESPACEOBJECT_H	a	3	@2	
-NB_ADD	c	3g	opcode.h@2	0
-NB_ADD	c	ao	opcode.h	0
-NB_ADD	c	e8	opcode.h@15	0
-NB_AND	c	3g	opcode.h@2	1
-NB_AND	c	ao	opcode.h	1
-NB_AND	c	e8	opcode.h@15	1
-NB_FLOOR_DIVIDE	c	3g	opcode.h@2	2
-NB_FLOOR_DIVIDE	c	ao	opcode.h	2
-NB_FLOOR_DIVIDE	c	e8	opcode.h@15	2
-NB_INPLACE_ADD	c	3g	opcode.h@2	13
-NB_INPLACE_ADD	c	ao	opcode.h	13
-NB_INPLACE_ADD	c	e8	opcode.h@15	13
-NB_INPLACE_AND	c	3g	opcode.h@2	14
-NB_INPLACE_AND	c	ao	opcode.h	14
-NB_INPLACE_AND	c	e8	opcode.h@15	14
-NB_INPLACE_FLOOR_DIVIDE	c	3g	opcode.h@2	15
-NB_INPLACE_FLOOR_DIVIDE	c	ao	opcode.h	15
-NB_INPLACE_FLOOR_DIVIDE	c	e8	opcode.h@15	15
-NB_INPLACE_LSHIFT	c	3g	opcode.h@2	16
-NB_INPLACE_LSHIFT	c	ao	opcode.h	16
-NB_INPLACE_LSHIFT	c	e8	opcode.h@15	16
-NB_INPLACE_MATRIX_MULTIPLY	c	3g	opcode.h@2	17
-NB_INPLACE_MATRIX_MULTIPLY	c	ao	opcode.h	17
-NB_INPLACE_MATRIX_MULTIPLY	c	e8	opcode.h@15	17
-NB_INPLACE_MULTIPLY	c	3g	opcode.h@2	18
-NB_INPLACE_MULTIPLY	c	ao	opcode.h	18
-NB_INPLACE_MULTIPLY	c	e8	opcode.h@15	18
-NB_INPLACE_OR	c	3g	opcode.h@2	20
-NB_INPLACE_OR	c	ao	opcode.h	20
-NB_INPLACE_OR	c	e8	opcode.h@15	20
-NB_INPLACE_POWER	c	3g	opcode.h@2	21
-NB_INPLACE_POWER	c	ao	opcode.h	21
-NB_INPLACE_POWER	c	e8	opcode.h@15	21
-NB_INPLACE_REMAINDER	c	3g	opcode.h@2	19
-NB_INPLACE_REMAINDER	c	ao	opcode.h	19
-NB_INPLACE_REMAINDER	c	e8	opcode.h@15	19
-NB_INPLACE_RSHIFT	c	3g	opcode.h@2	22
-NB_INPLACE_RSHIFT	c	ao	opcode.h	22
-NB_INPLACE_RSHIFT	c	e8	opcode.h@15	22
-NB_INPLACE_SUBTRACT	c	3g	opcode.h@2	23
-NB_INPLACE_SUBTRACT	c	ao	opcode.h	23
-NB_INPLACE_SUBTRACT	c	e8	opcode.h@15	23
-NB_INPLACE_TRUE_DIVIDE	c	3g	opcode.h@2	24
-NB_INPLACE_TRUE_DIVIDE	c	ao	opcode.h	24
-NB_INPLACE_TRUE_DIVIDE	c	e8	opcode.h@15	24
-NB_INPLACE_XOR	c	3g	opcode.h@2	25
-NB_INPLACE_XOR	c	ao	opcode.h	25
-NB_INPLACE_XOR	c	e8	opcode.h@15	25
-NB_LSHIFT	c	3g	opcode.h@2	3
-NB_LSHIFT	c	ao	opcode.h	3
-NB_LSHIFT	c	e8	opcode.h@15	3
-NB_MATRIX_MULTIPLY	c	3g	opcode.h@2	4
-NB_MATRIX_MULTIPLY	c	ao	opcode.h	4
-NB_MATRIX_MULTIPLY	c	e8	opcode.h@15	4
-NB_MULTIPLY	c	3g	opcode.h@2	5
-NB_MULTIPLY	c	ao	opcode.h	5
-NB_MULTIPLY	c	e8	opcode.h@15	5
-NB_OPARG_LAST	c	2o	opcode.h@2	26
-NB_OPARG_LAST	c	3k	opcode.h	25
-NB_OPARG_LAST	c	74	opcode.h	26
-NB_OPARG_LAST	c	e8	opcode.h@15	26
-NB_OPARG_LAST	c	g	opcode.h@2	25
-NB_OR	c	3g	opcode.h@2	7
-NB_OR	c	ao	opcode.h	7
-NB_OR	c	e8	opcode.h@15	7
-NB_POWER	c	3g	opcode.h@2	8
-NB_POWER	c	ao	opcode.h	8
-NB_POWER	c	e8	opcode.h@15	8
-NB_REMAINDER	c	3g	opcode.h@2	6
-NB_REMAINDER	c	ao	opcode.h	6
-NB_REMAINDER	c	e8	opcode.h@15	6
-NB_RSHIFT	c	3g	opcode.h@2	9
-NB_RSHIFT	c	ao	opcode.h	9
-NB_RSHIFT	c	e8	opcode.h@15	9
-NB_SUBSCR	c	2o	opcode.h@2	26
-NB_SUBSCR	c	74	opcode.h	26
-NB_SUBSCR	c	e8	opcode.h@15	26
-NB_SUBTRACT	c	3g	opcode.h@2	10
-NB_SUBTRACT	c	ao	opcode.h	10
-NB_SUBTRACT	c	e8	opcode.h@15	10
-NB_TRUE_DIVIDE	c	3g	opcode.h@2	11
-NB_TRUE_DIVIDE	c	ao	opcode.h	11
-NB_TRUE_DIVIDE	c	e8	opcode.h@15	11
-NB_XOR	c	3g	opcode.h@2	12
-NB_XOR	c	ao	opcode.h	12
-NB_XOR	c	e8	opcode.h@15	12
-NOP	c	1s	opcode.h@2	25
-NOP	c	3k	opcode.h	30
-NOP	c	74	opcode.h	27
-NOP	c	e8	opcode.h@15	25
+NB_ADD	c	sc	opcode.h@2	0
+NB_AND	c	sc	opcode.h@2	1
+NB_FLOOR_DIVIDE	c	sc	opcode.h@2	2
+NB_INPLACE_ADD	c	sc	opcode.h@2	13
+NB_INPLACE_AND	c	sc	opcode.h@2	14
+NB_INPLACE_FLOOR_DIVIDE	c	sc	opcode.h@2	15
+NB_INPLACE_LSHIFT	c	sc	opcode.h@2	16
+NB_INPLACE_MATRIX_MULTIPLY	c	sc	opcode.h@2	17
+NB_INPLACE_MULTIPLY	c	sc	opcode.h@2	18
+NB_INPLACE_OR	c	sc	opcode.h@2	20
+NB_INPLACE_POWER	c	sc	opcode.h@2	21
+NB_INPLACE_REMAINDER	c	sc	opcode.h@2	19
+NB_INPLACE_RSHIFT	c	sc	opcode.h@2	22
+NB_INPLACE_SUBTRACT	c	sc	opcode.h@2	23
+NB_INPLACE_TRUE_DIVIDE	c	sc	opcode.h@2	24
+NB_INPLACE_XOR	c	sc	opcode.h@2	25
+NB_LSHIFT	c	sc	opcode.h@2	3
+NB_MATRIX_MULTIPLY	c	sc	opcode.h@2	4
+NB_MULTIPLY	c	sc	opcode.h@2	5
+NB_OPARG_LAST	c	40	opcode.h@2	25
+NB_OPARG_LAST	c	o0	opcode.h@2	26
+NB_OR	c	sc	opcode.h@2	7
+NB_POWER	c	sc	opcode.h@2	8
+NB_REMAINDER	c	sc	opcode.h@2	6
+NB_RSHIFT	c	sc	opcode.h@2	9
+NB_SUBSCR	c	o0	opcode.h@2	26
+NB_SUBTRACT	c	sc	opcode.h@2	10
+NB_TRUE_DIVIDE	c	sc	opcode.h@2	11
+NB_XOR	c	sc	opcode.h@2	12
+NOP	c	40	opcode.h@2	30
+NOP	c	80	opcode.h@2	27
 NOP	c	f	opcode.h@2	9
-NOP	c	g	opcode.h@2	30
-NOP	c	w	opcode.h@2	27
-NOT_TAKEN	c	1s	opcode.h@2	26
-NOT_TAKEN	c	74	opcode.h	28
-NOT_TAKEN	c	e8	opcode.h@15	26
-NOT_TAKEN	c	w	opcode.h@2	28
-NOWAIT_LOCK	c	3j	@2	0
-NOWAIT_LOCK	c	ao		0
-NOWAIT_LOCK	c	e8	@15	0
-POP_BLOCK	c	2o	opcode.h@2	262
+NOP	c	g0	opcode.h@2	25
+NOT_TAKEN	c	80	opcode.h@2	28
+NOT_TAKEN	c	g0	opcode.h@2	26
+NOWAIT_LOCK	c	sf	@2	0
 POP_BLOCK	c	3	opcode.h@2	87
-POP_BLOCK	c	3k	opcode.h	263
-POP_BLOCK	c	74	opcode.h	262
+POP_BLOCK	c	40	opcode.h@2	263
 POP_BLOCK	c	8	opcode.h@2	259
-POP_BLOCK	c	e8	opcode.h@15	262
-POP_BLOCK	c	g	opcode.h@2	263
-POP_EXCEPT	c	1s	opcode.h@2	27
-POP_EXCEPT	c	3k	opcode.h	31
-POP_EXCEPT	c	74	opcode.h	29
-POP_EXCEPT	c	e8	opcode.h@15	27
+POP_BLOCK	c	o0	opcode.h@2	262
+POP_EXCEPT	c	40	opcode.h@2	31
+POP_EXCEPT	c	80	opcode.h@2	29
 POP_EXCEPT	c	f	opcode.h@2	89
-POP_EXCEPT	c	g	opcode.h@2	31
-POP_EXCEPT	c	w	opcode.h@2	29
-POP_ITER	c	1s	opcode.h@2	28
-POP_ITER	c	74	opcode.h	30
-POP_ITER	c	e8	opcode.h@15	28
-POP_ITER	c	w	opcode.h@2	30
+POP_EXCEPT	c	g0	opcode.h@2	27
+POP_ITER	c	80	opcode.h@2	30
+POP_ITER	c	g0	opcode.h@2	28
 POP_JUMP_BACKWARD_IF_FALSE	c	4	opcode.h@2	175
 POP_JUMP_BACKWARD_IF_NONE	c	4	opcode.h@2	174
 POP_JUMP_BACKWARD_IF_NOT_NONE	c	4	opcode.h@2	173
@@ -3007,41 +1471,26 @@ POP_JUMP_FORWARD_IF_FALSE	c	4	opcode.h@2	114
 POP_JUMP_FORWARD_IF_NONE	c	4	opcode.h@2	129
 POP_JUMP_FORWARD_IF_NOT_NONE	c	4	opcode.h@2	128
 POP_JUMP_FORWARD_IF_TRUE	c	4	opcode.h@2	115
-POP_JUMP_IF_FALSE	c	1s	opcode.h@2	99
-POP_JUMP_IF_FALSE	c	3k	opcode.h	97
-POP_JUMP_IF_FALSE	c	74	opcode.h	100
+POP_JUMP_IF_FALSE	c	40	opcode.h@2	97
+POP_JUMP_IF_FALSE	c	80	opcode.h@2	100
 POP_JUMP_IF_FALSE	c	b	opcode.h@2	114
-POP_JUMP_IF_FALSE	c	e8	opcode.h@15	99
-POP_JUMP_IF_FALSE	c	g	opcode.h@2	97
-POP_JUMP_IF_FALSE	c	w	opcode.h@2	100
-POP_JUMP_IF_NONE	c	1s	opcode.h@2	100
-POP_JUMP_IF_NONE	c	3k	opcode.h	98
-POP_JUMP_IF_NONE	c	74	opcode.h	101
+POP_JUMP_IF_FALSE	c	g0	opcode.h@2	99
+POP_JUMP_IF_NONE	c	40	opcode.h@2	98
 POP_JUMP_IF_NONE	c	8	opcode.h@2	129
-POP_JUMP_IF_NONE	c	e8	opcode.h@15	100
-POP_JUMP_IF_NONE	c	g	opcode.h@2	98
-POP_JUMP_IF_NONE	c	w	opcode.h@2	101
-POP_JUMP_IF_NOT_NONE	c	1s	opcode.h@2	101
-POP_JUMP_IF_NOT_NONE	c	3k	opcode.h	99
-POP_JUMP_IF_NOT_NONE	c	74	opcode.h	102
+POP_JUMP_IF_NONE	c	80	opcode.h@2	101
+POP_JUMP_IF_NONE	c	g0	opcode.h@2	100
+POP_JUMP_IF_NOT_NONE	c	40	opcode.h@2	99
 POP_JUMP_IF_NOT_NONE	c	8	opcode.h@2	128
-POP_JUMP_IF_NOT_NONE	c	e8	opcode.h@15	101
-POP_JUMP_IF_NOT_NONE	c	g	opcode.h@2	99
-POP_JUMP_IF_NOT_NONE	c	w	opcode.h@2	102
-POP_JUMP_IF_TRUE	c	1s	opcode.h@2	102
-POP_JUMP_IF_TRUE	c	3k	opcode.h	100
-POP_JUMP_IF_TRUE	c	74	opcode.h	103
+POP_JUMP_IF_NOT_NONE	c	80	opcode.h@2	102
+POP_JUMP_IF_NOT_NONE	c	g0	opcode.h@2	101
+POP_JUMP_IF_TRUE	c	40	opcode.h@2	100
+POP_JUMP_IF_TRUE	c	80	opcode.h@2	103
 POP_JUMP_IF_TRUE	c	b	opcode.h@2	115
-POP_JUMP_IF_TRUE	c	e8	opcode.h@15	102
-POP_JUMP_IF_TRUE	c	g	opcode.h@2	100
-POP_JUMP_IF_TRUE	c	w	opcode.h@2	103
-POP_TOP	c	1s	opcode.h@2	29
-POP_TOP	c	3k	opcode.h	32
-POP_TOP	c	74	opcode.h	31
-POP_TOP	c	e8	opcode.h@15	29
+POP_JUMP_IF_TRUE	c	g0	opcode.h@2	102
+POP_TOP	c	40	opcode.h@2	32
+POP_TOP	c	80	opcode.h@2	31
 POP_TOP	c	f	opcode.h@2	1
-POP_TOP	c	g	opcode.h@2	32
-POP_TOP	c	w	opcode.h@2	31
+POP_TOP	c	g0	opcode.h@2	29
 PRECALL	c	4	opcode.h@2	166
 PRECALL_ADAPTIVE	c	4	opcode.h@2	64
 PRECALL_BOUND_METHOD	c	4	opcode.h@2	65
@@ -3062,39 +1511,21 @@ PRECALL_NO_KW_TYPE_1	c	4	opcode.h@2	141
 PRECALL_PYFUNC	c	4	opcode.h@2	143
 PREP_RERAISE_STAR	c	4	opcode.h@2	88
 PRINT_EXPR	c	7	opcode.h@2	70
-PTHREAD_KEY_T_IS_COMPATIBLE_WITH_INT	c	3j	pyconfig.h@2	1
-PTHREAD_KEY_T_IS_COMPATIBLE_WITH_INT	c	ao	pyconfig.h	1
-PTHREAD_KEY_T_IS_COMPATIBLE_WITH_INT	c	e8	pyconfig.h@15	1
-PTHREAD_SYSTEM_SCHED_SUPPORTED	c	3j	pyconfig.h@2	1
-PTHREAD_SYSTEM_SCHED_SUPPORTED	c	ao	pyconfig.h	1
-PTHREAD_SYSTEM_SCHED_SUPPORTED	c	e8	pyconfig.h@15	1
-PUSH_EXC_INFO	c	1s	opcode.h@2	30
-PUSH_EXC_INFO	c	3k	opcode.h	33
-PUSH_EXC_INFO	c	74	opcode.h	32
+PTHREAD_KEY_T_IS_COMPATIBLE_WITH_INT	c	sf	pyconfig.h@2	1
+PTHREAD_SYSTEM_SCHED_SUPPORTED	c	sf	pyconfig.h@2	1
+PUSH_EXC_INFO	c	40	opcode.h@2	33
+PUSH_EXC_INFO	c	80	opcode.h@2	32
 PUSH_EXC_INFO	c	c	opcode.h@2	35
-PUSH_EXC_INFO	c	e8	opcode.h@15	30
-PUSH_EXC_INFO	c	g	opcode.h@2	33
-PUSH_EXC_INFO	c	w	opcode.h@2	32
-PUSH_NULL	c	1s	opcode.h@2	31
-PUSH_NULL	c	3k	opcode.h	34
-PUSH_NULL	c	74	opcode.h	33
+PUSH_EXC_INFO	c	g0	opcode.h@2	30
+PUSH_NULL	c	40	opcode.h@2	34
+PUSH_NULL	c	80	opcode.h@2	33
 PUSH_NULL	c	c	opcode.h@2	2
-PUSH_NULL	c	e8	opcode.h@15	31
-PUSH_NULL	c	g	opcode.h@2	34
-PUSH_NULL	c	w	opcode.h@2	33
+PUSH_NULL	c	g0	opcode.h@2	31
 PYCTYPE_H	a	sf		
-PYGEN_ERROR	e	3i	@10	-1
-PYGEN_ERROR	e	ao		-1
-PYGEN_ERROR	e	e8	@15	-1
-PYGEN_NEXT	e	3i	@10	1
-PYGEN_NEXT	e	ao		1
-PYGEN_NEXT	e	e8	@15	1
-PYGEN_RETURN	e	3i	@10	0
-PYGEN_RETURN	e	ao		0
-PYGEN_RETURN	e	e8	@15	0
-PYLONG_BITS_IN_DIGIT	c	3j	@2	30
-PYLONG_BITS_IN_DIGIT	c	ao		30
-PYLONG_BITS_IN_DIGIT	c	e8	@15	30
+PYGEN_ERROR	e	se	@10	-1
+PYGEN_NEXT	e	se	@10	1
+PYGEN_RETURN	e	se	@10	0
+PYLONG_BITS_IN_DIGIT	c	sf	@2	30
 PYMACCONFIG_H	a	f	@2	
 PYMEM_ALLOCATOR_DEBUG	e	sf		2
 PYMEM_ALLOCATOR_DEFAULT	e	sf		1
@@ -3108,35 +1539,20 @@ PYMEM_ALLOCATOR_PYMALLOC_DEBUG	e	sf		6
 PYMEM_DOMAIN_MEM	e	sf		1
 PYMEM_DOMAIN_OBJ	e	sf		2
 PYMEM_DOMAIN_RAW	e	sf		0
-PYOS_STACK_MARGIN	c	3k		2048
-PYOS_STACK_MARGIN	c	v	@2	2048
-PYTHON_ABI_STRING	c	1r	@2	"3"
-PYTHON_ABI_STRING	c	1s	patchlevel.h@2	"3"
-PYTHON_ABI_STRING	c	ao		"3"
-PYTHON_ABI_STRING	c	e8	patchlevel.h@15	"3"
-PYTHON_ABI_VERSION	c	1r	@2	3
-PYTHON_ABI_VERSION	c	1s	patchlevel.h@2	3
-PYTHON_ABI_VERSION	c	ao		3
-PYTHON_ABI_VERSION	c	e8	patchlevel.h@15	3
-PYTHON_API_STRING	c	1r	@2	"1013"
-PYTHON_API_STRING	c	1s	patchlevel.h@2	"1013"
-PYTHON_API_STRING	c	ao		"1013"
-PYTHON_API_STRING	c	e8	patchlevel.h@15	"1013"
-PYTHON_API_VERSION	c	1r	@2	1013
-PYTHON_API_VERSION	c	1s	patchlevel.h@2	1013
-PYTHON_API_VERSION	c	ao		1013
-PYTHON_API_VERSION	c	e8	patchlevel.h@15	1013
+PYOS_STACK_MARGIN	c	4f	@2	2048
+PYTHON_ABI_STRING	c	cf	@2	"3"
+PYTHON_ABI_STRING	c	g0	patchlevel.h@2	"3"
+PYTHON_ABI_VERSION	c	cf	@2	3
+PYTHON_ABI_VERSION	c	g0	patchlevel.h@2	3
+PYTHON_API_STRING	c	cf	@2	"1013"
+PYTHON_API_STRING	c	g0	patchlevel.h@2	"1013"
+PYTHON_API_VERSION	c	cf	@2	1013
+PYTHON_API_VERSION	c	g0	patchlevel.h@2	1013
 PYTHREAD_INVALID_THREAD_ID	c	sf		18446744073709551615UL
-PY_AUDIT_READ	c	3i	structmember.h@2	2
-PY_AUDIT_READ	c	ao	structmember.h	2
-PY_AUDIT_READ	c	e8	structmember.h@15	2
-PY_BIG_ENDIAN	c	3j	@2	0
-PY_BIG_ENDIAN	c	ao		0
-PY_BIG_ENDIAN	c	e8	@15	0
-PY_BUILTIN_HASHLIB_HASHES	c	3c	pyconfig.h@2	"md5,sha1,sha2,sha3,blake2"
+PY_AUDIT_READ	c	se	structmember.h@2	2
+PY_BIG_ENDIAN	c	sf	@2	0
 PY_BUILTIN_HASHLIB_HASHES	c	7	pyconfig.h@2	"md5,sha1,sha256,sha512,sha3,blake2"
-PY_BUILTIN_HASHLIB_HASHES	c	ao	pyconfig.h	"md5,sha1,sha2,sha3,blake2"
-PY_BUILTIN_HASHLIB_HASHES	c	e8	pyconfig.h@15	"md5,sha1,sha2,sha3,blake2"
+PY_BUILTIN_HASHLIB_HASHES	c	s8	pyconfig.h@2	"md5,sha1,sha2,sha3,blake2"
 PY_CODE_EVENT_CREATE	e	s8		0
 PY_CODE_EVENT_DESTROY	e	s8		1
 PY_CODE_LOCATION_INFO_LONG	e	sc		14
@@ -3146,9 +1562,7 @@ PY_CODE_LOCATION_INFO_ONE_LINE0	e	sc		10
 PY_CODE_LOCATION_INFO_ONE_LINE1	e	sc		11
 PY_CODE_LOCATION_INFO_ONE_LINE2	e	sc		12
 PY_CODE_LOCATION_INFO_SHORT0	e	sc		0
-PY_COERCE_C_LOCALE	c	3j	pyconfig.h@2	1
-PY_COERCE_C_LOCALE	c	ao	pyconfig.h	1
-PY_COERCE_C_LOCALE	c	e8	pyconfig.h@15	1
+PY_COERCE_C_LOCALE	c	sf	pyconfig.h@2	1
 PY_CTF_ALNUM	c	sf		7
 PY_CTF_ALPHA	c	sf		3
 PY_CTF_DIGIT	c	sf		4
@@ -3156,82 +1570,46 @@ PY_CTF_LOWER	c	sf		1
 PY_CTF_SPACE	c	sf		8
 PY_CTF_UPPER	c	sf		2
 PY_CTF_XDIGIT	c	sf		16
-PY_CXX_CONST	a	34	@2	
-PY_CXX_CONST	a	ao		
-PY_CXX_CONST	a	e8	@15	
-PY_DWORD_MAX	c	3j	@2	4294967295U
-PY_DWORD_MAX	c	ao		4294967295U
-PY_DWORD_MAX	c	e8	@15	4294967295U
+PY_CXX_CONST	a	s0	@2	
+PY_DWORD_MAX	c	sf	@2	4294967295U
 PY_FOREACH_CODE_EVENT	m	s8		1
 PY_FOREACH_DICT_EVENT	m	s8		1
 PY_FOREACH_FUNC_EVENT	m	s8		1
-PY_FORMAT_SIZE_T	c	3c	@2	"z"
 PY_FORMAT_SIZE_T	c	7	pyconfig.h@2	"z"
-PY_FORMAT_SIZE_T	c	ao		"z"
-PY_FORMAT_SIZE_T	c	e8	@15	"z"
-PY_HAVE_PERF_TRAMPOLINE	c	3c	pyconfig.h@2	1
-PY_HAVE_PERF_TRAMPOLINE	c	ao	pyconfig.h	1
-PY_HAVE_PERF_TRAMPOLINE	c	e8	pyconfig.h@15	1
-PY_HAVE_THREAD_NATIVE_ID	a	3j	@2	
-PY_HAVE_THREAD_NATIVE_ID	a	ao		
-PY_HAVE_THREAD_NATIVE_ID	a	e8	@15	
-PY_INT32_T	a	3j	@2	int32_t
-PY_INT32_T	a	ao		int32_t
-PY_INT32_T	a	e8	@15	int32_t
-PY_INT64_T	a	3j	@2	int64_t
-PY_INT64_T	a	ao		int64_t
-PY_INT64_T	a	e8	@15	int64_t
+PY_FORMAT_SIZE_T	c	s8	@2	"z"
+PY_HAVE_PERF_TRAMPOLINE	c	s8	pyconfig.h@2	1
+PY_HAVE_THREAD_NATIVE_ID	a	sf	@2	
+PY_INT32_T	a	sf	@2	int32_t
+PY_INT64_T	a	sf	@2	int64_t
 PY_INVALID_STACK_EFFECT	c	sf		2147483647
 PY_ITERSEARCH_CONTAINS	c	f		3
 PY_ITERSEARCH_COUNT	c	f		1
 PY_ITERSEARCH_INDEX	c	f		2
-PY_LITTLE_ENDIAN	c	3j	@2	1
-PY_LITTLE_ENDIAN	c	ao		1
-PY_LITTLE_ENDIAN	c	e8	@15	1
-PY_LLONG_MAX	c	3j	@2	9223372036854775807LL
-PY_LLONG_MAX	c	ao		9223372036854775807LL
-PY_LLONG_MAX	c	e8	@15	9223372036854775807LL
-PY_LLONG_MIN	c	3j	@2	(-9223372036854775807LL-1)
-PY_LLONG_MIN	c	ao		(-9223372036854775807LL-1)
-PY_LLONG_MIN	c	e8	@15	(-9223372036854775807LL-1)
-PY_LOCK_ACQUIRED	e	3j	@2	1
-PY_LOCK_ACQUIRED	e	ao		1
-PY_LOCK_ACQUIRED	e	e8	@15	1
-PY_LOCK_FAILURE	e	3j	@2	0
-PY_LOCK_FAILURE	e	ao		0
-PY_LOCK_FAILURE	e	e8	@15	0
-PY_LOCK_INTR	e	3j	@2	2
-PY_LOCK_INTR	e	ao		2
-PY_LOCK_INTR	e	e8	@15	2
-PY_LONG_LONG	a	3j	@2	long long
-PY_LONG_LONG	a	ao		long long
-PY_LONG_LONG	a	e8	@15	long long
-PY_MACCONFIG_H	a	34	@2	
-PY_MACCONFIG_H	a	ao		
-PY_MACCONFIG_H	a	e8	@15	
-PY_MAJOR_VERSION	c	3j	patchlevel.h@2	3
-PY_MAJOR_VERSION	c	ao	patchlevel.h	3
-PY_MAJOR_VERSION	c	e8	patchlevel.h@15	3
+PY_LITTLE_ENDIAN	c	sf	@2	1
+PY_LLONG_MAX	c	sf	@2	9223372036854775807LL
+PY_LLONG_MIN	c	sf	@2	(-9223372036854775807LL-1)
+PY_LOCK_ACQUIRED	e	sf	@2	1
+PY_LOCK_FAILURE	e	sf	@2	0
+PY_LOCK_INTR	e	sf	@2	2
+PY_LONG_LONG	a	sf	@2	long long
+PY_MACCONFIG_H	a	s0	@2	
+PY_MAJOR_VERSION	c	sf	patchlevel.h@2	3
 PY_MICRO_VERSION	c	1	patchlevel.h@2	23
-PY_MICRO_VERSION	c	1s	patchlevel.h@2	1
 PY_MICRO_VERSION	c	2	patchlevel.h@2	22
-PY_MICRO_VERSION	c	3k	patchlevel.h	13
+PY_MICRO_VERSION	c	3k	patchlevel.h@2	13
 PY_MICRO_VERSION	c	4	patchlevel.h@2	17
-PY_MICRO_VERSION	c	74	patchlevel.h	7
+PY_MICRO_VERSION	c	74	patchlevel.h@2	7
 PY_MICRO_VERSION	c	8	patchlevel.h@2	15
-PY_MICRO_VERSION	c	e8	patchlevel.h@15	1
 PY_MICRO_VERSION	c	g	patchlevel.h@2	16
+PY_MICRO_VERSION	c	g0	patchlevel.h@2	1
 PY_MICRO_VERSION	c	w	patchlevel.h@2	8
 PY_MINOR_VERSION	c	1	patchlevel.h@2	9
-PY_MINOR_VERSION	c	1s	patchlevel.h@2	15
 PY_MINOR_VERSION	c	2	patchlevel.h@2	10
-PY_MINOR_VERSION	c	3k	patchlevel.h	13
 PY_MINOR_VERSION	c	4	patchlevel.h@2	11
-PY_MINOR_VERSION	c	74	patchlevel.h	14
+PY_MINOR_VERSION	c	40	patchlevel.h@2	13
 PY_MINOR_VERSION	c	8	patchlevel.h@2	12
-PY_MINOR_VERSION	c	e8	patchlevel.h@15	15
-PY_MINOR_VERSION	c	g	patchlevel.h@2	13
-PY_MINOR_VERSION	c	w	patchlevel.h@2	14
+PY_MINOR_VERSION	c	80	patchlevel.h@2	14
+PY_MINOR_VERSION	c	g0	patchlevel.h@2	15
 PY_MONITORING_EVENT_BRANCH	c	40		8
 PY_MONITORING_EVENT_BRANCH	c	o0		18
 PY_MONITORING_EVENT_BRANCH_LEFT	c	o0		8
@@ -3262,90 +1640,49 @@ PY_MONITORING_EVENT_STOP_ITERATION	c	40		9
 PY_MONITORING_EVENT_STOP_ITERATION	c	o0		10
 PY_MONITORING_IS_INSTRUMENTED_EVENT	m	s0		1
 PY_PARSER_REQUIRES_FUTURE_KEYWORD	a	sf		
-PY_RELEASE_LEVEL	c	3j	patchlevel.h@2	15
-PY_RELEASE_LEVEL	c	ao	patchlevel.h	15
-PY_RELEASE_LEVEL	c	e8	patchlevel.h@15	15
-PY_RELEASE_LEVEL_ALPHA	c	3j	patchlevel.h@2	10
-PY_RELEASE_LEVEL_ALPHA	c	ao	patchlevel.h	10
-PY_RELEASE_LEVEL_ALPHA	c	e8	patchlevel.h@15	10
-PY_RELEASE_LEVEL_BETA	c	3j	patchlevel.h@2	11
-PY_RELEASE_LEVEL_BETA	c	ao	patchlevel.h	11
-PY_RELEASE_LEVEL_BETA	c	e8	patchlevel.h@15	11
-PY_RELEASE_LEVEL_FINAL	c	3j	patchlevel.h@2	15
-PY_RELEASE_LEVEL_FINAL	c	ao	patchlevel.h	15
-PY_RELEASE_LEVEL_FINAL	c	e8	patchlevel.h@15	15
-PY_RELEASE_LEVEL_GAMMA	c	3j	patchlevel.h@2	12
-PY_RELEASE_LEVEL_GAMMA	c	ao	patchlevel.h	12
-PY_RELEASE_LEVEL_GAMMA	c	e8	patchlevel.h@15	12
-PY_RELEASE_SERIAL	c	3j	patchlevel.h@2	0
-PY_RELEASE_SERIAL	c	ao	patchlevel.h	0
-PY_RELEASE_SERIAL	c	e8	patchlevel.h@15	0
-PY_SIZE_MAX	c	3j	@2	18446744073709551615UL
-PY_SIZE_MAX	c	ao		18446744073709551615UL
-PY_SIZE_MAX	c	e8	@15	18446744073709551615UL
-PY_SQLITE_ENABLE_LOAD_EXTENSION	c	3g	pyconfig.h@2	1
-PY_SQLITE_ENABLE_LOAD_EXTENSION	c	ao	pyconfig.h	1
-PY_SQLITE_ENABLE_LOAD_EXTENSION	c	e8	pyconfig.h@15	1
-PY_SQLITE_HAVE_SERIALIZE	c	3g	pyconfig.h@2	1
-PY_SQLITE_HAVE_SERIALIZE	c	ao	pyconfig.h	1
-PY_SQLITE_HAVE_SERIALIZE	c	e8	pyconfig.h@15	1
-PY_SSIZE_T_MAX	c	3j	@2	9223372036854775807L
-PY_SSIZE_T_MAX	c	ao		9223372036854775807L
-PY_SSIZE_T_MAX	c	e8	@15	9223372036854775807L
-PY_SSIZE_T_MIN	c	3j	@2	(-9223372036854775807L-1)
-PY_SSIZE_T_MIN	c	ao		(-9223372036854775807L-1)
-PY_SSIZE_T_MIN	c	e8	@15	(-9223372036854775807L-1)
-PY_SSL_DEFAULT_CIPHERS	c	3j	pyconfig.h@2	1
-PY_SSL_DEFAULT_CIPHERS	c	ao	pyconfig.h	1
-PY_SSL_DEFAULT_CIPHERS	c	e8	pyconfig.h@15	1
-PY_STDIOTEXTMODE	c	3j	@2	"b"
-PY_STDIOTEXTMODE	c	ao		"b"
-PY_STDIOTEXTMODE	c	e8	@15	"b"
-PY_SUPPORT_TIER	c	3g	pyconfig.h@2	1
-PY_SUPPORT_TIER	c	ao	pyconfig.h	1
-PY_SUPPORT_TIER	c	e8	pyconfig.h@15	1
+PY_RELEASE_LEVEL	c	sf	patchlevel.h@2	15
+PY_RELEASE_LEVEL_ALPHA	c	sf	patchlevel.h@2	10
+PY_RELEASE_LEVEL_BETA	c	sf	patchlevel.h@2	11
+PY_RELEASE_LEVEL_FINAL	c	sf	patchlevel.h@2	15
+PY_RELEASE_LEVEL_GAMMA	c	sf	patchlevel.h@2	12
+PY_RELEASE_SERIAL	c	sf	patchlevel.h@2	0
+PY_SIZE_MAX	c	sf	@2	18446744073709551615UL
+PY_SQLITE_ENABLE_LOAD_EXTENSION	c	sc	pyconfig.h@2	1
+PY_SQLITE_HAVE_SERIALIZE	c	sc	pyconfig.h@2	1
+PY_SSIZE_T_MAX	c	sf	@2	9223372036854775807L
+PY_SSIZE_T_MIN	c	sf	@2	(-9223372036854775807L-1)
+PY_SSL_DEFAULT_CIPHERS	c	sf	pyconfig.h@2	1
+PY_STDIOTEXTMODE	c	sf	@2	"b"
+PY_SUPPORT_TIER	c	sc	pyconfig.h@2	1
 PY_TIMEOUT_MAX	c	f	@2	9223372036854775LL
 PY_TIMEOUT_MAX	v	s0		extern const long long PY_TIMEOUT_MAX;
-PY_TIMEOUT_T	a	3j	@2	long long
-PY_TIMEOUT_T	a	ao		long long
-PY_TIMEOUT_T	a	e8	@15	long long
-PY_UINT32_T	a	3j	@2	uint32_t
-PY_UINT32_T	a	ao		uint32_t
-PY_UINT32_T	a	e8	@15	uint32_t
-PY_UINT64_T	a	3j	@2	uint64_t
-PY_UINT64_T	a	ao		uint64_t
-PY_UINT64_T	a	e8	@15	uint64_t
-PY_ULLONG_MAX	c	3j	@2	18446744073709551615ULL
-PY_ULLONG_MAX	c	ao		18446744073709551615ULL
-PY_ULLONG_MAX	c	e8	@15	18446744073709551615ULL
+PY_TIMEOUT_T	a	sf	@2	long long
+PY_UINT32_T	a	sf	@2	uint32_t
+PY_UINT64_T	a	sf	@2	uint64_t
+PY_ULLONG_MAX	c	sf	@2	18446744073709551615ULL
 PY_UNICODE_TYPE	a	f		wchar_t
 PY_UNICODE_TYPE	t	s0		typedef wchar_t PY_UNICODE_TYPE;
-PY_VECTORCALL_ARGUMENTS_OFFSET	c	3c	@12	9223372036854775808UL
-PY_VECTORCALL_ARGUMENTS_OFFSET	c	av		9223372036854775808UL
-PY_VECTORCALL_ARGUMENTS_OFFSET	c	e8	@15	9223372036854775808UL
+PY_VECTORCALL_ARGUMENTS_OFFSET	c	7		9223372036854775808UL
+PY_VECTORCALL_ARGUMENTS_OFFSET	c	s8	@12	9223372036854775808UL
 PY_VERSION	c	1	patchlevel.h@2	"3.9.23"
-PY_VERSION	c	1s	patchlevel.h@2	"3.15.1"
 PY_VERSION	c	2	patchlevel.h@2	"3.10.22"
-PY_VERSION	c	3k	patchlevel.h	"3.13.13"
+PY_VERSION	c	3k	patchlevel.h@2	"3.13.13"
 PY_VERSION	c	4	patchlevel.h@2	"3.11.17"
-PY_VERSION	c	74	patchlevel.h	"3.14.7"
+PY_VERSION	c	74	patchlevel.h@2	"3.14.7"
 PY_VERSION	c	8	patchlevel.h@2	"3.12.15"
-PY_VERSION	c	e8	patchlevel.h@15	"3.15.1"
 PY_VERSION	c	g	patchlevel.h@2	"3.13.16"
+PY_VERSION	c	g0	patchlevel.h@2	"3.15.1"
 PY_VERSION	c	w	patchlevel.h@2	"3.14.8"
 PY_VERSION_HEX	c	1	patchlevel.h@2	50927600
-PY_VERSION_HEX	c	1s	patchlevel.h@2	51315184
 PY_VERSION_HEX	c	2	patchlevel.h@2	50992880
-PY_VERSION_HEX	c	3k	patchlevel.h	51187184
+PY_VERSION_HEX	c	3k	patchlevel.h@2	51187184
 PY_VERSION_HEX	c	4	patchlevel.h@2	51057136
-PY_VERSION_HEX	c	74	patchlevel.h	51251184
+PY_VERSION_HEX	c	74	patchlevel.h@2	51251184
 PY_VERSION_HEX	c	8	patchlevel.h@2	51122160
-PY_VERSION_HEX	c	e8	patchlevel.h@15	51315184
 PY_VERSION_HEX	c	g	patchlevel.h@2	51187952
+PY_VERSION_HEX	c	g0	patchlevel.h@2	51315184
 PY_VERSION_HEX	c	w	patchlevel.h@2	51251440
-PY_WRITE_RESTRICTED	c	3j	structmember.h@2	4
-PY_WRITE_RESTRICTED	c	ao	structmember.h	4
-PY_WRITE_RESTRICTED	c	e8	structmember.h@15	4
+PY_WRITE_RESTRICTED	c	sf	structmember.h@2	4
 PerfMapState	l	s8		16 8 perf_map:0:8 map_lock:8:8
 PerfMapState	t	s8		typedef struct { FILE *perf_map; PyThread_type_lock map_lock; } PerfMapState;
 PyABIInfo	l	g0		12 4 abiinfo_major_version:0:1 abiinfo_minor_version:1:1 flags:2:2 build_version:4:4 abi_version:8:4
@@ -3361,21 +1698,13 @@ PyABIInfo_GIL	c	g0	@15	2
 PyABIInfo_INTERNAL	c	g0	@15	8
 PyABIInfo_STABLE	c	g0	@15	1
 PyABIInfo_VAR	m	g0	@15	1
-PyAIter_Check	f	3i	@2	int (PyAIter_Check)(PyObject *);
-PyAIter_Check	f	ao		int (PyAIter_Check)(PyObject *);
-PyAIter_Check	f	e8	@15	int (PyAIter_Check)(PyObject *);
-PyAPI_DATA	m	3j	@2	1
-PyAPI_DATA	m	ao		1
-PyAPI_DATA	m	e8	@15	1
-PyAPI_FUNC	m	3j	@2	1
-PyAPI_FUNC	m	ao		1
-PyAPI_FUNC	m	e8	@15	1
-PyASCIIObject	l	1k		40 8 ob_base:0:16 length:16:8 hash:24:8 state:32:4 state.interned:32:1:0:2 state.kind:32:1:2:3 state.compact:32:1:5:1 state.ascii:32:1:6:1 state.statically_allocated:32:1:7:1
-PyASCIIObject	l	1s		40 8 ob_base:0:16 length:16:8 hash:24:8 state:32:4
+PyAIter_Check	f	se	@2	int (PyAIter_Check)(PyObject *);
+PyAPI_DATA	m	sf	@2	1
+PyAPI_FUNC	m	sf	@2	1
+PyASCIIObject	l	3c		40 8 ob_base:0:16 length:16:8 hash:24:8 state:32:4 state.interned:32:1:0:2 state.kind:32:1:2:3 state.compact:32:1:5:1 state.ascii:32:1:6:1 state.statically_allocated:32:1:7:1
 PyASCIIObject	l	3k		56 8 ob_base:0:32 length:32:8 hash:40:8 state:48:4 state.interned:48:1:0:2 state.kind:48:1:2:3 state.compact:48:1:5:1 state.ascii:48:1:6:1 state.statically_allocated:48:1:7:1
 PyASCIIObject	l	7		48 8 ob_base:0:16 length:16:8 hash:24:8 state:32:4 state.interned:32:1:0:2 state.kind:32:1:2:3 state.compact:32:1:5:1 state.ascii:32:1:6:1 state.ready:32:1:7:1 wstr:40:8
-PyASCIIObject	l	74		56 8 ob_base:0:32 length:32:8 hash:40:8 state:48:4 state.interned:48:1 state.kind:49:1:0:3 state.compact:49:1:3:1 state.ascii:49:1:4:1 state.statically_allocated:49:1:5:1
-PyASCIIObject	l	e8		56 8 ob_base:0:32 length:32:8 hash:40:8 state:48:4
+PyASCIIObject	l	lc		56 8 ob_base:0:32 length:32:8 hash:40:8 state:48:4 state.interned:48:1 state.kind:49:1:0:3 state.compact:49:1:3:1 state.ascii:49:1:4:1 state.statically_allocated:49:1:5:1
 PyASCIIObject	t	54		typedef struct { PyObject ob_base; Py_ssize_t length; Py_hash_t hash; struct { unsigned int interned:2; unsigned int kind:3; unsigned int compact:1; unsigned int ascii:1; unsigned int statically_allocated:1; unsigned int:24; } state; } PyASCIIObject;
 PyASCIIObject	t	7		typedef struct { PyObject ob_base; Py_ssize_t length; Py_hash_t hash; struct { unsigned int interned:2; unsigned int kind:3; unsigned int compact:1; unsigned int ascii:1; unsigned int ready:1; unsigned int:24; } state; wchar_t *wstr; } PyASCIIObject;
 PyASCIIObject	t	74		typedef struct { PyObject ob_base; Py_ssize_t length; Py_hash_t hash; struct { unsigned char interned; unsigned int kind:3; unsigned int compact:1; unsigned int ascii:1; unsigned int statically_allocated:1; } state __attribute__((aligned(4))); } PyASCIIObject;
@@ -3387,42 +1716,24 @@ PyAddrPair	l	1		8 4 ap_lower:0:4 ap_upper:4:4
 PyAddrPair	t	1		typedef struct _addr_pair PyAddrPair;
 PyAnyDict_Check	m	g0		1
 PyAnyDict_CheckExact	m	g0		1
-PyAnySet_Check	m	3j	@2	1
-PyAnySet_Check	m	ao		1
-PyAnySet_Check	m	e8	@15	1
-PyAnySet_CheckExact	m	3j	@2	1
-PyAnySet_CheckExact	m	ao		1
-PyAnySet_CheckExact	m	e8	@15	1
+PyAnySet_Check	m	sf	@2	1
+PyAnySet_CheckExact	m	sf	@2	1
 PyArena	t	1		typedef struct _arena PyArena;
 PyArena_AddPyObject	f	1		int (PyArena_AddPyObject)(PyArena *, PyObject *);
 PyArena_Free	f	1		void (PyArena_Free)(PyArena *);
 PyArena_Malloc	f	1		void *(PyArena_Malloc)(PyArena *, size_t size);
 PyArena_New	f	1		PyArena *(PyArena_New)(void);
-PyArg_Parse	f	3j	@2	int (PyArg_Parse)(PyObject *, const char *, ...);
-PyArg_Parse	f	ao		int (PyArg_Parse)(PyObject *, const char *, ...);
-PyArg_Parse	f	e8	@15	int (PyArg_Parse)(PyObject *, const char *, ...);
+PyArg_Parse	f	sf	@2	int (PyArg_Parse)(PyObject *, const char *, ...);
 PyArg_ParseArray	f	g0		int (PyArg_ParseArray)(PyObject *const *args, Py_ssize_t nargs, const char *format, ...);
 PyArg_ParseArrayAndKeywords	f	g0		int (PyArg_ParseArrayAndKeywords)(PyObject *const *args, Py_ssize_t nargs, PyObject *kwnames, const char *format, const char *const *kwlist, ...);
-PyArg_ParseTuple	f	3j	@2	int (PyArg_ParseTuple)(PyObject *, const char *, ...);
-PyArg_ParseTuple	f	ao		int (PyArg_ParseTuple)(PyObject *, const char *, ...);
-PyArg_ParseTuple	f	e8	@15	int (PyArg_ParseTuple)(PyObject *, const char *, ...);
-PyArg_ParseTupleAndKeywords	f	34	@2	int (PyArg_ParseTupleAndKeywords)(PyObject *, PyObject *, const char *, char *const *, ...);
-PyArg_ParseTupleAndKeywords	f	ao		int (PyArg_ParseTupleAndKeywords)(PyObject *, PyObject *, const char *, char *const *, ...);
-PyArg_ParseTupleAndKeywords	f	e8	@15	int (PyArg_ParseTupleAndKeywords)(PyObject *, PyObject *, const char *, char *const *, ...);
+PyArg_ParseTuple	f	sf	@2	int (PyArg_ParseTuple)(PyObject *, const char *, ...);
 PyArg_ParseTupleAndKeywords	f	f	@2	int (PyArg_ParseTupleAndKeywords)(PyObject *, PyObject *, const char *, char **, ...);
-PyArg_UnpackTuple	f	3j	@2	int (PyArg_UnpackTuple)(PyObject *, const char *, Py_ssize_t, Py_ssize_t, ...);
-PyArg_UnpackTuple	f	ao		int (PyArg_UnpackTuple)(PyObject *, const char *, Py_ssize_t, Py_ssize_t, ...);
-PyArg_UnpackTuple	f	e8	@15	int (PyArg_UnpackTuple)(PyObject *, const char *, Py_ssize_t, Py_ssize_t, ...);
-PyArg_VaParse	f	3j	@2	int (PyArg_VaParse)(PyObject *, const char *, __builtin_va_list);
-PyArg_VaParse	f	ao		int (PyArg_VaParse)(PyObject *, const char *, __builtin_va_list);
-PyArg_VaParse	f	e8	@15	int (PyArg_VaParse)(PyObject *, const char *, __builtin_va_list);
-PyArg_VaParseTupleAndKeywords	f	34	@2	int (PyArg_VaParseTupleAndKeywords)(PyObject *, PyObject *, const char *, char *const *, __builtin_va_list);
-PyArg_VaParseTupleAndKeywords	f	ao		int (PyArg_VaParseTupleAndKeywords)(PyObject *, PyObject *, const char *, char *const *, __builtin_va_list);
-PyArg_VaParseTupleAndKeywords	f	e8	@15	int (PyArg_VaParseTupleAndKeywords)(PyObject *, PyObject *, const char *, char *const *, __builtin_va_list);
+PyArg_ParseTupleAndKeywords	f	s0	@2	int (PyArg_ParseTupleAndKeywords)(PyObject *, PyObject *, const char *, char *const *, ...);
+PyArg_UnpackTuple	f	sf	@2	int (PyArg_UnpackTuple)(PyObject *, const char *, Py_ssize_t, Py_ssize_t, ...);
+PyArg_VaParse	f	sf	@2	int (PyArg_VaParse)(PyObject *, const char *, __builtin_va_list);
 PyArg_VaParseTupleAndKeywords	f	f	@2	int (PyArg_VaParseTupleAndKeywords)(PyObject *, PyObject *, const char *, char **, __builtin_va_list);
-PyArg_ValidateKeywordArguments	f	3j	@2	int (PyArg_ValidateKeywordArguments)(PyObject *);
-PyArg_ValidateKeywordArguments	f	ao		int (PyArg_ValidateKeywordArguments)(PyObject *);
-PyArg_ValidateKeywordArguments	f	e8	@15	int (PyArg_ValidateKeywordArguments)(PyObject *);
+PyArg_VaParseTupleAndKeywords	f	s0	@2	int (PyArg_VaParseTupleAndKeywords)(PyObject *, PyObject *, const char *, char *const *, __builtin_va_list);
+PyArg_ValidateKeywordArguments	f	sf	@2	int (PyArg_ValidateKeywordArguments)(PyObject *);
 PyAsyncGenASend_CheckExact	m	s8		1
 PyAsyncGenObject	l	1		120 8 ob_base:0:16 ag_frame:16:8 ag_running:24:1 ag_code:32:8 ag_weakreflist:40:8 ag_name:48:8 ag_qualname:56:8 ag_exc_state:64:32 ag_finalizer:96:8 ag_hooks_inited:104:4 ag_closed:108:4 ag_running_async:112:4
 PyAsyncGenObject	l	2		112 8 ob_base:0:16 ag_frame:16:8 ag_code:24:8 ag_weakreflist:32:8 ag_name:40:8 ag_qualname:48:8 ag_exc_state:56:32 ag_finalizer:88:8 ag_hooks_inited:96:4 ag_closed:100:4 ag_running_async:104:4
@@ -3446,66 +1757,46 @@ PyAttributeErrorObject	l	3g		88 8 ob_base:0:16 dict:16:8 args:24:8 notes:32:8 tr
 PyAttributeErrorObject	l	ow		104 8 ob_base:0:32 dict:32:8 args:40:8 notes:48:8 traceback:56:8 context:64:8 cause:72:8 suppress_context:80:1 obj:88:8 name:96:8
 PyAttributeErrorObject	t	2		typedef struct { PyObject ob_base; PyObject *dict; PyObject *args; PyObject *traceback; PyObject *context; PyObject *cause; char suppress_context; PyObject *obj; PyObject *name; } PyAttributeErrorObject;
 PyAttributeErrorObject	t	sc		typedef struct { PyObject ob_base; PyObject *dict; PyObject *args; PyObject *notes; PyObject *traceback; PyObject *context; PyObject *cause; char suppress_context; PyObject *obj; PyObject *name; } PyAttributeErrorObject;
-PyBUF_ANY_CONTIGUOUS	c	3g	@11	152
-PyBUF_ANY_CONTIGUOUS	c	ar		152
-PyBUF_ANY_CONTIGUOUS	c	e8	@15	152
-PyBUF_CONTIG	c	3g	@11	9
-PyBUF_CONTIG	c	ar		9
-PyBUF_CONTIG	c	e8	@15	9
-PyBUF_CONTIG_RO	c	3g	@11	8
-PyBUF_CONTIG_RO	c	ar		8
-PyBUF_CONTIG_RO	c	e8	@15	8
-PyBUF_C_CONTIGUOUS	c	3g	@11	56
-PyBUF_C_CONTIGUOUS	c	ar		56
-PyBUF_C_CONTIGUOUS	c	e8	@15	56
-PyBUF_FORMAT	c	3g	@11	4
-PyBUF_FORMAT	c	ar		4
-PyBUF_FORMAT	c	e8	@15	4
-PyBUF_FULL	c	3g	@11	285
-PyBUF_FULL	c	ar		285
-PyBUF_FULL	c	e8	@15	285
-PyBUF_FULL_RO	c	3g	@11	284
-PyBUF_FULL_RO	c	ar		284
-PyBUF_FULL_RO	c	e8	@15	284
-PyBUF_F_CONTIGUOUS	c	3g	@11	88
-PyBUF_F_CONTIGUOUS	c	ar		88
-PyBUF_F_CONTIGUOUS	c	e8	@15	88
-PyBUF_INDIRECT	c	3g	@11	280
-PyBUF_INDIRECT	c	ar		280
-PyBUF_INDIRECT	c	e8	@15	280
-PyBUF_MAX_NDIM	c	3g	@11	64
-PyBUF_MAX_NDIM	c	ar		64
-PyBUF_MAX_NDIM	c	e8	@15	64
-PyBUF_ND	c	3g	@11	8
-PyBUF_ND	c	ar		8
-PyBUF_ND	c	e8	@15	8
-PyBUF_READ	c	3g	@11	256
-PyBUF_READ	c	ar		256
-PyBUF_READ	c	e8	@15	256
-PyBUF_RECORDS	c	3g	@11	29
-PyBUF_RECORDS	c	ar		29
-PyBUF_RECORDS	c	e8	@15	29
-PyBUF_RECORDS_RO	c	3g	@11	28
-PyBUF_RECORDS_RO	c	ar		28
-PyBUF_RECORDS_RO	c	e8	@15	28
-PyBUF_SIMPLE	c	3g	@11	0
-PyBUF_SIMPLE	c	ar		0
-PyBUF_SIMPLE	c	e8	@15	0
-PyBUF_STRIDED	c	3g	@11	25
-PyBUF_STRIDED	c	ar		25
-PyBUF_STRIDED	c	e8	@15	25
-PyBUF_STRIDED_RO	c	3g	@11	24
-PyBUF_STRIDED_RO	c	ar		24
-PyBUF_STRIDED_RO	c	e8	@15	24
-PyBUF_STRIDES	c	3g	@11	24
-PyBUF_STRIDES	c	ar		24
-PyBUF_STRIDES	c	e8	@15	24
-PyBUF_WRITABLE	c	3g	@11	1
-PyBUF_WRITABLE	c	ar		1
-PyBUF_WRITABLE	c	e8	@15	1
-PyBUF_WRITE	c	3g	@11	512
-PyBUF_WRITE	c	ar		512
-PyBUF_WRITE	c	e8	@15	512
+PyBUF_ANY_CONTIGUOUS	c	3		152
+PyBUF_ANY_CONTIGUOUS	c	sc	@11	152
+PyBUF_CONTIG	c	3		9
+PyBUF_CONTIG	c	sc	@11	9
+PyBUF_CONTIG_RO	c	3		8
+PyBUF_CONTIG_RO	c	sc	@11	8
+PyBUF_C_CONTIGUOUS	c	3		56
+PyBUF_C_CONTIGUOUS	c	sc	@11	56
+PyBUF_FORMAT	c	3		4
+PyBUF_FORMAT	c	sc	@11	4
+PyBUF_FULL	c	3		285
+PyBUF_FULL	c	sc	@11	285
+PyBUF_FULL_RO	c	3		284
+PyBUF_FULL_RO	c	sc	@11	284
+PyBUF_F_CONTIGUOUS	c	3		88
+PyBUF_F_CONTIGUOUS	c	sc	@11	88
+PyBUF_INDIRECT	c	3		280
+PyBUF_INDIRECT	c	sc	@11	280
+PyBUF_MAX_NDIM	c	3		64
+PyBUF_MAX_NDIM	c	sc	@11	64
+PyBUF_ND	c	3		8
+PyBUF_ND	c	sc	@11	8
+PyBUF_READ	c	3		256
+PyBUF_READ	c	sc	@11	256
+PyBUF_RECORDS	c	3		29
+PyBUF_RECORDS	c	sc	@11	29
+PyBUF_RECORDS_RO	c	3		28
+PyBUF_RECORDS_RO	c	sc	@11	28
+PyBUF_SIMPLE	c	3		0
+PyBUF_SIMPLE	c	sc	@11	0
+PyBUF_STRIDED	c	3		25
+PyBUF_STRIDED	c	sc	@11	25
+PyBUF_STRIDED_RO	c	3		24
+PyBUF_STRIDED_RO	c	sc	@11	24
+PyBUF_STRIDES	c	3		24
+PyBUF_STRIDES	c	sc	@11	24
+PyBUF_WRITABLE	c	3		1
+PyBUF_WRITABLE	c	sc	@11	1
+PyBUF_WRITE	c	3		512
+PyBUF_WRITE	c	sc	@11	512
 PyBUF_WRITEABLE	c	sf		1
 PyBaseExceptionGroupObject	l	34		96 8 ob_base:0:16 dict:16:8 args:24:8 notes:32:8 traceback:40:8 context:48:8 cause:56:8 suppress_context:64:1 msg:72:8 excs:80:8 excs_str:88:8
 PyBaseExceptionGroupObject	l	c		88 8 ob_base:0:16 dict:16:8 args:24:8 notes:32:8 traceback:40:8 context:48:8 cause:56:8 suppress_context:64:1 msg:72:8 excs:80:8
@@ -3517,52 +1808,31 @@ PyBaseExceptionObject	l	3g		72 8 ob_base:0:16 dict:16:8 args:24:8 notes:32:8 tra
 PyBaseExceptionObject	l	ow		88 8 ob_base:0:32 dict:32:8 args:40:8 notes:48:8 traceback:56:8 context:64:8 cause:72:8 suppress_context:80:1
 PyBaseExceptionObject	t	3		typedef struct { PyObject ob_base; PyObject *dict; PyObject *args; PyObject *traceback; PyObject *context; PyObject *cause; char suppress_context; } PyBaseExceptionObject;
 PyBaseExceptionObject	t	sc		typedef struct { PyObject ob_base; PyObject *dict; PyObject *args; PyObject *notes; PyObject *traceback; PyObject *context; PyObject *cause; char suppress_context; } PyBaseExceptionObject;
-PyBaseObject_Type	v	3j	@2	extern PyTypeObject PyBaseObject_Type;
-PyBaseObject_Type	v	ao		extern PyTypeObject PyBaseObject_Type;
-PyBaseObject_Type	v	e8	@15	extern PyTypeObject PyBaseObject_Type;
-PyBool_Check	m	3j	@2	1
-PyBool_Check	m	ao		1
-PyBool_Check	m	e8	@15	1
-PyBool_FromLong	f	3j	@2	PyObject *(PyBool_FromLong)(long);
-PyBool_FromLong	f	ao		PyObject *(PyBool_FromLong)(long);
-PyBool_FromLong	f	e8	@15	PyObject *(PyBool_FromLong)(long);
-PyBool_Type	v	3j	@2	extern PyTypeObject PyBool_Type;
-PyBool_Type	v	ao		extern PyTypeObject PyBool_Type;
-PyBool_Type	v	e8	@15	extern PyTypeObject PyBool_Type;
+PyBaseObject_Type	v	sf	@2	extern PyTypeObject PyBaseObject_Type;
+PyBool_Check	m	sf	@2	1
+PyBool_FromLong	f	sf	@2	PyObject *(PyBool_FromLong)(long);
+PyBool_Type	v	sf	@2	extern PyTypeObject PyBool_Type;
 PyBufferProcs	l	sf		16 8 bf_getbuffer:0:8 bf_releasebuffer:8:8
 PyBufferProcs	t	sf		typedef struct { getbufferproc bf_getbuffer; releasebufferproc bf_releasebuffer; } PyBufferProcs;
-PyBuffer_FillContiguousStrides	f	1o	@11	void (PyBuffer_FillContiguousStrides)(int ndims, Py_ssize_t *shape, Py_ssize_t *strides, int itemsize, char fort);
-PyBuffer_FillContiguousStrides	f	1s	@11	void (PyBuffer_FillContiguousStrides)(int ndims, Py_ssize_t *shape, Py_ssize_t *strides, int itemsize, char order);
-PyBuffer_FillContiguousStrides	f	ar		void (PyBuffer_FillContiguousStrides)(int ndims, Py_ssize_t *shape, Py_ssize_t *strides, int itemsize, char fort);
-PyBuffer_FillContiguousStrides	f	e8	@15	void (PyBuffer_FillContiguousStrides)(int ndims, Py_ssize_t *shape, Py_ssize_t *strides, int itemsize, char order);
-PyBuffer_FillInfo	f	3g	@11	int (PyBuffer_FillInfo)(Py_buffer *view, PyObject *o, void *buf, Py_ssize_t len, int readonly, int flags);
-PyBuffer_FillInfo	f	ar		int (PyBuffer_FillInfo)(Py_buffer *view, PyObject *o, void *buf, Py_ssize_t len, int readonly, int flags);
-PyBuffer_FillInfo	f	e8	@15	int (PyBuffer_FillInfo)(Py_buffer *view, PyObject *o, void *buf, Py_ssize_t len, int readonly, int flags);
+PyBuffer_FillContiguousStrides	f	3		void (PyBuffer_FillContiguousStrides)(int ndims, Py_ssize_t *shape, Py_ssize_t *strides, int itemsize, char fort);
+PyBuffer_FillContiguousStrides	f	cc	@11	void (PyBuffer_FillContiguousStrides)(int ndims, Py_ssize_t *shape, Py_ssize_t *strides, int itemsize, char fort);
+PyBuffer_FillContiguousStrides	f	g0	@11	void (PyBuffer_FillContiguousStrides)(int ndims, Py_ssize_t *shape, Py_ssize_t *strides, int itemsize, char order);
+PyBuffer_FillInfo	f	3		int (PyBuffer_FillInfo)(Py_buffer *view, PyObject *o, void *buf, Py_ssize_t len, int readonly, int flags);
+PyBuffer_FillInfo	f	sc	@11	int (PyBuffer_FillInfo)(Py_buffer *view, PyObject *o, void *buf, Py_ssize_t len, int readonly, int flags);
 PyBuffer_FromContiguous	f	3		int (PyBuffer_FromContiguous)(Py_buffer *view, void *buf, Py_ssize_t len, char order);
-PyBuffer_FromContiguous	f	3g	@11	int (PyBuffer_FromContiguous)(const Py_buffer *view, const void *buf, Py_ssize_t len, char order);
-PyBuffer_FromContiguous	f	ao		int (PyBuffer_FromContiguous)(const Py_buffer *view, const void *buf, Py_ssize_t len, char order);
-PyBuffer_FromContiguous	f	e8	@15	int (PyBuffer_FromContiguous)(const Py_buffer *view, const void *buf, Py_ssize_t len, char order);
+PyBuffer_FromContiguous	f	sc	@11	int (PyBuffer_FromContiguous)(const Py_buffer *view, const void *buf, Py_ssize_t len, char order);
 PyBuffer_GetPointer	f	3		void *(PyBuffer_GetPointer)(Py_buffer *view, Py_ssize_t *indices);
-PyBuffer_GetPointer	f	3g	@11	void *(PyBuffer_GetPointer)(const Py_buffer *view, const Py_ssize_t *indices);
-PyBuffer_GetPointer	f	ao		void *(PyBuffer_GetPointer)(const Py_buffer *view, const Py_ssize_t *indices);
-PyBuffer_GetPointer	f	e8	@15	void *(PyBuffer_GetPointer)(const Py_buffer *view, const Py_ssize_t *indices);
-PyBuffer_IsContiguous	f	1o	@11	int (PyBuffer_IsContiguous)(const Py_buffer *view, char fort);
-PyBuffer_IsContiguous	f	1s	@11	int (PyBuffer_IsContiguous)(const Py_buffer *view, char order);
-PyBuffer_IsContiguous	f	ar		int (PyBuffer_IsContiguous)(const Py_buffer *view, char fort);
-PyBuffer_IsContiguous	f	e8	@15	int (PyBuffer_IsContiguous)(const Py_buffer *view, char order);
-PyBuffer_Release	f	3g	@11	void (PyBuffer_Release)(Py_buffer *view);
-PyBuffer_Release	f	ar		void (PyBuffer_Release)(Py_buffer *view);
-PyBuffer_Release	f	e8	@15	void (PyBuffer_Release)(Py_buffer *view);
-PyBuffer_SizeFromFormat	f	3g	@11	Py_ssize_t (PyBuffer_SizeFromFormat)(const char *format);
-PyBuffer_SizeFromFormat	f	ar		Py_ssize_t (PyBuffer_SizeFromFormat)(const char *format);
-PyBuffer_SizeFromFormat	f	e8	@15	Py_ssize_t (PyBuffer_SizeFromFormat)(const char *format);
+PyBuffer_GetPointer	f	sc	@11	void *(PyBuffer_GetPointer)(const Py_buffer *view, const Py_ssize_t *indices);
+PyBuffer_IsContiguous	f	3		int (PyBuffer_IsContiguous)(const Py_buffer *view, char fort);
+PyBuffer_IsContiguous	f	cc	@11	int (PyBuffer_IsContiguous)(const Py_buffer *view, char fort);
+PyBuffer_IsContiguous	f	g0	@11	int (PyBuffer_IsContiguous)(const Py_buffer *view, char order);
+PyBuffer_Release	f	3		void (PyBuffer_Release)(Py_buffer *view);
+PyBuffer_Release	f	sc	@11	void (PyBuffer_Release)(Py_buffer *view);
+PyBuffer_SizeFromFormat	f	3		Py_ssize_t (PyBuffer_SizeFromFormat)(const char *format);
+PyBuffer_SizeFromFormat	f	sc	@11	Py_ssize_t (PyBuffer_SizeFromFormat)(const char *format);
 PyBuffer_ToContiguous	f	3		int (PyBuffer_ToContiguous)(void *buf, Py_buffer *view, Py_ssize_t len, char order);
-PyBuffer_ToContiguous	f	3g	@11	int (PyBuffer_ToContiguous)(void *buf, const Py_buffer *view, Py_ssize_t len, char order);
-PyBuffer_ToContiguous	f	ao		int (PyBuffer_ToContiguous)(void *buf, const Py_buffer *view, Py_ssize_t len, char order);
-PyBuffer_ToContiguous	f	e8	@15	int (PyBuffer_ToContiguous)(void *buf, const Py_buffer *view, Py_ssize_t len, char order);
-PyByteArrayIter_Type	v	3j	@2	extern PyTypeObject PyByteArrayIter_Type;
-PyByteArrayIter_Type	v	ao		extern PyTypeObject PyByteArrayIter_Type;
-PyByteArrayIter_Type	v	e8	@15	extern PyTypeObject PyByteArrayIter_Type;
+PyBuffer_ToContiguous	f	sc	@11	int (PyBuffer_ToContiguous)(void *buf, const Py_buffer *view, Py_ssize_t len, char order);
+PyByteArrayIter_Type	v	sf	@2	extern PyTypeObject PyByteArrayIter_Type;
 PyByteArrayObject	l	1r		56 8 ob_base:0:24 ob_alloc:24:8 ob_bytes:32:8 ob_start:40:8 ob_exports:48:8
 PyByteArrayObject	l	1s		64 8 ob_base:0:24 ob_alloc:24:8 ob_bytes:32:8 ob_start:40:8 ob_exports:48:8 ob_bytes_object:56:8
 PyByteArrayObject	l	ao		72 8 ob_base:0:40 ob_alloc:40:8 ob_bytes:48:8 ob_start:56:8 ob_exports:64:8
@@ -3571,38 +1841,18 @@ PyByteArrayObject	t	cf		typedef struct { PyVarObject ob_base; Py_ssize_t ob_allo
 PyByteArrayObject	t	g0		typedef struct { PyVarObject ob_base; Py_ssize_t ob_alloc; char *ob_bytes; char *ob_start; Py_ssize_t ob_exports; PyObject *ob_bytes_object; } PyByteArrayObject;
 PyByteArray_AS_STRING	f	sc		char *(PyByteArray_AS_STRING)(PyObject *op);
 PyByteArray_AS_STRING	m	sf		1
-PyByteArray_AsString	f	3j	@2	char *(PyByteArray_AsString)(PyObject *);
-PyByteArray_AsString	f	ao		char *(PyByteArray_AsString)(PyObject *);
-PyByteArray_AsString	f	e8	@15	char *(PyByteArray_AsString)(PyObject *);
-PyByteArray_Check	m	3j	@2	1
-PyByteArray_Check	m	ao		1
-PyByteArray_Check	m	e8	@15	1
-PyByteArray_CheckExact	m	3j	@2	1
-PyByteArray_CheckExact	m	ao		1
-PyByteArray_CheckExact	m	e8	@15	1
-PyByteArray_Concat	f	3j	@2	PyObject *(PyByteArray_Concat)(PyObject *, PyObject *);
-PyByteArray_Concat	f	ao		PyObject *(PyByteArray_Concat)(PyObject *, PyObject *);
-PyByteArray_Concat	f	e8	@15	PyObject *(PyByteArray_Concat)(PyObject *, PyObject *);
-PyByteArray_FromObject	f	3j	@2	PyObject *(PyByteArray_FromObject)(PyObject *);
-PyByteArray_FromObject	f	ao		PyObject *(PyByteArray_FromObject)(PyObject *);
-PyByteArray_FromObject	f	e8	@15	PyObject *(PyByteArray_FromObject)(PyObject *);
-PyByteArray_FromStringAndSize	f	3j	@2	PyObject *(PyByteArray_FromStringAndSize)(const char *, Py_ssize_t);
-PyByteArray_FromStringAndSize	f	ao		PyObject *(PyByteArray_FromStringAndSize)(const char *, Py_ssize_t);
-PyByteArray_FromStringAndSize	f	e8	@15	PyObject *(PyByteArray_FromStringAndSize)(const char *, Py_ssize_t);
+PyByteArray_AsString	f	sf	@2	char *(PyByteArray_AsString)(PyObject *);
+PyByteArray_Check	m	sf	@2	1
+PyByteArray_CheckExact	m	sf	@2	1
+PyByteArray_Concat	f	sf	@2	PyObject *(PyByteArray_Concat)(PyObject *, PyObject *);
+PyByteArray_FromObject	f	sf	@2	PyObject *(PyByteArray_FromObject)(PyObject *);
+PyByteArray_FromStringAndSize	f	sf	@2	PyObject *(PyByteArray_FromStringAndSize)(const char *, Py_ssize_t);
 PyByteArray_GET_SIZE	f	sc		Py_ssize_t (PyByteArray_GET_SIZE)(PyObject *op);
 PyByteArray_GET_SIZE	m	sf		1
-PyByteArray_Resize	f	3j	@2	int (PyByteArray_Resize)(PyObject *, Py_ssize_t);
-PyByteArray_Resize	f	ao		int (PyByteArray_Resize)(PyObject *, Py_ssize_t);
-PyByteArray_Resize	f	e8	@15	int (PyByteArray_Resize)(PyObject *, Py_ssize_t);
-PyByteArray_Size	f	3j	@2	Py_ssize_t (PyByteArray_Size)(PyObject *);
-PyByteArray_Size	f	ao		Py_ssize_t (PyByteArray_Size)(PyObject *);
-PyByteArray_Size	f	e8	@15	Py_ssize_t (PyByteArray_Size)(PyObject *);
-PyByteArray_Type	v	3j	@2	extern PyTypeObject PyByteArray_Type;
-PyByteArray_Type	v	ao		extern PyTypeObject PyByteArray_Type;
-PyByteArray_Type	v	e8	@15	extern PyTypeObject PyByteArray_Type;
-PyBytesIter_Type	v	3j	@2	extern PyTypeObject PyBytesIter_Type;
-PyBytesIter_Type	v	ao		extern PyTypeObject PyBytesIter_Type;
-PyBytesIter_Type	v	e8	@15	extern PyTypeObject PyBytesIter_Type;
+PyByteArray_Resize	f	sf	@2	int (PyByteArray_Resize)(PyObject *, Py_ssize_t);
+PyByteArray_Size	f	sf	@2	Py_ssize_t (PyByteArray_Size)(PyObject *);
+PyByteArray_Type	v	sf	@2	extern PyTypeObject PyByteArray_Type;
+PyBytesIter_Type	v	sf	@2	extern PyTypeObject PyBytesIter_Type;
 PyBytesObject	l	3j		40 8 ob_base:0:24 ob_shash:24:8 ob_sval:32:1
 PyBytesObject	l	ow		56 8 ob_base:0:40 ob_shash:40:8 ob_sval:48:1
 PyBytesObject	t	sf		typedef struct { PyVarObject ob_base; Py_hash_t ob_shash; char ob_sval[1]; } PyBytesObject;
@@ -3621,54 +1871,24 @@ PyBytesWriter_Resize	f	g0		int (PyBytesWriter_Resize)(PyBytesWriter *writer, Py_
 PyBytesWriter_WriteBytes	f	g0		int (PyBytesWriter_WriteBytes)(PyBytesWriter *writer, const void *bytes, Py_ssize_t size);
 PyBytes_AS_STRING	f	sc		char *(PyBytes_AS_STRING)(PyObject *op);
 PyBytes_AS_STRING	m	sf		1
-PyBytes_AsString	f	3j	@2	char *(PyBytes_AsString)(PyObject *);
-PyBytes_AsString	f	ao		char *(PyBytes_AsString)(PyObject *);
-PyBytes_AsString	f	e8	@15	char *(PyBytes_AsString)(PyObject *);
-PyBytes_AsStringAndSize	f	3j	@2	int (PyBytes_AsStringAndSize)(PyObject *obj, char **s, Py_ssize_t *len);
-PyBytes_AsStringAndSize	f	ao		int (PyBytes_AsStringAndSize)(PyObject *obj, char **s, Py_ssize_t *len);
-PyBytes_AsStringAndSize	f	e8	@15	int (PyBytes_AsStringAndSize)(PyObject *obj, char **s, Py_ssize_t *len);
-PyBytes_Check	m	3j	@2	1
-PyBytes_Check	m	ao		1
-PyBytes_Check	m	e8	@15	1
-PyBytes_CheckExact	m	3j	@2	1
-PyBytes_CheckExact	m	ao		1
-PyBytes_CheckExact	m	e8	@15	1
-PyBytes_Concat	f	3j	@2	void (PyBytes_Concat)(PyObject **, PyObject *);
-PyBytes_Concat	f	ao		void (PyBytes_Concat)(PyObject **, PyObject *);
-PyBytes_Concat	f	e8	@15	void (PyBytes_Concat)(PyObject **, PyObject *);
-PyBytes_ConcatAndDel	f	3j	@2	void (PyBytes_ConcatAndDel)(PyObject **, PyObject *);
-PyBytes_ConcatAndDel	f	ao		void (PyBytes_ConcatAndDel)(PyObject **, PyObject *);
-PyBytes_ConcatAndDel	f	e8	@15	void (PyBytes_ConcatAndDel)(PyObject **, PyObject *);
-PyBytes_DecodeEscape	f	3j	@2	PyObject *(PyBytes_DecodeEscape)(const char *, Py_ssize_t, const char *, Py_ssize_t, const char *);
-PyBytes_DecodeEscape	f	ao		PyObject *(PyBytes_DecodeEscape)(const char *, Py_ssize_t, const char *, Py_ssize_t, const char *);
-PyBytes_DecodeEscape	f	e8	@15	PyObject *(PyBytes_DecodeEscape)(const char *, Py_ssize_t, const char *, Py_ssize_t, const char *);
-PyBytes_FromFormat	f	3j	@2	PyObject *(PyBytes_FromFormat)(const char *, ...);
-PyBytes_FromFormat	f	ao		PyObject *(PyBytes_FromFormat)(const char *, ...);
-PyBytes_FromFormat	f	e8	@15	PyObject *(PyBytes_FromFormat)(const char *, ...);
-PyBytes_FromFormatV	f	3j	@2	PyObject *(PyBytes_FromFormatV)(const char *, __builtin_va_list);
-PyBytes_FromFormatV	f	ao		PyObject *(PyBytes_FromFormatV)(const char *, __builtin_va_list);
-PyBytes_FromFormatV	f	e8	@15	PyObject *(PyBytes_FromFormatV)(const char *, __builtin_va_list);
-PyBytes_FromObject	f	3j	@2	PyObject *(PyBytes_FromObject)(PyObject *);
-PyBytes_FromObject	f	ao		PyObject *(PyBytes_FromObject)(PyObject *);
-PyBytes_FromObject	f	e8	@15	PyObject *(PyBytes_FromObject)(PyObject *);
-PyBytes_FromString	f	3j	@2	PyObject *(PyBytes_FromString)(const char *);
-PyBytes_FromString	f	ao		PyObject *(PyBytes_FromString)(const char *);
-PyBytes_FromString	f	e8	@15	PyObject *(PyBytes_FromString)(const char *);
-PyBytes_FromStringAndSize	f	3j	@2	PyObject *(PyBytes_FromStringAndSize)(const char *, Py_ssize_t);
-PyBytes_FromStringAndSize	f	ao		PyObject *(PyBytes_FromStringAndSize)(const char *, Py_ssize_t);
-PyBytes_FromStringAndSize	f	e8	@15	PyObject *(PyBytes_FromStringAndSize)(const char *, Py_ssize_t);
+PyBytes_AsString	f	sf	@2	char *(PyBytes_AsString)(PyObject *);
+PyBytes_AsStringAndSize	f	sf	@2	int (PyBytes_AsStringAndSize)(PyObject *obj, char **s, Py_ssize_t *len);
+PyBytes_Check	m	sf	@2	1
+PyBytes_CheckExact	m	sf	@2	1
+PyBytes_Concat	f	sf	@2	void (PyBytes_Concat)(PyObject **, PyObject *);
+PyBytes_ConcatAndDel	f	sf	@2	void (PyBytes_ConcatAndDel)(PyObject **, PyObject *);
+PyBytes_DecodeEscape	f	sf	@2	PyObject *(PyBytes_DecodeEscape)(const char *, Py_ssize_t, const char *, Py_ssize_t, const char *);
+PyBytes_FromFormat	f	sf	@2	PyObject *(PyBytes_FromFormat)(const char *, ...);
+PyBytes_FromFormatV	f	sf	@2	PyObject *(PyBytes_FromFormatV)(const char *, __builtin_va_list);
+PyBytes_FromObject	f	sf	@2	PyObject *(PyBytes_FromObject)(PyObject *);
+PyBytes_FromString	f	sf	@2	PyObject *(PyBytes_FromString)(const char *);
+PyBytes_FromStringAndSize	f	sf	@2	PyObject *(PyBytes_FromStringAndSize)(const char *, Py_ssize_t);
 PyBytes_GET_SIZE	f	sc		Py_ssize_t (PyBytes_GET_SIZE)(PyObject *op);
 PyBytes_GET_SIZE	m	sf		1
 PyBytes_Join	f	o0		PyObject *(PyBytes_Join)(PyObject *sep, PyObject *iterable);
-PyBytes_Repr	f	3j	@2	PyObject *(PyBytes_Repr)(PyObject *, int);
-PyBytes_Repr	f	ao		PyObject *(PyBytes_Repr)(PyObject *, int);
-PyBytes_Repr	f	e8	@15	PyObject *(PyBytes_Repr)(PyObject *, int);
-PyBytes_Size	f	3j	@2	Py_ssize_t (PyBytes_Size)(PyObject *);
-PyBytes_Size	f	ao		Py_ssize_t (PyBytes_Size)(PyObject *);
-PyBytes_Size	f	e8	@15	Py_ssize_t (PyBytes_Size)(PyObject *);
-PyBytes_Type	v	3j	@2	extern PyTypeObject PyBytes_Type;
-PyBytes_Type	v	ao		extern PyTypeObject PyBytes_Type;
-PyBytes_Type	v	e8	@15	extern PyTypeObject PyBytes_Type;
+PyBytes_Repr	f	sf	@2	PyObject *(PyBytes_Repr)(PyObject *, int);
+PyBytes_Size	f	sf	@2	Py_ssize_t (PyBytes_Size)(PyObject *);
+PyBytes_Type	v	sf	@2	extern PyTypeObject PyBytes_Type;
 PyCF_ALLOW_INCOMPLETE_INPUT	c	se		16384
 PyCF_ALLOW_TOP_LEVEL_AWAIT	c	sf		8192
 PyCF_COMPILE_MASK	c	1		13824
@@ -3682,28 +1902,16 @@ PyCF_ONLY_AST	c	sf		1024
 PyCF_OPTIMIZED_AST	c	s0		33792
 PyCF_SOURCE_IS_UTF8	c	sf		256
 PyCF_TYPE_COMMENTS	c	sf		4096
-PyCFunction	t	3j	@2	typedef PyObject *(*PyCFunction)(PyObject *, PyObject *);
-PyCFunction	t	ao		typedef PyObject *(*PyCFunction)(PyObject *, PyObject *);
-PyCFunction	t	e8	@15	typedef PyObject *(*PyCFunction)(PyObject *, PyObject *);
-PyCFunctionFast	t	34	@2	typedef PyObject *(*PyCFunctionFast)(PyObject *, PyObject *const *, Py_ssize_t);
-PyCFunctionFast	t	ao		typedef PyObject *(*PyCFunctionFast)(PyObject *, PyObject *const *, Py_ssize_t);
-PyCFunctionFast	t	e8	@15	typedef PyObject *(*PyCFunctionFast)(PyObject *, PyObject *const *, Py_ssize_t);
-PyCFunctionFastWithKeywords	t	34	@2	typedef PyObject *(*PyCFunctionFastWithKeywords)(PyObject *, PyObject *const *, Py_ssize_t, PyObject *);
-PyCFunctionFastWithKeywords	t	ao		typedef PyObject *(*PyCFunctionFastWithKeywords)(PyObject *, PyObject *const *, Py_ssize_t, PyObject *);
-PyCFunctionFastWithKeywords	t	e8	@15	typedef PyObject *(*PyCFunctionFastWithKeywords)(PyObject *, PyObject *const *, Py_ssize_t, PyObject *);
+PyCFunction	t	sf	@2	typedef PyObject *(*PyCFunction)(PyObject *, PyObject *);
+PyCFunctionFast	t	s0	@2	typedef PyObject *(*PyCFunctionFast)(PyObject *, PyObject *const *, Py_ssize_t);
+PyCFunctionFastWithKeywords	t	s0	@2	typedef PyObject *(*PyCFunctionFastWithKeywords)(PyObject *, PyObject *const *, Py_ssize_t, PyObject *);
 PyCFunctionObject	l	3j		56 8 ob_base:0:16 m_ml:16:8 m_self:24:8 m_module:32:8 m_weakreflist:40:8 vectorcall:48:8
 PyCFunctionObject	l	ow		72 8 ob_base:0:32 m_ml:32:8 m_self:40:8 m_module:48:8 m_weakreflist:56:8 vectorcall:64:8
 PyCFunctionObject	t	sf		typedef struct { PyObject ob_base; PyMethodDef *m_ml; PyObject *m_self; PyObject *m_module; PyObject *m_weakreflist; vectorcallfunc vectorcall; } PyCFunctionObject;
-PyCFunctionWithKeywords	t	3j	@2	typedef PyObject *(*PyCFunctionWithKeywords)(PyObject *, PyObject *, PyObject *);
-PyCFunctionWithKeywords	t	ao		typedef PyObject *(*PyCFunctionWithKeywords)(PyObject *, PyObject *, PyObject *);
-PyCFunctionWithKeywords	t	e8	@15	typedef PyObject *(*PyCFunctionWithKeywords)(PyObject *, PyObject *, PyObject *);
+PyCFunctionWithKeywords	t	sf	@2	typedef PyObject *(*PyCFunctionWithKeywords)(PyObject *, PyObject *, PyObject *);
 PyCFunction_Call	f	f	@2	PyObject *(PyCFunction_Call)(PyObject *, PyObject *, PyObject *);
-PyCFunction_Check	m	3j	@2	1
-PyCFunction_Check	m	ao		1
-PyCFunction_Check	m	e8	@15	1
-PyCFunction_CheckExact	m	3j	@2	1
-PyCFunction_CheckExact	m	ao		1
-PyCFunction_CheckExact	m	e8	@15	1
+PyCFunction_Check	m	sf	@2	1
+PyCFunction_CheckExact	m	sf	@2	1
 PyCFunction_GET_CLASS	f	sc		PyTypeObject *(PyCFunction_GET_CLASS)(PyObject *func_obj);
 PyCFunction_GET_CLASS	m	sf		1
 PyCFunction_GET_FLAGS	f	sc		int (PyCFunction_GET_FLAGS)(PyObject *func);
@@ -3712,98 +1920,41 @@ PyCFunction_GET_FUNCTION	f	sc		PyCFunction (PyCFunction_GET_FUNCTION)(PyObject *
 PyCFunction_GET_FUNCTION	m	sf		1
 PyCFunction_GET_SELF	f	sc		PyObject *(PyCFunction_GET_SELF)(PyObject *func_obj);
 PyCFunction_GET_SELF	m	sf		1
-PyCFunction_GetFlags	f	3j	@2	int (PyCFunction_GetFlags)(PyObject *);
-PyCFunction_GetFlags	f	ao		int (PyCFunction_GetFlags)(PyObject *);
-PyCFunction_GetFlags	f	e8	@15	int (PyCFunction_GetFlags)(PyObject *);
-PyCFunction_GetFunction	f	3j	@2	PyCFunction (PyCFunction_GetFunction)(PyObject *);
-PyCFunction_GetFunction	f	ao		PyCFunction (PyCFunction_GetFunction)(PyObject *);
-PyCFunction_GetFunction	f	e8	@15	PyCFunction (PyCFunction_GetFunction)(PyObject *);
-PyCFunction_GetSelf	f	3j	@2	PyObject *(PyCFunction_GetSelf)(PyObject *);
-PyCFunction_GetSelf	f	ao		PyObject *(PyCFunction_GetSelf)(PyObject *);
-PyCFunction_GetSelf	f	e8	@15	PyObject *(PyCFunction_GetSelf)(PyObject *);
-PyCFunction_New	f	3i	@2	PyObject *(PyCFunction_New)(PyMethodDef *, PyObject *);
-PyCFunction_New	f	ao		PyObject *(PyCFunction_New)(PyMethodDef *, PyObject *);
-PyCFunction_New	f	e8	@15	PyObject *(PyCFunction_New)(PyMethodDef *, PyObject *);
-PyCFunction_New	m	3j	@2	2
-PyCFunction_New	m	ao		2
-PyCFunction_New	m	e8	@15	2
-PyCFunction_NewEx	f	3j	@2	PyObject *(PyCFunction_NewEx)(PyMethodDef *, PyObject *, PyObject *);
-PyCFunction_NewEx	f	ao		PyObject *(PyCFunction_NewEx)(PyMethodDef *, PyObject *, PyObject *);
-PyCFunction_NewEx	f	e8	@15	PyObject *(PyCFunction_NewEx)(PyMethodDef *, PyObject *, PyObject *);
-PyCFunction_NewEx	m	3j	@9	3
-PyCFunction_NewEx	m	ao		3
-PyCFunction_NewEx	m	e8	@15	3
-PyCFunction_Type	v	3j	@2	extern PyTypeObject PyCFunction_Type;
-PyCFunction_Type	v	ao		extern PyTypeObject PyCFunction_Type;
-PyCFunction_Type	v	e8	@15	extern PyTypeObject PyCFunction_Type;
-PyCMethod	t	2o	@2	typedef PyObject *(*PyCMethod)(PyObject *, PyTypeObject *, PyObject *const *, Py_ssize_t, PyObject *);
-PyCMethod	t	3k		typedef PyObject *(*PyCMethod)(PyObject *, PyTypeObject *, PyObject *const *, size_t, PyObject *);
-PyCMethod	t	74		typedef PyObject *(*PyCMethod)(PyObject *, PyTypeObject *, PyObject *const *, Py_ssize_t, PyObject *);
-PyCMethod	t	e8	@15	typedef PyObject *(*PyCMethod)(PyObject *, PyTypeObject *, PyObject *const *, Py_ssize_t, PyObject *);
-PyCMethod	t	v	@2	typedef PyObject *(*PyCMethod)(PyObject *, PyTypeObject *, PyObject *const *, size_t, PyObject *);
+PyCFunction_GetFlags	f	sf	@2	int (PyCFunction_GetFlags)(PyObject *);
+PyCFunction_GetFunction	f	sf	@2	PyCFunction (PyCFunction_GetFunction)(PyObject *);
+PyCFunction_GetSelf	f	sf	@2	PyObject *(PyCFunction_GetSelf)(PyObject *);
+PyCFunction_New	f	se	@2	PyObject *(PyCFunction_New)(PyMethodDef *, PyObject *);
+PyCFunction_New	m	sf	@2	2
+PyCFunction_NewEx	f	sf	@2	PyObject *(PyCFunction_NewEx)(PyMethodDef *, PyObject *, PyObject *);
+PyCFunction_NewEx	m	sf	@9	3
+PyCFunction_Type	v	sf	@2	extern PyTypeObject PyCFunction_Type;
+PyCMethod	t	4f	@2	typedef PyObject *(*PyCMethod)(PyObject *, PyTypeObject *, PyObject *const *, size_t, PyObject *);
+PyCMethod	t	o0	@2	typedef PyObject *(*PyCMethod)(PyObject *, PyTypeObject *, PyObject *const *, Py_ssize_t, PyObject *);
 PyCMethodObject	l	3j		64 8 func:0:56 mm_class:56:8
 PyCMethodObject	l	ow		80 8 func:0:72 mm_class:72:8
 PyCMethodObject	t	sf		typedef struct { PyCFunctionObject func; PyTypeObject *mm_class; } PyCMethodObject;
 PyCMethod_Check	m	sf		1
 PyCMethod_CheckExact	m	sf		1
-PyCMethod_New	f	3j	@9	PyObject *(PyCMethod_New)(PyMethodDef *, PyObject *, PyObject *, PyTypeObject *);
-PyCMethod_New	f	ao		PyObject *(PyCMethod_New)(PyMethodDef *, PyObject *, PyObject *, PyTypeObject *);
-PyCMethod_New	f	e8	@15	PyObject *(PyCMethod_New)(PyMethodDef *, PyObject *, PyObject *, PyTypeObject *);
+PyCMethod_New	f	sf	@9	PyObject *(PyCMethod_New)(PyMethodDef *, PyObject *, PyObject *, PyTypeObject *);
 PyCMethod_Type	v	sf		extern PyTypeObject PyCMethod_Type;
-PyCallIter_Check	m	3j	@2	1
-PyCallIter_Check	m	ao		1
-PyCallIter_Check	m	e8	@15	1
-PyCallIter_New	f	3j	@2	PyObject *(PyCallIter_New)(PyObject *, PyObject *);
-PyCallIter_New	f	ao		PyObject *(PyCallIter_New)(PyObject *, PyObject *);
-PyCallIter_New	f	e8	@15	PyObject *(PyCallIter_New)(PyObject *, PyObject *);
-PyCallIter_Type	v	3j	@2	extern PyTypeObject PyCallIter_Type;
-PyCallIter_Type	v	ao		extern PyTypeObject PyCallIter_Type;
-PyCallIter_Type	v	e8	@15	extern PyTypeObject PyCallIter_Type;
-PyCallable_Check	f	3j	@2	int (PyCallable_Check)(PyObject *);
-PyCallable_Check	f	ao		int (PyCallable_Check)(PyObject *);
-PyCallable_Check	f	e8	@15	int (PyCallable_Check)(PyObject *);
-PyCapsule_CheckExact	m	3j	@2	1
-PyCapsule_CheckExact	m	ao		1
-PyCapsule_CheckExact	m	e8	@15	1
-PyCapsule_Destructor	t	3j	@2	typedef void (*PyCapsule_Destructor)(PyObject *);
-PyCapsule_Destructor	t	ao		typedef void (*PyCapsule_Destructor)(PyObject *);
-PyCapsule_Destructor	t	e8	@15	typedef void (*PyCapsule_Destructor)(PyObject *);
-PyCapsule_GetContext	f	3j	@2	void *(PyCapsule_GetContext)(PyObject *capsule);
-PyCapsule_GetContext	f	ao		void *(PyCapsule_GetContext)(PyObject *capsule);
-PyCapsule_GetContext	f	e8	@15	void *(PyCapsule_GetContext)(PyObject *capsule);
-PyCapsule_GetDestructor	f	3j	@2	PyCapsule_Destructor (PyCapsule_GetDestructor)(PyObject *capsule);
-PyCapsule_GetDestructor	f	ao		PyCapsule_Destructor (PyCapsule_GetDestructor)(PyObject *capsule);
-PyCapsule_GetDestructor	f	e8	@15	PyCapsule_Destructor (PyCapsule_GetDestructor)(PyObject *capsule);
-PyCapsule_GetName	f	3j	@2	const char *(PyCapsule_GetName)(PyObject *capsule);
-PyCapsule_GetName	f	ao		const char *(PyCapsule_GetName)(PyObject *capsule);
-PyCapsule_GetName	f	e8	@15	const char *(PyCapsule_GetName)(PyObject *capsule);
-PyCapsule_GetPointer	f	3j	@2	void *(PyCapsule_GetPointer)(PyObject *capsule, const char *name);
-PyCapsule_GetPointer	f	ao		void *(PyCapsule_GetPointer)(PyObject *capsule, const char *name);
-PyCapsule_GetPointer	f	e8	@15	void *(PyCapsule_GetPointer)(PyObject *capsule, const char *name);
-PyCapsule_Import	f	3j	@2	void *(PyCapsule_Import)(const char *name, int no_block);
-PyCapsule_Import	f	ao		void *(PyCapsule_Import)(const char *name, int no_block);
-PyCapsule_Import	f	e8	@15	void *(PyCapsule_Import)(const char *name, int no_block);
-PyCapsule_IsValid	f	3j	@2	int (PyCapsule_IsValid)(PyObject *capsule, const char *name);
-PyCapsule_IsValid	f	ao		int (PyCapsule_IsValid)(PyObject *capsule, const char *name);
-PyCapsule_IsValid	f	e8	@15	int (PyCapsule_IsValid)(PyObject *capsule, const char *name);
-PyCapsule_New	f	3j	@2	PyObject *(PyCapsule_New)(void *pointer, const char *name, PyCapsule_Destructor destructor);
-PyCapsule_New	f	ao		PyObject *(PyCapsule_New)(void *pointer, const char *name, PyCapsule_Destructor destructor);
-PyCapsule_New	f	e8	@15	PyObject *(PyCapsule_New)(void *pointer, const char *name, PyCapsule_Destructor destructor);
-PyCapsule_SetContext	f	3j	@2	int (PyCapsule_SetContext)(PyObject *capsule, void *context);
-PyCapsule_SetContext	f	ao		int (PyCapsule_SetContext)(PyObject *capsule, void *context);
-PyCapsule_SetContext	f	e8	@15	int (PyCapsule_SetContext)(PyObject *capsule, void *context);
-PyCapsule_SetDestructor	f	3j	@2	int (PyCapsule_SetDestructor)(PyObject *capsule, PyCapsule_Destructor destructor);
-PyCapsule_SetDestructor	f	ao		int (PyCapsule_SetDestructor)(PyObject *capsule, PyCapsule_Destructor destructor);
-PyCapsule_SetDestructor	f	e8	@15	int (PyCapsule_SetDestructor)(PyObject *capsule, PyCapsule_Destructor destructor);
-PyCapsule_SetName	f	3j	@2	int (PyCapsule_SetName)(PyObject *capsule, const char *name);
-PyCapsule_SetName	f	ao		int (PyCapsule_SetName)(PyObject *capsule, const char *name);
-PyCapsule_SetName	f	e8	@15	int (PyCapsule_SetName)(PyObject *capsule, const char *name);
-PyCapsule_SetPointer	f	3j	@2	int (PyCapsule_SetPointer)(PyObject *capsule, void *pointer);
-PyCapsule_SetPointer	f	ao		int (PyCapsule_SetPointer)(PyObject *capsule, void *pointer);
-PyCapsule_SetPointer	f	e8	@15	int (PyCapsule_SetPointer)(PyObject *capsule, void *pointer);
-PyCapsule_Type	v	3j	@2	extern PyTypeObject PyCapsule_Type;
-PyCapsule_Type	v	ao		extern PyTypeObject PyCapsule_Type;
-PyCapsule_Type	v	e8	@15	extern PyTypeObject PyCapsule_Type;
+PyCallIter_Check	m	sf	@2	1
+PyCallIter_New	f	sf	@2	PyObject *(PyCallIter_New)(PyObject *, PyObject *);
+PyCallIter_Type	v	sf	@2	extern PyTypeObject PyCallIter_Type;
+PyCallable_Check	f	sf	@2	int (PyCallable_Check)(PyObject *);
+PyCapsule_CheckExact	m	sf	@2	1
+PyCapsule_Destructor	t	sf	@2	typedef void (*PyCapsule_Destructor)(PyObject *);
+PyCapsule_GetContext	f	sf	@2	void *(PyCapsule_GetContext)(PyObject *capsule);
+PyCapsule_GetDestructor	f	sf	@2	PyCapsule_Destructor (PyCapsule_GetDestructor)(PyObject *capsule);
+PyCapsule_GetName	f	sf	@2	const char *(PyCapsule_GetName)(PyObject *capsule);
+PyCapsule_GetPointer	f	sf	@2	void *(PyCapsule_GetPointer)(PyObject *capsule, const char *name);
+PyCapsule_Import	f	sf	@2	void *(PyCapsule_Import)(const char *name, int no_block);
+PyCapsule_IsValid	f	sf	@2	int (PyCapsule_IsValid)(PyObject *capsule, const char *name);
+PyCapsule_New	f	sf	@2	PyObject *(PyCapsule_New)(void *pointer, const char *name, PyCapsule_Destructor destructor);
+PyCapsule_SetContext	f	sf	@2	int (PyCapsule_SetContext)(PyObject *capsule, void *context);
+PyCapsule_SetDestructor	f	sf	@2	int (PyCapsule_SetDestructor)(PyObject *capsule, PyCapsule_Destructor destructor);
+PyCapsule_SetName	f	sf	@2	int (PyCapsule_SetName)(PyObject *capsule, const char *name);
+PyCapsule_SetPointer	f	sf	@2	int (PyCapsule_SetPointer)(PyObject *capsule, void *pointer);
+PyCapsule_Type	v	sf	@2	extern PyTypeObject PyCapsule_Type;
 PyCellObject	l	3j		24 8 ob_base:0:16 ob_ref:16:8
 PyCellObject	l	ow		40 8 ob_base:0:32 ob_ref:32:8
 PyCellObject	t	sf		typedef struct { PyObject ob_base; PyObject *ob_ref; } PyCellObject;
@@ -3816,9 +1967,7 @@ PyCell_SET	f	s8		void (PyCell_SET)(PyObject *op, PyObject *value);
 PyCell_SET	m	sf		2
 PyCell_Set	f	sf		int (PyCell_Set)(PyObject *, PyObject *);
 PyCell_Type	v	sf		extern PyTypeObject PyCell_Type;
-PyClassMethodDescr_Type	v	3j	@2	extern PyTypeObject PyClassMethodDescr_Type;
-PyClassMethodDescr_Type	v	ao		extern PyTypeObject PyClassMethodDescr_Type;
-PyClassMethodDescr_Type	v	e8	@15	extern PyTypeObject PyClassMethodDescr_Type;
+PyClassMethodDescr_Type	v	sf	@2	extern PyTypeObject PyClassMethodDescr_Type;
 PyClassMethod_New	f	sf		PyObject *(PyClassMethod_New)(PyObject *);
 PyClassMethod_Type	v	sf		extern PyTypeObject PyClassMethod_Type;
 PyCodeAddressRange	l	se		40 8 ar_start:0:4 ar_end:4:4 ar_line:8:4 opaque:16:24
@@ -3835,15 +1984,11 @@ PyCodeObject	l	lc		240 8 ob_base:0:40 co_consts:40:8 co_names:48:8 co_exceptiont
 PyCodeObject	s	1	@2	struct PyCodeObject { PyObject ob_base; int co_argcount; int co_posonlyargcount; int co_kwonlyargcount; int co_nlocals; int co_stacksize; int co_flags; int co_firstlineno; PyObject *co_code; PyObject *co_consts; PyObject *co_names; PyObject *co_varnames; PyObject *co_freevars; PyObject *co_cellvars; Py_ssize_t *co_cell2arg; PyObject *co_filename; PyObject *co_name; PyObject *co_lnotab; void *co_zombieframe; PyObject *co_weakreflist; void *co_extra; unsigned char *co_opcache_map; _PyOpcache *co_opcache; int co_opcache_flag; unsigned char co_opcache_size; };
 PyCodeObject	s	2	@2	struct PyCodeObject { PyObject ob_base; int co_argcount; int co_posonlyargcount; int co_kwonlyargcount; int co_nlocals; int co_stacksize; int co_flags; int co_firstlineno; PyObject *co_code; PyObject *co_consts; PyObject *co_names; PyObject *co_varnames; PyObject *co_freevars; PyObject *co_cellvars; Py_ssize_t *co_cell2arg; PyObject *co_filename; PyObject *co_name; PyObject *co_linetable; void *co_zombieframe; PyObject *co_weakreflist; void *co_extra; unsigned char *co_opcache_map; _PyOpcache *co_opcache; int co_opcache_flag; unsigned char co_opcache_size; };
 PyCodeObject	s	2o	@2	struct PyCodeObject { PyVarObject ob_base; PyObject *co_consts; PyObject *co_names; PyObject *co_exceptiontable; int co_flags; int co_argcount; int co_posonlyargcount; int co_kwonlyargcount; int co_stacksize; int co_firstlineno; int co_nlocalsplus; int co_framesize; int co_nlocals; int co_ncellvars; int co_nfreevars; uint32_t co_version; PyObject *co_localsplusnames; PyObject *co_localspluskinds; PyObject *co_filename; PyObject *co_name; PyObject *co_qualname; PyObject *co_linetable; PyObject *co_weakreflist; _PyExecutorArray *co_executors; _PyCoCached *_co_cached; uintptr_t _co_instrumentation_version; struct _PyCoMonitoringData *_co_monitoring; Py_ssize_t _co_unique_id; int _co_firsttraceable; void *co_extra; char co_code_adaptive[1]; };
-PyCodeObject	s	3k		struct PyCodeObject { PyVarObject ob_base; PyObject *co_consts; PyObject *co_names; PyObject *co_exceptiontable; int co_flags; int co_argcount; int co_posonlyargcount; int co_kwonlyargcount; int co_stacksize; int co_firstlineno; int co_nlocalsplus; int co_framesize; int co_nlocals; int co_ncellvars; int co_nfreevars; uint32_t co_version; PyObject *co_localsplusnames; PyObject *co_localspluskinds; PyObject *co_filename; PyObject *co_name; PyObject *co_qualname; PyObject *co_linetable; PyObject *co_weakreflist; _PyExecutorArray *co_executors; _PyCoCached *_co_cached; uintptr_t _co_instrumentation_version; _PyCoMonitoringData *_co_monitoring; int _co_firsttraceable; void *co_extra; char co_code_adaptive[1]; };
 PyCodeObject	s	4	@2	struct PyCodeObject { PyVarObject ob_base; PyObject *co_consts; PyObject *co_names; PyObject *co_exceptiontable; int co_flags; short co_warmup; short _co_linearray_entry_size; int co_argcount; int co_posonlyargcount; int co_kwonlyargcount; int co_stacksize; int co_firstlineno; int co_nlocalsplus; int co_nlocals; int co_nplaincellvars; int co_ncellvars; int co_nfreevars; PyObject *co_localsplusnames; PyObject *co_localspluskinds; PyObject *co_filename; PyObject *co_name; PyObject *co_qualname; PyObject *co_linetable; PyObject *co_weakreflist; PyObject *_co_code; char *_co_linearray; int _co_firsttraceable; void *co_extra; char co_code_adaptive[1]; };
-PyCodeObject	s	74		struct PyCodeObject { PyVarObject ob_base; PyObject *co_consts; PyObject *co_names; PyObject *co_exceptiontable; int co_flags; int co_argcount; int co_posonlyargcount; int co_kwonlyargcount; int co_stacksize; int co_firstlineno; int co_nlocalsplus; int co_framesize; int co_nlocals; int co_ncellvars; int co_nfreevars; uint32_t co_version; PyObject *co_localsplusnames; PyObject *co_localspluskinds; PyObject *co_filename; PyObject *co_name; PyObject *co_qualname; PyObject *co_linetable; PyObject *co_weakreflist; _PyExecutorArray *co_executors; _PyCoCached *_co_cached; uintptr_t _co_instrumentation_version; struct _PyCoMonitoringData *_co_monitoring; Py_ssize_t _co_unique_id; int _co_firsttraceable; void *co_extra; _PyCodeArray *co_tlbc; char co_code_adaptive[1]; };
+PyCodeObject	s	40	@2	struct PyCodeObject { PyVarObject ob_base; PyObject *co_consts; PyObject *co_names; PyObject *co_exceptiontable; int co_flags; int co_argcount; int co_posonlyargcount; int co_kwonlyargcount; int co_stacksize; int co_firstlineno; int co_nlocalsplus; int co_framesize; int co_nlocals; int co_ncellvars; int co_nfreevars; uint32_t co_version; PyObject *co_localsplusnames; PyObject *co_localspluskinds; PyObject *co_filename; PyObject *co_name; PyObject *co_qualname; PyObject *co_linetable; PyObject *co_weakreflist; _PyExecutorArray *co_executors; _PyCoCached *_co_cached; uintptr_t _co_instrumentation_version; _PyCoMonitoringData *_co_monitoring; int _co_firsttraceable; void *co_extra; char co_code_adaptive[1]; };
 PyCodeObject	s	8	@2	struct PyCodeObject { PyVarObject ob_base; PyObject *co_consts; PyObject *co_names; PyObject *co_exceptiontable; int co_flags; int co_argcount; int co_posonlyargcount; int co_kwonlyargcount; int co_stacksize; int co_firstlineno; int co_nlocalsplus; int co_framesize; int co_nlocals; int co_ncellvars; int co_nfreevars; uint32_t co_version; PyObject *co_localsplusnames; PyObject *co_localspluskinds; PyObject *co_filename; PyObject *co_name; PyObject *co_qualname; PyObject *co_linetable; PyObject *co_weakreflist; _PyCoCached *_co_cached; uint64_t _co_instrumentation_version; _PyCoMonitoringData *_co_monitoring; int _co_firsttraceable; void *co_extra; char co_code_adaptive[1]; };
-PyCodeObject	s	e8	@15	struct PyCodeObject { PyVarObject ob_base; PyObject *co_consts; PyObject *co_names; PyObject *co_exceptiontable; int co_flags; int co_argcount; int co_posonlyargcount; int co_kwonlyargcount; int co_stacksize; int co_firstlineno; int co_nlocalsplus; int co_framesize; int co_nlocals; int co_ncellvars; int co_nfreevars; uint32_t co_version; PyObject *co_localsplusnames; PyObject *co_localspluskinds; PyObject *co_filename; PyObject *co_name; PyObject *co_qualname; PyObject *co_linetable; PyObject *co_weakreflist; _PyExecutorArray *co_executors; _PyCoCached *_co_cached; uintptr_t _co_instrumentation_version; struct _PyCoMonitoringData *_co_monitoring; Py_ssize_t _co_unique_id; int _co_firsttraceable; void *co_extra; _PyCodeArray *co_tlbc; char co_code_adaptive[1]; };
-PyCodeObject	s	g	@2	struct PyCodeObject { PyVarObject ob_base; PyObject *co_consts; PyObject *co_names; PyObject *co_exceptiontable; int co_flags; int co_argcount; int co_posonlyargcount; int co_kwonlyargcount; int co_stacksize; int co_firstlineno; int co_nlocalsplus; int co_framesize; int co_nlocals; int co_ncellvars; int co_nfreevars; uint32_t co_version; PyObject *co_localsplusnames; PyObject *co_localspluskinds; PyObject *co_filename; PyObject *co_name; PyObject *co_qualname; PyObject *co_linetable; PyObject *co_weakreflist; _PyExecutorArray *co_executors; _PyCoCached *_co_cached; uintptr_t _co_instrumentation_version; _PyCoMonitoringData *_co_monitoring; int _co_firsttraceable; void *co_extra; char co_code_adaptive[1]; };
-PyCodeObject	t	3j	@2	typedef struct PyCodeObject PyCodeObject;
-PyCodeObject	t	ao		typedef struct PyCodeObject PyCodeObject;
-PyCodeObject	t	e8	@15	typedef struct PyCodeObject PyCodeObject;
+PyCodeObject	s	lc	@2	struct PyCodeObject { PyVarObject ob_base; PyObject *co_consts; PyObject *co_names; PyObject *co_exceptiontable; int co_flags; int co_argcount; int co_posonlyargcount; int co_kwonlyargcount; int co_stacksize; int co_firstlineno; int co_nlocalsplus; int co_framesize; int co_nlocals; int co_ncellvars; int co_nfreevars; uint32_t co_version; PyObject *co_localsplusnames; PyObject *co_localspluskinds; PyObject *co_filename; PyObject *co_name; PyObject *co_qualname; PyObject *co_linetable; PyObject *co_weakreflist; _PyExecutorArray *co_executors; _PyCoCached *_co_cached; uintptr_t _co_instrumentation_version; struct _PyCoMonitoringData *_co_monitoring; Py_ssize_t _co_unique_id; int _co_firsttraceable; void *co_extra; _PyCodeArray *co_tlbc; char co_code_adaptive[1]; };
+PyCodeObject	t	sf	@2	typedef struct PyCodeObject PyCodeObject;
 PyCode_AddWatcher	f	s8		int (PyCode_AddWatcher)(PyCode_WatchCallback callback);
 PyCode_Addr2Line	f	sf		int (PyCode_Addr2Line)(PyCodeObject *, int);
 PyCode_Addr2Location	f	sc		int (PyCode_Addr2Location)(PyCodeObject *, int, int *, int *, int *, int *);
@@ -3866,63 +2011,25 @@ PyCode_NewWithPosOnlyArgs	f	s8		PyCodeObject *(PyCode_NewWithPosOnlyArgs)(int a,
 PyCode_Optimize	f	sf		PyObject *(PyCode_Optimize)(PyObject *code, PyObject *consts, PyObject *names, PyObject *lnotab);
 PyCode_Type	v	sf		extern PyTypeObject PyCode_Type;
 PyCode_WatchCallback	t	s8		typedef int (*PyCode_WatchCallback)(PyCodeEvent, PyCodeObject *);
-PyCodec_BackslashReplaceErrors	f	3j	@2	PyObject *(PyCodec_BackslashReplaceErrors)(PyObject *exc);
-PyCodec_BackslashReplaceErrors	f	ao		PyObject *(PyCodec_BackslashReplaceErrors)(PyObject *exc);
-PyCodec_BackslashReplaceErrors	f	e8	@15	PyObject *(PyCodec_BackslashReplaceErrors)(PyObject *exc);
-PyCodec_Decode	f	3j	@2	PyObject *(PyCodec_Decode)(PyObject *object, const char *encoding, const char *errors);
-PyCodec_Decode	f	ao		PyObject *(PyCodec_Decode)(PyObject *object, const char *encoding, const char *errors);
-PyCodec_Decode	f	e8	@15	PyObject *(PyCodec_Decode)(PyObject *object, const char *encoding, const char *errors);
-PyCodec_Decoder	f	3j	@2	PyObject *(PyCodec_Decoder)(const char *encoding);
-PyCodec_Decoder	f	ao		PyObject *(PyCodec_Decoder)(const char *encoding);
-PyCodec_Decoder	f	e8	@15	PyObject *(PyCodec_Decoder)(const char *encoding);
-PyCodec_Encode	f	3j	@2	PyObject *(PyCodec_Encode)(PyObject *object, const char *encoding, const char *errors);
-PyCodec_Encode	f	ao		PyObject *(PyCodec_Encode)(PyObject *object, const char *encoding, const char *errors);
-PyCodec_Encode	f	e8	@15	PyObject *(PyCodec_Encode)(PyObject *object, const char *encoding, const char *errors);
-PyCodec_Encoder	f	3j	@2	PyObject *(PyCodec_Encoder)(const char *encoding);
-PyCodec_Encoder	f	ao		PyObject *(PyCodec_Encoder)(const char *encoding);
-PyCodec_Encoder	f	e8	@15	PyObject *(PyCodec_Encoder)(const char *encoding);
-PyCodec_IgnoreErrors	f	3j	@2	PyObject *(PyCodec_IgnoreErrors)(PyObject *exc);
-PyCodec_IgnoreErrors	f	ao		PyObject *(PyCodec_IgnoreErrors)(PyObject *exc);
-PyCodec_IgnoreErrors	f	e8	@15	PyObject *(PyCodec_IgnoreErrors)(PyObject *exc);
-PyCodec_IncrementalDecoder	f	3j	@2	PyObject *(PyCodec_IncrementalDecoder)(const char *encoding, const char *errors);
-PyCodec_IncrementalDecoder	f	ao		PyObject *(PyCodec_IncrementalDecoder)(const char *encoding, const char *errors);
-PyCodec_IncrementalDecoder	f	e8	@15	PyObject *(PyCodec_IncrementalDecoder)(const char *encoding, const char *errors);
-PyCodec_IncrementalEncoder	f	3j	@2	PyObject *(PyCodec_IncrementalEncoder)(const char *encoding, const char *errors);
-PyCodec_IncrementalEncoder	f	ao		PyObject *(PyCodec_IncrementalEncoder)(const char *encoding, const char *errors);
-PyCodec_IncrementalEncoder	f	e8	@15	PyObject *(PyCodec_IncrementalEncoder)(const char *encoding, const char *errors);
-PyCodec_KnownEncoding	f	3j	@2	int (PyCodec_KnownEncoding)(const char *encoding);
-PyCodec_KnownEncoding	f	ao		int (PyCodec_KnownEncoding)(const char *encoding);
-PyCodec_KnownEncoding	f	e8	@15	int (PyCodec_KnownEncoding)(const char *encoding);
-PyCodec_LookupError	f	3j	@2	PyObject *(PyCodec_LookupError)(const char *name);
-PyCodec_LookupError	f	ao		PyObject *(PyCodec_LookupError)(const char *name);
-PyCodec_LookupError	f	e8	@15	PyObject *(PyCodec_LookupError)(const char *name);
-PyCodec_NameReplaceErrors	f	3j	@5	PyObject *(PyCodec_NameReplaceErrors)(PyObject *exc);
-PyCodec_NameReplaceErrors	f	ao		PyObject *(PyCodec_NameReplaceErrors)(PyObject *exc);
-PyCodec_NameReplaceErrors	f	e8	@15	PyObject *(PyCodec_NameReplaceErrors)(PyObject *exc);
-PyCodec_Register	f	3j	@2	int (PyCodec_Register)(PyObject *search_function);
-PyCodec_Register	f	ao		int (PyCodec_Register)(PyObject *search_function);
-PyCodec_Register	f	e8	@15	int (PyCodec_Register)(PyObject *search_function);
-PyCodec_RegisterError	f	3j	@2	int (PyCodec_RegisterError)(const char *name, PyObject *error);
-PyCodec_RegisterError	f	ao		int (PyCodec_RegisterError)(const char *name, PyObject *error);
-PyCodec_RegisterError	f	e8	@15	int (PyCodec_RegisterError)(const char *name, PyObject *error);
-PyCodec_ReplaceErrors	f	3j	@2	PyObject *(PyCodec_ReplaceErrors)(PyObject *exc);
-PyCodec_ReplaceErrors	f	ao		PyObject *(PyCodec_ReplaceErrors)(PyObject *exc);
-PyCodec_ReplaceErrors	f	e8	@15	PyObject *(PyCodec_ReplaceErrors)(PyObject *exc);
-PyCodec_StreamReader	f	3j	@2	PyObject *(PyCodec_StreamReader)(const char *encoding, PyObject *stream, const char *errors);
-PyCodec_StreamReader	f	ao		PyObject *(PyCodec_StreamReader)(const char *encoding, PyObject *stream, const char *errors);
-PyCodec_StreamReader	f	e8	@15	PyObject *(PyCodec_StreamReader)(const char *encoding, PyObject *stream, const char *errors);
-PyCodec_StreamWriter	f	3j	@2	PyObject *(PyCodec_StreamWriter)(const char *encoding, PyObject *stream, const char *errors);
-PyCodec_StreamWriter	f	ao		PyObject *(PyCodec_StreamWriter)(const char *encoding, PyObject *stream, const char *errors);
-PyCodec_StreamWriter	f	e8	@15	PyObject *(PyCodec_StreamWriter)(const char *encoding, PyObject *stream, const char *errors);
-PyCodec_StrictErrors	f	3j	@2	PyObject *(PyCodec_StrictErrors)(PyObject *exc);
-PyCodec_StrictErrors	f	ao		PyObject *(PyCodec_StrictErrors)(PyObject *exc);
-PyCodec_StrictErrors	f	e8	@15	PyObject *(PyCodec_StrictErrors)(PyObject *exc);
-PyCodec_Unregister	f	3i	@2	int (PyCodec_Unregister)(PyObject *search_function);
-PyCodec_Unregister	f	ao		int (PyCodec_Unregister)(PyObject *search_function);
-PyCodec_Unregister	f	e8	@15	int (PyCodec_Unregister)(PyObject *search_function);
-PyCodec_XMLCharRefReplaceErrors	f	3j	@2	PyObject *(PyCodec_XMLCharRefReplaceErrors)(PyObject *exc);
-PyCodec_XMLCharRefReplaceErrors	f	ao		PyObject *(PyCodec_XMLCharRefReplaceErrors)(PyObject *exc);
-PyCodec_XMLCharRefReplaceErrors	f	e8	@15	PyObject *(PyCodec_XMLCharRefReplaceErrors)(PyObject *exc);
+PyCodec_BackslashReplaceErrors	f	sf	@2	PyObject *(PyCodec_BackslashReplaceErrors)(PyObject *exc);
+PyCodec_Decode	f	sf	@2	PyObject *(PyCodec_Decode)(PyObject *object, const char *encoding, const char *errors);
+PyCodec_Decoder	f	sf	@2	PyObject *(PyCodec_Decoder)(const char *encoding);
+PyCodec_Encode	f	sf	@2	PyObject *(PyCodec_Encode)(PyObject *object, const char *encoding, const char *errors);
+PyCodec_Encoder	f	sf	@2	PyObject *(PyCodec_Encoder)(const char *encoding);
+PyCodec_IgnoreErrors	f	sf	@2	PyObject *(PyCodec_IgnoreErrors)(PyObject *exc);
+PyCodec_IncrementalDecoder	f	sf	@2	PyObject *(PyCodec_IncrementalDecoder)(const char *encoding, const char *errors);
+PyCodec_IncrementalEncoder	f	sf	@2	PyObject *(PyCodec_IncrementalEncoder)(const char *encoding, const char *errors);
+PyCodec_KnownEncoding	f	sf	@2	int (PyCodec_KnownEncoding)(const char *encoding);
+PyCodec_LookupError	f	sf	@2	PyObject *(PyCodec_LookupError)(const char *name);
+PyCodec_NameReplaceErrors	f	sf	@5	PyObject *(PyCodec_NameReplaceErrors)(PyObject *exc);
+PyCodec_Register	f	sf	@2	int (PyCodec_Register)(PyObject *search_function);
+PyCodec_RegisterError	f	sf	@2	int (PyCodec_RegisterError)(const char *name, PyObject *error);
+PyCodec_ReplaceErrors	f	sf	@2	PyObject *(PyCodec_ReplaceErrors)(PyObject *exc);
+PyCodec_StreamReader	f	sf	@2	PyObject *(PyCodec_StreamReader)(const char *encoding, PyObject *stream, const char *errors);
+PyCodec_StreamWriter	f	sf	@2	PyObject *(PyCodec_StreamWriter)(const char *encoding, PyObject *stream, const char *errors);
+PyCodec_StrictErrors	f	sf	@2	PyObject *(PyCodec_StrictErrors)(PyObject *exc);
+PyCodec_Unregister	f	se	@2	int (PyCodec_Unregister)(PyObject *search_function);
+PyCodec_XMLCharRefReplaceErrors	f	sf	@2	PyObject *(PyCodec_XMLCharRefReplaceErrors)(PyObject *exc);
 PyCompactUnicodeObject	l	3c		56 8 _base:0:40 utf8_length:40:8 utf8:48:8
 PyCompactUnicodeObject	l	7		72 8 _base:0:48 utf8_length:48:8 utf8:56:8 wstr_length:64:8
 PyCompactUnicodeObject	l	ow		72 8 _base:0:56 utf8_length:56:8 utf8:64:8
@@ -3936,25 +2043,13 @@ PyComplexObject	l	3j		32 8 ob_base:0:16 cval:16:16
 PyComplexObject	l	ow		48 8 ob_base:0:32 cval:32:16
 PyComplexObject	t	sf		typedef struct { PyObject ob_base; Py_complex cval; } PyComplexObject;
 PyComplex_AsCComplex	f	sf		Py_complex (PyComplex_AsCComplex)(PyObject *op);
-PyComplex_Check	m	3j	@2	1
-PyComplex_Check	m	ao		1
-PyComplex_Check	m	e8	@15	1
-PyComplex_CheckExact	m	3j	@2	1
-PyComplex_CheckExact	m	ao		1
-PyComplex_CheckExact	m	e8	@15	1
+PyComplex_Check	m	sf	@2	1
+PyComplex_CheckExact	m	sf	@2	1
 PyComplex_FromCComplex	f	sf		PyObject *(PyComplex_FromCComplex)(Py_complex);
-PyComplex_FromDoubles	f	3j	@2	PyObject *(PyComplex_FromDoubles)(double real, double imag);
-PyComplex_FromDoubles	f	ao		PyObject *(PyComplex_FromDoubles)(double real, double imag);
-PyComplex_FromDoubles	f	e8	@15	PyObject *(PyComplex_FromDoubles)(double real, double imag);
-PyComplex_ImagAsDouble	f	3j	@2	double (PyComplex_ImagAsDouble)(PyObject *op);
-PyComplex_ImagAsDouble	f	ao		double (PyComplex_ImagAsDouble)(PyObject *op);
-PyComplex_ImagAsDouble	f	e8	@15	double (PyComplex_ImagAsDouble)(PyObject *op);
-PyComplex_RealAsDouble	f	3j	@2	double (PyComplex_RealAsDouble)(PyObject *op);
-PyComplex_RealAsDouble	f	ao		double (PyComplex_RealAsDouble)(PyObject *op);
-PyComplex_RealAsDouble	f	e8	@15	double (PyComplex_RealAsDouble)(PyObject *op);
-PyComplex_Type	v	3j	@2	extern PyTypeObject PyComplex_Type;
-PyComplex_Type	v	ao		extern PyTypeObject PyComplex_Type;
-PyComplex_Type	v	e8	@15	extern PyTypeObject PyComplex_Type;
+PyComplex_FromDoubles	f	sf	@2	PyObject *(PyComplex_FromDoubles)(double real, double imag);
+PyComplex_ImagAsDouble	f	sf	@2	double (PyComplex_ImagAsDouble)(PyObject *op);
+PyComplex_RealAsDouble	f	sf	@2	double (PyComplex_RealAsDouble)(PyObject *op);
+PyComplex_Type	v	sf	@2	extern PyTypeObject PyComplex_Type;
 PyConfig	l	1		392 8 _config_init:0:4 isolated:4:4 use_environment:8:4 dev_mode:12:4 install_signal_handlers:16:4 use_hash_seed:20:4 hash_seed:24:8 faulthandler:32:4 _use_peg_parser:36:4 tracemalloc:40:4 import_time:44:4 show_ref_count:48:4 dump_refs:52:4 malloc_stats:56:4 filesystem_encoding:64:8 filesystem_errors:72:8 pycache_prefix:80:8 parse_argv:88:4 argv:96:16 program_name:112:8 xoptions:120:16 warnoptions:136:16 site_import:152:4 bytes_warning:156:4 inspect:160:4 interactive:164:4 optimization_level:168:4 parser_debug:172:4 write_bytecode:176:4 verbose:180:4 quiet:184:4 user_site_directory:188:4 configure_c_stdio:192:4 buffered_stdio:196:4 stdio_encoding:200:8 stdio_errors:208:8 check_hash_pycs_mode:216:8 pathconfig_warnings:224:4 pythonpath_env:232:8 home:240:8 module_search_paths_set:248:4 module_search_paths:256:16 executable:272:8 base_executable:280:8 prefix:288:8 base_prefix:296:8 exec_prefix:304:8 base_exec_prefix:312:8 platlibdir:320:8 skip_source_first_line:328:4 run_command:336:8 run_module:344:8 run_filename:352:8 _install_importlib:360:4 _init_main:364:4 _isolated_interpreter:368:4 _orig_argv:376:16
 PyConfig	l	1s		456 8 _config_init:0:4 isolated:4:4 use_environment:8:4 dev_mode:12:4 install_signal_handlers:16:4 use_hash_seed:20:4 hash_seed:24:8 faulthandler:32:4 tracemalloc:36:4 perf_profiling:40:4 remote_debug:44:4 import_time:48:4 code_debug_ranges:52:4 show_ref_count:56:4 dump_refs:60:4 dump_refs_file:64:8 malloc_stats:72:4 pymalloc_hugepages:76:4 filesystem_encoding:80:8 filesystem_errors:88:8 pycache_prefix:96:8 parse_argv:104:4 orig_argv:112:16 argv:128:16 xoptions:144:16 warnoptions:160:16 site_import:176:4 bytes_warning:180:4 warn_default_encoding:184:4 inspect:188:4 interactive:192:4 optimization_level:196:4 parser_debug:200:4 write_bytecode:204:4 verbose:208:4 quiet:212:4 user_site_directory:216:4 configure_c_stdio:220:4 buffered_stdio:224:4 stdio_encoding:232:8 stdio_errors:240:8 check_hash_pycs_mode:248:8 use_frozen_modules:256:4 safe_path:260:4 int_max_str_digits:264:4 thread_inherit_context:268:4 context_aware_warnings:272:4 cpu_count:276:4 lazy_imports:280:4 pathconfig_warnings:284:4 program_name:288:8 pythonpath_env:296:8 home:304:8 platlibdir:312:8 module_search_paths_set:320:4 module_search_paths:328:16 stdlib_dir:344:8 executable:352:8 base_executable:360:8 prefix:368:8 base_prefix:376:8 exec_prefix:384:8 base_exec_prefix:392:8 skip_source_first_line:400:4 run_command:408:8 run_module:416:8 run_filename:424:8 sys_path_0:432:8 _install_importlib:440:4 _init_main:444:4 _is_python_build:448:4
 PyConfig	l	2		392 8 _config_init:0:4 isolated:4:4 use_environment:8:4 dev_mode:12:4 install_signal_handlers:16:4 use_hash_seed:20:4 hash_seed:24:8 faulthandler:32:4 tracemalloc:36:4 import_time:40:4 show_ref_count:44:4 dump_refs:48:4 malloc_stats:52:4 filesystem_encoding:56:8 filesystem_errors:64:8 pycache_prefix:72:8 parse_argv:80:4 orig_argv:88:16 argv:104:16 xoptions:120:16 warnoptions:136:16 site_import:152:4 bytes_warning:156:4 warn_default_encoding:160:4 inspect:164:4 interactive:168:4 optimization_level:172:4 parser_debug:176:4 write_bytecode:180:4 verbose:184:4 quiet:188:4 user_site_directory:192:4 configure_c_stdio:196:4 buffered_stdio:200:4 stdio_encoding:208:8 stdio_errors:216:8 check_hash_pycs_mode:224:8 pathconfig_warnings:232:4 program_name:240:8 pythonpath_env:248:8 home:256:8 platlibdir:264:8 module_search_paths_set:272:4 module_search_paths:280:16 executable:296:8 base_executable:304:8 prefix:312:8 base_prefix:320:8 exec_prefix:328:8 base_exec_prefix:336:8 skip_source_first_line:344:4 run_command:352:8 run_module:360:8 run_filename:368:8 _install_importlib:376:4 _init_main:380:4 _isolated_interpreter:384:4
@@ -4025,33 +2120,25 @@ PyCoro_CheckExact	m	sf		1
 PyCoro_New	f	sf		PyObject *(PyCoro_New)(PyFrameObject *, PyObject *name, PyObject *qualname);
 PyCoro_Type	v	sf		extern PyTypeObject PyCoro_Type;
 PyCriticalSection	l	qo		16 8 _cs_prev:0:8 _cs_mutex:8:8
-PyCriticalSection	s	1s	@2	struct PyCriticalSection { uintptr_t _cs_prev; struct PyMutex *_cs_mutex; };
 PyCriticalSection	s	ao		struct PyCriticalSection { uintptr_t _cs_prev; PyMutex *_cs_mutex; };
-PyCriticalSection	s	e8	@15	struct PyCriticalSection { uintptr_t _cs_prev; struct PyMutex *_cs_mutex; };
-PyCriticalSection	t	1s	@2	typedef struct PyCriticalSection PyCriticalSection;
+PyCriticalSection	s	g0	@2	struct PyCriticalSection { uintptr_t _cs_prev; struct PyMutex *_cs_mutex; };
 PyCriticalSection	t	c0		typedef struct PyCriticalSection PyCriticalSection;
-PyCriticalSection	t	e8	@15	typedef struct PyCriticalSection PyCriticalSection;
+PyCriticalSection	t	g0	@2	typedef struct PyCriticalSection PyCriticalSection;
 PyCriticalSection2	l	qo		24 8 _cs_base:0:16 _cs_mutex2:16:8
-PyCriticalSection2	s	1s	@2	struct PyCriticalSection2 { PyCriticalSection _cs_base; struct PyMutex *_cs_mutex2; };
 PyCriticalSection2	s	ao		struct PyCriticalSection2 { PyCriticalSection _cs_base; PyMutex *_cs_mutex2; };
-PyCriticalSection2	s	e8	@15	struct PyCriticalSection2 { PyCriticalSection _cs_base; struct PyMutex *_cs_mutex2; };
-PyCriticalSection2	t	1s	@2	typedef struct PyCriticalSection2 PyCriticalSection2;
+PyCriticalSection2	s	g0	@2	struct PyCriticalSection2 { PyCriticalSection _cs_base; struct PyMutex *_cs_mutex2; };
 PyCriticalSection2	t	c0		typedef struct PyCriticalSection2 PyCriticalSection2;
-PyCriticalSection2	t	e8	@15	typedef struct PyCriticalSection2 PyCriticalSection2;
-PyCriticalSection2_Begin	f	1s	@2	void (PyCriticalSection2_Begin)(PyCriticalSection2 *c, PyObject *a, PyObject *b);
+PyCriticalSection2	t	g0	@2	typedef struct PyCriticalSection2 PyCriticalSection2;
 PyCriticalSection2_Begin	f	c0		void (PyCriticalSection2_Begin)(PyCriticalSection2 *c, PyObject *a, PyObject *b);
-PyCriticalSection2_Begin	f	e8	@15	void (PyCriticalSection2_Begin)(PyCriticalSection2 *c, PyObject *a, PyObject *b);
+PyCriticalSection2_Begin	f	g0	@2	void (PyCriticalSection2_Begin)(PyCriticalSection2 *c, PyObject *a, PyObject *b);
 PyCriticalSection2_BeginMutex	f	o0		void (PyCriticalSection2_BeginMutex)(PyCriticalSection2 *c, PyMutex *m1, PyMutex *m2);
-PyCriticalSection2_End	f	1s	@2	void (PyCriticalSection2_End)(PyCriticalSection2 *c);
 PyCriticalSection2_End	f	c0		void (PyCriticalSection2_End)(PyCriticalSection2 *c);
-PyCriticalSection2_End	f	e8	@15	void (PyCriticalSection2_End)(PyCriticalSection2 *c);
-PyCriticalSection_Begin	f	1s	@2	void (PyCriticalSection_Begin)(PyCriticalSection *c, PyObject *op);
+PyCriticalSection2_End	f	g0	@2	void (PyCriticalSection2_End)(PyCriticalSection2 *c);
 PyCriticalSection_Begin	f	c0		void (PyCriticalSection_Begin)(PyCriticalSection *c, PyObject *op);
-PyCriticalSection_Begin	f	e8	@15	void (PyCriticalSection_Begin)(PyCriticalSection *c, PyObject *op);
+PyCriticalSection_Begin	f	g0	@2	void (PyCriticalSection_Begin)(PyCriticalSection *c, PyObject *op);
 PyCriticalSection_BeginMutex	f	o0		void (PyCriticalSection_BeginMutex)(PyCriticalSection *c, PyMutex *m);
-PyCriticalSection_End	f	1s	@2	void (PyCriticalSection_End)(PyCriticalSection *c);
 PyCriticalSection_End	f	c0		void (PyCriticalSection_End)(PyCriticalSection *c);
-PyCriticalSection_End	f	e8	@15	void (PyCriticalSection_End)(PyCriticalSection *c);
+PyCriticalSection_End	f	g0	@2	void (PyCriticalSection_End)(PyCriticalSection *c);
 PyDateTimeAPI	v	sf	datetime.h	extern PyDateTime_CAPI *PyDateTimeAPI;
 PyDateTime_CAPI	l	sf	datetime.h	120 8 DateType:0:8 DateTimeType:8:8 TimeType:16:8 DeltaType:24:8 TZInfoType:32:8 TimeZone_UTC:40:8 Date_FromDate:48:8 DateTime_FromDateAndTime:56:8 Time_FromTime:64:8 Delta_FromDelta:72:8 TimeZone_FromTimeZone:80:8 DateTime_FromTimestamp:88:8 Date_FromTimestamp:96:8 DateTime_FromDateAndTimeAndFold:104:8 Time_FromTimeAndFold:112:8
 PyDateTime_CAPI	t	sf	datetime.h	typedef struct { PyTypeObject *DateType; PyTypeObject *DateTimeType; PyTypeObject *TimeType; PyTypeObject *DeltaType; PyTypeObject *TZInfoType; PyObject *TimeZone_UTC; PyObject *(*Date_FromDate)(int, int, int, PyTypeObject *); PyObject *(*DateTime_FromDateAndTime)(int, int, int, int, int, int, int, PyObject *, PyTypeObject *); PyObject *(*Time_FromTime)(int, int, int, int, PyObject *, PyTypeObject *); PyObject *(*Delta_FromDelta)(int, int, int, int, PyTypeObject *); PyObject *(*TimeZone_FromTimeZone)(PyObject *, PyObject *); PyObject *(*DateTime_FromTimestamp)(PyObject *, PyObject *, PyObject *); PyObject *(*Date_FromTimestamp)(PyObject *, PyObject *); PyObject *(*DateTime_FromDateAndTimeAndFold)(int, int, int, int, int, int, int, PyObject *, int, PyTypeObject *); PyObject *(*Time_FromTimeAndFold)(int, int, int, int, PyObject *, int, PyTypeObject *); } PyDateTime_CAPI;
@@ -4110,44 +2197,22 @@ PyDescr_COMMON	o	sf
 PyDescr_IsData	f	se		int (PyDescr_IsData)(PyObject *);
 PyDescr_IsData	m	1		1
 PyDescr_NAME	m	sf		1
-PyDescr_NewClassMethod	f	3j	@2	PyObject *(PyDescr_NewClassMethod)(PyTypeObject *, PyMethodDef *);
-PyDescr_NewClassMethod	f	ao		PyObject *(PyDescr_NewClassMethod)(PyTypeObject *, PyMethodDef *);
-PyDescr_NewClassMethod	f	e8	@15	PyObject *(PyDescr_NewClassMethod)(PyTypeObject *, PyMethodDef *);
+PyDescr_NewClassMethod	f	sf	@2	PyObject *(PyDescr_NewClassMethod)(PyTypeObject *, PyMethodDef *);
 PyDescr_NewGetSet	f	3	@2	PyObject *(PyDescr_NewGetSet)(PyTypeObject *, struct PyGetSetDef *);
-PyDescr_NewGetSet	f	3g	@2	PyObject *(PyDescr_NewGetSet)(PyTypeObject *, PyGetSetDef *);
-PyDescr_NewGetSet	f	ao		PyObject *(PyDescr_NewGetSet)(PyTypeObject *, PyGetSetDef *);
-PyDescr_NewGetSet	f	e8	@15	PyObject *(PyDescr_NewGetSet)(PyTypeObject *, PyGetSetDef *);
+PyDescr_NewGetSet	f	sc	@2	PyObject *(PyDescr_NewGetSet)(PyTypeObject *, PyGetSetDef *);
 PyDescr_NewMember	f	3	@2	PyObject *(PyDescr_NewMember)(PyTypeObject *, struct PyMemberDef *);
-PyDescr_NewMember	f	3g	@2	PyObject *(PyDescr_NewMember)(PyTypeObject *, PyMemberDef *);
-PyDescr_NewMember	f	ao		PyObject *(PyDescr_NewMember)(PyTypeObject *, PyMemberDef *);
-PyDescr_NewMember	f	e8	@15	PyObject *(PyDescr_NewMember)(PyTypeObject *, PyMemberDef *);
-PyDescr_NewMethod	f	3j	@2	PyObject *(PyDescr_NewMethod)(PyTypeObject *, PyMethodDef *);
-PyDescr_NewMethod	f	ao		PyObject *(PyDescr_NewMethod)(PyTypeObject *, PyMethodDef *);
-PyDescr_NewMethod	f	e8	@15	PyObject *(PyDescr_NewMethod)(PyTypeObject *, PyMethodDef *);
+PyDescr_NewMember	f	sc	@2	PyObject *(PyDescr_NewMember)(PyTypeObject *, PyMemberDef *);
+PyDescr_NewMethod	f	sf	@2	PyObject *(PyDescr_NewMethod)(PyTypeObject *, PyMethodDef *);
 PyDescr_NewWrapper	f	sf		PyObject *(PyDescr_NewWrapper)(PyTypeObject *, struct wrapperbase *, void *);
 PyDescr_TYPE	m	sf		1
-PyDictItems_Check	m	3j	@2	1
-PyDictItems_Check	m	ao		1
-PyDictItems_Check	m	e8	@15	1
-PyDictItems_Type	v	3j	@2	extern PyTypeObject PyDictItems_Type;
-PyDictItems_Type	v	ao		extern PyTypeObject PyDictItems_Type;
-PyDictItems_Type	v	e8	@15	extern PyTypeObject PyDictItems_Type;
-PyDictIterItem_Type	v	3j	@2	extern PyTypeObject PyDictIterItem_Type;
-PyDictIterItem_Type	v	ao		extern PyTypeObject PyDictIterItem_Type;
-PyDictIterItem_Type	v	e8	@15	extern PyTypeObject PyDictIterItem_Type;
-PyDictIterKey_Type	v	3j	@2	extern PyTypeObject PyDictIterKey_Type;
-PyDictIterKey_Type	v	ao		extern PyTypeObject PyDictIterKey_Type;
-PyDictIterKey_Type	v	e8	@15	extern PyTypeObject PyDictIterKey_Type;
-PyDictIterValue_Type	v	3j	@2	extern PyTypeObject PyDictIterValue_Type;
-PyDictIterValue_Type	v	ao		extern PyTypeObject PyDictIterValue_Type;
-PyDictIterValue_Type	v	e8	@15	extern PyTypeObject PyDictIterValue_Type;
+PyDictItems_Check	m	sf	@2	1
+PyDictItems_Type	v	sf	@2	extern PyTypeObject PyDictItems_Type;
+PyDictIterItem_Type	v	sf	@2	extern PyTypeObject PyDictIterItem_Type;
+PyDictIterKey_Type	v	sf	@2	extern PyTypeObject PyDictIterKey_Type;
+PyDictIterValue_Type	v	sf	@2	extern PyTypeObject PyDictIterValue_Type;
 PyDictKeysObject	t	sf		typedef struct _dictkeysobject PyDictKeysObject;
-PyDictKeys_Check	m	3j	@2	1
-PyDictKeys_Check	m	ao		1
-PyDictKeys_Check	m	e8	@15	1
-PyDictKeys_Type	v	3j	@2	extern PyTypeObject PyDictKeys_Type;
-PyDictKeys_Type	v	ao		extern PyTypeObject PyDictKeys_Type;
-PyDictKeys_Type	v	e8	@15	extern PyTypeObject PyDictKeys_Type;
+PyDictKeys_Check	m	sf	@2	1
+PyDictKeys_Type	v	sf	@2	extern PyTypeObject PyDictKeys_Type;
 PyDictObject	l	2o		48 8 ob_base:0:16 ma_used:16:8 _ma_watcher_tag:24:8 ma_keys:32:8 ma_values:40:8
 PyDictObject	l	3k		64 8 ob_base:0:32 ma_used:32:8 ma_version_tag:40:8 ma_keys:48:8 ma_values:56:8
 PyDictObject	l	lc		64 8 ob_base:0:32 ma_used:32:8 _ma_watcher_tag:40:8 ma_keys:48:8 ma_values:56:8
@@ -4155,55 +2220,25 @@ PyDictObject	l	v		48 8 ob_base:0:16 ma_used:16:8 ma_version_tag:24:8 ma_keys:32:
 PyDictObject	t	3		typedef struct { PyObject ob_base; Py_ssize_t ma_used; uint64_t ma_version_tag; PyDictKeysObject *ma_keys; PyObject **ma_values; } PyDictObject;
 PyDictObject	t	4c		typedef struct { PyObject ob_base; Py_ssize_t ma_used; uint64_t ma_version_tag; PyDictKeysObject *ma_keys; PyDictValues *ma_values; } PyDictObject;
 PyDictObject	t	o0		typedef struct { PyObject ob_base; Py_ssize_t ma_used; uint64_t _ma_watcher_tag; PyDictKeysObject *ma_keys; PyDictValues *ma_values; } PyDictObject;
-PyDictProxy_New	f	3j	@2	PyObject *(PyDictProxy_New)(PyObject *);
-PyDictProxy_New	f	ao		PyObject *(PyDictProxy_New)(PyObject *);
-PyDictProxy_New	f	e8	@15	PyObject *(PyDictProxy_New)(PyObject *);
-PyDictProxy_Type	v	3j	@2	extern PyTypeObject PyDictProxy_Type;
-PyDictProxy_Type	v	ao		extern PyTypeObject PyDictProxy_Type;
-PyDictProxy_Type	v	e8	@15	extern PyTypeObject PyDictProxy_Type;
-PyDictRevIterItem_Type	v	3j	@2	extern PyTypeObject PyDictRevIterItem_Type;
-PyDictRevIterItem_Type	v	ao		extern PyTypeObject PyDictRevIterItem_Type;
-PyDictRevIterItem_Type	v	e8	@15	extern PyTypeObject PyDictRevIterItem_Type;
-PyDictRevIterKey_Type	v	3j	@2	extern PyTypeObject PyDictRevIterKey_Type;
-PyDictRevIterKey_Type	v	ao		extern PyTypeObject PyDictRevIterKey_Type;
-PyDictRevIterKey_Type	v	e8	@15	extern PyTypeObject PyDictRevIterKey_Type;
-PyDictRevIterValue_Type	v	3j	@2	extern PyTypeObject PyDictRevIterValue_Type;
-PyDictRevIterValue_Type	v	ao		extern PyTypeObject PyDictRevIterValue_Type;
-PyDictRevIterValue_Type	v	e8	@15	extern PyTypeObject PyDictRevIterValue_Type;
+PyDictProxy_New	f	sf	@2	PyObject *(PyDictProxy_New)(PyObject *);
+PyDictProxy_Type	v	sf	@2	extern PyTypeObject PyDictProxy_Type;
+PyDictRevIterItem_Type	v	sf	@2	extern PyTypeObject PyDictRevIterItem_Type;
+PyDictRevIterKey_Type	v	sf	@2	extern PyTypeObject PyDictRevIterKey_Type;
+PyDictRevIterValue_Type	v	sf	@2	extern PyTypeObject PyDictRevIterValue_Type;
 PyDictValues	t	sc		typedef struct _dictvalues PyDictValues;
-PyDictValues_Check	m	3j	@2	1
-PyDictValues_Check	m	ao		1
-PyDictValues_Check	m	e8	@15	1
-PyDictValues_Type	v	3j	@2	extern PyTypeObject PyDictValues_Type;
-PyDictValues_Type	v	ao		extern PyTypeObject PyDictValues_Type;
-PyDictValues_Type	v	e8	@15	extern PyTypeObject PyDictValues_Type;
-PyDictViewSet_Check	m	3j	@2	1
-PyDictViewSet_Check	m	ao		1
-PyDictViewSet_Check	m	e8	@15	1
+PyDictValues_Check	m	sf	@2	1
+PyDictValues_Type	v	sf	@2	extern PyTypeObject PyDictValues_Type;
+PyDictViewSet_Check	m	sf	@2	1
 PyDict_AddWatcher	f	s8		int (PyDict_AddWatcher)(PyDict_WatchCallback callback);
-PyDict_Check	m	3j	@2	1
-PyDict_Check	m	ao		1
-PyDict_Check	m	e8	@15	1
-PyDict_CheckExact	m	3j	@2	1
-PyDict_CheckExact	m	ao		1
-PyDict_CheckExact	m	e8	@15	1
-PyDict_Clear	f	3j	@2	void (PyDict_Clear)(PyObject *mp);
-PyDict_Clear	f	ao		void (PyDict_Clear)(PyObject *mp);
-PyDict_Clear	f	e8	@15	void (PyDict_Clear)(PyObject *mp);
+PyDict_Check	m	sf	@2	1
+PyDict_CheckExact	m	sf	@2	1
+PyDict_Clear	f	sf	@2	void (PyDict_Clear)(PyObject *mp);
 PyDict_ClearWatcher	f	s8		int (PyDict_ClearWatcher)(int watcher_id);
-PyDict_Contains	f	3j	@2	int (PyDict_Contains)(PyObject *mp, PyObject *key);
-PyDict_Contains	f	ao		int (PyDict_Contains)(PyObject *mp, PyObject *key);
-PyDict_Contains	f	e8	@15	int (PyDict_Contains)(PyObject *mp, PyObject *key);
+PyDict_Contains	f	sf	@2	int (PyDict_Contains)(PyObject *mp, PyObject *key);
 PyDict_ContainsString	f	s0		int (PyDict_ContainsString)(PyObject *mp, const char *key);
-PyDict_Copy	f	3j	@2	PyObject *(PyDict_Copy)(PyObject *mp);
-PyDict_Copy	f	ao		PyObject *(PyDict_Copy)(PyObject *mp);
-PyDict_Copy	f	e8	@15	PyObject *(PyDict_Copy)(PyObject *mp);
-PyDict_DelItem	f	3j	@2	int (PyDict_DelItem)(PyObject *mp, PyObject *key);
-PyDict_DelItem	f	ao		int (PyDict_DelItem)(PyObject *mp, PyObject *key);
-PyDict_DelItem	f	e8	@15	int (PyDict_DelItem)(PyObject *mp, PyObject *key);
-PyDict_DelItemString	f	3j	@2	int (PyDict_DelItemString)(PyObject *dp, const char *key);
-PyDict_DelItemString	f	ao		int (PyDict_DelItemString)(PyObject *dp, const char *key);
-PyDict_DelItemString	f	e8	@15	int (PyDict_DelItemString)(PyObject *dp, const char *key);
+PyDict_Copy	f	sf	@2	PyObject *(PyDict_Copy)(PyObject *mp);
+PyDict_DelItem	f	sf	@2	int (PyDict_DelItem)(PyObject *mp, PyObject *key);
+PyDict_DelItemString	f	sf	@2	int (PyDict_DelItemString)(PyObject *dp, const char *key);
 PyDict_EVENT_ADDED	e	s8		0
 PyDict_EVENT_CLEARED	e	s8		4
 PyDict_EVENT_CLONED	e	s8		3
@@ -4212,593 +2247,235 @@ PyDict_EVENT_DELETED	e	s8		2
 PyDict_EVENT_MODIFIED	e	s8		1
 PyDict_GET_SIZE	f	s8		Py_ssize_t (PyDict_GET_SIZE)(PyObject *op);
 PyDict_GET_SIZE	m	sf		1
-PyDict_GetItem	f	3j	@2	PyObject *(PyDict_GetItem)(PyObject *mp, PyObject *key);
-PyDict_GetItem	f	ao		PyObject *(PyDict_GetItem)(PyObject *mp, PyObject *key);
-PyDict_GetItem	f	e8	@15	PyObject *(PyDict_GetItem)(PyObject *mp, PyObject *key);
-PyDict_GetItemRef	f	34	@13	int (PyDict_GetItemRef)(PyObject *mp, PyObject *key, PyObject **result);
-PyDict_GetItemRef	f	ao		int (PyDict_GetItemRef)(PyObject *mp, PyObject *key, PyObject **result);
-PyDict_GetItemRef	f	e8	@15	int (PyDict_GetItemRef)(PyObject *mp, PyObject *key, PyObject **result);
-PyDict_GetItemString	f	3j	@2	PyObject *(PyDict_GetItemString)(PyObject *dp, const char *key);
-PyDict_GetItemString	f	ao		PyObject *(PyDict_GetItemString)(PyObject *dp, const char *key);
-PyDict_GetItemString	f	e8	@15	PyObject *(PyDict_GetItemString)(PyObject *dp, const char *key);
-PyDict_GetItemStringRef	f	34	@13	int (PyDict_GetItemStringRef)(PyObject *mp, const char *key, PyObject **result);
-PyDict_GetItemStringRef	f	ao		int (PyDict_GetItemStringRef)(PyObject *mp, const char *key, PyObject **result);
-PyDict_GetItemStringRef	f	e8	@15	int (PyDict_GetItemStringRef)(PyObject *mp, const char *key, PyObject **result);
-PyDict_GetItemWithError	f	3j	@2	PyObject *(PyDict_GetItemWithError)(PyObject *mp, PyObject *key);
-PyDict_GetItemWithError	f	ao		PyObject *(PyDict_GetItemWithError)(PyObject *mp, PyObject *key);
-PyDict_GetItemWithError	f	e8	@15	PyObject *(PyDict_GetItemWithError)(PyObject *mp, PyObject *key);
-PyDict_Items	f	3j	@2	PyObject *(PyDict_Items)(PyObject *mp);
-PyDict_Items	f	ao		PyObject *(PyDict_Items)(PyObject *mp);
-PyDict_Items	f	e8	@15	PyObject *(PyDict_Items)(PyObject *mp);
-PyDict_Keys	f	3j	@2	PyObject *(PyDict_Keys)(PyObject *mp);
-PyDict_Keys	f	ao		PyObject *(PyDict_Keys)(PyObject *mp);
-PyDict_Keys	f	e8	@15	PyObject *(PyDict_Keys)(PyObject *mp);
-PyDict_Merge	f	3j	@2	int (PyDict_Merge)(PyObject *mp, PyObject *other, int override);
-PyDict_Merge	f	ao		int (PyDict_Merge)(PyObject *mp, PyObject *other, int override);
-PyDict_Merge	f	e8	@15	int (PyDict_Merge)(PyObject *mp, PyObject *other, int override);
-PyDict_MergeFromSeq2	f	3j	@2	int (PyDict_MergeFromSeq2)(PyObject *d, PyObject *seq2, int override);
-PyDict_MergeFromSeq2	f	ao		int (PyDict_MergeFromSeq2)(PyObject *d, PyObject *seq2, int override);
-PyDict_MergeFromSeq2	f	e8	@15	int (PyDict_MergeFromSeq2)(PyObject *d, PyObject *seq2, int override);
-PyDict_New	f	3j	@2	PyObject *(PyDict_New)(void);
-PyDict_New	f	ao		PyObject *(PyDict_New)(void);
-PyDict_New	f	e8	@15	PyObject *(PyDict_New)(void);
-PyDict_Next	f	3j	@2	int (PyDict_Next)(PyObject *mp, Py_ssize_t *pos, PyObject **key, PyObject **value);
-PyDict_Next	f	ao		int (PyDict_Next)(PyObject *mp, Py_ssize_t *pos, PyObject **key, PyObject **value);
-PyDict_Next	f	e8	@15	int (PyDict_Next)(PyObject *mp, Py_ssize_t *pos, PyObject **key, PyObject **value);
+PyDict_GetItem	f	sf	@2	PyObject *(PyDict_GetItem)(PyObject *mp, PyObject *key);
+PyDict_GetItemRef	f	s0	@13	int (PyDict_GetItemRef)(PyObject *mp, PyObject *key, PyObject **result);
+PyDict_GetItemString	f	sf	@2	PyObject *(PyDict_GetItemString)(PyObject *dp, const char *key);
+PyDict_GetItemStringRef	f	s0	@13	int (PyDict_GetItemStringRef)(PyObject *mp, const char *key, PyObject **result);
+PyDict_GetItemWithError	f	sf	@2	PyObject *(PyDict_GetItemWithError)(PyObject *mp, PyObject *key);
+PyDict_Items	f	sf	@2	PyObject *(PyDict_Items)(PyObject *mp);
+PyDict_Keys	f	sf	@2	PyObject *(PyDict_Keys)(PyObject *mp);
+PyDict_Merge	f	sf	@2	int (PyDict_Merge)(PyObject *mp, PyObject *other, int override);
+PyDict_MergeFromSeq2	f	sf	@2	int (PyDict_MergeFromSeq2)(PyObject *d, PyObject *seq2, int override);
+PyDict_New	f	sf	@2	PyObject *(PyDict_New)(void);
+PyDict_Next	f	sf	@2	int (PyDict_Next)(PyObject *mp, Py_ssize_t *pos, PyObject **key, PyObject **value);
 PyDict_Pop	f	s0		int (PyDict_Pop)(PyObject *dict, PyObject *key, PyObject **result);
 PyDict_PopString	f	s0		int (PyDict_PopString)(PyObject *dict, const char *key, PyObject **result);
 PyDict_SetDefault	f	sf		PyObject *(PyDict_SetDefault)(PyObject *mp, PyObject *key, PyObject *defaultobj);
 PyDict_SetDefaultRef	f	c0		int (PyDict_SetDefaultRef)(PyObject *mp, PyObject *key, PyObject *default_value, PyObject **result);
 PyDict_SetDefaultRef	f	g0	@15	int (PyDict_SetDefaultRef)(PyObject *mp, PyObject *key, PyObject *default_value, PyObject **result);
-PyDict_SetItem	f	3j	@2	int (PyDict_SetItem)(PyObject *mp, PyObject *key, PyObject *item);
-PyDict_SetItem	f	ao		int (PyDict_SetItem)(PyObject *mp, PyObject *key, PyObject *item);
-PyDict_SetItem	f	e8	@15	int (PyDict_SetItem)(PyObject *mp, PyObject *key, PyObject *item);
-PyDict_SetItemString	f	3j	@2	int (PyDict_SetItemString)(PyObject *dp, const char *key, PyObject *item);
-PyDict_SetItemString	f	ao		int (PyDict_SetItemString)(PyObject *dp, const char *key, PyObject *item);
-PyDict_SetItemString	f	e8	@15	int (PyDict_SetItemString)(PyObject *dp, const char *key, PyObject *item);
-PyDict_Size	f	3j	@2	Py_ssize_t (PyDict_Size)(PyObject *mp);
-PyDict_Size	f	ao		Py_ssize_t (PyDict_Size)(PyObject *mp);
-PyDict_Size	f	e8	@15	Py_ssize_t (PyDict_Size)(PyObject *mp);
-PyDict_Type	v	3j	@2	extern PyTypeObject PyDict_Type;
-PyDict_Type	v	ao		extern PyTypeObject PyDict_Type;
-PyDict_Type	v	e8	@15	extern PyTypeObject PyDict_Type;
+PyDict_SetItem	f	sf	@2	int (PyDict_SetItem)(PyObject *mp, PyObject *key, PyObject *item);
+PyDict_SetItemString	f	sf	@2	int (PyDict_SetItemString)(PyObject *dp, const char *key, PyObject *item);
+PyDict_Size	f	sf	@2	Py_ssize_t (PyDict_Size)(PyObject *mp);
+PyDict_Type	v	sf	@2	extern PyTypeObject PyDict_Type;
 PyDict_Unwatch	f	s8		int (PyDict_Unwatch)(int watcher_id, PyObject *dict);
-PyDict_Update	f	3j	@2	int (PyDict_Update)(PyObject *mp, PyObject *other);
-PyDict_Update	f	ao		int (PyDict_Update)(PyObject *mp, PyObject *other);
-PyDict_Update	f	e8	@15	int (PyDict_Update)(PyObject *mp, PyObject *other);
-PyDict_Values	f	3j	@2	PyObject *(PyDict_Values)(PyObject *mp);
-PyDict_Values	f	ao		PyObject *(PyDict_Values)(PyObject *mp);
-PyDict_Values	f	e8	@15	PyObject *(PyDict_Values)(PyObject *mp);
+PyDict_Update	f	sf	@2	int (PyDict_Update)(PyObject *mp, PyObject *other);
+PyDict_Values	f	sf	@2	PyObject *(PyDict_Values)(PyObject *mp);
 PyDict_Watch	f	s8		int (PyDict_Watch)(int watcher_id, PyObject *dict);
 PyDict_WatchCallback	t	s8		typedef int (*PyDict_WatchCallback)(PyDict_WatchEvent, PyObject *, PyObject *, PyObject *);
 PyDict_WatchEvent	t	s8		typedef enum { __enum_PyDict_WatchEvent = 0 } PyDict_WatchEvent;
-PyDoc_STR	m	3j	@2	1
-PyDoc_STR	m	ao		1
-PyDoc_STR	m	e8	@15	1
-PyDoc_STRVAR	m	3j	@2	2
-PyDoc_STRVAR	m	ao		2
-PyDoc_STRVAR	m	e8	@15	2
-PyDoc_VAR	m	3j	@2	1
-PyDoc_VAR	m	ao		1
-PyDoc_VAR	m	e8	@15	1
-PyEllipsis_Type	v	3j	@2	extern PyTypeObject PyEllipsis_Type;
-PyEllipsis_Type	v	ao		extern PyTypeObject PyEllipsis_Type;
-PyEllipsis_Type	v	e8	@15	extern PyTypeObject PyEllipsis_Type;
-PyEnum_Type	v	3j	@2	extern PyTypeObject PyEnum_Type;
-PyEnum_Type	v	ao		extern PyTypeObject PyEnum_Type;
-PyEnum_Type	v	e8	@15	extern PyTypeObject PyEnum_Type;
+PyDoc_STR	m	sf	@2	1
+PyDoc_STRVAR	m	sf	@2	2
+PyDoc_VAR	m	sf	@2	1
+PyEllipsis_Type	v	sf	@2	extern PyTypeObject PyEllipsis_Type;
+PyEnum_Type	v	sf	@2	extern PyTypeObject PyEnum_Type;
 PyEnvironmentErrorObject	l	3		104 8 ob_base:0:16 dict:16:8 args:24:8 traceback:32:8 context:40:8 cause:48:8 suppress_context:56:1 myerrno:64:8 strerror:72:8 filename:80:8 filename2:88:8 written:96:8
 PyEnvironmentErrorObject	l	3g		112 8 ob_base:0:16 dict:16:8 args:24:8 notes:32:8 traceback:40:8 context:48:8 cause:56:8 suppress_context:64:1 myerrno:72:8 strerror:80:8 filename:88:8 filename2:96:8 written:104:8
 PyEnvironmentErrorObject	l	ow		128 8 ob_base:0:32 dict:32:8 args:40:8 notes:48:8 traceback:56:8 context:64:8 cause:72:8 suppress_context:80:1 myerrno:88:8 strerror:96:8 filename:104:8 filename2:112:8 written:120:8
 PyEnvironmentErrorObject	t	sf		typedef PyOSErrorObject PyEnvironmentErrorObject;
-PyErr_BadArgument	f	3j	@2	int (PyErr_BadArgument)(void);
-PyErr_BadArgument	f	ao		int (PyErr_BadArgument)(void);
-PyErr_BadArgument	f	e8	@15	int (PyErr_BadArgument)(void);
-PyErr_BadInternalCall	f	3j	@2	void (PyErr_BadInternalCall)(void);
-PyErr_BadInternalCall	f	ao		void (PyErr_BadInternalCall)(void);
-PyErr_BadInternalCall	f	e8	@15	void (PyErr_BadInternalCall)(void);
-PyErr_BadInternalCall	m	3j	@2	0
-PyErr_BadInternalCall	m	ao		0
-PyErr_BadInternalCall	m	e8	@15	0
-PyErr_CheckSignals	f	3j	@2	int (PyErr_CheckSignals)(void);
-PyErr_CheckSignals	f	ao		int (PyErr_CheckSignals)(void);
-PyErr_CheckSignals	f	e8	@15	int (PyErr_CheckSignals)(void);
-PyErr_Clear	f	3j	@2	void (PyErr_Clear)(void);
-PyErr_Clear	f	ao		void (PyErr_Clear)(void);
-PyErr_Clear	f	e8	@15	void (PyErr_Clear)(void);
-PyErr_Display	f	3j	@2	void (PyErr_Display)(PyObject *, PyObject *, PyObject *);
-PyErr_Display	f	ao		void (PyErr_Display)(PyObject *, PyObject *, PyObject *);
-PyErr_Display	f	e8	@15	void (PyErr_Display)(PyObject *, PyObject *, PyObject *);
-PyErr_DisplayException	f	3c	@12	void (PyErr_DisplayException)(PyObject *);
-PyErr_DisplayException	f	ao		void (PyErr_DisplayException)(PyObject *);
-PyErr_DisplayException	f	e8	@15	void (PyErr_DisplayException)(PyObject *);
-PyErr_ExceptionMatches	f	3j	@2	int (PyErr_ExceptionMatches)(PyObject *);
-PyErr_ExceptionMatches	f	ao		int (PyErr_ExceptionMatches)(PyObject *);
-PyErr_ExceptionMatches	f	e8	@15	int (PyErr_ExceptionMatches)(PyObject *);
-PyErr_Fetch	f	3j	@2	void (PyErr_Fetch)(PyObject **, PyObject **, PyObject **);
-PyErr_Fetch	f	ao		void (PyErr_Fetch)(PyObject **, PyObject **, PyObject **);
-PyErr_Fetch	f	e8	@15	void (PyErr_Fetch)(PyObject **, PyObject **, PyObject **);
-PyErr_Format	f	3j	@2	PyObject *(PyErr_Format)(PyObject *exception, const char *format, ...);
-PyErr_Format	f	ao		PyObject *(PyErr_Format)(PyObject *exception, const char *format, ...);
-PyErr_Format	f	e8	@15	PyObject *(PyErr_Format)(PyObject *exception, const char *format, ...);
+PyErr_BadArgument	f	sf	@2	int (PyErr_BadArgument)(void);
+PyErr_BadInternalCall	f	sf	@2	void (PyErr_BadInternalCall)(void);
+PyErr_BadInternalCall	m	sf	@2	0
+PyErr_CheckSignals	f	sf	@2	int (PyErr_CheckSignals)(void);
+PyErr_Clear	f	sf	@2	void (PyErr_Clear)(void);
+PyErr_Display	f	sf	@2	void (PyErr_Display)(PyObject *, PyObject *, PyObject *);
+PyErr_DisplayException	f	s8	@12	void (PyErr_DisplayException)(PyObject *);
+PyErr_ExceptionMatches	f	sf	@2	int (PyErr_ExceptionMatches)(PyObject *);
+PyErr_Fetch	f	sf	@2	void (PyErr_Fetch)(PyObject **, PyObject **, PyObject **);
+PyErr_Format	f	sf	@2	PyObject *(PyErr_Format)(PyObject *exception, const char *format, ...);
 PyErr_FormatUnraisable	f	s0		void (PyErr_FormatUnraisable)(const char *, ...);
-PyErr_FormatV	f	3j	@5	PyObject *(PyErr_FormatV)(PyObject *exception, const char *format, __builtin_va_list vargs);
-PyErr_FormatV	f	ao		PyObject *(PyErr_FormatV)(PyObject *exception, const char *format, __builtin_va_list vargs);
-PyErr_FormatV	f	e8	@15	PyObject *(PyErr_FormatV)(PyObject *exception, const char *format, __builtin_va_list vargs);
-PyErr_GetExcInfo	f	3j	@3	void (PyErr_GetExcInfo)(PyObject **, PyObject **, PyObject **);
-PyErr_GetExcInfo	f	ao		void (PyErr_GetExcInfo)(PyObject **, PyObject **, PyObject **);
-PyErr_GetExcInfo	f	e8	@15	void (PyErr_GetExcInfo)(PyObject **, PyObject **, PyObject **);
-PyErr_GetHandledException	f	3g	@11	PyObject *(PyErr_GetHandledException)(void);
-PyErr_GetHandledException	f	ao		PyObject *(PyErr_GetHandledException)(void);
-PyErr_GetHandledException	f	e8	@15	PyObject *(PyErr_GetHandledException)(void);
-PyErr_GetRaisedException	f	3c	@2	PyObject *(PyErr_GetRaisedException)(void);
-PyErr_GetRaisedException	f	ao		PyObject *(PyErr_GetRaisedException)(void);
-PyErr_GetRaisedException	f	e8	@15	PyObject *(PyErr_GetRaisedException)(void);
-PyErr_GivenExceptionMatches	f	3j	@2	int (PyErr_GivenExceptionMatches)(PyObject *, PyObject *);
-PyErr_GivenExceptionMatches	f	ao		int (PyErr_GivenExceptionMatches)(PyObject *, PyObject *);
-PyErr_GivenExceptionMatches	f	e8	@15	int (PyErr_GivenExceptionMatches)(PyObject *, PyObject *);
-PyErr_NewException	f	3j	@2	PyObject *(PyErr_NewException)(const char *name, PyObject *base, PyObject *dict);
-PyErr_NewException	f	ao		PyObject *(PyErr_NewException)(const char *name, PyObject *base, PyObject *dict);
-PyErr_NewException	f	e8	@15	PyObject *(PyErr_NewException)(const char *name, PyObject *base, PyObject *dict);
-PyErr_NewExceptionWithDoc	f	3j	@2	PyObject *(PyErr_NewExceptionWithDoc)(const char *name, const char *doc, PyObject *base, PyObject *dict);
-PyErr_NewExceptionWithDoc	f	ao		PyObject *(PyErr_NewExceptionWithDoc)(const char *name, const char *doc, PyObject *base, PyObject *dict);
-PyErr_NewExceptionWithDoc	f	e8	@15	PyObject *(PyErr_NewExceptionWithDoc)(const char *name, const char *doc, PyObject *base, PyObject *dict);
-PyErr_NoMemory	f	3j	@2	PyObject *(PyErr_NoMemory)(void);
-PyErr_NoMemory	f	ao		PyObject *(PyErr_NoMemory)(void);
-PyErr_NoMemory	f	e8	@15	PyObject *(PyErr_NoMemory)(void);
-PyErr_NormalizeException	f	3j	@2	void (PyErr_NormalizeException)(PyObject **, PyObject **, PyObject **);
-PyErr_NormalizeException	f	ao		void (PyErr_NormalizeException)(PyObject **, PyObject **, PyObject **);
-PyErr_NormalizeException	f	e8	@15	void (PyErr_NormalizeException)(PyObject **, PyObject **, PyObject **);
-PyErr_Occurred	f	3j	@2	PyObject *(PyErr_Occurred)(void);
-PyErr_Occurred	f	ao		PyObject *(PyErr_Occurred)(void);
-PyErr_Occurred	f	e8	@15	PyObject *(PyErr_Occurred)(void);
-PyErr_Print	f	3j	@2	void (PyErr_Print)(void);
-PyErr_Print	f	ao		void (PyErr_Print)(void);
-PyErr_Print	f	e8	@15	void (PyErr_Print)(void);
-PyErr_PrintEx	f	3j	@2	void (PyErr_PrintEx)(int);
-PyErr_PrintEx	f	ao		void (PyErr_PrintEx)(int);
-PyErr_PrintEx	f	e8	@15	void (PyErr_PrintEx)(int);
-PyErr_ProgramText	f	3j	@2	PyObject *(PyErr_ProgramText)(const char *filename, int lineno);
-PyErr_ProgramText	f	ao		PyObject *(PyErr_ProgramText)(const char *filename, int lineno);
-PyErr_ProgramText	f	e8	@15	PyObject *(PyErr_ProgramText)(const char *filename, int lineno);
+PyErr_FormatV	f	sf	@5	PyObject *(PyErr_FormatV)(PyObject *exception, const char *format, __builtin_va_list vargs);
+PyErr_GetExcInfo	f	sf	@3	void (PyErr_GetExcInfo)(PyObject **, PyObject **, PyObject **);
+PyErr_GetHandledException	f	sc	@11	PyObject *(PyErr_GetHandledException)(void);
+PyErr_GetRaisedException	f	s8	@2	PyObject *(PyErr_GetRaisedException)(void);
+PyErr_GivenExceptionMatches	f	sf	@2	int (PyErr_GivenExceptionMatches)(PyObject *, PyObject *);
+PyErr_NewException	f	sf	@2	PyObject *(PyErr_NewException)(const char *name, PyObject *base, PyObject *dict);
+PyErr_NewExceptionWithDoc	f	sf	@2	PyObject *(PyErr_NewExceptionWithDoc)(const char *name, const char *doc, PyObject *base, PyObject *dict);
+PyErr_NoMemory	f	sf	@2	PyObject *(PyErr_NoMemory)(void);
+PyErr_NormalizeException	f	sf	@2	void (PyErr_NormalizeException)(PyObject **, PyObject **, PyObject **);
+PyErr_Occurred	f	sf	@2	PyObject *(PyErr_Occurred)(void);
+PyErr_Print	f	sf	@2	void (PyErr_Print)(void);
+PyErr_PrintEx	f	sf	@2	void (PyErr_PrintEx)(int);
+PyErr_ProgramText	f	sf	@2	PyObject *(PyErr_ProgramText)(const char *filename, int lineno);
 PyErr_ProgramTextObject	f	sf		PyObject *(PyErr_ProgramTextObject)(PyObject *filename, int lineno);
 PyErr_RangedSyntaxLocationObject	f	se		void (PyErr_RangedSyntaxLocationObject)(PyObject *filename, int lineno, int col_offset, int end_lineno, int end_col_offset);
-PyErr_ResourceWarning	f	3j	@6	int (PyErr_ResourceWarning)(PyObject *source, Py_ssize_t stack_level, const char *format, ...);
-PyErr_ResourceWarning	f	ao		int (PyErr_ResourceWarning)(PyObject *source, Py_ssize_t stack_level, const char *format, ...);
-PyErr_ResourceWarning	f	e8	@15	int (PyErr_ResourceWarning)(PyObject *source, Py_ssize_t stack_level, const char *format, ...);
-PyErr_Restore	f	3j	@2	void (PyErr_Restore)(PyObject *, PyObject *, PyObject *);
-PyErr_Restore	f	ao		void (PyErr_Restore)(PyObject *, PyObject *, PyObject *);
-PyErr_Restore	f	e8	@15	void (PyErr_Restore)(PyObject *, PyObject *, PyObject *);
-PyErr_SetExcInfo	f	3j	@3	void (PyErr_SetExcInfo)(PyObject *, PyObject *, PyObject *);
-PyErr_SetExcInfo	f	ao		void (PyErr_SetExcInfo)(PyObject *, PyObject *, PyObject *);
-PyErr_SetExcInfo	f	e8	@15	void (PyErr_SetExcInfo)(PyObject *, PyObject *, PyObject *);
-PyErr_SetFromErrno	f	3j	@2	PyObject *(PyErr_SetFromErrno)(PyObject *);
-PyErr_SetFromErrno	f	ao		PyObject *(PyErr_SetFromErrno)(PyObject *);
-PyErr_SetFromErrno	f	e8	@15	PyObject *(PyErr_SetFromErrno)(PyObject *);
-PyErr_SetFromErrnoWithFilename	f	3j	@2	PyObject *(PyErr_SetFromErrnoWithFilename)(PyObject *exc, const char *filename);
-PyErr_SetFromErrnoWithFilename	f	ao		PyObject *(PyErr_SetFromErrnoWithFilename)(PyObject *exc, const char *filename);
-PyErr_SetFromErrnoWithFilename	f	e8	@15	PyObject *(PyErr_SetFromErrnoWithFilename)(PyObject *exc, const char *filename);
-PyErr_SetFromErrnoWithFilenameObject	f	3j	@2	PyObject *(PyErr_SetFromErrnoWithFilenameObject)(PyObject *, PyObject *);
-PyErr_SetFromErrnoWithFilenameObject	f	ao		PyObject *(PyErr_SetFromErrnoWithFilenameObject)(PyObject *, PyObject *);
-PyErr_SetFromErrnoWithFilenameObject	f	e8	@15	PyObject *(PyErr_SetFromErrnoWithFilenameObject)(PyObject *, PyObject *);
-PyErr_SetFromErrnoWithFilenameObjects	f	3j	@4	PyObject *(PyErr_SetFromErrnoWithFilenameObjects)(PyObject *, PyObject *, PyObject *);
-PyErr_SetFromErrnoWithFilenameObjects	f	ao		PyObject *(PyErr_SetFromErrnoWithFilenameObjects)(PyObject *, PyObject *, PyObject *);
-PyErr_SetFromErrnoWithFilenameObjects	f	e8	@15	PyObject *(PyErr_SetFromErrnoWithFilenameObjects)(PyObject *, PyObject *, PyObject *);
-PyErr_SetHandledException	f	3g	@11	void (PyErr_SetHandledException)(PyObject *);
-PyErr_SetHandledException	f	ao		void (PyErr_SetHandledException)(PyObject *);
-PyErr_SetHandledException	f	e8	@15	void (PyErr_SetHandledException)(PyObject *);
-PyErr_SetImportError	f	3j	@3	PyObject *(PyErr_SetImportError)(PyObject *, PyObject *, PyObject *);
-PyErr_SetImportError	f	ao		PyObject *(PyErr_SetImportError)(PyObject *, PyObject *, PyObject *);
-PyErr_SetImportError	f	e8	@15	PyObject *(PyErr_SetImportError)(PyObject *, PyObject *, PyObject *);
-PyErr_SetImportErrorSubclass	f	3j	@6	PyObject *(PyErr_SetImportErrorSubclass)(PyObject *, PyObject *, PyObject *, PyObject *);
-PyErr_SetImportErrorSubclass	f	ao		PyObject *(PyErr_SetImportErrorSubclass)(PyObject *, PyObject *, PyObject *, PyObject *);
-PyErr_SetImportErrorSubclass	f	e8	@15	PyObject *(PyErr_SetImportErrorSubclass)(PyObject *, PyObject *, PyObject *, PyObject *);
-PyErr_SetInterrupt	f	3j	@2	void (PyErr_SetInterrupt)(void);
-PyErr_SetInterrupt	f	ao		void (PyErr_SetInterrupt)(void);
-PyErr_SetInterrupt	f	e8	@15	void (PyErr_SetInterrupt)(void);
-PyErr_SetInterruptEx	f	3i	@10	int (PyErr_SetInterruptEx)(int signum);
-PyErr_SetInterruptEx	f	ao		int (PyErr_SetInterruptEx)(int signum);
-PyErr_SetInterruptEx	f	e8	@15	int (PyErr_SetInterruptEx)(int signum);
-PyErr_SetNone	f	3j	@2	void (PyErr_SetNone)(PyObject *);
-PyErr_SetNone	f	ao		void (PyErr_SetNone)(PyObject *);
-PyErr_SetNone	f	e8	@15	void (PyErr_SetNone)(PyObject *);
-PyErr_SetObject	f	3j	@2	void (PyErr_SetObject)(PyObject *, PyObject *);
-PyErr_SetObject	f	ao		void (PyErr_SetObject)(PyObject *, PyObject *);
-PyErr_SetObject	f	e8	@15	void (PyErr_SetObject)(PyObject *, PyObject *);
-PyErr_SetRaisedException	f	3c	@2	void (PyErr_SetRaisedException)(PyObject *);
-PyErr_SetRaisedException	f	ao		void (PyErr_SetRaisedException)(PyObject *);
-PyErr_SetRaisedException	f	e8	@15	void (PyErr_SetRaisedException)(PyObject *);
-PyErr_SetString	f	3j	@2	void (PyErr_SetString)(PyObject *exception, const char *string);
-PyErr_SetString	f	ao		void (PyErr_SetString)(PyObject *exception, const char *string);
-PyErr_SetString	f	e8	@15	void (PyErr_SetString)(PyObject *exception, const char *string);
-PyErr_SyntaxLocation	f	3j	@2	void (PyErr_SyntaxLocation)(const char *filename, int lineno);
-PyErr_SyntaxLocation	f	ao		void (PyErr_SyntaxLocation)(const char *filename, int lineno);
-PyErr_SyntaxLocation	f	e8	@15	void (PyErr_SyntaxLocation)(const char *filename, int lineno);
-PyErr_SyntaxLocationEx	f	3j	@2	void (PyErr_SyntaxLocationEx)(const char *filename, int lineno, int col_offset);
-PyErr_SyntaxLocationEx	f	ao		void (PyErr_SyntaxLocationEx)(const char *filename, int lineno, int col_offset);
-PyErr_SyntaxLocationEx	f	e8	@15	void (PyErr_SyntaxLocationEx)(const char *filename, int lineno, int col_offset);
+PyErr_ResourceWarning	f	sf	@6	int (PyErr_ResourceWarning)(PyObject *source, Py_ssize_t stack_level, const char *format, ...);
+PyErr_Restore	f	sf	@2	void (PyErr_Restore)(PyObject *, PyObject *, PyObject *);
+PyErr_SetExcInfo	f	sf	@3	void (PyErr_SetExcInfo)(PyObject *, PyObject *, PyObject *);
+PyErr_SetFromErrno	f	sf	@2	PyObject *(PyErr_SetFromErrno)(PyObject *);
+PyErr_SetFromErrnoWithFilename	f	sf	@2	PyObject *(PyErr_SetFromErrnoWithFilename)(PyObject *exc, const char *filename);
+PyErr_SetFromErrnoWithFilenameObject	f	sf	@2	PyObject *(PyErr_SetFromErrnoWithFilenameObject)(PyObject *, PyObject *);
+PyErr_SetFromErrnoWithFilenameObjects	f	sf	@4	PyObject *(PyErr_SetFromErrnoWithFilenameObjects)(PyObject *, PyObject *, PyObject *);
+PyErr_SetHandledException	f	sc	@11	void (PyErr_SetHandledException)(PyObject *);
+PyErr_SetImportError	f	sf	@3	PyObject *(PyErr_SetImportError)(PyObject *, PyObject *, PyObject *);
+PyErr_SetImportErrorSubclass	f	sf	@6	PyObject *(PyErr_SetImportErrorSubclass)(PyObject *, PyObject *, PyObject *, PyObject *);
+PyErr_SetInterrupt	f	sf	@2	void (PyErr_SetInterrupt)(void);
+PyErr_SetInterruptEx	f	se	@10	int (PyErr_SetInterruptEx)(int signum);
+PyErr_SetNone	f	sf	@2	void (PyErr_SetNone)(PyObject *);
+PyErr_SetObject	f	sf	@2	void (PyErr_SetObject)(PyObject *, PyObject *);
+PyErr_SetRaisedException	f	s8	@2	void (PyErr_SetRaisedException)(PyObject *);
+PyErr_SetString	f	sf	@2	void (PyErr_SetString)(PyObject *exception, const char *string);
+PyErr_SyntaxLocation	f	sf	@2	void (PyErr_SyntaxLocation)(const char *filename, int lineno);
+PyErr_SyntaxLocationEx	f	sf	@2	void (PyErr_SyntaxLocationEx)(const char *filename, int lineno, int col_offset);
 PyErr_SyntaxLocationObject	f	sf		void (PyErr_SyntaxLocationObject)(PyObject *filename, int lineno, int col_offset);
 PyErr_Warn	m	sf		2
-PyErr_WarnEx	f	3j	@2	int (PyErr_WarnEx)(PyObject *category, const char *message, Py_ssize_t stack_level);
-PyErr_WarnEx	f	ao		int (PyErr_WarnEx)(PyObject *category, const char *message, Py_ssize_t stack_level);
-PyErr_WarnEx	f	e8	@15	int (PyErr_WarnEx)(PyObject *category, const char *message, Py_ssize_t stack_level);
-PyErr_WarnExplicit	f	3j	@2	int (PyErr_WarnExplicit)(PyObject *category, const char *message, const char *filename, int lineno, const char *module, PyObject *registry);
-PyErr_WarnExplicit	f	ao		int (PyErr_WarnExplicit)(PyObject *category, const char *message, const char *filename, int lineno, const char *module, PyObject *registry);
-PyErr_WarnExplicit	f	e8	@15	int (PyErr_WarnExplicit)(PyObject *category, const char *message, const char *filename, int lineno, const char *module, PyObject *registry);
+PyErr_WarnEx	f	sf	@2	int (PyErr_WarnEx)(PyObject *category, const char *message, Py_ssize_t stack_level);
+PyErr_WarnExplicit	f	sf	@2	int (PyErr_WarnExplicit)(PyObject *category, const char *message, const char *filename, int lineno, const char *module, PyObject *registry);
 PyErr_WarnExplicitFormat	f	sf		int (PyErr_WarnExplicitFormat)(PyObject *category, const char *filename, int lineno, const char *module, PyObject *registry, const char *format, ...);
 PyErr_WarnExplicitObject	f	sf		int (PyErr_WarnExplicitObject)(PyObject *category, PyObject *message, PyObject *filename, int lineno, PyObject *module, PyObject *registry);
-PyErr_WarnFormat	f	3j	@2	int (PyErr_WarnFormat)(PyObject *category, Py_ssize_t stack_level, const char *format, ...);
-PyErr_WarnFormat	f	ao		int (PyErr_WarnFormat)(PyObject *category, Py_ssize_t stack_level, const char *format, ...);
-PyErr_WarnFormat	f	e8	@15	int (PyErr_WarnFormat)(PyObject *category, Py_ssize_t stack_level, const char *format, ...);
-PyErr_WriteUnraisable	f	3j	@2	void (PyErr_WriteUnraisable)(PyObject *);
-PyErr_WriteUnraisable	f	ao		void (PyErr_WriteUnraisable)(PyObject *);
-PyErr_WriteUnraisable	f	e8	@15	void (PyErr_WriteUnraisable)(PyObject *);
+PyErr_WarnFormat	f	sf	@2	int (PyErr_WarnFormat)(PyObject *category, Py_ssize_t stack_level, const char *format, ...);
+PyErr_WriteUnraisable	f	sf	@2	void (PyErr_WriteUnraisable)(PyObject *);
 PyEval_AcquireLock	f	f	@2	void (PyEval_AcquireLock)(void);
-PyEval_AcquireThread	f	3j	@2	void (PyEval_AcquireThread)(PyThreadState *tstate);
-PyEval_AcquireThread	f	ao		void (PyEval_AcquireThread)(PyThreadState *tstate);
-PyEval_AcquireThread	f	e8	@15	void (PyEval_AcquireThread)(PyThreadState *tstate);
+PyEval_AcquireThread	f	sf	@2	void (PyEval_AcquireThread)(PyThreadState *tstate);
 PyEval_CallFunction	f	f	@2	PyObject *(PyEval_CallFunction)(PyObject *callable, const char *format, ...);
 PyEval_CallMethod	f	f	@2	PyObject *(PyEval_CallMethod)(PyObject *obj, const char *name, const char *format, ...);
 PyEval_CallObject	m	f	@2	2
 PyEval_CallObjectWithKeywords	f	f	@2	PyObject *(PyEval_CallObjectWithKeywords)(PyObject *callable, PyObject *args, PyObject *kwargs);
-PyEval_EvalCode	f	3j	@2	PyObject *(PyEval_EvalCode)(PyObject *, PyObject *, PyObject *);
-PyEval_EvalCode	f	ao		PyObject *(PyEval_EvalCode)(PyObject *, PyObject *, PyObject *);
-PyEval_EvalCode	f	e8	@15	PyObject *(PyEval_EvalCode)(PyObject *, PyObject *, PyObject *);
-PyEval_EvalCodeEx	f	3j	@2	PyObject *(PyEval_EvalCodeEx)(PyObject *co, PyObject *globals, PyObject *locals, PyObject *const *args, int argc, PyObject *const *kwds, int kwdc, PyObject *const *defs, int defc, PyObject *kwdefs, PyObject *closure);
-PyEval_EvalCodeEx	f	ao		PyObject *(PyEval_EvalCodeEx)(PyObject *co, PyObject *globals, PyObject *locals, PyObject *const *args, int argc, PyObject *const *kwds, int kwdc, PyObject *const *defs, int defc, PyObject *kwdefs, PyObject *closure);
-PyEval_EvalCodeEx	f	e8	@15	PyObject *(PyEval_EvalCodeEx)(PyObject *co, PyObject *globals, PyObject *locals, PyObject *const *args, int argc, PyObject *const *kwds, int kwdc, PyObject *const *defs, int defc, PyObject *kwdefs, PyObject *closure);
-PyEval_EvalFrame	f	3j	@2	PyObject *(PyEval_EvalFrame)(PyFrameObject *);
-PyEval_EvalFrame	f	ao		PyObject *(PyEval_EvalFrame)(PyFrameObject *);
-PyEval_EvalFrame	f	e8	@15	PyObject *(PyEval_EvalFrame)(PyFrameObject *);
-PyEval_EvalFrameEx	f	3j	@2	PyObject *(PyEval_EvalFrameEx)(PyFrameObject *f, int exc);
-PyEval_EvalFrameEx	f	ao		PyObject *(PyEval_EvalFrameEx)(PyFrameObject *f, int exc);
-PyEval_EvalFrameEx	f	e8	@15	PyObject *(PyEval_EvalFrameEx)(PyFrameObject *f, int exc);
-PyEval_GetBuiltins	f	3j	@2	PyObject *(PyEval_GetBuiltins)(void);
-PyEval_GetBuiltins	f	ao		PyObject *(PyEval_GetBuiltins)(void);
-PyEval_GetBuiltins	f	e8	@15	PyObject *(PyEval_GetBuiltins)(void);
-PyEval_GetFrame	f	3j	@2	PyFrameObject *(PyEval_GetFrame)(void);
-PyEval_GetFrame	f	ao		PyFrameObject *(PyEval_GetFrame)(void);
-PyEval_GetFrame	f	e8	@15	PyFrameObject *(PyEval_GetFrame)(void);
-PyEval_GetFrameBuiltins	f	34	@2	PyObject *(PyEval_GetFrameBuiltins)(void);
-PyEval_GetFrameBuiltins	f	ao		PyObject *(PyEval_GetFrameBuiltins)(void);
-PyEval_GetFrameBuiltins	f	e8	@15	PyObject *(PyEval_GetFrameBuiltins)(void);
-PyEval_GetFrameGlobals	f	34	@2	PyObject *(PyEval_GetFrameGlobals)(void);
-PyEval_GetFrameGlobals	f	ao		PyObject *(PyEval_GetFrameGlobals)(void);
-PyEval_GetFrameGlobals	f	e8	@15	PyObject *(PyEval_GetFrameGlobals)(void);
-PyEval_GetFrameLocals	f	34	@2	PyObject *(PyEval_GetFrameLocals)(void);
-PyEval_GetFrameLocals	f	ao		PyObject *(PyEval_GetFrameLocals)(void);
-PyEval_GetFrameLocals	f	e8	@15	PyObject *(PyEval_GetFrameLocals)(void);
-PyEval_GetFuncDesc	f	3j	@2	const char *(PyEval_GetFuncDesc)(PyObject *);
-PyEval_GetFuncDesc	f	ao		const char *(PyEval_GetFuncDesc)(PyObject *);
-PyEval_GetFuncDesc	f	e8	@15	const char *(PyEval_GetFuncDesc)(PyObject *);
-PyEval_GetFuncName	f	3j	@2	const char *(PyEval_GetFuncName)(PyObject *);
-PyEval_GetFuncName	f	ao		const char *(PyEval_GetFuncName)(PyObject *);
-PyEval_GetFuncName	f	e8	@15	const char *(PyEval_GetFuncName)(PyObject *);
-PyEval_GetGlobals	f	3j	@2	PyObject *(PyEval_GetGlobals)(void);
-PyEval_GetGlobals	f	ao		PyObject *(PyEval_GetGlobals)(void);
-PyEval_GetGlobals	f	e8	@15	PyObject *(PyEval_GetGlobals)(void);
-PyEval_GetLocals	f	3j	@2	PyObject *(PyEval_GetLocals)(void);
-PyEval_GetLocals	f	ao		PyObject *(PyEval_GetLocals)(void);
-PyEval_GetLocals	f	e8	@15	PyObject *(PyEval_GetLocals)(void);
-PyEval_InitThreads	f	3j	@2	void (PyEval_InitThreads)(void);
-PyEval_InitThreads	f	ao		void (PyEval_InitThreads)(void);
-PyEval_InitThreads	f	e8	@15	void (PyEval_InitThreads)(void);
+PyEval_EvalCode	f	sf	@2	PyObject *(PyEval_EvalCode)(PyObject *, PyObject *, PyObject *);
+PyEval_EvalCodeEx	f	sf	@2	PyObject *(PyEval_EvalCodeEx)(PyObject *co, PyObject *globals, PyObject *locals, PyObject *const *args, int argc, PyObject *const *kwds, int kwdc, PyObject *const *defs, int defc, PyObject *kwdefs, PyObject *closure);
+PyEval_EvalFrame	f	sf	@2	PyObject *(PyEval_EvalFrame)(PyFrameObject *);
+PyEval_EvalFrameEx	f	sf	@2	PyObject *(PyEval_EvalFrameEx)(PyFrameObject *f, int exc);
+PyEval_GetBuiltins	f	sf	@2	PyObject *(PyEval_GetBuiltins)(void);
+PyEval_GetFrame	f	sf	@2	PyFrameObject *(PyEval_GetFrame)(void);
+PyEval_GetFrameBuiltins	f	s0	@2	PyObject *(PyEval_GetFrameBuiltins)(void);
+PyEval_GetFrameGlobals	f	s0	@2	PyObject *(PyEval_GetFrameGlobals)(void);
+PyEval_GetFrameLocals	f	s0	@2	PyObject *(PyEval_GetFrameLocals)(void);
+PyEval_GetFuncDesc	f	sf	@2	const char *(PyEval_GetFuncDesc)(PyObject *);
+PyEval_GetFuncName	f	sf	@2	const char *(PyEval_GetFuncName)(PyObject *);
+PyEval_GetGlobals	f	sf	@2	PyObject *(PyEval_GetGlobals)(void);
+PyEval_GetLocals	f	sf	@2	PyObject *(PyEval_GetLocals)(void);
+PyEval_InitThreads	f	sf	@2	void (PyEval_InitThreads)(void);
 PyEval_MergeCompilerFlags	f	sf		int (PyEval_MergeCompilerFlags)(PyCompilerFlags *cf);
 PyEval_ReleaseLock	f	f	@2	void (PyEval_ReleaseLock)(void);
-PyEval_ReleaseThread	f	3j	@2	void (PyEval_ReleaseThread)(PyThreadState *tstate);
-PyEval_ReleaseThread	f	ao		void (PyEval_ReleaseThread)(PyThreadState *tstate);
-PyEval_ReleaseThread	f	e8	@15	void (PyEval_ReleaseThread)(PyThreadState *tstate);
-PyEval_RestoreThread	f	3j	@2	void (PyEval_RestoreThread)(PyThreadState *);
-PyEval_RestoreThread	f	ao		void (PyEval_RestoreThread)(PyThreadState *);
-PyEval_RestoreThread	f	e8	@15	void (PyEval_RestoreThread)(PyThreadState *);
-PyEval_SaveThread	f	3j	@2	PyThreadState *(PyEval_SaveThread)(void);
-PyEval_SaveThread	f	ao		PyThreadState *(PyEval_SaveThread)(void);
-PyEval_SaveThread	f	e8	@15	PyThreadState *(PyEval_SaveThread)(void);
+PyEval_ReleaseThread	f	sf	@2	void (PyEval_ReleaseThread)(PyThreadState *tstate);
+PyEval_RestoreThread	f	sf	@2	void (PyEval_RestoreThread)(PyThreadState *);
+PyEval_SaveThread	f	sf	@2	PyThreadState *(PyEval_SaveThread)(void);
 PyEval_SetProfile	f	sf		void (PyEval_SetProfile)(Py_tracefunc, PyObject *);
 PyEval_SetProfileAllThreads	f	s8		void (PyEval_SetProfileAllThreads)(Py_tracefunc, PyObject *);
 PyEval_SetTrace	f	sf		void (PyEval_SetTrace)(Py_tracefunc, PyObject *);
 PyEval_SetTraceAllThreads	f	s8		void (PyEval_SetTraceAllThreads)(Py_tracefunc, PyObject *);
 PyEval_ThreadsInitialized	f	f	@2	int (PyEval_ThreadsInitialized)(void);
-PyExc_ArithmeticError	v	3j	@2	extern PyObject *PyExc_ArithmeticError;
-PyExc_ArithmeticError	v	ao		extern PyObject *PyExc_ArithmeticError;
-PyExc_ArithmeticError	v	e8	@15	extern PyObject *PyExc_ArithmeticError;
-PyExc_AssertionError	v	3j	@2	extern PyObject *PyExc_AssertionError;
-PyExc_AssertionError	v	ao		extern PyObject *PyExc_AssertionError;
-PyExc_AssertionError	v	e8	@15	extern PyObject *PyExc_AssertionError;
-PyExc_AttributeError	v	3j	@2	extern PyObject *PyExc_AttributeError;
-PyExc_AttributeError	v	ao		extern PyObject *PyExc_AttributeError;
-PyExc_AttributeError	v	e8	@15	extern PyObject *PyExc_AttributeError;
-PyExc_BaseException	v	3j	@2	extern PyObject *PyExc_BaseException;
-PyExc_BaseException	v	ao		extern PyObject *PyExc_BaseException;
-PyExc_BaseException	v	e8	@15	extern PyObject *PyExc_BaseException;
-PyExc_BaseExceptionGroup	v	3g	@2	extern PyObject *PyExc_BaseExceptionGroup;
-PyExc_BaseExceptionGroup	v	ao		extern PyObject *PyExc_BaseExceptionGroup;
-PyExc_BaseExceptionGroup	v	e8	@15	extern PyObject *PyExc_BaseExceptionGroup;
-PyExc_BlockingIOError	v	3j	@3	extern PyObject *PyExc_BlockingIOError;
-PyExc_BlockingIOError	v	ao		extern PyObject *PyExc_BlockingIOError;
-PyExc_BlockingIOError	v	e8	@15	extern PyObject *PyExc_BlockingIOError;
-PyExc_BrokenPipeError	v	3j	@3	extern PyObject *PyExc_BrokenPipeError;
-PyExc_BrokenPipeError	v	ao		extern PyObject *PyExc_BrokenPipeError;
-PyExc_BrokenPipeError	v	e8	@15	extern PyObject *PyExc_BrokenPipeError;
-PyExc_BufferError	v	3j	@2	extern PyObject *PyExc_BufferError;
-PyExc_BufferError	v	ao		extern PyObject *PyExc_BufferError;
-PyExc_BufferError	v	e8	@15	extern PyObject *PyExc_BufferError;
-PyExc_BytesWarning	v	3j	@2	extern PyObject *PyExc_BytesWarning;
-PyExc_BytesWarning	v	ao		extern PyObject *PyExc_BytesWarning;
-PyExc_BytesWarning	v	e8	@15	extern PyObject *PyExc_BytesWarning;
-PyExc_ChildProcessError	v	3j	@3	extern PyObject *PyExc_ChildProcessError;
-PyExc_ChildProcessError	v	ao		extern PyObject *PyExc_ChildProcessError;
-PyExc_ChildProcessError	v	e8	@15	extern PyObject *PyExc_ChildProcessError;
-PyExc_ConnectionAbortedError	v	3j	@3	extern PyObject *PyExc_ConnectionAbortedError;
-PyExc_ConnectionAbortedError	v	ao		extern PyObject *PyExc_ConnectionAbortedError;
-PyExc_ConnectionAbortedError	v	e8	@15	extern PyObject *PyExc_ConnectionAbortedError;
-PyExc_ConnectionError	v	3j	@3	extern PyObject *PyExc_ConnectionError;
-PyExc_ConnectionError	v	ao		extern PyObject *PyExc_ConnectionError;
-PyExc_ConnectionError	v	e8	@15	extern PyObject *PyExc_ConnectionError;
-PyExc_ConnectionRefusedError	v	3j	@3	extern PyObject *PyExc_ConnectionRefusedError;
-PyExc_ConnectionRefusedError	v	ao		extern PyObject *PyExc_ConnectionRefusedError;
-PyExc_ConnectionRefusedError	v	e8	@15	extern PyObject *PyExc_ConnectionRefusedError;
-PyExc_ConnectionResetError	v	3j	@3	extern PyObject *PyExc_ConnectionResetError;
-PyExc_ConnectionResetError	v	ao		extern PyObject *PyExc_ConnectionResetError;
-PyExc_ConnectionResetError	v	e8	@15	extern PyObject *PyExc_ConnectionResetError;
-PyExc_DeprecationWarning	v	3j	@2	extern PyObject *PyExc_DeprecationWarning;
-PyExc_DeprecationWarning	v	ao		extern PyObject *PyExc_DeprecationWarning;
-PyExc_DeprecationWarning	v	e8	@15	extern PyObject *PyExc_DeprecationWarning;
-PyExc_EOFError	v	3j	@2	extern PyObject *PyExc_EOFError;
-PyExc_EOFError	v	ao		extern PyObject *PyExc_EOFError;
-PyExc_EOFError	v	e8	@15	extern PyObject *PyExc_EOFError;
-PyExc_EncodingWarning	v	3i	@2	extern PyObject *PyExc_EncodingWarning;
-PyExc_EncodingWarning	v	ao		extern PyObject *PyExc_EncodingWarning;
-PyExc_EncodingWarning	v	e8	@15	extern PyObject *PyExc_EncodingWarning;
-PyExc_EnvironmentError	v	3j	@2	extern PyObject *PyExc_EnvironmentError;
-PyExc_EnvironmentError	v	ao		extern PyObject *PyExc_EnvironmentError;
-PyExc_EnvironmentError	v	e8	@15	extern PyObject *PyExc_EnvironmentError;
-PyExc_Exception	v	3j	@2	extern PyObject *PyExc_Exception;
-PyExc_Exception	v	ao		extern PyObject *PyExc_Exception;
-PyExc_Exception	v	e8	@15	extern PyObject *PyExc_Exception;
-PyExc_FileExistsError	v	3j	@3	extern PyObject *PyExc_FileExistsError;
-PyExc_FileExistsError	v	ao		extern PyObject *PyExc_FileExistsError;
-PyExc_FileExistsError	v	e8	@15	extern PyObject *PyExc_FileExistsError;
-PyExc_FileNotFoundError	v	3j	@3	extern PyObject *PyExc_FileNotFoundError;
-PyExc_FileNotFoundError	v	ao		extern PyObject *PyExc_FileNotFoundError;
-PyExc_FileNotFoundError	v	e8	@15	extern PyObject *PyExc_FileNotFoundError;
-PyExc_FloatingPointError	v	3j	@2	extern PyObject *PyExc_FloatingPointError;
-PyExc_FloatingPointError	v	ao		extern PyObject *PyExc_FloatingPointError;
-PyExc_FloatingPointError	v	e8	@15	extern PyObject *PyExc_FloatingPointError;
-PyExc_FutureWarning	v	3j	@2	extern PyObject *PyExc_FutureWarning;
-PyExc_FutureWarning	v	ao		extern PyObject *PyExc_FutureWarning;
-PyExc_FutureWarning	v	e8	@15	extern PyObject *PyExc_FutureWarning;
-PyExc_GeneratorExit	v	3j	@2	extern PyObject *PyExc_GeneratorExit;
-PyExc_GeneratorExit	v	ao		extern PyObject *PyExc_GeneratorExit;
-PyExc_GeneratorExit	v	e8	@15	extern PyObject *PyExc_GeneratorExit;
-PyExc_IOError	v	3j	@2	extern PyObject *PyExc_IOError;
-PyExc_IOError	v	ao		extern PyObject *PyExc_IOError;
-PyExc_IOError	v	e8	@15	extern PyObject *PyExc_IOError;
+PyExc_ArithmeticError	v	sf	@2	extern PyObject *PyExc_ArithmeticError;
+PyExc_AssertionError	v	sf	@2	extern PyObject *PyExc_AssertionError;
+PyExc_AttributeError	v	sf	@2	extern PyObject *PyExc_AttributeError;
+PyExc_BaseException	v	sf	@2	extern PyObject *PyExc_BaseException;
+PyExc_BaseExceptionGroup	v	sc	@2	extern PyObject *PyExc_BaseExceptionGroup;
+PyExc_BlockingIOError	v	sf	@3	extern PyObject *PyExc_BlockingIOError;
+PyExc_BrokenPipeError	v	sf	@3	extern PyObject *PyExc_BrokenPipeError;
+PyExc_BufferError	v	sf	@2	extern PyObject *PyExc_BufferError;
+PyExc_BytesWarning	v	sf	@2	extern PyObject *PyExc_BytesWarning;
+PyExc_ChildProcessError	v	sf	@3	extern PyObject *PyExc_ChildProcessError;
+PyExc_ConnectionAbortedError	v	sf	@3	extern PyObject *PyExc_ConnectionAbortedError;
+PyExc_ConnectionError	v	sf	@3	extern PyObject *PyExc_ConnectionError;
+PyExc_ConnectionRefusedError	v	sf	@3	extern PyObject *PyExc_ConnectionRefusedError;
+PyExc_ConnectionResetError	v	sf	@3	extern PyObject *PyExc_ConnectionResetError;
+PyExc_DeprecationWarning	v	sf	@2	extern PyObject *PyExc_DeprecationWarning;
+PyExc_EOFError	v	sf	@2	extern PyObject *PyExc_EOFError;
+PyExc_EncodingWarning	v	se	@2	extern PyObject *PyExc_EncodingWarning;
+PyExc_EnvironmentError	v	sf	@2	extern PyObject *PyExc_EnvironmentError;
+PyExc_Exception	v	sf	@2	extern PyObject *PyExc_Exception;
+PyExc_FileExistsError	v	sf	@3	extern PyObject *PyExc_FileExistsError;
+PyExc_FileNotFoundError	v	sf	@3	extern PyObject *PyExc_FileNotFoundError;
+PyExc_FloatingPointError	v	sf	@2	extern PyObject *PyExc_FloatingPointError;
+PyExc_FutureWarning	v	sf	@2	extern PyObject *PyExc_FutureWarning;
+PyExc_GeneratorExit	v	sf	@2	extern PyObject *PyExc_GeneratorExit;
+PyExc_IOError	v	sf	@2	extern PyObject *PyExc_IOError;
 PyExc_ImportCycleError	v	g0		extern PyObject *PyExc_ImportCycleError;
-PyExc_ImportError	v	3j	@2	extern PyObject *PyExc_ImportError;
-PyExc_ImportError	v	ao		extern PyObject *PyExc_ImportError;
-PyExc_ImportError	v	e8	@15	extern PyObject *PyExc_ImportError;
-PyExc_ImportWarning	v	3j	@2	extern PyObject *PyExc_ImportWarning;
-PyExc_ImportWarning	v	ao		extern PyObject *PyExc_ImportWarning;
-PyExc_ImportWarning	v	e8	@15	extern PyObject *PyExc_ImportWarning;
-PyExc_IndentationError	v	3j	@2	extern PyObject *PyExc_IndentationError;
-PyExc_IndentationError	v	ao		extern PyObject *PyExc_IndentationError;
-PyExc_IndentationError	v	e8	@15	extern PyObject *PyExc_IndentationError;
-PyExc_IndexError	v	3j	@2	extern PyObject *PyExc_IndexError;
-PyExc_IndexError	v	ao		extern PyObject *PyExc_IndexError;
-PyExc_IndexError	v	e8	@15	extern PyObject *PyExc_IndexError;
-PyExc_InterruptedError	v	3j	@3	extern PyObject *PyExc_InterruptedError;
-PyExc_InterruptedError	v	ao		extern PyObject *PyExc_InterruptedError;
-PyExc_InterruptedError	v	e8	@15	extern PyObject *PyExc_InterruptedError;
-PyExc_IsADirectoryError	v	3j	@3	extern PyObject *PyExc_IsADirectoryError;
-PyExc_IsADirectoryError	v	ao		extern PyObject *PyExc_IsADirectoryError;
-PyExc_IsADirectoryError	v	e8	@15	extern PyObject *PyExc_IsADirectoryError;
-PyExc_KeyError	v	3j	@2	extern PyObject *PyExc_KeyError;
-PyExc_KeyError	v	ao		extern PyObject *PyExc_KeyError;
-PyExc_KeyError	v	e8	@15	extern PyObject *PyExc_KeyError;
-PyExc_KeyboardInterrupt	v	3j	@2	extern PyObject *PyExc_KeyboardInterrupt;
-PyExc_KeyboardInterrupt	v	ao		extern PyObject *PyExc_KeyboardInterrupt;
-PyExc_KeyboardInterrupt	v	e8	@15	extern PyObject *PyExc_KeyboardInterrupt;
-PyExc_LookupError	v	3j	@2	extern PyObject *PyExc_LookupError;
-PyExc_LookupError	v	ao		extern PyObject *PyExc_LookupError;
-PyExc_LookupError	v	e8	@15	extern PyObject *PyExc_LookupError;
-PyExc_MemoryError	v	3j	@2	extern PyObject *PyExc_MemoryError;
-PyExc_MemoryError	v	ao		extern PyObject *PyExc_MemoryError;
-PyExc_MemoryError	v	e8	@15	extern PyObject *PyExc_MemoryError;
-PyExc_ModuleNotFoundError	v	3j	@6	extern PyObject *PyExc_ModuleNotFoundError;
-PyExc_ModuleNotFoundError	v	ao		extern PyObject *PyExc_ModuleNotFoundError;
-PyExc_ModuleNotFoundError	v	e8	@15	extern PyObject *PyExc_ModuleNotFoundError;
-PyExc_NameError	v	3j	@2	extern PyObject *PyExc_NameError;
-PyExc_NameError	v	ao		extern PyObject *PyExc_NameError;
-PyExc_NameError	v	e8	@15	extern PyObject *PyExc_NameError;
-PyExc_NotADirectoryError	v	3j	@3	extern PyObject *PyExc_NotADirectoryError;
-PyExc_NotADirectoryError	v	ao		extern PyObject *PyExc_NotADirectoryError;
-PyExc_NotADirectoryError	v	e8	@15	extern PyObject *PyExc_NotADirectoryError;
-PyExc_NotImplementedError	v	3j	@2	extern PyObject *PyExc_NotImplementedError;
-PyExc_NotImplementedError	v	ao		extern PyObject *PyExc_NotImplementedError;
-PyExc_NotImplementedError	v	e8	@15	extern PyObject *PyExc_NotImplementedError;
-PyExc_OSError	v	3j	@2	extern PyObject *PyExc_OSError;
-PyExc_OSError	v	ao		extern PyObject *PyExc_OSError;
-PyExc_OSError	v	e8	@15	extern PyObject *PyExc_OSError;
-PyExc_OverflowError	v	3j	@2	extern PyObject *PyExc_OverflowError;
-PyExc_OverflowError	v	ao		extern PyObject *PyExc_OverflowError;
-PyExc_OverflowError	v	e8	@15	extern PyObject *PyExc_OverflowError;
-PyExc_PendingDeprecationWarning	v	3j	@2	extern PyObject *PyExc_PendingDeprecationWarning;
-PyExc_PendingDeprecationWarning	v	ao		extern PyObject *PyExc_PendingDeprecationWarning;
-PyExc_PendingDeprecationWarning	v	e8	@15	extern PyObject *PyExc_PendingDeprecationWarning;
-PyExc_PermissionError	v	3j	@3	extern PyObject *PyExc_PermissionError;
-PyExc_PermissionError	v	ao		extern PyObject *PyExc_PermissionError;
-PyExc_PermissionError	v	e8	@15	extern PyObject *PyExc_PermissionError;
-PyExc_ProcessLookupError	v	3j	@3	extern PyObject *PyExc_ProcessLookupError;
-PyExc_ProcessLookupError	v	ao		extern PyObject *PyExc_ProcessLookupError;
-PyExc_ProcessLookupError	v	e8	@15	extern PyObject *PyExc_ProcessLookupError;
+PyExc_ImportError	v	sf	@2	extern PyObject *PyExc_ImportError;
+PyExc_ImportWarning	v	sf	@2	extern PyObject *PyExc_ImportWarning;
+PyExc_IndentationError	v	sf	@2	extern PyObject *PyExc_IndentationError;
+PyExc_IndexError	v	sf	@2	extern PyObject *PyExc_IndexError;
+PyExc_InterruptedError	v	sf	@3	extern PyObject *PyExc_InterruptedError;
+PyExc_IsADirectoryError	v	sf	@3	extern PyObject *PyExc_IsADirectoryError;
+PyExc_KeyError	v	sf	@2	extern PyObject *PyExc_KeyError;
+PyExc_KeyboardInterrupt	v	sf	@2	extern PyObject *PyExc_KeyboardInterrupt;
+PyExc_LookupError	v	sf	@2	extern PyObject *PyExc_LookupError;
+PyExc_MemoryError	v	sf	@2	extern PyObject *PyExc_MemoryError;
+PyExc_ModuleNotFoundError	v	sf	@6	extern PyObject *PyExc_ModuleNotFoundError;
+PyExc_NameError	v	sf	@2	extern PyObject *PyExc_NameError;
+PyExc_NotADirectoryError	v	sf	@3	extern PyObject *PyExc_NotADirectoryError;
+PyExc_NotImplementedError	v	sf	@2	extern PyObject *PyExc_NotImplementedError;
+PyExc_OSError	v	sf	@2	extern PyObject *PyExc_OSError;
+PyExc_OverflowError	v	sf	@2	extern PyObject *PyExc_OverflowError;
+PyExc_PendingDeprecationWarning	v	sf	@2	extern PyObject *PyExc_PendingDeprecationWarning;
+PyExc_PermissionError	v	sf	@3	extern PyObject *PyExc_PermissionError;
+PyExc_ProcessLookupError	v	sf	@3	extern PyObject *PyExc_ProcessLookupError;
 PyExc_PythonFinalizationError	v	s0		extern PyObject *PyExc_PythonFinalizationError;
-PyExc_RecursionError	v	3j	@5	extern PyObject *PyExc_RecursionError;
-PyExc_RecursionError	v	ao		extern PyObject *PyExc_RecursionError;
-PyExc_RecursionError	v	e8	@15	extern PyObject *PyExc_RecursionError;
-PyExc_ReferenceError	v	3j	@2	extern PyObject *PyExc_ReferenceError;
-PyExc_ReferenceError	v	ao		extern PyObject *PyExc_ReferenceError;
-PyExc_ReferenceError	v	e8	@15	extern PyObject *PyExc_ReferenceError;
-PyExc_ResourceWarning	v	3j	@2	extern PyObject *PyExc_ResourceWarning;
-PyExc_ResourceWarning	v	ao		extern PyObject *PyExc_ResourceWarning;
-PyExc_ResourceWarning	v	e8	@15	extern PyObject *PyExc_ResourceWarning;
-PyExc_RuntimeError	v	3j	@2	extern PyObject *PyExc_RuntimeError;
-PyExc_RuntimeError	v	ao		extern PyObject *PyExc_RuntimeError;
-PyExc_RuntimeError	v	e8	@15	extern PyObject *PyExc_RuntimeError;
-PyExc_RuntimeWarning	v	3j	@2	extern PyObject *PyExc_RuntimeWarning;
-PyExc_RuntimeWarning	v	ao		extern PyObject *PyExc_RuntimeWarning;
-PyExc_RuntimeWarning	v	e8	@15	extern PyObject *PyExc_RuntimeWarning;
-PyExc_StopAsyncIteration	v	3j	@5	extern PyObject *PyExc_StopAsyncIteration;
-PyExc_StopAsyncIteration	v	ao		extern PyObject *PyExc_StopAsyncIteration;
-PyExc_StopAsyncIteration	v	e8	@15	extern PyObject *PyExc_StopAsyncIteration;
-PyExc_StopIteration	v	3j	@2	extern PyObject *PyExc_StopIteration;
-PyExc_StopIteration	v	ao		extern PyObject *PyExc_StopIteration;
-PyExc_StopIteration	v	e8	@15	extern PyObject *PyExc_StopIteration;
-PyExc_SyntaxError	v	3j	@2	extern PyObject *PyExc_SyntaxError;
-PyExc_SyntaxError	v	ao		extern PyObject *PyExc_SyntaxError;
-PyExc_SyntaxError	v	e8	@15	extern PyObject *PyExc_SyntaxError;
-PyExc_SyntaxWarning	v	3j	@2	extern PyObject *PyExc_SyntaxWarning;
-PyExc_SyntaxWarning	v	ao		extern PyObject *PyExc_SyntaxWarning;
-PyExc_SyntaxWarning	v	e8	@15	extern PyObject *PyExc_SyntaxWarning;
-PyExc_SystemError	v	3j	@2	extern PyObject *PyExc_SystemError;
-PyExc_SystemError	v	ao		extern PyObject *PyExc_SystemError;
-PyExc_SystemError	v	e8	@15	extern PyObject *PyExc_SystemError;
-PyExc_SystemExit	v	3j	@2	extern PyObject *PyExc_SystemExit;
-PyExc_SystemExit	v	ao		extern PyObject *PyExc_SystemExit;
-PyExc_SystemExit	v	e8	@15	extern PyObject *PyExc_SystemExit;
-PyExc_TabError	v	3j	@2	extern PyObject *PyExc_TabError;
-PyExc_TabError	v	ao		extern PyObject *PyExc_TabError;
-PyExc_TabError	v	e8	@15	extern PyObject *PyExc_TabError;
-PyExc_TimeoutError	v	3j	@3	extern PyObject *PyExc_TimeoutError;
-PyExc_TimeoutError	v	ao		extern PyObject *PyExc_TimeoutError;
-PyExc_TimeoutError	v	e8	@15	extern PyObject *PyExc_TimeoutError;
-PyExc_TypeError	v	3j	@2	extern PyObject *PyExc_TypeError;
-PyExc_TypeError	v	ao		extern PyObject *PyExc_TypeError;
-PyExc_TypeError	v	e8	@15	extern PyObject *PyExc_TypeError;
-PyExc_UnboundLocalError	v	3j	@2	extern PyObject *PyExc_UnboundLocalError;
-PyExc_UnboundLocalError	v	ao		extern PyObject *PyExc_UnboundLocalError;
-PyExc_UnboundLocalError	v	e8	@15	extern PyObject *PyExc_UnboundLocalError;
-PyExc_UnicodeDecodeError	v	3j	@2	extern PyObject *PyExc_UnicodeDecodeError;
-PyExc_UnicodeDecodeError	v	ao		extern PyObject *PyExc_UnicodeDecodeError;
-PyExc_UnicodeDecodeError	v	e8	@15	extern PyObject *PyExc_UnicodeDecodeError;
-PyExc_UnicodeEncodeError	v	3j	@2	extern PyObject *PyExc_UnicodeEncodeError;
-PyExc_UnicodeEncodeError	v	ao		extern PyObject *PyExc_UnicodeEncodeError;
-PyExc_UnicodeEncodeError	v	e8	@15	extern PyObject *PyExc_UnicodeEncodeError;
-PyExc_UnicodeError	v	3j	@2	extern PyObject *PyExc_UnicodeError;
-PyExc_UnicodeError	v	ao		extern PyObject *PyExc_UnicodeError;
-PyExc_UnicodeError	v	e8	@15	extern PyObject *PyExc_UnicodeError;
-PyExc_UnicodeTranslateError	v	3j	@2	extern PyObject *PyExc_UnicodeTranslateError;
-PyExc_UnicodeTranslateError	v	ao		extern PyObject *PyExc_UnicodeTranslateError;
-PyExc_UnicodeTranslateError	v	e8	@15	extern PyObject *PyExc_UnicodeTranslateError;
-PyExc_UnicodeWarning	v	3j	@2	extern PyObject *PyExc_UnicodeWarning;
-PyExc_UnicodeWarning	v	ao		extern PyObject *PyExc_UnicodeWarning;
-PyExc_UnicodeWarning	v	e8	@15	extern PyObject *PyExc_UnicodeWarning;
-PyExc_UserWarning	v	3j	@2	extern PyObject *PyExc_UserWarning;
-PyExc_UserWarning	v	ao		extern PyObject *PyExc_UserWarning;
-PyExc_UserWarning	v	e8	@15	extern PyObject *PyExc_UserWarning;
-PyExc_ValueError	v	3j	@2	extern PyObject *PyExc_ValueError;
-PyExc_ValueError	v	ao		extern PyObject *PyExc_ValueError;
-PyExc_ValueError	v	e8	@15	extern PyObject *PyExc_ValueError;
-PyExc_Warning	v	3j	@2	extern PyObject *PyExc_Warning;
-PyExc_Warning	v	ao		extern PyObject *PyExc_Warning;
-PyExc_Warning	v	e8	@15	extern PyObject *PyExc_Warning;
-PyExc_ZeroDivisionError	v	3j	@2	extern PyObject *PyExc_ZeroDivisionError;
-PyExc_ZeroDivisionError	v	ao		extern PyObject *PyExc_ZeroDivisionError;
-PyExc_ZeroDivisionError	v	e8	@15	extern PyObject *PyExc_ZeroDivisionError;
-PyExceptionClass_Check	m	3j	@2	1
-PyExceptionClass_Check	m	ao		1
-PyExceptionClass_Check	m	e8	@15	1
-PyExceptionClass_Name	f	3j	@2	const char *(PyExceptionClass_Name)(PyObject *);
-PyExceptionClass_Name	f	ao		const char *(PyExceptionClass_Name)(PyObject *);
-PyExceptionClass_Name	f	e8	@15	const char *(PyExceptionClass_Name)(PyObject *);
+PyExc_RecursionError	v	sf	@5	extern PyObject *PyExc_RecursionError;
+PyExc_ReferenceError	v	sf	@2	extern PyObject *PyExc_ReferenceError;
+PyExc_ResourceWarning	v	sf	@2	extern PyObject *PyExc_ResourceWarning;
+PyExc_RuntimeError	v	sf	@2	extern PyObject *PyExc_RuntimeError;
+PyExc_RuntimeWarning	v	sf	@2	extern PyObject *PyExc_RuntimeWarning;
+PyExc_StopAsyncIteration	v	sf	@5	extern PyObject *PyExc_StopAsyncIteration;
+PyExc_StopIteration	v	sf	@2	extern PyObject *PyExc_StopIteration;
+PyExc_SyntaxError	v	sf	@2	extern PyObject *PyExc_SyntaxError;
+PyExc_SyntaxWarning	v	sf	@2	extern PyObject *PyExc_SyntaxWarning;
+PyExc_SystemError	v	sf	@2	extern PyObject *PyExc_SystemError;
+PyExc_SystemExit	v	sf	@2	extern PyObject *PyExc_SystemExit;
+PyExc_TabError	v	sf	@2	extern PyObject *PyExc_TabError;
+PyExc_TimeoutError	v	sf	@3	extern PyObject *PyExc_TimeoutError;
+PyExc_TypeError	v	sf	@2	extern PyObject *PyExc_TypeError;
+PyExc_UnboundLocalError	v	sf	@2	extern PyObject *PyExc_UnboundLocalError;
+PyExc_UnicodeDecodeError	v	sf	@2	extern PyObject *PyExc_UnicodeDecodeError;
+PyExc_UnicodeEncodeError	v	sf	@2	extern PyObject *PyExc_UnicodeEncodeError;
+PyExc_UnicodeError	v	sf	@2	extern PyObject *PyExc_UnicodeError;
+PyExc_UnicodeTranslateError	v	sf	@2	extern PyObject *PyExc_UnicodeTranslateError;
+PyExc_UnicodeWarning	v	sf	@2	extern PyObject *PyExc_UnicodeWarning;
+PyExc_UserWarning	v	sf	@2	extern PyObject *PyExc_UserWarning;
+PyExc_ValueError	v	sf	@2	extern PyObject *PyExc_ValueError;
+PyExc_Warning	v	sf	@2	extern PyObject *PyExc_Warning;
+PyExc_ZeroDivisionError	v	sf	@2	extern PyObject *PyExc_ZeroDivisionError;
+PyExceptionClass_Check	m	sf	@2	1
+PyExceptionClass_Name	f	sf	@2	const char *(PyExceptionClass_Name)(PyObject *);
 PyExceptionClass_Name	m	1		1
-PyExceptionInstance_Check	m	3j	@2	1
-PyExceptionInstance_Check	m	ao		1
-PyExceptionInstance_Check	m	e8	@15	1
-PyExceptionInstance_Class	m	3j	@2	1
-PyExceptionInstance_Class	m	ao		1
-PyExceptionInstance_Class	m	e8	@15	1
-PyException_GetArgs	f	3c	@2	PyObject *(PyException_GetArgs)(PyObject *);
-PyException_GetArgs	f	ao		PyObject *(PyException_GetArgs)(PyObject *);
-PyException_GetArgs	f	e8	@15	PyObject *(PyException_GetArgs)(PyObject *);
-PyException_GetCause	f	3j	@2	PyObject *(PyException_GetCause)(PyObject *);
-PyException_GetCause	f	ao		PyObject *(PyException_GetCause)(PyObject *);
-PyException_GetCause	f	e8	@15	PyObject *(PyException_GetCause)(PyObject *);
-PyException_GetContext	f	3j	@2	PyObject *(PyException_GetContext)(PyObject *);
-PyException_GetContext	f	ao		PyObject *(PyException_GetContext)(PyObject *);
-PyException_GetContext	f	e8	@15	PyObject *(PyException_GetContext)(PyObject *);
-PyException_GetTraceback	f	3j	@2	PyObject *(PyException_GetTraceback)(PyObject *);
-PyException_GetTraceback	f	ao		PyObject *(PyException_GetTraceback)(PyObject *);
-PyException_GetTraceback	f	e8	@15	PyObject *(PyException_GetTraceback)(PyObject *);
+PyExceptionInstance_Check	m	sf	@2	1
+PyExceptionInstance_Class	m	sf	@2	1
+PyException_GetArgs	f	s8	@2	PyObject *(PyException_GetArgs)(PyObject *);
+PyException_GetCause	f	sf	@2	PyObject *(PyException_GetCause)(PyObject *);
+PyException_GetContext	f	sf	@2	PyObject *(PyException_GetContext)(PyObject *);
+PyException_GetTraceback	f	sf	@2	PyObject *(PyException_GetTraceback)(PyObject *);
 PyException_HEAD	o	sf		
-PyException_SetArgs	f	3c	@2	void (PyException_SetArgs)(PyObject *, PyObject *);
-PyException_SetArgs	f	ao		void (PyException_SetArgs)(PyObject *, PyObject *);
-PyException_SetArgs	f	e8	@15	void (PyException_SetArgs)(PyObject *, PyObject *);
-PyException_SetCause	f	3j	@2	void (PyException_SetCause)(PyObject *, PyObject *);
-PyException_SetCause	f	ao		void (PyException_SetCause)(PyObject *, PyObject *);
-PyException_SetCause	f	e8	@15	void (PyException_SetCause)(PyObject *, PyObject *);
-PyException_SetContext	f	3j	@2	void (PyException_SetContext)(PyObject *, PyObject *);
-PyException_SetContext	f	ao		void (PyException_SetContext)(PyObject *, PyObject *);
-PyException_SetContext	f	e8	@15	void (PyException_SetContext)(PyObject *, PyObject *);
-PyException_SetTraceback	f	3j	@2	int (PyException_SetTraceback)(PyObject *, PyObject *);
-PyException_SetTraceback	f	ao		int (PyException_SetTraceback)(PyObject *, PyObject *);
-PyException_SetTraceback	f	e8	@15	int (PyException_SetTraceback)(PyObject *, PyObject *);
+PyException_SetArgs	f	s8	@2	void (PyException_SetArgs)(PyObject *, PyObject *);
+PyException_SetCause	f	sf	@2	void (PyException_SetCause)(PyObject *, PyObject *);
+PyException_SetContext	f	sf	@2	void (PyException_SetContext)(PyObject *, PyObject *);
+PyException_SetTraceback	f	sf	@2	int (PyException_SetTraceback)(PyObject *, PyObject *);
 PyFPE_END_PROTECT	m	sf		empty
 PyFPE_START_PROTECT	m	sf		empty
-PyFile_FromFd	f	3j	@2	PyObject *(PyFile_FromFd)(int, const char *, const char *, int, const char *, const char *, const char *, int);
-PyFile_FromFd	f	ao		PyObject *(PyFile_FromFd)(int, const char *, const char *, int, const char *, const char *, const char *, int);
-PyFile_FromFd	f	e8	@15	PyObject *(PyFile_FromFd)(int, const char *, const char *, int, const char *, const char *, const char *, int);
-PyFile_GetLine	f	3j	@2	PyObject *(PyFile_GetLine)(PyObject *, int);
-PyFile_GetLine	f	ao		PyObject *(PyFile_GetLine)(PyObject *, int);
-PyFile_GetLine	f	e8	@15	PyObject *(PyFile_GetLine)(PyObject *, int);
+PyFile_FromFd	f	sf	@2	PyObject *(PyFile_FromFd)(int, const char *, const char *, int, const char *, const char *, const char *, int);
+PyFile_GetLine	f	sf	@2	PyObject *(PyFile_GetLine)(PyObject *, int);
 PyFile_NewStdPrinter	f	sf		PyObject *(PyFile_NewStdPrinter)(int);
 PyFile_OpenCode	f	sf		PyObject *(PyFile_OpenCode)(const char *utf8path);
 PyFile_OpenCodeObject	f	sf		PyObject *(PyFile_OpenCodeObject)(PyObject *path);
 PyFile_SetOpenCodeHook	f	sf		int (PyFile_SetOpenCodeHook)(Py_OpenCodeHookFunction hook, void *userData);
-PyFile_WriteObject	f	3j	@2	int (PyFile_WriteObject)(PyObject *, PyObject *, int);
-PyFile_WriteObject	f	ao		int (PyFile_WriteObject)(PyObject *, PyObject *, int);
-PyFile_WriteObject	f	e8	@15	int (PyFile_WriteObject)(PyObject *, PyObject *, int);
-PyFile_WriteString	f	3j	@2	int (PyFile_WriteString)(const char *, PyObject *);
-PyFile_WriteString	f	ao		int (PyFile_WriteString)(const char *, PyObject *);
-PyFile_WriteString	f	e8	@15	int (PyFile_WriteString)(const char *, PyObject *);
-PyFilter_Type	v	3j	@2	extern PyTypeObject PyFilter_Type;
-PyFilter_Type	v	ao		extern PyTypeObject PyFilter_Type;
-PyFilter_Type	v	e8	@15	extern PyTypeObject PyFilter_Type;
+PyFile_WriteObject	f	sf	@2	int (PyFile_WriteObject)(PyObject *, PyObject *, int);
+PyFile_WriteString	f	sf	@2	int (PyFile_WriteString)(const char *, PyObject *);
+PyFilter_Type	v	sf	@2	extern PyTypeObject PyFilter_Type;
 PyFloatObject	l	3j		24 8 ob_base:0:16 ob_fval:16:8
 PyFloatObject	l	ow		40 8 ob_base:0:32 ob_fval:32:8
 PyFloatObject	t	sf		typedef struct { PyObject ob_base; double ob_fval; } PyFloatObject;
 PyFloat_AS_DOUBLE	f	s8		double (PyFloat_AS_DOUBLE)(PyObject *op);
 PyFloat_AS_DOUBLE	m	sf		1
-PyFloat_AsDouble	f	3j	@2	double (PyFloat_AsDouble)(PyObject *);
-PyFloat_AsDouble	f	ao		double (PyFloat_AsDouble)(PyObject *);
-PyFloat_AsDouble	f	e8	@15	double (PyFloat_AsDouble)(PyObject *);
-PyFloat_Check	m	3j	@2	1
-PyFloat_Check	m	ao		1
-PyFloat_Check	m	e8	@15	1
-PyFloat_CheckExact	m	3j	@2	1
-PyFloat_CheckExact	m	ao		1
-PyFloat_CheckExact	m	e8	@15	1
-PyFloat_FromDouble	f	3j	@2	PyObject *(PyFloat_FromDouble)(double);
-PyFloat_FromDouble	f	ao		PyObject *(PyFloat_FromDouble)(double);
-PyFloat_FromDouble	f	e8	@15	PyObject *(PyFloat_FromDouble)(double);
-PyFloat_FromString	f	3j	@2	PyObject *(PyFloat_FromString)(PyObject *);
-PyFloat_FromString	f	ao		PyObject *(PyFloat_FromString)(PyObject *);
-PyFloat_FromString	f	e8	@15	PyObject *(PyFloat_FromString)(PyObject *);
-PyFloat_GetInfo	f	3j	@2	PyObject *(PyFloat_GetInfo)(void);
-PyFloat_GetInfo	f	ao		PyObject *(PyFloat_GetInfo)(void);
-PyFloat_GetInfo	f	e8	@15	PyObject *(PyFloat_GetInfo)(void);
-PyFloat_GetMax	f	3j	@2	double (PyFloat_GetMax)(void);
-PyFloat_GetMax	f	ao		double (PyFloat_GetMax)(void);
-PyFloat_GetMax	f	e8	@15	double (PyFloat_GetMax)(void);
-PyFloat_GetMin	f	3j	@2	double (PyFloat_GetMin)(void);
-PyFloat_GetMin	f	ao		double (PyFloat_GetMin)(void);
-PyFloat_GetMin	f	e8	@15	double (PyFloat_GetMin)(void);
+PyFloat_AsDouble	f	sf	@2	double (PyFloat_AsDouble)(PyObject *);
+PyFloat_Check	m	sf	@2	1
+PyFloat_CheckExact	m	sf	@2	1
+PyFloat_FromDouble	f	sf	@2	PyObject *(PyFloat_FromDouble)(double);
+PyFloat_FromString	f	sf	@2	PyObject *(PyFloat_FromString)(PyObject *);
+PyFloat_GetInfo	f	sf	@2	PyObject *(PyFloat_GetInfo)(void);
+PyFloat_GetMax	f	sf	@2	double (PyFloat_GetMax)(void);
+PyFloat_GetMin	f	sf	@2	double (PyFloat_GetMin)(void);
 PyFloat_Pack2	f	sc		int (PyFloat_Pack2)(double x, char *p, int le);
 PyFloat_Pack4	f	sc		int (PyFloat_Pack4)(double x, char *p, int le);
 PyFloat_Pack8	f	sc		int (PyFloat_Pack8)(double x, char *p, int le);
-PyFloat_Type	v	3j	@2	extern PyTypeObject PyFloat_Type;
-PyFloat_Type	v	ao		extern PyTypeObject PyFloat_Type;
-PyFloat_Type	v	e8	@15	extern PyTypeObject PyFloat_Type;
+PyFloat_Type	v	sf	@2	extern PyTypeObject PyFloat_Type;
 PyFloat_Unpack2	f	sc		double (PyFloat_Unpack2)(const char *p, int le);
 PyFloat_Unpack4	f	sc		double (PyFloat_Unpack4)(const char *p, int le);
 PyFloat_Unpack8	f	sc		double (PyFloat_Unpack8)(const char *p, int le);
@@ -4811,9 +2488,7 @@ PyFrameLocalsProxy_Check	m	s0		1
 PyFrameLocalsProxy_Type	v	s0		extern PyTypeObject PyFrameLocalsProxy_Type;
 PyFrameObject	l	1		368 8 ob_base:0:24 f_back:24:8 f_code:32:8 f_builtins:40:8 f_globals:48:8 f_locals:56:8 f_valuestack:64:8 f_stacktop:72:8 f_trace:80:8 f_trace_lines:88:1 f_trace_opcodes:89:1 f_gen:96:8 f_lasti:104:4 f_lineno:108:4 f_iblock:112:4 f_executing:116:1 f_blockstack:120:240 f_localsplus:360:8
 PyFrameObject	l	2		360 8 ob_base:0:24 f_back:24:8 f_code:32:8 f_builtins:40:8 f_globals:48:8 f_locals:56:8 f_valuestack:64:8 f_trace:72:8 f_stackdepth:80:4 f_trace_lines:84:1 f_trace_opcodes:85:1 f_gen:88:8 f_lasti:96:4 f_lineno:100:4 f_iblock:104:4 f_state:108:1 f_blockstack:112:240 f_localsplus:352:8
-PyFrameObject	t	3j	@2	typedef struct _frame PyFrameObject;
-PyFrameObject	t	ao		typedef struct _frame PyFrameObject;
-PyFrameObject	t	e8	@15	typedef struct _frame PyFrameObject;
+PyFrameObject	t	sf	@2	typedef struct _frame PyFrameObject;
 PyFrameState	t	2	frameobject.h	typedef signed char PyFrameState;
 PyFrame_BlockPop	f	3	frameobject.h	PyTryBlock *(PyFrame_BlockPop)(PyFrameObject *);
 PyFrame_BlockSetup	f	3	frameobject.h	void (PyFrame_BlockSetup)(PyFrameObject *, int, int, int);
@@ -4824,15 +2499,11 @@ PyFrame_FastToLocalsWithError	f	sf	frameobject.h	int (PyFrame_FastToLocalsWithEr
 PyFrame_GetBack	f	3	frameobject.h	PyFrameObject *(PyFrame_GetBack)(PyFrameObject *frame);
 PyFrame_GetBack	f	sc		PyFrameObject *(PyFrame_GetBack)(PyFrameObject *frame);
 PyFrame_GetBuiltins	f	sc		PyObject *(PyFrame_GetBuiltins)(PyFrameObject *frame);
-PyFrame_GetCode	f	3j	@2	PyCodeObject *(PyFrame_GetCode)(PyFrameObject *frame);
-PyFrame_GetCode	f	ao		PyCodeObject *(PyFrame_GetCode)(PyFrameObject *frame);
-PyFrame_GetCode	f	e8	@15	PyCodeObject *(PyFrame_GetCode)(PyFrameObject *frame);
+PyFrame_GetCode	f	sf	@2	PyCodeObject *(PyFrame_GetCode)(PyFrameObject *frame);
 PyFrame_GetGenerator	f	sc		PyObject *(PyFrame_GetGenerator)(PyFrameObject *frame);
 PyFrame_GetGlobals	f	sc		PyObject *(PyFrame_GetGlobals)(PyFrameObject *frame);
 PyFrame_GetLasti	f	sc		int (PyFrame_GetLasti)(PyFrameObject *frame);
-PyFrame_GetLineNumber	f	3j	@2	int (PyFrame_GetLineNumber)(PyFrameObject *);
-PyFrame_GetLineNumber	f	ao		int (PyFrame_GetLineNumber)(PyFrameObject *);
-PyFrame_GetLineNumber	f	e8	@15	int (PyFrame_GetLineNumber)(PyFrameObject *);
+PyFrame_GetLineNumber	f	sf	@2	int (PyFrame_GetLineNumber)(PyFrameObject *);
 PyFrame_GetLocals	f	sc		PyObject *(PyFrame_GetLocals)(PyFrameObject *frame);
 PyFrame_GetVar	f	s8		PyObject *(PyFrame_GetVar)(PyFrameObject *frame, PyObject *name);
 PyFrame_GetVarString	f	s8		PyObject *(PyFrame_GetVarString)(PyFrameObject *frame, const char *name);
@@ -4844,18 +2515,10 @@ PyFrozenDict_Check	m	g0		1
 PyFrozenDict_CheckExact	m	g0		1
 PyFrozenDict_New	f	g0		PyObject *(PyFrozenDict_New)(PyObject *iterable);
 PyFrozenDict_Type	v	g0		extern PyTypeObject PyFrozenDict_Type;
-PyFrozenSet_Check	m	3j	@2	1
-PyFrozenSet_Check	m	ao		1
-PyFrozenSet_Check	m	e8	@15	1
-PyFrozenSet_CheckExact	m	3j	@2	1
-PyFrozenSet_CheckExact	m	ao		1
-PyFrozenSet_CheckExact	m	e8	@15	1
-PyFrozenSet_New	f	3j	@2	PyObject *(PyFrozenSet_New)(PyObject *);
-PyFrozenSet_New	f	ao		PyObject *(PyFrozenSet_New)(PyObject *);
-PyFrozenSet_New	f	e8	@15	PyObject *(PyFrozenSet_New)(PyObject *);
-PyFrozenSet_Type	v	3j	@2	extern PyTypeObject PyFrozenSet_Type;
-PyFrozenSet_Type	v	ao		extern PyTypeObject PyFrozenSet_Type;
-PyFrozenSet_Type	v	e8	@15	extern PyTypeObject PyFrozenSet_Type;
+PyFrozenSet_Check	m	sf	@2	1
+PyFrozenSet_CheckExact	m	sf	@2	1
+PyFrozenSet_New	f	sf	@2	PyObject *(PyFrozenSet_New)(PyObject *);
+PyFrozenSet_Type	v	sf	@2	extern PyTypeObject PyFrozenSet_Type;
 PyFunctionObject	l	1		120 8 ob_base:0:16 func_code:16:8 func_globals:24:8 func_defaults:32:8 func_kwdefaults:40:8 func_closure:48:8 func_doc:56:8 func_name:64:8 func_dict:72:8 func_weakreflist:80:8 func_module:88:8 func_annotations:96:8 func_qualname:104:8 vectorcall:112:8
 PyFunctionObject	l	2		128 8 ob_base:0:16 func_globals:16:8 func_builtins:24:8 func_name:32:8 func_qualname:40:8 func_code:48:8 func_defaults:56:8 func_kwdefaults:64:8 func_closure:72:8 func_doc:80:8 func_dict:88:8 func_weakreflist:96:8 func_module:104:8 func_annotations:112:8 vectorcall:120:8
 PyFunctionObject	l	2o		152 8 ob_base:0:16 func_globals:16:8 func_builtins:24:8 func_name:32:8 func_qualname:40:8 func_code:48:8 func_defaults:56:8 func_kwdefaults:64:8 func_closure:72:8 func_doc:80:8 func_dict:88:8 func_weakreflist:96:8 func_module:104:8 func_annotations:112:8 func_annotate:120:8 func_typeparams:128:8 vectorcall:136:8 func_version:144:4
@@ -4915,37 +2578,17 @@ PyFutureFeatures	t	7		typedef struct { int ff_features; int ff_lineno; } PyFutur
 PyFutureFeatures	t	8		typedef struct { int ff_features; _PyCompilerSrcLocation ff_location; } PyFutureFeatures;
 PyFuture_FromAST	f	1		PyFutureFeatures *(PyFuture_FromAST)(struct _mod *mod, const char *filename);
 PyFuture_FromASTObject	f	1		PyFutureFeatures *(PyFuture_FromASTObject)(struct _mod *mod, PyObject *filename);
-PyGC_Collect	f	3j	@2	Py_ssize_t (PyGC_Collect)(void);
-PyGC_Collect	f	ao		Py_ssize_t (PyGC_Collect)(void);
-PyGC_Collect	f	e8	@15	Py_ssize_t (PyGC_Collect)(void);
-PyGC_Disable	f	3i	@2	int (PyGC_Disable)(void);
-PyGC_Disable	f	ao		int (PyGC_Disable)(void);
-PyGC_Disable	f	e8	@15	int (PyGC_Disable)(void);
-PyGC_Enable	f	3i	@2	int (PyGC_Enable)(void);
-PyGC_Enable	f	ao		int (PyGC_Enable)(void);
-PyGC_Enable	f	e8	@15	int (PyGC_Enable)(void);
-PyGC_IsEnabled	f	3i	@2	int (PyGC_IsEnabled)(void);
-PyGC_IsEnabled	f	ao		int (PyGC_IsEnabled)(void);
-PyGC_IsEnabled	f	e8	@15	int (PyGC_IsEnabled)(void);
+PyGC_Collect	f	sf	@2	Py_ssize_t (PyGC_Collect)(void);
+PyGC_Disable	f	se	@2	int (PyGC_Disable)(void);
+PyGC_Enable	f	se	@2	int (PyGC_Enable)(void);
+PyGC_IsEnabled	f	se	@2	int (PyGC_IsEnabled)(void);
 PyGILState_Check	f	sf		int (PyGILState_Check)(void);
-PyGILState_Ensure	f	3j	@2	PyGILState_STATE (PyGILState_Ensure)(void);
-PyGILState_Ensure	f	ao		PyGILState_STATE (PyGILState_Ensure)(void);
-PyGILState_Ensure	f	e8	@15	PyGILState_STATE (PyGILState_Ensure)(void);
-PyGILState_GetThisThreadState	f	3j	@2	PyThreadState *(PyGILState_GetThisThreadState)(void);
-PyGILState_GetThisThreadState	f	ao		PyThreadState *(PyGILState_GetThisThreadState)(void);
-PyGILState_GetThisThreadState	f	e8	@15	PyThreadState *(PyGILState_GetThisThreadState)(void);
-PyGILState_LOCKED	e	3j	@2	0
-PyGILState_LOCKED	e	ao		0
-PyGILState_LOCKED	e	e8	@15	0
-PyGILState_Release	f	3j	@2	void (PyGILState_Release)(PyGILState_STATE);
-PyGILState_Release	f	ao		void (PyGILState_Release)(PyGILState_STATE);
-PyGILState_Release	f	e8	@15	void (PyGILState_Release)(PyGILState_STATE);
-PyGILState_STATE	t	3j	@2	typedef enum { __enum_PyGILState_STATE = 0 } PyGILState_STATE;
-PyGILState_STATE	t	ao		typedef enum { __enum_PyGILState_STATE = 0 } PyGILState_STATE;
-PyGILState_STATE	t	e8	@15	typedef enum { __enum_PyGILState_STATE = 0 } PyGILState_STATE;
-PyGILState_UNLOCKED	e	3j	@2	1
-PyGILState_UNLOCKED	e	ao		1
-PyGILState_UNLOCKED	e	e8	@15	1
+PyGILState_Ensure	f	sf	@2	PyGILState_STATE (PyGILState_Ensure)(void);
+PyGILState_GetThisThreadState	f	sf	@2	PyThreadState *(PyGILState_GetThisThreadState)(void);
+PyGILState_LOCKED	e	sf	@2	0
+PyGILState_Release	f	sf	@2	void (PyGILState_Release)(PyGILState_STATE);
+PyGILState_STATE	t	sf	@2	typedef enum { __enum_PyGILState_STATE = 0 } PyGILState_STATE;
+PyGILState_UNLOCKED	e	sf	@2	1
 PyGenObject	l	1		96 8 ob_base:0:16 gi_frame:16:8 gi_running:24:1 gi_code:32:8 gi_weakreflist:40:8 gi_name:48:8 gi_qualname:56:8 gi_exc_state:64:32
 PyGenObject	l	2		88 8 ob_base:0:16 gi_frame:16:8 gi_code:24:8 gi_weakreflist:32:8 gi_name:40:8 gi_qualname:48:8 gi_exc_state:56:32
 PyGenObject	l	3k		96 8 ob_base:0:32 gi_weakreflist:32:8 gi_name:40:8 gi_qualname:48:8 gi_exc_state:56:16 gi_origin_or_finalizer:72:8 gi_hooks_inited:80:1 gi_closed:81:1 gi_running_async:82:1 gi_frame_state:83:1 gi_iframe:88:8
@@ -4963,18 +2606,12 @@ PyGen_New	f	sf		PyObject *(PyGen_New)(PyFrameObject *);
 PyGen_NewWithQualName	f	sf		PyObject *(PyGen_NewWithQualName)(PyFrameObject *, PyObject *name, PyObject *qualname);
 PyGen_Type	v	sf		extern PyTypeObject PyGen_Type;
 PyGetSetDef	l	sf		40 8 name:0:8 get:8:8 set:16:8 doc:24:8 closure:32:8
-PyGetSetDef	s	3j	@2	struct PyGetSetDef { const char *name; getter get; setter set; const char *doc; void *closure; };
-PyGetSetDef	s	ao		struct PyGetSetDef { const char *name; getter get; setter set; const char *doc; void *closure; };
-PyGetSetDef	s	e8	@15	struct PyGetSetDef { const char *name; getter get; setter set; const char *doc; void *closure; };
-PyGetSetDef	t	3j	@2	typedef struct PyGetSetDef PyGetSetDef;
-PyGetSetDef	t	ao		typedef struct PyGetSetDef PyGetSetDef;
-PyGetSetDef	t	e8	@15	typedef struct PyGetSetDef PyGetSetDef;
+PyGetSetDef	s	sf	@2	struct PyGetSetDef { const char *name; getter get; setter set; const char *doc; void *closure; };
+PyGetSetDef	t	sf	@2	typedef struct PyGetSetDef PyGetSetDef;
 PyGetSetDescrObject	l	3j		48 8 d_common:0:40 d_getset:40:8
 PyGetSetDescrObject	l	ow		64 8 d_common:0:56 d_getset:56:8
 PyGetSetDescrObject	t	sf		typedef struct { PyDescrObject d_common; PyGetSetDef *d_getset; } PyGetSetDescrObject;
-PyGetSetDescr_Type	v	3j	@2	extern PyTypeObject PyGetSetDescr_Type;
-PyGetSetDescr_Type	v	ao		extern PyTypeObject PyGetSetDescr_Type;
-PyGetSetDescr_Type	v	e8	@15	extern PyTypeObject PyGetSetDescr_Type;
+PyGetSetDescr_Type	v	sf	@2	extern PyTypeObject PyGetSetDescr_Type;
 PyHASH_BITS	c	s0		61
 PyHASH_IMAG	c	s0		1000003UL
 PyHASH_INF	c	s0		314159
@@ -5002,90 +2639,42 @@ PyImportErrorObject	l	ow		120 8 ob_base:0:32 dict:32:8 args:40:8 notes:48:8 trac
 PyImportErrorObject	t	3		typedef struct { PyObject ob_base; PyObject *dict; PyObject *args; PyObject *traceback; PyObject *context; PyObject *cause; char suppress_context; PyObject *msg; PyObject *name; PyObject *path; } PyImportErrorObject;
 PyImportErrorObject	t	4		typedef struct { PyObject ob_base; PyObject *dict; PyObject *args; PyObject *notes; PyObject *traceback; PyObject *context; PyObject *cause; char suppress_context; PyObject *msg; PyObject *name; PyObject *path; } PyImportErrorObject;
 PyImportErrorObject	t	s8		typedef struct { PyObject ob_base; PyObject *dict; PyObject *args; PyObject *notes; PyObject *traceback; PyObject *context; PyObject *cause; char suppress_context; PyObject *msg; PyObject *name; PyObject *path; PyObject *name_from; } PyImportErrorObject;
-PyImport_AddModule	f	3j	@2	PyObject *(PyImport_AddModule)(const char *name);
-PyImport_AddModule	f	ao		PyObject *(PyImport_AddModule)(const char *name);
-PyImport_AddModule	f	e8	@15	PyObject *(PyImport_AddModule)(const char *name);
-PyImport_AddModuleObject	f	3j	@3	PyObject *(PyImport_AddModuleObject)(PyObject *name);
-PyImport_AddModuleObject	f	ao		PyObject *(PyImport_AddModuleObject)(PyObject *name);
-PyImport_AddModuleObject	f	e8	@15	PyObject *(PyImport_AddModuleObject)(PyObject *name);
-PyImport_AddModuleRef	f	34	@13	PyObject *(PyImport_AddModuleRef)(const char *name);
-PyImport_AddModuleRef	f	ao		PyObject *(PyImport_AddModuleRef)(const char *name);
-PyImport_AddModuleRef	f	e8	@15	PyObject *(PyImport_AddModuleRef)(const char *name);
-PyImport_AppendInittab	f	3j	@2	int (PyImport_AppendInittab)(const char *name, PyObject *(*initfunc)(void));
-PyImport_AppendInittab	f	ao		int (PyImport_AppendInittab)(const char *name, PyObject *(*initfunc)(void));
-PyImport_AppendInittab	f	e8	@15	int (PyImport_AppendInittab)(const char *name, PyObject *(*initfunc)(void));
+PyImport_AddModule	f	sf	@2	PyObject *(PyImport_AddModule)(const char *name);
+PyImport_AddModuleObject	f	sf	@3	PyObject *(PyImport_AddModuleObject)(PyObject *name);
+PyImport_AddModuleRef	f	s0	@13	PyObject *(PyImport_AddModuleRef)(const char *name);
+PyImport_AppendInittab	f	sf	@2	int (PyImport_AppendInittab)(const char *name, PyObject *(*initfunc)(void));
 PyImport_CreateModuleFromInitfunc	f	g0		PyObject *(PyImport_CreateModuleFromInitfunc)(PyObject *spec, PyObject *(*initfunc)(void));
-PyImport_ExecCodeModule	f	3j	@2	PyObject *(PyImport_ExecCodeModule)(const char *name, PyObject *co);
-PyImport_ExecCodeModule	f	ao		PyObject *(PyImport_ExecCodeModule)(const char *name, PyObject *co);
-PyImport_ExecCodeModule	f	e8	@15	PyObject *(PyImport_ExecCodeModule)(const char *name, PyObject *co);
-PyImport_ExecCodeModuleEx	f	3j	@2	PyObject *(PyImport_ExecCodeModuleEx)(const char *name, PyObject *co, const char *pathname);
-PyImport_ExecCodeModuleEx	f	ao		PyObject *(PyImport_ExecCodeModuleEx)(const char *name, PyObject *co, const char *pathname);
-PyImport_ExecCodeModuleEx	f	e8	@15	PyObject *(PyImport_ExecCodeModuleEx)(const char *name, PyObject *co, const char *pathname);
-PyImport_ExecCodeModuleObject	f	3j	@3	PyObject *(PyImport_ExecCodeModuleObject)(PyObject *name, PyObject *co, PyObject *pathname, PyObject *cpathname);
-PyImport_ExecCodeModuleObject	f	ao		PyObject *(PyImport_ExecCodeModuleObject)(PyObject *name, PyObject *co, PyObject *pathname, PyObject *cpathname);
-PyImport_ExecCodeModuleObject	f	e8	@15	PyObject *(PyImport_ExecCodeModuleObject)(PyObject *name, PyObject *co, PyObject *pathname, PyObject *cpathname);
-PyImport_ExecCodeModuleWithPathnames	f	3j	@2	PyObject *(PyImport_ExecCodeModuleWithPathnames)(const char *name, PyObject *co, const char *pathname, const char *cpathname);
-PyImport_ExecCodeModuleWithPathnames	f	ao		PyObject *(PyImport_ExecCodeModuleWithPathnames)(const char *name, PyObject *co, const char *pathname, const char *cpathname);
-PyImport_ExecCodeModuleWithPathnames	f	e8	@15	PyObject *(PyImport_ExecCodeModuleWithPathnames)(const char *name, PyObject *co, const char *pathname, const char *cpathname);
+PyImport_ExecCodeModule	f	sf	@2	PyObject *(PyImport_ExecCodeModule)(const char *name, PyObject *co);
+PyImport_ExecCodeModuleEx	f	sf	@2	PyObject *(PyImport_ExecCodeModuleEx)(const char *name, PyObject *co, const char *pathname);
+PyImport_ExecCodeModuleObject	f	sf	@3	PyObject *(PyImport_ExecCodeModuleObject)(PyObject *name, PyObject *co, PyObject *pathname, PyObject *cpathname);
+PyImport_ExecCodeModuleWithPathnames	f	sf	@2	PyObject *(PyImport_ExecCodeModuleWithPathnames)(const char *name, PyObject *co, const char *pathname, const char *cpathname);
 PyImport_ExtendInittab	f	sf		int (PyImport_ExtendInittab)(struct _inittab *newtab);
 PyImport_FrozenModules	v	sf		extern const struct _frozen *PyImport_FrozenModules;
-PyImport_GetImporter	f	3j	@2	PyObject *(PyImport_GetImporter)(PyObject *path);
-PyImport_GetImporter	f	ao		PyObject *(PyImport_GetImporter)(PyObject *path);
-PyImport_GetImporter	f	e8	@15	PyObject *(PyImport_GetImporter)(PyObject *path);
+PyImport_GetImporter	f	sf	@2	PyObject *(PyImport_GetImporter)(PyObject *path);
 PyImport_GetLazyImportsFilter	f	g0		PyObject *(PyImport_GetLazyImportsFilter)(void);
 PyImport_GetLazyImportsMode	f	g0		PyImport_LazyImportsMode (PyImport_GetLazyImportsMode)(void);
-PyImport_GetMagicNumber	f	3j	@2	long (PyImport_GetMagicNumber)(void);
-PyImport_GetMagicNumber	f	ao		long (PyImport_GetMagicNumber)(void);
-PyImport_GetMagicNumber	f	e8	@15	long (PyImport_GetMagicNumber)(void);
-PyImport_GetMagicTag	f	3j	@2	const char *(PyImport_GetMagicTag)(void);
-PyImport_GetMagicTag	f	ao		const char *(PyImport_GetMagicTag)(void);
-PyImport_GetMagicTag	f	e8	@15	const char *(PyImport_GetMagicTag)(void);
-PyImport_GetModule	f	3j	@7	PyObject *(PyImport_GetModule)(PyObject *name);
-PyImport_GetModule	f	ao		PyObject *(PyImport_GetModule)(PyObject *name);
-PyImport_GetModule	f	e8	@15	PyObject *(PyImport_GetModule)(PyObject *name);
-PyImport_GetModuleDict	f	3j	@2	PyObject *(PyImport_GetModuleDict)(void);
-PyImport_GetModuleDict	f	ao		PyObject *(PyImport_GetModuleDict)(void);
-PyImport_GetModuleDict	f	e8	@15	PyObject *(PyImport_GetModuleDict)(void);
-PyImport_Import	f	3j	@2	PyObject *(PyImport_Import)(PyObject *name);
-PyImport_Import	f	ao		PyObject *(PyImport_Import)(PyObject *name);
-PyImport_Import	f	e8	@15	PyObject *(PyImport_Import)(PyObject *name);
-PyImport_ImportFrozenModule	f	3j	@2	int (PyImport_ImportFrozenModule)(const char *name);
-PyImport_ImportFrozenModule	f	ao		int (PyImport_ImportFrozenModule)(const char *name);
-PyImport_ImportFrozenModule	f	e8	@15	int (PyImport_ImportFrozenModule)(const char *name);
-PyImport_ImportFrozenModuleObject	f	3j	@3	int (PyImport_ImportFrozenModuleObject)(PyObject *name);
-PyImport_ImportFrozenModuleObject	f	ao		int (PyImport_ImportFrozenModuleObject)(PyObject *name);
-PyImport_ImportFrozenModuleObject	f	e8	@15	int (PyImport_ImportFrozenModuleObject)(PyObject *name);
-PyImport_ImportModule	f	3j	@2	PyObject *(PyImport_ImportModule)(const char *name);
-PyImport_ImportModule	f	ao		PyObject *(PyImport_ImportModule)(const char *name);
-PyImport_ImportModule	f	e8	@15	PyObject *(PyImport_ImportModule)(const char *name);
+PyImport_GetMagicNumber	f	sf	@2	long (PyImport_GetMagicNumber)(void);
+PyImport_GetMagicTag	f	sf	@2	const char *(PyImport_GetMagicTag)(void);
+PyImport_GetModule	f	sf	@7	PyObject *(PyImport_GetModule)(PyObject *name);
+PyImport_GetModuleDict	f	sf	@2	PyObject *(PyImport_GetModuleDict)(void);
+PyImport_Import	f	sf	@2	PyObject *(PyImport_Import)(PyObject *name);
+PyImport_ImportFrozenModule	f	sf	@2	int (PyImport_ImportFrozenModule)(const char *name);
+PyImport_ImportFrozenModuleObject	f	sf	@3	int (PyImport_ImportFrozenModuleObject)(PyObject *name);
+PyImport_ImportModule	f	sf	@2	PyObject *(PyImport_ImportModule)(const char *name);
 PyImport_ImportModuleAttr	f	o0		PyObject *(PyImport_ImportModuleAttr)(PyObject *mod_name, PyObject *attr_name);
 PyImport_ImportModuleAttrString	f	o0		PyObject *(PyImport_ImportModuleAttrString)(const char *mod_name, const char *attr_name);
-PyImport_ImportModuleEx	m	3j	@2	4
-PyImport_ImportModuleEx	m	ao		4
-PyImport_ImportModuleEx	m	e8	@15	4
-PyImport_ImportModuleLevel	f	3j	@2	PyObject *(PyImport_ImportModuleLevel)(const char *name, PyObject *globals, PyObject *locals, PyObject *fromlist, int level);
-PyImport_ImportModuleLevel	f	ao		PyObject *(PyImport_ImportModuleLevel)(const char *name, PyObject *globals, PyObject *locals, PyObject *fromlist, int level);
-PyImport_ImportModuleLevel	f	e8	@15	PyObject *(PyImport_ImportModuleLevel)(const char *name, PyObject *globals, PyObject *locals, PyObject *fromlist, int level);
-PyImport_ImportModuleLevelObject	f	3j	@5	PyObject *(PyImport_ImportModuleLevelObject)(PyObject *name, PyObject *globals, PyObject *locals, PyObject *fromlist, int level);
-PyImport_ImportModuleLevelObject	f	ao		PyObject *(PyImport_ImportModuleLevelObject)(PyObject *name, PyObject *globals, PyObject *locals, PyObject *fromlist, int level);
-PyImport_ImportModuleLevelObject	f	e8	@15	PyObject *(PyImport_ImportModuleLevelObject)(PyObject *name, PyObject *globals, PyObject *locals, PyObject *fromlist, int level);
-PyImport_ImportModuleNoBlock	f	1r	@2	PyObject *(PyImport_ImportModuleNoBlock)(const char *name);
-PyImport_ImportModuleNoBlock	f	ao		PyObject *(PyImport_ImportModuleNoBlock)(const char *name);
+PyImport_ImportModuleEx	m	sf	@2	4
+PyImport_ImportModuleLevel	f	sf	@2	PyObject *(PyImport_ImportModuleLevel)(const char *name, PyObject *globals, PyObject *locals, PyObject *fromlist, int level);
+PyImport_ImportModuleLevelObject	f	sf	@5	PyObject *(PyImport_ImportModuleLevelObject)(PyObject *name, PyObject *globals, PyObject *locals, PyObject *fromlist, int level);
+PyImport_ImportModuleNoBlock	f	cf	@2	PyObject *(PyImport_ImportModuleNoBlock)(const char *name);
 PyImport_Inittab	v	sf		extern struct _inittab *PyImport_Inittab;
-PyImport_LAZY_ALL	e	1s	@2	1
-PyImport_LAZY_ALL	e	e8	@15	1
-PyImport_LAZY_NORMAL	e	1s	@2	0
-PyImport_LAZY_NORMAL	e	e8	@15	0
-PyImport_LazyImportsMode	t	1s	@2	typedef enum { __enum_PyImport_LazyImportsMode = 0 } PyImport_LazyImportsMode;
-PyImport_LazyImportsMode	t	e8	@15	typedef enum { __enum_PyImport_LazyImportsMode = 0 } PyImport_LazyImportsMode;
-PyImport_ReloadModule	f	3j	@2	PyObject *(PyImport_ReloadModule)(PyObject *m);
-PyImport_ReloadModule	f	ao		PyObject *(PyImport_ReloadModule)(PyObject *m);
-PyImport_ReloadModule	f	e8	@15	PyObject *(PyImport_ReloadModule)(PyObject *m);
+PyImport_LAZY_ALL	e	g0	@2	1
+PyImport_LAZY_NORMAL	e	g0	@2	0
+PyImport_LazyImportsMode	t	g0	@2	typedef enum { __enum_PyImport_LazyImportsMode = 0 } PyImport_LazyImportsMode;
+PyImport_ReloadModule	f	sf	@2	PyObject *(PyImport_ReloadModule)(PyObject *m);
 PyImport_SetLazyImportsFilter	f	g0		int (PyImport_SetLazyImportsFilter)(PyObject *filter);
 PyImport_SetLazyImportsMode	f	g0		int (PyImport_SetLazyImportsMode)(PyImport_LazyImportsMode mode);
-PyIndex_Check	f	3j	@2	int (PyIndex_Check)(PyObject *);
-PyIndex_Check	f	ao		int (PyIndex_Check)(PyObject *);
-PyIndex_Check	f	e8	@15	int (PyIndex_Check)(PyObject *);
+PyIndex_Check	f	sf	@2	int (PyIndex_Check)(PyObject *);
 PyInitConfig	t	o0		typedef struct PyInitConfig PyInitConfig;
 PyInitConfig_AddModule	f	o0		int (PyInitConfig_AddModule)(PyInitConfig *config, const char *name, PyObject *(*initfunc)(void));
 PyInitConfig_Create	f	o0		PyInitConfig *(PyInitConfig_Create)(void);
@@ -5119,354 +2708,163 @@ PyInterpreterGuard	t	g0	@15	typedef struct PyInterpreterGuard PyInterpreterGuard
 PyInterpreterGuard_Close	f	g0	@15	void (PyInterpreterGuard_Close)(PyInterpreterGuard *guard);
 PyInterpreterGuard_FromCurrent	f	g0	@15	PyInterpreterGuard *(PyInterpreterGuard_FromCurrent)(void);
 PyInterpreterGuard_FromView	f	g0	@15	PyInterpreterGuard *(PyInterpreterGuard_FromView)(PyInterpreterView *view);
-PyInterpreterState	t	3j	@2	typedef struct _is PyInterpreterState;
-PyInterpreterState	t	ao		typedef struct _is PyInterpreterState;
-PyInterpreterState	t	e8	@15	typedef struct _is PyInterpreterState;
-PyInterpreterState_Clear	f	3j	@2	void (PyInterpreterState_Clear)(PyInterpreterState *);
-PyInterpreterState_Clear	f	ao		void (PyInterpreterState_Clear)(PyInterpreterState *);
-PyInterpreterState_Clear	f	e8	@15	void (PyInterpreterState_Clear)(PyInterpreterState *);
-PyInterpreterState_Delete	f	3j	@2	void (PyInterpreterState_Delete)(PyInterpreterState *);
-PyInterpreterState_Delete	f	ao		void (PyInterpreterState_Delete)(PyInterpreterState *);
-PyInterpreterState_Delete	f	e8	@15	void (PyInterpreterState_Delete)(PyInterpreterState *);
-PyInterpreterState_Get	f	3j	@9	PyInterpreterState *(PyInterpreterState_Get)(void);
-PyInterpreterState_Get	f	ao		PyInterpreterState *(PyInterpreterState_Get)(void);
-PyInterpreterState_Get	f	e8	@15	PyInterpreterState *(PyInterpreterState_Get)(void);
-PyInterpreterState_GetDict	f	3j	@8	PyObject *(PyInterpreterState_GetDict)(PyInterpreterState *);
-PyInterpreterState_GetDict	f	ao		PyObject *(PyInterpreterState_GetDict)(PyInterpreterState *);
-PyInterpreterState_GetDict	f	e8	@15	PyObject *(PyInterpreterState_GetDict)(PyInterpreterState *);
-PyInterpreterState_GetID	f	3j	@7	int64_t (PyInterpreterState_GetID)(PyInterpreterState *);
-PyInterpreterState_GetID	f	ao		int64_t (PyInterpreterState_GetID)(PyInterpreterState *);
-PyInterpreterState_GetID	f	e8	@15	int64_t (PyInterpreterState_GetID)(PyInterpreterState *);
+PyInterpreterState	t	sf	@2	typedef struct _is PyInterpreterState;
+PyInterpreterState_Clear	f	sf	@2	void (PyInterpreterState_Clear)(PyInterpreterState *);
+PyInterpreterState_Delete	f	sf	@2	void (PyInterpreterState_Delete)(PyInterpreterState *);
+PyInterpreterState_Get	f	sf	@9	PyInterpreterState *(PyInterpreterState_Get)(void);
+PyInterpreterState_GetDict	f	sf	@8	PyObject *(PyInterpreterState_GetDict)(PyInterpreterState *);
+PyInterpreterState_GetID	f	sf	@7	int64_t (PyInterpreterState_GetID)(PyInterpreterState *);
 PyInterpreterState_Head	f	sf		PyInterpreterState *(PyInterpreterState_Head)(void);
 PyInterpreterState_Main	f	sf		PyInterpreterState *(PyInterpreterState_Main)(void);
-PyInterpreterState_New	f	3j	@2	PyInterpreterState *(PyInterpreterState_New)(void);
-PyInterpreterState_New	f	ao		PyInterpreterState *(PyInterpreterState_New)(void);
-PyInterpreterState_New	f	e8	@15	PyInterpreterState *(PyInterpreterState_New)(void);
+PyInterpreterState_New	f	sf	@2	PyInterpreterState *(PyInterpreterState_New)(void);
 PyInterpreterState_Next	f	sf		PyInterpreterState *(PyInterpreterState_Next)(PyInterpreterState *);
 PyInterpreterState_ThreadHead	f	sf		PyThreadState *(PyInterpreterState_ThreadHead)(PyInterpreterState *);
 PyInterpreterView	t	g0	@15	typedef struct PyInterpreterView PyInterpreterView;
 PyInterpreterView_Close	f	g0	@15	void (PyInterpreterView_Close)(PyInterpreterView *view);
 PyInterpreterView_FromCurrent	f	g0	@15	PyInterpreterView *(PyInterpreterView_FromCurrent)(void);
 PyInterpreterView_FromMain	f	g0	@15	PyInterpreterView *(PyInterpreterView_FromMain)(void);
-PyIter_Check	f	3j	@2	int (PyIter_Check)(PyObject *);
-PyIter_Check	f	ao		int (PyIter_Check)(PyObject *);
-PyIter_Check	f	e8	@15	int (PyIter_Check)(PyObject *);
+PyIter_Check	f	sf	@2	int (PyIter_Check)(PyObject *);
 PyIter_Check	m	1		1
-PyIter_Next	f	3j	@2	PyObject *(PyIter_Next)(PyObject *);
-PyIter_Next	f	ao		PyObject *(PyIter_Next)(PyObject *);
-PyIter_Next	f	e8	@15	PyObject *(PyIter_Next)(PyObject *);
-PyIter_NextItem	f	2o	@14	int (PyIter_NextItem)(PyObject *iter, PyObject **item);
-PyIter_NextItem	f	74		int (PyIter_NextItem)(PyObject *iter, PyObject **item);
-PyIter_NextItem	f	e8	@15	int (PyIter_NextItem)(PyObject *iter, PyObject **item);
-PyIter_Send	f	3i	@10	PySendResult (PyIter_Send)(PyObject *, PyObject *, PyObject **);
-PyIter_Send	f	ao		PySendResult (PyIter_Send)(PyObject *, PyObject *, PyObject **);
-PyIter_Send	f	e8	@15	PySendResult (PyIter_Send)(PyObject *, PyObject *, PyObject **);
+PyIter_Next	f	sf	@2	PyObject *(PyIter_Next)(PyObject *);
+PyIter_NextItem	f	o0	@14	int (PyIter_NextItem)(PyObject *iter, PyObject **item);
+PyIter_Send	f	se	@10	PySendResult (PyIter_Send)(PyObject *, PyObject *, PyObject **);
 PyLineTable_InitAddressRange	f	2		void (PyLineTable_InitAddressRange)(const char *linetable, Py_ssize_t length, int firstlineno, PyCodeAddressRange *range);
 PyLineTable_NextAddressRange	f	2		int (PyLineTable_NextAddressRange)(PyCodeAddressRange *range);
 PyLineTable_PreviousAddressRange	f	2		int (PyLineTable_PreviousAddressRange)(PyCodeAddressRange *range);
-PyListIter_Type	v	3j	@2	extern PyTypeObject PyListIter_Type;
-PyListIter_Type	v	ao		extern PyTypeObject PyListIter_Type;
-PyListIter_Type	v	e8	@15	extern PyTypeObject PyListIter_Type;
+PyListIter_Type	v	sf	@2	extern PyTypeObject PyListIter_Type;
 PyListObject	l	3j		40 8 ob_base:0:24 ob_item:24:8 allocated:32:8
 PyListObject	l	ow		56 8 ob_base:0:40 ob_item:40:8 allocated:48:8
 PyListObject	t	sf		typedef struct { PyVarObject ob_base; PyObject **ob_item; Py_ssize_t allocated; } PyListObject;
-PyListRevIter_Type	v	3j	@2	extern PyTypeObject PyListRevIter_Type;
-PyListRevIter_Type	v	ao		extern PyTypeObject PyListRevIter_Type;
-PyListRevIter_Type	v	e8	@15	extern PyTypeObject PyListRevIter_Type;
-PyList_Append	f	3j	@2	int (PyList_Append)(PyObject *, PyObject *);
-PyList_Append	f	ao		int (PyList_Append)(PyObject *, PyObject *);
-PyList_Append	f	e8	@15	int (PyList_Append)(PyObject *, PyObject *);
-PyList_AsTuple	f	3j	@2	PyObject *(PyList_AsTuple)(PyObject *);
-PyList_AsTuple	f	ao		PyObject *(PyList_AsTuple)(PyObject *);
-PyList_AsTuple	f	e8	@15	PyObject *(PyList_AsTuple)(PyObject *);
-PyList_Check	m	3j	@2	1
-PyList_Check	m	ao		1
-PyList_Check	m	e8	@15	1
-PyList_CheckExact	m	3j	@2	1
-PyList_CheckExact	m	ao		1
-PyList_CheckExact	m	e8	@15	1
+PyListRevIter_Type	v	sf	@2	extern PyTypeObject PyListRevIter_Type;
+PyList_Append	f	sf	@2	int (PyList_Append)(PyObject *, PyObject *);
+PyList_AsTuple	f	sf	@2	PyObject *(PyList_AsTuple)(PyObject *);
+PyList_Check	m	sf	@2	1
+PyList_CheckExact	m	sf	@2	1
 PyList_Clear	f	s0		int (PyList_Clear)(PyObject *self);
 PyList_Extend	f	s0		int (PyList_Extend)(PyObject *self, PyObject *iterable);
 PyList_GET_ITEM	m	sf		2
 PyList_GET_SIZE	f	sc		Py_ssize_t (PyList_GET_SIZE)(PyObject *op);
 PyList_GET_SIZE	m	sf		1
-PyList_GetItem	f	3j	@2	PyObject *(PyList_GetItem)(PyObject *, Py_ssize_t);
-PyList_GetItem	f	ao		PyObject *(PyList_GetItem)(PyObject *, Py_ssize_t);
-PyList_GetItem	f	e8	@15	PyObject *(PyList_GetItem)(PyObject *, Py_ssize_t);
-PyList_GetItemRef	f	34	@13	PyObject *(PyList_GetItemRef)(PyObject *, Py_ssize_t);
-PyList_GetItemRef	f	ao		PyObject *(PyList_GetItemRef)(PyObject *, Py_ssize_t);
-PyList_GetItemRef	f	e8	@15	PyObject *(PyList_GetItemRef)(PyObject *, Py_ssize_t);
-PyList_GetSlice	f	3j	@2	PyObject *(PyList_GetSlice)(PyObject *, Py_ssize_t, Py_ssize_t);
-PyList_GetSlice	f	ao		PyObject *(PyList_GetSlice)(PyObject *, Py_ssize_t, Py_ssize_t);
-PyList_GetSlice	f	e8	@15	PyObject *(PyList_GetSlice)(PyObject *, Py_ssize_t, Py_ssize_t);
-PyList_Insert	f	3j	@2	int (PyList_Insert)(PyObject *, Py_ssize_t, PyObject *);
-PyList_Insert	f	ao		int (PyList_Insert)(PyObject *, Py_ssize_t, PyObject *);
-PyList_Insert	f	e8	@15	int (PyList_Insert)(PyObject *, Py_ssize_t, PyObject *);
-PyList_New	f	3j	@2	PyObject *(PyList_New)(Py_ssize_t size);
-PyList_New	f	ao		PyObject *(PyList_New)(Py_ssize_t size);
-PyList_New	f	e8	@15	PyObject *(PyList_New)(Py_ssize_t size);
-PyList_Reverse	f	3j	@2	int (PyList_Reverse)(PyObject *);
-PyList_Reverse	f	ao		int (PyList_Reverse)(PyObject *);
-PyList_Reverse	f	e8	@15	int (PyList_Reverse)(PyObject *);
+PyList_GetItem	f	sf	@2	PyObject *(PyList_GetItem)(PyObject *, Py_ssize_t);
+PyList_GetItemRef	f	s0	@13	PyObject *(PyList_GetItemRef)(PyObject *, Py_ssize_t);
+PyList_GetSlice	f	sf	@2	PyObject *(PyList_GetSlice)(PyObject *, Py_ssize_t, Py_ssize_t);
+PyList_Insert	f	sf	@2	int (PyList_Insert)(PyObject *, Py_ssize_t, PyObject *);
+PyList_New	f	sf	@2	PyObject *(PyList_New)(Py_ssize_t size);
+PyList_Reverse	f	sf	@2	int (PyList_Reverse)(PyObject *);
 PyList_SET_ITEM	f	sc		void (PyList_SET_ITEM)(PyObject *op, Py_ssize_t index, PyObject *value);
 PyList_SET_ITEM	m	sf		3
-PyList_SetItem	f	3j	@2	int (PyList_SetItem)(PyObject *, Py_ssize_t, PyObject *);
-PyList_SetItem	f	ao		int (PyList_SetItem)(PyObject *, Py_ssize_t, PyObject *);
-PyList_SetItem	f	e8	@15	int (PyList_SetItem)(PyObject *, Py_ssize_t, PyObject *);
-PyList_SetSlice	f	3j	@2	int (PyList_SetSlice)(PyObject *, Py_ssize_t, Py_ssize_t, PyObject *);
-PyList_SetSlice	f	ao		int (PyList_SetSlice)(PyObject *, Py_ssize_t, Py_ssize_t, PyObject *);
-PyList_SetSlice	f	e8	@15	int (PyList_SetSlice)(PyObject *, Py_ssize_t, Py_ssize_t, PyObject *);
-PyList_Size	f	3j	@2	Py_ssize_t (PyList_Size)(PyObject *);
-PyList_Size	f	ao		Py_ssize_t (PyList_Size)(PyObject *);
-PyList_Size	f	e8	@15	Py_ssize_t (PyList_Size)(PyObject *);
-PyList_Sort	f	3j	@2	int (PyList_Sort)(PyObject *);
-PyList_Sort	f	ao		int (PyList_Sort)(PyObject *);
-PyList_Sort	f	e8	@15	int (PyList_Sort)(PyObject *);
-PyList_Type	v	3j	@2	extern PyTypeObject PyList_Type;
-PyList_Type	v	ao		extern PyTypeObject PyList_Type;
-PyList_Type	v	e8	@15	extern PyTypeObject PyList_Type;
-PyLockStatus	s	3j	@2	enum PyLockStatus { __enum_PyLockStatus = 0 };
-PyLockStatus	s	ao		enum PyLockStatus { __enum_PyLockStatus = 0 };
-PyLockStatus	s	e8	@15	enum PyLockStatus { __enum_PyLockStatus = 0 };
-PyLockStatus	t	3j	@2	typedef enum PyLockStatus PyLockStatus;
-PyLockStatus	t	ao		typedef enum PyLockStatus PyLockStatus;
-PyLockStatus	t	e8	@15	typedef enum PyLockStatus PyLockStatus;
+PyList_SetItem	f	sf	@2	int (PyList_SetItem)(PyObject *, Py_ssize_t, PyObject *);
+PyList_SetSlice	f	sf	@2	int (PyList_SetSlice)(PyObject *, Py_ssize_t, Py_ssize_t, PyObject *);
+PyList_Size	f	sf	@2	Py_ssize_t (PyList_Size)(PyObject *);
+PyList_Sort	f	sf	@2	int (PyList_Sort)(PyObject *);
+PyList_Type	v	sf	@2	extern PyTypeObject PyList_Type;
+PyLockStatus	s	sf	@2	enum PyLockStatus { __enum_PyLockStatus = 0 };
+PyLockStatus	t	sf	@2	typedef enum PyLockStatus PyLockStatus;
 PyLongExport	l	o0		40 8 value:0:8 negative:8:1 ndigits:16:8 digits:24:8 _reserved:32:8
-PyLongExport	s	1s	@2	struct PyLongExport { int64_t value; uint8_t negative; Py_ssize_t ndigits; const void *digits; Py_uintptr_t _reserved; };
 PyLongExport	s	80		struct PyLongExport { int64_t value; uint8_t negative; Py_ssize_t ndigits; const void *digits; Py_uintptr_t _reserved; };
-PyLongExport	s	e8	@15	struct PyLongExport { int64_t value; uint8_t negative; Py_ssize_t ndigits; const void *digits; Py_uintptr_t _reserved; };
-PyLongExport	t	1s	@2	typedef struct PyLongExport PyLongExport;
+PyLongExport	s	g0	@2	struct PyLongExport { int64_t value; uint8_t negative; Py_ssize_t ndigits; const void *digits; Py_uintptr_t _reserved; };
 PyLongExport	t	80		typedef struct PyLongExport PyLongExport;
-PyLongExport	t	e8	@15	typedef struct PyLongExport PyLongExport;
+PyLongExport	t	g0	@2	typedef struct PyLongExport PyLongExport;
 PyLongLayout	l	o0		4 1 bits_per_digit:0:1 digit_size:1:1 digits_order:2:1 digit_endianness:3:1
-PyLongLayout	s	1s	@2	struct PyLongLayout { uint8_t bits_per_digit; uint8_t digit_size; int8_t digits_order; int8_t digit_endianness; };
 PyLongLayout	s	80		struct PyLongLayout { uint8_t bits_per_digit; uint8_t digit_size; int8_t digits_order; int8_t digit_endianness; };
-PyLongLayout	s	e8	@15	struct PyLongLayout { uint8_t bits_per_digit; uint8_t digit_size; int8_t digits_order; int8_t digit_endianness; };
-PyLongLayout	t	1s	@2	typedef struct PyLongLayout PyLongLayout;
+PyLongLayout	s	g0	@2	struct PyLongLayout { uint8_t bits_per_digit; uint8_t digit_size; int8_t digits_order; int8_t digit_endianness; };
 PyLongLayout	t	80		typedef struct PyLongLayout PyLongLayout;
-PyLongLayout	t	e8	@15	typedef struct PyLongLayout PyLongLayout;
+PyLongLayout	t	g0	@2	typedef struct PyLongLayout PyLongLayout;
 PyLongObject	l	3c		32 8 ob_base:0:16 long_value:16:16
 PyLongObject	l	7		32 8 ob_base:0:24 ob_digit:24:4
 PyLongObject	l	ow		48 8 ob_base:0:32 long_value:32:16
-PyLongObject	t	3j	@2	typedef struct _longobject PyLongObject;
-PyLongObject	t	ao		typedef struct _longobject PyLongObject;
-PyLongObject	t	e8	@15	typedef struct _longobject PyLongObject;
-PyLongRangeIter_Type	v	3j	@2	extern PyTypeObject PyLongRangeIter_Type;
-PyLongRangeIter_Type	v	ao		extern PyTypeObject PyLongRangeIter_Type;
-PyLongRangeIter_Type	v	e8	@15	extern PyTypeObject PyLongRangeIter_Type;
-PyLongWriter	t	1s	@2	typedef struct PyLongWriter PyLongWriter;
+PyLongObject	t	sf	@2	typedef struct _longobject PyLongObject;
+PyLongRangeIter_Type	v	sf	@2	extern PyTypeObject PyLongRangeIter_Type;
 PyLongWriter	t	80		typedef struct PyLongWriter PyLongWriter;
-PyLongWriter	t	e8	@15	typedef struct PyLongWriter PyLongWriter;
-PyLongWriter_Create	f	1s	@2	PyLongWriter *(PyLongWriter_Create)(int negative, Py_ssize_t ndigits, void **digits);
+PyLongWriter	t	g0	@2	typedef struct PyLongWriter PyLongWriter;
 PyLongWriter_Create	f	80		PyLongWriter *(PyLongWriter_Create)(int negative, Py_ssize_t ndigits, void **digits);
-PyLongWriter_Create	f	e8	@15	PyLongWriter *(PyLongWriter_Create)(int negative, Py_ssize_t ndigits, void **digits);
-PyLongWriter_Discard	f	1s	@2	void (PyLongWriter_Discard)(PyLongWriter *writer);
+PyLongWriter_Create	f	g0	@2	PyLongWriter *(PyLongWriter_Create)(int negative, Py_ssize_t ndigits, void **digits);
 PyLongWriter_Discard	f	80		void (PyLongWriter_Discard)(PyLongWriter *writer);
-PyLongWriter_Discard	f	e8	@15	void (PyLongWriter_Discard)(PyLongWriter *writer);
-PyLongWriter_Finish	f	1s	@2	PyObject *(PyLongWriter_Finish)(PyLongWriter *writer);
+PyLongWriter_Discard	f	g0	@2	void (PyLongWriter_Discard)(PyLongWriter *writer);
 PyLongWriter_Finish	f	80		PyObject *(PyLongWriter_Finish)(PyLongWriter *writer);
-PyLongWriter_Finish	f	e8	@15	PyObject *(PyLongWriter_Finish)(PyLongWriter *writer);
-PyLong_AS_LONG	m	3j	@2	1
-PyLong_AS_LONG	m	ao		1
-PyLong_AS_LONG	m	e8	@15	1
-PyLong_AsDouble	f	3j	@2	double (PyLong_AsDouble)(PyObject *);
-PyLong_AsDouble	f	ao		double (PyLong_AsDouble)(PyObject *);
-PyLong_AsDouble	f	e8	@15	double (PyLong_AsDouble)(PyObject *);
-PyLong_AsInt	f	34	@13	int (PyLong_AsInt)(PyObject *);
-PyLong_AsInt	f	ao		int (PyLong_AsInt)(PyObject *);
-PyLong_AsInt	f	e8	@15	int (PyLong_AsInt)(PyObject *);
-PyLong_AsInt32	f	2o	@14	int (PyLong_AsInt32)(PyObject *obj, int32_t *value);
-PyLong_AsInt32	f	74		int (PyLong_AsInt32)(PyObject *obj, int32_t *value);
-PyLong_AsInt32	f	e8	@15	int (PyLong_AsInt32)(PyObject *obj, int32_t *value);
-PyLong_AsInt64	f	2o	@14	int (PyLong_AsInt64)(PyObject *obj, int64_t *value);
-PyLong_AsInt64	f	74		int (PyLong_AsInt64)(PyObject *obj, int64_t *value);
-PyLong_AsInt64	f	e8	@15	int (PyLong_AsInt64)(PyObject *obj, int64_t *value);
-PyLong_AsLong	f	3j	@2	long (PyLong_AsLong)(PyObject *);
-PyLong_AsLong	f	ao		long (PyLong_AsLong)(PyObject *);
-PyLong_AsLong	f	e8	@15	long (PyLong_AsLong)(PyObject *);
-PyLong_AsLongAndOverflow	f	3j	@2	long (PyLong_AsLongAndOverflow)(PyObject *, int *);
-PyLong_AsLongAndOverflow	f	ao		long (PyLong_AsLongAndOverflow)(PyObject *, int *);
-PyLong_AsLongAndOverflow	f	e8	@15	long (PyLong_AsLongAndOverflow)(PyObject *, int *);
-PyLong_AsLongLong	f	3j	@2	long long (PyLong_AsLongLong)(PyObject *);
-PyLong_AsLongLong	f	ao		long long (PyLong_AsLongLong)(PyObject *);
-PyLong_AsLongLong	f	e8	@15	long long (PyLong_AsLongLong)(PyObject *);
-PyLong_AsLongLongAndOverflow	f	3j	@2	long long (PyLong_AsLongLongAndOverflow)(PyObject *, int *);
-PyLong_AsLongLongAndOverflow	f	ao		long long (PyLong_AsLongLongAndOverflow)(PyObject *, int *);
-PyLong_AsLongLongAndOverflow	f	e8	@15	long long (PyLong_AsLongLongAndOverflow)(PyObject *, int *);
-PyLong_AsNativeBytes	f	2o	@14	Py_ssize_t (PyLong_AsNativeBytes)(PyObject *v, void *buffer, Py_ssize_t n_bytes, int flags);
-PyLong_AsNativeBytes	f	b4		Py_ssize_t (PyLong_AsNativeBytes)(PyObject *v, void *buffer, Py_ssize_t n_bytes, int flags);
-PyLong_AsNativeBytes	f	e8	@15	Py_ssize_t (PyLong_AsNativeBytes)(PyObject *v, void *buffer, Py_ssize_t n_bytes, int flags);
+PyLongWriter_Finish	f	g0	@2	PyObject *(PyLongWriter_Finish)(PyLongWriter *writer);
+PyLong_AS_LONG	m	sf	@2	1
+PyLong_AsDouble	f	sf	@2	double (PyLong_AsDouble)(PyObject *);
+PyLong_AsInt	f	s0	@13	int (PyLong_AsInt)(PyObject *);
+PyLong_AsInt32	f	o0	@14	int (PyLong_AsInt32)(PyObject *obj, int32_t *value);
+PyLong_AsInt64	f	o0	@14	int (PyLong_AsInt64)(PyObject *obj, int64_t *value);
+PyLong_AsLong	f	sf	@2	long (PyLong_AsLong)(PyObject *);
+PyLong_AsLongAndOverflow	f	sf	@2	long (PyLong_AsLongAndOverflow)(PyObject *, int *);
+PyLong_AsLongLong	f	sf	@2	long long (PyLong_AsLongLong)(PyObject *);
+PyLong_AsLongLongAndOverflow	f	sf	@2	long long (PyLong_AsLongLongAndOverflow)(PyObject *, int *);
+PyLong_AsNativeBytes	f	40		Py_ssize_t (PyLong_AsNativeBytes)(PyObject *v, void *buffer, Py_ssize_t n_bytes, int flags);
+PyLong_AsNativeBytes	f	o0	@14	Py_ssize_t (PyLong_AsNativeBytes)(PyObject *v, void *buffer, Py_ssize_t n_bytes, int flags);
 PyLong_AsPid	a	3	@2	PyLong_AsLong
-PyLong_AsPid	a	34	@13	PyLong_AsInt
-PyLong_AsPid	a	ao		PyLong_AsInt
 PyLong_AsPid	a	c		_PyLong_AsInt
-PyLong_AsPid	a	e8	@15	PyLong_AsInt
-PyLong_AsSize_t	f	3j	@2	size_t (PyLong_AsSize_t)(PyObject *);
-PyLong_AsSize_t	f	ao		size_t (PyLong_AsSize_t)(PyObject *);
-PyLong_AsSize_t	f	e8	@15	size_t (PyLong_AsSize_t)(PyObject *);
-PyLong_AsSsize_t	f	3j	@2	Py_ssize_t (PyLong_AsSsize_t)(PyObject *);
-PyLong_AsSsize_t	f	ao		Py_ssize_t (PyLong_AsSsize_t)(PyObject *);
-PyLong_AsSsize_t	f	e8	@15	Py_ssize_t (PyLong_AsSsize_t)(PyObject *);
-PyLong_AsUInt32	f	2o	@14	int (PyLong_AsUInt32)(PyObject *obj, uint32_t *value);
-PyLong_AsUInt32	f	74		int (PyLong_AsUInt32)(PyObject *obj, uint32_t *value);
-PyLong_AsUInt32	f	e8	@15	int (PyLong_AsUInt32)(PyObject *obj, uint32_t *value);
-PyLong_AsUInt64	f	2o	@14	int (PyLong_AsUInt64)(PyObject *obj, uint64_t *value);
-PyLong_AsUInt64	f	74		int (PyLong_AsUInt64)(PyObject *obj, uint64_t *value);
-PyLong_AsUInt64	f	e8	@15	int (PyLong_AsUInt64)(PyObject *obj, uint64_t *value);
-PyLong_AsUnsignedLong	f	3j	@2	unsigned long (PyLong_AsUnsignedLong)(PyObject *);
-PyLong_AsUnsignedLong	f	ao		unsigned long (PyLong_AsUnsignedLong)(PyObject *);
-PyLong_AsUnsignedLong	f	e8	@15	unsigned long (PyLong_AsUnsignedLong)(PyObject *);
-PyLong_AsUnsignedLongLong	f	3j	@2	unsigned long long (PyLong_AsUnsignedLongLong)(PyObject *);
-PyLong_AsUnsignedLongLong	f	ao		unsigned long long (PyLong_AsUnsignedLongLong)(PyObject *);
-PyLong_AsUnsignedLongLong	f	e8	@15	unsigned long long (PyLong_AsUnsignedLongLong)(PyObject *);
-PyLong_AsUnsignedLongLongMask	f	3j	@2	unsigned long long (PyLong_AsUnsignedLongLongMask)(PyObject *);
-PyLong_AsUnsignedLongLongMask	f	ao		unsigned long long (PyLong_AsUnsignedLongLongMask)(PyObject *);
-PyLong_AsUnsignedLongLongMask	f	e8	@15	unsigned long long (PyLong_AsUnsignedLongLongMask)(PyObject *);
-PyLong_AsUnsignedLongMask	f	3j	@2	unsigned long (PyLong_AsUnsignedLongMask)(PyObject *);
-PyLong_AsUnsignedLongMask	f	ao		unsigned long (PyLong_AsUnsignedLongMask)(PyObject *);
-PyLong_AsUnsignedLongMask	f	e8	@15	unsigned long (PyLong_AsUnsignedLongMask)(PyObject *);
-PyLong_AsVoidPtr	f	3j	@2	void *(PyLong_AsVoidPtr)(PyObject *);
-PyLong_AsVoidPtr	f	ao		void *(PyLong_AsVoidPtr)(PyObject *);
-PyLong_AsVoidPtr	f	e8	@15	void *(PyLong_AsVoidPtr)(PyObject *);
+PyLong_AsPid	a	s0	@13	PyLong_AsInt
+PyLong_AsSize_t	f	sf	@2	size_t (PyLong_AsSize_t)(PyObject *);
+PyLong_AsSsize_t	f	sf	@2	Py_ssize_t (PyLong_AsSsize_t)(PyObject *);
+PyLong_AsUInt32	f	o0	@14	int (PyLong_AsUInt32)(PyObject *obj, uint32_t *value);
+PyLong_AsUInt64	f	o0	@14	int (PyLong_AsUInt64)(PyObject *obj, uint64_t *value);
+PyLong_AsUnsignedLong	f	sf	@2	unsigned long (PyLong_AsUnsignedLong)(PyObject *);
+PyLong_AsUnsignedLongLong	f	sf	@2	unsigned long long (PyLong_AsUnsignedLongLong)(PyObject *);
+PyLong_AsUnsignedLongLongMask	f	sf	@2	unsigned long long (PyLong_AsUnsignedLongLongMask)(PyObject *);
+PyLong_AsUnsignedLongMask	f	sf	@2	unsigned long (PyLong_AsUnsignedLongMask)(PyObject *);
+PyLong_AsVoidPtr	f	sf	@2	void *(PyLong_AsVoidPtr)(PyObject *);
 PyLong_BASE	c	sf		1073741824U
-PyLong_Check	m	3j	@2	1
-PyLong_Check	m	ao		1
-PyLong_Check	m	e8	@15	1
-PyLong_CheckExact	m	3j	@2	1
-PyLong_CheckExact	m	ao		1
-PyLong_CheckExact	m	e8	@15	1
-PyLong_Export	f	1s	@2	int (PyLong_Export)(PyObject *obj, PyLongExport *export_long);
+PyLong_Check	m	sf	@2	1
+PyLong_CheckExact	m	sf	@2	1
 PyLong_Export	f	80		int (PyLong_Export)(PyObject *obj, PyLongExport *export_long);
-PyLong_Export	f	e8	@15	int (PyLong_Export)(PyObject *obj, PyLongExport *export_long);
-PyLong_FreeExport	f	1s	@2	void (PyLong_FreeExport)(PyLongExport *export_long);
+PyLong_Export	f	g0	@2	int (PyLong_Export)(PyObject *obj, PyLongExport *export_long);
 PyLong_FreeExport	f	80		void (PyLong_FreeExport)(PyLongExport *export_long);
-PyLong_FreeExport	f	e8	@15	void (PyLong_FreeExport)(PyLongExport *export_long);
-PyLong_FromDouble	f	3j	@2	PyObject *(PyLong_FromDouble)(double);
-PyLong_FromDouble	f	ao		PyObject *(PyLong_FromDouble)(double);
-PyLong_FromDouble	f	e8	@15	PyObject *(PyLong_FromDouble)(double);
-PyLong_FromInt32	f	2o	@14	PyObject *(PyLong_FromInt32)(int32_t value);
-PyLong_FromInt32	f	74		PyObject *(PyLong_FromInt32)(int32_t value);
-PyLong_FromInt32	f	e8	@15	PyObject *(PyLong_FromInt32)(int32_t value);
-PyLong_FromInt64	f	2o	@14	PyObject *(PyLong_FromInt64)(int64_t value);
-PyLong_FromInt64	f	74		PyObject *(PyLong_FromInt64)(int64_t value);
-PyLong_FromInt64	f	e8	@15	PyObject *(PyLong_FromInt64)(int64_t value);
-PyLong_FromLong	f	3j	@2	PyObject *(PyLong_FromLong)(long);
-PyLong_FromLong	f	ao		PyObject *(PyLong_FromLong)(long);
-PyLong_FromLong	f	e8	@15	PyObject *(PyLong_FromLong)(long);
-PyLong_FromLongLong	f	3j	@2	PyObject *(PyLong_FromLongLong)(long long);
-PyLong_FromLongLong	f	ao		PyObject *(PyLong_FromLongLong)(long long);
-PyLong_FromLongLong	f	e8	@15	PyObject *(PyLong_FromLongLong)(long long);
-PyLong_FromNativeBytes	f	2o	@14	PyObject *(PyLong_FromNativeBytes)(const void *buffer, size_t n_bytes, int flags);
-PyLong_FromNativeBytes	f	b4		PyObject *(PyLong_FromNativeBytes)(const void *buffer, size_t n_bytes, int flags);
-PyLong_FromNativeBytes	f	e8	@15	PyObject *(PyLong_FromNativeBytes)(const void *buffer, size_t n_bytes, int flags);
-PyLong_FromPid	a	3j	@2	PyLong_FromLong
-PyLong_FromPid	a	ao		PyLong_FromLong
-PyLong_FromPid	a	e8	@15	PyLong_FromLong
-PyLong_FromSize_t	f	3j	@2	PyObject *(PyLong_FromSize_t)(size_t);
-PyLong_FromSize_t	f	ao		PyObject *(PyLong_FromSize_t)(size_t);
-PyLong_FromSize_t	f	e8	@15	PyObject *(PyLong_FromSize_t)(size_t);
-PyLong_FromSsize_t	f	3j	@2	PyObject *(PyLong_FromSsize_t)(Py_ssize_t);
-PyLong_FromSsize_t	f	ao		PyObject *(PyLong_FromSsize_t)(Py_ssize_t);
-PyLong_FromSsize_t	f	e8	@15	PyObject *(PyLong_FromSsize_t)(Py_ssize_t);
-PyLong_FromString	f	3j	@2	PyObject *(PyLong_FromString)(const char *, char **, int);
-PyLong_FromString	f	ao		PyObject *(PyLong_FromString)(const char *, char **, int);
-PyLong_FromString	f	e8	@15	PyObject *(PyLong_FromString)(const char *, char **, int);
-PyLong_FromUInt32	f	2o	@14	PyObject *(PyLong_FromUInt32)(uint32_t value);
-PyLong_FromUInt32	f	74		PyObject *(PyLong_FromUInt32)(uint32_t value);
-PyLong_FromUInt32	f	e8	@15	PyObject *(PyLong_FromUInt32)(uint32_t value);
-PyLong_FromUInt64	f	2o	@14	PyObject *(PyLong_FromUInt64)(uint64_t value);
-PyLong_FromUInt64	f	74		PyObject *(PyLong_FromUInt64)(uint64_t value);
-PyLong_FromUInt64	f	e8	@15	PyObject *(PyLong_FromUInt64)(uint64_t value);
+PyLong_FreeExport	f	g0	@2	void (PyLong_FreeExport)(PyLongExport *export_long);
+PyLong_FromDouble	f	sf	@2	PyObject *(PyLong_FromDouble)(double);
+PyLong_FromInt32	f	o0	@14	PyObject *(PyLong_FromInt32)(int32_t value);
+PyLong_FromInt64	f	o0	@14	PyObject *(PyLong_FromInt64)(int64_t value);
+PyLong_FromLong	f	sf	@2	PyObject *(PyLong_FromLong)(long);
+PyLong_FromLongLong	f	sf	@2	PyObject *(PyLong_FromLongLong)(long long);
+PyLong_FromNativeBytes	f	40		PyObject *(PyLong_FromNativeBytes)(const void *buffer, size_t n_bytes, int flags);
+PyLong_FromNativeBytes	f	o0	@14	PyObject *(PyLong_FromNativeBytes)(const void *buffer, size_t n_bytes, int flags);
+PyLong_FromPid	a	sf	@2	PyLong_FromLong
+PyLong_FromSize_t	f	sf	@2	PyObject *(PyLong_FromSize_t)(size_t);
+PyLong_FromSsize_t	f	sf	@2	PyObject *(PyLong_FromSsize_t)(Py_ssize_t);
+PyLong_FromString	f	sf	@2	PyObject *(PyLong_FromString)(const char *, char **, int);
+PyLong_FromUInt32	f	o0	@14	PyObject *(PyLong_FromUInt32)(uint32_t value);
+PyLong_FromUInt64	f	o0	@14	PyObject *(PyLong_FromUInt64)(uint64_t value);
 PyLong_FromUnicode	f	1		PyObject *(PyLong_FromUnicode)(Py_UNICODE *, Py_ssize_t, int);
 PyLong_FromUnicodeObject	f	sf		PyObject *(PyLong_FromUnicodeObject)(PyObject *u, int base);
-PyLong_FromUnsignedLong	f	3j	@2	PyObject *(PyLong_FromUnsignedLong)(unsigned long);
-PyLong_FromUnsignedLong	f	ao		PyObject *(PyLong_FromUnsignedLong)(unsigned long);
-PyLong_FromUnsignedLong	f	e8	@15	PyObject *(PyLong_FromUnsignedLong)(unsigned long);
-PyLong_FromUnsignedLongLong	f	3j	@2	PyObject *(PyLong_FromUnsignedLongLong)(unsigned long long);
-PyLong_FromUnsignedLongLong	f	ao		PyObject *(PyLong_FromUnsignedLongLong)(unsigned long long);
-PyLong_FromUnsignedLongLong	f	e8	@15	PyObject *(PyLong_FromUnsignedLongLong)(unsigned long long);
-PyLong_FromUnsignedNativeBytes	f	2o	@14	PyObject *(PyLong_FromUnsignedNativeBytes)(const void *buffer, size_t n_bytes, int flags);
-PyLong_FromUnsignedNativeBytes	f	b4		PyObject *(PyLong_FromUnsignedNativeBytes)(const void *buffer, size_t n_bytes, int flags);
-PyLong_FromUnsignedNativeBytes	f	e8	@15	PyObject *(PyLong_FromUnsignedNativeBytes)(const void *buffer, size_t n_bytes, int flags);
-PyLong_FromVoidPtr	f	3j	@2	PyObject *(PyLong_FromVoidPtr)(void *);
-PyLong_FromVoidPtr	f	ao		PyObject *(PyLong_FromVoidPtr)(void *);
-PyLong_FromVoidPtr	f	e8	@15	PyObject *(PyLong_FromVoidPtr)(void *);
-PyLong_GetInfo	f	3j	@2	PyObject *(PyLong_GetInfo)(void);
-PyLong_GetInfo	f	ao		PyObject *(PyLong_GetInfo)(void);
-PyLong_GetInfo	f	e8	@15	PyObject *(PyLong_GetInfo)(void);
-PyLong_GetNativeLayout	f	1s	@2	const PyLongLayout *(PyLong_GetNativeLayout)(void);
+PyLong_FromUnsignedLong	f	sf	@2	PyObject *(PyLong_FromUnsignedLong)(unsigned long);
+PyLong_FromUnsignedLongLong	f	sf	@2	PyObject *(PyLong_FromUnsignedLongLong)(unsigned long long);
+PyLong_FromUnsignedNativeBytes	f	40		PyObject *(PyLong_FromUnsignedNativeBytes)(const void *buffer, size_t n_bytes, int flags);
+PyLong_FromUnsignedNativeBytes	f	o0	@14	PyObject *(PyLong_FromUnsignedNativeBytes)(const void *buffer, size_t n_bytes, int flags);
+PyLong_FromVoidPtr	f	sf	@2	PyObject *(PyLong_FromVoidPtr)(void *);
+PyLong_GetInfo	f	sf	@2	PyObject *(PyLong_GetInfo)(void);
 PyLong_GetNativeLayout	f	80		const PyLongLayout *(PyLong_GetNativeLayout)(void);
-PyLong_GetNativeLayout	f	e8	@15	const PyLongLayout *(PyLong_GetNativeLayout)(void);
+PyLong_GetNativeLayout	f	g0	@2	const PyLongLayout *(PyLong_GetNativeLayout)(void);
 PyLong_GetSign	f	o0		int (PyLong_GetSign)(PyObject *v, int *sign);
 PyLong_IsNegative	f	o0		int (PyLong_IsNegative)(PyObject *obj);
 PyLong_IsPositive	f	o0		int (PyLong_IsPositive)(PyObject *obj);
 PyLong_IsZero	f	o0		int (PyLong_IsZero)(PyObject *obj);
 PyLong_MASK	c	sf		1073741823U
 PyLong_SHIFT	c	sf		30
-PyLong_Type	v	3j	@2	extern PyTypeObject PyLong_Type;
-PyLong_Type	v	ao		extern PyTypeObject PyLong_Type;
-PyLong_Type	v	e8	@15	extern PyTypeObject PyLong_Type;
-PyMODEXPORT_FUNC	o	1s	@2	
-PyMODEXPORT_FUNC	o	e8	@15	
-PyMODINIT_FUNC	o	3j	@2	
-PyMODINIT_FUNC	o	ao		
-PyMODINIT_FUNC	o	e8	@15	
-PyMap_Type	v	3j	@2	extern PyTypeObject PyMap_Type;
-PyMap_Type	v	ao		extern PyTypeObject PyMap_Type;
-PyMap_Type	v	e8	@15	extern PyTypeObject PyMap_Type;
+PyLong_Type	v	sf	@2	extern PyTypeObject PyLong_Type;
+PyMODEXPORT_FUNC	o	g0	@2	
+PyMODINIT_FUNC	o	sf	@2	
+PyMap_Type	v	sf	@2	extern PyTypeObject PyMap_Type;
 PyMappingMethods	l	sf		24 8 mp_length:0:8 mp_subscript:8:8 mp_ass_subscript:16:8
 PyMappingMethods	t	sf		typedef struct { lenfunc mp_length; binaryfunc mp_subscript; objobjargproc mp_ass_subscript; } PyMappingMethods;
-PyMapping_Check	f	3j	@2	int (PyMapping_Check)(PyObject *o);
-PyMapping_Check	f	ao		int (PyMapping_Check)(PyObject *o);
-PyMapping_Check	f	e8	@15	int (PyMapping_Check)(PyObject *o);
-PyMapping_DelItem	m	3j	@2	2
-PyMapping_DelItem	m	ao		2
-PyMapping_DelItem	m	e8	@15	2
-PyMapping_DelItemString	m	3j	@2	2
-PyMapping_DelItemString	m	ao		2
-PyMapping_DelItemString	m	e8	@15	2
-PyMapping_GetItemString	f	3j	@2	PyObject *(PyMapping_GetItemString)(PyObject *o, const char *key);
-PyMapping_GetItemString	f	ao		PyObject *(PyMapping_GetItemString)(PyObject *o, const char *key);
-PyMapping_GetItemString	f	e8	@15	PyObject *(PyMapping_GetItemString)(PyObject *o, const char *key);
-PyMapping_GetOptionalItem	f	34	@13	int (PyMapping_GetOptionalItem)(PyObject *, PyObject *, PyObject **);
-PyMapping_GetOptionalItem	f	ao		int (PyMapping_GetOptionalItem)(PyObject *, PyObject *, PyObject **);
-PyMapping_GetOptionalItem	f	e8	@15	int (PyMapping_GetOptionalItem)(PyObject *, PyObject *, PyObject **);
-PyMapping_GetOptionalItemString	f	34	@13	int (PyMapping_GetOptionalItemString)(PyObject *, const char *, PyObject **);
-PyMapping_GetOptionalItemString	f	ao		int (PyMapping_GetOptionalItemString)(PyObject *, const char *, PyObject **);
-PyMapping_GetOptionalItemString	f	e8	@15	int (PyMapping_GetOptionalItemString)(PyObject *, const char *, PyObject **);
-PyMapping_HasKey	f	3j	@2	int (PyMapping_HasKey)(PyObject *o, PyObject *key);
-PyMapping_HasKey	f	ao		int (PyMapping_HasKey)(PyObject *o, PyObject *key);
-PyMapping_HasKey	f	e8	@15	int (PyMapping_HasKey)(PyObject *o, PyObject *key);
-PyMapping_HasKeyString	f	3j	@2	int (PyMapping_HasKeyString)(PyObject *o, const char *key);
-PyMapping_HasKeyString	f	ao		int (PyMapping_HasKeyString)(PyObject *o, const char *key);
-PyMapping_HasKeyString	f	e8	@15	int (PyMapping_HasKeyString)(PyObject *o, const char *key);
-PyMapping_HasKeyStringWithError	f	34	@2	int (PyMapping_HasKeyStringWithError)(PyObject *o, const char *key);
-PyMapping_HasKeyStringWithError	f	ao		int (PyMapping_HasKeyStringWithError)(PyObject *o, const char *key);
-PyMapping_HasKeyStringWithError	f	e8	@15	int (PyMapping_HasKeyStringWithError)(PyObject *o, const char *key);
-PyMapping_HasKeyWithError	f	34	@2	int (PyMapping_HasKeyWithError)(PyObject *o, PyObject *key);
-PyMapping_HasKeyWithError	f	ao		int (PyMapping_HasKeyWithError)(PyObject *o, PyObject *key);
-PyMapping_HasKeyWithError	f	e8	@15	int (PyMapping_HasKeyWithError)(PyObject *o, PyObject *key);
-PyMapping_Items	f	3j	@2	PyObject *(PyMapping_Items)(PyObject *o);
-PyMapping_Items	f	ao		PyObject *(PyMapping_Items)(PyObject *o);
-PyMapping_Items	f	e8	@15	PyObject *(PyMapping_Items)(PyObject *o);
-PyMapping_Keys	f	3j	@2	PyObject *(PyMapping_Keys)(PyObject *o);
-PyMapping_Keys	f	ao		PyObject *(PyMapping_Keys)(PyObject *o);
-PyMapping_Keys	f	e8	@15	PyObject *(PyMapping_Keys)(PyObject *o);
-PyMapping_Length	a	3j	@2	PyMapping_Size
-PyMapping_Length	a	ao		PyMapping_Size
-PyMapping_Length	a	e8	@15	PyMapping_Size
-PyMapping_Length	f	3j	@2	Py_ssize_t (PyMapping_Length)(PyObject *o);
-PyMapping_Length	f	ao		Py_ssize_t (PyMapping_Length)(PyObject *o);
-PyMapping_Length	f	e8	@15	Py_ssize_t (PyMapping_Length)(PyObject *o);
-PyMapping_SetItemString	f	3j	@2	int (PyMapping_SetItemString)(PyObject *o, const char *key, PyObject *value);
-PyMapping_SetItemString	f	ao		int (PyMapping_SetItemString)(PyObject *o, const char *key, PyObject *value);
-PyMapping_SetItemString	f	e8	@15	int (PyMapping_SetItemString)(PyObject *o, const char *key, PyObject *value);
-PyMapping_Size	f	3j	@2	Py_ssize_t (PyMapping_Size)(PyObject *o);
-PyMapping_Size	f	ao		Py_ssize_t (PyMapping_Size)(PyObject *o);
-PyMapping_Size	f	e8	@15	Py_ssize_t (PyMapping_Size)(PyObject *o);
-PyMapping_Values	f	3j	@2	PyObject *(PyMapping_Values)(PyObject *o);
-PyMapping_Values	f	ao		PyObject *(PyMapping_Values)(PyObject *o);
-PyMapping_Values	f	e8	@15	PyObject *(PyMapping_Values)(PyObject *o);
+PyMapping_Check	f	sf	@2	int (PyMapping_Check)(PyObject *o);
+PyMapping_DelItem	m	sf	@2	2
+PyMapping_DelItemString	m	sf	@2	2
+PyMapping_GetItemString	f	sf	@2	PyObject *(PyMapping_GetItemString)(PyObject *o, const char *key);
+PyMapping_GetOptionalItem	f	s0	@13	int (PyMapping_GetOptionalItem)(PyObject *, PyObject *, PyObject **);
+PyMapping_GetOptionalItemString	f	s0	@13	int (PyMapping_GetOptionalItemString)(PyObject *, const char *, PyObject **);
+PyMapping_HasKey	f	sf	@2	int (PyMapping_HasKey)(PyObject *o, PyObject *key);
+PyMapping_HasKeyString	f	sf	@2	int (PyMapping_HasKeyString)(PyObject *o, const char *key);
+PyMapping_HasKeyStringWithError	f	s0	@2	int (PyMapping_HasKeyStringWithError)(PyObject *o, const char *key);
+PyMapping_HasKeyWithError	f	s0	@2	int (PyMapping_HasKeyWithError)(PyObject *o, PyObject *key);
+PyMapping_Items	f	sf	@2	PyObject *(PyMapping_Items)(PyObject *o);
+PyMapping_Keys	f	sf	@2	PyObject *(PyMapping_Keys)(PyObject *o);
+PyMapping_Length	a	sf	@2	PyMapping_Size
+PyMapping_Length	f	sf	@2	Py_ssize_t (PyMapping_Length)(PyObject *o);
+PyMapping_SetItemString	f	sf	@2	int (PyMapping_SetItemString)(PyObject *o, const char *key, PyObject *value);
+PyMapping_Size	f	sf	@2	Py_ssize_t (PyMapping_Size)(PyObject *o);
+PyMapping_Values	f	sf	@2	PyObject *(PyMapping_Values)(PyObject *o);
 PyMarshal_ReadLastObjectFromFile	f	sf	marshal.h	PyObject *(PyMarshal_ReadLastObjectFromFile)(FILE *);
 PyMarshal_ReadLongFromFile	f	sf	marshal.h	long (PyMarshal_ReadLongFromFile)(FILE *);
 PyMarshal_ReadObjectFromFile	f	sf	marshal.h	PyObject *(PyMarshal_ReadObjectFromFile)(FILE *);
@@ -5483,126 +2881,69 @@ PyMemAllocatorDomain	t	sf		typedef enum { __enum_PyMemAllocatorDomain = 0 } PyMe
 PyMemAllocatorEx	l	sf		40 8 ctx:0:8 malloc:8:8 calloc:16:8 realloc:24:8 free:32:8
 PyMemAllocatorEx	t	sf		typedef struct { void *ctx; void *(*malloc)(void *, size_t); void *(*calloc)(void *, size_t, size_t); void *(*realloc)(void *, void *, size_t); void (*free)(void *, void *); } PyMemAllocatorEx;
 PyMemAllocatorName	t	sf		typedef enum { __enum_PyMemAllocatorName = 0 } PyMemAllocatorName;
-PyMem_Calloc	f	3i	@2	void *(PyMem_Calloc)(size_t nelem, size_t elsize);
-PyMem_Calloc	f	ap		void *(PyMem_Calloc)(size_t nelem, size_t elsize);
-PyMem_Calloc	f	e8	@15	void *(PyMem_Calloc)(size_t nelem, size_t elsize);
+PyMem_Calloc	f	1		void *(PyMem_Calloc)(size_t nelem, size_t elsize);
+PyMem_Calloc	f	se	@2	void *(PyMem_Calloc)(size_t nelem, size_t elsize);
 PyMem_DEL	a	1	@2	PyMem_FREE
 PyMem_DEL	a	6	@2	PyMem_Free
-PyMem_DEL	m	3c	@2	1
-PyMem_DEL	m	ao		1
-PyMem_DEL	m	e8	@15	1
+PyMem_DEL	m	s8	@2	1
 PyMem_Del	a	7	@2	PyMem_Free
-PyMem_Del	m	3c	@2	1
-PyMem_Del	m	ao		1
-PyMem_Del	m	e8	@15	1
-PyMem_FREE	m	3j	@2	1
-PyMem_FREE	m	ao		1
-PyMem_FREE	m	e8	@15	1
-PyMem_Free	f	3j	@2	void (PyMem_Free)(void *ptr);
-PyMem_Free	f	ao		void (PyMem_Free)(void *ptr);
-PyMem_Free	f	e8	@15	void (PyMem_Free)(void *ptr);
+PyMem_Del	m	s8	@2	1
+PyMem_FREE	m	sf	@2	1
+PyMem_Free	f	sf	@2	void (PyMem_Free)(void *ptr);
 PyMem_GetAllocator	f	sf		void (PyMem_GetAllocator)(PyMemAllocatorDomain domain, PyMemAllocatorEx *allocator);
-PyMem_MALLOC	m	3j	@2	1
-PyMem_MALLOC	m	ao		1
-PyMem_MALLOC	m	e8	@15	1
-PyMem_Malloc	f	3j	@2	void *(PyMem_Malloc)(size_t size);
-PyMem_Malloc	f	ao		void *(PyMem_Malloc)(size_t size);
-PyMem_Malloc	f	e8	@15	void *(PyMem_Malloc)(size_t size);
-PyMem_NEW	m	3j	@2	2
-PyMem_NEW	m	ao		2
-PyMem_NEW	m	e8	@15	2
-PyMem_New	m	3j	@2	2
-PyMem_New	m	ao		2
-PyMem_New	m	e8	@15	2
-PyMem_REALLOC	m	3j	@2	2
-PyMem_REALLOC	m	ao		2
-PyMem_REALLOC	m	e8	@15	2
-PyMem_RESIZE	m	3j	@2	3
-PyMem_RESIZE	m	ao		3
-PyMem_RESIZE	m	e8	@15	3
-PyMem_RawCalloc	f	34	@13	void *(PyMem_RawCalloc)(size_t nelem, size_t elsize);
-PyMem_RawCalloc	f	b3		void *(PyMem_RawCalloc)(size_t nelem, size_t elsize);
-PyMem_RawCalloc	f	e8	@15	void *(PyMem_RawCalloc)(size_t nelem, size_t elsize);
-PyMem_RawFree	f	34	@13	void (PyMem_RawFree)(void *ptr);
-PyMem_RawFree	f	b3		void (PyMem_RawFree)(void *ptr);
-PyMem_RawFree	f	e8	@15	void (PyMem_RawFree)(void *ptr);
-PyMem_RawMalloc	f	34	@13	void *(PyMem_RawMalloc)(size_t size);
-PyMem_RawMalloc	f	b3		void *(PyMem_RawMalloc)(size_t size);
-PyMem_RawMalloc	f	e8	@15	void *(PyMem_RawMalloc)(size_t size);
-PyMem_RawRealloc	f	34	@13	void *(PyMem_RawRealloc)(void *ptr, size_t new_size);
-PyMem_RawRealloc	f	b3		void *(PyMem_RawRealloc)(void *ptr, size_t new_size);
-PyMem_RawRealloc	f	e8	@15	void *(PyMem_RawRealloc)(void *ptr, size_t new_size);
-PyMem_Realloc	f	3j	@2	void *(PyMem_Realloc)(void *ptr, size_t new_size);
-PyMem_Realloc	f	ao		void *(PyMem_Realloc)(void *ptr, size_t new_size);
-PyMem_Realloc	f	e8	@15	void *(PyMem_Realloc)(void *ptr, size_t new_size);
-PyMem_Resize	m	3j	@2	3
-PyMem_Resize	m	ao		3
-PyMem_Resize	m	e8	@15	3
+PyMem_MALLOC	m	sf	@2	1
+PyMem_Malloc	f	sf	@2	void *(PyMem_Malloc)(size_t size);
+PyMem_NEW	m	sf	@2	2
+PyMem_New	m	sf	@2	2
+PyMem_REALLOC	m	sf	@2	2
+PyMem_RESIZE	m	sf	@2	3
+PyMem_RawCalloc	f	f		void *(PyMem_RawCalloc)(size_t nelem, size_t elsize);
+PyMem_RawCalloc	f	s0	@13	void *(PyMem_RawCalloc)(size_t nelem, size_t elsize);
+PyMem_RawFree	f	f		void (PyMem_RawFree)(void *ptr);
+PyMem_RawFree	f	s0	@13	void (PyMem_RawFree)(void *ptr);
+PyMem_RawMalloc	f	f		void *(PyMem_RawMalloc)(size_t size);
+PyMem_RawMalloc	f	s0	@13	void *(PyMem_RawMalloc)(size_t size);
+PyMem_RawRealloc	f	f		void *(PyMem_RawRealloc)(void *ptr, size_t new_size);
+PyMem_RawRealloc	f	s0	@13	void *(PyMem_RawRealloc)(void *ptr, size_t new_size);
+PyMem_Realloc	f	sf	@2	void *(PyMem_Realloc)(void *ptr, size_t new_size);
+PyMem_Resize	m	sf	@2	3
 PyMem_SetAllocator	f	sf		void (PyMem_SetAllocator)(PyMemAllocatorDomain domain, PyMemAllocatorEx *allocator);
 PyMem_SetupDebugHooks	f	sf		void (PyMem_SetupDebugHooks)(void);
 PyMemberDef	l	sf		40 8 name:0:8 type:8:4 offset:16:8 flags:24:4 doc:32:8
-PyMemberDef	s	3j	@2	struct PyMemberDef { const char *name; int type; Py_ssize_t offset; int flags; const char *doc; };
-PyMemberDef	s	ao		struct PyMemberDef { const char *name; int type; Py_ssize_t offset; int flags; const char *doc; };
-PyMemberDef	s	e8	@15	struct PyMemberDef { const char *name; int type; Py_ssize_t offset; int flags; const char *doc; };
-PyMemberDef	t	3j	@2	typedef struct PyMemberDef PyMemberDef;
-PyMemberDef	t	ao		typedef struct PyMemberDef PyMemberDef;
-PyMemberDef	t	e8	@15	typedef struct PyMemberDef PyMemberDef;
+PyMemberDef	s	sf	@2	struct PyMemberDef { const char *name; int type; Py_ssize_t offset; int flags; const char *doc; };
+PyMemberDef	t	sf	@2	typedef struct PyMemberDef PyMemberDef;
 PyMemberDescrObject	l	3j		48 8 d_common:0:40 d_member:40:8
 PyMemberDescrObject	l	ow		64 8 d_common:0:56 d_member:56:8
 PyMemberDescrObject	t	3		typedef struct { PyDescrObject d_common; struct PyMemberDef *d_member; } PyMemberDescrObject;
 PyMemberDescrObject	t	sc		typedef struct { PyDescrObject d_common; PyMemberDef *d_member; } PyMemberDescrObject;
-PyMemberDescr_Type	v	3j	@2	extern PyTypeObject PyMemberDescr_Type;
-PyMemberDescr_Type	v	ao		extern PyTypeObject PyMemberDescr_Type;
-PyMemberDescr_Type	v	e8	@15	extern PyTypeObject PyMemberDescr_Type;
+PyMemberDescr_Type	v	sf	@2	extern PyTypeObject PyMemberDescr_Type;
 PyMember_GetOne	f	3	structmember.h@2	PyObject *(PyMember_GetOne)(const char *, struct PyMemberDef *);
-PyMember_GetOne	f	3c	@2	PyObject *(PyMember_GetOne)(const char *, PyMemberDef *);
 PyMember_GetOne	f	4	structmember.h@2	PyObject *(PyMember_GetOne)(const char *, PyMemberDef *);
-PyMember_GetOne	f	ao		PyObject *(PyMember_GetOne)(const char *, PyMemberDef *);
-PyMember_GetOne	f	e8	@15	PyObject *(PyMember_GetOne)(const char *, PyMemberDef *);
+PyMember_GetOne	f	s8	@2	PyObject *(PyMember_GetOne)(const char *, PyMemberDef *);
 PyMember_SetOne	f	3	structmember.h@2	int (PyMember_SetOne)(char *, struct PyMemberDef *, PyObject *);
-PyMember_SetOne	f	3c	@2	int (PyMember_SetOne)(char *, PyMemberDef *, PyObject *);
 PyMember_SetOne	f	4	structmember.h@2	int (PyMember_SetOne)(char *, PyMemberDef *, PyObject *);
-PyMember_SetOne	f	ao		int (PyMember_SetOne)(char *, PyMemberDef *, PyObject *);
-PyMember_SetOne	f	e8	@15	int (PyMember_SetOne)(char *, PyMemberDef *, PyObject *);
+PyMember_SetOne	f	s8	@2	int (PyMember_SetOne)(char *, PyMemberDef *, PyObject *);
 PyMemoryViewObject	l	3j		152 8 ob_base:0:24 mbuf:24:8 hash:32:8 flags:40:4 exports:48:8 view:56:80 weakreflist:136:8 ob_array:144:8
 PyMemoryViewObject	l	ow		168 8 ob_base:0:40 mbuf:40:8 hash:48:8 flags:56:4 exports:64:8 view:72:80 weakreflist:152:8 ob_array:160:8
 PyMemoryViewObject	t	sf		typedef struct { PyVarObject ob_base; _PyManagedBufferObject *mbuf; Py_hash_t hash; int flags; Py_ssize_t exports; Py_buffer view; PyObject *weakreflist; Py_ssize_t ob_array[1]; } PyMemoryViewObject;
-PyMemoryView_Check	m	3j	@2	1
-PyMemoryView_Check	m	ao		1
-PyMemoryView_Check	m	e8	@15	1
+PyMemoryView_Check	m	sf	@2	1
 PyMemoryView_FromBuffer	f	3		PyObject *(PyMemoryView_FromBuffer)(Py_buffer *info);
-PyMemoryView_FromBuffer	f	3g	@11	PyObject *(PyMemoryView_FromBuffer)(const Py_buffer *info);
-PyMemoryView_FromBuffer	f	ao		PyObject *(PyMemoryView_FromBuffer)(const Py_buffer *info);
-PyMemoryView_FromBuffer	f	e8	@15	PyObject *(PyMemoryView_FromBuffer)(const Py_buffer *info);
-PyMemoryView_FromMemory	f	3j	@3	PyObject *(PyMemoryView_FromMemory)(char *mem, Py_ssize_t size, int flags);
-PyMemoryView_FromMemory	f	ao		PyObject *(PyMemoryView_FromMemory)(char *mem, Py_ssize_t size, int flags);
-PyMemoryView_FromMemory	f	e8	@15	PyObject *(PyMemoryView_FromMemory)(char *mem, Py_ssize_t size, int flags);
-PyMemoryView_FromObject	f	3j	@2	PyObject *(PyMemoryView_FromObject)(PyObject *base);
-PyMemoryView_FromObject	f	ao		PyObject *(PyMemoryView_FromObject)(PyObject *base);
-PyMemoryView_FromObject	f	e8	@15	PyObject *(PyMemoryView_FromObject)(PyObject *base);
+PyMemoryView_FromBuffer	f	sc	@11	PyObject *(PyMemoryView_FromBuffer)(const Py_buffer *info);
+PyMemoryView_FromMemory	f	sf	@3	PyObject *(PyMemoryView_FromMemory)(char *mem, Py_ssize_t size, int flags);
+PyMemoryView_FromObject	f	sf	@2	PyObject *(PyMemoryView_FromObject)(PyObject *base);
 PyMemoryView_GET_BASE	f	s8		PyObject *(PyMemoryView_GET_BASE)(PyObject *op);
 PyMemoryView_GET_BASE	m	sf		1
 PyMemoryView_GET_BUFFER	f	s8		Py_buffer *(PyMemoryView_GET_BUFFER)(PyObject *op);
 PyMemoryView_GET_BUFFER	m	sf		1
-PyMemoryView_GetContiguous	f	3j	@2	PyObject *(PyMemoryView_GetContiguous)(PyObject *base, int buffertype, char order);
-PyMemoryView_GetContiguous	f	ao		PyObject *(PyMemoryView_GetContiguous)(PyObject *base, int buffertype, char order);
-PyMemoryView_GetContiguous	f	e8	@15	PyObject *(PyMemoryView_GetContiguous)(PyObject *base, int buffertype, char order);
-PyMemoryView_Type	v	3j	@2	extern PyTypeObject PyMemoryView_Type;
-PyMemoryView_Type	v	ao		extern PyTypeObject PyMemoryView_Type;
-PyMemoryView_Type	v	e8	@15	extern PyTypeObject PyMemoryView_Type;
+PyMemoryView_GetContiguous	f	sf	@2	PyObject *(PyMemoryView_GetContiguous)(PyObject *base, int buffertype, char order);
+PyMemoryView_Type	v	sf	@2	extern PyTypeObject PyMemoryView_Type;
 PyMethodDef	l	sf		32 8 ml_name:0:8 ml_meth:8:8 ml_flags:16:4 ml_doc:24:8
-PyMethodDef	s	3j	@2	struct PyMethodDef { const char *ml_name; PyCFunction ml_meth; int ml_flags; const char *ml_doc; };
-PyMethodDef	s	ao		struct PyMethodDef { const char *ml_name; PyCFunction ml_meth; int ml_flags; const char *ml_doc; };
-PyMethodDef	s	e8	@15	struct PyMethodDef { const char *ml_name; PyCFunction ml_meth; int ml_flags; const char *ml_doc; };
-PyMethodDef	t	3j	@2	typedef struct PyMethodDef PyMethodDef;
-PyMethodDef	t	ao		typedef struct PyMethodDef PyMethodDef;
-PyMethodDef	t	e8	@15	typedef struct PyMethodDef PyMethodDef;
+PyMethodDef	s	sf	@2	struct PyMethodDef { const char *ml_name; PyCFunction ml_meth; int ml_flags; const char *ml_doc; };
+PyMethodDef	t	sf	@2	typedef struct PyMethodDef PyMethodDef;
 PyMethodDescrObject	l	3j		56 8 d_common:0:40 d_method:40:8 vectorcall:48:8
 PyMethodDescrObject	l	ow		72 8 d_common:0:56 d_method:56:8 vectorcall:64:8
 PyMethodDescrObject	t	sf		typedef struct { PyDescrObject d_common; PyMethodDef *d_method; vectorcallfunc vectorcall; } PyMethodDescrObject;
-PyMethodDescr_Type	v	3j	@2	extern PyTypeObject PyMethodDescr_Type;
-PyMethodDescr_Type	v	ao		extern PyTypeObject PyMethodDescr_Type;
-PyMethodDescr_Type	v	e8	@15	extern PyTypeObject PyMethodDescr_Type;
+PyMethodDescr_Type	v	sf	@2	extern PyTypeObject PyMethodDescr_Type;
 PyMethodObject	l	3j		48 8 ob_base:0:16 im_func:16:8 im_self:24:8 im_weakreflist:32:8 vectorcall:40:8
 PyMethodObject	l	ow		64 8 ob_base:0:32 im_func:32:8 im_self:40:8 im_weakreflist:48:8 vectorcall:56:8
 PyMethodObject	t	sf		typedef struct { PyObject ob_base; PyObject *im_func; PyObject *im_self; PyObject *im_weakreflist; vectorcallfunc vectorcall; } PyMethodObject;
@@ -5618,125 +2959,56 @@ PyMethod_Type	v	sf		extern PyTypeObject PyMethod_Type;
 PyModuleDef	l	3j		104 8 m_base:0:40 m_name:40:8 m_doc:48:8 m_size:56:8 m_methods:64:8 m_slots:72:8 m_traverse:80:8 m_clear:88:8 m_free:96:8
 PyModuleDef	l	ow		120 8 m_base:0:56 m_name:56:8 m_doc:64:8 m_size:72:8 m_methods:80:8 m_slots:88:8 m_traverse:96:8 m_clear:104:8 m_free:112:8
 PyModuleDef	s	3	@2	struct PyModuleDef { PyModuleDef_Base m_base; const char *m_name; const char *m_doc; Py_ssize_t m_size; PyMethodDef *m_methods; struct PyModuleDef_Slot *m_slots; traverseproc m_traverse; inquiry m_clear; freefunc m_free; };
-PyModuleDef	s	3g	@2	struct PyModuleDef { PyModuleDef_Base m_base; const char *m_name; const char *m_doc; Py_ssize_t m_size; PyMethodDef *m_methods; PyModuleDef_Slot *m_slots; traverseproc m_traverse; inquiry m_clear; freefunc m_free; };
-PyModuleDef	s	ao		struct PyModuleDef { PyModuleDef_Base m_base; const char *m_name; const char *m_doc; Py_ssize_t m_size; PyMethodDef *m_methods; PyModuleDef_Slot *m_slots; traverseproc m_traverse; inquiry m_clear; freefunc m_free; };
-PyModuleDef	s	e8	@15	struct PyModuleDef { PyModuleDef_Base m_base; const char *m_name; const char *m_doc; Py_ssize_t m_size; PyMethodDef *m_methods; PyModuleDef_Slot *m_slots; traverseproc m_traverse; inquiry m_clear; freefunc m_free; };
-PyModuleDef	t	3j	@2	typedef struct PyModuleDef PyModuleDef;
-PyModuleDef	t	ao		typedef struct PyModuleDef PyModuleDef;
-PyModuleDef	t	e8	@15	typedef struct PyModuleDef PyModuleDef;
+PyModuleDef	s	sc	@2	struct PyModuleDef { PyModuleDef_Base m_base; const char *m_name; const char *m_doc; Py_ssize_t m_size; PyMethodDef *m_methods; PyModuleDef_Slot *m_slots; traverseproc m_traverse; inquiry m_clear; freefunc m_free; };
+PyModuleDef	t	sf	@2	typedef struct PyModuleDef PyModuleDef;
 PyModuleDef_Base	l	3j		40 8 ob_base:0:16 m_init:16:8 m_index:24:8 m_copy:32:8
 PyModuleDef_Base	l	ow		56 8 ob_base:0:32 m_init:32:8 m_index:40:8 m_copy:48:8
-PyModuleDef_Base	s	3j	@2	struct PyModuleDef_Base { PyObject ob_base; PyObject *(*m_init)(void); Py_ssize_t m_index; PyObject *m_copy; };
-PyModuleDef_Base	s	ow		struct PyModuleDef_Base { PyObject ob_base; PyObject *(*m_init)(void); Py_ssize_t m_index; PyObject *m_copy; };
-PyModuleDef_Base	t	3j	@2	typedef struct PyModuleDef_Base PyModuleDef_Base;
-PyModuleDef_Base	t	ow		typedef struct PyModuleDef_Base PyModuleDef_Base;
-PyModuleDef_HEAD_INIT	o	3j	@2	
-PyModuleDef_HEAD_INIT	o	ow		
+PyModuleDef_Base	s	sf	@2	struct PyModuleDef_Base { PyObject ob_base; PyObject *(*m_init)(void); Py_ssize_t m_index; PyObject *m_copy; };
+PyModuleDef_Base	t	sf	@2	typedef struct PyModuleDef_Base PyModuleDef_Base;
+PyModuleDef_HEAD_INIT	o	sf	@2	
 PyModuleDef_Init	f	3	@5	PyObject *(PyModuleDef_Init)(struct PyModuleDef *);
-PyModuleDef_Init	f	3g	@5	PyObject *(PyModuleDef_Init)(PyModuleDef *);
-PyModuleDef_Init	f	ao		PyObject *(PyModuleDef_Init)(PyModuleDef *);
-PyModuleDef_Init	f	e8	@15	PyObject *(PyModuleDef_Init)(PyModuleDef *);
+PyModuleDef_Init	f	sc	@5	PyObject *(PyModuleDef_Init)(PyModuleDef *);
 PyModuleDef_Slot	l	sf		16 8 slot:0:4 value:8:8
-PyModuleDef_Slot	s	3j	@2	struct PyModuleDef_Slot { int slot; void *value; };
-PyModuleDef_Slot	s	ao		struct PyModuleDef_Slot { int slot; void *value; };
-PyModuleDef_Slot	s	e8	@15	struct PyModuleDef_Slot { int slot; void *value; };
-PyModuleDef_Slot	t	3j	@2	typedef struct PyModuleDef_Slot PyModuleDef_Slot;
-PyModuleDef_Slot	t	ao		typedef struct PyModuleDef_Slot PyModuleDef_Slot;
-PyModuleDef_Slot	t	e8	@15	typedef struct PyModuleDef_Slot PyModuleDef_Slot;
-PyModuleDef_Type	v	3j	@5	extern PyTypeObject PyModuleDef_Type;
-PyModuleDef_Type	v	ao		extern PyTypeObject PyModuleDef_Type;
-PyModuleDef_Type	v	e8	@15	extern PyTypeObject PyModuleDef_Type;
-PyModule_Add	f	34	@13	int (PyModule_Add)(PyObject *mod, const char *name, PyObject *value);
-PyModule_Add	f	ao		int (PyModule_Add)(PyObject *mod, const char *name, PyObject *value);
-PyModule_Add	f	e8	@15	int (PyModule_Add)(PyObject *mod, const char *name, PyObject *value);
-PyModule_AddFunctions	f	3j	@5	int (PyModule_AddFunctions)(PyObject *, PyMethodDef *);
-PyModule_AddFunctions	f	ao		int (PyModule_AddFunctions)(PyObject *, PyMethodDef *);
-PyModule_AddFunctions	f	e8	@15	int (PyModule_AddFunctions)(PyObject *, PyMethodDef *);
-PyModule_AddIntConstant	f	3j	@2	int (PyModule_AddIntConstant)(PyObject *, const char *, long);
-PyModule_AddIntConstant	f	ao		int (PyModule_AddIntConstant)(PyObject *, const char *, long);
-PyModule_AddIntConstant	f	e8	@15	int (PyModule_AddIntConstant)(PyObject *, const char *, long);
-PyModule_AddIntMacro	m	3j	@2	2
-PyModule_AddIntMacro	m	ao		2
-PyModule_AddIntMacro	m	e8	@15	2
+PyModuleDef_Slot	s	sf	@2	struct PyModuleDef_Slot { int slot; void *value; };
+PyModuleDef_Slot	t	sf	@2	typedef struct PyModuleDef_Slot PyModuleDef_Slot;
+PyModuleDef_Type	v	sf	@5	extern PyTypeObject PyModuleDef_Type;
+PyModule_Add	f	s0	@13	int (PyModule_Add)(PyObject *mod, const char *name, PyObject *value);
+PyModule_AddFunctions	f	sf	@5	int (PyModule_AddFunctions)(PyObject *, PyMethodDef *);
+PyModule_AddIntConstant	f	sf	@2	int (PyModule_AddIntConstant)(PyObject *, const char *, long);
+PyModule_AddIntMacro	m	sf	@2	2
 PyModule_AddObject	f	1	@2	int (PyModule_AddObject)(PyObject *, const char *, PyObject *);
-PyModule_AddObject	f	3i	@2	int (PyModule_AddObject)(PyObject *mod, const char *, PyObject *value);
-PyModule_AddObject	f	ao		int (PyModule_AddObject)(PyObject *mod, const char *, PyObject *value);
-PyModule_AddObject	f	e8	@15	int (PyModule_AddObject)(PyObject *mod, const char *, PyObject *value);
+PyModule_AddObject	f	se	@2	int (PyModule_AddObject)(PyObject *mod, const char *, PyObject *value);
 PyModule_AddObjectRef	f	2	@2	int (PyModule_AddObjectRef)(PyObject *mod, const char *name, PyObject *value);
-PyModule_AddObjectRef	f	3g	@10	int (PyModule_AddObjectRef)(PyObject *mod, const char *name, PyObject *value);
-PyModule_AddObjectRef	f	ao		int (PyModule_AddObjectRef)(PyObject *mod, const char *name, PyObject *value);
-PyModule_AddObjectRef	f	e8	@15	int (PyModule_AddObjectRef)(PyObject *mod, const char *name, PyObject *value);
-PyModule_AddStringConstant	f	3j	@2	int (PyModule_AddStringConstant)(PyObject *, const char *, const char *);
-PyModule_AddStringConstant	f	ao		int (PyModule_AddStringConstant)(PyObject *, const char *, const char *);
-PyModule_AddStringConstant	f	e8	@15	int (PyModule_AddStringConstant)(PyObject *, const char *, const char *);
-PyModule_AddStringMacro	m	3j	@2	2
-PyModule_AddStringMacro	m	ao		2
-PyModule_AddStringMacro	m	e8	@15	2
-PyModule_AddType	f	3j	@9	int (PyModule_AddType)(PyObject *module, PyTypeObject *type);
-PyModule_AddType	f	ao		int (PyModule_AddType)(PyObject *module, PyTypeObject *type);
-PyModule_AddType	f	e8	@15	int (PyModule_AddType)(PyObject *module, PyTypeObject *type);
-PyModule_Check	m	3j	@2	1
-PyModule_Check	m	ao		1
-PyModule_Check	m	e8	@15	1
-PyModule_CheckExact	m	3j	@2	1
-PyModule_CheckExact	m	ao		1
-PyModule_CheckExact	m	e8	@15	1
-PyModule_Create	m	3j	@2	1
-PyModule_Create	m	ao		1
-PyModule_Create	m	e8	@15	1
+PyModule_AddObjectRef	f	sc	@10	int (PyModule_AddObjectRef)(PyObject *mod, const char *name, PyObject *value);
+PyModule_AddStringConstant	f	sf	@2	int (PyModule_AddStringConstant)(PyObject *, const char *, const char *);
+PyModule_AddStringMacro	m	sf	@2	2
+PyModule_AddType	f	sf	@9	int (PyModule_AddType)(PyObject *module, PyTypeObject *type);
+PyModule_Check	m	sf	@2	1
+PyModule_CheckExact	m	sf	@2	1
+PyModule_Create	m	sf	@2	1
 PyModule_Create2	f	3	@2	PyObject *(PyModule_Create2)(struct PyModuleDef *, int apiver);
-PyModule_Create2	f	3g	@2	PyObject *(PyModule_Create2)(PyModuleDef *, int apiver);
-PyModule_Create2	f	ao		PyObject *(PyModule_Create2)(PyModuleDef *, int apiver);
-PyModule_Create2	f	e8	@15	PyObject *(PyModule_Create2)(PyModuleDef *, int apiver);
+PyModule_Create2	f	sc	@2	PyObject *(PyModule_Create2)(PyModuleDef *, int apiver);
 PyModule_Exec	f	g0	@15	int (PyModule_Exec)(PyObject *module);
-PyModule_ExecDef	f	3j	@5	int (PyModule_ExecDef)(PyObject *module, PyModuleDef *def);
-PyModule_ExecDef	f	ao		int (PyModule_ExecDef)(PyObject *module, PyModuleDef *def);
-PyModule_ExecDef	f	e8	@15	int (PyModule_ExecDef)(PyObject *module, PyModuleDef *def);
-PyModule_FromDefAndSpec	m	3j	@5	2
-PyModule_FromDefAndSpec	m	ao		2
-PyModule_FromDefAndSpec	m	e8	@15	2
-PyModule_FromDefAndSpec2	f	3j	@5	PyObject *(PyModule_FromDefAndSpec2)(PyModuleDef *def, PyObject *spec, int module_api_version);
-PyModule_FromDefAndSpec2	f	ao		PyObject *(PyModule_FromDefAndSpec2)(PyModuleDef *def, PyObject *spec, int module_api_version);
-PyModule_FromDefAndSpec2	f	e8	@15	PyObject *(PyModule_FromDefAndSpec2)(PyModuleDef *def, PyObject *spec, int module_api_version);
+PyModule_ExecDef	f	sf	@5	int (PyModule_ExecDef)(PyObject *module, PyModuleDef *def);
+PyModule_FromDefAndSpec	m	sf	@5	2
+PyModule_FromDefAndSpec2	f	sf	@5	PyObject *(PyModule_FromDefAndSpec2)(PyModuleDef *def, PyObject *spec, int module_api_version);
 PyModule_FromSlotsAndSpec	f	g0	@15	PyObject *(PyModule_FromSlotsAndSpec)(const PySlot *slots, PyObject *spec);
 PyModule_GetDef	f	3	@2	struct PyModuleDef *(PyModule_GetDef)(PyObject *);
-PyModule_GetDef	f	3g	@2	PyModuleDef *(PyModule_GetDef)(PyObject *);
-PyModule_GetDef	f	ao		PyModuleDef *(PyModule_GetDef)(PyObject *);
-PyModule_GetDef	f	e8	@15	PyModuleDef *(PyModule_GetDef)(PyObject *);
-PyModule_GetDict	f	3j	@2	PyObject *(PyModule_GetDict)(PyObject *);
-PyModule_GetDict	f	ao		PyObject *(PyModule_GetDict)(PyObject *);
-PyModule_GetDict	f	e8	@15	PyObject *(PyModule_GetDict)(PyObject *);
-PyModule_GetFilename	f	3j	@2	const char *(PyModule_GetFilename)(PyObject *);
-PyModule_GetFilename	f	ao		const char *(PyModule_GetFilename)(PyObject *);
-PyModule_GetFilename	f	e8	@15	const char *(PyModule_GetFilename)(PyObject *);
-PyModule_GetFilenameObject	f	3j	@2	PyObject *(PyModule_GetFilenameObject)(PyObject *);
-PyModule_GetFilenameObject	f	ao		PyObject *(PyModule_GetFilenameObject)(PyObject *);
-PyModule_GetFilenameObject	f	e8	@15	PyObject *(PyModule_GetFilenameObject)(PyObject *);
-PyModule_GetName	f	3j	@2	const char *(PyModule_GetName)(PyObject *);
-PyModule_GetName	f	ao		const char *(PyModule_GetName)(PyObject *);
-PyModule_GetName	f	e8	@15	const char *(PyModule_GetName)(PyObject *);
-PyModule_GetNameObject	f	3j	@3	PyObject *(PyModule_GetNameObject)(PyObject *);
-PyModule_GetNameObject	f	ao		PyObject *(PyModule_GetNameObject)(PyObject *);
-PyModule_GetNameObject	f	e8	@15	PyObject *(PyModule_GetNameObject)(PyObject *);
-PyModule_GetState	f	3j	@2	void *(PyModule_GetState)(PyObject *);
-PyModule_GetState	f	ao		void *(PyModule_GetState)(PyObject *);
-PyModule_GetState	f	e8	@15	void *(PyModule_GetState)(PyObject *);
+PyModule_GetDef	f	sc	@2	PyModuleDef *(PyModule_GetDef)(PyObject *);
+PyModule_GetDict	f	sf	@2	PyObject *(PyModule_GetDict)(PyObject *);
+PyModule_GetFilename	f	sf	@2	const char *(PyModule_GetFilename)(PyObject *);
+PyModule_GetFilenameObject	f	sf	@2	PyObject *(PyModule_GetFilenameObject)(PyObject *);
+PyModule_GetName	f	sf	@2	const char *(PyModule_GetName)(PyObject *);
+PyModule_GetNameObject	f	sf	@3	PyObject *(PyModule_GetNameObject)(PyObject *);
+PyModule_GetState	f	sf	@2	void *(PyModule_GetState)(PyObject *);
 PyModule_GetStateSize	f	g0	@15	int (PyModule_GetStateSize)(PyObject *module, Py_ssize_t *result);
 PyModule_GetState_DuringGC	f	g0	@15	void *(PyModule_GetState_DuringGC)(PyObject *);
 PyModule_GetToken	f	g0	@15	int (PyModule_GetToken)(PyObject *module, void **result);
 PyModule_GetToken_DuringGC	f	g0	@15	int (PyModule_GetToken_DuringGC)(PyObject *module, void **result);
-PyModule_New	f	3j	@2	PyObject *(PyModule_New)(const char *name);
-PyModule_New	f	ao		PyObject *(PyModule_New)(const char *name);
-PyModule_New	f	e8	@15	PyObject *(PyModule_New)(const char *name);
-PyModule_NewObject	f	3j	@3	PyObject *(PyModule_NewObject)(PyObject *name);
-PyModule_NewObject	f	ao		PyObject *(PyModule_NewObject)(PyObject *name);
-PyModule_NewObject	f	e8	@15	PyObject *(PyModule_NewObject)(PyObject *name);
-PyModule_SetDocString	f	3j	@5	int (PyModule_SetDocString)(PyObject *, const char *);
-PyModule_SetDocString	f	ao		int (PyModule_SetDocString)(PyObject *, const char *);
-PyModule_SetDocString	f	e8	@15	int (PyModule_SetDocString)(PyObject *, const char *);
-PyModule_Type	v	3j	@2	extern PyTypeObject PyModule_Type;
-PyModule_Type	v	ao		extern PyTypeObject PyModule_Type;
-PyModule_Type	v	e8	@15	extern PyTypeObject PyModule_Type;
+PyModule_New	f	sf	@2	PyObject *(PyModule_New)(const char *name);
+PyModule_NewObject	f	sf	@3	PyObject *(PyModule_NewObject)(PyObject *name);
+PyModule_SetDocString	f	sf	@5	int (PyModule_SetDocString)(PyObject *, const char *);
+PyModule_Type	v	sf	@2	extern PyTypeObject PyModule_Type;
 PyMonitoringState	l	s0		2 1 active:0:1 opaque:1:1
 PyMonitoringState	t	s0		typedef struct _PyMonitoringState PyMonitoringState;
 PyMonitoring_EnterScope	f	s0		int (PyMonitoring_EnterScope)(PyMonitoringState *state_array, uint64_t *version, const uint8_t *event_types, Py_ssize_t length);
@@ -5760,12 +3032,10 @@ PyMonitoring_FireRaiseEvent	f	s0		int (PyMonitoring_FireRaiseEvent)(PyMonitoring
 PyMonitoring_FireReraiseEvent	f	s0		int (PyMonitoring_FireReraiseEvent)(PyMonitoringState *state, PyObject *codelike, int32_t offset);
 PyMonitoring_FireStopIterationEvent	f	s0		int (PyMonitoring_FireStopIterationEvent)(PyMonitoringState *state, PyObject *codelike, int32_t offset, PyObject *value);
 PyMutex	l	s0		1 1 _bits:0:1
-PyMutex	s	1s	@2	struct PyMutex { uint8_t _bits; };
 PyMutex	s	c0		struct PyMutex { uint8_t _bits; };
-PyMutex	s	e8	@15	struct PyMutex { uint8_t _bits; };
-PyMutex	t	1s	@2	typedef struct PyMutex PyMutex;
+PyMutex	s	g0	@2	struct PyMutex { uint8_t _bits; };
 PyMutex	t	c0		typedef struct PyMutex PyMutex;
-PyMutex	t	e8	@15	typedef struct PyMutex PyMutex;
+PyMutex	t	g0	@2	typedef struct PyMutex PyMutex;
 PyMutex_IsLocked	a	o0		_PyMutex_IsLocked
 PyMutex_IsLocked	f	o0		int (PyMutex_IsLocked)(PyMutex *m);
 PyMutex_Lock	a	s0		_PyMutex_Lock
@@ -5780,117 +3050,43 @@ PyNameErrorObject	t	sc		typedef struct { PyObject ob_base; PyObject *dict; PyObj
 PyNode_Compile	f	1		PyCodeObject *(PyNode_Compile)(struct _node *, const char *);
 PyNumberMethods	l	sf		288 8 nb_add:0:8 nb_subtract:8:8 nb_multiply:16:8 nb_remainder:24:8 nb_divmod:32:8 nb_power:40:8 nb_negative:48:8 nb_positive:56:8 nb_absolute:64:8 nb_bool:72:8 nb_invert:80:8 nb_lshift:88:8 nb_rshift:96:8 nb_and:104:8 nb_xor:112:8 nb_or:120:8 nb_int:128:8 nb_reserved:136:8 nb_float:144:8 nb_inplace_add:152:8 nb_inplace_subtract:160:8 nb_inplace_multiply:168:8 nb_inplace_remainder:176:8 nb_inplace_power:184:8 nb_inplace_lshift:192:8 nb_inplace_rshift:200:8 nb_inplace_and:208:8 nb_inplace_xor:216:8 nb_inplace_or:224:8 nb_floor_divide:232:8 nb_true_divide:240:8 nb_inplace_floor_divide:248:8 nb_inplace_true_divide:256:8 nb_index:264:8 nb_matrix_multiply:272:8 nb_inplace_matrix_multiply:280:8
 PyNumberMethods	t	sf		typedef struct { binaryfunc nb_add; binaryfunc nb_subtract; binaryfunc nb_multiply; binaryfunc nb_remainder; binaryfunc nb_divmod; ternaryfunc nb_power; unaryfunc nb_negative; unaryfunc nb_positive; unaryfunc nb_absolute; inquiry nb_bool; unaryfunc nb_invert; binaryfunc nb_lshift; binaryfunc nb_rshift; binaryfunc nb_and; binaryfunc nb_xor; binaryfunc nb_or; unaryfunc nb_int; void *nb_reserved; unaryfunc nb_float; binaryfunc nb_inplace_add; binaryfunc nb_inplace_subtract; binaryfunc nb_inplace_multiply; binaryfunc nb_inplace_remainder; ternaryfunc nb_inplace_power; binaryfunc nb_inplace_lshift; binaryfunc nb_inplace_rshift; binaryfunc nb_inplace_and; binaryfunc nb_inplace_xor; binaryfunc nb_inplace_or; binaryfunc nb_floor_divide; binaryfunc nb_true_divide; binaryfunc nb_inplace_floor_divide; binaryfunc nb_inplace_true_divide; unaryfunc nb_index; binaryfunc nb_matrix_multiply; binaryfunc nb_inplace_matrix_multiply; } PyNumberMethods;
-PyNumber_Absolute	f	3j	@2	PyObject *(PyNumber_Absolute)(PyObject *o);
-PyNumber_Absolute	f	ao		PyObject *(PyNumber_Absolute)(PyObject *o);
-PyNumber_Absolute	f	e8	@15	PyObject *(PyNumber_Absolute)(PyObject *o);
-PyNumber_Add	f	3j	@2	PyObject *(PyNumber_Add)(PyObject *o1, PyObject *o2);
-PyNumber_Add	f	ao		PyObject *(PyNumber_Add)(PyObject *o1, PyObject *o2);
-PyNumber_Add	f	e8	@15	PyObject *(PyNumber_Add)(PyObject *o1, PyObject *o2);
-PyNumber_And	f	3j	@2	PyObject *(PyNumber_And)(PyObject *o1, PyObject *o2);
-PyNumber_And	f	ao		PyObject *(PyNumber_And)(PyObject *o1, PyObject *o2);
-PyNumber_And	f	e8	@15	PyObject *(PyNumber_And)(PyObject *o1, PyObject *o2);
-PyNumber_AsSsize_t	f	3j	@2	Py_ssize_t (PyNumber_AsSsize_t)(PyObject *o, PyObject *exc);
-PyNumber_AsSsize_t	f	ao		Py_ssize_t (PyNumber_AsSsize_t)(PyObject *o, PyObject *exc);
-PyNumber_AsSsize_t	f	e8	@15	Py_ssize_t (PyNumber_AsSsize_t)(PyObject *o, PyObject *exc);
-PyNumber_Check	f	3j	@2	int (PyNumber_Check)(PyObject *o);
-PyNumber_Check	f	ao		int (PyNumber_Check)(PyObject *o);
-PyNumber_Check	f	e8	@15	int (PyNumber_Check)(PyObject *o);
-PyNumber_Divmod	f	3j	@2	PyObject *(PyNumber_Divmod)(PyObject *o1, PyObject *o2);
-PyNumber_Divmod	f	ao		PyObject *(PyNumber_Divmod)(PyObject *o1, PyObject *o2);
-PyNumber_Divmod	f	e8	@15	PyObject *(PyNumber_Divmod)(PyObject *o1, PyObject *o2);
-PyNumber_Float	f	3j	@2	PyObject *(PyNumber_Float)(PyObject *o);
-PyNumber_Float	f	ao		PyObject *(PyNumber_Float)(PyObject *o);
-PyNumber_Float	f	e8	@15	PyObject *(PyNumber_Float)(PyObject *o);
-PyNumber_FloorDivide	f	3j	@2	PyObject *(PyNumber_FloorDivide)(PyObject *o1, PyObject *o2);
-PyNumber_FloorDivide	f	ao		PyObject *(PyNumber_FloorDivide)(PyObject *o1, PyObject *o2);
-PyNumber_FloorDivide	f	e8	@15	PyObject *(PyNumber_FloorDivide)(PyObject *o1, PyObject *o2);
-PyNumber_InPlaceAdd	f	3j	@2	PyObject *(PyNumber_InPlaceAdd)(PyObject *o1, PyObject *o2);
-PyNumber_InPlaceAdd	f	ao		PyObject *(PyNumber_InPlaceAdd)(PyObject *o1, PyObject *o2);
-PyNumber_InPlaceAdd	f	e8	@15	PyObject *(PyNumber_InPlaceAdd)(PyObject *o1, PyObject *o2);
-PyNumber_InPlaceAnd	f	3j	@2	PyObject *(PyNumber_InPlaceAnd)(PyObject *o1, PyObject *o2);
-PyNumber_InPlaceAnd	f	ao		PyObject *(PyNumber_InPlaceAnd)(PyObject *o1, PyObject *o2);
-PyNumber_InPlaceAnd	f	e8	@15	PyObject *(PyNumber_InPlaceAnd)(PyObject *o1, PyObject *o2);
-PyNumber_InPlaceFloorDivide	f	3j	@2	PyObject *(PyNumber_InPlaceFloorDivide)(PyObject *o1, PyObject *o2);
-PyNumber_InPlaceFloorDivide	f	ao		PyObject *(PyNumber_InPlaceFloorDivide)(PyObject *o1, PyObject *o2);
-PyNumber_InPlaceFloorDivide	f	e8	@15	PyObject *(PyNumber_InPlaceFloorDivide)(PyObject *o1, PyObject *o2);
-PyNumber_InPlaceLshift	f	3j	@2	PyObject *(PyNumber_InPlaceLshift)(PyObject *o1, PyObject *o2);
-PyNumber_InPlaceLshift	f	ao		PyObject *(PyNumber_InPlaceLshift)(PyObject *o1, PyObject *o2);
-PyNumber_InPlaceLshift	f	e8	@15	PyObject *(PyNumber_InPlaceLshift)(PyObject *o1, PyObject *o2);
-PyNumber_InPlaceMatrixMultiply	f	3j	@5	PyObject *(PyNumber_InPlaceMatrixMultiply)(PyObject *o1, PyObject *o2);
-PyNumber_InPlaceMatrixMultiply	f	ao		PyObject *(PyNumber_InPlaceMatrixMultiply)(PyObject *o1, PyObject *o2);
-PyNumber_InPlaceMatrixMultiply	f	e8	@15	PyObject *(PyNumber_InPlaceMatrixMultiply)(PyObject *o1, PyObject *o2);
-PyNumber_InPlaceMultiply	f	3j	@2	PyObject *(PyNumber_InPlaceMultiply)(PyObject *o1, PyObject *o2);
-PyNumber_InPlaceMultiply	f	ao		PyObject *(PyNumber_InPlaceMultiply)(PyObject *o1, PyObject *o2);
-PyNumber_InPlaceMultiply	f	e8	@15	PyObject *(PyNumber_InPlaceMultiply)(PyObject *o1, PyObject *o2);
-PyNumber_InPlaceOr	f	3j	@2	PyObject *(PyNumber_InPlaceOr)(PyObject *o1, PyObject *o2);
-PyNumber_InPlaceOr	f	ao		PyObject *(PyNumber_InPlaceOr)(PyObject *o1, PyObject *o2);
-PyNumber_InPlaceOr	f	e8	@15	PyObject *(PyNumber_InPlaceOr)(PyObject *o1, PyObject *o2);
-PyNumber_InPlacePower	f	3j	@2	PyObject *(PyNumber_InPlacePower)(PyObject *o1, PyObject *o2, PyObject *o3);
-PyNumber_InPlacePower	f	ao		PyObject *(PyNumber_InPlacePower)(PyObject *o1, PyObject *o2, PyObject *o3);
-PyNumber_InPlacePower	f	e8	@15	PyObject *(PyNumber_InPlacePower)(PyObject *o1, PyObject *o2, PyObject *o3);
-PyNumber_InPlaceRemainder	f	3j	@2	PyObject *(PyNumber_InPlaceRemainder)(PyObject *o1, PyObject *o2);
-PyNumber_InPlaceRemainder	f	ao		PyObject *(PyNumber_InPlaceRemainder)(PyObject *o1, PyObject *o2);
-PyNumber_InPlaceRemainder	f	e8	@15	PyObject *(PyNumber_InPlaceRemainder)(PyObject *o1, PyObject *o2);
-PyNumber_InPlaceRshift	f	3j	@2	PyObject *(PyNumber_InPlaceRshift)(PyObject *o1, PyObject *o2);
-PyNumber_InPlaceRshift	f	ao		PyObject *(PyNumber_InPlaceRshift)(PyObject *o1, PyObject *o2);
-PyNumber_InPlaceRshift	f	e8	@15	PyObject *(PyNumber_InPlaceRshift)(PyObject *o1, PyObject *o2);
-PyNumber_InPlaceSubtract	f	3j	@2	PyObject *(PyNumber_InPlaceSubtract)(PyObject *o1, PyObject *o2);
-PyNumber_InPlaceSubtract	f	ao		PyObject *(PyNumber_InPlaceSubtract)(PyObject *o1, PyObject *o2);
-PyNumber_InPlaceSubtract	f	e8	@15	PyObject *(PyNumber_InPlaceSubtract)(PyObject *o1, PyObject *o2);
-PyNumber_InPlaceTrueDivide	f	3j	@2	PyObject *(PyNumber_InPlaceTrueDivide)(PyObject *o1, PyObject *o2);
-PyNumber_InPlaceTrueDivide	f	ao		PyObject *(PyNumber_InPlaceTrueDivide)(PyObject *o1, PyObject *o2);
-PyNumber_InPlaceTrueDivide	f	e8	@15	PyObject *(PyNumber_InPlaceTrueDivide)(PyObject *o1, PyObject *o2);
-PyNumber_InPlaceXor	f	3j	@2	PyObject *(PyNumber_InPlaceXor)(PyObject *o1, PyObject *o2);
-PyNumber_InPlaceXor	f	ao		PyObject *(PyNumber_InPlaceXor)(PyObject *o1, PyObject *o2);
-PyNumber_InPlaceXor	f	e8	@15	PyObject *(PyNumber_InPlaceXor)(PyObject *o1, PyObject *o2);
-PyNumber_Index	f	3j	@2	PyObject *(PyNumber_Index)(PyObject *o);
-PyNumber_Index	f	ao		PyObject *(PyNumber_Index)(PyObject *o);
-PyNumber_Index	f	e8	@15	PyObject *(PyNumber_Index)(PyObject *o);
-PyNumber_Invert	f	3j	@2	PyObject *(PyNumber_Invert)(PyObject *o);
-PyNumber_Invert	f	ao		PyObject *(PyNumber_Invert)(PyObject *o);
-PyNumber_Invert	f	e8	@15	PyObject *(PyNumber_Invert)(PyObject *o);
-PyNumber_Long	f	3j	@2	PyObject *(PyNumber_Long)(PyObject *o);
-PyNumber_Long	f	ao		PyObject *(PyNumber_Long)(PyObject *o);
-PyNumber_Long	f	e8	@15	PyObject *(PyNumber_Long)(PyObject *o);
-PyNumber_Lshift	f	3j	@2	PyObject *(PyNumber_Lshift)(PyObject *o1, PyObject *o2);
-PyNumber_Lshift	f	ao		PyObject *(PyNumber_Lshift)(PyObject *o1, PyObject *o2);
-PyNumber_Lshift	f	e8	@15	PyObject *(PyNumber_Lshift)(PyObject *o1, PyObject *o2);
-PyNumber_MatrixMultiply	f	3j	@5	PyObject *(PyNumber_MatrixMultiply)(PyObject *o1, PyObject *o2);
-PyNumber_MatrixMultiply	f	ao		PyObject *(PyNumber_MatrixMultiply)(PyObject *o1, PyObject *o2);
-PyNumber_MatrixMultiply	f	e8	@15	PyObject *(PyNumber_MatrixMultiply)(PyObject *o1, PyObject *o2);
-PyNumber_Multiply	f	3j	@2	PyObject *(PyNumber_Multiply)(PyObject *o1, PyObject *o2);
-PyNumber_Multiply	f	ao		PyObject *(PyNumber_Multiply)(PyObject *o1, PyObject *o2);
-PyNumber_Multiply	f	e8	@15	PyObject *(PyNumber_Multiply)(PyObject *o1, PyObject *o2);
-PyNumber_Negative	f	3j	@2	PyObject *(PyNumber_Negative)(PyObject *o);
-PyNumber_Negative	f	ao		PyObject *(PyNumber_Negative)(PyObject *o);
-PyNumber_Negative	f	e8	@15	PyObject *(PyNumber_Negative)(PyObject *o);
-PyNumber_Or	f	3j	@2	PyObject *(PyNumber_Or)(PyObject *o1, PyObject *o2);
-PyNumber_Or	f	ao		PyObject *(PyNumber_Or)(PyObject *o1, PyObject *o2);
-PyNumber_Or	f	e8	@15	PyObject *(PyNumber_Or)(PyObject *o1, PyObject *o2);
-PyNumber_Positive	f	3j	@2	PyObject *(PyNumber_Positive)(PyObject *o);
-PyNumber_Positive	f	ao		PyObject *(PyNumber_Positive)(PyObject *o);
-PyNumber_Positive	f	e8	@15	PyObject *(PyNumber_Positive)(PyObject *o);
-PyNumber_Power	f	3j	@2	PyObject *(PyNumber_Power)(PyObject *o1, PyObject *o2, PyObject *o3);
-PyNumber_Power	f	ao		PyObject *(PyNumber_Power)(PyObject *o1, PyObject *o2, PyObject *o3);
-PyNumber_Power	f	e8	@15	PyObject *(PyNumber_Power)(PyObject *o1, PyObject *o2, PyObject *o3);
-PyNumber_Remainder	f	3j	@2	PyObject *(PyNumber_Remainder)(PyObject *o1, PyObject *o2);
-PyNumber_Remainder	f	ao		PyObject *(PyNumber_Remainder)(PyObject *o1, PyObject *o2);
-PyNumber_Remainder	f	e8	@15	PyObject *(PyNumber_Remainder)(PyObject *o1, PyObject *o2);
-PyNumber_Rshift	f	3j	@2	PyObject *(PyNumber_Rshift)(PyObject *o1, PyObject *o2);
-PyNumber_Rshift	f	ao		PyObject *(PyNumber_Rshift)(PyObject *o1, PyObject *o2);
-PyNumber_Rshift	f	e8	@15	PyObject *(PyNumber_Rshift)(PyObject *o1, PyObject *o2);
-PyNumber_Subtract	f	3j	@2	PyObject *(PyNumber_Subtract)(PyObject *o1, PyObject *o2);
-PyNumber_Subtract	f	ao		PyObject *(PyNumber_Subtract)(PyObject *o1, PyObject *o2);
-PyNumber_Subtract	f	e8	@15	PyObject *(PyNumber_Subtract)(PyObject *o1, PyObject *o2);
-PyNumber_ToBase	f	3j	@2	PyObject *(PyNumber_ToBase)(PyObject *n, int base);
-PyNumber_ToBase	f	ao		PyObject *(PyNumber_ToBase)(PyObject *n, int base);
-PyNumber_ToBase	f	e8	@15	PyObject *(PyNumber_ToBase)(PyObject *n, int base);
-PyNumber_TrueDivide	f	3j	@2	PyObject *(PyNumber_TrueDivide)(PyObject *o1, PyObject *o2);
-PyNumber_TrueDivide	f	ao		PyObject *(PyNumber_TrueDivide)(PyObject *o1, PyObject *o2);
-PyNumber_TrueDivide	f	e8	@15	PyObject *(PyNumber_TrueDivide)(PyObject *o1, PyObject *o2);
-PyNumber_Xor	f	3j	@2	PyObject *(PyNumber_Xor)(PyObject *o1, PyObject *o2);
-PyNumber_Xor	f	ao		PyObject *(PyNumber_Xor)(PyObject *o1, PyObject *o2);
-PyNumber_Xor	f	e8	@15	PyObject *(PyNumber_Xor)(PyObject *o1, PyObject *o2);
+PyNumber_Absolute	f	sf	@2	PyObject *(PyNumber_Absolute)(PyObject *o);
+PyNumber_Add	f	sf	@2	PyObject *(PyNumber_Add)(PyObject *o1, PyObject *o2);
+PyNumber_And	f	sf	@2	PyObject *(PyNumber_And)(PyObject *o1, PyObject *o2);
+PyNumber_AsSsize_t	f	sf	@2	Py_ssize_t (PyNumber_AsSsize_t)(PyObject *o, PyObject *exc);
+PyNumber_Check	f	sf	@2	int (PyNumber_Check)(PyObject *o);
+PyNumber_Divmod	f	sf	@2	PyObject *(PyNumber_Divmod)(PyObject *o1, PyObject *o2);
+PyNumber_Float	f	sf	@2	PyObject *(PyNumber_Float)(PyObject *o);
+PyNumber_FloorDivide	f	sf	@2	PyObject *(PyNumber_FloorDivide)(PyObject *o1, PyObject *o2);
+PyNumber_InPlaceAdd	f	sf	@2	PyObject *(PyNumber_InPlaceAdd)(PyObject *o1, PyObject *o2);
+PyNumber_InPlaceAnd	f	sf	@2	PyObject *(PyNumber_InPlaceAnd)(PyObject *o1, PyObject *o2);
+PyNumber_InPlaceFloorDivide	f	sf	@2	PyObject *(PyNumber_InPlaceFloorDivide)(PyObject *o1, PyObject *o2);
+PyNumber_InPlaceLshift	f	sf	@2	PyObject *(PyNumber_InPlaceLshift)(PyObject *o1, PyObject *o2);
+PyNumber_InPlaceMatrixMultiply	f	sf	@5	PyObject *(PyNumber_InPlaceMatrixMultiply)(PyObject *o1, PyObject *o2);
+PyNumber_InPlaceMultiply	f	sf	@2	PyObject *(PyNumber_InPlaceMultiply)(PyObject *o1, PyObject *o2);
+PyNumber_InPlaceOr	f	sf	@2	PyObject *(PyNumber_InPlaceOr)(PyObject *o1, PyObject *o2);
+PyNumber_InPlacePower	f	sf	@2	PyObject *(PyNumber_InPlacePower)(PyObject *o1, PyObject *o2, PyObject *o3);
+PyNumber_InPlaceRemainder	f	sf	@2	PyObject *(PyNumber_InPlaceRemainder)(PyObject *o1, PyObject *o2);
+PyNumber_InPlaceRshift	f	sf	@2	PyObject *(PyNumber_InPlaceRshift)(PyObject *o1, PyObject *o2);
+PyNumber_InPlaceSubtract	f	sf	@2	PyObject *(PyNumber_InPlaceSubtract)(PyObject *o1, PyObject *o2);
+PyNumber_InPlaceTrueDivide	f	sf	@2	PyObject *(PyNumber_InPlaceTrueDivide)(PyObject *o1, PyObject *o2);
+PyNumber_InPlaceXor	f	sf	@2	PyObject *(PyNumber_InPlaceXor)(PyObject *o1, PyObject *o2);
+PyNumber_Index	f	sf	@2	PyObject *(PyNumber_Index)(PyObject *o);
+PyNumber_Invert	f	sf	@2	PyObject *(PyNumber_Invert)(PyObject *o);
+PyNumber_Long	f	sf	@2	PyObject *(PyNumber_Long)(PyObject *o);
+PyNumber_Lshift	f	sf	@2	PyObject *(PyNumber_Lshift)(PyObject *o1, PyObject *o2);
+PyNumber_MatrixMultiply	f	sf	@5	PyObject *(PyNumber_MatrixMultiply)(PyObject *o1, PyObject *o2);
+PyNumber_Multiply	f	sf	@2	PyObject *(PyNumber_Multiply)(PyObject *o1, PyObject *o2);
+PyNumber_Negative	f	sf	@2	PyObject *(PyNumber_Negative)(PyObject *o);
+PyNumber_Or	f	sf	@2	PyObject *(PyNumber_Or)(PyObject *o1, PyObject *o2);
+PyNumber_Positive	f	sf	@2	PyObject *(PyNumber_Positive)(PyObject *o);
+PyNumber_Power	f	sf	@2	PyObject *(PyNumber_Power)(PyObject *o1, PyObject *o2, PyObject *o3);
+PyNumber_Remainder	f	sf	@2	PyObject *(PyNumber_Remainder)(PyObject *o1, PyObject *o2);
+PyNumber_Rshift	f	sf	@2	PyObject *(PyNumber_Rshift)(PyObject *o1, PyObject *o2);
+PyNumber_Subtract	f	sf	@2	PyObject *(PyNumber_Subtract)(PyObject *o1, PyObject *o2);
+PyNumber_ToBase	f	sf	@2	PyObject *(PyNumber_ToBase)(PyObject *n, int base);
+PyNumber_TrueDivide	f	sf	@2	PyObject *(PyNumber_TrueDivide)(PyObject *o1, PyObject *o2);
+PyNumber_Xor	f	sf	@2	PyObject *(PyNumber_Xor)(PyObject *o1, PyObject *o2);
 PyODictItems_Type	v	sf		extern PyTypeObject PyODictItems_Type;
 PyODictIter_Type	v	sf		extern PyTypeObject PyODictIter_Type;
 PyODictKeys_Type	v	sf		extern PyTypeObject PyODictKeys_Type;
@@ -5913,361 +3109,157 @@ PyOSErrorObject	l	3g		112 8 ob_base:0:16 dict:16:8 args:24:8 notes:32:8 tracebac
 PyOSErrorObject	l	ow		128 8 ob_base:0:32 dict:32:8 args:40:8 notes:48:8 traceback:56:8 context:64:8 cause:72:8 suppress_context:80:1 myerrno:88:8 strerror:96:8 filename:104:8 filename2:112:8 written:120:8
 PyOSErrorObject	t	3		typedef struct { PyObject ob_base; PyObject *dict; PyObject *args; PyObject *traceback; PyObject *context; PyObject *cause; char suppress_context; PyObject *myerrno; PyObject *strerror; PyObject *filename; PyObject *filename2; Py_ssize_t written; } PyOSErrorObject;
 PyOSErrorObject	t	sc		typedef struct { PyObject ob_base; PyObject *dict; PyObject *args; PyObject *notes; PyObject *traceback; PyObject *context; PyObject *cause; char suppress_context; PyObject *myerrno; PyObject *strerror; PyObject *filename; PyObject *filename2; Py_ssize_t written; } PyOSErrorObject;
-PyOS_AfterFork	f	3j	@2	void (PyOS_AfterFork)(void);
-PyOS_AfterFork	f	ao		void (PyOS_AfterFork)(void);
-PyOS_AfterFork	f	e8	@15	void (PyOS_AfterFork)(void);
-PyOS_AfterFork_Child	f	3j	@7	void (PyOS_AfterFork_Child)(void);
-PyOS_AfterFork_Child	f	ao		void (PyOS_AfterFork_Child)(void);
-PyOS_AfterFork_Child	f	e8	@15	void (PyOS_AfterFork_Child)(void);
-PyOS_AfterFork_Parent	f	3j	@7	void (PyOS_AfterFork_Parent)(void);
-PyOS_AfterFork_Parent	f	ao		void (PyOS_AfterFork_Parent)(void);
-PyOS_AfterFork_Parent	f	e8	@15	void (PyOS_AfterFork_Parent)(void);
-PyOS_BeforeFork	f	3j	@7	void (PyOS_BeforeFork)(void);
-PyOS_BeforeFork	f	ao		void (PyOS_BeforeFork)(void);
-PyOS_BeforeFork	f	e8	@15	void (PyOS_BeforeFork)(void);
-PyOS_FSPath	f	3j	@6	PyObject *(PyOS_FSPath)(PyObject *path);
-PyOS_FSPath	f	ao		PyObject *(PyOS_FSPath)(PyObject *path);
-PyOS_FSPath	f	e8	@15	PyObject *(PyOS_FSPath)(PyObject *path);
+PyOS_AfterFork	f	sf	@2	void (PyOS_AfterFork)(void);
+PyOS_AfterFork_Child	f	sf	@7	void (PyOS_AfterFork_Child)(void);
+PyOS_AfterFork_Parent	f	sf	@7	void (PyOS_AfterFork_Parent)(void);
+PyOS_BeforeFork	f	sf	@7	void (PyOS_BeforeFork)(void);
+PyOS_FSPath	f	sf	@6	PyObject *(PyOS_FSPath)(PyObject *path);
 PyOS_InitInterrupts	f	1	@2	void (PyOS_InitInterrupts)(void);
-PyOS_InputHook	v	3j	@2	extern int (*PyOS_InputHook)(void);
-PyOS_InputHook	v	ao		extern int (*PyOS_InputHook)(void);
-PyOS_InputHook	v	e8	@15	extern int (*PyOS_InputHook)(void);
-PyOS_InterruptOccurred	f	3j	@2	int (PyOS_InterruptOccurred)(void);
-PyOS_InterruptOccurred	f	ao		int (PyOS_InterruptOccurred)(void);
-PyOS_InterruptOccurred	f	e8	@15	int (PyOS_InterruptOccurred)(void);
+PyOS_InputHook	v	sf	@2	extern int (*PyOS_InputHook)(void);
+PyOS_InterruptOccurred	f	sf	@2	int (PyOS_InterruptOccurred)(void);
 PyOS_Readline	f	sf		char *(PyOS_Readline)(FILE *, FILE *, const char *);
 PyOS_ReadlineFunctionPointer	v	1	@2	extern char *(*PyOS_ReadlineFunctionPointer)(FILE *, FILE *, const char *);
 PyOS_ReadlineFunctionPointer	v	se		extern char *(*PyOS_ReadlineFunctionPointer)(FILE *, FILE *, const char *);
-PyOS_double_to_string	f	3j	@2	char *(PyOS_double_to_string)(double val, char format_code, int precision, int flags, int *type);
-PyOS_double_to_string	f	ao		char *(PyOS_double_to_string)(double val, char format_code, int precision, int flags, int *type);
-PyOS_double_to_string	f	e8	@15	char *(PyOS_double_to_string)(double val, char format_code, int precision, int flags, int *type);
-PyOS_getsig	f	3j	@2	PyOS_sighandler_t (PyOS_getsig)(int);
-PyOS_getsig	f	ao		PyOS_sighandler_t (PyOS_getsig)(int);
-PyOS_getsig	f	e8	@15	PyOS_sighandler_t (PyOS_getsig)(int);
-PyOS_mystricmp	f	3j	@2	int (PyOS_mystricmp)(const char *, const char *);
-PyOS_mystricmp	f	ao		int (PyOS_mystricmp)(const char *, const char *);
-PyOS_mystricmp	f	e8	@15	int (PyOS_mystricmp)(const char *, const char *);
-PyOS_mystrnicmp	f	3j	@2	int (PyOS_mystrnicmp)(const char *, const char *, Py_ssize_t);
-PyOS_mystrnicmp	f	ao		int (PyOS_mystrnicmp)(const char *, const char *, Py_ssize_t);
-PyOS_mystrnicmp	f	e8	@15	int (PyOS_mystrnicmp)(const char *, const char *, Py_ssize_t);
-PyOS_setsig	f	3j	@2	PyOS_sighandler_t (PyOS_setsig)(int, PyOS_sighandler_t);
-PyOS_setsig	f	ao		PyOS_sighandler_t (PyOS_setsig)(int, PyOS_sighandler_t);
-PyOS_setsig	f	e8	@15	PyOS_sighandler_t (PyOS_setsig)(int, PyOS_sighandler_t);
-PyOS_sighandler_t	t	3j	@2	typedef void (*PyOS_sighandler_t)(int);
-PyOS_sighandler_t	t	ao		typedef void (*PyOS_sighandler_t)(int);
-PyOS_sighandler_t	t	e8	@15	typedef void (*PyOS_sighandler_t)(int);
-PyOS_snprintf	f	3j	@2	int (PyOS_snprintf)(char *str, size_t size, const char *format, ...);
-PyOS_snprintf	f	ao		int (PyOS_snprintf)(char *str, size_t size, const char *format, ...);
-PyOS_snprintf	f	e8	@15	int (PyOS_snprintf)(char *str, size_t size, const char *format, ...);
-PyOS_stricmp	a	3j	@2	PyOS_mystricmp
-PyOS_stricmp	a	ao		PyOS_mystricmp
-PyOS_stricmp	a	e8	@15	PyOS_mystricmp
-PyOS_string_to_double	f	3j	@2	double (PyOS_string_to_double)(const char *str, char **endptr, PyObject *overflow_exception);
-PyOS_string_to_double	f	ao		double (PyOS_string_to_double)(const char *str, char **endptr, PyObject *overflow_exception);
-PyOS_string_to_double	f	e8	@15	double (PyOS_string_to_double)(const char *str, char **endptr, PyObject *overflow_exception);
-PyOS_strnicmp	a	3j	@2	PyOS_mystrnicmp
-PyOS_strnicmp	a	ao		PyOS_mystrnicmp
-PyOS_strnicmp	a	e8	@15	PyOS_mystrnicmp
-PyOS_strtol	f	3j	@2	long (PyOS_strtol)(const char *, char **, int);
-PyOS_strtol	f	ao		long (PyOS_strtol)(const char *, char **, int);
-PyOS_strtol	f	e8	@15	long (PyOS_strtol)(const char *, char **, int);
-PyOS_strtoul	f	3j	@2	unsigned long (PyOS_strtoul)(const char *, char **, int);
-PyOS_strtoul	f	ao		unsigned long (PyOS_strtoul)(const char *, char **, int);
-PyOS_strtoul	f	e8	@15	unsigned long (PyOS_strtoul)(const char *, char **, int);
-PyOS_vsnprintf	f	3j	@2	int (PyOS_vsnprintf)(char *str, size_t size, const char *format, __builtin_va_list va);
-PyOS_vsnprintf	f	ao		int (PyOS_vsnprintf)(char *str, size_t size, const char *format, __builtin_va_list va);
-PyOS_vsnprintf	f	e8	@15	int (PyOS_vsnprintf)(char *str, size_t size, const char *format, __builtin_va_list va);
+PyOS_double_to_string	f	sf	@2	char *(PyOS_double_to_string)(double val, char format_code, int precision, int flags, int *type);
+PyOS_getsig	f	sf	@2	PyOS_sighandler_t (PyOS_getsig)(int);
+PyOS_mystricmp	f	sf	@2	int (PyOS_mystricmp)(const char *, const char *);
+PyOS_mystrnicmp	f	sf	@2	int (PyOS_mystrnicmp)(const char *, const char *, Py_ssize_t);
+PyOS_setsig	f	sf	@2	PyOS_sighandler_t (PyOS_setsig)(int, PyOS_sighandler_t);
+PyOS_sighandler_t	t	sf	@2	typedef void (*PyOS_sighandler_t)(int);
+PyOS_snprintf	f	sf	@2	int (PyOS_snprintf)(char *str, size_t size, const char *format, ...);
+PyOS_stricmp	a	sf	@2	PyOS_mystricmp
+PyOS_string_to_double	f	sf	@2	double (PyOS_string_to_double)(const char *str, char **endptr, PyObject *overflow_exception);
+PyOS_strnicmp	a	sf	@2	PyOS_mystrnicmp
+PyOS_strtol	f	sf	@2	long (PyOS_strtol)(const char *, char **, int);
+PyOS_strtoul	f	sf	@2	unsigned long (PyOS_strtoul)(const char *, char **, int);
+PyOS_vsnprintf	f	sf	@2	int (PyOS_vsnprintf)(char *str, size_t size, const char *format, __builtin_va_list va);
 PyObject	l	1s		16 8 ob_refcnt_full:0:8 ob_refcnt:0:4 ob_overflow:4:2 ob_flags:6:2 _aligner:0:1 ob_type:8:8
 PyObject	l	3k		32 8 ob_tid:0:8 _padding:8:2 ob_mutex:10:1 ob_gc_bits:11:1 ob_ref_local:12:4 ob_ref_shared:16:8 ob_type:24:8
 PyObject	l	7		16 8 ob_refcnt:0:8 ob_type:8:8
 PyObject	l	lc		32 8 ob_tid:0:8 ob_flags:8:2 ob_mutex:10:1 ob_gc_bits:11:1 ob_ref_local:12:4 ob_ref_shared:16:8 ob_type:24:8
 PyObject	l	o		16 8 ob_refcnt:0:8 ob_refcnt_split:0:8 ob_type:8:8
 PyObject	l	w		16 8 ob_refcnt_full:0:8 ob_refcnt:0:4 ob_overflow:4:2 ob_flags:6:2 ob_type:8:8
-PyObject	t	3j	@2	typedef struct _object PyObject;
-PyObject	t	ao		typedef struct _object PyObject;
-PyObject	t	e8	@15	typedef struct _object PyObject;
+PyObject	t	sf	@2	typedef struct _object PyObject;
 PyObjectArenaAllocator	l	sf		24 8 ctx:0:8 alloc:8:8 free:16:8
 PyObjectArenaAllocator	t	sf		typedef struct { void *ctx; void *(*alloc)(void *, size_t); void (*free)(void *, void *, size_t); } PyObjectArenaAllocator;
-PyObject_ASCII	f	3j	@2	PyObject *(PyObject_ASCII)(PyObject *);
-PyObject_ASCII	f	ao		PyObject *(PyObject_ASCII)(PyObject *);
-PyObject_ASCII	f	e8	@15	PyObject *(PyObject_ASCII)(PyObject *);
+PyObject_ASCII	f	sf	@2	PyObject *(PyObject_ASCII)(PyObject *);
 PyObject_AsCharBuffer	f	f	@2	int (PyObject_AsCharBuffer)(PyObject *obj, const char **buffer, Py_ssize_t *buffer_len);
-PyObject_AsFileDescriptor	f	3j	@2	int (PyObject_AsFileDescriptor)(PyObject *);
-PyObject_AsFileDescriptor	f	ao		int (PyObject_AsFileDescriptor)(PyObject *);
-PyObject_AsFileDescriptor	f	e8	@15	int (PyObject_AsFileDescriptor)(PyObject *);
+PyObject_AsFileDescriptor	f	sf	@2	int (PyObject_AsFileDescriptor)(PyObject *);
 PyObject_AsReadBuffer	f	f	@2	int (PyObject_AsReadBuffer)(PyObject *obj, const void **buffer, Py_ssize_t *buffer_len);
 PyObject_AsWriteBuffer	f	f	@2	int (PyObject_AsWriteBuffer)(PyObject *obj, void **buffer, Py_ssize_t *buffer_len);
-PyObject_Bytes	f	3j	@2	PyObject *(PyObject_Bytes)(PyObject *);
-PyObject_Bytes	f	ao		PyObject *(PyObject_Bytes)(PyObject *);
-PyObject_Bytes	f	e8	@15	PyObject *(PyObject_Bytes)(PyObject *);
-PyObject_Call	f	3j	@2	PyObject *(PyObject_Call)(PyObject *callable, PyObject *args, PyObject *kwargs);
-PyObject_Call	f	ao		PyObject *(PyObject_Call)(PyObject *callable, PyObject *args, PyObject *kwargs);
-PyObject_Call	f	e8	@15	PyObject *(PyObject_Call)(PyObject *callable, PyObject *args, PyObject *kwargs);
+PyObject_Bytes	f	sf	@2	PyObject *(PyObject_Bytes)(PyObject *);
+PyObject_Call	f	sf	@2	PyObject *(PyObject_Call)(PyObject *callable, PyObject *args, PyObject *kwargs);
 PyObject_CallFinalizer	f	sf		void (PyObject_CallFinalizer)(PyObject *);
 PyObject_CallFinalizerFromDealloc	f	cf		int (PyObject_CallFinalizerFromDealloc)(PyObject *);
 PyObject_CallFinalizerFromDealloc	f	g0	@15	int (PyObject_CallFinalizerFromDealloc)(PyObject *);
-PyObject_CallFunction	f	3j	@2	PyObject *(PyObject_CallFunction)(PyObject *callable, const char *format, ...);
-PyObject_CallFunction	f	ao		PyObject *(PyObject_CallFunction)(PyObject *callable, const char *format, ...);
-PyObject_CallFunction	f	e8	@15	PyObject *(PyObject_CallFunction)(PyObject *callable, const char *format, ...);
-PyObject_CallFunctionObjArgs	f	3j	@2	PyObject *(PyObject_CallFunctionObjArgs)(PyObject *callable, ...);
-PyObject_CallFunctionObjArgs	f	ao		PyObject *(PyObject_CallFunctionObjArgs)(PyObject *callable, ...);
-PyObject_CallFunctionObjArgs	f	e8	@15	PyObject *(PyObject_CallFunctionObjArgs)(PyObject *callable, ...);
-PyObject_CallMethod	f	3j	@2	PyObject *(PyObject_CallMethod)(PyObject *obj, const char *name, const char *format, ...);
-PyObject_CallMethod	f	ao		PyObject *(PyObject_CallMethod)(PyObject *obj, const char *name, const char *format, ...);
-PyObject_CallMethod	f	e8	@15	PyObject *(PyObject_CallMethod)(PyObject *obj, const char *name, const char *format, ...);
+PyObject_CallFunction	f	sf	@2	PyObject *(PyObject_CallFunction)(PyObject *callable, const char *format, ...);
+PyObject_CallFunctionObjArgs	f	sf	@2	PyObject *(PyObject_CallFunctionObjArgs)(PyObject *callable, ...);
+PyObject_CallMethod	f	sf	@2	PyObject *(PyObject_CallMethod)(PyObject *obj, const char *name, const char *format, ...);
 PyObject_CallMethodNoArgs	f	sf		PyObject *(PyObject_CallMethodNoArgs)(PyObject *self, PyObject *name);
-PyObject_CallMethodObjArgs	f	3j	@2	PyObject *(PyObject_CallMethodObjArgs)(PyObject *obj, PyObject *name, ...);
-PyObject_CallMethodObjArgs	f	ao		PyObject *(PyObject_CallMethodObjArgs)(PyObject *obj, PyObject *name, ...);
-PyObject_CallMethodObjArgs	f	e8	@15	PyObject *(PyObject_CallMethodObjArgs)(PyObject *obj, PyObject *name, ...);
+PyObject_CallMethodObjArgs	f	sf	@2	PyObject *(PyObject_CallMethodObjArgs)(PyObject *obj, PyObject *name, ...);
 PyObject_CallMethodOneArg	f	sf		PyObject *(PyObject_CallMethodOneArg)(PyObject *self, PyObject *name, PyObject *arg);
-PyObject_CallNoArgs	f	3j	@9	PyObject *(PyObject_CallNoArgs)(PyObject *func);
-PyObject_CallNoArgs	f	ao		PyObject *(PyObject_CallNoArgs)(PyObject *func);
-PyObject_CallNoArgs	f	e8	@15	PyObject *(PyObject_CallNoArgs)(PyObject *func);
-PyObject_CallObject	f	3j	@2	PyObject *(PyObject_CallObject)(PyObject *callable, PyObject *args);
-PyObject_CallObject	f	ao		PyObject *(PyObject_CallObject)(PyObject *callable, PyObject *args);
-PyObject_CallObject	f	e8	@15	PyObject *(PyObject_CallObject)(PyObject *callable, PyObject *args);
+PyObject_CallNoArgs	f	sf	@9	PyObject *(PyObject_CallNoArgs)(PyObject *func);
+PyObject_CallObject	f	sf	@2	PyObject *(PyObject_CallObject)(PyObject *callable, PyObject *args);
 PyObject_CallOneArg	f	sf		PyObject *(PyObject_CallOneArg)(PyObject *func, PyObject *arg);
-PyObject_Calloc	f	3j	@5	void *(PyObject_Calloc)(size_t nelem, size_t elsize);
-PyObject_Calloc	f	ao		void *(PyObject_Calloc)(size_t nelem, size_t elsize);
-PyObject_Calloc	f	e8	@15	void *(PyObject_Calloc)(size_t nelem, size_t elsize);
-PyObject_CheckBuffer	f	3g	@11	int (PyObject_CheckBuffer)(PyObject *obj);
-PyObject_CheckBuffer	f	ar		int (PyObject_CheckBuffer)(PyObject *obj);
-PyObject_CheckBuffer	f	e8	@15	int (PyObject_CheckBuffer)(PyObject *obj);
+PyObject_Calloc	f	sf	@5	void *(PyObject_Calloc)(size_t nelem, size_t elsize);
+PyObject_CheckBuffer	f	3		int (PyObject_CheckBuffer)(PyObject *obj);
+PyObject_CheckBuffer	f	sc	@11	int (PyObject_CheckBuffer)(PyObject *obj);
 PyObject_CheckReadBuffer	f	f	@2	int (PyObject_CheckReadBuffer)(PyObject *obj);
 PyObject_ClearManagedDict	f	s0		void (PyObject_ClearManagedDict)(PyObject *obj);
-PyObject_ClearWeakRefs	f	3j	@2	void (PyObject_ClearWeakRefs)(PyObject *);
-PyObject_ClearWeakRefs	f	ao		void (PyObject_ClearWeakRefs)(PyObject *);
-PyObject_ClearWeakRefs	f	e8	@15	void (PyObject_ClearWeakRefs)(PyObject *);
-PyObject_CopyData	f	3g	@11	int (PyObject_CopyData)(PyObject *dest, PyObject *src);
-PyObject_CopyData	f	ar		int (PyObject_CopyData)(PyObject *dest, PyObject *src);
-PyObject_CopyData	f	e8	@15	int (PyObject_CopyData)(PyObject *dest, PyObject *src);
-PyObject_DEL	a	3j	@2	PyObject_Free
-PyObject_DEL	a	ao		PyObject_Free
-PyObject_DEL	a	e8	@15	PyObject_Free
-PyObject_Del	a	3j	@2	PyObject_Free
-PyObject_Del	a	ao		PyObject_Free
-PyObject_Del	a	e8	@15	PyObject_Free
-PyObject_DelAttr	f	34	@2	int (PyObject_DelAttr)(PyObject *v, PyObject *name);
-PyObject_DelAttr	f	ao		int (PyObject_DelAttr)(PyObject *v, PyObject *name);
-PyObject_DelAttr	f	e8	@15	int (PyObject_DelAttr)(PyObject *v, PyObject *name);
+PyObject_ClearWeakRefs	f	sf	@2	void (PyObject_ClearWeakRefs)(PyObject *);
+PyObject_CopyData	f	3		int (PyObject_CopyData)(PyObject *dest, PyObject *src);
+PyObject_CopyData	f	sc	@11	int (PyObject_CopyData)(PyObject *dest, PyObject *src);
+PyObject_DEL	a	sf	@2	PyObject_Free
+PyObject_Del	a	sf	@2	PyObject_Free
+PyObject_DelAttr	f	s0	@2	int (PyObject_DelAttr)(PyObject *v, PyObject *name);
 PyObject_DelAttr	m	f	@2	2
-PyObject_DelAttrString	f	34	@2	int (PyObject_DelAttrString)(PyObject *v, const char *name);
-PyObject_DelAttrString	f	ao		int (PyObject_DelAttrString)(PyObject *v, const char *name);
-PyObject_DelAttrString	f	e8	@15	int (PyObject_DelAttrString)(PyObject *v, const char *name);
+PyObject_DelAttrString	f	s0	@2	int (PyObject_DelAttrString)(PyObject *v, const char *name);
 PyObject_DelAttrString	m	f	@2	2
-PyObject_DelItem	f	3j	@2	int (PyObject_DelItem)(PyObject *o, PyObject *key);
-PyObject_DelItem	f	ao		int (PyObject_DelItem)(PyObject *o, PyObject *key);
-PyObject_DelItem	f	e8	@15	int (PyObject_DelItem)(PyObject *o, PyObject *key);
-PyObject_DelItemString	f	3j	@2	int (PyObject_DelItemString)(PyObject *o, const char *key);
-PyObject_DelItemString	f	ao		int (PyObject_DelItemString)(PyObject *o, const char *key);
-PyObject_DelItemString	f	e8	@15	int (PyObject_DelItemString)(PyObject *o, const char *key);
-PyObject_Dir	f	3j	@2	PyObject *(PyObject_Dir)(PyObject *);
-PyObject_Dir	f	ao		PyObject *(PyObject_Dir)(PyObject *);
-PyObject_Dir	f	e8	@15	PyObject *(PyObject_Dir)(PyObject *);
+PyObject_DelItem	f	sf	@2	int (PyObject_DelItem)(PyObject *o, PyObject *key);
+PyObject_DelItemString	f	sf	@2	int (PyObject_DelItemString)(PyObject *o, const char *key);
+PyObject_Dir	f	sf	@2	PyObject *(PyObject_Dir)(PyObject *);
 PyObject_Dump	f	g0		void (PyObject_Dump)(PyObject *);
-PyObject_FREE	a	3j	@2	PyObject_Free
-PyObject_FREE	a	ao		PyObject_Free
-PyObject_FREE	a	e8	@15	PyObject_Free
-PyObject_Format	f	3j	@2	PyObject *(PyObject_Format)(PyObject *obj, PyObject *format_spec);
-PyObject_Format	f	ao		PyObject *(PyObject_Format)(PyObject *obj, PyObject *format_spec);
-PyObject_Format	f	e8	@15	PyObject *(PyObject_Format)(PyObject *obj, PyObject *format_spec);
-PyObject_Free	f	3j	@2	void (PyObject_Free)(void *ptr);
-PyObject_Free	f	ao		void (PyObject_Free)(void *ptr);
-PyObject_Free	f	e8	@15	void (PyObject_Free)(void *ptr);
-PyObject_GC_Del	f	3j	@2	void (PyObject_GC_Del)(void *);
-PyObject_GC_Del	f	ao		void (PyObject_GC_Del)(void *);
-PyObject_GC_Del	f	e8	@15	void (PyObject_GC_Del)(void *);
-PyObject_GC_IsFinalized	f	3j	@2	int (PyObject_GC_IsFinalized)(PyObject *);
-PyObject_GC_IsFinalized	f	ao		int (PyObject_GC_IsFinalized)(PyObject *);
-PyObject_GC_IsFinalized	f	e8	@15	int (PyObject_GC_IsFinalized)(PyObject *);
-PyObject_GC_IsTracked	f	3j	@2	int (PyObject_GC_IsTracked)(PyObject *);
-PyObject_GC_IsTracked	f	ao		int (PyObject_GC_IsTracked)(PyObject *);
-PyObject_GC_IsTracked	f	e8	@15	int (PyObject_GC_IsTracked)(PyObject *);
-PyObject_GC_New	m	3j	@2	2
-PyObject_GC_New	m	ao		2
-PyObject_GC_New	m	e8	@15	2
-PyObject_GC_NewVar	m	3j	@2	3
-PyObject_GC_NewVar	m	ao		3
-PyObject_GC_NewVar	m	e8	@15	3
-PyObject_GC_Resize	m	3j	@2	3
-PyObject_GC_Resize	m	ao		3
-PyObject_GC_Resize	m	e8	@15	3
-PyObject_GC_Track	f	3j	@2	void (PyObject_GC_Track)(void *);
-PyObject_GC_Track	f	ao		void (PyObject_GC_Track)(void *);
-PyObject_GC_Track	f	e8	@15	void (PyObject_GC_Track)(void *);
-PyObject_GC_UnTrack	f	3j	@2	void (PyObject_GC_UnTrack)(void *);
-PyObject_GC_UnTrack	f	ao		void (PyObject_GC_UnTrack)(void *);
-PyObject_GC_UnTrack	f	e8	@15	void (PyObject_GC_UnTrack)(void *);
+PyObject_FREE	a	sf	@2	PyObject_Free
+PyObject_Format	f	sf	@2	PyObject *(PyObject_Format)(PyObject *obj, PyObject *format_spec);
+PyObject_Free	f	sf	@2	void (PyObject_Free)(void *ptr);
+PyObject_GC_Del	f	sf	@2	void (PyObject_GC_Del)(void *);
+PyObject_GC_IsFinalized	f	sf	@2	int (PyObject_GC_IsFinalized)(PyObject *);
+PyObject_GC_IsTracked	f	sf	@2	int (PyObject_GC_IsTracked)(PyObject *);
+PyObject_GC_New	m	sf	@2	2
+PyObject_GC_NewVar	m	sf	@2	3
+PyObject_GC_Resize	m	sf	@2	3
+PyObject_GC_Track	f	sf	@2	void (PyObject_GC_Track)(void *);
+PyObject_GC_UnTrack	f	sf	@2	void (PyObject_GC_UnTrack)(void *);
 PyObject_GET_WEAKREFS_LISTPTR	f	sf		PyObject **(PyObject_GET_WEAKREFS_LISTPTR)(PyObject *op);
-PyObject_GenericGetAttr	f	3j	@2	PyObject *(PyObject_GenericGetAttr)(PyObject *, PyObject *);
-PyObject_GenericGetAttr	f	ao		PyObject *(PyObject_GenericGetAttr)(PyObject *, PyObject *);
-PyObject_GenericGetAttr	f	e8	@15	PyObject *(PyObject_GenericGetAttr)(PyObject *, PyObject *);
-PyObject_GenericGetDict	f	3i	@10	PyObject *(PyObject_GenericGetDict)(PyObject *, void *);
-PyObject_GenericGetDict	f	ap		PyObject *(PyObject_GenericGetDict)(PyObject *, void *);
-PyObject_GenericGetDict	f	e8	@15	PyObject *(PyObject_GenericGetDict)(PyObject *, void *);
+PyObject_GenericGetAttr	f	sf	@2	PyObject *(PyObject_GenericGetAttr)(PyObject *, PyObject *);
+PyObject_GenericGetDict	f	1		PyObject *(PyObject_GenericGetDict)(PyObject *, void *);
+PyObject_GenericGetDict	f	se	@10	PyObject *(PyObject_GenericGetDict)(PyObject *, void *);
 PyObject_GenericHash	f	s0		Py_hash_t (PyObject_GenericHash)(PyObject *);
-PyObject_GenericSetAttr	f	3j	@2	int (PyObject_GenericSetAttr)(PyObject *, PyObject *, PyObject *);
-PyObject_GenericSetAttr	f	ao		int (PyObject_GenericSetAttr)(PyObject *, PyObject *, PyObject *);
-PyObject_GenericSetAttr	f	e8	@15	int (PyObject_GenericSetAttr)(PyObject *, PyObject *, PyObject *);
-PyObject_GenericSetDict	f	3j	@3	int (PyObject_GenericSetDict)(PyObject *, PyObject *, void *);
-PyObject_GenericSetDict	f	ao		int (PyObject_GenericSetDict)(PyObject *, PyObject *, void *);
-PyObject_GenericSetDict	f	e8	@15	int (PyObject_GenericSetDict)(PyObject *, PyObject *, void *);
-PyObject_GetAIter	f	3i	@2	PyObject *(PyObject_GetAIter)(PyObject *);
-PyObject_GetAIter	f	ao		PyObject *(PyObject_GetAIter)(PyObject *);
-PyObject_GetAIter	f	e8	@15	PyObject *(PyObject_GetAIter)(PyObject *);
+PyObject_GenericSetAttr	f	sf	@2	int (PyObject_GenericSetAttr)(PyObject *, PyObject *, PyObject *);
+PyObject_GenericSetDict	f	sf	@3	int (PyObject_GenericSetDict)(PyObject *, PyObject *, void *);
+PyObject_GetAIter	f	se	@2	PyObject *(PyObject_GetAIter)(PyObject *);
 PyObject_GetArenaAllocator	f	sf		void (PyObject_GetArenaAllocator)(PyObjectArenaAllocator *allocator);
-PyObject_GetAttr	f	3j	@2	PyObject *(PyObject_GetAttr)(PyObject *, PyObject *);
-PyObject_GetAttr	f	ao		PyObject *(PyObject_GetAttr)(PyObject *, PyObject *);
-PyObject_GetAttr	f	e8	@15	PyObject *(PyObject_GetAttr)(PyObject *, PyObject *);
-PyObject_GetAttrString	f	3j	@2	PyObject *(PyObject_GetAttrString)(PyObject *, const char *);
-PyObject_GetAttrString	f	ao		PyObject *(PyObject_GetAttrString)(PyObject *, const char *);
-PyObject_GetAttrString	f	e8	@15	PyObject *(PyObject_GetAttrString)(PyObject *, const char *);
-PyObject_GetBuffer	f	3g	@11	int (PyObject_GetBuffer)(PyObject *obj, Py_buffer *view, int flags);
-PyObject_GetBuffer	f	ar		int (PyObject_GetBuffer)(PyObject *obj, Py_buffer *view, int flags);
-PyObject_GetBuffer	f	e8	@15	int (PyObject_GetBuffer)(PyObject *obj, Py_buffer *view, int flags);
-PyObject_GetItem	f	3j	@2	PyObject *(PyObject_GetItem)(PyObject *o, PyObject *key);
-PyObject_GetItem	f	ao		PyObject *(PyObject_GetItem)(PyObject *o, PyObject *key);
-PyObject_GetItem	f	e8	@15	PyObject *(PyObject_GetItem)(PyObject *o, PyObject *key);
+PyObject_GetAttr	f	sf	@2	PyObject *(PyObject_GetAttr)(PyObject *, PyObject *);
+PyObject_GetAttrString	f	sf	@2	PyObject *(PyObject_GetAttrString)(PyObject *, const char *);
+PyObject_GetBuffer	f	3		int (PyObject_GetBuffer)(PyObject *obj, Py_buffer *view, int flags);
+PyObject_GetBuffer	f	sc	@11	int (PyObject_GetBuffer)(PyObject *obj, Py_buffer *view, int flags);
+PyObject_GetItem	f	sf	@2	PyObject *(PyObject_GetItem)(PyObject *o, PyObject *key);
 PyObject_GetItemData	f	s8		void *(PyObject_GetItemData)(PyObject *obj);
 PyObject_GetItemData_DuringGC	f	g0		void *(PyObject_GetItemData_DuringGC)(PyObject *obj);
-PyObject_GetIter	f	3j	@2	PyObject *(PyObject_GetIter)(PyObject *);
-PyObject_GetIter	f	ao		PyObject *(PyObject_GetIter)(PyObject *);
-PyObject_GetIter	f	e8	@15	PyObject *(PyObject_GetIter)(PyObject *);
-PyObject_GetOptionalAttr	f	34	@13	int (PyObject_GetOptionalAttr)(PyObject *, PyObject *, PyObject **);
-PyObject_GetOptionalAttr	f	ao		int (PyObject_GetOptionalAttr)(PyObject *, PyObject *, PyObject **);
-PyObject_GetOptionalAttr	f	e8	@15	int (PyObject_GetOptionalAttr)(PyObject *, PyObject *, PyObject **);
-PyObject_GetOptionalAttrString	f	34	@13	int (PyObject_GetOptionalAttrString)(PyObject *, const char *, PyObject **);
-PyObject_GetOptionalAttrString	f	ao		int (PyObject_GetOptionalAttrString)(PyObject *, const char *, PyObject **);
-PyObject_GetOptionalAttrString	f	e8	@15	int (PyObject_GetOptionalAttrString)(PyObject *, const char *, PyObject **);
-PyObject_GetTypeData	f	3c	@12	void *(PyObject_GetTypeData)(PyObject *obj, PyTypeObject *cls);
-PyObject_GetTypeData	f	ao		void *(PyObject_GetTypeData)(PyObject *obj, PyTypeObject *cls);
-PyObject_GetTypeData	f	e8	@15	void *(PyObject_GetTypeData)(PyObject *obj, PyTypeObject *cls);
+PyObject_GetIter	f	sf	@2	PyObject *(PyObject_GetIter)(PyObject *);
+PyObject_GetOptionalAttr	f	s0	@13	int (PyObject_GetOptionalAttr)(PyObject *, PyObject *, PyObject **);
+PyObject_GetOptionalAttrString	f	s0	@13	int (PyObject_GetOptionalAttrString)(PyObject *, const char *, PyObject **);
+PyObject_GetTypeData	f	s8	@12	void *(PyObject_GetTypeData)(PyObject *obj, PyTypeObject *cls);
 PyObject_GetTypeData_DuringGC	f	g0	@15	void *(PyObject_GetTypeData_DuringGC)(PyObject *obj, PyTypeObject *cls);
-PyObject_HEAD	o	3j	@2	
-PyObject_HEAD	o	ow		
-PyObject_HEAD_INIT	m	3j	@2	1
-PyObject_HEAD_INIT	m	ow		1
-PyObject_HasAttr	f	3j	@2	int (PyObject_HasAttr)(PyObject *, PyObject *);
-PyObject_HasAttr	f	ao		int (PyObject_HasAttr)(PyObject *, PyObject *);
-PyObject_HasAttr	f	e8	@15	int (PyObject_HasAttr)(PyObject *, PyObject *);
-PyObject_HasAttrString	f	3j	@2	int (PyObject_HasAttrString)(PyObject *, const char *);
-PyObject_HasAttrString	f	ao		int (PyObject_HasAttrString)(PyObject *, const char *);
-PyObject_HasAttrString	f	e8	@15	int (PyObject_HasAttrString)(PyObject *, const char *);
-PyObject_HasAttrStringWithError	f	34	@13	int (PyObject_HasAttrStringWithError)(PyObject *, const char *);
-PyObject_HasAttrStringWithError	f	ao		int (PyObject_HasAttrStringWithError)(PyObject *, const char *);
-PyObject_HasAttrStringWithError	f	e8	@15	int (PyObject_HasAttrStringWithError)(PyObject *, const char *);
-PyObject_HasAttrWithError	f	34	@13	int (PyObject_HasAttrWithError)(PyObject *, PyObject *);
-PyObject_HasAttrWithError	f	ao		int (PyObject_HasAttrWithError)(PyObject *, PyObject *);
-PyObject_HasAttrWithError	f	e8	@15	int (PyObject_HasAttrWithError)(PyObject *, PyObject *);
-PyObject_Hash	f	3j	@2	Py_hash_t (PyObject_Hash)(PyObject *);
-PyObject_Hash	f	ao		Py_hash_t (PyObject_Hash)(PyObject *);
-PyObject_Hash	f	e8	@15	Py_hash_t (PyObject_Hash)(PyObject *);
-PyObject_HashNotImplemented	f	3j	@2	Py_hash_t (PyObject_HashNotImplemented)(PyObject *);
-PyObject_HashNotImplemented	f	ao		Py_hash_t (PyObject_HashNotImplemented)(PyObject *);
-PyObject_HashNotImplemented	f	e8	@15	Py_hash_t (PyObject_HashNotImplemented)(PyObject *);
-PyObject_INIT	m	3j	@2	2
-PyObject_INIT	m	ao		2
-PyObject_INIT	m	e8	@15	2
-PyObject_INIT_VAR	m	3j	@2	3
-PyObject_INIT_VAR	m	ao		3
-PyObject_INIT_VAR	m	e8	@15	3
+PyObject_HEAD	o	sf	@2	
+PyObject_HEAD_INIT	m	sf	@2	1
+PyObject_HasAttr	f	sf	@2	int (PyObject_HasAttr)(PyObject *, PyObject *);
+PyObject_HasAttrString	f	sf	@2	int (PyObject_HasAttrString)(PyObject *, const char *);
+PyObject_HasAttrStringWithError	f	s0	@13	int (PyObject_HasAttrStringWithError)(PyObject *, const char *);
+PyObject_HasAttrWithError	f	s0	@13	int (PyObject_HasAttrWithError)(PyObject *, PyObject *);
+PyObject_Hash	f	sf	@2	Py_hash_t (PyObject_Hash)(PyObject *);
+PyObject_HashNotImplemented	f	sf	@2	Py_hash_t (PyObject_HashNotImplemented)(PyObject *);
+PyObject_INIT	m	sf	@2	2
+PyObject_INIT_VAR	m	sf	@2	3
 PyObject_IS_GC	f	sf		int (PyObject_IS_GC)(PyObject *obj);
-PyObject_Init	f	3j	@2	PyObject *(PyObject_Init)(PyObject *, PyTypeObject *);
-PyObject_Init	f	ao		PyObject *(PyObject_Init)(PyObject *, PyTypeObject *);
-PyObject_Init	f	e8	@15	PyObject *(PyObject_Init)(PyObject *, PyTypeObject *);
-PyObject_InitVar	f	3j	@2	PyVarObject *(PyObject_InitVar)(PyVarObject *, PyTypeObject *, Py_ssize_t);
-PyObject_InitVar	f	ao		PyVarObject *(PyObject_InitVar)(PyVarObject *, PyTypeObject *, Py_ssize_t);
-PyObject_InitVar	f	e8	@15	PyVarObject *(PyObject_InitVar)(PyVarObject *, PyTypeObject *, Py_ssize_t);
-PyObject_IsInstance	f	3j	@2	int (PyObject_IsInstance)(PyObject *object, PyObject *typeorclass);
-PyObject_IsInstance	f	ao		int (PyObject_IsInstance)(PyObject *object, PyObject *typeorclass);
-PyObject_IsInstance	f	e8	@15	int (PyObject_IsInstance)(PyObject *object, PyObject *typeorclass);
-PyObject_IsSubclass	f	3j	@2	int (PyObject_IsSubclass)(PyObject *object, PyObject *typeorclass);
-PyObject_IsSubclass	f	ao		int (PyObject_IsSubclass)(PyObject *object, PyObject *typeorclass);
-PyObject_IsSubclass	f	e8	@15	int (PyObject_IsSubclass)(PyObject *object, PyObject *typeorclass);
-PyObject_IsTrue	f	3j	@2	int (PyObject_IsTrue)(PyObject *);
-PyObject_IsTrue	f	ao		int (PyObject_IsTrue)(PyObject *);
-PyObject_IsTrue	f	e8	@15	int (PyObject_IsTrue)(PyObject *);
-PyObject_Length	a	3j	@2	PyObject_Size
-PyObject_Length	a	ao		PyObject_Size
-PyObject_Length	a	e8	@15	PyObject_Size
-PyObject_Length	f	3j	@2	Py_ssize_t (PyObject_Length)(PyObject *o);
-PyObject_Length	f	ao		Py_ssize_t (PyObject_Length)(PyObject *o);
-PyObject_Length	f	e8	@15	Py_ssize_t (PyObject_Length)(PyObject *o);
+PyObject_Init	f	sf	@2	PyObject *(PyObject_Init)(PyObject *, PyTypeObject *);
+PyObject_InitVar	f	sf	@2	PyVarObject *(PyObject_InitVar)(PyVarObject *, PyTypeObject *, Py_ssize_t);
+PyObject_IsInstance	f	sf	@2	int (PyObject_IsInstance)(PyObject *object, PyObject *typeorclass);
+PyObject_IsSubclass	f	sf	@2	int (PyObject_IsSubclass)(PyObject *object, PyObject *typeorclass);
+PyObject_IsTrue	f	sf	@2	int (PyObject_IsTrue)(PyObject *);
+PyObject_Length	a	sf	@2	PyObject_Size
+PyObject_Length	f	sf	@2	Py_ssize_t (PyObject_Length)(PyObject *o);
 PyObject_LengthHint	f	sf		Py_ssize_t (PyObject_LengthHint)(PyObject *o, Py_ssize_t);
-PyObject_MALLOC	a	3j	@2	PyObject_Malloc
-PyObject_MALLOC	a	ao		PyObject_Malloc
-PyObject_MALLOC	a	e8	@15	PyObject_Malloc
-PyObject_Malloc	f	3j	@2	void *(PyObject_Malloc)(size_t size);
-PyObject_Malloc	f	ao		void *(PyObject_Malloc)(size_t size);
-PyObject_Malloc	f	e8	@15	void *(PyObject_Malloc)(size_t size);
-PyObject_NEW	m	3j	@2	2
-PyObject_NEW	m	ao		2
-PyObject_NEW	m	e8	@15	2
-PyObject_NEW_VAR	m	3j	@2	3
-PyObject_NEW_VAR	m	ao		3
-PyObject_NEW_VAR	m	e8	@15	3
-PyObject_New	m	3j	@2	2
-PyObject_New	m	ao		2
-PyObject_New	m	e8	@15	2
-PyObject_NewVar	m	3j	@2	3
-PyObject_NewVar	m	ao		3
-PyObject_NewVar	m	e8	@15	3
-PyObject_Not	f	3j	@2	int (PyObject_Not)(PyObject *);
-PyObject_Not	f	ao		int (PyObject_Not)(PyObject *);
-PyObject_Not	f	e8	@15	int (PyObject_Not)(PyObject *);
+PyObject_MALLOC	a	sf	@2	PyObject_Malloc
+PyObject_Malloc	f	sf	@2	void *(PyObject_Malloc)(size_t size);
+PyObject_NEW	m	sf	@2	2
+PyObject_NEW_VAR	m	sf	@2	3
+PyObject_New	m	sf	@2	2
+PyObject_NewVar	m	sf	@2	3
+PyObject_Not	f	sf	@2	int (PyObject_Not)(PyObject *);
 PyObject_Print	f	sf		int (PyObject_Print)(PyObject *, FILE *, int);
-PyObject_REALLOC	a	3j	@2	PyObject_Realloc
-PyObject_REALLOC	a	ao		PyObject_Realloc
-PyObject_REALLOC	a	e8	@15	PyObject_Realloc
-PyObject_Realloc	f	3j	@2	void *(PyObject_Realloc)(void *ptr, size_t new_size);
-PyObject_Realloc	f	ao		void *(PyObject_Realloc)(void *ptr, size_t new_size);
-PyObject_Realloc	f	e8	@15	void *(PyObject_Realloc)(void *ptr, size_t new_size);
-PyObject_Repr	f	3j	@2	PyObject *(PyObject_Repr)(PyObject *);
-PyObject_Repr	f	ao		PyObject *(PyObject_Repr)(PyObject *);
-PyObject_Repr	f	e8	@15	PyObject *(PyObject_Repr)(PyObject *);
-PyObject_RichCompare	f	3j	@2	PyObject *(PyObject_RichCompare)(PyObject *, PyObject *, int);
-PyObject_RichCompare	f	ao		PyObject *(PyObject_RichCompare)(PyObject *, PyObject *, int);
-PyObject_RichCompare	f	e8	@15	PyObject *(PyObject_RichCompare)(PyObject *, PyObject *, int);
-PyObject_RichCompareBool	f	3j	@2	int (PyObject_RichCompareBool)(PyObject *, PyObject *, int);
-PyObject_RichCompareBool	f	ao		int (PyObject_RichCompareBool)(PyObject *, PyObject *, int);
-PyObject_RichCompareBool	f	e8	@15	int (PyObject_RichCompareBool)(PyObject *, PyObject *, int);
-PyObject_SelfIter	f	3j	@2	PyObject *(PyObject_SelfIter)(PyObject *);
-PyObject_SelfIter	f	ao		PyObject *(PyObject_SelfIter)(PyObject *);
-PyObject_SelfIter	f	e8	@15	PyObject *(PyObject_SelfIter)(PyObject *);
+PyObject_REALLOC	a	sf	@2	PyObject_Realloc
+PyObject_Realloc	f	sf	@2	void *(PyObject_Realloc)(void *ptr, size_t new_size);
+PyObject_Repr	f	sf	@2	PyObject *(PyObject_Repr)(PyObject *);
+PyObject_RichCompare	f	sf	@2	PyObject *(PyObject_RichCompare)(PyObject *, PyObject *, int);
+PyObject_RichCompareBool	f	sf	@2	int (PyObject_RichCompareBool)(PyObject *, PyObject *, int);
+PyObject_SelfIter	f	sf	@2	PyObject *(PyObject_SelfIter)(PyObject *);
 PyObject_SetArenaAllocator	f	sf		void (PyObject_SetArenaAllocator)(PyObjectArenaAllocator *allocator);
-PyObject_SetAttr	f	3j	@2	int (PyObject_SetAttr)(PyObject *, PyObject *, PyObject *);
-PyObject_SetAttr	f	ao		int (PyObject_SetAttr)(PyObject *, PyObject *, PyObject *);
-PyObject_SetAttr	f	e8	@15	int (PyObject_SetAttr)(PyObject *, PyObject *, PyObject *);
-PyObject_SetAttrString	f	3j	@2	int (PyObject_SetAttrString)(PyObject *, const char *, PyObject *);
-PyObject_SetAttrString	f	ao		int (PyObject_SetAttrString)(PyObject *, const char *, PyObject *);
-PyObject_SetAttrString	f	e8	@15	int (PyObject_SetAttrString)(PyObject *, const char *, PyObject *);
-PyObject_SetItem	f	3j	@2	int (PyObject_SetItem)(PyObject *o, PyObject *key, PyObject *v);
-PyObject_SetItem	f	ao		int (PyObject_SetItem)(PyObject *o, PyObject *key, PyObject *v);
-PyObject_SetItem	f	e8	@15	int (PyObject_SetItem)(PyObject *o, PyObject *key, PyObject *v);
-PyObject_Size	f	3j	@2	Py_ssize_t (PyObject_Size)(PyObject *o);
-PyObject_Size	f	ao		Py_ssize_t (PyObject_Size)(PyObject *o);
-PyObject_Size	f	e8	@15	Py_ssize_t (PyObject_Size)(PyObject *o);
-PyObject_Str	f	3j	@2	PyObject *(PyObject_Str)(PyObject *);
-PyObject_Str	f	ao		PyObject *(PyObject_Str)(PyObject *);
-PyObject_Str	f	e8	@15	PyObject *(PyObject_Str)(PyObject *);
-PyObject_Type	f	3j	@2	PyObject *(PyObject_Type)(PyObject *o);
-PyObject_Type	f	ao		PyObject *(PyObject_Type)(PyObject *o);
-PyObject_Type	f	e8	@15	PyObject *(PyObject_Type)(PyObject *o);
-PyObject_TypeCheck	f	3g	@2	int (PyObject_TypeCheck)(PyObject *ob, PyTypeObject *type);
-PyObject_TypeCheck	f	ao		int (PyObject_TypeCheck)(PyObject *ob, PyTypeObject *type);
-PyObject_TypeCheck	f	e8	@15	int (PyObject_TypeCheck)(PyObject *ob, PyTypeObject *type);
+PyObject_SetAttr	f	sf	@2	int (PyObject_SetAttr)(PyObject *, PyObject *, PyObject *);
+PyObject_SetAttrString	f	sf	@2	int (PyObject_SetAttrString)(PyObject *, const char *, PyObject *);
+PyObject_SetItem	f	sf	@2	int (PyObject_SetItem)(PyObject *o, PyObject *key, PyObject *v);
+PyObject_Size	f	sf	@2	Py_ssize_t (PyObject_Size)(PyObject *o);
+PyObject_Str	f	sf	@2	PyObject *(PyObject_Str)(PyObject *);
+PyObject_Type	f	sf	@2	PyObject *(PyObject_Type)(PyObject *o);
+PyObject_TypeCheck	f	sc	@2	int (PyObject_TypeCheck)(PyObject *ob, PyTypeObject *type);
 PyObject_TypeCheck	m	3	@2	2
-PyObject_TypeCheck	m	3g	@2-10	2
-PyObject_TypeCheck	m	ow		2
-PyObject_VAR_HEAD	o	3j	@2	
-PyObject_VAR_HEAD	o	ow		
-PyObject_Vectorcall	f	3c	@12	PyObject *(PyObject_Vectorcall)(PyObject *callable, PyObject *const *args, size_t nargsf, PyObject *kwnames);
-PyObject_Vectorcall	f	av		PyObject *(PyObject_Vectorcall)(PyObject *callable, PyObject *const *args, size_t nargsf, PyObject *kwnames);
-PyObject_Vectorcall	f	e8	@15	PyObject *(PyObject_Vectorcall)(PyObject *callable, PyObject *const *args, size_t nargsf, PyObject *kwnames);
+PyObject_TypeCheck	m	sc	@2-10	2
+PyObject_VAR_HEAD	o	sf	@2	
+PyObject_Vectorcall	f	7		PyObject *(PyObject_Vectorcall)(PyObject *callable, PyObject *const *args, size_t nargsf, PyObject *kwnames);
+PyObject_Vectorcall	f	s8	@12	PyObject *(PyObject_Vectorcall)(PyObject *callable, PyObject *const *args, size_t nargsf, PyObject *kwnames);
 PyObject_VectorcallDict	f	sf		PyObject *(PyObject_VectorcallDict)(PyObject *callable, PyObject *const *args, size_t nargsf, PyObject *kwargs);
-PyObject_VectorcallMethod	f	3c	@12	PyObject *(PyObject_VectorcallMethod)(PyObject *name, PyObject *const *args, size_t nargsf, PyObject *kwnames);
-PyObject_VectorcallMethod	f	av		PyObject *(PyObject_VectorcallMethod)(PyObject *name, PyObject *const *args, size_t nargsf, PyObject *kwnames);
-PyObject_VectorcallMethod	f	e8	@15	PyObject *(PyObject_VectorcallMethod)(PyObject *name, PyObject *const *args, size_t nargsf, PyObject *kwnames);
+PyObject_VectorcallMethod	f	7		PyObject *(PyObject_VectorcallMethod)(PyObject *name, PyObject *const *args, size_t nargsf, PyObject *kwnames);
+PyObject_VectorcallMethod	f	s8	@12	PyObject *(PyObject_VectorcallMethod)(PyObject *name, PyObject *const *args, size_t nargsf, PyObject *kwnames);
 PyObject_VisitManagedDict	f	s0		int (PyObject_VisitManagedDict)(PyObject *obj, visitproc visit, void *arg);
 PyParser_ASTFromFile	f	1		struct _mod *(PyParser_ASTFromFile)(FILE *fp, const char *filename, const char *enc, int start, const char *ps1, const char *ps2, PyCompilerFlags *flags, int *errcode, PyArena *arena);
 PyParser_ASTFromFileObject	f	1		struct _mod *(PyParser_ASTFromFileObject)(FILE *fp, PyObject *filename, const char *enc, int start, const char *ps1, const char *ps2, PyCompilerFlags *flags, int *errcode, PyArena *arena);
@@ -6289,18 +3281,10 @@ PyPreConfig	t	1		typedef struct { int _config_init; int parse_argv; int isolated
 PyPreConfig	t	se		typedef struct PyPreConfig PyPreConfig;
 PyPreConfig_InitIsolatedConfig	f	sf		void (PyPreConfig_InitIsolatedConfig)(PyPreConfig *config);
 PyPreConfig_InitPythonConfig	f	sf		void (PyPreConfig_InitPythonConfig)(PyPreConfig *config);
-PyProperty_Type	v	3j	@2	extern PyTypeObject PyProperty_Type;
-PyProperty_Type	v	ao		extern PyTypeObject PyProperty_Type;
-PyProperty_Type	v	e8	@15	extern PyTypeObject PyProperty_Type;
-PyRangeIter_Type	v	3j	@2	extern PyTypeObject PyRangeIter_Type;
-PyRangeIter_Type	v	ao		extern PyTypeObject PyRangeIter_Type;
-PyRangeIter_Type	v	e8	@15	extern PyTypeObject PyRangeIter_Type;
-PyRange_Check	m	3j	@2	1
-PyRange_Check	m	ao		1
-PyRange_Check	m	e8	@15	1
-PyRange_Type	v	3j	@2	extern PyTypeObject PyRange_Type;
-PyRange_Type	v	ao		extern PyTypeObject PyRange_Type;
-PyRange_Type	v	e8	@15	extern PyTypeObject PyRange_Type;
+PyProperty_Type	v	sf	@2	extern PyTypeObject PyProperty_Type;
+PyRangeIter_Type	v	sf	@2	extern PyTypeObject PyRangeIter_Type;
+PyRange_Check	m	sf	@2	1
+PyRange_Type	v	sf	@2	extern PyTypeObject PyRange_Type;
 PyRefTracer	t	s0		typedef int (*PyRefTracer)(PyObject *, PyRefTracerEvent, void *);
 PyRefTracerEvent	t	s0		typedef enum { __enum_PyRefTracerEvent = 0 } PyRefTracerEvent;
 PyRefTracer_CREATE	e	s0		0
@@ -6308,9 +3292,7 @@ PyRefTracer_DESTROY	e	s0		1
 PyRefTracer_GetTracer	f	s0		PyRefTracer (PyRefTracer_GetTracer)(void **);
 PyRefTracer_SetTracer	f	s0		int (PyRefTracer_SetTracer)(PyRefTracer tracer, void *data);
 PyRefTracer_TRACKER_REMOVED	e	g0		2
-PyReversed_Type	v	3j	@2	extern PyTypeObject PyReversed_Type;
-PyReversed_Type	v	ao		extern PyTypeObject PyReversed_Type;
-PyReversed_Type	v	e8	@15	extern PyTypeObject PyReversed_Type;
+PyReversed_Type	v	sf	@2	extern PyTypeObject PyReversed_Type;
 PyRun_AnyFile	f	sf		int (PyRun_AnyFile)(FILE *fp, const char *name);
 PyRun_AnyFile	m	sf		2
 PyRun_AnyFileEx	f	sf		int (PyRun_AnyFileEx)(FILE *fp, const char *name, int closeit);
@@ -6343,205 +3325,95 @@ PyRun_SimpleStringFlags	f	sf		int (PyRun_SimpleStringFlags)(const char *, PyComp
 PyRun_String	f	sf		PyObject *(PyRun_String)(const char *str, int s, PyObject *g, PyObject *l);
 PyRun_String	m	sf		4
 PyRun_StringFlags	f	sf		PyObject *(PyRun_StringFlags)(const char *, int, PyObject *, PyObject *, PyCompilerFlags *);
-PySendResult	t	3i	@10	typedef enum { __enum_PySendResult = -1 } PySendResult;
-PySendResult	t	ao		typedef enum { __enum_PySendResult = -1 } PySendResult;
-PySendResult	t	e8	@15	typedef enum { __enum_PySendResult = -1 } PySendResult;
+PySendResult	t	se	@10	typedef enum { __enum_PySendResult = -1 } PySendResult;
 PySentinel_Check	m	g0		1
 PySentinel_CheckExact	m	g0		1
 PySentinel_New	f	g0		PyObject *(PySentinel_New)(const char *name, const char *module_name, const char *repr);
 PySentinel_Type	v	g0		extern PyTypeObject PySentinel_Type;
-PySeqIter_Check	m	3j	@2	1
-PySeqIter_Check	m	ao		1
-PySeqIter_Check	m	e8	@15	1
-PySeqIter_New	f	3j	@2	PyObject *(PySeqIter_New)(PyObject *);
-PySeqIter_New	f	ao		PyObject *(PySeqIter_New)(PyObject *);
-PySeqIter_New	f	e8	@15	PyObject *(PySeqIter_New)(PyObject *);
-PySeqIter_Type	v	3j	@2	extern PyTypeObject PySeqIter_Type;
-PySeqIter_Type	v	ao		extern PyTypeObject PySeqIter_Type;
-PySeqIter_Type	v	e8	@15	extern PyTypeObject PySeqIter_Type;
+PySeqIter_Check	m	sf	@2	1
+PySeqIter_New	f	sf	@2	PyObject *(PySeqIter_New)(PyObject *);
+PySeqIter_Type	v	sf	@2	extern PyTypeObject PySeqIter_Type;
 PySequenceMethods	l	sf		80 8 sq_length:0:8 sq_concat:8:8 sq_repeat:16:8 sq_item:24:8 was_sq_slice:32:8 sq_ass_item:40:8 was_sq_ass_slice:48:8 sq_contains:56:8 sq_inplace_concat:64:8 sq_inplace_repeat:72:8
 PySequenceMethods	t	sf		typedef struct { lenfunc sq_length; binaryfunc sq_concat; ssizeargfunc sq_repeat; ssizeargfunc sq_item; void *was_sq_slice; ssizeobjargproc sq_ass_item; void *was_sq_ass_slice; objobjproc sq_contains; binaryfunc sq_inplace_concat; ssizeargfunc sq_inplace_repeat; } PySequenceMethods;
-PySequence_Check	f	3j	@2	int (PySequence_Check)(PyObject *o);
-PySequence_Check	f	ao		int (PySequence_Check)(PyObject *o);
-PySequence_Check	f	e8	@15	int (PySequence_Check)(PyObject *o);
-PySequence_Concat	f	3j	@2	PyObject *(PySequence_Concat)(PyObject *o1, PyObject *o2);
-PySequence_Concat	f	ao		PyObject *(PySequence_Concat)(PyObject *o1, PyObject *o2);
-PySequence_Concat	f	e8	@15	PyObject *(PySequence_Concat)(PyObject *o1, PyObject *o2);
-PySequence_Contains	f	3j	@2	int (PySequence_Contains)(PyObject *seq, PyObject *ob);
-PySequence_Contains	f	ao		int (PySequence_Contains)(PyObject *seq, PyObject *ob);
-PySequence_Contains	f	e8	@15	int (PySequence_Contains)(PyObject *seq, PyObject *ob);
-PySequence_Count	f	3j	@2	Py_ssize_t (PySequence_Count)(PyObject *o, PyObject *value);
-PySequence_Count	f	ao		Py_ssize_t (PySequence_Count)(PyObject *o, PyObject *value);
-PySequence_Count	f	e8	@15	Py_ssize_t (PySequence_Count)(PyObject *o, PyObject *value);
-PySequence_DelItem	f	3j	@2	int (PySequence_DelItem)(PyObject *o, Py_ssize_t i);
-PySequence_DelItem	f	ao		int (PySequence_DelItem)(PyObject *o, Py_ssize_t i);
-PySequence_DelItem	f	e8	@15	int (PySequence_DelItem)(PyObject *o, Py_ssize_t i);
-PySequence_DelSlice	f	3j	@2	int (PySequence_DelSlice)(PyObject *o, Py_ssize_t i1, Py_ssize_t i2);
-PySequence_DelSlice	f	ao		int (PySequence_DelSlice)(PyObject *o, Py_ssize_t i1, Py_ssize_t i2);
-PySequence_DelSlice	f	e8	@15	int (PySequence_DelSlice)(PyObject *o, Py_ssize_t i1, Py_ssize_t i2);
-PySequence_Fast	f	3j	@2	PyObject *(PySequence_Fast)(PyObject *o, const char *m);
-PySequence_Fast	f	ao		PyObject *(PySequence_Fast)(PyObject *o, const char *m);
-PySequence_Fast	f	e8	@15	PyObject *(PySequence_Fast)(PyObject *o, const char *m);
-PySequence_Fast_GET_ITEM	m	rk		2
-PySequence_Fast_GET_ITEM	m	v	@2	2
-PySequence_Fast_GET_SIZE	m	rk		1
-PySequence_Fast_GET_SIZE	m	v	@2	1
-PySequence_Fast_ITEMS	m	rk		1
-PySequence_Fast_ITEMS	m	v	@2	1
-PySequence_GetItem	f	3j	@2	PyObject *(PySequence_GetItem)(PyObject *o, Py_ssize_t i);
-PySequence_GetItem	f	ao		PyObject *(PySequence_GetItem)(PyObject *o, Py_ssize_t i);
-PySequence_GetItem	f	e8	@15	PyObject *(PySequence_GetItem)(PyObject *o, Py_ssize_t i);
-PySequence_GetSlice	f	3j	@2	PyObject *(PySequence_GetSlice)(PyObject *o, Py_ssize_t i1, Py_ssize_t i2);
-PySequence_GetSlice	f	ao		PyObject *(PySequence_GetSlice)(PyObject *o, Py_ssize_t i1, Py_ssize_t i2);
-PySequence_GetSlice	f	e8	@15	PyObject *(PySequence_GetSlice)(PyObject *o, Py_ssize_t i1, Py_ssize_t i2);
+PySequence_Check	f	sf	@2	int (PySequence_Check)(PyObject *o);
+PySequence_Concat	f	sf	@2	PyObject *(PySequence_Concat)(PyObject *o1, PyObject *o2);
+PySequence_Contains	f	sf	@2	int (PySequence_Contains)(PyObject *seq, PyObject *ob);
+PySequence_Count	f	sf	@2	Py_ssize_t (PySequence_Count)(PyObject *o, PyObject *value);
+PySequence_DelItem	f	sf	@2	int (PySequence_DelItem)(PyObject *o, Py_ssize_t i);
+PySequence_DelSlice	f	sf	@2	int (PySequence_DelSlice)(PyObject *o, Py_ssize_t i1, Py_ssize_t i2);
+PySequence_Fast	f	sf	@2	PyObject *(PySequence_Fast)(PyObject *o, const char *m);
+PySequence_Fast_GET_ITEM	m	4f	@2	2
+PySequence_Fast_GET_ITEM	m	o0		2
+PySequence_Fast_GET_SIZE	m	4f	@2	1
+PySequence_Fast_GET_SIZE	m	o0		1
+PySequence_Fast_ITEMS	m	4f	@2	1
+PySequence_Fast_ITEMS	m	o0		1
+PySequence_GetItem	f	sf	@2	PyObject *(PySequence_GetItem)(PyObject *o, Py_ssize_t i);
+PySequence_GetSlice	f	sf	@2	PyObject *(PySequence_GetSlice)(PyObject *o, Py_ssize_t i1, Py_ssize_t i2);
 PySequence_ITEM	m	sf		2
-PySequence_In	a	3j	@2	PySequence_Contains
-PySequence_In	a	ao		PySequence_Contains
-PySequence_In	a	e8	@15	PySequence_Contains
-PySequence_In	f	3j	@2	int (PySequence_In)(PyObject *o, PyObject *value);
-PySequence_In	f	ao		int (PySequence_In)(PyObject *o, PyObject *value);
-PySequence_In	f	e8	@15	int (PySequence_In)(PyObject *o, PyObject *value);
-PySequence_InPlaceConcat	f	3j	@2	PyObject *(PySequence_InPlaceConcat)(PyObject *o1, PyObject *o2);
-PySequence_InPlaceConcat	f	ao		PyObject *(PySequence_InPlaceConcat)(PyObject *o1, PyObject *o2);
-PySequence_InPlaceConcat	f	e8	@15	PyObject *(PySequence_InPlaceConcat)(PyObject *o1, PyObject *o2);
-PySequence_InPlaceRepeat	f	3j	@2	PyObject *(PySequence_InPlaceRepeat)(PyObject *o, Py_ssize_t count);
-PySequence_InPlaceRepeat	f	ao		PyObject *(PySequence_InPlaceRepeat)(PyObject *o, Py_ssize_t count);
-PySequence_InPlaceRepeat	f	e8	@15	PyObject *(PySequence_InPlaceRepeat)(PyObject *o, Py_ssize_t count);
-PySequence_Index	f	3j	@2	Py_ssize_t (PySequence_Index)(PyObject *o, PyObject *value);
-PySequence_Index	f	ao		Py_ssize_t (PySequence_Index)(PyObject *o, PyObject *value);
-PySequence_Index	f	e8	@15	Py_ssize_t (PySequence_Index)(PyObject *o, PyObject *value);
-PySequence_Length	a	3j	@2	PySequence_Size
-PySequence_Length	a	ao		PySequence_Size
-PySequence_Length	a	e8	@15	PySequence_Size
-PySequence_Length	f	3j	@2	Py_ssize_t (PySequence_Length)(PyObject *o);
-PySequence_Length	f	ao		Py_ssize_t (PySequence_Length)(PyObject *o);
-PySequence_Length	f	e8	@15	Py_ssize_t (PySequence_Length)(PyObject *o);
-PySequence_List	f	3j	@2	PyObject *(PySequence_List)(PyObject *o);
-PySequence_List	f	ao		PyObject *(PySequence_List)(PyObject *o);
-PySequence_List	f	e8	@15	PyObject *(PySequence_List)(PyObject *o);
-PySequence_Repeat	f	3j	@2	PyObject *(PySequence_Repeat)(PyObject *o, Py_ssize_t count);
-PySequence_Repeat	f	ao		PyObject *(PySequence_Repeat)(PyObject *o, Py_ssize_t count);
-PySequence_Repeat	f	e8	@15	PyObject *(PySequence_Repeat)(PyObject *o, Py_ssize_t count);
-PySequence_SetItem	f	3j	@2	int (PySequence_SetItem)(PyObject *o, Py_ssize_t i, PyObject *v);
-PySequence_SetItem	f	ao		int (PySequence_SetItem)(PyObject *o, Py_ssize_t i, PyObject *v);
-PySequence_SetItem	f	e8	@15	int (PySequence_SetItem)(PyObject *o, Py_ssize_t i, PyObject *v);
-PySequence_SetSlice	f	3j	@2	int (PySequence_SetSlice)(PyObject *o, Py_ssize_t i1, Py_ssize_t i2, PyObject *v);
-PySequence_SetSlice	f	ao		int (PySequence_SetSlice)(PyObject *o, Py_ssize_t i1, Py_ssize_t i2, PyObject *v);
-PySequence_SetSlice	f	e8	@15	int (PySequence_SetSlice)(PyObject *o, Py_ssize_t i1, Py_ssize_t i2, PyObject *v);
-PySequence_Size	f	3j	@2	Py_ssize_t (PySequence_Size)(PyObject *o);
-PySequence_Size	f	ao		Py_ssize_t (PySequence_Size)(PyObject *o);
-PySequence_Size	f	e8	@15	Py_ssize_t (PySequence_Size)(PyObject *o);
-PySequence_Tuple	f	3j	@2	PyObject *(PySequence_Tuple)(PyObject *o);
-PySequence_Tuple	f	ao		PyObject *(PySequence_Tuple)(PyObject *o);
-PySequence_Tuple	f	e8	@15	PyObject *(PySequence_Tuple)(PyObject *o);
-PySetIter_Type	v	3j	@2	extern PyTypeObject PySetIter_Type;
-PySetIter_Type	v	ao		extern PyTypeObject PySetIter_Type;
-PySetIter_Type	v	e8	@15	extern PyTypeObject PySetIter_Type;
+PySequence_In	a	sf	@2	PySequence_Contains
+PySequence_In	f	sf	@2	int (PySequence_In)(PyObject *o, PyObject *value);
+PySequence_InPlaceConcat	f	sf	@2	PyObject *(PySequence_InPlaceConcat)(PyObject *o1, PyObject *o2);
+PySequence_InPlaceRepeat	f	sf	@2	PyObject *(PySequence_InPlaceRepeat)(PyObject *o, Py_ssize_t count);
+PySequence_Index	f	sf	@2	Py_ssize_t (PySequence_Index)(PyObject *o, PyObject *value);
+PySequence_Length	a	sf	@2	PySequence_Size
+PySequence_Length	f	sf	@2	Py_ssize_t (PySequence_Length)(PyObject *o);
+PySequence_List	f	sf	@2	PyObject *(PySequence_List)(PyObject *o);
+PySequence_Repeat	f	sf	@2	PyObject *(PySequence_Repeat)(PyObject *o, Py_ssize_t count);
+PySequence_SetItem	f	sf	@2	int (PySequence_SetItem)(PyObject *o, Py_ssize_t i, PyObject *v);
+PySequence_SetSlice	f	sf	@2	int (PySequence_SetSlice)(PyObject *o, Py_ssize_t i1, Py_ssize_t i2, PyObject *v);
+PySequence_Size	f	sf	@2	Py_ssize_t (PySequence_Size)(PyObject *o);
+PySequence_Tuple	f	sf	@2	PyObject *(PySequence_Tuple)(PyObject *o);
+PySetIter_Type	v	sf	@2	extern PyTypeObject PySetIter_Type;
 PySetObject	l	3j		200 8 ob_base:0:16 fill:16:8 used:24:8 mask:32:8 table:40:8 hash:48:8 finger:56:8 smalltable:64:128 weakreflist:192:8
 PySetObject	l	ow		216 8 ob_base:0:32 fill:32:8 used:40:8 mask:48:8 table:56:8 hash:64:8 finger:72:8 smalltable:80:128 weakreflist:208:8
 PySetObject	t	sf		typedef struct { PyObject ob_base; Py_ssize_t fill; Py_ssize_t used; Py_ssize_t mask; setentry *table; Py_hash_t hash; Py_ssize_t finger; setentry smalltable[8]; PyObject *weakreflist; } PySetObject;
-PySet_Add	f	3j	@2	int (PySet_Add)(PyObject *set, PyObject *key);
-PySet_Add	f	ao		int (PySet_Add)(PyObject *set, PyObject *key);
-PySet_Add	f	e8	@15	int (PySet_Add)(PyObject *set, PyObject *key);
-PySet_Check	m	3j	@2	1
-PySet_Check	m	ao		1
-PySet_Check	m	e8	@15	1
-PySet_CheckExact	m	3i	@2	1
-PySet_CheckExact	m	ao		1
-PySet_CheckExact	m	e8	@15	1
-PySet_Clear	f	3j	@2	int (PySet_Clear)(PyObject *set);
-PySet_Clear	f	ao		int (PySet_Clear)(PyObject *set);
-PySet_Clear	f	e8	@15	int (PySet_Clear)(PyObject *set);
-PySet_Contains	f	3j	@2	int (PySet_Contains)(PyObject *anyset, PyObject *key);
-PySet_Contains	f	ao		int (PySet_Contains)(PyObject *anyset, PyObject *key);
-PySet_Contains	f	e8	@15	int (PySet_Contains)(PyObject *anyset, PyObject *key);
-PySet_Discard	f	3j	@2	int (PySet_Discard)(PyObject *set, PyObject *key);
-PySet_Discard	f	ao		int (PySet_Discard)(PyObject *set, PyObject *key);
-PySet_Discard	f	e8	@15	int (PySet_Discard)(PyObject *set, PyObject *key);
+PySet_Add	f	sf	@2	int (PySet_Add)(PyObject *set, PyObject *key);
+PySet_Check	m	sf	@2	1
+PySet_CheckExact	m	se	@2	1
+PySet_Clear	f	sf	@2	int (PySet_Clear)(PyObject *set);
+PySet_Contains	f	sf	@2	int (PySet_Contains)(PyObject *anyset, PyObject *key);
+PySet_Discard	f	sf	@2	int (PySet_Discard)(PyObject *set, PyObject *key);
 PySet_GET_SIZE	f	s8		Py_ssize_t (PySet_GET_SIZE)(PyObject *so);
 PySet_GET_SIZE	m	sf		1
 PySet_MINSIZE	c	sf		8
-PySet_New	f	3j	@2	PyObject *(PySet_New)(PyObject *);
-PySet_New	f	ao		PyObject *(PySet_New)(PyObject *);
-PySet_New	f	e8	@15	PyObject *(PySet_New)(PyObject *);
-PySet_Pop	f	3j	@2	PyObject *(PySet_Pop)(PyObject *set);
-PySet_Pop	f	ao		PyObject *(PySet_Pop)(PyObject *set);
-PySet_Pop	f	e8	@15	PyObject *(PySet_Pop)(PyObject *set);
-PySet_Size	f	3j	@2	Py_ssize_t (PySet_Size)(PyObject *anyset);
-PySet_Size	f	ao		Py_ssize_t (PySet_Size)(PyObject *anyset);
-PySet_Size	f	e8	@15	Py_ssize_t (PySet_Size)(PyObject *anyset);
-PySet_Type	v	3j	@2	extern PyTypeObject PySet_Type;
-PySet_Type	v	ao		extern PyTypeObject PySet_Type;
-PySet_Type	v	e8	@15	extern PyTypeObject PySet_Type;
+PySet_New	f	sf	@2	PyObject *(PySet_New)(PyObject *);
+PySet_Pop	f	sf	@2	PyObject *(PySet_Pop)(PyObject *set);
+PySet_Size	f	sf	@2	Py_ssize_t (PySet_Size)(PyObject *anyset);
+PySet_Type	v	sf	@2	extern PyTypeObject PySet_Type;
 PySignal_SetWakeupFd	f	sf		int (PySignal_SetWakeupFd)(int fd);
 PySliceObject	l	3j		40 8 ob_base:0:16 start:16:8 stop:24:8 step:32:8
 PySliceObject	l	ow		56 8 ob_base:0:32 start:32:8 stop:40:8 step:48:8
 PySliceObject	t	sf		typedef struct { PyObject ob_base; PyObject *start; PyObject *stop; PyObject *step; } PySliceObject;
-PySlice_AdjustIndices	f	3j	@7	Py_ssize_t (PySlice_AdjustIndices)(Py_ssize_t length, Py_ssize_t *start, Py_ssize_t *stop, Py_ssize_t step);
-PySlice_AdjustIndices	f	ao		Py_ssize_t (PySlice_AdjustIndices)(Py_ssize_t length, Py_ssize_t *start, Py_ssize_t *stop, Py_ssize_t step);
-PySlice_AdjustIndices	f	e8	@15	Py_ssize_t (PySlice_AdjustIndices)(Py_ssize_t length, Py_ssize_t *start, Py_ssize_t *stop, Py_ssize_t step);
-PySlice_Check	m	3j	@2	1
-PySlice_Check	m	ao		1
-PySlice_Check	m	e8	@15	1
-PySlice_GetIndices	f	3j	@2	int (PySlice_GetIndices)(PyObject *r, Py_ssize_t length, Py_ssize_t *start, Py_ssize_t *stop, Py_ssize_t *step);
-PySlice_GetIndices	f	ao		int (PySlice_GetIndices)(PyObject *r, Py_ssize_t length, Py_ssize_t *start, Py_ssize_t *stop, Py_ssize_t *step);
-PySlice_GetIndices	f	e8	@15	int (PySlice_GetIndices)(PyObject *r, Py_ssize_t length, Py_ssize_t *start, Py_ssize_t *stop, Py_ssize_t *step);
-PySlice_GetIndicesEx	f	3j	@2	int (PySlice_GetIndicesEx)(PyObject *r, Py_ssize_t length, Py_ssize_t *start, Py_ssize_t *stop, Py_ssize_t *step, Py_ssize_t *slicelength);
-PySlice_GetIndicesEx	f	ao		int (PySlice_GetIndicesEx)(PyObject *r, Py_ssize_t length, Py_ssize_t *start, Py_ssize_t *stop, Py_ssize_t *step, Py_ssize_t *slicelength);
-PySlice_GetIndicesEx	f	e8	@15	int (PySlice_GetIndicesEx)(PyObject *r, Py_ssize_t length, Py_ssize_t *start, Py_ssize_t *stop, Py_ssize_t *step, Py_ssize_t *slicelength);
-PySlice_GetIndicesEx	m	3j	@7	6
-PySlice_GetIndicesEx	m	ao		6
-PySlice_GetIndicesEx	m	e8	@15	6
-PySlice_New	f	3j	@2	PyObject *(PySlice_New)(PyObject *start, PyObject *stop, PyObject *step);
-PySlice_New	f	ao		PyObject *(PySlice_New)(PyObject *start, PyObject *stop, PyObject *step);
-PySlice_New	f	e8	@15	PyObject *(PySlice_New)(PyObject *start, PyObject *stop, PyObject *step);
-PySlice_Type	v	3j	@2	extern PyTypeObject PySlice_Type;
-PySlice_Type	v	ao		extern PyTypeObject PySlice_Type;
-PySlice_Type	v	e8	@15	extern PyTypeObject PySlice_Type;
-PySlice_Unpack	f	3j	@7	int (PySlice_Unpack)(PyObject *slice, Py_ssize_t *start, Py_ssize_t *stop, Py_ssize_t *step);
-PySlice_Unpack	f	ao		int (PySlice_Unpack)(PyObject *slice, Py_ssize_t *start, Py_ssize_t *stop, Py_ssize_t *step);
-PySlice_Unpack	f	e8	@15	int (PySlice_Unpack)(PyObject *slice, Py_ssize_t *start, Py_ssize_t *stop, Py_ssize_t *step);
+PySlice_AdjustIndices	f	sf	@7	Py_ssize_t (PySlice_AdjustIndices)(Py_ssize_t length, Py_ssize_t *start, Py_ssize_t *stop, Py_ssize_t step);
+PySlice_Check	m	sf	@2	1
+PySlice_GetIndices	f	sf	@2	int (PySlice_GetIndices)(PyObject *r, Py_ssize_t length, Py_ssize_t *start, Py_ssize_t *stop, Py_ssize_t *step);
+PySlice_GetIndicesEx	f	sf	@2	int (PySlice_GetIndicesEx)(PyObject *r, Py_ssize_t length, Py_ssize_t *start, Py_ssize_t *stop, Py_ssize_t *step, Py_ssize_t *slicelength);
+PySlice_GetIndicesEx	m	sf	@7	6
+PySlice_New	f	sf	@2	PyObject *(PySlice_New)(PyObject *start, PyObject *stop, PyObject *step);
+PySlice_Type	v	sf	@2	extern PyTypeObject PySlice_Type;
+PySlice_Unpack	f	sf	@7	int (PySlice_Unpack)(PyObject *slice, Py_ssize_t *start, Py_ssize_t *stop, Py_ssize_t *step);
 PySlot	l	g0		16 8 sl_id:0:2 sl_flags:2:2 sl_reserved:4:4 sl_ptr:8:8 sl_func:8:8 sl_size:8:8 sl_int64:8:8 sl_uint64:8:8
-PySlot	s	1s	@2	struct PySlot { uint16_t sl_id; uint16_t sl_flags; union { uint32_t sl_reserved; }; union { void *sl_ptr; _Py_funcptr_t sl_func; Py_ssize_t sl_size; int64_t sl_int64; uint64_t sl_uint64; }; };
-PySlot	s	e8	@15	struct PySlot { uint16_t sl_id; uint16_t sl_flags; union { uint32_t sl_reserved; }; union { void *sl_ptr; _Py_funcptr_t sl_func; Py_ssize_t sl_size; int64_t sl_int64; uint64_t sl_uint64; }; };
-PySlot	t	1s	@2	typedef struct PySlot PySlot;
-PySlot	t	e8	@15	typedef struct PySlot PySlot;
-PySlot_DATA	m	1s	@2	2
-PySlot_DATA	m	e8	@15	2
-PySlot_END	o	1s	@2	
-PySlot_END	o	e8	@15	
-PySlot_FUNC	m	1s	@2	2
-PySlot_FUNC	m	e8	@15	2
-PySlot_INT64	m	1s	@2	2
-PySlot_INT64	m	e8	@15	2
-PySlot_INTPTR	c	1s	@2	4
-PySlot_INTPTR	c	e8	@15	4
-PySlot_OPTIONAL	c	1s	@2	1
-PySlot_OPTIONAL	c	e8	@15	1
-PySlot_PTR	m	1s	@2	2
-PySlot_PTR	m	e8	@15	2
-PySlot_PTR_STATIC	m	1s	@2	2
-PySlot_PTR_STATIC	m	e8	@15	2
-PySlot_SIZE	m	1s	@2	2
-PySlot_SIZE	m	e8	@15	2
-PySlot_STATIC	c	1s	@2	2
-PySlot_STATIC	c	e8	@15	2
-PySlot_STATIC_DATA	m	1s	@2	2
-PySlot_STATIC_DATA	m	e8	@15	2
-PySlot_UINT64	m	1s	@2	2
-PySlot_UINT64	m	e8	@15	2
+PySlot	s	g0	@2	struct PySlot { uint16_t sl_id; uint16_t sl_flags; union { uint32_t sl_reserved; }; union { void *sl_ptr; _Py_funcptr_t sl_func; Py_ssize_t sl_size; int64_t sl_int64; uint64_t sl_uint64; }; };
+PySlot	t	g0	@2	typedef struct PySlot PySlot;
+PySlot_DATA	m	g0	@2	2
+PySlot_END	o	g0	@2	
+PySlot_FUNC	m	g0	@2	2
+PySlot_INT64	m	g0	@2	2
+PySlot_INTPTR	c	g0	@2	4
+PySlot_OPTIONAL	c	g0	@2	1
+PySlot_PTR	m	g0	@2	2
+PySlot_PTR_STATIC	m	g0	@2	2
+PySlot_SIZE	m	g0	@2	2
+PySlot_STATIC	c	g0	@2	2
+PySlot_STATIC_DATA	m	g0	@2	2
+PySlot_UINT64	m	g0	@2	2
 PyState_AddModule	f	3	@3	int (PyState_AddModule)(PyObject *, struct PyModuleDef *);
-PyState_AddModule	f	3g	@3	int (PyState_AddModule)(PyObject *, PyModuleDef *);
-PyState_AddModule	f	ao		int (PyState_AddModule)(PyObject *, PyModuleDef *);
-PyState_AddModule	f	e8	@15	int (PyState_AddModule)(PyObject *, PyModuleDef *);
+PyState_AddModule	f	sc	@3	int (PyState_AddModule)(PyObject *, PyModuleDef *);
 PyState_FindModule	f	3	@2	PyObject *(PyState_FindModule)(struct PyModuleDef *);
-PyState_FindModule	f	3g	@2	PyObject *(PyState_FindModule)(PyModuleDef *);
-PyState_FindModule	f	ao		PyObject *(PyState_FindModule)(PyModuleDef *);
-PyState_FindModule	f	e8	@15	PyObject *(PyState_FindModule)(PyModuleDef *);
+PyState_FindModule	f	sc	@2	PyObject *(PyState_FindModule)(PyModuleDef *);
 PyState_RemoveModule	f	3	@3	int (PyState_RemoveModule)(struct PyModuleDef *);
-PyState_RemoveModule	f	3g	@3	int (PyState_RemoveModule)(PyModuleDef *);
-PyState_RemoveModule	f	ao		int (PyState_RemoveModule)(PyModuleDef *);
-PyState_RemoveModule	f	e8	@15	int (PyState_RemoveModule)(PyModuleDef *);
+PyState_RemoveModule	f	sc	@3	int (PyState_RemoveModule)(PyModuleDef *);
 PyStaticMethod_New	f	sf		PyObject *(PyStaticMethod_New)(PyObject *);
 PyStaticMethod_Type	v	sf		extern PyTypeObject PyStaticMethod_Type;
 PyStatus	l	sf		32 8 _type:0:4 func:8:8 err_msg:16:8 exitcode:24:4
@@ -6566,43 +3438,23 @@ PyStructSequence	l	v		32 8 ob_base:0:24 ob_item:24:8
 PyStructSequence	t	sf		typedef PyTupleObject PyStructSequence;
 PyStructSequence_Desc	l	sf		32 8 name:0:8 doc:8:8 fields:16:8 n_in_sequence:24:4
 PyStructSequence_Desc	s	3	@2	struct PyStructSequence_Desc { const char *name; const char *doc; struct PyStructSequence_Field *fields; int n_in_sequence; };
-PyStructSequence_Desc	s	3g	@2	struct PyStructSequence_Desc { const char *name; const char *doc; PyStructSequence_Field *fields; int n_in_sequence; };
-PyStructSequence_Desc	s	ao		struct PyStructSequence_Desc { const char *name; const char *doc; PyStructSequence_Field *fields; int n_in_sequence; };
-PyStructSequence_Desc	s	e8	@15	struct PyStructSequence_Desc { const char *name; const char *doc; PyStructSequence_Field *fields; int n_in_sequence; };
-PyStructSequence_Desc	t	3j	@2	typedef struct PyStructSequence_Desc PyStructSequence_Desc;
-PyStructSequence_Desc	t	ao		typedef struct PyStructSequence_Desc PyStructSequence_Desc;
-PyStructSequence_Desc	t	e8	@15	typedef struct PyStructSequence_Desc PyStructSequence_Desc;
+PyStructSequence_Desc	s	sc	@2	struct PyStructSequence_Desc { const char *name; const char *doc; PyStructSequence_Field *fields; int n_in_sequence; };
+PyStructSequence_Desc	t	sf	@2	typedef struct PyStructSequence_Desc PyStructSequence_Desc;
 PyStructSequence_Field	l	sf		16 8 name:0:8 doc:8:8
-PyStructSequence_Field	s	3j	@2	struct PyStructSequence_Field { const char *name; const char *doc; };
-PyStructSequence_Field	s	ao		struct PyStructSequence_Field { const char *name; const char *doc; };
-PyStructSequence_Field	s	e8	@15	struct PyStructSequence_Field { const char *name; const char *doc; };
-PyStructSequence_Field	t	3j	@2	typedef struct PyStructSequence_Field PyStructSequence_Field;
-PyStructSequence_Field	t	ao		typedef struct PyStructSequence_Field PyStructSequence_Field;
-PyStructSequence_Field	t	e8	@15	typedef struct PyStructSequence_Field PyStructSequence_Field;
+PyStructSequence_Field	s	sf	@2	struct PyStructSequence_Field { const char *name; const char *doc; };
+PyStructSequence_Field	t	sf	@2	typedef struct PyStructSequence_Field PyStructSequence_Field;
 PyStructSequence_GET_ITEM	a	s0		PyStructSequence_GetItem
 PyStructSequence_GET_ITEM	m	f		2
-PyStructSequence_GetItem	f	3j	@2	PyObject *(PyStructSequence_GetItem)(PyObject *, Py_ssize_t);
-PyStructSequence_GetItem	f	ao		PyObject *(PyStructSequence_GetItem)(PyObject *, Py_ssize_t);
-PyStructSequence_GetItem	f	e8	@15	PyObject *(PyStructSequence_GetItem)(PyObject *, Py_ssize_t);
+PyStructSequence_GetItem	f	sf	@2	PyObject *(PyStructSequence_GetItem)(PyObject *, Py_ssize_t);
 PyStructSequence_InitType	f	sf		void (PyStructSequence_InitType)(PyTypeObject *type, PyStructSequence_Desc *desc);
 PyStructSequence_InitType2	f	sf		int (PyStructSequence_InitType2)(PyTypeObject *type, PyStructSequence_Desc *desc);
-PyStructSequence_New	f	3j	@2	PyObject *(PyStructSequence_New)(PyTypeObject *type);
-PyStructSequence_New	f	ao		PyObject *(PyStructSequence_New)(PyTypeObject *type);
-PyStructSequence_New	f	e8	@15	PyObject *(PyStructSequence_New)(PyTypeObject *type);
-PyStructSequence_NewType	f	3j	@2	PyTypeObject *(PyStructSequence_NewType)(PyStructSequence_Desc *desc);
-PyStructSequence_NewType	f	ao		PyTypeObject *(PyStructSequence_NewType)(PyStructSequence_Desc *desc);
-PyStructSequence_NewType	f	e8	@15	PyTypeObject *(PyStructSequence_NewType)(PyStructSequence_Desc *desc);
+PyStructSequence_New	f	sf	@2	PyObject *(PyStructSequence_New)(PyTypeObject *type);
+PyStructSequence_NewType	f	sf	@2	PyTypeObject *(PyStructSequence_NewType)(PyStructSequence_Desc *desc);
 PyStructSequence_SET_ITEM	a	s0		PyStructSequence_SetItem
 PyStructSequence_SET_ITEM	m	f		3
-PyStructSequence_SetItem	f	3j	@2	void (PyStructSequence_SetItem)(PyObject *, Py_ssize_t, PyObject *);
-PyStructSequence_SetItem	f	ao		void (PyStructSequence_SetItem)(PyObject *, Py_ssize_t, PyObject *);
-PyStructSequence_SetItem	f	e8	@15	void (PyStructSequence_SetItem)(PyObject *, Py_ssize_t, PyObject *);
-PyStructSequence_UnnamedField	v	3j	@2	extern const char *const PyStructSequence_UnnamedField;
-PyStructSequence_UnnamedField	v	ao		extern const char *const PyStructSequence_UnnamedField;
-PyStructSequence_UnnamedField	v	e8	@15	extern const char *const PyStructSequence_UnnamedField;
-PySuper_Type	v	3j	@2	extern PyTypeObject PySuper_Type;
-PySuper_Type	v	ao		extern PyTypeObject PySuper_Type;
-PySuper_Type	v	e8	@15	extern PyTypeObject PySuper_Type;
+PyStructSequence_SetItem	f	sf	@2	void (PyStructSequence_SetItem)(PyObject *, Py_ssize_t, PyObject *);
+PyStructSequence_UnnamedField	v	sf	@2	extern const char *const PyStructSequence_UnnamedField;
+PySuper_Type	v	sf	@2	extern PyTypeObject PySuper_Type;
 PySyntaxErrorObject	l	1		112 8 ob_base:0:16 dict:16:8 args:24:8 traceback:32:8 context:40:8 cause:48:8 suppress_context:56:1 msg:64:8 filename:72:8 lineno:80:8 offset:88:8 text:96:8 print_file_and_line:104:8
 PySyntaxErrorObject	l	2		128 8 ob_base:0:16 dict:16:8 args:24:8 traceback:32:8 context:40:8 cause:48:8 suppress_context:56:1 msg:64:8 filename:72:8 lineno:80:8 offset:88:8 end_lineno:96:8 end_offset:104:8 text:112:8 print_file_and_line:120:8
 PySyntaxErrorObject	l	2o		144 8 ob_base:0:16 dict:16:8 args:24:8 notes:32:8 traceback:40:8 context:48:8 cause:56:8 suppress_context:64:1 msg:72:8 filename:80:8 lineno:88:8 offset:96:8 end_lineno:104:8 end_offset:112:8 text:120:8 print_file_and_line:128:8 metadata:136:8
@@ -6617,47 +3469,25 @@ PySys_AddAuditHook	f	sf		int (PySys_AddAuditHook)(Py_AuditHookFunction, void *);
 PySys_AddWarnOption	f	f	@2	void (PySys_AddWarnOption)(const wchar_t *);
 PySys_AddWarnOptionUnicode	f	f	@2	void (PySys_AddWarnOptionUnicode)(PyObject *);
 PySys_AddXOption	f	f	@2	void (PySys_AddXOption)(const wchar_t *);
-PySys_Audit	f	34	@13	int (PySys_Audit)(const char *event, const char *argFormat, ...);
-PySys_Audit	f	b3		int (PySys_Audit)(const char *event, const char *argFormat, ...);
-PySys_Audit	f	e8	@15	int (PySys_Audit)(const char *event, const char *argFormat, ...);
-PySys_AuditTuple	f	34	@13	int (PySys_AuditTuple)(const char *event, PyObject *args);
-PySys_AuditTuple	f	ao		int (PySys_AuditTuple)(const char *event, PyObject *args);
-PySys_AuditTuple	f	e8	@15	int (PySys_AuditTuple)(const char *event, PyObject *args);
-PySys_FormatStderr	f	3j	@2	void (PySys_FormatStderr)(const char *format, ...);
-PySys_FormatStderr	f	ao		void (PySys_FormatStderr)(const char *format, ...);
-PySys_FormatStderr	f	e8	@15	void (PySys_FormatStderr)(const char *format, ...);
-PySys_FormatStdout	f	3j	@2	void (PySys_FormatStdout)(const char *format, ...);
-PySys_FormatStdout	f	ao		void (PySys_FormatStdout)(const char *format, ...);
-PySys_FormatStdout	f	e8	@15	void (PySys_FormatStdout)(const char *format, ...);
+PySys_Audit	f	f		int (PySys_Audit)(const char *event, const char *argFormat, ...);
+PySys_Audit	f	s0	@13	int (PySys_Audit)(const char *event, const char *argFormat, ...);
+PySys_AuditTuple	f	s0	@13	int (PySys_AuditTuple)(const char *event, PyObject *args);
+PySys_FormatStderr	f	sf	@2	void (PySys_FormatStderr)(const char *format, ...);
+PySys_FormatStdout	f	sf	@2	void (PySys_FormatStdout)(const char *format, ...);
 PySys_GetAttr	f	g0	@15	PyObject *(PySys_GetAttr)(PyObject *);
 PySys_GetAttrString	f	g0	@15	PyObject *(PySys_GetAttrString)(const char *);
-PySys_GetObject	f	3j	@2	PyObject *(PySys_GetObject)(const char *);
-PySys_GetObject	f	ao		PyObject *(PySys_GetObject)(const char *);
-PySys_GetObject	f	e8	@15	PyObject *(PySys_GetObject)(const char *);
+PySys_GetObject	f	sf	@2	PyObject *(PySys_GetObject)(const char *);
 PySys_GetOptionalAttr	f	g0	@15	int (PySys_GetOptionalAttr)(PyObject *, PyObject **);
 PySys_GetOptionalAttrString	f	g0	@15	int (PySys_GetOptionalAttrString)(const char *, PyObject **);
-PySys_GetXOptions	f	3j	@2	PyObject *(PySys_GetXOptions)(void);
-PySys_GetXOptions	f	ao		PyObject *(PySys_GetXOptions)(void);
-PySys_GetXOptions	f	e8	@15	PyObject *(PySys_GetXOptions)(void);
+PySys_GetXOptions	f	sf	@2	PyObject *(PySys_GetXOptions)(void);
 PySys_HasWarnOptions	f	f	@2	int (PySys_HasWarnOptions)(void);
-PySys_ResetWarnOptions	f	1r	@2	void (PySys_ResetWarnOptions)(void);
-PySys_ResetWarnOptions	f	ao		void (PySys_ResetWarnOptions)(void);
-PySys_SetArgv	f	3j	@2	void (PySys_SetArgv)(int, wchar_t **);
-PySys_SetArgv	f	ao		void (PySys_SetArgv)(int, wchar_t **);
-PySys_SetArgv	f	e8	@15	void (PySys_SetArgv)(int, wchar_t **);
-PySys_SetArgvEx	f	3j	@2	void (PySys_SetArgvEx)(int, wchar_t **, int);
-PySys_SetArgvEx	f	ao		void (PySys_SetArgvEx)(int, wchar_t **, int);
-PySys_SetArgvEx	f	e8	@15	void (PySys_SetArgvEx)(int, wchar_t **, int);
-PySys_SetObject	f	3j	@2	int (PySys_SetObject)(const char *, PyObject *);
-PySys_SetObject	f	ao		int (PySys_SetObject)(const char *, PyObject *);
-PySys_SetObject	f	e8	@15	int (PySys_SetObject)(const char *, PyObject *);
+PySys_ResetWarnOptions	f	cf	@2	void (PySys_ResetWarnOptions)(void);
+PySys_SetArgv	f	sf	@2	void (PySys_SetArgv)(int, wchar_t **);
+PySys_SetArgvEx	f	sf	@2	void (PySys_SetArgvEx)(int, wchar_t **, int);
+PySys_SetObject	f	sf	@2	int (PySys_SetObject)(const char *, PyObject *);
 PySys_SetPath	f	f	@2	void (PySys_SetPath)(const wchar_t *);
-PySys_WriteStderr	f	3j	@2	void (PySys_WriteStderr)(const char *format, ...);
-PySys_WriteStderr	f	ao		void (PySys_WriteStderr)(const char *format, ...);
-PySys_WriteStderr	f	e8	@15	void (PySys_WriteStderr)(const char *format, ...);
-PySys_WriteStdout	f	3j	@2	void (PySys_WriteStdout)(const char *format, ...);
-PySys_WriteStdout	f	ao		void (PySys_WriteStdout)(const char *format, ...);
-PySys_WriteStdout	f	e8	@15	void (PySys_WriteStdout)(const char *format, ...);
+PySys_WriteStderr	f	sf	@2	void (PySys_WriteStderr)(const char *format, ...);
+PySys_WriteStdout	f	sf	@2	void (PySys_WriteStdout)(const char *format, ...);
 PySystemExitObject	l	3		72 8 ob_base:0:16 dict:16:8 args:24:8 traceback:32:8 context:40:8 cause:48:8 suppress_context:56:1 code:64:8
 PySystemExitObject	l	3g		80 8 ob_base:0:16 dict:16:8 args:24:8 notes:32:8 traceback:40:8 context:48:8 cause:56:8 suppress_context:64:1 code:72:8
 PySystemExitObject	l	ow		96 8 ob_base:0:32 dict:32:8 args:40:8 notes:48:8 traceback:56:8 context:64:8 cause:72:8 suppress_context:80:1 code:88:8
@@ -6672,132 +3502,54 @@ PyThreadState	l	40		312 8 prev:0:8 next:8:8 interp:16:8 eval_breaker:24:8 _statu
 PyThreadState	l	8		288 8 prev:0:8 next:8:8 interp:16:8 _status:24:4 _status.initialized:24:1:0:1 _status.bound:24:1:1:1 _status.unbound:24:1:2:1 _status.bound_gilstate:24:1:3:1 _status.active:24:1:4:1 _status.finalizing:24:1:5:1 _status.cleared:24:1:6:1 _status.finalized:24:1:7:1 py_recursion_remaining:28:4 py_recursion_limit:32:4 c_recursion_remaining:36:4 recursion_headroom:40:4 tracing:44:4 what_event:48:4 cframe:56:8 c_profilefunc:64:8 c_tracefunc:72:8 c_profileobj:80:8 c_traceobj:88:8 current_exception:96:8 exc_info:104:8 dict:112:8 gilstate_counter:120:4 async_exc:128:8 thread_id:136:8 native_thread_id:144:8 trash:152:16 on_delete:168:8 on_delete_data:176:8 coroutine_origin_tracking_depth:184:4 async_gen_firstiter:192:8 async_gen_finalizer:200:8 context:208:8 context_ver:216:8 id:224:8 datastack_chunk:232:8 datastack_top:240:8 datastack_limit:248:8 exc_state:256:16 root_cframe:272:16
 PyThreadState	l	80		832 8 prev:0:8 next:8:8 interp:16:8 eval_breaker:24:8 _status:32:4 _status.initialized:32:1:0:1 _status.bound:32:1:1:1 _status.unbound:32:1:2:1 _status.bound_gilstate:32:1:3:1 _status.active:32:1:4:1 _status.finalizing:32:1:5:1 _status.cleared:32:1:6:1 _status.finalized:32:1:7:1 holds_gil:36:4 _whence:40:4 state:44:4 py_recursion_remaining:48:4 py_recursion_limit:52:4 recursion_headroom:56:4 tracing:60:4 what_event:64:4 current_frame:72:8 c_profilefunc:80:8 c_tracefunc:88:8 c_profileobj:96:8 c_traceobj:104:8 current_exception:112:8 exc_info:120:8 dict:128:8 gilstate_counter:136:4 async_exc:144:8 thread_id:152:8 native_thread_id:160:8 delete_later:168:8 critical_section:176:8 coroutine_origin_tracking_depth:184:4 async_gen_firstiter:192:8 async_gen_finalizer:200:8 context:208:8 context_ver:216:8 id:224:8 datastack_chunk:232:8 datastack_top:240:8 datastack_limit:248:8 exc_state:256:16 current_executor:272:8 dict_global_version:280:8 threading_local_key:288:8 threading_local_sentinel:296:8 remote_debugger_support:304:516 datastack_cached_chunk:824:8
 PyThreadState	l	g0		888 8 prev:0:8 next:8:8 interp:16:8 eval_breaker:24:8 _status:32:4 _status.initialized:32:1:0:1 _status.bound:32:1:1:1 _status.unbound:32:1:2:1 _status.bound_gilstate:32:1:3:1 _status.active:32:1:4:1 _status.finalizing:32:1:5:1 _status.cleared:32:1:6:1 _status.finalized:32:1:7:1 holds_gil:36:4 gil_requested:40:4 _whence:44:4 state:48:4 py_recursion_remaining:52:4 py_recursion_limit:56:4 recursion_headroom:60:4 tracing:64:4 what_event:68:4 current_frame:72:8 base_frame:80:8 last_profiled_frame:88:8 last_profiled_frame_seq:96:8 c_profilefunc:104:8 c_tracefunc:112:8 c_profileobj:120:8 c_traceobj:128:8 current_exception:136:8 exc_info:144:8 dict:152:8 gilstate_counter:160:4 async_exc:168:8 thread_id:176:8 native_thread_id:184:8 delete_later:192:8 critical_section:200:8 coroutine_origin_tracking_depth:208:4 async_gen_firstiter:216:8 async_gen_finalizer:224:8 context:232:8 context_ver:240:8 id:248:8 datastack_chunk:256:8 datastack_top:264:8 datastack_limit:272:8 datastack_cached_chunk:280:8 exc_state:288:16 current_executor:304:8 jit_exit:312:8 dict_global_version:320:8 threading_local_key:328:8 threading_local_sentinel:336:8 remote_debugger_support:344:516 ensure:864:24 ensure.counter:864:8 ensure.delete_on_release:872:4 ensure.owned_guard:880:8
-PyThreadState	t	3j	@2	typedef struct _ts PyThreadState;
-PyThreadState	t	ao		typedef struct _ts PyThreadState;
-PyThreadState	t	e8	@15	typedef struct _ts PyThreadState;
+PyThreadState	t	sf	@2	typedef struct _ts PyThreadState;
 PyThreadStateToken	t	g0	@15	typedef void PyThreadStateToken;
-PyThreadState_Clear	f	3j	@2	void (PyThreadState_Clear)(PyThreadState *);
-PyThreadState_Clear	f	ao		void (PyThreadState_Clear)(PyThreadState *);
-PyThreadState_Clear	f	e8	@15	void (PyThreadState_Clear)(PyThreadState *);
-PyThreadState_Delete	f	3j	@2	void (PyThreadState_Delete)(PyThreadState *);
-PyThreadState_Delete	f	ao		void (PyThreadState_Delete)(PyThreadState *);
-PyThreadState_Delete	f	e8	@15	void (PyThreadState_Delete)(PyThreadState *);
+PyThreadState_Clear	f	sf	@2	void (PyThreadState_Clear)(PyThreadState *);
+PyThreadState_Delete	f	sf	@2	void (PyThreadState_Delete)(PyThreadState *);
 PyThreadState_DeleteCurrent	f	sf		void (PyThreadState_DeleteCurrent)(void);
 PyThreadState_Ensure	f	g0	@15	PyThreadStateToken *(PyThreadState_Ensure)(PyInterpreterGuard *guard);
 PyThreadState_EnsureFromView	f	g0	@15	PyThreadStateToken *(PyThreadState_EnsureFromView)(PyInterpreterView *view);
 PyThreadState_EnterTracing	f	sc		void (PyThreadState_EnterTracing)(PyThreadState *tstate);
-PyThreadState_GET	m	3j	@2	0
-PyThreadState_GET	m	ao		0
-PyThreadState_GET	m	e8	@15	0
-PyThreadState_Get	f	3j	@2	PyThreadState *(PyThreadState_Get)(void);
-PyThreadState_Get	f	ao		PyThreadState *(PyThreadState_Get)(void);
-PyThreadState_Get	f	e8	@15	PyThreadState *(PyThreadState_Get)(void);
-PyThreadState_GetDict	f	3j	@2	PyObject *(PyThreadState_GetDict)(void);
-PyThreadState_GetDict	f	ao		PyObject *(PyThreadState_GetDict)(void);
-PyThreadState_GetDict	f	e8	@15	PyObject *(PyThreadState_GetDict)(void);
-PyThreadState_GetFrame	f	3j	@9	PyFrameObject *(PyThreadState_GetFrame)(PyThreadState *tstate);
-PyThreadState_GetFrame	f	ao		PyFrameObject *(PyThreadState_GetFrame)(PyThreadState *tstate);
-PyThreadState_GetFrame	f	e8	@15	PyFrameObject *(PyThreadState_GetFrame)(PyThreadState *tstate);
-PyThreadState_GetID	f	3j	@9	uint64_t (PyThreadState_GetID)(PyThreadState *tstate);
-PyThreadState_GetID	f	ao		uint64_t (PyThreadState_GetID)(PyThreadState *tstate);
-PyThreadState_GetID	f	e8	@15	uint64_t (PyThreadState_GetID)(PyThreadState *tstate);
-PyThreadState_GetInterpreter	f	3j	@9	PyInterpreterState *(PyThreadState_GetInterpreter)(PyThreadState *tstate);
-PyThreadState_GetInterpreter	f	ao		PyInterpreterState *(PyThreadState_GetInterpreter)(PyThreadState *tstate);
-PyThreadState_GetInterpreter	f	e8	@15	PyInterpreterState *(PyThreadState_GetInterpreter)(PyThreadState *tstate);
+PyThreadState_GET	m	sf	@2	0
+PyThreadState_Get	f	sf	@2	PyThreadState *(PyThreadState_Get)(void);
+PyThreadState_GetDict	f	sf	@2	PyObject *(PyThreadState_GetDict)(void);
+PyThreadState_GetFrame	f	sf	@9	PyFrameObject *(PyThreadState_GetFrame)(PyThreadState *tstate);
+PyThreadState_GetID	f	sf	@9	uint64_t (PyThreadState_GetID)(PyThreadState *tstate);
+PyThreadState_GetInterpreter	f	sf	@9	PyInterpreterState *(PyThreadState_GetInterpreter)(PyThreadState *tstate);
 PyThreadState_GetUnchecked	f	s0		PyThreadState *(PyThreadState_GetUnchecked)(void);
 PyThreadState_LeaveTracing	f	sc		void (PyThreadState_LeaveTracing)(PyThreadState *tstate);
-PyThreadState_New	f	3j	@2	PyThreadState *(PyThreadState_New)(PyInterpreterState *);
-PyThreadState_New	f	ao		PyThreadState *(PyThreadState_New)(PyInterpreterState *);
-PyThreadState_New	f	e8	@15	PyThreadState *(PyThreadState_New)(PyInterpreterState *);
+PyThreadState_New	f	sf	@2	PyThreadState *(PyThreadState_New)(PyInterpreterState *);
 PyThreadState_Next	f	sf		PyThreadState *(PyThreadState_Next)(PyThreadState *);
 PyThreadState_Release	f	g0	@15	void (PyThreadState_Release)(PyThreadStateToken *tstate);
-PyThreadState_SetAsyncExc	f	3j	@2	int (PyThreadState_SetAsyncExc)(unsigned long, PyObject *);
-PyThreadState_SetAsyncExc	f	ao		int (PyThreadState_SetAsyncExc)(unsigned long, PyObject *);
-PyThreadState_SetAsyncExc	f	e8	@15	int (PyThreadState_SetAsyncExc)(unsigned long, PyObject *);
-PyThreadState_Swap	f	3j	@2	PyThreadState *(PyThreadState_Swap)(PyThreadState *);
-PyThreadState_Swap	f	ao		PyThreadState *(PyThreadState_Swap)(PyThreadState *);
-PyThreadState_Swap	f	e8	@15	PyThreadState *(PyThreadState_Swap)(PyThreadState *);
-PyThread_GetInfo	f	3j	@3	PyObject *(PyThread_GetInfo)(void);
-PyThread_GetInfo	f	ao		PyObject *(PyThread_GetInfo)(void);
-PyThread_GetInfo	f	e8	@15	PyObject *(PyThread_GetInfo)(void);
-PyThread_ReInitTLS	f	3j	@2	void (PyThread_ReInitTLS)(void);
-PyThread_ReInitTLS	f	ao		void (PyThread_ReInitTLS)(void);
-PyThread_ReInitTLS	f	e8	@15	void (PyThread_ReInitTLS)(void);
-PyThread_acquire_lock	f	3j	@2	int (PyThread_acquire_lock)(PyThread_type_lock, int);
-PyThread_acquire_lock	f	ao		int (PyThread_acquire_lock)(PyThread_type_lock, int);
-PyThread_acquire_lock	f	e8	@15	int (PyThread_acquire_lock)(PyThread_type_lock, int);
-PyThread_acquire_lock_timed	f	3j	@2	PyLockStatus (PyThread_acquire_lock_timed)(PyThread_type_lock, long long microseconds, int intr_flag);
-PyThread_acquire_lock_timed	f	ao		PyLockStatus (PyThread_acquire_lock_timed)(PyThread_type_lock, long long microseconds, int intr_flag);
-PyThread_acquire_lock_timed	f	e8	@15	PyLockStatus (PyThread_acquire_lock_timed)(PyThread_type_lock, long long microseconds, int intr_flag);
-PyThread_allocate_lock	f	3j	@2	PyThread_type_lock (PyThread_allocate_lock)(void);
-PyThread_allocate_lock	f	ao		PyThread_type_lock (PyThread_allocate_lock)(void);
-PyThread_allocate_lock	f	e8	@15	PyThread_type_lock (PyThread_allocate_lock)(void);
-PyThread_create_key	f	3j	@2	int (PyThread_create_key)(void);
-PyThread_create_key	f	ao		int (PyThread_create_key)(void);
-PyThread_create_key	f	e8	@15	int (PyThread_create_key)(void);
-PyThread_delete_key	f	3j	@2	void (PyThread_delete_key)(int key);
-PyThread_delete_key	f	ao		void (PyThread_delete_key)(int key);
-PyThread_delete_key	f	e8	@15	void (PyThread_delete_key)(int key);
-PyThread_delete_key_value	f	3j	@2	void (PyThread_delete_key_value)(int key);
-PyThread_delete_key_value	f	ao		void (PyThread_delete_key_value)(int key);
-PyThread_delete_key_value	f	e8	@15	void (PyThread_delete_key_value)(int key);
-PyThread_exit_thread	f	3j	@2	_Noreturn void (PyThread_exit_thread)(void);
-PyThread_exit_thread	f	ao		_Noreturn void (PyThread_exit_thread)(void);
-PyThread_exit_thread	f	e8	@15	_Noreturn void (PyThread_exit_thread)(void);
-PyThread_free_lock	f	3j	@2	void (PyThread_free_lock)(PyThread_type_lock);
-PyThread_free_lock	f	ao		void (PyThread_free_lock)(PyThread_type_lock);
-PyThread_free_lock	f	e8	@15	void (PyThread_free_lock)(PyThread_type_lock);
-PyThread_get_key_value	f	3j	@2	void *(PyThread_get_key_value)(int key);
-PyThread_get_key_value	f	ao		void *(PyThread_get_key_value)(int key);
-PyThread_get_key_value	f	e8	@15	void *(PyThread_get_key_value)(int key);
-PyThread_get_stacksize	f	3j	@2	size_t (PyThread_get_stacksize)(void);
-PyThread_get_stacksize	f	ao		size_t (PyThread_get_stacksize)(void);
-PyThread_get_stacksize	f	e8	@15	size_t (PyThread_get_stacksize)(void);
-PyThread_get_thread_ident	f	3j	@2	unsigned long (PyThread_get_thread_ident)(void);
-PyThread_get_thread_ident	f	ao		unsigned long (PyThread_get_thread_ident)(void);
-PyThread_get_thread_ident	f	e8	@15	unsigned long (PyThread_get_thread_ident)(void);
-PyThread_get_thread_native_id	f	3j	@2	unsigned long (PyThread_get_thread_native_id)(void);
-PyThread_get_thread_native_id	f	ao		unsigned long (PyThread_get_thread_native_id)(void);
-PyThread_get_thread_native_id	f	e8	@15	unsigned long (PyThread_get_thread_native_id)(void);
-PyThread_init_thread	f	3j	@2	void (PyThread_init_thread)(void);
-PyThread_init_thread	f	ao		void (PyThread_init_thread)(void);
-PyThread_init_thread	f	e8	@15	void (PyThread_init_thread)(void);
-PyThread_release_lock	f	3j	@2	void (PyThread_release_lock)(PyThread_type_lock);
-PyThread_release_lock	f	ao		void (PyThread_release_lock)(PyThread_type_lock);
-PyThread_release_lock	f	e8	@15	void (PyThread_release_lock)(PyThread_type_lock);
-PyThread_set_key_value	f	3j	@2	int (PyThread_set_key_value)(int key, void *value);
-PyThread_set_key_value	f	ao		int (PyThread_set_key_value)(int key, void *value);
-PyThread_set_key_value	f	e8	@15	int (PyThread_set_key_value)(int key, void *value);
-PyThread_set_stacksize	f	3j	@2	int (PyThread_set_stacksize)(size_t);
-PyThread_set_stacksize	f	ao		int (PyThread_set_stacksize)(size_t);
-PyThread_set_stacksize	f	e8	@15	int (PyThread_set_stacksize)(size_t);
-PyThread_start_new_thread	f	3j	@2	unsigned long (PyThread_start_new_thread)(void (*)(void *), void *);
-PyThread_start_new_thread	f	ao		unsigned long (PyThread_start_new_thread)(void (*)(void *), void *);
-PyThread_start_new_thread	f	e8	@15	unsigned long (PyThread_start_new_thread)(void (*)(void *), void *);
-PyThread_tss_alloc	f	3j	@7	Py_tss_t *(PyThread_tss_alloc)(void);
-PyThread_tss_alloc	f	ao		Py_tss_t *(PyThread_tss_alloc)(void);
-PyThread_tss_alloc	f	e8	@15	Py_tss_t *(PyThread_tss_alloc)(void);
-PyThread_tss_create	f	3j	@7	int (PyThread_tss_create)(Py_tss_t *key);
-PyThread_tss_create	f	ao		int (PyThread_tss_create)(Py_tss_t *key);
-PyThread_tss_create	f	e8	@15	int (PyThread_tss_create)(Py_tss_t *key);
-PyThread_tss_delete	f	3j	@7	void (PyThread_tss_delete)(Py_tss_t *key);
-PyThread_tss_delete	f	ao		void (PyThread_tss_delete)(Py_tss_t *key);
-PyThread_tss_delete	f	e8	@15	void (PyThread_tss_delete)(Py_tss_t *key);
-PyThread_tss_free	f	3j	@7	void (PyThread_tss_free)(Py_tss_t *key);
-PyThread_tss_free	f	ao		void (PyThread_tss_free)(Py_tss_t *key);
-PyThread_tss_free	f	e8	@15	void (PyThread_tss_free)(Py_tss_t *key);
-PyThread_tss_get	f	3j	@7	void *(PyThread_tss_get)(Py_tss_t *key);
-PyThread_tss_get	f	ao		void *(PyThread_tss_get)(Py_tss_t *key);
-PyThread_tss_get	f	e8	@15	void *(PyThread_tss_get)(Py_tss_t *key);
-PyThread_tss_is_created	f	3j	@7	int (PyThread_tss_is_created)(Py_tss_t *key);
-PyThread_tss_is_created	f	ao		int (PyThread_tss_is_created)(Py_tss_t *key);
-PyThread_tss_is_created	f	e8	@15	int (PyThread_tss_is_created)(Py_tss_t *key);
-PyThread_tss_set	f	3j	@7	int (PyThread_tss_set)(Py_tss_t *key, void *value);
-PyThread_tss_set	f	ao		int (PyThread_tss_set)(Py_tss_t *key, void *value);
-PyThread_tss_set	f	e8	@15	int (PyThread_tss_set)(Py_tss_t *key, void *value);
-PyThread_type_lock	t	3j	@2	typedef void *PyThread_type_lock;
-PyThread_type_lock	t	ao		typedef void *PyThread_type_lock;
-PyThread_type_lock	t	e8	@15	typedef void *PyThread_type_lock;
+PyThreadState_SetAsyncExc	f	sf	@2	int (PyThreadState_SetAsyncExc)(unsigned long, PyObject *);
+PyThreadState_Swap	f	sf	@2	PyThreadState *(PyThreadState_Swap)(PyThreadState *);
+PyThread_GetInfo	f	sf	@3	PyObject *(PyThread_GetInfo)(void);
+PyThread_ReInitTLS	f	sf	@2	void (PyThread_ReInitTLS)(void);
+PyThread_acquire_lock	f	sf	@2	int (PyThread_acquire_lock)(PyThread_type_lock, int);
+PyThread_acquire_lock_timed	f	sf	@2	PyLockStatus (PyThread_acquire_lock_timed)(PyThread_type_lock, long long microseconds, int intr_flag);
+PyThread_allocate_lock	f	sf	@2	PyThread_type_lock (PyThread_allocate_lock)(void);
+PyThread_create_key	f	sf	@2	int (PyThread_create_key)(void);
+PyThread_delete_key	f	sf	@2	void (PyThread_delete_key)(int key);
+PyThread_delete_key_value	f	sf	@2	void (PyThread_delete_key_value)(int key);
+PyThread_exit_thread	f	sf	@2	_Noreturn void (PyThread_exit_thread)(void);
+PyThread_free_lock	f	sf	@2	void (PyThread_free_lock)(PyThread_type_lock);
+PyThread_get_key_value	f	sf	@2	void *(PyThread_get_key_value)(int key);
+PyThread_get_stacksize	f	sf	@2	size_t (PyThread_get_stacksize)(void);
+PyThread_get_thread_ident	f	sf	@2	unsigned long (PyThread_get_thread_ident)(void);
+PyThread_get_thread_native_id	f	sf	@2	unsigned long (PyThread_get_thread_native_id)(void);
+PyThread_init_thread	f	sf	@2	void (PyThread_init_thread)(void);
+PyThread_release_lock	f	sf	@2	void (PyThread_release_lock)(PyThread_type_lock);
+PyThread_set_key_value	f	sf	@2	int (PyThread_set_key_value)(int key, void *value);
+PyThread_set_stacksize	f	sf	@2	int (PyThread_set_stacksize)(size_t);
+PyThread_start_new_thread	f	sf	@2	unsigned long (PyThread_start_new_thread)(void (*)(void *), void *);
+PyThread_tss_alloc	f	sf	@7	Py_tss_t *(PyThread_tss_alloc)(void);
+PyThread_tss_create	f	sf	@7	int (PyThread_tss_create)(Py_tss_t *key);
+PyThread_tss_delete	f	sf	@7	void (PyThread_tss_delete)(Py_tss_t *key);
+PyThread_tss_free	f	sf	@7	void (PyThread_tss_free)(Py_tss_t *key);
+PyThread_tss_get	f	sf	@7	void *(PyThread_tss_get)(Py_tss_t *key);
+PyThread_tss_is_created	f	sf	@7	int (PyThread_tss_is_created)(Py_tss_t *key);
+PyThread_tss_set	f	sf	@7	int (PyThread_tss_set)(Py_tss_t *key, void *value);
+PyThread_type_lock	t	sf	@2	typedef void *PyThread_type_lock;
 PyTimeZone_FromOffset	m	sf	datetime.h	1
 PyTimeZone_FromOffsetAndName	m	sf	datetime.h	2
 PyTime_AsSecondsDouble	f	s0		double (PyTime_AsSecondsDouble)(PyTime_t t);
@@ -6814,18 +3566,10 @@ PyTime_PerfCounterRaw	f	s0		int (PyTime_PerfCounterRaw)(PyTime_t *result);
 PyTime_Time	f	s0		int (PyTime_Time)(PyTime_t *result);
 PyTime_TimeRaw	f	s0		int (PyTime_TimeRaw)(PyTime_t *result);
 PyTime_t	t	s0		typedef int64_t PyTime_t;
-PyTraceBack_Check	m	3j	@2	1
-PyTraceBack_Check	m	ao		1
-PyTraceBack_Check	m	e8	@15	1
-PyTraceBack_Here	f	3j	@2	int (PyTraceBack_Here)(PyFrameObject *);
-PyTraceBack_Here	f	ao		int (PyTraceBack_Here)(PyFrameObject *);
-PyTraceBack_Here	f	e8	@15	int (PyTraceBack_Here)(PyFrameObject *);
-PyTraceBack_Print	f	3j	@2	int (PyTraceBack_Print)(PyObject *, PyObject *);
-PyTraceBack_Print	f	ao		int (PyTraceBack_Print)(PyObject *, PyObject *);
-PyTraceBack_Print	f	e8	@15	int (PyTraceBack_Print)(PyObject *, PyObject *);
-PyTraceBack_Type	v	3j	@2	extern PyTypeObject PyTraceBack_Type;
-PyTraceBack_Type	v	ao		extern PyTypeObject PyTraceBack_Type;
-PyTraceBack_Type	v	e8	@15	extern PyTypeObject PyTraceBack_Type;
+PyTraceBack_Check	m	sf	@2	1
+PyTraceBack_Here	f	sf	@2	int (PyTraceBack_Here)(PyFrameObject *);
+PyTraceBack_Print	f	sf	@2	int (PyTraceBack_Print)(PyObject *, PyObject *);
+PyTraceBack_Type	v	sf	@2	extern PyTypeObject PyTraceBack_Type;
 PyTraceInfo	l	4		48 8 code:0:8 bounds:8:40
 PyTraceInfo	t	4		typedef struct { PyCodeObject *code; PyCodeAddressRange bounds; } PyTraceInfo;
 PyTraceMalloc_Track	f	sf		int (PyTraceMalloc_Track)(unsigned int domain, uintptr_t ptr, size_t size);
@@ -6844,256 +3588,123 @@ PyTracebackObject	t	sf		typedef struct _traceback PyTracebackObject;
 PyTrash_UNWIND_LEVEL	c	3		50
 PyTryBlock	l	3	frameobject.h	12 4 b_type:0:4 b_handler:4:4 b_level:8:4
 PyTryBlock	t	3	frameobject.h	typedef struct { int b_type; int b_handler; int b_level; } PyTryBlock;
-PyTupleIter_Type	v	3j	@2	extern PyTypeObject PyTupleIter_Type;
-PyTupleIter_Type	v	ao		extern PyTypeObject PyTupleIter_Type;
-PyTupleIter_Type	v	e8	@15	extern PyTypeObject PyTupleIter_Type;
+PyTupleIter_Type	v	sf	@2	extern PyTypeObject PyTupleIter_Type;
 PyTupleObject	l	2o		40 8 ob_base:0:24 ob_hash:24:8 ob_item:32:8
 PyTupleObject	l	3k		48 8 ob_base:0:40 ob_item:40:8
 PyTupleObject	l	lc		56 8 ob_base:0:40 ob_hash:40:8 ob_item:48:8
 PyTupleObject	l	v		32 8 ob_base:0:24 ob_item:24:8
 PyTupleObject	t	4f		typedef struct { PyVarObject ob_base; PyObject *ob_item[1]; } PyTupleObject;
 PyTupleObject	t	o0		typedef struct { PyVarObject ob_base; Py_hash_t ob_hash; PyObject *ob_item[1]; } PyTupleObject;
-PyTuple_Check	m	3j	@2	1
-PyTuple_Check	m	ao		1
-PyTuple_Check	m	e8	@15	1
-PyTuple_CheckExact	m	3j	@2	1
-PyTuple_CheckExact	m	ao		1
-PyTuple_CheckExact	m	e8	@15	1
+PyTuple_Check	m	sf	@2	1
+PyTuple_CheckExact	m	sf	@2	1
 PyTuple_FromArray	f	g0		PyObject *(PyTuple_FromArray)(PyObject *const *array, Py_ssize_t size);
 PyTuple_GET_ITEM	m	sf		2
 PyTuple_GET_SIZE	f	sc		Py_ssize_t (PyTuple_GET_SIZE)(PyObject *op);
 PyTuple_GET_SIZE	m	sf		1
-PyTuple_GetItem	f	3j	@2	PyObject *(PyTuple_GetItem)(PyObject *, Py_ssize_t);
-PyTuple_GetItem	f	ao		PyObject *(PyTuple_GetItem)(PyObject *, Py_ssize_t);
-PyTuple_GetItem	f	e8	@15	PyObject *(PyTuple_GetItem)(PyObject *, Py_ssize_t);
-PyTuple_GetSlice	f	3j	@2	PyObject *(PyTuple_GetSlice)(PyObject *, Py_ssize_t, Py_ssize_t);
-PyTuple_GetSlice	f	ao		PyObject *(PyTuple_GetSlice)(PyObject *, Py_ssize_t, Py_ssize_t);
-PyTuple_GetSlice	f	e8	@15	PyObject *(PyTuple_GetSlice)(PyObject *, Py_ssize_t, Py_ssize_t);
-PyTuple_New	f	3j	@2	PyObject *(PyTuple_New)(Py_ssize_t size);
-PyTuple_New	f	ao		PyObject *(PyTuple_New)(Py_ssize_t size);
-PyTuple_New	f	e8	@15	PyObject *(PyTuple_New)(Py_ssize_t size);
-PyTuple_Pack	f	3j	@2	PyObject *(PyTuple_Pack)(Py_ssize_t, ...);
-PyTuple_Pack	f	ao		PyObject *(PyTuple_Pack)(Py_ssize_t, ...);
-PyTuple_Pack	f	e8	@15	PyObject *(PyTuple_Pack)(Py_ssize_t, ...);
+PyTuple_GetItem	f	sf	@2	PyObject *(PyTuple_GetItem)(PyObject *, Py_ssize_t);
+PyTuple_GetSlice	f	sf	@2	PyObject *(PyTuple_GetSlice)(PyObject *, Py_ssize_t, Py_ssize_t);
+PyTuple_New	f	sf	@2	PyObject *(PyTuple_New)(Py_ssize_t size);
+PyTuple_Pack	f	sf	@2	PyObject *(PyTuple_Pack)(Py_ssize_t, ...);
 PyTuple_SET_ITEM	f	sc		void (PyTuple_SET_ITEM)(PyObject *op, Py_ssize_t index, PyObject *value);
 PyTuple_SET_ITEM	m	sf		3
-PyTuple_SetItem	f	3j	@2	int (PyTuple_SetItem)(PyObject *, Py_ssize_t, PyObject *);
-PyTuple_SetItem	f	ao		int (PyTuple_SetItem)(PyObject *, Py_ssize_t, PyObject *);
-PyTuple_SetItem	f	e8	@15	int (PyTuple_SetItem)(PyObject *, Py_ssize_t, PyObject *);
-PyTuple_Size	f	3j	@2	Py_ssize_t (PyTuple_Size)(PyObject *);
-PyTuple_Size	f	ao		Py_ssize_t (PyTuple_Size)(PyObject *);
-PyTuple_Size	f	e8	@15	Py_ssize_t (PyTuple_Size)(PyObject *);
-PyTuple_Type	v	3j	@2	extern PyTypeObject PyTuple_Type;
-PyTuple_Type	v	ao		extern PyTypeObject PyTuple_Type;
-PyTuple_Type	v	e8	@15	extern PyTypeObject PyTuple_Type;
+PyTuple_SetItem	f	sf	@2	int (PyTuple_SetItem)(PyObject *, Py_ssize_t, PyObject *);
+PyTuple_Size	f	sf	@2	Py_ssize_t (PyTuple_Size)(PyObject *);
+PyTuple_Type	v	sf	@2	extern PyTypeObject PyTuple_Type;
 PyTypeObject	l	1c		416 8 ob_base:0:24 tp_name:24:8 tp_basicsize:32:8 tp_itemsize:40:8 tp_dealloc:48:8 tp_vectorcall_offset:56:8 tp_getattr:64:8 tp_setattr:72:8 tp_as_async:80:8 tp_repr:88:8 tp_as_number:96:8 tp_as_sequence:104:8 tp_as_mapping:112:8 tp_hash:120:8 tp_call:128:8 tp_str:136:8 tp_getattro:144:8 tp_setattro:152:8 tp_as_buffer:160:8 tp_flags:168:8 tp_doc:176:8 tp_traverse:184:8 tp_clear:192:8 tp_richcompare:200:8 tp_weaklistoffset:208:8 tp_iter:216:8 tp_iternext:224:8 tp_methods:232:8 tp_members:240:8 tp_getset:248:8 tp_base:256:8 tp_dict:264:8 tp_descr_get:272:8 tp_descr_set:280:8 tp_dictoffset:288:8 tp_init:296:8 tp_alloc:304:8 tp_new:312:8 tp_free:320:8 tp_is_gc:328:8 tp_bases:336:8 tp_mro:344:8 tp_cache:352:8 tp_subclasses:360:8 tp_weaklist:368:8 tp_del:376:8 tp_version_tag:384:4 tp_finalize:392:8 tp_vectorcall:400:8 tp_watched:408:1 tp_versions_used:410:2
 PyTypeObject	l	1s		424 8 ob_base:0:24 tp_name:24:8 tp_basicsize:32:8 tp_itemsize:40:8 tp_dealloc:48:8 tp_vectorcall_offset:56:8 tp_getattr:64:8 tp_setattr:72:8 tp_as_async:80:8 tp_repr:88:8 tp_as_number:96:8 tp_as_sequence:104:8 tp_as_mapping:112:8 tp_hash:120:8 tp_call:128:8 tp_str:136:8 tp_getattro:144:8 tp_setattro:152:8 tp_as_buffer:160:8 tp_flags:168:8 tp_doc:176:8 tp_traverse:184:8 tp_clear:192:8 tp_richcompare:200:8 tp_weaklistoffset:208:8 tp_iter:216:8 tp_iternext:224:8 tp_methods:232:8 tp_members:240:8 tp_getset:248:8 tp_base:256:8 tp_dict:264:8 tp_descr_get:272:8 tp_descr_set:280:8 tp_dictoffset:288:8 tp_init:296:8 tp_alloc:304:8 tp_new:312:8 tp_free:320:8 tp_is_gc:328:8 tp_bases:336:8 tp_mro:344:8 tp_cache:352:8 tp_subclasses:360:8 tp_weaklist:368:8 tp_del:376:8 tp_version_tag:384:4 tp_finalize:392:8 tp_vectorcall:400:8 tp_watched:408:1 tp_versions_used:410:2 _tp_iteritem:416:8
 PyTypeObject	l	7		408 8 ob_base:0:24 tp_name:24:8 tp_basicsize:32:8 tp_itemsize:40:8 tp_dealloc:48:8 tp_vectorcall_offset:56:8 tp_getattr:64:8 tp_setattr:72:8 tp_as_async:80:8 tp_repr:88:8 tp_as_number:96:8 tp_as_sequence:104:8 tp_as_mapping:112:8 tp_hash:120:8 tp_call:128:8 tp_str:136:8 tp_getattro:144:8 tp_setattro:152:8 tp_as_buffer:160:8 tp_flags:168:8 tp_doc:176:8 tp_traverse:184:8 tp_clear:192:8 tp_richcompare:200:8 tp_weaklistoffset:208:8 tp_iter:216:8 tp_iternext:224:8 tp_methods:232:8 tp_members:240:8 tp_getset:248:8 tp_base:256:8 tp_dict:264:8 tp_descr_get:272:8 tp_descr_set:280:8 tp_dictoffset:288:8 tp_init:296:8 tp_alloc:304:8 tp_new:312:8 tp_free:320:8 tp_is_gc:328:8 tp_bases:336:8 tp_mro:344:8 tp_cache:352:8 tp_subclasses:360:8 tp_weaklist:368:8 tp_del:376:8 tp_version_tag:384:4 tp_finalize:392:8 tp_vectorcall:400:8
 PyTypeObject	l	8		416 8 ob_base:0:24 tp_name:24:8 tp_basicsize:32:8 tp_itemsize:40:8 tp_dealloc:48:8 tp_vectorcall_offset:56:8 tp_getattr:64:8 tp_setattr:72:8 tp_as_async:80:8 tp_repr:88:8 tp_as_number:96:8 tp_as_sequence:104:8 tp_as_mapping:112:8 tp_hash:120:8 tp_call:128:8 tp_str:136:8 tp_getattro:144:8 tp_setattro:152:8 tp_as_buffer:160:8 tp_flags:168:8 tp_doc:176:8 tp_traverse:184:8 tp_clear:192:8 tp_richcompare:200:8 tp_weaklistoffset:208:8 tp_iter:216:8 tp_iternext:224:8 tp_methods:232:8 tp_members:240:8 tp_getset:248:8 tp_base:256:8 tp_dict:264:8 tp_descr_get:272:8 tp_descr_set:280:8 tp_dictoffset:288:8 tp_init:296:8 tp_alloc:304:8 tp_new:312:8 tp_free:320:8 tp_is_gc:328:8 tp_bases:336:8 tp_mro:344:8 tp_cache:352:8 tp_subclasses:360:8 tp_weaklist:368:8 tp_del:376:8 tp_version_tag:384:4 tp_finalize:392:8 tp_vectorcall:400:8 tp_watched:408:1
 PyTypeObject	l	ao		432 8 ob_base:0:40 tp_name:40:8 tp_basicsize:48:8 tp_itemsize:56:8 tp_dealloc:64:8 tp_vectorcall_offset:72:8 tp_getattr:80:8 tp_setattr:88:8 tp_as_async:96:8 tp_repr:104:8 tp_as_number:112:8 tp_as_sequence:120:8 tp_as_mapping:128:8 tp_hash:136:8 tp_call:144:8 tp_str:152:8 tp_getattro:160:8 tp_setattro:168:8 tp_as_buffer:176:8 tp_flags:184:8 tp_doc:192:8 tp_traverse:200:8 tp_clear:208:8 tp_richcompare:216:8 tp_weaklistoffset:224:8 tp_iter:232:8 tp_iternext:240:8 tp_methods:248:8 tp_members:256:8 tp_getset:264:8 tp_base:272:8 tp_dict:280:8 tp_descr_get:288:8 tp_descr_set:296:8 tp_dictoffset:304:8 tp_init:312:8 tp_alloc:320:8 tp_new:328:8 tp_free:336:8 tp_is_gc:344:8 tp_bases:352:8 tp_mro:360:8 tp_cache:368:8 tp_subclasses:376:8 tp_weaklist:384:8 tp_del:392:8 tp_version_tag:400:4 tp_finalize:408:8 tp_vectorcall:416:8 tp_watched:424:1 tp_versions_used:426:2
 PyTypeObject	l	e8		440 8 ob_base:0:40 tp_name:40:8 tp_basicsize:48:8 tp_itemsize:56:8 tp_dealloc:64:8 tp_vectorcall_offset:72:8 tp_getattr:80:8 tp_setattr:88:8 tp_as_async:96:8 tp_repr:104:8 tp_as_number:112:8 tp_as_sequence:120:8 tp_as_mapping:128:8 tp_hash:136:8 tp_call:144:8 tp_str:152:8 tp_getattro:160:8 tp_setattro:168:8 tp_as_buffer:176:8 tp_flags:184:8 tp_doc:192:8 tp_traverse:200:8 tp_clear:208:8 tp_richcompare:216:8 tp_weaklistoffset:224:8 tp_iter:232:8 tp_iternext:240:8 tp_methods:248:8 tp_members:256:8 tp_getset:264:8 tp_base:272:8 tp_dict:280:8 tp_descr_get:288:8 tp_descr_set:296:8 tp_dictoffset:304:8 tp_init:312:8 tp_alloc:320:8 tp_new:328:8 tp_free:336:8 tp_is_gc:344:8 tp_bases:352:8 tp_mro:360:8 tp_cache:368:8 tp_subclasses:376:8 tp_weaklist:384:8 tp_del:392:8 tp_version_tag:400:4 tp_finalize:408:8 tp_vectorcall:416:8 tp_watched:424:1 tp_versions_used:426:2 _tp_iteritem:432:8
-PyTypeObject	t	3j	@2	typedef struct _typeobject PyTypeObject;
-PyTypeObject	t	ao		typedef struct _typeobject PyTypeObject;
-PyTypeObject	t	e8	@15	typedef struct _typeobject PyTypeObject;
+PyTypeObject	t	sf	@2	typedef struct _typeobject PyTypeObject;
 PyType_AddWatcher	f	s8		int (PyType_AddWatcher)(PyType_WatchCallback callback);
-PyType_Check	f	3g	@2	int (PyType_Check)(PyObject *op);
-PyType_Check	f	ao		int (PyType_Check)(PyObject *op);
-PyType_Check	f	e8	@15	int (PyType_Check)(PyObject *op);
+PyType_Check	f	sc	@2	int (PyType_Check)(PyObject *op);
 PyType_Check	m	3	@2	1
-PyType_Check	m	3g	@2-10	1
-PyType_Check	m	ow		1
-PyType_CheckExact	f	3g	@2	int (PyType_CheckExact)(PyObject *op);
-PyType_CheckExact	f	ao		int (PyType_CheckExact)(PyObject *op);
-PyType_CheckExact	f	e8	@15	int (PyType_CheckExact)(PyObject *op);
+PyType_Check	m	sc	@2-10	1
+PyType_CheckExact	f	sc	@2	int (PyType_CheckExact)(PyObject *op);
 PyType_CheckExact	m	3	@2	1
-PyType_CheckExact	m	3g	@2-10	1
-PyType_CheckExact	m	ow		1
-PyType_ClearCache	f	3j	@2	unsigned int (PyType_ClearCache)(void);
-PyType_ClearCache	f	ao		unsigned int (PyType_ClearCache)(void);
-PyType_ClearCache	f	e8	@15	unsigned int (PyType_ClearCache)(void);
+PyType_CheckExact	m	sc	@2-10	1
+PyType_ClearCache	f	sf	@2	unsigned int (PyType_ClearCache)(void);
 PyType_ClearWatcher	f	s8		int (PyType_ClearWatcher)(int watcher_id);
-PyType_FastSubclass	m	3j	@2	2
-PyType_FastSubclass	m	ao		2
-PyType_FastSubclass	m	e8	@15	2
-PyType_Freeze	f	2o	@14	int (PyType_Freeze)(PyTypeObject *type);
-PyType_Freeze	f	74		int (PyType_Freeze)(PyTypeObject *type);
-PyType_Freeze	f	e8	@15	int (PyType_Freeze)(PyTypeObject *type);
-PyType_FromMetaclass	f	3c	@12	PyObject *(PyType_FromMetaclass)(PyTypeObject *, PyObject *, PyType_Spec *, PyObject *);
-PyType_FromMetaclass	f	ao		PyObject *(PyType_FromMetaclass)(PyTypeObject *, PyObject *, PyType_Spec *, PyObject *);
-PyType_FromMetaclass	f	e8	@15	PyObject *(PyType_FromMetaclass)(PyTypeObject *, PyObject *, PyType_Spec *, PyObject *);
-PyType_FromModuleAndSpec	f	3j	@9	PyObject *(PyType_FromModuleAndSpec)(PyObject *, PyType_Spec *, PyObject *);
-PyType_FromModuleAndSpec	f	ao		PyObject *(PyType_FromModuleAndSpec)(PyObject *, PyType_Spec *, PyObject *);
-PyType_FromModuleAndSpec	f	e8	@15	PyObject *(PyType_FromModuleAndSpec)(PyObject *, PyType_Spec *, PyObject *);
+PyType_FastSubclass	m	sf	@2	2
+PyType_Freeze	f	o0	@14	int (PyType_Freeze)(PyTypeObject *type);
+PyType_FromMetaclass	f	s8	@12	PyObject *(PyType_FromMetaclass)(PyTypeObject *, PyObject *, PyType_Spec *, PyObject *);
+PyType_FromModuleAndSpec	f	sf	@9	PyObject *(PyType_FromModuleAndSpec)(PyObject *, PyType_Spec *, PyObject *);
 PyType_FromSlots	f	g0	@15	PyObject *(PyType_FromSlots)(struct PySlot *slots);
-PyType_FromSpec	f	3j	@2	PyObject *(PyType_FromSpec)(PyType_Spec *);
-PyType_FromSpec	f	ao		PyObject *(PyType_FromSpec)(PyType_Spec *);
-PyType_FromSpec	f	e8	@15	PyObject *(PyType_FromSpec)(PyType_Spec *);
-PyType_FromSpecWithBases	f	3j	@3	PyObject *(PyType_FromSpecWithBases)(PyType_Spec *, PyObject *);
-PyType_FromSpecWithBases	f	ao		PyObject *(PyType_FromSpecWithBases)(PyType_Spec *, PyObject *);
-PyType_FromSpecWithBases	f	e8	@15	PyObject *(PyType_FromSpecWithBases)(PyType_Spec *, PyObject *);
-PyType_GenericAlloc	f	3j	@2	PyObject *(PyType_GenericAlloc)(PyTypeObject *, Py_ssize_t);
-PyType_GenericAlloc	f	ao		PyObject *(PyType_GenericAlloc)(PyTypeObject *, Py_ssize_t);
-PyType_GenericAlloc	f	e8	@15	PyObject *(PyType_GenericAlloc)(PyTypeObject *, Py_ssize_t);
-PyType_GenericNew	f	3j	@2	PyObject *(PyType_GenericNew)(PyTypeObject *, PyObject *, PyObject *);
-PyType_GenericNew	f	ao		PyObject *(PyType_GenericNew)(PyTypeObject *, PyObject *, PyObject *);
-PyType_GenericNew	f	e8	@15	PyObject *(PyType_GenericNew)(PyTypeObject *, PyObject *, PyObject *);
-PyType_GetBaseByToken	f	2o	@14	int (PyType_GetBaseByToken)(PyTypeObject *, void *, PyTypeObject **);
-PyType_GetBaseByToken	f	74		int (PyType_GetBaseByToken)(PyTypeObject *, void *, PyTypeObject **);
-PyType_GetBaseByToken	f	e8	@15	int (PyType_GetBaseByToken)(PyTypeObject *, void *, PyTypeObject **);
+PyType_FromSpec	f	sf	@2	PyObject *(PyType_FromSpec)(PyType_Spec *);
+PyType_FromSpecWithBases	f	sf	@3	PyObject *(PyType_FromSpecWithBases)(PyType_Spec *, PyObject *);
+PyType_GenericAlloc	f	sf	@2	PyObject *(PyType_GenericAlloc)(PyTypeObject *, Py_ssize_t);
+PyType_GenericNew	f	sf	@2	PyObject *(PyType_GenericNew)(PyTypeObject *, PyObject *, PyObject *);
+PyType_GetBaseByToken	f	o0	@14	int (PyType_GetBaseByToken)(PyTypeObject *, void *, PyTypeObject **);
 PyType_GetBaseByToken_DuringGC	f	g0	@15	int (PyType_GetBaseByToken_DuringGC)(PyTypeObject *, void *, PyTypeObject **);
 PyType_GetDict	f	s8		PyObject *(PyType_GetDict)(PyTypeObject *);
-PyType_GetFlags	f	3j	@2	unsigned long (PyType_GetFlags)(PyTypeObject *);
-PyType_GetFlags	f	ao		unsigned long (PyType_GetFlags)(PyTypeObject *);
-PyType_GetFlags	f	e8	@15	unsigned long (PyType_GetFlags)(PyTypeObject *);
-PyType_GetFullyQualifiedName	f	34	@13	PyObject *(PyType_GetFullyQualifiedName)(PyTypeObject *type);
-PyType_GetFullyQualifiedName	f	ao		PyObject *(PyType_GetFullyQualifiedName)(PyTypeObject *type);
-PyType_GetFullyQualifiedName	f	e8	@15	PyObject *(PyType_GetFullyQualifiedName)(PyTypeObject *type);
+PyType_GetFlags	f	sf	@2	unsigned long (PyType_GetFlags)(PyTypeObject *);
+PyType_GetFullyQualifiedName	f	s0	@13	PyObject *(PyType_GetFullyQualifiedName)(PyTypeObject *type);
 PyType_GetModule	f	3	@9	PyObject *(PyType_GetModule)(struct _typeobject *);
-PyType_GetModule	f	3g	@9	PyObject *(PyType_GetModule)(PyTypeObject *);
-PyType_GetModule	f	ao		PyObject *(PyType_GetModule)(PyTypeObject *);
-PyType_GetModule	f	e8	@15	PyObject *(PyType_GetModule)(PyTypeObject *);
-PyType_GetModuleByDef	f	34	@13	PyObject *(PyType_GetModuleByDef)(PyTypeObject *, PyModuleDef *);
-PyType_GetModuleByDef	f	b0		PyObject *(PyType_GetModuleByDef)(PyTypeObject *, PyModuleDef *);
-PyType_GetModuleByDef	f	e8	@15	PyObject *(PyType_GetModuleByDef)(PyTypeObject *, PyModuleDef *);
+PyType_GetModule	f	sc	@9	PyObject *(PyType_GetModule)(PyTypeObject *);
+PyType_GetModuleByDef	f	c		PyObject *(PyType_GetModuleByDef)(PyTypeObject *, PyModuleDef *);
+PyType_GetModuleByDef	f	s0	@13	PyObject *(PyType_GetModuleByDef)(PyTypeObject *, PyModuleDef *);
 PyType_GetModuleByToken	f	g0	@15	PyObject *(PyType_GetModuleByToken)(PyTypeObject *type, const void *token);
 PyType_GetModuleByToken_DuringGC	f	g0	@15	PyObject *(PyType_GetModuleByToken_DuringGC)(PyTypeObject *type, const void *token);
-PyType_GetModuleName	f	34	@13	PyObject *(PyType_GetModuleName)(PyTypeObject *type);
-PyType_GetModuleName	f	ao		PyObject *(PyType_GetModuleName)(PyTypeObject *type);
-PyType_GetModuleName	f	e8	@15	PyObject *(PyType_GetModuleName)(PyTypeObject *type);
+PyType_GetModuleName	f	s0	@13	PyObject *(PyType_GetModuleName)(PyTypeObject *type);
 PyType_GetModuleState	f	3	@9	void *(PyType_GetModuleState)(struct _typeobject *);
-PyType_GetModuleState	f	3g	@9	void *(PyType_GetModuleState)(PyTypeObject *);
-PyType_GetModuleState	f	ao		void *(PyType_GetModuleState)(PyTypeObject *);
-PyType_GetModuleState	f	e8	@15	void *(PyType_GetModuleState)(PyTypeObject *);
+PyType_GetModuleState	f	sc	@9	void *(PyType_GetModuleState)(PyTypeObject *);
 PyType_GetModuleState_DuringGC	f	g0	@15	void *(PyType_GetModuleState_DuringGC)(PyTypeObject *);
 PyType_GetModule_DuringGC	f	g0	@15	PyObject *(PyType_GetModule_DuringGC)(PyTypeObject *);
-PyType_GetName	f	3g	@11	PyObject *(PyType_GetName)(PyTypeObject *);
-PyType_GetName	f	ao		PyObject *(PyType_GetName)(PyTypeObject *);
-PyType_GetName	f	e8	@15	PyObject *(PyType_GetName)(PyTypeObject *);
-PyType_GetQualName	f	3g	@11	PyObject *(PyType_GetQualName)(PyTypeObject *);
-PyType_GetQualName	f	ao		PyObject *(PyType_GetQualName)(PyTypeObject *);
-PyType_GetQualName	f	e8	@15	PyObject *(PyType_GetQualName)(PyTypeObject *);
-PyType_GetSlot	f	3j	@4	void *(PyType_GetSlot)(PyTypeObject *, int);
-PyType_GetSlot	f	ao		void *(PyType_GetSlot)(PyTypeObject *, int);
-PyType_GetSlot	f	e8	@15	void *(PyType_GetSlot)(PyTypeObject *, int);
-PyType_GetTypeDataSize	f	3c	@12	Py_ssize_t (PyType_GetTypeDataSize)(PyTypeObject *cls);
-PyType_GetTypeDataSize	f	ao		Py_ssize_t (PyType_GetTypeDataSize)(PyTypeObject *cls);
-PyType_GetTypeDataSize	f	e8	@15	Py_ssize_t (PyType_GetTypeDataSize)(PyTypeObject *cls);
-PyType_HasFeature	f	3j	@2	int (PyType_HasFeature)(PyTypeObject *type, unsigned long feature);
-PyType_HasFeature	f	ao		int (PyType_HasFeature)(PyTypeObject *type, unsigned long feature);
-PyType_HasFeature	f	e8	@15	int (PyType_HasFeature)(PyTypeObject *type, unsigned long feature);
-PyType_IS_GC	m	3j	@2	1
-PyType_IS_GC	m	ao		1
-PyType_IS_GC	m	e8	@15	1
-PyType_IsSubtype	f	3j	@2	int (PyType_IsSubtype)(PyTypeObject *, PyTypeObject *);
-PyType_IsSubtype	f	ao		int (PyType_IsSubtype)(PyTypeObject *, PyTypeObject *);
-PyType_IsSubtype	f	e8	@15	int (PyType_IsSubtype)(PyTypeObject *, PyTypeObject *);
-PyType_Modified	f	3j	@2	void (PyType_Modified)(PyTypeObject *);
-PyType_Modified	f	ao		void (PyType_Modified)(PyTypeObject *);
-PyType_Modified	f	e8	@15	void (PyType_Modified)(PyTypeObject *);
-PyType_Ready	f	3j	@2	int (PyType_Ready)(PyTypeObject *);
-PyType_Ready	f	ao		int (PyType_Ready)(PyTypeObject *);
-PyType_Ready	f	e8	@15	int (PyType_Ready)(PyTypeObject *);
+PyType_GetName	f	sc	@11	PyObject *(PyType_GetName)(PyTypeObject *);
+PyType_GetQualName	f	sc	@11	PyObject *(PyType_GetQualName)(PyTypeObject *);
+PyType_GetSlot	f	sf	@4	void *(PyType_GetSlot)(PyTypeObject *, int);
+PyType_GetTypeDataSize	f	s8	@12	Py_ssize_t (PyType_GetTypeDataSize)(PyTypeObject *cls);
+PyType_HasFeature	f	sf	@2	int (PyType_HasFeature)(PyTypeObject *type, unsigned long feature);
+PyType_IS_GC	m	sf	@2	1
+PyType_IsSubtype	f	sf	@2	int (PyType_IsSubtype)(PyTypeObject *, PyTypeObject *);
+PyType_Modified	f	sf	@2	void (PyType_Modified)(PyTypeObject *);
+PyType_Ready	f	sf	@2	int (PyType_Ready)(PyTypeObject *);
 PyType_SUPPORTS_WEAKREFS	f	sc		int (PyType_SUPPORTS_WEAKREFS)(PyTypeObject *type);
 PyType_SUPPORTS_WEAKREFS	m	3		1
 PyType_Slot	l	sf		16 8 slot:0:4 pfunc:8:8
-PyType_Slot	t	3j	@2	typedef struct { int slot; void *pfunc; } PyType_Slot;
-PyType_Slot	t	ao		typedef struct { int slot; void *pfunc; } PyType_Slot;
-PyType_Slot	t	e8	@15	typedef struct { int slot; void *pfunc; } PyType_Slot;
+PyType_Slot	t	sf	@2	typedef struct { int slot; void *pfunc; } PyType_Slot;
 PyType_Spec	l	sf		32 8 name:0:8 basicsize:8:4 itemsize:12:4 flags:16:4 slots:24:8
-PyType_Spec	t	3j	@2	typedef struct { const char *name; int basicsize; int itemsize; unsigned int flags; PyType_Slot *slots; } PyType_Spec;
-PyType_Spec	t	ao		typedef struct { const char *name; int basicsize; int itemsize; unsigned int flags; PyType_Slot *slots; } PyType_Spec;
-PyType_Spec	t	e8	@15	typedef struct { const char *name; int basicsize; int itemsize; unsigned int flags; PyType_Slot *slots; } PyType_Spec;
-PyType_Type	v	3j	@2	extern PyTypeObject PyType_Type;
-PyType_Type	v	ao		extern PyTypeObject PyType_Type;
-PyType_Type	v	e8	@15	extern PyTypeObject PyType_Type;
+PyType_Spec	t	sf	@2	typedef struct { const char *name; int basicsize; int itemsize; unsigned int flags; PyType_Slot *slots; } PyType_Spec;
+PyType_Type	v	sf	@2	extern PyTypeObject PyType_Type;
 PyType_Unwatch	f	s8		int (PyType_Unwatch)(int watcher_id, PyObject *type);
 PyType_Watch	f	s8		int (PyType_Watch)(int watcher_id, PyObject *type);
 PyType_WatchCallback	t	s8		typedef int (*PyType_WatchCallback)(PyTypeObject *);
-PyUnicodeDecodeError_Create	f	3j	@2	PyObject *(PyUnicodeDecodeError_Create)(const char *encoding, const char *object, Py_ssize_t length, Py_ssize_t start, Py_ssize_t end, const char *reason);
-PyUnicodeDecodeError_Create	f	ao		PyObject *(PyUnicodeDecodeError_Create)(const char *encoding, const char *object, Py_ssize_t length, Py_ssize_t start, Py_ssize_t end, const char *reason);
-PyUnicodeDecodeError_Create	f	e8	@15	PyObject *(PyUnicodeDecodeError_Create)(const char *encoding, const char *object, Py_ssize_t length, Py_ssize_t start, Py_ssize_t end, const char *reason);
-PyUnicodeDecodeError_GetEncoding	f	3j	@2	PyObject *(PyUnicodeDecodeError_GetEncoding)(PyObject *);
-PyUnicodeDecodeError_GetEncoding	f	ao		PyObject *(PyUnicodeDecodeError_GetEncoding)(PyObject *);
-PyUnicodeDecodeError_GetEncoding	f	e8	@15	PyObject *(PyUnicodeDecodeError_GetEncoding)(PyObject *);
-PyUnicodeDecodeError_GetEnd	f	3j	@2	int (PyUnicodeDecodeError_GetEnd)(PyObject *, Py_ssize_t *);
-PyUnicodeDecodeError_GetEnd	f	ao		int (PyUnicodeDecodeError_GetEnd)(PyObject *, Py_ssize_t *);
-PyUnicodeDecodeError_GetEnd	f	e8	@15	int (PyUnicodeDecodeError_GetEnd)(PyObject *, Py_ssize_t *);
-PyUnicodeDecodeError_GetObject	f	3j	@2	PyObject *(PyUnicodeDecodeError_GetObject)(PyObject *);
-PyUnicodeDecodeError_GetObject	f	ao		PyObject *(PyUnicodeDecodeError_GetObject)(PyObject *);
-PyUnicodeDecodeError_GetObject	f	e8	@15	PyObject *(PyUnicodeDecodeError_GetObject)(PyObject *);
-PyUnicodeDecodeError_GetReason	f	3j	@2	PyObject *(PyUnicodeDecodeError_GetReason)(PyObject *);
-PyUnicodeDecodeError_GetReason	f	ao		PyObject *(PyUnicodeDecodeError_GetReason)(PyObject *);
-PyUnicodeDecodeError_GetReason	f	e8	@15	PyObject *(PyUnicodeDecodeError_GetReason)(PyObject *);
-PyUnicodeDecodeError_GetStart	f	3j	@2	int (PyUnicodeDecodeError_GetStart)(PyObject *, Py_ssize_t *);
-PyUnicodeDecodeError_GetStart	f	ao		int (PyUnicodeDecodeError_GetStart)(PyObject *, Py_ssize_t *);
-PyUnicodeDecodeError_GetStart	f	e8	@15	int (PyUnicodeDecodeError_GetStart)(PyObject *, Py_ssize_t *);
-PyUnicodeDecodeError_SetEnd	f	3j	@2	int (PyUnicodeDecodeError_SetEnd)(PyObject *, Py_ssize_t);
-PyUnicodeDecodeError_SetEnd	f	ao		int (PyUnicodeDecodeError_SetEnd)(PyObject *, Py_ssize_t);
-PyUnicodeDecodeError_SetEnd	f	e8	@15	int (PyUnicodeDecodeError_SetEnd)(PyObject *, Py_ssize_t);
-PyUnicodeDecodeError_SetReason	f	3j	@2	int (PyUnicodeDecodeError_SetReason)(PyObject *exc, const char *reason);
-PyUnicodeDecodeError_SetReason	f	ao		int (PyUnicodeDecodeError_SetReason)(PyObject *exc, const char *reason);
-PyUnicodeDecodeError_SetReason	f	e8	@15	int (PyUnicodeDecodeError_SetReason)(PyObject *exc, const char *reason);
-PyUnicodeDecodeError_SetStart	f	3j	@2	int (PyUnicodeDecodeError_SetStart)(PyObject *, Py_ssize_t);
-PyUnicodeDecodeError_SetStart	f	ao		int (PyUnicodeDecodeError_SetStart)(PyObject *, Py_ssize_t);
-PyUnicodeDecodeError_SetStart	f	e8	@15	int (PyUnicodeDecodeError_SetStart)(PyObject *, Py_ssize_t);
+PyUnicodeDecodeError_Create	f	sf	@2	PyObject *(PyUnicodeDecodeError_Create)(const char *encoding, const char *object, Py_ssize_t length, Py_ssize_t start, Py_ssize_t end, const char *reason);
+PyUnicodeDecodeError_GetEncoding	f	sf	@2	PyObject *(PyUnicodeDecodeError_GetEncoding)(PyObject *);
+PyUnicodeDecodeError_GetEnd	f	sf	@2	int (PyUnicodeDecodeError_GetEnd)(PyObject *, Py_ssize_t *);
+PyUnicodeDecodeError_GetObject	f	sf	@2	PyObject *(PyUnicodeDecodeError_GetObject)(PyObject *);
+PyUnicodeDecodeError_GetReason	f	sf	@2	PyObject *(PyUnicodeDecodeError_GetReason)(PyObject *);
+PyUnicodeDecodeError_GetStart	f	sf	@2	int (PyUnicodeDecodeError_GetStart)(PyObject *, Py_ssize_t *);
+PyUnicodeDecodeError_SetEnd	f	sf	@2	int (PyUnicodeDecodeError_SetEnd)(PyObject *, Py_ssize_t);
+PyUnicodeDecodeError_SetReason	f	sf	@2	int (PyUnicodeDecodeError_SetReason)(PyObject *exc, const char *reason);
+PyUnicodeDecodeError_SetStart	f	sf	@2	int (PyUnicodeDecodeError_SetStart)(PyObject *, Py_ssize_t);
 PyUnicodeEncodeError_Create	f	3		PyObject *(PyUnicodeEncodeError_Create)(const char *encoding, const Py_UNICODE *object, Py_ssize_t length, Py_ssize_t start, Py_ssize_t end, const char *reason);
-PyUnicodeEncodeError_GetEncoding	f	3j	@2	PyObject *(PyUnicodeEncodeError_GetEncoding)(PyObject *);
-PyUnicodeEncodeError_GetEncoding	f	ao		PyObject *(PyUnicodeEncodeError_GetEncoding)(PyObject *);
-PyUnicodeEncodeError_GetEncoding	f	e8	@15	PyObject *(PyUnicodeEncodeError_GetEncoding)(PyObject *);
-PyUnicodeEncodeError_GetEnd	f	3j	@2	int (PyUnicodeEncodeError_GetEnd)(PyObject *, Py_ssize_t *);
-PyUnicodeEncodeError_GetEnd	f	ao		int (PyUnicodeEncodeError_GetEnd)(PyObject *, Py_ssize_t *);
-PyUnicodeEncodeError_GetEnd	f	e8	@15	int (PyUnicodeEncodeError_GetEnd)(PyObject *, Py_ssize_t *);
-PyUnicodeEncodeError_GetObject	f	3j	@2	PyObject *(PyUnicodeEncodeError_GetObject)(PyObject *);
-PyUnicodeEncodeError_GetObject	f	ao		PyObject *(PyUnicodeEncodeError_GetObject)(PyObject *);
-PyUnicodeEncodeError_GetObject	f	e8	@15	PyObject *(PyUnicodeEncodeError_GetObject)(PyObject *);
-PyUnicodeEncodeError_GetReason	f	3j	@2	PyObject *(PyUnicodeEncodeError_GetReason)(PyObject *);
-PyUnicodeEncodeError_GetReason	f	ao		PyObject *(PyUnicodeEncodeError_GetReason)(PyObject *);
-PyUnicodeEncodeError_GetReason	f	e8	@15	PyObject *(PyUnicodeEncodeError_GetReason)(PyObject *);
-PyUnicodeEncodeError_GetStart	f	3j	@2	int (PyUnicodeEncodeError_GetStart)(PyObject *, Py_ssize_t *);
-PyUnicodeEncodeError_GetStart	f	ao		int (PyUnicodeEncodeError_GetStart)(PyObject *, Py_ssize_t *);
-PyUnicodeEncodeError_GetStart	f	e8	@15	int (PyUnicodeEncodeError_GetStart)(PyObject *, Py_ssize_t *);
-PyUnicodeEncodeError_SetEnd	f	3j	@2	int (PyUnicodeEncodeError_SetEnd)(PyObject *, Py_ssize_t);
-PyUnicodeEncodeError_SetEnd	f	ao		int (PyUnicodeEncodeError_SetEnd)(PyObject *, Py_ssize_t);
-PyUnicodeEncodeError_SetEnd	f	e8	@15	int (PyUnicodeEncodeError_SetEnd)(PyObject *, Py_ssize_t);
-PyUnicodeEncodeError_SetReason	f	3j	@2	int (PyUnicodeEncodeError_SetReason)(PyObject *exc, const char *reason);
-PyUnicodeEncodeError_SetReason	f	ao		int (PyUnicodeEncodeError_SetReason)(PyObject *exc, const char *reason);
-PyUnicodeEncodeError_SetReason	f	e8	@15	int (PyUnicodeEncodeError_SetReason)(PyObject *exc, const char *reason);
-PyUnicodeEncodeError_SetStart	f	3j	@2	int (PyUnicodeEncodeError_SetStart)(PyObject *, Py_ssize_t);
-PyUnicodeEncodeError_SetStart	f	ao		int (PyUnicodeEncodeError_SetStart)(PyObject *, Py_ssize_t);
-PyUnicodeEncodeError_SetStart	f	e8	@15	int (PyUnicodeEncodeError_SetStart)(PyObject *, Py_ssize_t);
+PyUnicodeEncodeError_GetEncoding	f	sf	@2	PyObject *(PyUnicodeEncodeError_GetEncoding)(PyObject *);
+PyUnicodeEncodeError_GetEnd	f	sf	@2	int (PyUnicodeEncodeError_GetEnd)(PyObject *, Py_ssize_t *);
+PyUnicodeEncodeError_GetObject	f	sf	@2	PyObject *(PyUnicodeEncodeError_GetObject)(PyObject *);
+PyUnicodeEncodeError_GetReason	f	sf	@2	PyObject *(PyUnicodeEncodeError_GetReason)(PyObject *);
+PyUnicodeEncodeError_GetStart	f	sf	@2	int (PyUnicodeEncodeError_GetStart)(PyObject *, Py_ssize_t *);
+PyUnicodeEncodeError_SetEnd	f	sf	@2	int (PyUnicodeEncodeError_SetEnd)(PyObject *, Py_ssize_t);
+PyUnicodeEncodeError_SetReason	f	sf	@2	int (PyUnicodeEncodeError_SetReason)(PyObject *exc, const char *reason);
+PyUnicodeEncodeError_SetStart	f	sf	@2	int (PyUnicodeEncodeError_SetStart)(PyObject *, Py_ssize_t);
 PyUnicodeErrorObject	l	3		104 8 ob_base:0:16 dict:16:8 args:24:8 traceback:32:8 context:40:8 cause:48:8 suppress_context:56:1 encoding:64:8 object:72:8 start:80:8 end:88:8 reason:96:8
 PyUnicodeErrorObject	l	3g		112 8 ob_base:0:16 dict:16:8 args:24:8 notes:32:8 traceback:40:8 context:48:8 cause:56:8 suppress_context:64:1 encoding:72:8 object:80:8 start:88:8 end:96:8 reason:104:8
 PyUnicodeErrorObject	l	ow		128 8 ob_base:0:32 dict:32:8 args:40:8 notes:48:8 traceback:56:8 context:64:8 cause:72:8 suppress_context:80:1 encoding:88:8 object:96:8 start:104:8 end:112:8 reason:120:8
 PyUnicodeErrorObject	t	3		typedef struct { PyObject ob_base; PyObject *dict; PyObject *args; PyObject *traceback; PyObject *context; PyObject *cause; char suppress_context; PyObject *encoding; PyObject *object; Py_ssize_t start; Py_ssize_t end; PyObject *reason; } PyUnicodeErrorObject;
 PyUnicodeErrorObject	t	sc		typedef struct { PyObject ob_base; PyObject *dict; PyObject *args; PyObject *notes; PyObject *traceback; PyObject *context; PyObject *cause; char suppress_context; PyObject *encoding; PyObject *object; Py_ssize_t start; Py_ssize_t end; PyObject *reason; } PyUnicodeErrorObject;
-PyUnicodeIter_Type	v	3j	@2	extern PyTypeObject PyUnicodeIter_Type;
-PyUnicodeIter_Type	v	ao		extern PyTypeObject PyUnicodeIter_Type;
-PyUnicodeIter_Type	v	e8	@15	extern PyTypeObject PyUnicodeIter_Type;
+PyUnicodeIter_Type	v	sf	@2	extern PyTypeObject PyUnicodeIter_Type;
 PyUnicodeObject	l	3c		64 8 _base:0:56 data:56:8 data.any:56:8 data.latin1:56:8 data.ucs2:56:8 data.ucs4:56:8
 PyUnicodeObject	l	p3		80 8 _base:0:72 data:72:8 data.any:72:8 data.latin1:72:8 data.ucs2:72:8 data.ucs4:72:8
 PyUnicodeObject	t	sf		typedef struct { PyCompactUnicodeObject _base; union { void *any; Py_UCS1 *latin1; Py_UCS2 *ucs2; Py_UCS4 *ucs4; } data; } PyUnicodeObject;
 PyUnicodeTranslateError_Create	f	3		PyObject *(PyUnicodeTranslateError_Create)(const Py_UNICODE *object, Py_ssize_t length, Py_ssize_t start, Py_ssize_t end, const char *reason);
-PyUnicodeTranslateError_GetEnd	f	3j	@2	int (PyUnicodeTranslateError_GetEnd)(PyObject *, Py_ssize_t *);
-PyUnicodeTranslateError_GetEnd	f	ao		int (PyUnicodeTranslateError_GetEnd)(PyObject *, Py_ssize_t *);
-PyUnicodeTranslateError_GetEnd	f	e8	@15	int (PyUnicodeTranslateError_GetEnd)(PyObject *, Py_ssize_t *);
-PyUnicodeTranslateError_GetObject	f	3j	@2	PyObject *(PyUnicodeTranslateError_GetObject)(PyObject *);
-PyUnicodeTranslateError_GetObject	f	ao		PyObject *(PyUnicodeTranslateError_GetObject)(PyObject *);
-PyUnicodeTranslateError_GetObject	f	e8	@15	PyObject *(PyUnicodeTranslateError_GetObject)(PyObject *);
-PyUnicodeTranslateError_GetReason	f	3j	@2	PyObject *(PyUnicodeTranslateError_GetReason)(PyObject *);
-PyUnicodeTranslateError_GetReason	f	ao		PyObject *(PyUnicodeTranslateError_GetReason)(PyObject *);
-PyUnicodeTranslateError_GetReason	f	e8	@15	PyObject *(PyUnicodeTranslateError_GetReason)(PyObject *);
-PyUnicodeTranslateError_GetStart	f	3j	@2	int (PyUnicodeTranslateError_GetStart)(PyObject *, Py_ssize_t *);
-PyUnicodeTranslateError_GetStart	f	ao		int (PyUnicodeTranslateError_GetStart)(PyObject *, Py_ssize_t *);
-PyUnicodeTranslateError_GetStart	f	e8	@15	int (PyUnicodeTranslateError_GetStart)(PyObject *, Py_ssize_t *);
-PyUnicodeTranslateError_SetEnd	f	3j	@2	int (PyUnicodeTranslateError_SetEnd)(PyObject *, Py_ssize_t);
-PyUnicodeTranslateError_SetEnd	f	ao		int (PyUnicodeTranslateError_SetEnd)(PyObject *, Py_ssize_t);
-PyUnicodeTranslateError_SetEnd	f	e8	@15	int (PyUnicodeTranslateError_SetEnd)(PyObject *, Py_ssize_t);
-PyUnicodeTranslateError_SetReason	f	3j	@2	int (PyUnicodeTranslateError_SetReason)(PyObject *exc, const char *reason);
-PyUnicodeTranslateError_SetReason	f	ao		int (PyUnicodeTranslateError_SetReason)(PyObject *exc, const char *reason);
-PyUnicodeTranslateError_SetReason	f	e8	@15	int (PyUnicodeTranslateError_SetReason)(PyObject *exc, const char *reason);
-PyUnicodeTranslateError_SetStart	f	3j	@2	int (PyUnicodeTranslateError_SetStart)(PyObject *, Py_ssize_t);
-PyUnicodeTranslateError_SetStart	f	ao		int (PyUnicodeTranslateError_SetStart)(PyObject *, Py_ssize_t);
-PyUnicodeTranslateError_SetStart	f	e8	@15	int (PyUnicodeTranslateError_SetStart)(PyObject *, Py_ssize_t);
+PyUnicodeTranslateError_GetEnd	f	sf	@2	int (PyUnicodeTranslateError_GetEnd)(PyObject *, Py_ssize_t *);
+PyUnicodeTranslateError_GetObject	f	sf	@2	PyObject *(PyUnicodeTranslateError_GetObject)(PyObject *);
+PyUnicodeTranslateError_GetReason	f	sf	@2	PyObject *(PyUnicodeTranslateError_GetReason)(PyObject *);
+PyUnicodeTranslateError_GetStart	f	sf	@2	int (PyUnicodeTranslateError_GetStart)(PyObject *, Py_ssize_t *);
+PyUnicodeTranslateError_SetEnd	f	sf	@2	int (PyUnicodeTranslateError_SetEnd)(PyObject *, Py_ssize_t);
+PyUnicodeTranslateError_SetReason	f	sf	@2	int (PyUnicodeTranslateError_SetReason)(PyObject *exc, const char *reason);
+PyUnicodeTranslateError_SetStart	f	sf	@2	int (PyUnicodeTranslateError_SetStart)(PyObject *, Py_ssize_t);
 PyUnicodeWriter	t	o0		typedef struct PyUnicodeWriter PyUnicodeWriter;
 PyUnicodeWriter_Create	f	o0		PyUnicodeWriter *(PyUnicodeWriter_Create)(Py_ssize_t length);
 PyUnicodeWriter_DecodeUTF8Stateful	f	o0		int (PyUnicodeWriter_DecodeUTF8Stateful)(PyUnicodeWriter *writer, const char *string, Py_ssize_t length, const char *errors, Py_ssize_t *consumed);
@@ -7119,230 +3730,103 @@ PyUnicode_AS_DATA	f	4		const char *(PyUnicode_AS_DATA)(PyObject *op);
 PyUnicode_AS_DATA	m	7		1
 PyUnicode_AS_UNICODE	f	4		Py_UNICODE *(PyUnicode_AS_UNICODE)(PyObject *op);
 PyUnicode_AS_UNICODE	m	7		1
-PyUnicode_Append	f	3j	@2	void (PyUnicode_Append)(PyObject **pleft, PyObject *right);
-PyUnicode_Append	f	ao		void (PyUnicode_Append)(PyObject **pleft, PyObject *right);
-PyUnicode_Append	f	e8	@15	void (PyUnicode_Append)(PyObject **pleft, PyObject *right);
-PyUnicode_AppendAndDel	f	3j	@2	void (PyUnicode_AppendAndDel)(PyObject **pleft, PyObject *right);
-PyUnicode_AppendAndDel	f	ao		void (PyUnicode_AppendAndDel)(PyObject **pleft, PyObject *right);
-PyUnicode_AppendAndDel	f	e8	@15	void (PyUnicode_AppendAndDel)(PyObject **pleft, PyObject *right);
-PyUnicode_AsASCIIString	f	3j	@2	PyObject *(PyUnicode_AsASCIIString)(PyObject *unicode);
-PyUnicode_AsASCIIString	f	ao		PyObject *(PyUnicode_AsASCIIString)(PyObject *unicode);
-PyUnicode_AsASCIIString	f	e8	@15	PyObject *(PyUnicode_AsASCIIString)(PyObject *unicode);
-PyUnicode_AsCharmapString	f	3j	@2	PyObject *(PyUnicode_AsCharmapString)(PyObject *unicode, PyObject *mapping);
-PyUnicode_AsCharmapString	f	ao		PyObject *(PyUnicode_AsCharmapString)(PyObject *unicode, PyObject *mapping);
-PyUnicode_AsCharmapString	f	e8	@15	PyObject *(PyUnicode_AsCharmapString)(PyObject *unicode, PyObject *mapping);
-PyUnicode_AsDecodedObject	f	1r	@2	PyObject *(PyUnicode_AsDecodedObject)(PyObject *unicode, const char *encoding, const char *errors);
-PyUnicode_AsDecodedObject	f	ao		PyObject *(PyUnicode_AsDecodedObject)(PyObject *unicode, const char *encoding, const char *errors);
-PyUnicode_AsDecodedUnicode	f	1r	@2	PyObject *(PyUnicode_AsDecodedUnicode)(PyObject *unicode, const char *encoding, const char *errors);
-PyUnicode_AsDecodedUnicode	f	ao		PyObject *(PyUnicode_AsDecodedUnicode)(PyObject *unicode, const char *encoding, const char *errors);
-PyUnicode_AsEncodedObject	f	1r	@2	PyObject *(PyUnicode_AsEncodedObject)(PyObject *unicode, const char *encoding, const char *errors);
-PyUnicode_AsEncodedObject	f	ao		PyObject *(PyUnicode_AsEncodedObject)(PyObject *unicode, const char *encoding, const char *errors);
-PyUnicode_AsEncodedString	f	3j	@2	PyObject *(PyUnicode_AsEncodedString)(PyObject *unicode, const char *encoding, const char *errors);
-PyUnicode_AsEncodedString	f	ao		PyObject *(PyUnicode_AsEncodedString)(PyObject *unicode, const char *encoding, const char *errors);
-PyUnicode_AsEncodedString	f	e8	@15	PyObject *(PyUnicode_AsEncodedString)(PyObject *unicode, const char *encoding, const char *errors);
-PyUnicode_AsEncodedUnicode	f	1r	@2	PyObject *(PyUnicode_AsEncodedUnicode)(PyObject *unicode, const char *encoding, const char *errors);
-PyUnicode_AsEncodedUnicode	f	ao		PyObject *(PyUnicode_AsEncodedUnicode)(PyObject *unicode, const char *encoding, const char *errors);
-PyUnicode_AsLatin1String	f	3j	@2	PyObject *(PyUnicode_AsLatin1String)(PyObject *unicode);
-PyUnicode_AsLatin1String	f	ao		PyObject *(PyUnicode_AsLatin1String)(PyObject *unicode);
-PyUnicode_AsLatin1String	f	e8	@15	PyObject *(PyUnicode_AsLatin1String)(PyObject *unicode);
-PyUnicode_AsRawUnicodeEscapeString	f	3j	@2	PyObject *(PyUnicode_AsRawUnicodeEscapeString)(PyObject *unicode);
-PyUnicode_AsRawUnicodeEscapeString	f	ao		PyObject *(PyUnicode_AsRawUnicodeEscapeString)(PyObject *unicode);
-PyUnicode_AsRawUnicodeEscapeString	f	e8	@15	PyObject *(PyUnicode_AsRawUnicodeEscapeString)(PyObject *unicode);
-PyUnicode_AsUCS4	f	3j	@3	Py_UCS4 *(PyUnicode_AsUCS4)(PyObject *unicode, Py_UCS4 *buffer, Py_ssize_t buflen, int copy_null);
-PyUnicode_AsUCS4	f	ao		Py_UCS4 *(PyUnicode_AsUCS4)(PyObject *unicode, Py_UCS4 *buffer, Py_ssize_t buflen, int copy_null);
-PyUnicode_AsUCS4	f	e8	@15	Py_UCS4 *(PyUnicode_AsUCS4)(PyObject *unicode, Py_UCS4 *buffer, Py_ssize_t buflen, int copy_null);
-PyUnicode_AsUCS4Copy	f	3j	@3	Py_UCS4 *(PyUnicode_AsUCS4Copy)(PyObject *unicode);
-PyUnicode_AsUCS4Copy	f	ao		Py_UCS4 *(PyUnicode_AsUCS4Copy)(PyObject *unicode);
-PyUnicode_AsUCS4Copy	f	e8	@15	Py_UCS4 *(PyUnicode_AsUCS4Copy)(PyObject *unicode);
-PyUnicode_AsUTF16String	f	3j	@2	PyObject *(PyUnicode_AsUTF16String)(PyObject *unicode);
-PyUnicode_AsUTF16String	f	ao		PyObject *(PyUnicode_AsUTF16String)(PyObject *unicode);
-PyUnicode_AsUTF16String	f	e8	@15	PyObject *(PyUnicode_AsUTF16String)(PyObject *unicode);
-PyUnicode_AsUTF32String	f	3j	@2	PyObject *(PyUnicode_AsUTF32String)(PyObject *unicode);
-PyUnicode_AsUTF32String	f	ao		PyObject *(PyUnicode_AsUTF32String)(PyObject *unicode);
-PyUnicode_AsUTF32String	f	e8	@15	PyObject *(PyUnicode_AsUTF32String)(PyObject *unicode);
+PyUnicode_Append	f	sf	@2	void (PyUnicode_Append)(PyObject **pleft, PyObject *right);
+PyUnicode_AppendAndDel	f	sf	@2	void (PyUnicode_AppendAndDel)(PyObject **pleft, PyObject *right);
+PyUnicode_AsASCIIString	f	sf	@2	PyObject *(PyUnicode_AsASCIIString)(PyObject *unicode);
+PyUnicode_AsCharmapString	f	sf	@2	PyObject *(PyUnicode_AsCharmapString)(PyObject *unicode, PyObject *mapping);
+PyUnicode_AsDecodedObject	f	cf	@2	PyObject *(PyUnicode_AsDecodedObject)(PyObject *unicode, const char *encoding, const char *errors);
+PyUnicode_AsDecodedUnicode	f	cf	@2	PyObject *(PyUnicode_AsDecodedUnicode)(PyObject *unicode, const char *encoding, const char *errors);
+PyUnicode_AsEncodedObject	f	cf	@2	PyObject *(PyUnicode_AsEncodedObject)(PyObject *unicode, const char *encoding, const char *errors);
+PyUnicode_AsEncodedString	f	sf	@2	PyObject *(PyUnicode_AsEncodedString)(PyObject *unicode, const char *encoding, const char *errors);
+PyUnicode_AsEncodedUnicode	f	cf	@2	PyObject *(PyUnicode_AsEncodedUnicode)(PyObject *unicode, const char *encoding, const char *errors);
+PyUnicode_AsLatin1String	f	sf	@2	PyObject *(PyUnicode_AsLatin1String)(PyObject *unicode);
+PyUnicode_AsRawUnicodeEscapeString	f	sf	@2	PyObject *(PyUnicode_AsRawUnicodeEscapeString)(PyObject *unicode);
+PyUnicode_AsUCS4	f	sf	@3	Py_UCS4 *(PyUnicode_AsUCS4)(PyObject *unicode, Py_UCS4 *buffer, Py_ssize_t buflen, int copy_null);
+PyUnicode_AsUCS4Copy	f	sf	@3	Py_UCS4 *(PyUnicode_AsUCS4Copy)(PyObject *unicode);
+PyUnicode_AsUTF16String	f	sf	@2	PyObject *(PyUnicode_AsUTF16String)(PyObject *unicode);
+PyUnicode_AsUTF32String	f	sf	@2	PyObject *(PyUnicode_AsUTF32String)(PyObject *unicode);
 PyUnicode_AsUTF8	f	sf		const char *(PyUnicode_AsUTF8)(PyObject *unicode);
-PyUnicode_AsUTF8AndSize	f	3i	@10	const char *(PyUnicode_AsUTF8AndSize)(PyObject *unicode, Py_ssize_t *size);
-PyUnicode_AsUTF8AndSize	f	ap		const char *(PyUnicode_AsUTF8AndSize)(PyObject *unicode, Py_ssize_t *size);
-PyUnicode_AsUTF8AndSize	f	e8	@15	const char *(PyUnicode_AsUTF8AndSize)(PyObject *unicode, Py_ssize_t *size);
-PyUnicode_AsUTF8String	f	3j	@2	PyObject *(PyUnicode_AsUTF8String)(PyObject *unicode);
-PyUnicode_AsUTF8String	f	ao		PyObject *(PyUnicode_AsUTF8String)(PyObject *unicode);
-PyUnicode_AsUTF8String	f	e8	@15	PyObject *(PyUnicode_AsUTF8String)(PyObject *unicode);
+PyUnicode_AsUTF8AndSize	f	1		const char *(PyUnicode_AsUTF8AndSize)(PyObject *unicode, Py_ssize_t *size);
+PyUnicode_AsUTF8AndSize	f	se	@10	const char *(PyUnicode_AsUTF8AndSize)(PyObject *unicode, Py_ssize_t *size);
+PyUnicode_AsUTF8String	f	sf	@2	PyObject *(PyUnicode_AsUTF8String)(PyObject *unicode);
 PyUnicode_AsUnicode	f	7		Py_UNICODE *(PyUnicode_AsUnicode)(PyObject *unicode);
 PyUnicode_AsUnicodeAndSize	f	7		Py_UNICODE *(PyUnicode_AsUnicodeAndSize)(PyObject *unicode, Py_ssize_t *size);
 PyUnicode_AsUnicodeCopy	f	1		Py_UNICODE *(PyUnicode_AsUnicodeCopy)(PyObject *unicode);
-PyUnicode_AsUnicodeEscapeString	f	3j	@2	PyObject *(PyUnicode_AsUnicodeEscapeString)(PyObject *unicode);
-PyUnicode_AsUnicodeEscapeString	f	ao		PyObject *(PyUnicode_AsUnicodeEscapeString)(PyObject *unicode);
-PyUnicode_AsUnicodeEscapeString	f	e8	@15	PyObject *(PyUnicode_AsUnicodeEscapeString)(PyObject *unicode);
-PyUnicode_AsWideChar	f	3j	@2	Py_ssize_t (PyUnicode_AsWideChar)(PyObject *unicode, wchar_t *w, Py_ssize_t size);
-PyUnicode_AsWideChar	f	ao		Py_ssize_t (PyUnicode_AsWideChar)(PyObject *unicode, wchar_t *w, Py_ssize_t size);
-PyUnicode_AsWideChar	f	e8	@15	Py_ssize_t (PyUnicode_AsWideChar)(PyObject *unicode, wchar_t *w, Py_ssize_t size);
-PyUnicode_AsWideCharString	f	3j	@2	wchar_t *(PyUnicode_AsWideCharString)(PyObject *unicode, Py_ssize_t *size);
-PyUnicode_AsWideCharString	f	ao		wchar_t *(PyUnicode_AsWideCharString)(PyObject *unicode, Py_ssize_t *size);
-PyUnicode_AsWideCharString	f	e8	@15	wchar_t *(PyUnicode_AsWideCharString)(PyObject *unicode, Py_ssize_t *size);
-PyUnicode_BuildEncodingMap	f	3j	@2	PyObject *(PyUnicode_BuildEncodingMap)(PyObject *string);
-PyUnicode_BuildEncodingMap	f	ao		PyObject *(PyUnicode_BuildEncodingMap)(PyObject *string);
-PyUnicode_BuildEncodingMap	f	e8	@15	PyObject *(PyUnicode_BuildEncodingMap)(PyObject *string);
+PyUnicode_AsUnicodeEscapeString	f	sf	@2	PyObject *(PyUnicode_AsUnicodeEscapeString)(PyObject *unicode);
+PyUnicode_AsWideChar	f	sf	@2	Py_ssize_t (PyUnicode_AsWideChar)(PyObject *unicode, wchar_t *w, Py_ssize_t size);
+PyUnicode_AsWideCharString	f	sf	@2	wchar_t *(PyUnicode_AsWideCharString)(PyObject *unicode, Py_ssize_t *size);
+PyUnicode_BuildEncodingMap	f	sf	@2	PyObject *(PyUnicode_BuildEncodingMap)(PyObject *string);
 PyUnicode_CHECK_INTERNED	f	sc		unsigned int (PyUnicode_CHECK_INTERNED)(PyObject *op);
 PyUnicode_CHECK_INTERNED	m	3	@2	1
 PyUnicode_CHECK_INTERNED	m	sc		1
-PyUnicode_Check	m	3j	@2	1
-PyUnicode_Check	m	ao		1
-PyUnicode_Check	m	e8	@15	1
-PyUnicode_CheckExact	m	3j	@2	1
-PyUnicode_CheckExact	m	ao		1
-PyUnicode_CheckExact	m	e8	@15	1
-PyUnicode_Compare	f	3j	@2	int (PyUnicode_Compare)(PyObject *left, PyObject *right);
-PyUnicode_Compare	f	ao		int (PyUnicode_Compare)(PyObject *left, PyObject *right);
-PyUnicode_Compare	f	e8	@15	int (PyUnicode_Compare)(PyObject *left, PyObject *right);
-PyUnicode_CompareWithASCIIString	f	3j	@2	int (PyUnicode_CompareWithASCIIString)(PyObject *left, const char *right);
-PyUnicode_CompareWithASCIIString	f	ao		int (PyUnicode_CompareWithASCIIString)(PyObject *left, const char *right);
-PyUnicode_CompareWithASCIIString	f	e8	@15	int (PyUnicode_CompareWithASCIIString)(PyObject *left, const char *right);
-PyUnicode_Concat	f	3j	@2	PyObject *(PyUnicode_Concat)(PyObject *left, PyObject *right);
-PyUnicode_Concat	f	ao		PyObject *(PyUnicode_Concat)(PyObject *left, PyObject *right);
-PyUnicode_Concat	f	e8	@15	PyObject *(PyUnicode_Concat)(PyObject *left, PyObject *right);
-PyUnicode_Contains	f	3j	@2	int (PyUnicode_Contains)(PyObject *container, PyObject *element);
-PyUnicode_Contains	f	ao		int (PyUnicode_Contains)(PyObject *container, PyObject *element);
-PyUnicode_Contains	f	e8	@15	int (PyUnicode_Contains)(PyObject *container, PyObject *element);
+PyUnicode_Check	m	sf	@2	1
+PyUnicode_CheckExact	m	sf	@2	1
+PyUnicode_Compare	f	sf	@2	int (PyUnicode_Compare)(PyObject *left, PyObject *right);
+PyUnicode_CompareWithASCIIString	f	sf	@2	int (PyUnicode_CompareWithASCIIString)(PyObject *left, const char *right);
+PyUnicode_Concat	f	sf	@2	PyObject *(PyUnicode_Concat)(PyObject *left, PyObject *right);
+PyUnicode_Contains	f	sf	@2	int (PyUnicode_Contains)(PyObject *container, PyObject *element);
 PyUnicode_CopyCharacters	f	sf		Py_ssize_t (PyUnicode_CopyCharacters)(PyObject *to, Py_ssize_t to_start, PyObject *from, Py_ssize_t from_start, Py_ssize_t how_many);
-PyUnicode_Count	f	3j	@2	Py_ssize_t (PyUnicode_Count)(PyObject *str, PyObject *substr, Py_ssize_t start, Py_ssize_t end);
-PyUnicode_Count	f	ao		Py_ssize_t (PyUnicode_Count)(PyObject *str, PyObject *substr, Py_ssize_t start, Py_ssize_t end);
-PyUnicode_Count	f	e8	@15	Py_ssize_t (PyUnicode_Count)(PyObject *str, PyObject *substr, Py_ssize_t start, Py_ssize_t end);
+PyUnicode_Count	f	sf	@2	Py_ssize_t (PyUnicode_Count)(PyObject *str, PyObject *substr, Py_ssize_t start, Py_ssize_t end);
 PyUnicode_DATA	f	sc		void *(PyUnicode_DATA)(PyObject *op);
 PyUnicode_DATA	m	sf		1
-PyUnicode_Decode	f	3j	@2	PyObject *(PyUnicode_Decode)(const char *s, Py_ssize_t size, const char *encoding, const char *errors);
-PyUnicode_Decode	f	ao		PyObject *(PyUnicode_Decode)(const char *s, Py_ssize_t size, const char *encoding, const char *errors);
-PyUnicode_Decode	f	e8	@15	PyObject *(PyUnicode_Decode)(const char *s, Py_ssize_t size, const char *encoding, const char *errors);
-PyUnicode_DecodeASCII	f	3j	@2	PyObject *(PyUnicode_DecodeASCII)(const char *string, Py_ssize_t length, const char *errors);
-PyUnicode_DecodeASCII	f	ao		PyObject *(PyUnicode_DecodeASCII)(const char *string, Py_ssize_t length, const char *errors);
-PyUnicode_DecodeASCII	f	e8	@15	PyObject *(PyUnicode_DecodeASCII)(const char *string, Py_ssize_t length, const char *errors);
-PyUnicode_DecodeCharmap	f	3j	@2	PyObject *(PyUnicode_DecodeCharmap)(const char *string, Py_ssize_t length, PyObject *mapping, const char *errors);
-PyUnicode_DecodeCharmap	f	ao		PyObject *(PyUnicode_DecodeCharmap)(const char *string, Py_ssize_t length, PyObject *mapping, const char *errors);
-PyUnicode_DecodeCharmap	f	e8	@15	PyObject *(PyUnicode_DecodeCharmap)(const char *string, Py_ssize_t length, PyObject *mapping, const char *errors);
-PyUnicode_DecodeFSDefault	f	3j	@2	PyObject *(PyUnicode_DecodeFSDefault)(const char *s);
-PyUnicode_DecodeFSDefault	f	ao		PyObject *(PyUnicode_DecodeFSDefault)(const char *s);
-PyUnicode_DecodeFSDefault	f	e8	@15	PyObject *(PyUnicode_DecodeFSDefault)(const char *s);
-PyUnicode_DecodeFSDefaultAndSize	f	3j	@2	PyObject *(PyUnicode_DecodeFSDefaultAndSize)(const char *s, Py_ssize_t size);
-PyUnicode_DecodeFSDefaultAndSize	f	ao		PyObject *(PyUnicode_DecodeFSDefaultAndSize)(const char *s, Py_ssize_t size);
-PyUnicode_DecodeFSDefaultAndSize	f	e8	@15	PyObject *(PyUnicode_DecodeFSDefaultAndSize)(const char *s, Py_ssize_t size);
-PyUnicode_DecodeLatin1	f	3j	@2	PyObject *(PyUnicode_DecodeLatin1)(const char *string, Py_ssize_t length, const char *errors);
-PyUnicode_DecodeLatin1	f	ao		PyObject *(PyUnicode_DecodeLatin1)(const char *string, Py_ssize_t length, const char *errors);
-PyUnicode_DecodeLatin1	f	e8	@15	PyObject *(PyUnicode_DecodeLatin1)(const char *string, Py_ssize_t length, const char *errors);
-PyUnicode_DecodeLocale	f	3j	@3	PyObject *(PyUnicode_DecodeLocale)(const char *str, const char *errors);
-PyUnicode_DecodeLocale	f	ao		PyObject *(PyUnicode_DecodeLocale)(const char *str, const char *errors);
-PyUnicode_DecodeLocale	f	e8	@15	PyObject *(PyUnicode_DecodeLocale)(const char *str, const char *errors);
-PyUnicode_DecodeLocaleAndSize	f	3j	@3	PyObject *(PyUnicode_DecodeLocaleAndSize)(const char *str, Py_ssize_t len, const char *errors);
-PyUnicode_DecodeLocaleAndSize	f	ao		PyObject *(PyUnicode_DecodeLocaleAndSize)(const char *str, Py_ssize_t len, const char *errors);
-PyUnicode_DecodeLocaleAndSize	f	e8	@15	PyObject *(PyUnicode_DecodeLocaleAndSize)(const char *str, Py_ssize_t len, const char *errors);
-PyUnicode_DecodeRawUnicodeEscape	f	3j	@2	PyObject *(PyUnicode_DecodeRawUnicodeEscape)(const char *string, Py_ssize_t length, const char *errors);
-PyUnicode_DecodeRawUnicodeEscape	f	ao		PyObject *(PyUnicode_DecodeRawUnicodeEscape)(const char *string, Py_ssize_t length, const char *errors);
-PyUnicode_DecodeRawUnicodeEscape	f	e8	@15	PyObject *(PyUnicode_DecodeRawUnicodeEscape)(const char *string, Py_ssize_t length, const char *errors);
-PyUnicode_DecodeUTF16	f	3j	@2	PyObject *(PyUnicode_DecodeUTF16)(const char *string, Py_ssize_t length, const char *errors, int *byteorder);
-PyUnicode_DecodeUTF16	f	ao		PyObject *(PyUnicode_DecodeUTF16)(const char *string, Py_ssize_t length, const char *errors, int *byteorder);
-PyUnicode_DecodeUTF16	f	e8	@15	PyObject *(PyUnicode_DecodeUTF16)(const char *string, Py_ssize_t length, const char *errors, int *byteorder);
-PyUnicode_DecodeUTF16Stateful	f	3j	@2	PyObject *(PyUnicode_DecodeUTF16Stateful)(const char *string, Py_ssize_t length, const char *errors, int *byteorder, Py_ssize_t *consumed);
-PyUnicode_DecodeUTF16Stateful	f	ao		PyObject *(PyUnicode_DecodeUTF16Stateful)(const char *string, Py_ssize_t length, const char *errors, int *byteorder, Py_ssize_t *consumed);
-PyUnicode_DecodeUTF16Stateful	f	e8	@15	PyObject *(PyUnicode_DecodeUTF16Stateful)(const char *string, Py_ssize_t length, const char *errors, int *byteorder, Py_ssize_t *consumed);
-PyUnicode_DecodeUTF32	f	3j	@2	PyObject *(PyUnicode_DecodeUTF32)(const char *string, Py_ssize_t length, const char *errors, int *byteorder);
-PyUnicode_DecodeUTF32	f	ao		PyObject *(PyUnicode_DecodeUTF32)(const char *string, Py_ssize_t length, const char *errors, int *byteorder);
-PyUnicode_DecodeUTF32	f	e8	@15	PyObject *(PyUnicode_DecodeUTF32)(const char *string, Py_ssize_t length, const char *errors, int *byteorder);
-PyUnicode_DecodeUTF32Stateful	f	3j	@2	PyObject *(PyUnicode_DecodeUTF32Stateful)(const char *string, Py_ssize_t length, const char *errors, int *byteorder, Py_ssize_t *consumed);
-PyUnicode_DecodeUTF32Stateful	f	ao		PyObject *(PyUnicode_DecodeUTF32Stateful)(const char *string, Py_ssize_t length, const char *errors, int *byteorder, Py_ssize_t *consumed);
-PyUnicode_DecodeUTF32Stateful	f	e8	@15	PyObject *(PyUnicode_DecodeUTF32Stateful)(const char *string, Py_ssize_t length, const char *errors, int *byteorder, Py_ssize_t *consumed);
-PyUnicode_DecodeUTF7	f	3j	@2	PyObject *(PyUnicode_DecodeUTF7)(const char *string, Py_ssize_t length, const char *errors);
-PyUnicode_DecodeUTF7	f	ao		PyObject *(PyUnicode_DecodeUTF7)(const char *string, Py_ssize_t length, const char *errors);
-PyUnicode_DecodeUTF7	f	e8	@15	PyObject *(PyUnicode_DecodeUTF7)(const char *string, Py_ssize_t length, const char *errors);
-PyUnicode_DecodeUTF7Stateful	f	3j	@2	PyObject *(PyUnicode_DecodeUTF7Stateful)(const char *string, Py_ssize_t length, const char *errors, Py_ssize_t *consumed);
-PyUnicode_DecodeUTF7Stateful	f	ao		PyObject *(PyUnicode_DecodeUTF7Stateful)(const char *string, Py_ssize_t length, const char *errors, Py_ssize_t *consumed);
-PyUnicode_DecodeUTF7Stateful	f	e8	@15	PyObject *(PyUnicode_DecodeUTF7Stateful)(const char *string, Py_ssize_t length, const char *errors, Py_ssize_t *consumed);
-PyUnicode_DecodeUTF8	f	3j	@2	PyObject *(PyUnicode_DecodeUTF8)(const char *string, Py_ssize_t length, const char *errors);
-PyUnicode_DecodeUTF8	f	ao		PyObject *(PyUnicode_DecodeUTF8)(const char *string, Py_ssize_t length, const char *errors);
-PyUnicode_DecodeUTF8	f	e8	@15	PyObject *(PyUnicode_DecodeUTF8)(const char *string, Py_ssize_t length, const char *errors);
-PyUnicode_DecodeUTF8Stateful	f	3j	@2	PyObject *(PyUnicode_DecodeUTF8Stateful)(const char *string, Py_ssize_t length, const char *errors, Py_ssize_t *consumed);
-PyUnicode_DecodeUTF8Stateful	f	ao		PyObject *(PyUnicode_DecodeUTF8Stateful)(const char *string, Py_ssize_t length, const char *errors, Py_ssize_t *consumed);
-PyUnicode_DecodeUTF8Stateful	f	e8	@15	PyObject *(PyUnicode_DecodeUTF8Stateful)(const char *string, Py_ssize_t length, const char *errors, Py_ssize_t *consumed);
-PyUnicode_DecodeUnicodeEscape	f	3j	@2	PyObject *(PyUnicode_DecodeUnicodeEscape)(const char *string, Py_ssize_t length, const char *errors);
-PyUnicode_DecodeUnicodeEscape	f	ao		PyObject *(PyUnicode_DecodeUnicodeEscape)(const char *string, Py_ssize_t length, const char *errors);
-PyUnicode_DecodeUnicodeEscape	f	e8	@15	PyObject *(PyUnicode_DecodeUnicodeEscape)(const char *string, Py_ssize_t length, const char *errors);
+PyUnicode_Decode	f	sf	@2	PyObject *(PyUnicode_Decode)(const char *s, Py_ssize_t size, const char *encoding, const char *errors);
+PyUnicode_DecodeASCII	f	sf	@2	PyObject *(PyUnicode_DecodeASCII)(const char *string, Py_ssize_t length, const char *errors);
+PyUnicode_DecodeCharmap	f	sf	@2	PyObject *(PyUnicode_DecodeCharmap)(const char *string, Py_ssize_t length, PyObject *mapping, const char *errors);
+PyUnicode_DecodeFSDefault	f	sf	@2	PyObject *(PyUnicode_DecodeFSDefault)(const char *s);
+PyUnicode_DecodeFSDefaultAndSize	f	sf	@2	PyObject *(PyUnicode_DecodeFSDefaultAndSize)(const char *s, Py_ssize_t size);
+PyUnicode_DecodeLatin1	f	sf	@2	PyObject *(PyUnicode_DecodeLatin1)(const char *string, Py_ssize_t length, const char *errors);
+PyUnicode_DecodeLocale	f	sf	@3	PyObject *(PyUnicode_DecodeLocale)(const char *str, const char *errors);
+PyUnicode_DecodeLocaleAndSize	f	sf	@3	PyObject *(PyUnicode_DecodeLocaleAndSize)(const char *str, Py_ssize_t len, const char *errors);
+PyUnicode_DecodeRawUnicodeEscape	f	sf	@2	PyObject *(PyUnicode_DecodeRawUnicodeEscape)(const char *string, Py_ssize_t length, const char *errors);
+PyUnicode_DecodeUTF16	f	sf	@2	PyObject *(PyUnicode_DecodeUTF16)(const char *string, Py_ssize_t length, const char *errors, int *byteorder);
+PyUnicode_DecodeUTF16Stateful	f	sf	@2	PyObject *(PyUnicode_DecodeUTF16Stateful)(const char *string, Py_ssize_t length, const char *errors, int *byteorder, Py_ssize_t *consumed);
+PyUnicode_DecodeUTF32	f	sf	@2	PyObject *(PyUnicode_DecodeUTF32)(const char *string, Py_ssize_t length, const char *errors, int *byteorder);
+PyUnicode_DecodeUTF32Stateful	f	sf	@2	PyObject *(PyUnicode_DecodeUTF32Stateful)(const char *string, Py_ssize_t length, const char *errors, int *byteorder, Py_ssize_t *consumed);
+PyUnicode_DecodeUTF7	f	sf	@2	PyObject *(PyUnicode_DecodeUTF7)(const char *string, Py_ssize_t length, const char *errors);
+PyUnicode_DecodeUTF7Stateful	f	sf	@2	PyObject *(PyUnicode_DecodeUTF7Stateful)(const char *string, Py_ssize_t length, const char *errors, Py_ssize_t *consumed);
+PyUnicode_DecodeUTF8	f	sf	@2	PyObject *(PyUnicode_DecodeUTF8)(const char *string, Py_ssize_t length, const char *errors);
+PyUnicode_DecodeUTF8Stateful	f	sf	@2	PyObject *(PyUnicode_DecodeUTF8Stateful)(const char *string, Py_ssize_t length, const char *errors, Py_ssize_t *consumed);
+PyUnicode_DecodeUnicodeEscape	f	sf	@2	PyObject *(PyUnicode_DecodeUnicodeEscape)(const char *string, Py_ssize_t length, const char *errors);
 PyUnicode_Encode	f	3		PyObject *(PyUnicode_Encode)(const Py_UNICODE *s, Py_ssize_t size, const char *encoding, const char *errors);
 PyUnicode_EncodeASCII	f	3		PyObject *(PyUnicode_EncodeASCII)(const Py_UNICODE *data, Py_ssize_t length, const char *errors);
 PyUnicode_EncodeCharmap	f	3		PyObject *(PyUnicode_EncodeCharmap)(const Py_UNICODE *data, Py_ssize_t length, PyObject *mapping, const char *errors);
 PyUnicode_EncodeDecimal	f	3		int (PyUnicode_EncodeDecimal)(Py_UNICODE *s, Py_ssize_t length, char *output, const char *errors);
-PyUnicode_EncodeFSDefault	f	3j	@2	PyObject *(PyUnicode_EncodeFSDefault)(PyObject *unicode);
-PyUnicode_EncodeFSDefault	f	ao		PyObject *(PyUnicode_EncodeFSDefault)(PyObject *unicode);
-PyUnicode_EncodeFSDefault	f	e8	@15	PyObject *(PyUnicode_EncodeFSDefault)(PyObject *unicode);
+PyUnicode_EncodeFSDefault	f	sf	@2	PyObject *(PyUnicode_EncodeFSDefault)(PyObject *unicode);
 PyUnicode_EncodeLatin1	f	3		PyObject *(PyUnicode_EncodeLatin1)(const Py_UNICODE *data, Py_ssize_t length, const char *errors);
-PyUnicode_EncodeLocale	f	3j	@3	PyObject *(PyUnicode_EncodeLocale)(PyObject *unicode, const char *errors);
-PyUnicode_EncodeLocale	f	ao		PyObject *(PyUnicode_EncodeLocale)(PyObject *unicode, const char *errors);
-PyUnicode_EncodeLocale	f	e8	@15	PyObject *(PyUnicode_EncodeLocale)(PyObject *unicode, const char *errors);
+PyUnicode_EncodeLocale	f	sf	@3	PyObject *(PyUnicode_EncodeLocale)(PyObject *unicode, const char *errors);
 PyUnicode_EncodeRawUnicodeEscape	f	3		PyObject *(PyUnicode_EncodeRawUnicodeEscape)(const Py_UNICODE *data, Py_ssize_t length);
 PyUnicode_EncodeUTF16	f	3		PyObject *(PyUnicode_EncodeUTF16)(const Py_UNICODE *data, Py_ssize_t length, const char *errors, int byteorder);
 PyUnicode_EncodeUTF32	f	3		PyObject *(PyUnicode_EncodeUTF32)(const Py_UNICODE *data, Py_ssize_t length, const char *errors, int byteorder);
 PyUnicode_EncodeUTF7	f	3		PyObject *(PyUnicode_EncodeUTF7)(const Py_UNICODE *data, Py_ssize_t length, int base64SetO, int base64WhiteSpace, const char *errors);
 PyUnicode_EncodeUTF8	f	3		PyObject *(PyUnicode_EncodeUTF8)(const Py_UNICODE *data, Py_ssize_t length, const char *errors);
 PyUnicode_EncodeUnicodeEscape	f	3		PyObject *(PyUnicode_EncodeUnicodeEscape)(const Py_UNICODE *data, Py_ssize_t length);
-PyUnicode_Equal	f	2o	@14	int (PyUnicode_Equal)(PyObject *str1, PyObject *str2);
-PyUnicode_Equal	f	74		int (PyUnicode_Equal)(PyObject *str1, PyObject *str2);
-PyUnicode_Equal	f	e8	@15	int (PyUnicode_Equal)(PyObject *str1, PyObject *str2);
-PyUnicode_EqualToUTF8	f	34	@13	int (PyUnicode_EqualToUTF8)(PyObject *, const char *);
-PyUnicode_EqualToUTF8	f	ao		int (PyUnicode_EqualToUTF8)(PyObject *, const char *);
-PyUnicode_EqualToUTF8	f	e8	@15	int (PyUnicode_EqualToUTF8)(PyObject *, const char *);
-PyUnicode_EqualToUTF8AndSize	f	34	@13	int (PyUnicode_EqualToUTF8AndSize)(PyObject *, const char *, Py_ssize_t);
-PyUnicode_EqualToUTF8AndSize	f	ao		int (PyUnicode_EqualToUTF8AndSize)(PyObject *, const char *, Py_ssize_t);
-PyUnicode_EqualToUTF8AndSize	f	e8	@15	int (PyUnicode_EqualToUTF8AndSize)(PyObject *, const char *, Py_ssize_t);
-PyUnicode_FSConverter	f	3j	@2	int (PyUnicode_FSConverter)(PyObject *, void *);
-PyUnicode_FSConverter	f	ao		int (PyUnicode_FSConverter)(PyObject *, void *);
-PyUnicode_FSConverter	f	e8	@15	int (PyUnicode_FSConverter)(PyObject *, void *);
-PyUnicode_FSDecoder	f	3j	@2	int (PyUnicode_FSDecoder)(PyObject *, void *);
-PyUnicode_FSDecoder	f	ao		int (PyUnicode_FSDecoder)(PyObject *, void *);
-PyUnicode_FSDecoder	f	e8	@15	int (PyUnicode_FSDecoder)(PyObject *, void *);
+PyUnicode_Equal	f	o0	@14	int (PyUnicode_Equal)(PyObject *str1, PyObject *str2);
+PyUnicode_EqualToUTF8	f	s0	@13	int (PyUnicode_EqualToUTF8)(PyObject *, const char *);
+PyUnicode_EqualToUTF8AndSize	f	s0	@13	int (PyUnicode_EqualToUTF8AndSize)(PyObject *, const char *, Py_ssize_t);
+PyUnicode_FSConverter	f	sf	@2	int (PyUnicode_FSConverter)(PyObject *, void *);
+PyUnicode_FSDecoder	f	sf	@2	int (PyUnicode_FSDecoder)(PyObject *, void *);
 PyUnicode_Fill	f	sf		Py_ssize_t (PyUnicode_Fill)(PyObject *unicode, Py_ssize_t start, Py_ssize_t length, Py_UCS4 fill_char);
-PyUnicode_Find	f	3j	@2	Py_ssize_t (PyUnicode_Find)(PyObject *str, PyObject *substr, Py_ssize_t start, Py_ssize_t end, int direction);
-PyUnicode_Find	f	ao		Py_ssize_t (PyUnicode_Find)(PyObject *str, PyObject *substr, Py_ssize_t start, Py_ssize_t end, int direction);
-PyUnicode_Find	f	e8	@15	Py_ssize_t (PyUnicode_Find)(PyObject *str, PyObject *substr, Py_ssize_t start, Py_ssize_t end, int direction);
-PyUnicode_FindChar	f	3j	@3	Py_ssize_t (PyUnicode_FindChar)(PyObject *str, Py_UCS4 ch, Py_ssize_t start, Py_ssize_t end, int direction);
-PyUnicode_FindChar	f	ao		Py_ssize_t (PyUnicode_FindChar)(PyObject *str, Py_UCS4 ch, Py_ssize_t start, Py_ssize_t end, int direction);
-PyUnicode_FindChar	f	e8	@15	Py_ssize_t (PyUnicode_FindChar)(PyObject *str, Py_UCS4 ch, Py_ssize_t start, Py_ssize_t end, int direction);
-PyUnicode_Format	f	3j	@2	PyObject *(PyUnicode_Format)(PyObject *format, PyObject *args);
-PyUnicode_Format	f	ao		PyObject *(PyUnicode_Format)(PyObject *format, PyObject *args);
-PyUnicode_Format	f	e8	@15	PyObject *(PyUnicode_Format)(PyObject *format, PyObject *args);
-PyUnicode_FromEncodedObject	f	3j	@2	PyObject *(PyUnicode_FromEncodedObject)(PyObject *obj, const char *encoding, const char *errors);
-PyUnicode_FromEncodedObject	f	ao		PyObject *(PyUnicode_FromEncodedObject)(PyObject *obj, const char *encoding, const char *errors);
-PyUnicode_FromEncodedObject	f	e8	@15	PyObject *(PyUnicode_FromEncodedObject)(PyObject *obj, const char *encoding, const char *errors);
-PyUnicode_FromFormat	f	3j	@2	PyObject *(PyUnicode_FromFormat)(const char *format, ...);
-PyUnicode_FromFormat	f	ao		PyObject *(PyUnicode_FromFormat)(const char *format, ...);
-PyUnicode_FromFormat	f	e8	@15	PyObject *(PyUnicode_FromFormat)(const char *format, ...);
-PyUnicode_FromFormatV	f	3j	@2	PyObject *(PyUnicode_FromFormatV)(const char *format, __builtin_va_list vargs);
-PyUnicode_FromFormatV	f	ao		PyObject *(PyUnicode_FromFormatV)(const char *format, __builtin_va_list vargs);
-PyUnicode_FromFormatV	f	e8	@15	PyObject *(PyUnicode_FromFormatV)(const char *format, __builtin_va_list vargs);
+PyUnicode_Find	f	sf	@2	Py_ssize_t (PyUnicode_Find)(PyObject *str, PyObject *substr, Py_ssize_t start, Py_ssize_t end, int direction);
+PyUnicode_FindChar	f	sf	@3	Py_ssize_t (PyUnicode_FindChar)(PyObject *str, Py_UCS4 ch, Py_ssize_t start, Py_ssize_t end, int direction);
+PyUnicode_Format	f	sf	@2	PyObject *(PyUnicode_Format)(PyObject *format, PyObject *args);
+PyUnicode_FromEncodedObject	f	sf	@2	PyObject *(PyUnicode_FromEncodedObject)(PyObject *obj, const char *encoding, const char *errors);
+PyUnicode_FromFormat	f	sf	@2	PyObject *(PyUnicode_FromFormat)(const char *format, ...);
+PyUnicode_FromFormatV	f	sf	@2	PyObject *(PyUnicode_FromFormatV)(const char *format, __builtin_va_list vargs);
 PyUnicode_FromKindAndData	f	sf		PyObject *(PyUnicode_FromKindAndData)(int kind, const void *buffer, Py_ssize_t size);
-PyUnicode_FromObject	f	3j	@2	PyObject *(PyUnicode_FromObject)(PyObject *obj);
-PyUnicode_FromObject	f	ao		PyObject *(PyUnicode_FromObject)(PyObject *obj);
-PyUnicode_FromObject	f	e8	@15	PyObject *(PyUnicode_FromObject)(PyObject *obj);
-PyUnicode_FromOrdinal	f	3j	@2	PyObject *(PyUnicode_FromOrdinal)(int ordinal);
-PyUnicode_FromOrdinal	f	ao		PyObject *(PyUnicode_FromOrdinal)(int ordinal);
-PyUnicode_FromOrdinal	f	e8	@15	PyObject *(PyUnicode_FromOrdinal)(int ordinal);
-PyUnicode_FromString	f	3j	@2	PyObject *(PyUnicode_FromString)(const char *u);
-PyUnicode_FromString	f	ao		PyObject *(PyUnicode_FromString)(const char *u);
-PyUnicode_FromString	f	e8	@15	PyObject *(PyUnicode_FromString)(const char *u);
-PyUnicode_FromStringAndSize	f	3j	@2	PyObject *(PyUnicode_FromStringAndSize)(const char *u, Py_ssize_t size);
-PyUnicode_FromStringAndSize	f	ao		PyObject *(PyUnicode_FromStringAndSize)(const char *u, Py_ssize_t size);
-PyUnicode_FromStringAndSize	f	e8	@15	PyObject *(PyUnicode_FromStringAndSize)(const char *u, Py_ssize_t size);
+PyUnicode_FromObject	f	sf	@2	PyObject *(PyUnicode_FromObject)(PyObject *obj);
+PyUnicode_FromOrdinal	f	sf	@2	PyObject *(PyUnicode_FromOrdinal)(int ordinal);
+PyUnicode_FromString	f	sf	@2	PyObject *(PyUnicode_FromString)(const char *u);
+PyUnicode_FromStringAndSize	f	sf	@2	PyObject *(PyUnicode_FromStringAndSize)(const char *u, Py_ssize_t size);
 PyUnicode_FromUnicode	f	7		PyObject *(PyUnicode_FromUnicode)(const Py_UNICODE *u, Py_ssize_t size);
-PyUnicode_FromWideChar	f	3j	@2	PyObject *(PyUnicode_FromWideChar)(const wchar_t *w, Py_ssize_t size);
-PyUnicode_FromWideChar	f	ao		PyObject *(PyUnicode_FromWideChar)(const wchar_t *w, Py_ssize_t size);
-PyUnicode_FromWideChar	f	e8	@15	PyObject *(PyUnicode_FromWideChar)(const wchar_t *w, Py_ssize_t size);
+PyUnicode_FromWideChar	f	sf	@2	PyObject *(PyUnicode_FromWideChar)(const wchar_t *w, Py_ssize_t size);
 PyUnicode_GET_DATA_SIZE	f	4		Py_ssize_t (PyUnicode_GET_DATA_SIZE)(PyObject *op);
 PyUnicode_GET_DATA_SIZE	m	7		1
 PyUnicode_GET_LENGTH	f	sc		Py_ssize_t (PyUnicode_GET_LENGTH)(PyObject *op);
 PyUnicode_GET_LENGTH	m	sf		1
 PyUnicode_GET_SIZE	f	4		Py_ssize_t (PyUnicode_GET_SIZE)(PyObject *op);
 PyUnicode_GET_SIZE	m	7		1
-PyUnicode_GetDefaultEncoding	f	3j	@2	const char *(PyUnicode_GetDefaultEncoding)(void);
-PyUnicode_GetDefaultEncoding	f	ao		const char *(PyUnicode_GetDefaultEncoding)(void);
-PyUnicode_GetDefaultEncoding	f	e8	@15	const char *(PyUnicode_GetDefaultEncoding)(void);
-PyUnicode_GetLength	f	3j	@3	Py_ssize_t (PyUnicode_GetLength)(PyObject *unicode);
-PyUnicode_GetLength	f	ao		Py_ssize_t (PyUnicode_GetLength)(PyObject *unicode);
-PyUnicode_GetLength	f	e8	@15	Py_ssize_t (PyUnicode_GetLength)(PyObject *unicode);
+PyUnicode_GetDefaultEncoding	f	sf	@2	const char *(PyUnicode_GetDefaultEncoding)(void);
+PyUnicode_GetLength	f	sf	@3	Py_ssize_t (PyUnicode_GetLength)(PyObject *unicode);
 PyUnicode_GetMax	f	1		Py_UNICODE (PyUnicode_GetMax)(void);
 PyUnicode_GetSize	f	7	@2	Py_ssize_t (PyUnicode_GetSize)(PyObject *unicode);
 PyUnicode_IS_ASCII	f	sc		unsigned int (PyUnicode_IS_ASCII)(PyObject *op);
@@ -7354,28 +3838,18 @@ PyUnicode_IS_COMPACT_ASCII	m	sf		1
 PyUnicode_IS_READY	f	4		unsigned int (PyUnicode_IS_READY)(PyObject *op);
 PyUnicode_IS_READY	f	s8		unsigned int (PyUnicode_IS_READY)(PyObject *);
 PyUnicode_IS_READY	m	sf		1
-PyUnicode_InternFromString	f	3j	@2	PyObject *(PyUnicode_InternFromString)(const char *u);
-PyUnicode_InternFromString	f	ao		PyObject *(PyUnicode_InternFromString)(const char *u);
-PyUnicode_InternFromString	f	e8	@15	PyObject *(PyUnicode_InternFromString)(const char *u);
+PyUnicode_InternFromString	f	sf	@2	PyObject *(PyUnicode_InternFromString)(const char *u);
 PyUnicode_InternImmortal	f	7	@2	void (PyUnicode_InternImmortal)(PyObject **);
-PyUnicode_InternInPlace	f	3j	@2	void (PyUnicode_InternInPlace)(PyObject **);
-PyUnicode_InternInPlace	f	ao		void (PyUnicode_InternInPlace)(PyObject **);
-PyUnicode_InternInPlace	f	e8	@15	void (PyUnicode_InternInPlace)(PyObject **);
-PyUnicode_IsIdentifier	f	3j	@2	int (PyUnicode_IsIdentifier)(PyObject *s);
-PyUnicode_IsIdentifier	f	ao		int (PyUnicode_IsIdentifier)(PyObject *s);
-PyUnicode_IsIdentifier	f	e8	@15	int (PyUnicode_IsIdentifier)(PyObject *s);
-PyUnicode_Join	f	3j	@2	PyObject *(PyUnicode_Join)(PyObject *separator, PyObject *seq);
-PyUnicode_Join	f	ao		PyObject *(PyUnicode_Join)(PyObject *separator, PyObject *seq);
-PyUnicode_Join	f	e8	@15	PyObject *(PyUnicode_Join)(PyObject *separator, PyObject *seq);
+PyUnicode_InternInPlace	f	sf	@2	void (PyUnicode_InternInPlace)(PyObject **);
+PyUnicode_IsIdentifier	f	sf	@2	int (PyUnicode_IsIdentifier)(PyObject *s);
+PyUnicode_Join	f	sf	@2	PyObject *(PyUnicode_Join)(PyObject *separator, PyObject *seq);
 PyUnicode_KIND	f	o0		int (PyUnicode_KIND)(PyObject *op);
 PyUnicode_KIND	m	sf		1
 PyUnicode_Kind	s	sf		enum PyUnicode_Kind { __enum_PyUnicode_Kind = 0 };
 PyUnicode_MAX_CHAR_VALUE	f	sc		Py_UCS4 (PyUnicode_MAX_CHAR_VALUE)(PyObject *op);
 PyUnicode_MAX_CHAR_VALUE	m	sf		1
 PyUnicode_New	f	sf		PyObject *(PyUnicode_New)(Py_ssize_t size, Py_UCS4 maxchar);
-PyUnicode_Partition	f	3j	@2	PyObject *(PyUnicode_Partition)(PyObject *s, PyObject *sep);
-PyUnicode_Partition	f	ao		PyObject *(PyUnicode_Partition)(PyObject *s, PyObject *sep);
-PyUnicode_Partition	f	e8	@15	PyObject *(PyUnicode_Partition)(PyObject *s, PyObject *sep);
+PyUnicode_Partition	f	sf	@2	PyObject *(PyUnicode_Partition)(PyObject *s, PyObject *sep);
 PyUnicode_READ	f	sc		Py_UCS4 (PyUnicode_READ)(int kind, const void *data, Py_ssize_t index);
 PyUnicode_READ	m	sf		3
 PyUnicode_READY	f	4		int (PyUnicode_READY)(PyObject *op);
@@ -7383,52 +3857,26 @@ PyUnicode_READY	f	s8		int (PyUnicode_READY)(PyObject *);
 PyUnicode_READY	m	sf		1
 PyUnicode_READ_CHAR	f	sc		Py_UCS4 (PyUnicode_READ_CHAR)(PyObject *unicode, Py_ssize_t index);
 PyUnicode_READ_CHAR	m	sf		2
-PyUnicode_RPartition	f	3j	@2	PyObject *(PyUnicode_RPartition)(PyObject *s, PyObject *sep);
-PyUnicode_RPartition	f	ao		PyObject *(PyUnicode_RPartition)(PyObject *s, PyObject *sep);
-PyUnicode_RPartition	f	e8	@15	PyObject *(PyUnicode_RPartition)(PyObject *s, PyObject *sep);
-PyUnicode_RSplit	f	3j	@2	PyObject *(PyUnicode_RSplit)(PyObject *s, PyObject *sep, Py_ssize_t maxsplit);
-PyUnicode_RSplit	f	ao		PyObject *(PyUnicode_RSplit)(PyObject *s, PyObject *sep, Py_ssize_t maxsplit);
-PyUnicode_RSplit	f	e8	@15	PyObject *(PyUnicode_RSplit)(PyObject *s, PyObject *sep, Py_ssize_t maxsplit);
-PyUnicode_ReadChar	f	3j	@3	Py_UCS4 (PyUnicode_ReadChar)(PyObject *unicode, Py_ssize_t index);
-PyUnicode_ReadChar	f	ao		Py_UCS4 (PyUnicode_ReadChar)(PyObject *unicode, Py_ssize_t index);
-PyUnicode_ReadChar	f	e8	@15	Py_UCS4 (PyUnicode_ReadChar)(PyObject *unicode, Py_ssize_t index);
-PyUnicode_Replace	f	3j	@2	PyObject *(PyUnicode_Replace)(PyObject *str, PyObject *substr, PyObject *replstr, Py_ssize_t maxcount);
-PyUnicode_Replace	f	ao		PyObject *(PyUnicode_Replace)(PyObject *str, PyObject *substr, PyObject *replstr, Py_ssize_t maxcount);
-PyUnicode_Replace	f	e8	@15	PyObject *(PyUnicode_Replace)(PyObject *str, PyObject *substr, PyObject *replstr, Py_ssize_t maxcount);
-PyUnicode_Resize	f	3j	@2	int (PyUnicode_Resize)(PyObject **unicode, Py_ssize_t length);
-PyUnicode_Resize	f	ao		int (PyUnicode_Resize)(PyObject **unicode, Py_ssize_t length);
-PyUnicode_Resize	f	e8	@15	int (PyUnicode_Resize)(PyObject **unicode, Py_ssize_t length);
-PyUnicode_RichCompare	f	3j	@2	PyObject *(PyUnicode_RichCompare)(PyObject *left, PyObject *right, int op);
-PyUnicode_RichCompare	f	ao		PyObject *(PyUnicode_RichCompare)(PyObject *left, PyObject *right, int op);
-PyUnicode_RichCompare	f	e8	@15	PyObject *(PyUnicode_RichCompare)(PyObject *left, PyObject *right, int op);
-PyUnicode_Split	f	3j	@2	PyObject *(PyUnicode_Split)(PyObject *s, PyObject *sep, Py_ssize_t maxsplit);
-PyUnicode_Split	f	ao		PyObject *(PyUnicode_Split)(PyObject *s, PyObject *sep, Py_ssize_t maxsplit);
-PyUnicode_Split	f	e8	@15	PyObject *(PyUnicode_Split)(PyObject *s, PyObject *sep, Py_ssize_t maxsplit);
-PyUnicode_Splitlines	f	3j	@2	PyObject *(PyUnicode_Splitlines)(PyObject *s, int keepends);
-PyUnicode_Splitlines	f	ao		PyObject *(PyUnicode_Splitlines)(PyObject *s, int keepends);
-PyUnicode_Splitlines	f	e8	@15	PyObject *(PyUnicode_Splitlines)(PyObject *s, int keepends);
-PyUnicode_Substring	f	3j	@3	PyObject *(PyUnicode_Substring)(PyObject *str, Py_ssize_t start, Py_ssize_t end);
-PyUnicode_Substring	f	ao		PyObject *(PyUnicode_Substring)(PyObject *str, Py_ssize_t start, Py_ssize_t end);
-PyUnicode_Substring	f	e8	@15	PyObject *(PyUnicode_Substring)(PyObject *str, Py_ssize_t start, Py_ssize_t end);
-PyUnicode_Tailmatch	f	3j	@2	Py_ssize_t (PyUnicode_Tailmatch)(PyObject *str, PyObject *substr, Py_ssize_t start, Py_ssize_t end, int direction);
-PyUnicode_Tailmatch	f	ao		Py_ssize_t (PyUnicode_Tailmatch)(PyObject *str, PyObject *substr, Py_ssize_t start, Py_ssize_t end, int direction);
-PyUnicode_Tailmatch	f	e8	@15	Py_ssize_t (PyUnicode_Tailmatch)(PyObject *str, PyObject *substr, Py_ssize_t start, Py_ssize_t end, int direction);
+PyUnicode_RPartition	f	sf	@2	PyObject *(PyUnicode_RPartition)(PyObject *s, PyObject *sep);
+PyUnicode_RSplit	f	sf	@2	PyObject *(PyUnicode_RSplit)(PyObject *s, PyObject *sep, Py_ssize_t maxsplit);
+PyUnicode_ReadChar	f	sf	@3	Py_UCS4 (PyUnicode_ReadChar)(PyObject *unicode, Py_ssize_t index);
+PyUnicode_Replace	f	sf	@2	PyObject *(PyUnicode_Replace)(PyObject *str, PyObject *substr, PyObject *replstr, Py_ssize_t maxcount);
+PyUnicode_Resize	f	sf	@2	int (PyUnicode_Resize)(PyObject **unicode, Py_ssize_t length);
+PyUnicode_RichCompare	f	sf	@2	PyObject *(PyUnicode_RichCompare)(PyObject *left, PyObject *right, int op);
+PyUnicode_Split	f	sf	@2	PyObject *(PyUnicode_Split)(PyObject *s, PyObject *sep, Py_ssize_t maxsplit);
+PyUnicode_Splitlines	f	sf	@2	PyObject *(PyUnicode_Splitlines)(PyObject *s, int keepends);
+PyUnicode_Substring	f	sf	@3	PyObject *(PyUnicode_Substring)(PyObject *str, Py_ssize_t start, Py_ssize_t end);
+PyUnicode_Tailmatch	f	sf	@2	Py_ssize_t (PyUnicode_Tailmatch)(PyObject *str, PyObject *substr, Py_ssize_t start, Py_ssize_t end, int direction);
 PyUnicode_TransformDecimalToASCII	f	3		PyObject *(PyUnicode_TransformDecimalToASCII)(Py_UNICODE *s, Py_ssize_t length);
-PyUnicode_Translate	f	3j	@2	PyObject *(PyUnicode_Translate)(PyObject *str, PyObject *table, const char *errors);
-PyUnicode_Translate	f	ao		PyObject *(PyUnicode_Translate)(PyObject *str, PyObject *table, const char *errors);
-PyUnicode_Translate	f	e8	@15	PyObject *(PyUnicode_Translate)(PyObject *str, PyObject *table, const char *errors);
+PyUnicode_Translate	f	sf	@2	PyObject *(PyUnicode_Translate)(PyObject *str, PyObject *table, const char *errors);
 PyUnicode_TranslateCharmap	f	3		PyObject *(PyUnicode_TranslateCharmap)(const Py_UNICODE *data, Py_ssize_t length, PyObject *table, const char *errors);
-PyUnicode_Type	v	3j	@2	extern PyTypeObject PyUnicode_Type;
-PyUnicode_Type	v	ao		extern PyTypeObject PyUnicode_Type;
-PyUnicode_Type	v	e8	@15	extern PyTypeObject PyUnicode_Type;
+PyUnicode_Type	v	sf	@2	extern PyTypeObject PyUnicode_Type;
 PyUnicode_WCHAR_KIND	e	7		0
 PyUnicode_WRITE	f	sc		void (PyUnicode_WRITE)(int kind, void *data, Py_ssize_t index, Py_UCS4 value);
 PyUnicode_WRITE	m	sf		4
 PyUnicode_WSTR_LENGTH	f	4		Py_ssize_t (PyUnicode_WSTR_LENGTH)(PyObject *op);
 PyUnicode_WSTR_LENGTH	m	7		1
-PyUnicode_WriteChar	f	3j	@3	int (PyUnicode_WriteChar)(PyObject *unicode, Py_ssize_t index, Py_UCS4 character);
-PyUnicode_WriteChar	f	ao		int (PyUnicode_WriteChar)(PyObject *unicode, Py_ssize_t index, Py_UCS4 character);
-PyUnicode_WriteChar	f	e8	@15	int (PyUnicode_WriteChar)(PyObject *unicode, Py_ssize_t index, Py_UCS4 character);
+PyUnicode_WriteChar	f	sf	@3	int (PyUnicode_WriteChar)(PyObject *unicode, Py_ssize_t index, Py_UCS4 character);
 PyUnstable_AtExit	f	s0		int (PyUnstable_AtExit)(PyInterpreterState *, atexit_datacallbackfunc, void *);
 PyUnstable_Code_GetExtra	f	s8		int (PyUnstable_Code_GetExtra)(PyObject *code, Py_ssize_t index, void **extra);
 PyUnstable_Code_GetFirstFree	f	s0		int (PyUnstable_Code_GetFirstFree)(PyCodeObject *op);
@@ -7477,56 +3925,32 @@ PyUnstable_WritePerfMapEntry	f	c8		int (PyUnstable_WritePerfMapEntry)(const void
 PyUnstable_WritePerfMapEntry	f	g0		int (PyUnstable_WritePerfMapEntry)(const void *code_addr, size_t code_size, const char *entry_name);
 PyVarObject	l	3j		24 8 ob_base:0:16 ob_size:16:8
 PyVarObject	l	ow		40 8 ob_base:0:32 ob_size:32:8
-PyVarObject	s	1s	@2	struct PyVarObject { PyObject ob_base; Py_ssize_t ob_size; };
-PyVarObject	s	e8	@15	struct PyVarObject { PyObject ob_base; Py_ssize_t ob_size; };
-PyVarObject	t	1r	@2	typedef struct { PyObject ob_base; Py_ssize_t ob_size; } PyVarObject;
-PyVarObject	t	1s	@2	typedef struct PyVarObject PyVarObject;
-PyVarObject	t	ao		typedef struct { PyObject ob_base; Py_ssize_t ob_size; } PyVarObject;
-PyVarObject	t	e8	@15	typedef struct PyVarObject PyVarObject;
-PyVarObject_HEAD_INIT	m	3j	@2	2
-PyVarObject_HEAD_INIT	m	ow		2
-PyVectorcall_Call	f	3c	@2	PyObject *(PyVectorcall_Call)(PyObject *callable, PyObject *tuple, PyObject *dict);
-PyVectorcall_Call	f	av		PyObject *(PyVectorcall_Call)(PyObject *callable, PyObject *tuple, PyObject *dict);
-PyVectorcall_Call	f	e8	@15	PyObject *(PyVectorcall_Call)(PyObject *callable, PyObject *tuple, PyObject *dict);
+PyVarObject	s	g0	@2	struct PyVarObject { PyObject ob_base; Py_ssize_t ob_size; };
+PyVarObject	t	cf	@2	typedef struct { PyObject ob_base; Py_ssize_t ob_size; } PyVarObject;
+PyVarObject	t	g0	@2	typedef struct PyVarObject PyVarObject;
+PyVarObject_HEAD_INIT	m	sf	@2	2
+PyVectorcall_Call	f	7		PyObject *(PyVectorcall_Call)(PyObject *callable, PyObject *tuple, PyObject *dict);
+PyVectorcall_Call	f	s8	@2	PyObject *(PyVectorcall_Call)(PyObject *callable, PyObject *tuple, PyObject *dict);
 PyVectorcall_Function	f	sf		vectorcallfunc (PyVectorcall_Function)(PyObject *callable);
-PyVectorcall_NARGS	f	3c	@2	Py_ssize_t (PyVectorcall_NARGS)(size_t nargsf);
 PyVectorcall_NARGS	f	7		Py_ssize_t (PyVectorcall_NARGS)(size_t n);
-PyVectorcall_NARGS	f	ao		Py_ssize_t (PyVectorcall_NARGS)(size_t nargsf);
-PyVectorcall_NARGS	f	e8	@15	Py_ssize_t (PyVectorcall_NARGS)(size_t nargsf);
+PyVectorcall_NARGS	f	s8	@2	Py_ssize_t (PyVectorcall_NARGS)(size_t nargsf);
 PyVectorcall_NARGS	m	s8		1
 PyWeakReference	l	3		56 8 ob_base:0:16 wr_object:16:8 wr_callback:24:8 hash:32:8 wr_prev:40:8 wr_next:48:8
 PyWeakReference	l	3g		64 8 ob_base:0:16 wr_object:16:8 wr_callback:24:8 hash:32:8 wr_prev:40:8 wr_next:48:8 vectorcall:56:8
 PyWeakReference	l	ow		88 8 ob_base:0:32 wr_object:32:8 wr_callback:40:8 hash:48:8 wr_prev:56:8 wr_next:64:8 vectorcall:72:8 weakrefs_lock:80:8
-PyWeakReference	t	3j	@2	typedef struct _PyWeakReference PyWeakReference;
-PyWeakReference	t	ao		typedef struct _PyWeakReference PyWeakReference;
-PyWeakReference	t	e8	@15	typedef struct _PyWeakReference PyWeakReference;
-PyWeakref_Check	m	3j	@2	1
-PyWeakref_Check	m	ao		1
-PyWeakref_Check	m	e8	@15	1
-PyWeakref_CheckProxy	m	3j	@2	1
-PyWeakref_CheckProxy	m	ao		1
-PyWeakref_CheckProxy	m	e8	@15	1
-PyWeakref_CheckRef	m	3j	@2	1
-PyWeakref_CheckRef	m	ao		1
-PyWeakref_CheckRef	m	e8	@15	1
-PyWeakref_CheckRefExact	m	3j	@2	1
-PyWeakref_CheckRefExact	m	ao		1
-PyWeakref_CheckRefExact	m	e8	@15	1
+PyWeakReference	t	sf	@2	typedef struct _PyWeakReference PyWeakReference;
+PyWeakref_Check	m	sf	@2	1
+PyWeakref_CheckProxy	m	sf	@2	1
+PyWeakref_CheckRef	m	sf	@2	1
+PyWeakref_CheckRefExact	m	sf	@2	1
 PyWeakref_GET_OBJECT	f	cc		PyObject *(PyWeakref_GET_OBJECT)(PyObject *ref_obj);
 PyWeakref_GET_OBJECT	m	3	@2	1
 PyWeakref_GET_OBJECT	m	cc		1
-PyWeakref_GetObject	f	1r	@2	PyObject *(PyWeakref_GetObject)(PyObject *ref);
-PyWeakref_GetObject	f	ao		PyObject *(PyWeakref_GetObject)(PyObject *ref);
-PyWeakref_GetRef	f	34	@13	int (PyWeakref_GetRef)(PyObject *ref, PyObject **pobj);
-PyWeakref_GetRef	f	ao		int (PyWeakref_GetRef)(PyObject *ref, PyObject **pobj);
-PyWeakref_GetRef	f	e8	@15	int (PyWeakref_GetRef)(PyObject *ref, PyObject **pobj);
+PyWeakref_GetObject	f	cf	@2	PyObject *(PyWeakref_GetObject)(PyObject *ref);
+PyWeakref_GetRef	f	s0	@13	int (PyWeakref_GetRef)(PyObject *ref, PyObject **pobj);
 PyWeakref_IsDead	f	o0		int (PyWeakref_IsDead)(PyObject *ref);
-PyWeakref_NewProxy	f	3j	@2	PyObject *(PyWeakref_NewProxy)(PyObject *ob, PyObject *callback);
-PyWeakref_NewProxy	f	ao		PyObject *(PyWeakref_NewProxy)(PyObject *ob, PyObject *callback);
-PyWeakref_NewProxy	f	e8	@15	PyObject *(PyWeakref_NewProxy)(PyObject *ob, PyObject *callback);
-PyWeakref_NewRef	f	3j	@2	PyObject *(PyWeakref_NewRef)(PyObject *ob, PyObject *callback);
-PyWeakref_NewRef	f	ao		PyObject *(PyWeakref_NewRef)(PyObject *ob, PyObject *callback);
-PyWeakref_NewRef	f	e8	@15	PyObject *(PyWeakref_NewRef)(PyObject *ob, PyObject *callback);
+PyWeakref_NewProxy	f	sf	@2	PyObject *(PyWeakref_NewProxy)(PyObject *ob, PyObject *callback);
+PyWeakref_NewRef	f	sf	@2	PyObject *(PyWeakref_NewRef)(PyObject *ob, PyObject *callback);
 PyWideStringList	l	sf		16 8 length:0:8 items:8:8
 PyWideStringList	t	sf		typedef struct { Py_ssize_t length; wchar_t **items; } PyWideStringList;
 PyWideStringList_Append	f	sf		PyStatus (PyWideStringList_Append)(PyWideStringList *list, const wchar_t *item);
@@ -7534,431 +3958,191 @@ PyWideStringList_Insert	f	sf		PyStatus (PyWideStringList_Insert)(PyWideStringLis
 PyWrapperDescrObject	l	3j		56 8 d_common:0:40 d_base:40:8 d_wrapped:48:8
 PyWrapperDescrObject	l	ow		72 8 d_common:0:56 d_base:56:8 d_wrapped:64:8
 PyWrapperDescrObject	t	sf		typedef struct { PyDescrObject d_common; struct wrapperbase *d_base; void *d_wrapped; } PyWrapperDescrObject;
-PyWrapperDescr_Type	v	3j	@2	extern PyTypeObject PyWrapperDescr_Type;
-PyWrapperDescr_Type	v	ao		extern PyTypeObject PyWrapperDescr_Type;
-PyWrapperDescr_Type	v	e8	@15	extern PyTypeObject PyWrapperDescr_Type;
+PyWrapperDescr_Type	v	sf	@2	extern PyTypeObject PyWrapperDescr_Type;
 PyWrapperFlag_KEYWORDS	c	sf		1
-PyWrapper_New	f	3j	@2	PyObject *(PyWrapper_New)(PyObject *, PyObject *);
-PyWrapper_New	f	ao		PyObject *(PyWrapper_New)(PyObject *, PyObject *);
-PyWrapper_New	f	e8	@15	PyObject *(PyWrapper_New)(PyObject *, PyObject *);
-PyZip_Type	v	3j	@2	extern PyTypeObject PyZip_Type;
-PyZip_Type	v	ao		extern PyTypeObject PyZip_Type;
-PyZip_Type	v	e8	@15	extern PyTypeObject PyZip_Type;
-Py_ABS	m	3j	@2	1
-Py_ABS	m	ao		1
-Py_ABS	m	e8	@15	1
-Py_ABSTRACTOBJECT_H	a	3j	@2	
-Py_ABSTRACTOBJECT_H	a	ao		
-Py_ABSTRACTOBJECT_H	a	e8	@15	
+PyWrapper_New	f	sf	@2	PyObject *(PyWrapper_New)(PyObject *, PyObject *);
+PyZip_Type	v	sf	@2	extern PyTypeObject PyZip_Type;
+Py_ABS	m	sf	@2	1
+Py_ABSTRACTOBJECT_H	a	sf	@2	
 Py_ADJUST_ERANGE1	m	3	@2	1
 Py_ADJUST_ERANGE2	m	3	@2	2
-Py_ALIGNED	m	3j	@2	1
-Py_ALIGNED	m	ao		1
-Py_ALIGNED	m	e8	@15	1
+Py_ALIGNED	m	sf	@2	1
 Py_ALLOW_RECURSION	o	1	@2	
-Py_ALWAYS_INLINE	o	3g	@2	
-Py_ALWAYS_INLINE	o	ao		
-Py_ALWAYS_INLINE	o	e8	@15	
-Py_ARITHMETIC_RIGHT_SHIFT	m	3j	@2	3
-Py_ARITHMETIC_RIGHT_SHIFT	m	ao		3
-Py_ARITHMETIC_RIGHT_SHIFT	m	e8	@15	3
-Py_ARRAY_LENGTH	m	3j	@2	1
-Py_ARRAY_LENGTH	m	ao		1
-Py_ARRAY_LENGTH	m	e8	@15	1
-Py_ASNATIVEBYTES_ALLOW_INDEX	c	2o	@14	16
-Py_ASNATIVEBYTES_ALLOW_INDEX	c	b4		16
-Py_ASNATIVEBYTES_ALLOW_INDEX	c	e8	@15	16
-Py_ASNATIVEBYTES_BIG_ENDIAN	c	2o	@14	0
-Py_ASNATIVEBYTES_BIG_ENDIAN	c	b4		0
-Py_ASNATIVEBYTES_BIG_ENDIAN	c	e8	@15	0
-Py_ASNATIVEBYTES_DEFAULTS	c	2o	@14	(-1)
-Py_ASNATIVEBYTES_DEFAULTS	c	b4		(-1)
-Py_ASNATIVEBYTES_DEFAULTS	c	e8	@15	(-1)
-Py_ASNATIVEBYTES_LITTLE_ENDIAN	c	2o	@14	1
-Py_ASNATIVEBYTES_LITTLE_ENDIAN	c	b4		1
-Py_ASNATIVEBYTES_LITTLE_ENDIAN	c	e8	@15	1
-Py_ASNATIVEBYTES_NATIVE_ENDIAN	c	2o	@14	3
-Py_ASNATIVEBYTES_NATIVE_ENDIAN	c	b4		3
-Py_ASNATIVEBYTES_NATIVE_ENDIAN	c	e8	@15	3
-Py_ASNATIVEBYTES_REJECT_NEGATIVE	c	2o	@14	8
-Py_ASNATIVEBYTES_REJECT_NEGATIVE	c	b4		8
-Py_ASNATIVEBYTES_REJECT_NEGATIVE	c	e8	@15	8
-Py_ASNATIVEBYTES_UNSIGNED_BUFFER	c	2o	@14	4
-Py_ASNATIVEBYTES_UNSIGNED_BUFFER	c	b4		4
-Py_ASNATIVEBYTES_UNSIGNED_BUFFER	c	e8	@15	4
-Py_ATOMIC_H	a	34	@2	
-Py_ATOMIC_H	a	ao		
-Py_ATOMIC_H	a	e8	@15	
-Py_AUDIT_READ	c	3c	@2	2
-Py_AUDIT_READ	c	ao		2
-Py_AUDIT_READ	c	e8	@15	2
-Py_AddPendingCall	f	3j	@2	int (Py_AddPendingCall)(int (*func)(void *), void *arg);
-Py_AddPendingCall	f	ao		int (Py_AddPendingCall)(int (*func)(void *), void *arg);
-Py_AddPendingCall	f	e8	@15	int (Py_AddPendingCall)(int (*func)(void *), void *arg);
-Py_AtExit	f	3j	@2	int (Py_AtExit)(void (*func)(void));
-Py_AtExit	f	ao		int (Py_AtExit)(void (*func)(void));
-Py_AtExit	f	e8	@15	int (Py_AtExit)(void (*func)(void));
+Py_ALWAYS_INLINE	o	sc	@2	
+Py_ARITHMETIC_RIGHT_SHIFT	m	sf	@2	3
+Py_ARRAY_LENGTH	m	sf	@2	1
+Py_ASNATIVEBYTES_ALLOW_INDEX	c	40		16
+Py_ASNATIVEBYTES_ALLOW_INDEX	c	o0	@14	16
+Py_ASNATIVEBYTES_BIG_ENDIAN	c	40		0
+Py_ASNATIVEBYTES_BIG_ENDIAN	c	o0	@14	0
+Py_ASNATIVEBYTES_DEFAULTS	c	40		(-1)
+Py_ASNATIVEBYTES_DEFAULTS	c	o0	@14	(-1)
+Py_ASNATIVEBYTES_LITTLE_ENDIAN	c	40		1
+Py_ASNATIVEBYTES_LITTLE_ENDIAN	c	o0	@14	1
+Py_ASNATIVEBYTES_NATIVE_ENDIAN	c	40		3
+Py_ASNATIVEBYTES_NATIVE_ENDIAN	c	o0	@14	3
+Py_ASNATIVEBYTES_REJECT_NEGATIVE	c	40		8
+Py_ASNATIVEBYTES_REJECT_NEGATIVE	c	o0	@14	8
+Py_ASNATIVEBYTES_UNSIGNED_BUFFER	c	40		4
+Py_ASNATIVEBYTES_UNSIGNED_BUFFER	c	o0	@14	4
+Py_ATOMIC_H	a	s0	@2	
+Py_AUDIT_READ	c	s8	@2	2
+Py_AddPendingCall	f	sf	@2	int (Py_AddPendingCall)(int (*func)(void *), void *arg);
+Py_AtExit	f	sf	@2	int (Py_AtExit)(void (*func)(void));
 Py_AuditHookFunction	t	sf		typedef int (*Py_AuditHookFunction)(const char *, PyObject *, void *);
-Py_BEGIN_ALLOW_THREADS	o	3j	@2	
-Py_BEGIN_ALLOW_THREADS	o	ao		
-Py_BEGIN_ALLOW_THREADS	o	e8	@15	
-Py_BEGIN_CRITICAL_SECTION	m	1s	@2	1
+Py_BEGIN_ALLOW_THREADS	o	sf	@2	
 Py_BEGIN_CRITICAL_SECTION	m	c0		1
-Py_BEGIN_CRITICAL_SECTION	m	e8	@15	1
-Py_BEGIN_CRITICAL_SECTION2	m	1s	@2	2
+Py_BEGIN_CRITICAL_SECTION	m	g0	@2	1
 Py_BEGIN_CRITICAL_SECTION2	m	c0		2
-Py_BEGIN_CRITICAL_SECTION2	m	e8	@15	2
+Py_BEGIN_CRITICAL_SECTION2	m	g0	@2	2
 Py_BEGIN_CRITICAL_SECTION2_MUTEX	m	o0		2
 Py_BEGIN_CRITICAL_SECTION_MUTEX	m	o0		1
-Py_BLOCK_THREADS	o	3j	@2	
-Py_BLOCK_THREADS	o	ao		
-Py_BLOCK_THREADS	o	e8	@15	
-Py_BLTINMODULE_H	a	3j	@2	
-Py_BLTINMODULE_H	a	ao		
-Py_BLTINMODULE_H	a	e8	@15	
-Py_BOOLOBJECT_H	a	3j	@2	
-Py_BOOLOBJECT_H	a	ao		
-Py_BOOLOBJECT_H	a	e8	@15	
-Py_BUFFER_H	a	3g	@2	
-Py_BUFFER_H	a	ao		
-Py_BUFFER_H	a	e8	@15	
-Py_BUILD_ASSERT	m	3j	@2	1
-Py_BUILD_ASSERT	m	ao		1
-Py_BUILD_ASSERT	m	e8	@15	1
-Py_BUILD_ASSERT_EXPR	m	3j	@2	1
-Py_BUILD_ASSERT_EXPR	m	ao		1
-Py_BUILD_ASSERT_EXPR	m	e8	@15	1
-Py_BYTEARRAYOBJECT_H	a	3j	@2	
-Py_BYTEARRAYOBJECT_H	a	ao		
-Py_BYTEARRAYOBJECT_H	a	e8	@15	
-Py_BYTESOBJECT_H	a	3j	@2	
-Py_BYTESOBJECT_H	a	ao		
-Py_BYTESOBJECT_H	a	e8	@15	
-Py_BuildValue	f	3j	@2	PyObject *(Py_BuildValue)(const char *, ...);
-Py_BuildValue	f	ao		PyObject *(Py_BuildValue)(const char *, ...);
-Py_BuildValue	f	e8	@15	PyObject *(Py_BuildValue)(const char *, ...);
-Py_BytesMain	f	3j	@2	int (Py_BytesMain)(int argc, char **argv);
-Py_BytesMain	f	ao		int (Py_BytesMain)(int argc, char **argv);
-Py_BytesMain	f	e8	@15	int (Py_BytesMain)(int argc, char **argv);
+Py_BLOCK_THREADS	o	sf	@2	
+Py_BLTINMODULE_H	a	sf	@2	
+Py_BOOLOBJECT_H	a	sf	@2	
+Py_BUFFER_H	a	sc	@2	
+Py_BUILD_ASSERT	m	sf	@2	1
+Py_BUILD_ASSERT_EXPR	m	sf	@2	1
+Py_BYTEARRAYOBJECT_H	a	sf	@2	
+Py_BYTESOBJECT_H	a	sf	@2	
+Py_BuildValue	f	sf	@2	PyObject *(Py_BuildValue)(const char *, ...);
+Py_BytesMain	f	sf	@2	int (Py_BytesMain)(int argc, char **argv);
 Py_BytesWarningFlag	v	sf		extern int Py_BytesWarningFlag;
-Py_CAN_START_THREADS	c	34	@2	1
-Py_CAN_START_THREADS	c	ao		1
-Py_CAN_START_THREADS	c	e8	@15	1
-Py_CAPSULE_H	a	3j	@2	
-Py_CAPSULE_H	a	ao		
-Py_CAPSULE_H	a	e8	@15	
+Py_CAN_START_THREADS	c	s0	@2	1
+Py_CAPSULE_H	a	sf	@2	
 Py_CELLOBJECT_H	a	sf		
-Py_CEVAL_H	a	3j	@2	
-Py_CEVAL_H	a	ao		
-Py_CEVAL_H	a	e8	@15	
-Py_CHARMASK	m	3j	@2	1
-Py_CHARMASK	m	ao		1
-Py_CHARMASK	m	e8	@15	1
+Py_CEVAL_H	a	sf	@2	
+Py_CHARMASK	m	sf	@2	1
 Py_CLASSOBJECT_H	a	sf		
-Py_CLEANUP_SUPPORTED	c	3j	@2	131072
-Py_CLEANUP_SUPPORTED	c	ao		131072
-Py_CLEANUP_SUPPORTED	c	e8	@15	131072
-Py_CLEAR	m	3j	@2	1
-Py_CLEAR	m	ao		1
-Py_CLEAR	m	e8	@15	1
-Py_CODECREGISTRY_H	a	3j	@2	
-Py_CODECREGISTRY_H	a	ao		
-Py_CODECREGISTRY_H	a	e8	@15	
+Py_CLEANUP_SUPPORTED	c	sf	@2	131072
+Py_CLEAR	m	sf	@2	1
+Py_CODECREGISTRY_H	a	sf	@2	
 Py_CODE_H	a	3	@2	
 Py_CODE_H	a	sc		
-Py_COMPILE_H	a	3j	@2	
-Py_COMPILE_H	a	ao		
-Py_COMPILE_H	a	e8	@15	
-Py_COMPLEXOBJECT_H	a	3j	@2	
-Py_COMPLEXOBJECT_H	a	ao		
-Py_COMPLEXOBJECT_H	a	e8	@15	
-Py_CONSTANT_ELLIPSIS	c	34	@2	3
-Py_CONSTANT_ELLIPSIS	c	ao		3
-Py_CONSTANT_ELLIPSIS	c	e8	@15	3
-Py_CONSTANT_EMPTY_BYTES	c	34	@2	8
-Py_CONSTANT_EMPTY_BYTES	c	ao		8
-Py_CONSTANT_EMPTY_BYTES	c	e8	@15	8
-Py_CONSTANT_EMPTY_STR	c	34	@2	7
-Py_CONSTANT_EMPTY_STR	c	ao		7
-Py_CONSTANT_EMPTY_STR	c	e8	@15	7
-Py_CONSTANT_EMPTY_TUPLE	c	34	@2	9
-Py_CONSTANT_EMPTY_TUPLE	c	ao		9
-Py_CONSTANT_EMPTY_TUPLE	c	e8	@15	9
-Py_CONSTANT_FALSE	c	34	@2	1
-Py_CONSTANT_FALSE	c	ao		1
-Py_CONSTANT_FALSE	c	e8	@15	1
-Py_CONSTANT_NONE	c	34	@2	0
-Py_CONSTANT_NONE	c	ao		0
-Py_CONSTANT_NONE	c	e8	@15	0
-Py_CONSTANT_NOT_IMPLEMENTED	c	34	@2	4
-Py_CONSTANT_NOT_IMPLEMENTED	c	ao		4
-Py_CONSTANT_NOT_IMPLEMENTED	c	e8	@15	4
-Py_CONSTANT_ONE	c	34	@2	6
-Py_CONSTANT_ONE	c	ao		6
-Py_CONSTANT_ONE	c	e8	@15	6
-Py_CONSTANT_TRUE	c	34	@2	2
-Py_CONSTANT_TRUE	c	ao		2
-Py_CONSTANT_TRUE	c	e8	@15	2
-Py_CONSTANT_ZERO	c	34	@2	5
-Py_CONSTANT_ZERO	c	ao		5
-Py_CONSTANT_ZERO	c	e8	@15	5
+Py_COMPILE_H	a	sf	@2	
+Py_COMPLEXOBJECT_H	a	sf	@2	
+Py_CONSTANT_ELLIPSIS	c	s0	@2	3
+Py_CONSTANT_EMPTY_BYTES	c	s0	@2	8
+Py_CONSTANT_EMPTY_STR	c	s0	@2	7
+Py_CONSTANT_EMPTY_TUPLE	c	s0	@2	9
+Py_CONSTANT_FALSE	c	s0	@2	1
+Py_CONSTANT_NONE	c	s0	@2	0
+Py_CONSTANT_NOT_IMPLEMENTED	c	s0	@2	4
+Py_CONSTANT_ONE	c	s0	@2	6
+Py_CONSTANT_TRUE	c	s0	@2	2
+Py_CONSTANT_ZERO	c	s0	@2	5
 Py_CONTEXT_H	a	3	@2	
 Py_CONTEXT_H	a	sc		
 Py_CONTEXT_SWITCHED	e	o0		1
-Py_CRITICAL_SECTION_H	a	34	@2	
-Py_CRITICAL_SECTION_H	a	ao		
-Py_CRITICAL_SECTION_H	a	e8	@15	
+Py_CRITICAL_SECTION_H	a	s0	@2	
 Py_C_RECURSION_LIMIT	c	40		10000
-Py_CompileString	f	3i	@2	PyObject *(Py_CompileString)(const char *, const char *, int);
-Py_CompileString	f	ao		PyObject *(Py_CompileString)(const char *, const char *, int);
-Py_CompileString	f	e8	@15	PyObject *(Py_CompileString)(const char *, const char *, int);
+Py_CompileString	f	se	@2	PyObject *(Py_CompileString)(const char *, const char *, int);
 Py_CompileString	m	sf		3
 Py_CompileStringExFlags	f	sf		PyObject *(Py_CompileStringExFlags)(const char *str, const char *filename, int start, PyCompilerFlags *flags, int optimize);
 Py_CompileStringFlags	f	og		PyObject *(Py_CompileStringFlags)(const char *str, const char *filename, int start, PyCompilerFlags *flags);
 Py_CompileStringFlags	m	sf		4
 Py_CompileStringObject	f	sf		PyObject *(Py_CompileStringObject)(const char *str, PyObject *filename, int start, PyCompilerFlags *flags, int optimize);
 Py_DATETIME_H	a	g0	datetime.h	
-Py_DECREF	f	3g	@2	void (Py_DECREF)(PyObject *op);
-Py_DECREF	f	ao		void (Py_DECREF)(PyObject *op);
-Py_DECREF	f	e8	@15	void (Py_DECREF)(PyObject *op);
-Py_DECREF	m	3j	@2	1
-Py_DECREF	m	ao		1
-Py_DECREF	m	e8	@15	1
-Py_DEPRECATED	m	3j	@2	1
-Py_DEPRECATED	m	ao		1
-Py_DEPRECATED	m	e8	@15	1
-Py_DESCROBJECT_H	a	3j	@2	
-Py_DESCROBJECT_H	a	ao		
-Py_DESCROBJECT_H	a	e8	@15	
-Py_DICTOBJECT_H	a	3j	@2	
-Py_DICTOBJECT_H	a	ao		
-Py_DICTOBJECT_H	a	e8	@15	
-Py_DTSF_ADD_DOT_0	c	3j	@2	2
-Py_DTSF_ADD_DOT_0	c	ao		2
-Py_DTSF_ADD_DOT_0	c	e8	@15	2
-Py_DTSF_ALT	c	3j	@2	4
-Py_DTSF_ALT	c	ao		4
-Py_DTSF_ALT	c	e8	@15	4
-Py_DTSF_NO_NEG_0	c	3g	@2	8
-Py_DTSF_NO_NEG_0	c	ao		8
-Py_DTSF_NO_NEG_0	c	e8	@15	8
-Py_DTSF_SIGN	c	3j	@2	1
-Py_DTSF_SIGN	c	ao		1
-Py_DTSF_SIGN	c	e8	@15	1
-Py_DTST_FINITE	c	3j	@2	0
-Py_DTST_FINITE	c	ao		0
-Py_DTST_FINITE	c	e8	@15	0
-Py_DTST_INFINITE	c	3j	@2	1
-Py_DTST_INFINITE	c	ao		1
-Py_DTST_INFINITE	c	e8	@15	1
-Py_DTST_NAN	c	3j	@2	2
-Py_DTST_NAN	c	ao		2
-Py_DTST_NAN	c	e8	@15	2
+Py_DECREF	f	sc	@2	void (Py_DECREF)(PyObject *op);
+Py_DECREF	m	sf	@2	1
+Py_DEPRECATED	m	sf	@2	1
+Py_DESCROBJECT_H	a	sf	@2	
+Py_DICTOBJECT_H	a	sf	@2	
+Py_DTSF_ADD_DOT_0	c	sf	@2	2
+Py_DTSF_ALT	c	sf	@2	4
+Py_DTSF_NO_NEG_0	c	sc	@2	8
+Py_DTSF_SIGN	c	sf	@2	1
+Py_DTST_FINITE	c	sf	@2	0
+Py_DTST_INFINITE	c	sf	@2	1
+Py_DTST_NAN	c	sf	@2	2
 Py_DebugFlag	v	sf		extern int Py_DebugFlag;
-Py_DecRef	f	3j	@2	void (Py_DecRef)(PyObject *);
-Py_DecRef	f	ao		void (Py_DecRef)(PyObject *);
-Py_DecRef	f	e8	@15	void (Py_DecRef)(PyObject *);
-Py_DecodeLocale	f	3j	@5	wchar_t *(Py_DecodeLocale)(const char *arg, size_t *size);
-Py_DecodeLocale	f	ao		wchar_t *(Py_DecodeLocale)(const char *arg, size_t *size);
-Py_DecodeLocale	f	e8	@15	wchar_t *(Py_DecodeLocale)(const char *arg, size_t *size);
+Py_DecRef	f	sf	@2	void (Py_DecRef)(PyObject *);
+Py_DecodeLocale	f	sf	@5	wchar_t *(Py_DecodeLocale)(const char *arg, size_t *size);
 Py_DontWriteBytecodeFlag	v	sf		extern int Py_DontWriteBytecodeFlag;
 Py_END_ALLOW_RECURSION	o	1	@2	
-Py_END_ALLOW_THREADS	o	3j	@2	
-Py_END_ALLOW_THREADS	o	ao		
-Py_END_ALLOW_THREADS	o	e8	@15	
-Py_END_CRITICAL_SECTION	m	1s	@2	0
+Py_END_ALLOW_THREADS	o	sf	@2	
 Py_END_CRITICAL_SECTION	m	c0		0
-Py_END_CRITICAL_SECTION	m	e8	@15	0
-Py_END_CRITICAL_SECTION2	m	1s	@2	0
+Py_END_CRITICAL_SECTION	m	g0	@2	0
 Py_END_CRITICAL_SECTION2	m	c0		0
-Py_END_CRITICAL_SECTION2	m	e8	@15	0
-Py_ENUMOBJECT_H	a	3j	@2	
-Py_ENUMOBJECT_H	a	ao		
-Py_ENUMOBJECT_H	a	e8	@15	
-Py_EQ	c	3j	@2	2
-Py_EQ	c	ao		2
-Py_EQ	c	e8	@15	2
-Py_ERRCODE_H	a	3j	errcode.h@2	
-Py_ERRCODE_H	a	ao	errcode.h	
-Py_ERRCODE_H	a	e8	errcode.h@15	
-Py_ERRORS_H	a	3j	@2	
-Py_ERRORS_H	a	ao		
-Py_ERRORS_H	a	e8	@15	
+Py_END_CRITICAL_SECTION2	m	g0	@2	0
+Py_ENUMOBJECT_H	a	sf	@2	
+Py_EQ	c	sf	@2	2
+Py_ERRCODE_H	a	sf	errcode.h@2	
+Py_ERRORS_H	a	sf	@2	
 Py_EVAL_H	a	3	@2	
-Py_EXPORTED_SYMBOL	o	3j	@2	
-Py_EXPORTED_SYMBOL	o	ao		
-Py_EXPORTED_SYMBOL	o	e8	@15	
-Py_EXPORTS_H	a	3j	@2	
-Py_EXPORTS_H	a	ao		
-Py_EXPORTS_H	a	e8	@15	
-Py_Ellipsis	o	3j	@2	
-Py_Ellipsis	o	ao		
-Py_Ellipsis	o	e8	@15	
-Py_EncodeLocale	f	3j	@5	char *(Py_EncodeLocale)(const wchar_t *text, size_t *error_pos);
-Py_EncodeLocale	f	ao		char *(Py_EncodeLocale)(const wchar_t *text, size_t *error_pos);
-Py_EncodeLocale	f	e8	@15	char *(Py_EncodeLocale)(const wchar_t *text, size_t *error_pos);
-Py_EndInterpreter	f	3j	@2	void (Py_EndInterpreter)(PyThreadState *);
-Py_EndInterpreter	f	ao		void (Py_EndInterpreter)(PyThreadState *);
-Py_EndInterpreter	f	e8	@15	void (Py_EndInterpreter)(PyThreadState *);
-Py_EnterRecursiveCall	f	3j	@2	int (Py_EnterRecursiveCall)(const char *where);
-Py_EnterRecursiveCall	f	ao		int (Py_EnterRecursiveCall)(const char *where);
-Py_EnterRecursiveCall	f	e8	@15	int (Py_EnterRecursiveCall)(const char *where);
-Py_Exit	f	3j	@2	_Noreturn void (Py_Exit)(int);
-Py_Exit	f	ao		_Noreturn void (Py_Exit)(int);
-Py_Exit	f	e8	@15	_Noreturn void (Py_Exit)(int);
+Py_EXPORTED_SYMBOL	o	sf	@2	
+Py_EXPORTS_H	a	sf	@2	
+Py_Ellipsis	o	sf	@2	
+Py_EncodeLocale	f	sf	@5	char *(Py_EncodeLocale)(const wchar_t *text, size_t *error_pos);
+Py_EndInterpreter	f	sf	@2	void (Py_EndInterpreter)(PyThreadState *);
+Py_EnterRecursiveCall	f	sf	@2	int (Py_EnterRecursiveCall)(const char *where);
+Py_Exit	f	sf	@2	_Noreturn void (Py_Exit)(int);
 Py_ExitStatusException	f	sf		_Noreturn void (Py_ExitStatusException)(PyStatus err);
-Py_FILEOBJECT_H	a	3j	@2	
-Py_FILEOBJECT_H	a	ao		
-Py_FILEOBJECT_H	a	e8	@15	
-Py_FILEUTILS_H	a	3j	@2	
-Py_FILEUTILS_H	a	ao		
-Py_FILEUTILS_H	a	e8	@15	
-Py_FLOATOBJECT_H	a	3j	@2	
-Py_FLOATOBJECT_H	a	ao		
-Py_FLOATOBJECT_H	a	e8	@15	
+Py_FILEOBJECT_H	a	sf	@2	
+Py_FILEUTILS_H	a	sf	@2	
+Py_FLOATOBJECT_H	a	sf	@2	
 Py_FORCE_DOUBLE	m	3		1
-Py_FORCE_EXPANSION	m	3j	@2	1
-Py_FORCE_EXPANSION	m	ao		1
-Py_FORCE_EXPANSION	m	e8	@15	1
-Py_FRAMEOBJECT_H	a	3j	frameobject.h@2	
-Py_FRAMEOBJECT_H	a	ao	frameobject.h	
-Py_FRAMEOBJECT_H	a	e8	frameobject.h@15	
+Py_FORCE_EXPANSION	m	sf	@2	1
+Py_FRAMEOBJECT_H	a	sf	frameobject.h@2	
 Py_FUNCOBJECT_H	a	sf		
-Py_False	o	3j	@2	
-Py_False	o	ao		
-Py_False	o	e8	@15	
-Py_FatalError	f	3j	@2	_Noreturn void (Py_FatalError)(const char *message);
-Py_FatalError	f	ao		_Noreturn void (Py_FatalError)(const char *message);
-Py_FatalError	f	e8	@15	_Noreturn void (Py_FatalError)(const char *message);
+Py_False	o	sf	@2	
+Py_FatalError	f	sf	@2	_Noreturn void (Py_FatalError)(const char *message);
 Py_FatalError	m	sf		1
 Py_FdIsInteractive	f	sf		int (Py_FdIsInteractive)(FILE *, const char *);
-Py_FileSystemDefaultEncodeErrors	v	3j	@6	extern const char *Py_FileSystemDefaultEncodeErrors;
-Py_FileSystemDefaultEncodeErrors	v	ao		extern const char *Py_FileSystemDefaultEncodeErrors;
-Py_FileSystemDefaultEncodeErrors	v	e8	@15	extern const char *Py_FileSystemDefaultEncodeErrors;
-Py_FileSystemDefaultEncoding	v	3j	@2	extern const char *Py_FileSystemDefaultEncoding;
-Py_FileSystemDefaultEncoding	v	ao		extern const char *Py_FileSystemDefaultEncoding;
-Py_FileSystemDefaultEncoding	v	e8	@15	extern const char *Py_FileSystemDefaultEncoding;
-Py_Finalize	f	3j	@2	void (Py_Finalize)(void);
-Py_Finalize	f	ao		void (Py_Finalize)(void);
-Py_Finalize	f	e8	@15	void (Py_Finalize)(void);
-Py_FinalizeEx	f	3j	@6	int (Py_FinalizeEx)(void);
-Py_FinalizeEx	f	ao		int (Py_FinalizeEx)(void);
-Py_FinalizeEx	f	e8	@15	int (Py_FinalizeEx)(void);
+Py_FileSystemDefaultEncodeErrors	v	sf	@6	extern const char *Py_FileSystemDefaultEncodeErrors;
+Py_FileSystemDefaultEncoding	v	sf	@2	extern const char *Py_FileSystemDefaultEncoding;
+Py_Finalize	f	sf	@2	void (Py_Finalize)(void);
+Py_FinalizeEx	f	sf	@6	int (Py_FinalizeEx)(void);
 Py_FrozenFlag	v	sf		extern int Py_FrozenFlag;
 Py_FrozenMain	f	1	@2	int (Py_FrozenMain)(int argc, char **argv);
 Py_FrozenMain	f	se		int (Py_FrozenMain)(int argc, char **argv);
-Py_GCC_ATTRIBUTE	m	3j	@2	1
-Py_GCC_ATTRIBUTE	m	ao		1
-Py_GCC_ATTRIBUTE	m	e8	@15	1
-Py_GE	c	3j	@2	5
-Py_GE	c	ao		5
-Py_GE	c	e8	@15	5
-Py_GENERICALIASOBJECT_H	a	3j	@2	
-Py_GENERICALIASOBJECT_H	a	ao		
-Py_GENERICALIASOBJECT_H	a	e8	@15	
+Py_GCC_ATTRIBUTE	m	sf	@2	1
+Py_GE	c	sf	@2	5
+Py_GENERICALIASOBJECT_H	a	sf	@2	
 Py_GENOBJECT_H	a	sf		
 Py_GETENV	f	sc		char *(Py_GETENV)(const char *name);
 Py_GETENV	m	3		1
 Py_GIL_DISABLED	c	ao	pyconfig.h	1
-Py_GIL_DISABLED	c	e8	pyconfig.h,patchlevel.h@15	1
-Py_GT	c	3j	@2	4
-Py_GT	c	ao		4
-Py_GT	c	e8	@15	4
-Py_GenericAlias	f	3j	@2	PyObject *(Py_GenericAlias)(PyObject *, PyObject *);
-Py_GenericAlias	f	ao		PyObject *(Py_GenericAlias)(PyObject *, PyObject *);
-Py_GenericAlias	f	e8	@15	PyObject *(Py_GenericAlias)(PyObject *, PyObject *);
-Py_GenericAliasType	v	3j	@2	extern PyTypeObject Py_GenericAliasType;
-Py_GenericAliasType	v	ao		extern PyTypeObject Py_GenericAliasType;
-Py_GenericAliasType	v	e8	@15	extern PyTypeObject Py_GenericAliasType;
+Py_GIL_DISABLED	c	e8	pyconfig.h,patchlevel.h	1
+Py_GT	c	sf	@2	4
+Py_GenericAlias	f	sf	@2	PyObject *(Py_GenericAlias)(PyObject *, PyObject *);
+Py_GenericAliasType	v	sf	@2	extern PyTypeObject Py_GenericAliasType;
 Py_GetArgcArgv	f	sf		void (Py_GetArgcArgv)(int *argc, wchar_t ***argv);
-Py_GetBuildInfo	f	3j	@2	const char *(Py_GetBuildInfo)(void);
-Py_GetBuildInfo	f	ao		const char *(Py_GetBuildInfo)(void);
-Py_GetBuildInfo	f	e8	@15	const char *(Py_GetBuildInfo)(void);
-Py_GetCompiler	f	3j	@2	const char *(Py_GetCompiler)(void);
-Py_GetCompiler	f	ao		const char *(Py_GetCompiler)(void);
-Py_GetCompiler	f	e8	@15	const char *(Py_GetCompiler)(void);
-Py_GetConstant	f	34	@13	PyObject *(Py_GetConstant)(unsigned int constant_id);
-Py_GetConstant	f	ao		PyObject *(Py_GetConstant)(unsigned int constant_id);
-Py_GetConstant	f	e8	@15	PyObject *(Py_GetConstant)(unsigned int constant_id);
-Py_GetConstantBorrowed	f	34	@13	PyObject *(Py_GetConstantBorrowed)(unsigned int constant_id);
-Py_GetConstantBorrowed	f	ao		PyObject *(Py_GetConstantBorrowed)(unsigned int constant_id);
-Py_GetConstantBorrowed	f	e8	@15	PyObject *(Py_GetConstantBorrowed)(unsigned int constant_id);
-Py_GetCopyright	f	3j	@2	const char *(Py_GetCopyright)(void);
-Py_GetCopyright	f	ao		const char *(Py_GetCopyright)(void);
-Py_GetCopyright	f	e8	@15	const char *(Py_GetCopyright)(void);
-Py_GetExecPrefix	f	1r	@2	wchar_t *(Py_GetExecPrefix)(void);
-Py_GetExecPrefix	f	ao		wchar_t *(Py_GetExecPrefix)(void);
-Py_GetPath	f	1r	@2	wchar_t *(Py_GetPath)(void);
-Py_GetPath	f	ao		wchar_t *(Py_GetPath)(void);
-Py_GetPlatform	f	3j	@2	const char *(Py_GetPlatform)(void);
-Py_GetPlatform	f	ao		const char *(Py_GetPlatform)(void);
-Py_GetPlatform	f	e8	@15	const char *(Py_GetPlatform)(void);
-Py_GetPrefix	f	1r	@2	wchar_t *(Py_GetPrefix)(void);
-Py_GetPrefix	f	ao		wchar_t *(Py_GetPrefix)(void);
-Py_GetProgramFullPath	f	1r	@2	wchar_t *(Py_GetProgramFullPath)(void);
-Py_GetProgramFullPath	f	ao		wchar_t *(Py_GetProgramFullPath)(void);
-Py_GetProgramName	f	1r	@2	wchar_t *(Py_GetProgramName)(void);
-Py_GetProgramName	f	ao		wchar_t *(Py_GetProgramName)(void);
-Py_GetPythonHome	f	1r	@2	wchar_t *(Py_GetPythonHome)(void);
-Py_GetPythonHome	f	ao		wchar_t *(Py_GetPythonHome)(void);
-Py_GetRecursionLimit	f	3j	@2	int (Py_GetRecursionLimit)(void);
-Py_GetRecursionLimit	f	ao		int (Py_GetRecursionLimit)(void);
-Py_GetRecursionLimit	f	e8	@15	int (Py_GetRecursionLimit)(void);
-Py_GetVersion	f	3j	@2	const char *(Py_GetVersion)(void);
-Py_GetVersion	f	ao		const char *(Py_GetVersion)(void);
-Py_GetVersion	f	e8	@15	const char *(Py_GetVersion)(void);
+Py_GetBuildInfo	f	sf	@2	const char *(Py_GetBuildInfo)(void);
+Py_GetCompiler	f	sf	@2	const char *(Py_GetCompiler)(void);
+Py_GetConstant	f	s0	@13	PyObject *(Py_GetConstant)(unsigned int constant_id);
+Py_GetConstantBorrowed	f	s0	@13	PyObject *(Py_GetConstantBorrowed)(unsigned int constant_id);
+Py_GetCopyright	f	sf	@2	const char *(Py_GetCopyright)(void);
+Py_GetExecPrefix	f	cf	@2	wchar_t *(Py_GetExecPrefix)(void);
+Py_GetPath	f	cf	@2	wchar_t *(Py_GetPath)(void);
+Py_GetPlatform	f	sf	@2	const char *(Py_GetPlatform)(void);
+Py_GetPrefix	f	cf	@2	wchar_t *(Py_GetPrefix)(void);
+Py_GetProgramFullPath	f	cf	@2	wchar_t *(Py_GetProgramFullPath)(void);
+Py_GetProgramName	f	cf	@2	wchar_t *(Py_GetProgramName)(void);
+Py_GetPythonHome	f	cf	@2	wchar_t *(Py_GetPythonHome)(void);
+Py_GetRecursionLimit	f	sf	@2	int (Py_GetRecursionLimit)(void);
+Py_GetVersion	f	sf	@2	const char *(Py_GetVersion)(void);
 Py_HASH_ALGORITHM	c	3	@2	1
-Py_HASH_ALGORITHM	c	3g	@2	3
-Py_HASH_ALGORITHM	c	ao		3
-Py_HASH_ALGORITHM	c	e8	@15	3
-Py_HASH_CUTOFF	c	3j	@2	0
-Py_HASH_CUTOFF	c	ao		0
-Py_HASH_CUTOFF	c	e8	@15	0
-Py_HASH_EXTERNAL	c	3j	@2	0
-Py_HASH_EXTERNAL	c	ao		0
-Py_HASH_EXTERNAL	c	e8	@15	0
-Py_HASH_FNV	c	3j	@2	2
-Py_HASH_FNV	c	ao		2
-Py_HASH_FNV	c	e8	@15	2
-Py_HASH_H	a	3j	@2	
-Py_HASH_H	a	ao		
-Py_HASH_H	a	e8	@15	
-Py_HASH_SIPHASH13	c	3g	@2	3
-Py_HASH_SIPHASH13	c	ao		3
-Py_HASH_SIPHASH13	c	e8	@15	3
-Py_HASH_SIPHASH24	c	3j	@2	1
-Py_HASH_SIPHASH24	c	ao		1
-Py_HASH_SIPHASH24	c	e8	@15	1
-Py_HUGE_VAL	a	3j	@2	HUGE_VAL
-Py_HUGE_VAL	a	ao		HUGE_VAL
-Py_HUGE_VAL	a	e8	@15	HUGE_VAL
-Py_HasFileSystemDefaultEncoding	v	3j	@2	extern int Py_HasFileSystemDefaultEncoding;
-Py_HasFileSystemDefaultEncoding	v	ao		extern int Py_HasFileSystemDefaultEncoding;
-Py_HasFileSystemDefaultEncoding	v	e8	@15	extern int Py_HasFileSystemDefaultEncoding;
+Py_HASH_ALGORITHM	c	sc	@2	3
+Py_HASH_CUTOFF	c	sf	@2	0
+Py_HASH_EXTERNAL	c	sf	@2	0
+Py_HASH_FNV	c	sf	@2	2
+Py_HASH_H	a	sf	@2	
+Py_HASH_SIPHASH13	c	sc	@2	3
+Py_HASH_SIPHASH24	c	sf	@2	1
+Py_HUGE_VAL	a	sf	@2	HUGE_VAL
+Py_HasFileSystemDefaultEncoding	v	sf	@2	extern int Py_HasFileSystemDefaultEncoding;
 Py_HashBuffer	f	o0		Py_hash_t (Py_HashBuffer)(const void *ptr, Py_ssize_t len);
 Py_HashPointer	f	s0		Py_hash_t (Py_HashPointer)(const void *ptr);
 Py_HashRandomizationFlag	v	sf		extern int Py_HashRandomizationFlag;
-Py_IMPORTED_SYMBOL	o	3j	@2	
-Py_IMPORTED_SYMBOL	o	ao		
-Py_IMPORTED_SYMBOL	o	e8	@15	
-Py_IMPORT_H	a	3j	@2	
-Py_IMPORT_H	a	ao		
-Py_IMPORT_H	a	e8	@15	
-Py_INCREF	f	3g	@2	void (Py_INCREF)(PyObject *op);
-Py_INCREF	f	ao		void (Py_INCREF)(PyObject *op);
-Py_INCREF	f	e8	@15	void (Py_INCREF)(PyObject *op);
+Py_IMPORTED_SYMBOL	o	sf	@2	
+Py_IMPORT_H	a	sf	@2	
+Py_INCREF	f	sc	@2	void (Py_INCREF)(PyObject *op);
 Py_INCREF	m	3	@2	1
-Py_INCREF	m	3g	@2-10	1
-Py_INCREF	m	ow		1
-Py_INFINITY	o	3c	@2	
-Py_INFINITY	o	ao		
-Py_INFINITY	o	e8	@15	
-Py_INTRCHECK_H	a	3j	@2	
-Py_INTRCHECK_H	a	ao		
-Py_INTRCHECK_H	a	e8	@15	
-Py_INVALID_SIZE	c	3j	@2	(-1L)
-Py_INVALID_SIZE	c	ao		(-1L)
-Py_INVALID_SIZE	c	e8	@15	(-1L)
+Py_INCREF	m	sc	@2-10	1
+Py_INFINITY	o	s8	@2	
+Py_INTRCHECK_H	a	sf	@2	
+Py_INVALID_SIZE	c	sf	@2	(-1L)
 Py_ISALNUM	m	sf		1
 Py_ISALPHA	m	sf		1
 Py_ISDIGIT	m	sf		1
@@ -7966,501 +4150,217 @@ Py_ISLOWER	m	sf		1
 Py_ISSPACE	m	sf		1
 Py_ISUPPER	m	sf		1
 Py_ISXDIGIT	m	sf		1
-Py_IS_FINITE	m	3j	@2	1
-Py_IS_FINITE	m	ao		1
-Py_IS_FINITE	m	e8	@15	1
-Py_IS_INFINITY	m	3j	@2	1
-Py_IS_INFINITY	m	ao		1
-Py_IS_INFINITY	m	e8	@15	1
-Py_IS_NAN	m	3j	@2	1
-Py_IS_NAN	m	ao		1
-Py_IS_NAN	m	e8	@15	1
-Py_IS_TYPE	f	1o	@2	int (Py_IS_TYPE)(PyObject *ob, PyTypeObject *type);
-Py_IS_TYPE	f	ao		int (Py_IS_TYPE)(PyObject *ob, PyTypeObject *type);
+Py_IS_FINITE	m	sf	@2	1
+Py_IS_INFINITY	m	sf	@2	1
+Py_IS_NAN	m	sf	@2	1
+Py_IS_TYPE	f	cc	@2	int (Py_IS_TYPE)(PyObject *ob, PyTypeObject *type);
 Py_IS_TYPE	f	g0	@15	int (Py_IS_TYPE)(PyObject *ob, PyTypeObject *type);
-Py_IS_TYPE	m	1o	@2-10	2
-Py_IS_TYPE	m	1s	@2-14	2
 Py_IS_TYPE	m	3	@2	2
-Py_IS_TYPE	m	ow		2
-Py_ITEROBJECT_H	a	3j	@2	
-Py_ITEROBJECT_H	a	ao		
-Py_ITEROBJECT_H	a	e8	@15	
+Py_IS_TYPE	m	cc	@2-10	2
+Py_IS_TYPE	m	g0	@2-14	2
+Py_ITEROBJECT_H	a	sf	@2	
 Py_IgnoreEnvironmentFlag	v	sf		extern int Py_IgnoreEnvironmentFlag;
-Py_IncRef	f	3j	@2	void (Py_IncRef)(PyObject *);
-Py_IncRef	f	ao		void (Py_IncRef)(PyObject *);
-Py_IncRef	f	e8	@15	void (Py_IncRef)(PyObject *);
-Py_Initialize	f	3j	@2	void (Py_Initialize)(void);
-Py_Initialize	f	ao		void (Py_Initialize)(void);
-Py_Initialize	f	e8	@15	void (Py_Initialize)(void);
-Py_InitializeEx	f	3j	@2	void (Py_InitializeEx)(int);
-Py_InitializeEx	f	ao		void (Py_InitializeEx)(int);
-Py_InitializeEx	f	e8	@15	void (Py_InitializeEx)(int);
+Py_IncRef	f	sf	@2	void (Py_IncRef)(PyObject *);
+Py_Initialize	f	sf	@2	void (Py_Initialize)(void);
+Py_InitializeEx	f	sf	@2	void (Py_InitializeEx)(int);
 Py_InitializeFromConfig	f	sf		PyStatus (Py_InitializeFromConfig)(const PyConfig *config);
 Py_InitializeFromInitConfig	f	o0		int (Py_InitializeFromInitConfig)(PyInitConfig *config);
 Py_InspectFlag	v	sf		extern int Py_InspectFlag;
 Py_InteractiveFlag	v	sf		extern int Py_InteractiveFlag;
-Py_Is	f	3i	@2	int (Py_Is)(PyObject *x, PyObject *y);
-Py_Is	f	ao		int (Py_Is)(PyObject *x, PyObject *y);
-Py_Is	f	e8	@15	int (Py_Is)(PyObject *x, PyObject *y);
-Py_Is	m	3i	@2	2
-Py_Is	m	ao		2
-Py_Is	m	e8	@15	2
-Py_IsFalse	f	3i	@2	int (Py_IsFalse)(PyObject *x);
-Py_IsFalse	f	ao		int (Py_IsFalse)(PyObject *x);
-Py_IsFalse	f	e8	@15	int (Py_IsFalse)(PyObject *x);
-Py_IsFalse	m	3i	@2	1
-Py_IsFalse	m	ao		1
-Py_IsFalse	m	e8	@15	1
-Py_IsFinalizing	f	34	@13	int (Py_IsFinalizing)(void);
-Py_IsFinalizing	f	ao		int (Py_IsFinalizing)(void);
-Py_IsFinalizing	f	e8	@15	int (Py_IsFinalizing)(void);
-Py_IsInitialized	f	3j	@2	int (Py_IsInitialized)(void);
-Py_IsInitialized	f	ao		int (Py_IsInitialized)(void);
-Py_IsInitialized	f	e8	@15	int (Py_IsInitialized)(void);
-Py_IsNone	f	3i	@2	int (Py_IsNone)(PyObject *x);
-Py_IsNone	f	ao		int (Py_IsNone)(PyObject *x);
-Py_IsNone	f	e8	@15	int (Py_IsNone)(PyObject *x);
-Py_IsNone	m	3i	@2	1
-Py_IsNone	m	ao		1
-Py_IsNone	m	e8	@15	1
-Py_IsTrue	f	3i	@2	int (Py_IsTrue)(PyObject *x);
-Py_IsTrue	f	ao		int (Py_IsTrue)(PyObject *x);
-Py_IsTrue	f	e8	@15	int (Py_IsTrue)(PyObject *x);
-Py_IsTrue	m	3i	@2	1
-Py_IsTrue	m	ao		1
-Py_IsTrue	m	e8	@15	1
+Py_Is	f	se	@2	int (Py_Is)(PyObject *x, PyObject *y);
+Py_Is	m	se	@2	2
+Py_IsFalse	f	se	@2	int (Py_IsFalse)(PyObject *x);
+Py_IsFalse	m	se	@2	1
+Py_IsFinalizing	f	s0	@13	int (Py_IsFinalizing)(void);
+Py_IsInitialized	f	sf	@2	int (Py_IsInitialized)(void);
+Py_IsNone	f	se	@2	int (Py_IsNone)(PyObject *x);
+Py_IsNone	m	se	@2	1
+Py_IsTrue	f	se	@2	int (Py_IsTrue)(PyObject *x);
+Py_IsTrue	m	se	@2	1
 Py_IsolatedFlag	v	sf		extern int Py_IsolatedFlag;
-Py_LE	c	3j	@2	1
-Py_LE	c	ao		1
-Py_LE	c	e8	@15	1
-Py_LISTOBJECT_H	a	3j	@2	
-Py_LISTOBJECT_H	a	ao		
-Py_LISTOBJECT_H	a	e8	@15	
-Py_LL	m	3j	@2	1
-Py_LL	m	ao		1
-Py_LL	m	e8	@15	1
-Py_LOCAL	m	3j	@2	1
-Py_LOCAL	m	ao		1
-Py_LOCAL	m	e8	@15	1
-Py_LOCAL_INLINE	m	3j	@2	1
-Py_LOCAL_INLINE	m	ao		1
-Py_LOCAL_INLINE	m	e8	@15	1
-Py_LOCAL_SYMBOL	o	3j	@2	
-Py_LOCAL_SYMBOL	o	ao		
-Py_LOCAL_SYMBOL	o	e8	@15	
-Py_LOCK_H	a	34	@2	
-Py_LOCK_H	a	ao		
-Py_LOCK_H	a	e8	@15	
+Py_LE	c	sf	@2	1
+Py_LISTOBJECT_H	a	sf	@2	
+Py_LL	m	sf	@2	1
+Py_LOCAL	m	sf	@2	1
+Py_LOCAL_INLINE	m	sf	@2	1
+Py_LOCAL_SYMBOL	o	sf	@2	
+Py_LOCK_H	a	s0	@2	
 Py_LONGINTREPR_H	a	sf		
-Py_LONGOBJECT_H	a	3j	@2	
-Py_LONGOBJECT_H	a	ao		
-Py_LONGOBJECT_H	a	e8	@15	
-Py_LT	c	3j	@2	0
-Py_LT	c	ao		0
-Py_LT	c	e8	@15	0
-Py_LeaveRecursiveCall	f	3j	@2	void (Py_LeaveRecursiveCall)(void);
-Py_LeaveRecursiveCall	f	ao		void (Py_LeaveRecursiveCall)(void);
-Py_LeaveRecursiveCall	f	e8	@15	void (Py_LeaveRecursiveCall)(void);
-Py_MARSHAL_H	a	3j	marshal.h@2	
-Py_MARSHAL_H	a	ao	marshal.h	
-Py_MARSHAL_H	a	e8	marshal.h@15	
+Py_LONGOBJECT_H	a	sf	@2	
+Py_LT	c	sf	@2	0
+Py_LeaveRecursiveCall	f	sf	@2	void (Py_LeaveRecursiveCall)(void);
+Py_MARSHAL_H	a	sf	marshal.h@2	
 Py_MARSHAL_VERSION	c	3	marshal.h@2	4
 Py_MARSHAL_VERSION	c	4c	marshal.h	4
 Py_MARSHAL_VERSION	c	80	marshal.h	5
 Py_MARSHAL_VERSION	c	g0	marshal.h	6
-Py_MATH_E	c	3j	@2	2.71828182845904509e+00
-Py_MATH_E	c	ao		2.71828182845904509e+00
-Py_MATH_E	c	e8	@15	2.71828182845904509e+00
-Py_MATH_El	c	3j	@2	2.718281828459045235428e+00L
-Py_MATH_El	c	ao		2.718281828459045235428e+00L
-Py_MATH_El	c	e8	@15	2.718281828459045235428e+00L
-Py_MATH_PI	c	3j	@2	3.14159265358979312e+00
-Py_MATH_PI	c	ao		3.14159265358979312e+00
-Py_MATH_PI	c	e8	@15	3.14159265358979312e+00
-Py_MATH_PIl	c	3j	@2	3.141592653589793238513e+00L
-Py_MATH_PIl	c	ao		3.141592653589793238513e+00L
-Py_MATH_PIl	c	e8	@15	3.141592653589793238513e+00L
-Py_MATH_TAU	c	3j	@2	6.283185307179586477026e+00L
-Py_MATH_TAU	c	ao		6.283185307179586477026e+00L
-Py_MATH_TAU	c	e8	@15	6.283185307179586477026e+00L
-Py_MAX	m	3j	@2	2
-Py_MAX	m	ao		2
-Py_MAX	m	e8	@15	2
-Py_MEMBER_SIZE	m	3j	@2	2
-Py_MEMBER_SIZE	m	ao		2
-Py_MEMBER_SIZE	m	e8	@15	2
+Py_MATH_E	c	sf	@2	2.71828182845904509e+00
+Py_MATH_El	c	sf	@2	2.718281828459045235428e+00L
+Py_MATH_PI	c	sf	@2	3.14159265358979312e+00
+Py_MATH_PIl	c	sf	@2	3.141592653589793238513e+00L
+Py_MATH_TAU	c	sf	@2	6.283185307179586477026e+00L
+Py_MAX	m	sf	@2	2
+Py_MEMBER_SIZE	m	sf	@2	2
 Py_MEMCPY	a	3	@2	memcpy
-Py_MEMCPY	a	3g	@2-10	memcpy
-Py_MEMCPY	a	ow		memcpy
-Py_MEMORYOBJECT_H	a	3j	@2	
-Py_MEMORYOBJECT_H	a	ao		
-Py_MEMORYOBJECT_H	a	e8	@15	
-Py_METHODOBJECT_H	a	3j	@2	
-Py_METHODOBJECT_H	a	ao		
-Py_METHODOBJECT_H	a	e8	@15	
-Py_MIN	m	3j	@2	2
-Py_MIN	m	ao		2
-Py_MIN	m	e8	@15	2
-Py_MODSUPPORT_H	a	3j	@2	
-Py_MODSUPPORT_H	a	ao		
-Py_MODSUPPORT_H	a	e8	@15	
-Py_MODULEOBJECT_H	a	3j	@2	
-Py_MODULEOBJECT_H	a	ao		
-Py_MODULEOBJECT_H	a	e8	@15	
-Py_MOD_GIL_NOT_USED	o	34	@13	
-Py_MOD_GIL_NOT_USED	o	ao		
-Py_MOD_GIL_NOT_USED	o	e8	@15	
-Py_MOD_GIL_USED	o	34	@13	
-Py_MOD_GIL_USED	o	ao		
-Py_MOD_GIL_USED	o	e8	@15	
-Py_MOD_MULTIPLE_INTERPRETERS_NOT_SUPPORTED	o	3c	@12	
-Py_MOD_MULTIPLE_INTERPRETERS_NOT_SUPPORTED	o	ao		
-Py_MOD_MULTIPLE_INTERPRETERS_NOT_SUPPORTED	o	e8	@15	
-Py_MOD_MULTIPLE_INTERPRETERS_SUPPORTED	o	3c	@12	
-Py_MOD_MULTIPLE_INTERPRETERS_SUPPORTED	o	ao		
-Py_MOD_MULTIPLE_INTERPRETERS_SUPPORTED	o	e8	@15	
-Py_MOD_PER_INTERPRETER_GIL_SUPPORTED	o	3c	@12	
-Py_MOD_PER_INTERPRETER_GIL_SUPPORTED	o	ao		
-Py_MOD_PER_INTERPRETER_GIL_SUPPORTED	o	e8	@15	
-Py_MONITORING_H	a	34	@2	
-Py_MONITORING_H	a	ao		
-Py_MONITORING_H	a	e8	@15	
-Py_Main	f	3j	@2	int (Py_Main)(int argc, wchar_t **argv);
-Py_Main	f	ao		int (Py_Main)(int argc, wchar_t **argv);
-Py_Main	f	e8	@15	int (Py_Main)(int argc, wchar_t **argv);
-Py_MakePendingCalls	f	3j	@2	int (Py_MakePendingCalls)(void);
-Py_MakePendingCalls	f	ao		int (Py_MakePendingCalls)(void);
-Py_MakePendingCalls	f	e8	@15	int (Py_MakePendingCalls)(void);
-Py_NAN	o	3j	@2	
-Py_NAN	o	ao		
-Py_NAN	o	e8	@15	
-Py_NE	c	3j	@2	3
-Py_NE	c	ao		3
-Py_NE	c	e8	@15	3
-Py_NO_INLINE	o	3g	@2	
-Py_NO_INLINE	o	ao		
-Py_NO_INLINE	o	e8	@15	
-Py_NewInterpreter	f	3j	@2	PyThreadState *(Py_NewInterpreter)(void);
-Py_NewInterpreter	f	ao		PyThreadState *(Py_NewInterpreter)(void);
-Py_NewInterpreter	f	e8	@15	PyThreadState *(Py_NewInterpreter)(void);
+Py_MEMCPY	a	sc	@2-10	memcpy
+Py_MEMORYOBJECT_H	a	sf	@2	
+Py_METHODOBJECT_H	a	sf	@2	
+Py_MIN	m	sf	@2	2
+Py_MODSUPPORT_H	a	sf	@2	
+Py_MODULEOBJECT_H	a	sf	@2	
+Py_MOD_GIL_NOT_USED	o	s0	@13	
+Py_MOD_GIL_USED	o	s0	@13	
+Py_MOD_MULTIPLE_INTERPRETERS_NOT_SUPPORTED	o	s8	@12	
+Py_MOD_MULTIPLE_INTERPRETERS_SUPPORTED	o	s8	@12	
+Py_MOD_PER_INTERPRETER_GIL_SUPPORTED	o	s8	@12	
+Py_MONITORING_H	a	s0	@2	
+Py_Main	f	sf	@2	int (Py_Main)(int argc, wchar_t **argv);
+Py_MakePendingCalls	f	sf	@2	int (Py_MakePendingCalls)(void);
+Py_NAN	o	sf	@2	
+Py_NE	c	sf	@2	3
+Py_NO_INLINE	o	sc	@2	
+Py_NewInterpreter	f	sf	@2	PyThreadState *(Py_NewInterpreter)(void);
 Py_NewInterpreterFromConfig	f	s8		PyStatus (Py_NewInterpreterFromConfig)(PyThreadState **tstate_p, const PyInterpreterConfig *config);
-Py_NewRef	f	3i	@2	PyObject *(Py_NewRef)(PyObject *obj);
-Py_NewRef	f	ao		PyObject *(Py_NewRef)(PyObject *obj);
-Py_NewRef	f	e8	@15	PyObject *(Py_NewRef)(PyObject *obj);
-Py_NewRef	m	3i	@2	1
-Py_NewRef	m	ao		1
-Py_NewRef	m	e8	@15	1
+Py_NewRef	f	se	@2	PyObject *(Py_NewRef)(PyObject *obj);
+Py_NewRef	m	se	@2	1
 Py_NoSiteFlag	v	sf		extern int Py_NoSiteFlag;
 Py_NoUserSiteDirectory	v	sf		extern int Py_NoUserSiteDirectory;
-Py_None	o	3j	@2	
-Py_None	o	ao		
-Py_None	o	e8	@15	
-Py_NotImplemented	o	3j	@2	
-Py_NotImplemented	o	ao		
-Py_NotImplemented	o	e8	@15	
-Py_OBJECT_H	a	3j	@2	
-Py_OBJECT_H	a	ao		
-Py_OBJECT_H	a	e8	@15	
-Py_OBJIMPL_H	a	3j	@2	
-Py_OBJIMPL_H	a	ao		
-Py_OBJIMPL_H	a	e8	@15	
-Py_ODICTOBJECT_H	a	3j	@2	
-Py_ODICTOBJECT_H	a	ao		
-Py_ODICTOBJECT_H	a	e8	@15	
-Py_OPCODE_H	a	3j	opcode.h@2	
-Py_OPCODE_H	a	ao	opcode.h	
-Py_OPCODE_H	a	e8	opcode.h@15	
-Py_OPCODE_IDS_H	a	34	opcode.h@2	
-Py_OPCODE_IDS_H	a	ao	opcode.h	
-Py_OPCODE_IDS_H	a	e8	opcode.h@15	
-Py_OSDEFS_H	a	3j	osdefs.h@2	
-Py_OSDEFS_H	a	ao	osdefs.h	
-Py_OSDEFS_H	a	e8	osdefs.h@15	
-Py_OSMODULE_H	a	3j	@2	
-Py_OSMODULE_H	a	ao		
-Py_OSMODULE_H	a	e8	@15	
+Py_None	o	sf	@2	
+Py_NotImplemented	o	sf	@2	
+Py_OBJECT_H	a	sf	@2	
+Py_OBJIMPL_H	a	sf	@2	
+Py_ODICTOBJECT_H	a	sf	@2	
+Py_OPCODE_H	a	sf	opcode.h@2	
+Py_OPCODE_IDS_H	a	s0	opcode.h@2	
+Py_OSDEFS_H	a	sf	osdefs.h@2	
+Py_OSMODULE_H	a	sf	@2	
 Py_OVERFLOWED	m	3	@2	1
 Py_OpenCodeHookFunction	t	sf		typedef PyObject *(*Py_OpenCodeHookFunction)(PyObject *, void *);
 Py_OptimizeFlag	v	sf		extern int Py_OptimizeFlag;
-Py_PACK_FULL_VERSION	a	2o	@14	_Py_PACK_FULL_VERSION
-Py_PACK_FULL_VERSION	a	74		_Py_PACK_FULL_VERSION
-Py_PACK_FULL_VERSION	a	e8	@15	_Py_PACK_FULL_VERSION
-Py_PACK_FULL_VERSION	f	2o	@14	uint32_t (Py_PACK_FULL_VERSION)(int x, int y, int z, int level, int serial);
-Py_PACK_FULL_VERSION	f	74		uint32_t (Py_PACK_FULL_VERSION)(int x, int y, int z, int level, int serial);
-Py_PACK_FULL_VERSION	f	e8	@15	uint32_t (Py_PACK_FULL_VERSION)(int x, int y, int z, int level, int serial);
-Py_PACK_VERSION	a	1s	@14	_Py_PACK_VERSION
-Py_PACK_VERSION	a	e8	@15	_Py_PACK_VERSION
-Py_PACK_VERSION	f	2o	@14	uint32_t (Py_PACK_VERSION)(int x, int y);
-Py_PACK_VERSION	f	74		uint32_t (Py_PACK_VERSION)(int x, int y);
-Py_PACK_VERSION	f	e8	@15	uint32_t (Py_PACK_VERSION)(int x, int y);
-Py_PACK_VERSION	m	74		2
-Py_PACK_VERSION	m	w	@14	2
-Py_PICKLEBUFOBJECT_H	a	3j	@2	
-Py_PICKLEBUFOBJECT_H	a	ao		
-Py_PICKLEBUFOBJECT_H	a	e8	@15	
-Py_PRINT_RAW	c	3j	@2	1
-Py_PRINT_RAW	c	ao		1
-Py_PRINT_RAW	c	e8	@15	1
+Py_PACK_FULL_VERSION	a	o0	@14	_Py_PACK_FULL_VERSION
+Py_PACK_FULL_VERSION	f	o0	@14	uint32_t (Py_PACK_FULL_VERSION)(int x, int y, int z, int level, int serial);
+Py_PACK_VERSION	a	g0	@14	_Py_PACK_VERSION
+Py_PACK_VERSION	f	o0	@14	uint32_t (Py_PACK_VERSION)(int x, int y);
+Py_PACK_VERSION	m	80	@14	2
+Py_PICKLEBUFOBJECT_H	a	sf	@2	
+Py_PRINT_RAW	c	sf	@2	1
 Py_PYARENA_H	a	1		
-Py_PYCONFIG_H	a	3j	pyconfig.h@2	
-Py_PYCONFIG_H	a	ao	pyconfig.h	
-Py_PYCONFIG_H	a	e8	pyconfig.h@15	
-Py_PYCORECONFIG_H	a	3j	@2	
-Py_PYCORECONFIG_H	a	ao		
-Py_PYCORECONFIG_H	a	e8	@15	
+Py_PYCONFIG_H	a	sf	pyconfig.h@2	
+Py_PYCORECONFIG_H	a	sf	@2	
 Py_PYDEBUG_H	a	sf		
-Py_PYFPE_H	a	3j	@2	
-Py_PYFPE_H	a	ao		
-Py_PYFPE_H	a	e8	@15	
-Py_PYFRAME_H	a	3j	@2	
-Py_PYFRAME_H	a	ao		
-Py_PYFRAME_H	a	e8	@15	
-Py_PYLIFECYCLE_H	a	3j	@2	
-Py_PYLIFECYCLE_H	a	ao		
-Py_PYLIFECYCLE_H	a	e8	@15	
-Py_PYMACRO_H	a	3j	@2	
-Py_PYMACRO_H	a	ao		
-Py_PYMACRO_H	a	e8	@15	
-Py_PYMATH_H	a	3j	@2	
-Py_PYMATH_H	a	ao		
-Py_PYMATH_H	a	e8	@15	
-Py_PYMEM_H	a	3j	@2	
-Py_PYMEM_H	a	ao		
-Py_PYMEM_H	a	e8	@15	
-Py_PYPORT_H	a	3j	@2	
-Py_PYPORT_H	a	ao		
-Py_PYPORT_H	a	e8	@15	
-Py_PYSTATE_H	a	3j	@2	
-Py_PYSTATE_H	a	ao		
-Py_PYSTATE_H	a	e8	@15	
-Py_PYSTATS_H	a	3c	@2	
-Py_PYSTATS_H	a	ao		
-Py_PYSTATS_H	a	e8	@15	
-Py_PYTHONRUN_H	a	3j	@2	
-Py_PYTHONRUN_H	a	ao		
-Py_PYTHONRUN_H	a	e8	@15	
-Py_PYTHON_H	a	3j	@2	
-Py_PYTHON_H	a	ao		
-Py_PYTHON_H	a	e8	@15	
-Py_PYTHREAD_H	a	3j	@2	
-Py_PYTHREAD_H	a	ao		
-Py_PYTHREAD_H	a	e8	@15	
+Py_PYFPE_H	a	sf	@2	
+Py_PYFRAME_H	a	sf	@2	
+Py_PYLIFECYCLE_H	a	sf	@2	
+Py_PYMACRO_H	a	sf	@2	
+Py_PYMATH_H	a	sf	@2	
+Py_PYMEM_H	a	sf	@2	
+Py_PYPORT_H	a	sf	@2	
+Py_PYSTATE_H	a	sf	@2	
+Py_PYSTATS_H	a	s8	@2	
+Py_PYTHONRUN_H	a	sf	@2	
+Py_PYTHON_H	a	sf	@2	
+Py_PYTHREAD_H	a	sf	@2	
 Py_PYTIME_H	a	sf		
-Py_PYTYPEDEFS_H	a	3g	@2	
-Py_PYTYPEDEFS_H	a	ao		
-Py_PYTYPEDEFS_H	a	e8	@15	
+Py_PYTYPEDEFS_H	a	sc	@2	
 Py_PreInitialize	f	sf		PyStatus (Py_PreInitialize)(const PyPreConfig *src_config);
 Py_PreInitializeFromArgs	f	sf		PyStatus (Py_PreInitializeFromArgs)(const PyPreConfig *src_config, Py_ssize_t argc, wchar_t **argv);
 Py_PreInitializeFromBytesArgs	f	sf		PyStatus (Py_PreInitializeFromBytesArgs)(const PyPreConfig *src_config, Py_ssize_t argc, char **argv);
 Py_QuietFlag	v	sf		extern int Py_QuietFlag;
-Py_RANGEOBJECT_H	a	3j	@2	
-Py_RANGEOBJECT_H	a	ao		
-Py_RANGEOBJECT_H	a	e8	@15	
-Py_READONLY	c	3c	@2	1
-Py_READONLY	c	ao		1
-Py_READONLY	c	e8	@15	1
-Py_REFCNT	f	3g	@2	Py_ssize_t (Py_REFCNT)(PyObject *ob);
-Py_REFCNT	f	ao		Py_ssize_t (Py_REFCNT)(PyObject *ob);
-Py_REFCNT	f	e8	@15	Py_ssize_t (Py_REFCNT)(PyObject *ob);
-Py_REFCNT	m	2o	@2-13	1
+Py_RANGEOBJECT_H	a	sf	@2	
+Py_READONLY	c	s8	@2	1
+Py_REFCNT	f	sc	@2	Py_ssize_t (Py_REFCNT)(PyObject *ob);
 Py_REFCNT	m	3	@2	1
-Py_REFCNT	m	ow		1
-Py_REFCNT	m	s	@2-10	1
-Py_RELATIVE_OFFSET	c	3c	@2	8
-Py_RELATIVE_OFFSET	c	ao		8
-Py_RELATIVE_OFFSET	c	e8	@15	8
-Py_REMOTE_DEBUG	c	2o	pyconfig.h@2	1
-Py_REMOTE_DEBUG	c	74	pyconfig.h	1
-Py_REMOTE_DEBUG	c	e8	pyconfig.h@15	1
-Py_RETURN_FALSE	o	3j	@2	
-Py_RETURN_FALSE	o	ao		
-Py_RETURN_FALSE	o	e8	@15	
-Py_RETURN_INF	m	3j	@2	1
-Py_RETURN_INF	m	ao		1
-Py_RETURN_INF	m	e8	@15	1
-Py_RETURN_NAN	o	3j	@2	
-Py_RETURN_NAN	o	ao		
-Py_RETURN_NAN	o	e8	@15	
-Py_RETURN_NONE	o	3j	@2	
-Py_RETURN_NONE	o	ao		
-Py_RETURN_NONE	o	e8	@15	
-Py_RETURN_NOTIMPLEMENTED	o	3j	@2	
-Py_RETURN_NOTIMPLEMENTED	o	ao		
-Py_RETURN_NOTIMPLEMENTED	o	e8	@15	
-Py_RETURN_RICHCOMPARE	m	3j	@2	3
-Py_RETURN_RICHCOMPARE	m	ao		3
-Py_RETURN_RICHCOMPARE	m	e8	@15	3
-Py_RETURN_TRUE	o	3j	@2	
-Py_RETURN_TRUE	o	ao		
-Py_RETURN_TRUE	o	e8	@15	
+Py_REFCNT	m	4c	@2-10	1
+Py_REFCNT	m	o0	@2-13	1
+Py_RELATIVE_OFFSET	c	s8	@2	8
+Py_REMOTE_DEBUG	c	o0	pyconfig.h@2	1
+Py_RETURN_FALSE	o	sf	@2	
+Py_RETURN_INF	m	sf	@2	1
+Py_RETURN_NAN	o	sf	@2	
+Py_RETURN_NONE	o	sf	@2	
+Py_RETURN_NOTIMPLEMENTED	o	sf	@2	
+Py_RETURN_RICHCOMPARE	m	sf	@2	3
+Py_RETURN_TRUE	o	sf	@2	
 Py_RTFLAGS_DAEMON_THREADS	c	8		2048UL
 Py_RTFLAGS_EXEC	c	8		65536UL
 Py_RTFLAGS_FORK	c	8		32768UL
 Py_RTFLAGS_MULTI_INTERP_EXTENSIONS	c	8		256UL
 Py_RTFLAGS_THREADS	c	8		1024UL
 Py_RTFLAGS_USE_MAIN_OBMALLOC	c	8		32UL
-Py_ReprEnter	f	3j	@2	int (Py_ReprEnter)(PyObject *);
-Py_ReprEnter	f	ao		int (Py_ReprEnter)(PyObject *);
-Py_ReprEnter	f	e8	@15	int (Py_ReprEnter)(PyObject *);
-Py_ReprLeave	f	3j	@2	void (Py_ReprLeave)(PyObject *);
-Py_ReprLeave	f	ao		void (Py_ReprLeave)(PyObject *);
-Py_ReprLeave	f	e8	@15	void (Py_ReprLeave)(PyObject *);
+Py_ReprEnter	f	sf	@2	int (Py_ReprEnter)(PyObject *);
+Py_ReprLeave	f	sf	@2	void (Py_ReprLeave)(PyObject *);
 Py_RunMain	f	sf		int (Py_RunMain)(void);
-Py_SAFE_DOWNCAST	m	3j	@2	3
-Py_SAFE_DOWNCAST	m	ao		3
-Py_SAFE_DOWNCAST	m	e8	@15	3
-Py_SETOBJECT_H	a	3j	@2	
-Py_SETOBJECT_H	a	ao		
-Py_SETOBJECT_H	a	e8	@15	
+Py_SAFE_DOWNCAST	m	sf	@2	3
+Py_SETOBJECT_H	a	sf	@2	
 Py_SETREF	m	sf		2
 Py_SET_ERANGE_IF_OVERFLOW	m	3	@2	1
 Py_SET_ERRNO_ON_MATH_ERROR	m	3	@2	1
-Py_SET_REFCNT	f	3g	@2	void (Py_SET_REFCNT)(PyObject *ob, Py_ssize_t refcnt);
-Py_SET_REFCNT	f	ao		void (Py_SET_REFCNT)(PyObject *ob, Py_ssize_t refcnt);
-Py_SET_REFCNT	f	e8	@15	void (Py_SET_REFCNT)(PyObject *ob, Py_ssize_t refcnt);
+Py_SET_REFCNT	f	sc	@2	void (Py_SET_REFCNT)(PyObject *ob, Py_ssize_t refcnt);
 Py_SET_REFCNT	m	3	@2	2
-Py_SET_REFCNT	m	3g	@2-10	2
-Py_SET_REFCNT	m	ow		2
-Py_SET_SIZE	f	1o	@2	void (Py_SET_SIZE)(PyVarObject *ob, Py_ssize_t size);
-Py_SET_SIZE	f	ao		void (Py_SET_SIZE)(PyVarObject *ob, Py_ssize_t size);
+Py_SET_REFCNT	m	sc	@2-10	2
+Py_SET_SIZE	f	cc	@2	void (Py_SET_SIZE)(PyVarObject *ob, Py_ssize_t size);
 Py_SET_SIZE	f	g0	@15	void (Py_SET_SIZE)(PyVarObject *ob, Py_ssize_t size);
-Py_SET_SIZE	m	1o	@2-10	2
-Py_SET_SIZE	m	1s	@2-14	2
 Py_SET_SIZE	m	3	@2	2
-Py_SET_SIZE	m	ow		2
-Py_SET_TYPE	f	3g	@2	void (Py_SET_TYPE)(PyObject *ob, PyTypeObject *type);
-Py_SET_TYPE	f	ow		void (Py_SET_TYPE)(PyObject *ob, PyTypeObject *type);
+Py_SET_SIZE	m	cc	@2-10	2
+Py_SET_SIZE	m	g0	@2-14	2
+Py_SET_TYPE	f	sc	@2	void (Py_SET_TYPE)(PyObject *ob, PyTypeObject *type);
 Py_SET_TYPE	m	3	@2	2
-Py_SET_TYPE	m	3g	@2-10	2
-Py_SET_TYPE	m	ow		2
-Py_SIZE	f	1o	@2	Py_ssize_t (Py_SIZE)(PyObject *ob);
-Py_SIZE	f	ao		Py_ssize_t (Py_SIZE)(PyObject *ob);
+Py_SET_TYPE	m	sc	@2-10	2
+Py_SIZE	f	cc	@2	Py_ssize_t (Py_SIZE)(PyObject *ob);
 Py_SIZE	f	g0	@15	Py_ssize_t (Py_SIZE)(PyObject *ob);
-Py_SIZE	m	1o	@2-10	1
-Py_SIZE	m	1s	@2-14	1
 Py_SIZE	m	3	@2	1
-Py_SIZE	m	ow		1
-Py_SLICEOBJECT_H	a	3j	@2	
-Py_SLICEOBJECT_H	a	ao		
-Py_SLICEOBJECT_H	a	e8	@15	
-Py_STRCMP_H	a	3j	@2	
-Py_STRCMP_H	a	ao		
-Py_STRCMP_H	a	e8	@15	
-Py_STRINGIFY	m	3j	@2	1
-Py_STRINGIFY	m	ao		1
-Py_STRINGIFY	m	e8	@15	1
-Py_STRTOD_H	a	3j	@2	
-Py_STRTOD_H	a	ao		
-Py_STRTOD_H	a	e8	@15	
-Py_STRUCTMEMBER_H	a	3j	structmember.h@2	
-Py_STRUCTMEMBER_H	a	ao	structmember.h	
-Py_STRUCTMEMBER_H	a	e8	structmember.h@15	
-Py_STRUCTSEQ_H	a	3j	@2	
-Py_STRUCTSEQ_H	a	ao		
-Py_STRUCTSEQ_H	a	e8	@15	
-Py_SYSMODULE_H	a	3j	@2	
-Py_SYSMODULE_H	a	ao		
-Py_SYSMODULE_H	a	e8	@15	
+Py_SIZE	m	cc	@2-10	1
+Py_SIZE	m	g0	@2-14	1
+Py_SLICEOBJECT_H	a	sf	@2	
+Py_STRCMP_H	a	sf	@2	
+Py_STRINGIFY	m	sf	@2	1
+Py_STRTOD_H	a	sf	@2	
+Py_STRUCTMEMBER_H	a	sf	structmember.h@2	
+Py_STRUCTSEQ_H	a	sf	@2	
+Py_SYSMODULE_H	a	sf	@2	
 Py_SetPath	f	f	@2	void (Py_SetPath)(const wchar_t *);
-Py_SetProgramName	f	3j	@2	void (Py_SetProgramName)(const wchar_t *);
-Py_SetProgramName	f	ao		void (Py_SetProgramName)(const wchar_t *);
-Py_SetProgramName	f	e8	@15	void (Py_SetProgramName)(const wchar_t *);
-Py_SetPythonHome	f	3j	@2	void (Py_SetPythonHome)(const wchar_t *);
-Py_SetPythonHome	f	ao		void (Py_SetPythonHome)(const wchar_t *);
-Py_SetPythonHome	f	e8	@15	void (Py_SetPythonHome)(const wchar_t *);
-Py_SetRecursionLimit	f	3j	@2	void (Py_SetRecursionLimit)(int);
-Py_SetRecursionLimit	f	ao		void (Py_SetRecursionLimit)(int);
-Py_SetRecursionLimit	f	e8	@15	void (Py_SetRecursionLimit)(int);
+Py_SetProgramName	f	sf	@2	void (Py_SetProgramName)(const wchar_t *);
+Py_SetPythonHome	f	sf	@2	void (Py_SetPythonHome)(const wchar_t *);
+Py_SetRecursionLimit	f	sf	@2	void (Py_SetRecursionLimit)(int);
 Py_SetStandardStreamEncoding	f	f		int (Py_SetStandardStreamEncoding)(const char *encoding, const char *errors);
 Py_SymtableString	f	1	@2	struct symtable *(Py_SymtableString)(const char *str, const char *filename, int start);
 Py_SymtableStringObject	f	1		struct symtable *(Py_SymtableStringObject)(const char *str, PyObject *filename, int start);
 Py_TOLOWER	m	sf		1
 Py_TOUPPER	m	sf		1
-Py_TPFLAGS_BASETYPE	c	3j	@2	1024UL
-Py_TPFLAGS_BASETYPE	c	ao		1024UL
-Py_TPFLAGS_BASETYPE	c	e8	@15	1024UL
-Py_TPFLAGS_BASE_EXC_SUBCLASS	c	3j	@2	1073741824UL
-Py_TPFLAGS_BASE_EXC_SUBCLASS	c	ao		1073741824UL
-Py_TPFLAGS_BASE_EXC_SUBCLASS	c	e8	@15	1073741824UL
-Py_TPFLAGS_BYTES_SUBCLASS	c	3j	@2	134217728UL
-Py_TPFLAGS_BYTES_SUBCLASS	c	ao		134217728UL
-Py_TPFLAGS_BYTES_SUBCLASS	c	e8	@15	134217728UL
+Py_TPFLAGS_BASETYPE	c	sf	@2	1024UL
+Py_TPFLAGS_BASE_EXC_SUBCLASS	c	sf	@2	1073741824UL
+Py_TPFLAGS_BYTES_SUBCLASS	c	sf	@2	134217728UL
 Py_TPFLAGS_DEFAULT	c	1	@2	262144UL
-Py_TPFLAGS_DEFAULT	c	3i	@2	0
-Py_TPFLAGS_DEFAULT	c	ao		0
-Py_TPFLAGS_DEFAULT	c	e8	@15	0
-Py_TPFLAGS_DICT_SUBCLASS	c	3j	@2	536870912UL
-Py_TPFLAGS_DICT_SUBCLASS	c	ao		536870912UL
-Py_TPFLAGS_DICT_SUBCLASS	c	e8	@15	536870912UL
-Py_TPFLAGS_DISALLOW_INSTANTIATION	c	3i	@2	128UL
-Py_TPFLAGS_DISALLOW_INSTANTIATION	c	ao		128UL
-Py_TPFLAGS_DISALLOW_INSTANTIATION	c	e8	@15	128UL
-Py_TPFLAGS_HAVE_FINALIZE	c	3j	@2	1UL
-Py_TPFLAGS_HAVE_FINALIZE	c	ao		1UL
-Py_TPFLAGS_HAVE_FINALIZE	c	e8	@15	1UL
-Py_TPFLAGS_HAVE_GC	c	3j	@2	16384UL
-Py_TPFLAGS_HAVE_GC	c	ao		16384UL
-Py_TPFLAGS_HAVE_GC	c	e8	@15	16384UL
-Py_TPFLAGS_HAVE_STACKLESS_EXTENSION	c	3j	@2	0
-Py_TPFLAGS_HAVE_STACKLESS_EXTENSION	c	ao		0
-Py_TPFLAGS_HAVE_STACKLESS_EXTENSION	c	e8	@15	0
-Py_TPFLAGS_HAVE_VECTORCALL	c	3c	@12	2048UL
-Py_TPFLAGS_HAVE_VECTORCALL	c	av		2048UL
-Py_TPFLAGS_HAVE_VECTORCALL	c	e8	@15	2048UL
-Py_TPFLAGS_HAVE_VERSION_TAG	c	3j	@2	262144UL
-Py_TPFLAGS_HAVE_VERSION_TAG	c	ao		262144UL
-Py_TPFLAGS_HAVE_VERSION_TAG	c	e8	@15	262144UL
-Py_TPFLAGS_HEAPTYPE	c	3j	@2	512UL
-Py_TPFLAGS_HEAPTYPE	c	ao		512UL
-Py_TPFLAGS_HEAPTYPE	c	e8	@15	512UL
-Py_TPFLAGS_IMMUTABLETYPE	c	3i	@2	256UL
-Py_TPFLAGS_IMMUTABLETYPE	c	ao		256UL
-Py_TPFLAGS_IMMUTABLETYPE	c	e8	@15	256UL
+Py_TPFLAGS_DEFAULT	c	se	@2	0
+Py_TPFLAGS_DICT_SUBCLASS	c	sf	@2	536870912UL
+Py_TPFLAGS_DISALLOW_INSTANTIATION	c	se	@2	128UL
+Py_TPFLAGS_HAVE_FINALIZE	c	sf	@2	1UL
+Py_TPFLAGS_HAVE_GC	c	sf	@2	16384UL
+Py_TPFLAGS_HAVE_STACKLESS_EXTENSION	c	sf	@2	0
+Py_TPFLAGS_HAVE_VECTORCALL	c	7		2048UL
+Py_TPFLAGS_HAVE_VECTORCALL	c	s8	@12	2048UL
+Py_TPFLAGS_HAVE_VERSION_TAG	c	sf	@2	262144UL
+Py_TPFLAGS_HEAPTYPE	c	sf	@2	512UL
+Py_TPFLAGS_IMMUTABLETYPE	c	se	@2	256UL
 Py_TPFLAGS_INLINE_VALUES	c	s0		4
-Py_TPFLAGS_IS_ABSTRACT	c	3j	@2	1048576UL
-Py_TPFLAGS_IS_ABSTRACT	c	ao		1048576UL
-Py_TPFLAGS_IS_ABSTRACT	c	e8	@15	1048576UL
-Py_TPFLAGS_ITEMS_AT_END	c	3c	@2	8388608UL
-Py_TPFLAGS_ITEMS_AT_END	c	ao		8388608UL
-Py_TPFLAGS_ITEMS_AT_END	c	e8	@15	8388608UL
-Py_TPFLAGS_LIST_SUBCLASS	c	3j	@2	33554432UL
-Py_TPFLAGS_LIST_SUBCLASS	c	ao		33554432UL
-Py_TPFLAGS_LIST_SUBCLASS	c	e8	@15	33554432UL
-Py_TPFLAGS_LONG_SUBCLASS	c	3j	@2	16777216UL
-Py_TPFLAGS_LONG_SUBCLASS	c	ao		16777216UL
-Py_TPFLAGS_LONG_SUBCLASS	c	e8	@15	16777216UL
+Py_TPFLAGS_IS_ABSTRACT	c	sf	@2	1048576UL
+Py_TPFLAGS_ITEMS_AT_END	c	s8	@2	8388608UL
+Py_TPFLAGS_LIST_SUBCLASS	c	sf	@2	33554432UL
+Py_TPFLAGS_LONG_SUBCLASS	c	sf	@2	16777216UL
 Py_TPFLAGS_MANAGED_DICT	c	sc		16
 Py_TPFLAGS_MANAGED_WEAKREF	c	s8		8
 Py_TPFLAGS_MAPPING	c	se		64
-Py_TPFLAGS_METHOD_DESCRIPTOR	c	3j	@2	131072UL
-Py_TPFLAGS_METHOD_DESCRIPTOR	c	ao		131072UL
-Py_TPFLAGS_METHOD_DESCRIPTOR	c	e8	@15	131072UL
+Py_TPFLAGS_METHOD_DESCRIPTOR	c	sf	@2	131072UL
 Py_TPFLAGS_PREHEADER	c	s8		24
-Py_TPFLAGS_READY	c	3j	@2	4096UL
-Py_TPFLAGS_READY	c	ao		4096UL
-Py_TPFLAGS_READY	c	e8	@15	4096UL
-Py_TPFLAGS_READYING	c	3j	@2	8192UL
-Py_TPFLAGS_READYING	c	ao		8192UL
-Py_TPFLAGS_READYING	c	e8	@15	8192UL
+Py_TPFLAGS_READY	c	sf	@2	4096UL
+Py_TPFLAGS_READYING	c	sf	@2	8192UL
 Py_TPFLAGS_SEQUENCE	c	se		32
-Py_TPFLAGS_TUPLE_SUBCLASS	c	3j	@2	67108864UL
-Py_TPFLAGS_TUPLE_SUBCLASS	c	ao		67108864UL
-Py_TPFLAGS_TUPLE_SUBCLASS	c	e8	@15	67108864UL
-Py_TPFLAGS_TYPE_SUBCLASS	c	3j	@2	2147483648UL
-Py_TPFLAGS_TYPE_SUBCLASS	c	ao		2147483648UL
-Py_TPFLAGS_TYPE_SUBCLASS	c	e8	@15	2147483648UL
-Py_TPFLAGS_UNICODE_SUBCLASS	c	3j	@2	268435456UL
-Py_TPFLAGS_UNICODE_SUBCLASS	c	ao		268435456UL
-Py_TPFLAGS_UNICODE_SUBCLASS	c	e8	@15	268435456UL
-Py_TPFLAGS_VALID_VERSION_TAG	c	3j	@2	524288UL
-Py_TPFLAGS_VALID_VERSION_TAG	c	ao		524288UL
-Py_TPFLAGS_VALID_VERSION_TAG	c	e8	@15	524288UL
-Py_TP_USE_SPEC	a	2o	@14	NULL
-Py_TP_USE_SPEC	a	74		NULL
-Py_TP_USE_SPEC	a	e8	@15	NULL
-Py_TRACEBACK_H	a	3j	@2	
-Py_TRACEBACK_H	a	ao		
-Py_TRACEBACK_H	a	e8	@15	
+Py_TPFLAGS_TUPLE_SUBCLASS	c	sf	@2	67108864UL
+Py_TPFLAGS_TYPE_SUBCLASS	c	sf	@2	2147483648UL
+Py_TPFLAGS_UNICODE_SUBCLASS	c	sf	@2	268435456UL
+Py_TPFLAGS_VALID_VERSION_TAG	c	sf	@2	524288UL
+Py_TP_USE_SPEC	a	o0	@14	NULL
+Py_TRACEBACK_H	a	sf	@2	
 Py_TRACEMALLOC_H	a	f	@2	
 Py_TRACEMALLOC_H	a	s0		
 Py_TRASHCAN_BEGIN	m	4f		2
@@ -8471,92 +4371,37 @@ Py_TRASHCAN_END	o	4f
 Py_TRASHCAN_HEADROOM	c	40		50
 Py_TRASHCAN_SAFE_BEGIN	m	f		1
 Py_TRASHCAN_SAFE_END	m	f		1
-Py_TUPLEOBJECT_H	a	3j	@2	
-Py_TUPLEOBJECT_H	a	ao		
-Py_TUPLEOBJECT_H	a	e8	@15	
-Py_TYPE	f	3g	@2	PyTypeObject *(Py_TYPE)(PyObject *ob);
-Py_TYPE	f	ao		PyTypeObject *(Py_TYPE)(PyObject *ob);
-Py_TYPE	f	e8	@15	PyTypeObject *(Py_TYPE)(PyObject *ob);
-Py_TYPE	m	2o	@2-13	1
+Py_TUPLEOBJECT_H	a	sf	@2	
+Py_TYPE	f	sc	@2	PyTypeObject *(Py_TYPE)(PyObject *ob);
 Py_TYPE	m	3	@2	1
-Py_TYPE	m	ow		1
-Py_TYPE	m	s	@2-10	1
-Py_T_BOOL	c	3c	@2	14
-Py_T_BOOL	c	ao		14
-Py_T_BOOL	c	e8	@15	14
-Py_T_BYTE	c	3c	@2	8
-Py_T_BYTE	c	ao		8
-Py_T_BYTE	c	e8	@15	8
-Py_T_CHAR	c	3c	@2	7
-Py_T_CHAR	c	ao		7
-Py_T_CHAR	c	e8	@15	7
-Py_T_DOUBLE	c	3c	@2	4
-Py_T_DOUBLE	c	ao		4
-Py_T_DOUBLE	c	e8	@15	4
-Py_T_FLOAT	c	3c	@2	3
-Py_T_FLOAT	c	ao		3
-Py_T_FLOAT	c	e8	@15	3
-Py_T_INT	c	3c	@2	1
-Py_T_INT	c	ao		1
-Py_T_INT	c	e8	@15	1
-Py_T_LONG	c	3c	@2	2
-Py_T_LONG	c	ao		2
-Py_T_LONG	c	e8	@15	2
-Py_T_LONGLONG	c	3c	@2	17
-Py_T_LONGLONG	c	ao		17
-Py_T_LONGLONG	c	e8	@15	17
-Py_T_OBJECT_EX	c	3c	@2	16
-Py_T_OBJECT_EX	c	ao		16
-Py_T_OBJECT_EX	c	e8	@15	16
-Py_T_PYSSIZET	c	3c	@2	19
-Py_T_PYSSIZET	c	ao		19
-Py_T_PYSSIZET	c	e8	@15	19
-Py_T_SHORT	c	3c	@2	0
-Py_T_SHORT	c	ao		0
-Py_T_SHORT	c	e8	@15	0
-Py_T_STRING	c	3c	@2	5
-Py_T_STRING	c	ao		5
-Py_T_STRING	c	e8	@15	5
-Py_T_STRING_INPLACE	c	3c	@2	13
-Py_T_STRING_INPLACE	c	ao		13
-Py_T_STRING_INPLACE	c	e8	@15	13
-Py_T_UBYTE	c	3c	@2	9
-Py_T_UBYTE	c	ao		9
-Py_T_UBYTE	c	e8	@15	9
-Py_T_UINT	c	3c	@2	11
-Py_T_UINT	c	ao		11
-Py_T_UINT	c	e8	@15	11
-Py_T_ULONG	c	3c	@2	12
-Py_T_ULONG	c	ao		12
-Py_T_ULONG	c	e8	@15	12
-Py_T_ULONGLONG	c	3c	@2	18
-Py_T_ULONGLONG	c	ao		18
-Py_T_ULONGLONG	c	e8	@15	18
-Py_T_USHORT	c	3c	@2	10
-Py_T_USHORT	c	ao		10
-Py_T_USHORT	c	e8	@15	10
-Py_True	o	3j	@2	
-Py_True	o	ao		
-Py_True	o	e8	@15	
-Py_UCS1	t	3j	@2	typedef uint8_t Py_UCS1;
-Py_UCS1	t	ao		typedef uint8_t Py_UCS1;
-Py_UCS1	t	e8	@15	typedef uint8_t Py_UCS1;
-Py_UCS2	t	3j	@2	typedef uint16_t Py_UCS2;
-Py_UCS2	t	ao		typedef uint16_t Py_UCS2;
-Py_UCS2	t	e8	@15	typedef uint16_t Py_UCS2;
-Py_UCS4	t	3j	@2	typedef uint32_t Py_UCS4;
-Py_UCS4	t	ao		typedef uint32_t Py_UCS4;
-Py_UCS4	t	e8	@15	typedef uint32_t Py_UCS4;
-Py_ULL	m	3j	@2	1
-Py_ULL	m	ao		1
-Py_ULL	m	e8	@15	1
-Py_UNBLOCK_THREADS	o	3j	@2	
-Py_UNBLOCK_THREADS	o	ao		
-Py_UNBLOCK_THREADS	o	e8	@15	
+Py_TYPE	m	4c	@2-10	1
+Py_TYPE	m	o0	@2-13	1
+Py_T_BOOL	c	s8	@2	14
+Py_T_BYTE	c	s8	@2	8
+Py_T_CHAR	c	s8	@2	7
+Py_T_DOUBLE	c	s8	@2	4
+Py_T_FLOAT	c	s8	@2	3
+Py_T_INT	c	s8	@2	1
+Py_T_LONG	c	s8	@2	2
+Py_T_LONGLONG	c	s8	@2	17
+Py_T_OBJECT_EX	c	s8	@2	16
+Py_T_PYSSIZET	c	s8	@2	19
+Py_T_SHORT	c	s8	@2	0
+Py_T_STRING	c	s8	@2	5
+Py_T_STRING_INPLACE	c	s8	@2	13
+Py_T_UBYTE	c	s8	@2	9
+Py_T_UINT	c	s8	@2	11
+Py_T_ULONG	c	s8	@2	12
+Py_T_ULONGLONG	c	s8	@2	18
+Py_T_USHORT	c	s8	@2	10
+Py_True	o	sf	@2	
+Py_UCS1	t	sf	@2	typedef uint8_t Py_UCS1;
+Py_UCS2	t	sf	@2	typedef uint16_t Py_UCS2;
+Py_UCS4	t	sf	@2	typedef uint32_t Py_UCS4;
+Py_ULL	m	sf	@2	1
+Py_UNBLOCK_THREADS	o	sf	@2	
 Py_UNICODE	t	sf		typedef wchar_t Py_UNICODE;
-Py_UNICODEOBJECT_H	a	3j	@2	
-Py_UNICODEOBJECT_H	a	ao		
-Py_UNICODEOBJECT_H	a	e8	@15	
+Py_UNICODEOBJECT_H	a	sf	@2	
 Py_UNICODE_COPY	f	3		void (Py_UNICODE_COPY)(Py_UNICODE *target, const Py_UNICODE *source, Py_ssize_t length);
 Py_UNICODE_FILL	f	3		void (Py_UNICODE_FILL)(Py_UNICODE *target, Py_UNICODE value, Py_ssize_t length);
 Py_UNICODE_HIGH_SURROGATE	f	s8		Py_UCS4 (Py_UNICODE_HIGH_SURROGATE)(Py_UCS4 ch);
@@ -8584,21 +4429,15 @@ Py_UNICODE_JOIN_SURROGATES	f	s8		Py_UCS4 (Py_UNICODE_JOIN_SURROGATES)(Py_UCS4 hi
 Py_UNICODE_JOIN_SURROGATES	m	7		2
 Py_UNICODE_LOW_SURROGATE	f	s8		Py_UCS4 (Py_UNICODE_LOW_SURROGATE)(Py_UCS4 ch);
 Py_UNICODE_LOW_SURROGATE	m	7		1
-Py_UNICODE_REPLACEMENT_CHARACTER	c	3j	@2	65533U
-Py_UNICODE_REPLACEMENT_CHARACTER	c	ao		65533U
-Py_UNICODE_REPLACEMENT_CHARACTER	c	e8	@15	65533U
-Py_UNICODE_SIZE	c	3j	@2	4
-Py_UNICODE_SIZE	c	ao		4
-Py_UNICODE_SIZE	c	e8	@15	4
+Py_UNICODE_REPLACEMENT_CHARACTER	c	sf	@2	65533U
+Py_UNICODE_SIZE	c	sf	@2	4
 Py_UNICODE_TODECIMAL	m	sf		1
 Py_UNICODE_TODIGIT	m	sf		1
 Py_UNICODE_TOLOWER	m	sf		1
 Py_UNICODE_TONUMERIC	m	sf		1
 Py_UNICODE_TOTITLE	m	sf		1
 Py_UNICODE_TOUPPER	m	sf		1
-Py_UNICODE_WIDE	a	3j	@2	
-Py_UNICODE_WIDE	a	ao		
-Py_UNICODE_WIDE	a	e8	@15	
+Py_UNICODE_WIDE	a	sf	@2	
 Py_UNICODE_strcat	f	1		Py_UNICODE *(Py_UNICODE_strcat)(Py_UNICODE *s1, const Py_UNICODE *s2);
 Py_UNICODE_strchr	f	1		Py_UNICODE *(Py_UNICODE_strchr)(const Py_UNICODE *s, Py_UNICODE c);
 Py_UNICODE_strcmp	f	1		int (Py_UNICODE_strcmp)(const Py_UNICODE *s1, const Py_UNICODE *s2);
@@ -8607,992 +4446,464 @@ Py_UNICODE_strlen	f	1		size_t (Py_UNICODE_strlen)(const Py_UNICODE *u);
 Py_UNICODE_strncmp	f	1		int (Py_UNICODE_strncmp)(const Py_UNICODE *s1, const Py_UNICODE *s2, size_t n);
 Py_UNICODE_strncpy	f	1		Py_UNICODE *(Py_UNICODE_strncpy)(Py_UNICODE *s1, const Py_UNICODE *s2, size_t n);
 Py_UNICODE_strrchr	f	1		Py_UNICODE *(Py_UNICODE_strrchr)(const Py_UNICODE *s, Py_UNICODE c);
-Py_UNREACHABLE	m	3j	@2	0
-Py_UNREACHABLE	m	ao		0
-Py_UNREACHABLE	m	e8	@15	0
-Py_UNUSED	m	3j	@2	1
-Py_UNUSED	m	ao		1
-Py_UNUSED	m	e8	@15	1
-Py_USING_UNICODE	a	3j	@2	
-Py_USING_UNICODE	a	ao		
-Py_USING_UNICODE	a	e8	@15	
-Py_UTF8Mode	v	3j	@7	extern int Py_UTF8Mode;
-Py_UTF8Mode	v	ao		extern int Py_UTF8Mode;
-Py_UTF8Mode	v	e8	@15	extern int Py_UTF8Mode;
+Py_UNREACHABLE	m	sf	@2	0
+Py_UNUSED	m	sf	@2	1
+Py_USING_UNICODE	a	sf	@2	
+Py_UTF8Mode	v	sf	@7	extern int Py_UTF8Mode;
 Py_UnbufferedStdioFlag	v	sf		extern int Py_UnbufferedStdioFlag;
 Py_UniversalNewlineFgets	f	sf		char *(Py_UniversalNewlineFgets)(char *, int, FILE *, PyObject *);
-Py_VA_COPY	a	3j	@2	va_copy
-Py_VA_COPY	a	ao		va_copy
-Py_VA_COPY	a	e8	@15	va_copy
-Py_VISIT	m	3j	@2	1
-Py_VISIT	m	ao		1
-Py_VISIT	m	e8	@15	1
-Py_VaBuildValue	f	3j	@2	PyObject *(Py_VaBuildValue)(const char *, __builtin_va_list);
-Py_VaBuildValue	f	ao		PyObject *(Py_VaBuildValue)(const char *, __builtin_va_list);
-Py_VaBuildValue	f	e8	@15	PyObject *(Py_VaBuildValue)(const char *, __builtin_va_list);
+Py_VA_COPY	a	sf	@2	va_copy
+Py_VISIT	m	sf	@2	1
+Py_VaBuildValue	f	sf	@2	PyObject *(Py_VaBuildValue)(const char *, __builtin_va_list);
 Py_VerboseFlag	v	sf		extern int Py_VerboseFlag;
-Py_Version	v	3g	@11	extern const unsigned long Py_Version;
-Py_Version	v	ao		extern const unsigned long Py_Version;
-Py_Version	v	e8	@15	extern const unsigned long Py_Version;
-Py_WARNINGS_H	a	3j	@2	
-Py_WARNINGS_H	a	ao		
-Py_WARNINGS_H	a	e8	@15	
-Py_WEAKREFOBJECT_H	a	3j	@2	
-Py_WEAKREFOBJECT_H	a	ao		
-Py_WEAKREFOBJECT_H	a	e8	@15	
-Py_XDECREF	f	3g	@2	void (Py_XDECREF)(PyObject *op);
-Py_XDECREF	f	ao		void (Py_XDECREF)(PyObject *op);
-Py_XDECREF	f	e8	@15	void (Py_XDECREF)(PyObject *op);
+Py_Version	v	sc	@11	extern const unsigned long Py_Version;
+Py_WARNINGS_H	a	sf	@2	
+Py_WEAKREFOBJECT_H	a	sf	@2	
+Py_XDECREF	f	sc	@2	void (Py_XDECREF)(PyObject *op);
 Py_XDECREF	m	3	@2	1
-Py_XDECREF	m	3g	@2-10	1
-Py_XDECREF	m	ow		1
-Py_XINCREF	f	3g	@2	void (Py_XINCREF)(PyObject *op);
-Py_XINCREF	f	ao		void (Py_XINCREF)(PyObject *op);
-Py_XINCREF	f	e8	@15	void (Py_XINCREF)(PyObject *op);
+Py_XDECREF	m	sc	@2-10	1
+Py_XINCREF	f	sc	@2	void (Py_XINCREF)(PyObject *op);
 Py_XINCREF	m	3	@2	1
-Py_XINCREF	m	3g	@2-10	1
-Py_XINCREF	m	ow		1
-Py_XNewRef	f	3i	@2	PyObject *(Py_XNewRef)(PyObject *obj);
-Py_XNewRef	f	ao		PyObject *(Py_XNewRef)(PyObject *obj);
-Py_XNewRef	f	e8	@15	PyObject *(Py_XNewRef)(PyObject *obj);
-Py_XNewRef	m	3i	@2	1
-Py_XNewRef	m	ao		1
-Py_XNewRef	m	e8	@15	1
+Py_XINCREF	m	sc	@2-10	1
+Py_XNewRef	f	se	@2	PyObject *(Py_XNewRef)(PyObject *obj);
+Py_XNewRef	m	se	@2	1
 Py_XSETREF	m	sf		2
-Py_am_aiter	c	3j	@2	78
-Py_am_aiter	c	ao		78
-Py_am_aiter	c	e8	@15	78
-Py_am_anext	c	3j	@2	79
-Py_am_anext	c	ao		79
-Py_am_anext	c	e8	@15	79
-Py_am_await	c	3j	@2	77
-Py_am_await	c	ao		77
-Py_am_await	c	e8	@15	77
-Py_am_send	c	1q	@10	81
-Py_am_send	c	1s	@2	81
-Py_am_send	c	ao		81
-Py_am_send	c	e8	@15	81
-Py_bf_getbuffer	c	1o	@2	1
-Py_bf_getbuffer	c	1s	@2	88
-Py_bf_getbuffer	c	ar		1
-Py_bf_getbuffer	c	e8	@15	88
-Py_bf_releasebuffer	c	1o	@2	2
-Py_bf_releasebuffer	c	1s	@2	89
-Py_bf_releasebuffer	c	ar		2
-Py_bf_releasebuffer	c	e8	@15	89
+Py_am_aiter	c	sf	@2	78
+Py_am_anext	c	sf	@2	79
+Py_am_await	c	sf	@2	77
+Py_am_send	c	ce	@10	81
+Py_am_send	c	g0	@2	81
+Py_bf_getbuffer	c	3		1
+Py_bf_getbuffer	c	cc	@2	1
+Py_bf_getbuffer	c	g0	@2	88
+Py_bf_releasebuffer	c	3		2
+Py_bf_releasebuffer	c	cc	@2	2
+Py_bf_releasebuffer	c	g0	@2	89
 Py_buffer	l	sf		80 8 buf:0:8 obj:8:8 len:16:8 itemsize:24:8 readonly:32:4 ndim:36:4 format:40:8 shape:48:8 strides:56:8 suboffsets:64:8 internal:72:8
 Py_buffer	t	3		typedef struct bufferinfo Py_buffer;
-Py_buffer	t	3g	@11	typedef struct { void *buf; PyObject *obj; Py_ssize_t len; Py_ssize_t itemsize; int readonly; int ndim; char *format; Py_ssize_t *shape; Py_ssize_t *strides; Py_ssize_t *suboffsets; void *internal; } Py_buffer;
-Py_buffer	t	ao		typedef struct { void *buf; PyObject *obj; Py_ssize_t len; Py_ssize_t itemsize; int readonly; int ndim; char *format; Py_ssize_t *shape; Py_ssize_t *strides; Py_ssize_t *suboffsets; void *internal; } Py_buffer;
-Py_buffer	t	e8	@15	typedef struct { void *buf; PyObject *obj; Py_ssize_t len; Py_ssize_t itemsize; int readonly; int ndim; char *format; Py_ssize_t *shape; Py_ssize_t *strides; Py_ssize_t *suboffsets; void *internal; } Py_buffer;
+Py_buffer	t	sc	@11	typedef struct { void *buf; PyObject *obj; Py_ssize_t len; Py_ssize_t itemsize; int readonly; int ndim; char *format; Py_ssize_t *shape; Py_ssize_t *strides; Py_ssize_t *suboffsets; void *internal; } Py_buffer;
 Py_complex	l	sf		16 8 real:0:8 imag:8:8
 Py_complex	t	sf		typedef struct { double real; double imag; } Py_complex;
-Py_eval_input	c	3j	@2	258
-Py_eval_input	c	ao		258
-Py_eval_input	c	e8	@15	258
+Py_eval_input	c	sf	@2	258
 Py_fclose	f	o0		int (Py_fclose)(FILE *file);
-Py_file_input	c	3j	@2	257
-Py_file_input	c	ao		257
-Py_file_input	c	e8	@15	257
+Py_file_input	c	sf	@2	257
 Py_fopen	f	o0		FILE *(Py_fopen)(PyObject *path, const char *mode);
 Py_fstring_input	c	7	@2	800
-Py_func_type_input	c	3j	@2	345
-Py_func_type_input	c	ao		345
-Py_func_type_input	c	e8	@15	345
-Py_hash_t	t	3j	@2	typedef Py_ssize_t Py_hash_t;
-Py_hash_t	t	ao		typedef Py_ssize_t Py_hash_t;
-Py_hash_t	t	e8	@15	typedef Py_ssize_t Py_hash_t;
+Py_func_type_input	c	sf	@2	345
+Py_hash_t	t	sf	@2	typedef Py_ssize_t Py_hash_t;
 Py_hexdigits	v	sf		extern const char *Py_hexdigits;
-Py_intptr_t	t	3j	@2	typedef intptr_t Py_intptr_t;
-Py_intptr_t	t	ao		typedef intptr_t Py_intptr_t;
-Py_intptr_t	t	e8	@15	typedef intptr_t Py_intptr_t;
-Py_mod_abi	c	1s	@2	109
-Py_mod_abi	c	e8	@15	109
-Py_mod_create	c	1r	@5	1
-Py_mod_create	c	1s	@2	84
-Py_mod_create	c	ao		1
-Py_mod_create	c	e8	@15	84
-Py_mod_doc	c	1s	@2	101
-Py_mod_doc	c	e8	@15	101
-Py_mod_exec	c	1r	@5	2
-Py_mod_exec	c	1s	@2	85
-Py_mod_exec	c	ao		2
-Py_mod_exec	c	e8	@15	85
-Py_mod_gil	c	1c	@13	4
-Py_mod_gil	c	1s	@2	87
-Py_mod_gil	c	ao		4
-Py_mod_gil	c	e8	@15	87
-Py_mod_methods	c	1s	@2	103
-Py_mod_methods	c	e8	@15	103
-Py_mod_multiple_interpreters	c	1k	@12	3
-Py_mod_multiple_interpreters	c	1s	@2	86
-Py_mod_multiple_interpreters	c	ao		3
-Py_mod_multiple_interpreters	c	e8	@15	86
-Py_mod_name	c	1s	@2	100
-Py_mod_name	c	e8	@15	100
-Py_mod_slots	c	1s	@2	94
-Py_mod_slots	c	e8	@15	94
-Py_mod_state_clear	c	1s	@2	105
-Py_mod_state_clear	c	e8	@15	105
-Py_mod_state_free	c	1s	@2	106
-Py_mod_state_free	c	e8	@15	106
-Py_mod_state_size	c	1s	@2	102
-Py_mod_state_size	c	e8	@15	102
-Py_mod_state_traverse	c	1s	@2	104
-Py_mod_state_traverse	c	e8	@15	104
-Py_mod_token	c	1s	@2	110
-Py_mod_token	c	e8	@15	110
-Py_mp_ass_subscript	c	1r	@2	3
-Py_mp_ass_subscript	c	1s	@2	90
-Py_mp_ass_subscript	c	ao		3
-Py_mp_ass_subscript	c	e8	@15	90
-Py_mp_length	c	1r	@2	4
-Py_mp_length	c	1s	@2	91
-Py_mp_length	c	ao		4
-Py_mp_length	c	e8	@15	91
-Py_mp_subscript	c	3j	@2	5
-Py_mp_subscript	c	ao		5
-Py_mp_subscript	c	e8	@15	5
-Py_nb_absolute	c	3j	@2	6
-Py_nb_absolute	c	ao		6
-Py_nb_absolute	c	e8	@15	6
-Py_nb_add	c	3j	@2	7
-Py_nb_add	c	ao		7
-Py_nb_add	c	e8	@15	7
-Py_nb_and	c	3j	@2	8
-Py_nb_and	c	ao		8
-Py_nb_and	c	e8	@15	8
-Py_nb_bool	c	3j	@2	9
-Py_nb_bool	c	ao		9
-Py_nb_bool	c	e8	@15	9
-Py_nb_divmod	c	3j	@2	10
-Py_nb_divmod	c	ao		10
-Py_nb_divmod	c	e8	@15	10
-Py_nb_float	c	3j	@2	11
-Py_nb_float	c	ao		11
-Py_nb_float	c	e8	@15	11
-Py_nb_floor_divide	c	3j	@2	12
-Py_nb_floor_divide	c	ao		12
-Py_nb_floor_divide	c	e8	@15	12
-Py_nb_index	c	3j	@2	13
-Py_nb_index	c	ao		13
-Py_nb_index	c	e8	@15	13
-Py_nb_inplace_add	c	3j	@2	14
-Py_nb_inplace_add	c	ao		14
-Py_nb_inplace_add	c	e8	@15	14
-Py_nb_inplace_and	c	3j	@2	15
-Py_nb_inplace_and	c	ao		15
-Py_nb_inplace_and	c	e8	@15	15
-Py_nb_inplace_floor_divide	c	3j	@2	16
-Py_nb_inplace_floor_divide	c	ao		16
-Py_nb_inplace_floor_divide	c	e8	@15	16
-Py_nb_inplace_lshift	c	3j	@2	17
-Py_nb_inplace_lshift	c	ao		17
-Py_nb_inplace_lshift	c	e8	@15	17
-Py_nb_inplace_matrix_multiply	c	3j	@2	76
-Py_nb_inplace_matrix_multiply	c	ao		76
-Py_nb_inplace_matrix_multiply	c	e8	@15	76
-Py_nb_inplace_multiply	c	3j	@2	18
-Py_nb_inplace_multiply	c	ao		18
-Py_nb_inplace_multiply	c	e8	@15	18
-Py_nb_inplace_or	c	3j	@2	19
-Py_nb_inplace_or	c	ao		19
-Py_nb_inplace_or	c	e8	@15	19
-Py_nb_inplace_power	c	3j	@2	20
-Py_nb_inplace_power	c	ao		20
-Py_nb_inplace_power	c	e8	@15	20
-Py_nb_inplace_remainder	c	3j	@2	21
-Py_nb_inplace_remainder	c	ao		21
-Py_nb_inplace_remainder	c	e8	@15	21
-Py_nb_inplace_rshift	c	3j	@2	22
-Py_nb_inplace_rshift	c	ao		22
-Py_nb_inplace_rshift	c	e8	@15	22
-Py_nb_inplace_subtract	c	3j	@2	23
-Py_nb_inplace_subtract	c	ao		23
-Py_nb_inplace_subtract	c	e8	@15	23
-Py_nb_inplace_true_divide	c	3j	@2	24
-Py_nb_inplace_true_divide	c	ao		24
-Py_nb_inplace_true_divide	c	e8	@15	24
-Py_nb_inplace_xor	c	3j	@2	25
-Py_nb_inplace_xor	c	ao		25
-Py_nb_inplace_xor	c	e8	@15	25
-Py_nb_int	c	3j	@2	26
-Py_nb_int	c	ao		26
-Py_nb_int	c	e8	@15	26
-Py_nb_invert	c	3j	@2	27
-Py_nb_invert	c	ao		27
-Py_nb_invert	c	e8	@15	27
-Py_nb_lshift	c	3j	@2	28
-Py_nb_lshift	c	ao		28
-Py_nb_lshift	c	e8	@15	28
-Py_nb_matrix_multiply	c	3j	@2	75
-Py_nb_matrix_multiply	c	ao		75
-Py_nb_matrix_multiply	c	e8	@15	75
-Py_nb_multiply	c	3j	@2	29
-Py_nb_multiply	c	ao		29
-Py_nb_multiply	c	e8	@15	29
-Py_nb_negative	c	3j	@2	30
-Py_nb_negative	c	ao		30
-Py_nb_negative	c	e8	@15	30
-Py_nb_or	c	3j	@2	31
-Py_nb_or	c	ao		31
-Py_nb_or	c	e8	@15	31
-Py_nb_positive	c	3j	@2	32
-Py_nb_positive	c	ao		32
-Py_nb_positive	c	e8	@15	32
-Py_nb_power	c	3j	@2	33
-Py_nb_power	c	ao		33
-Py_nb_power	c	e8	@15	33
-Py_nb_remainder	c	3j	@2	34
-Py_nb_remainder	c	ao		34
-Py_nb_remainder	c	e8	@15	34
-Py_nb_rshift	c	3j	@2	35
-Py_nb_rshift	c	ao		35
-Py_nb_rshift	c	e8	@15	35
-Py_nb_subtract	c	3j	@2	36
-Py_nb_subtract	c	ao		36
-Py_nb_subtract	c	e8	@15	36
-Py_nb_true_divide	c	3j	@2	37
-Py_nb_true_divide	c	ao		37
-Py_nb_true_divide	c	e8	@15	37
-Py_nb_xor	c	3j	@2	38
-Py_nb_xor	c	ao		38
-Py_nb_xor	c	e8	@15	38
-Py_single_input	c	3j	@2	256
-Py_single_input	c	ao		256
-Py_single_input	c	e8	@15	256
-Py_slot_end	c	1s	@2	0
-Py_slot_end	c	e8	@15	0
-Py_slot_invalid	c	1s	@2	65535
-Py_slot_invalid	c	e8	@15	65535
-Py_slot_subslots	c	1s	@2	92
-Py_slot_subslots	c	e8	@15	92
-Py_sq_ass_item	c	3j	@2	39
-Py_sq_ass_item	c	ao		39
-Py_sq_ass_item	c	e8	@15	39
-Py_sq_concat	c	3j	@2	40
-Py_sq_concat	c	ao		40
-Py_sq_concat	c	e8	@15	40
-Py_sq_contains	c	3j	@2	41
-Py_sq_contains	c	ao		41
-Py_sq_contains	c	e8	@15	41
-Py_sq_inplace_concat	c	3j	@2	42
-Py_sq_inplace_concat	c	ao		42
-Py_sq_inplace_concat	c	e8	@15	42
-Py_sq_inplace_repeat	c	3j	@2	43
-Py_sq_inplace_repeat	c	ao		43
-Py_sq_inplace_repeat	c	e8	@15	43
-Py_sq_item	c	3j	@2	44
-Py_sq_item	c	ao		44
-Py_sq_item	c	e8	@15	44
-Py_sq_length	c	3j	@2	45
-Py_sq_length	c	ao		45
-Py_sq_length	c	e8	@15	45
-Py_sq_repeat	c	3j	@2	46
-Py_sq_repeat	c	ao		46
-Py_sq_repeat	c	e8	@15	46
+Py_intptr_t	t	sf	@2	typedef intptr_t Py_intptr_t;
+Py_mod_abi	c	g0	@2	109
+Py_mod_create	c	cf	@5	1
+Py_mod_create	c	g0	@2	84
+Py_mod_doc	c	g0	@2	101
+Py_mod_exec	c	cf	@5	2
+Py_mod_exec	c	g0	@2	85
+Py_mod_gil	c	c0	@13	4
+Py_mod_gil	c	g0	@2	87
+Py_mod_methods	c	g0	@2	103
+Py_mod_multiple_interpreters	c	c8	@12	3
+Py_mod_multiple_interpreters	c	g0	@2	86
+Py_mod_name	c	g0	@2	100
+Py_mod_slots	c	g0	@2	94
+Py_mod_state_clear	c	g0	@2	105
+Py_mod_state_free	c	g0	@2	106
+Py_mod_state_size	c	g0	@2	102
+Py_mod_state_traverse	c	g0	@2	104
+Py_mod_token	c	g0	@2	110
+Py_mp_ass_subscript	c	cf	@2	3
+Py_mp_ass_subscript	c	g0	@2	90
+Py_mp_length	c	cf	@2	4
+Py_mp_length	c	g0	@2	91
+Py_mp_subscript	c	sf	@2	5
+Py_nb_absolute	c	sf	@2	6
+Py_nb_add	c	sf	@2	7
+Py_nb_and	c	sf	@2	8
+Py_nb_bool	c	sf	@2	9
+Py_nb_divmod	c	sf	@2	10
+Py_nb_float	c	sf	@2	11
+Py_nb_floor_divide	c	sf	@2	12
+Py_nb_index	c	sf	@2	13
+Py_nb_inplace_add	c	sf	@2	14
+Py_nb_inplace_and	c	sf	@2	15
+Py_nb_inplace_floor_divide	c	sf	@2	16
+Py_nb_inplace_lshift	c	sf	@2	17
+Py_nb_inplace_matrix_multiply	c	sf	@2	76
+Py_nb_inplace_multiply	c	sf	@2	18
+Py_nb_inplace_or	c	sf	@2	19
+Py_nb_inplace_power	c	sf	@2	20
+Py_nb_inplace_remainder	c	sf	@2	21
+Py_nb_inplace_rshift	c	sf	@2	22
+Py_nb_inplace_subtract	c	sf	@2	23
+Py_nb_inplace_true_divide	c	sf	@2	24
+Py_nb_inplace_xor	c	sf	@2	25
+Py_nb_int	c	sf	@2	26
+Py_nb_invert	c	sf	@2	27
+Py_nb_lshift	c	sf	@2	28
+Py_nb_matrix_multiply	c	sf	@2	75
+Py_nb_multiply	c	sf	@2	29
+Py_nb_negative	c	sf	@2	30
+Py_nb_or	c	sf	@2	31
+Py_nb_positive	c	sf	@2	32
+Py_nb_power	c	sf	@2	33
+Py_nb_remainder	c	sf	@2	34
+Py_nb_rshift	c	sf	@2	35
+Py_nb_subtract	c	sf	@2	36
+Py_nb_true_divide	c	sf	@2	37
+Py_nb_xor	c	sf	@2	38
+Py_single_input	c	sf	@2	256
+Py_slot_end	c	g0	@2	0
+Py_slot_invalid	c	g0	@2	65535
+Py_slot_subslots	c	g0	@2	92
+Py_sq_ass_item	c	sf	@2	39
+Py_sq_concat	c	sf	@2	40
+Py_sq_contains	c	sf	@2	41
+Py_sq_inplace_concat	c	sf	@2	42
+Py_sq_inplace_repeat	c	sf	@2	43
+Py_sq_item	c	sf	@2	44
+Py_sq_length	c	sf	@2	45
+Py_sq_repeat	c	sf	@2	46
 Py_ssize_clean_t	t	3	@2	typedef int Py_ssize_clean_t;
-Py_ssize_clean_t	t	3g	@2	typedef Py_ssize_t Py_ssize_clean_t;
-Py_ssize_clean_t	t	ao		typedef Py_ssize_t Py_ssize_clean_t;
-Py_ssize_clean_t	t	e8	@15	typedef Py_ssize_t Py_ssize_clean_t;
-Py_ssize_t	t	3j	@2	typedef ssize_t Py_ssize_t;
-Py_ssize_t	t	ao		typedef ssize_t Py_ssize_t;
-Py_ssize_t	t	e8	@15	typedef ssize_t Py_ssize_t;
-Py_tp_alloc	c	3j	@2	47
-Py_tp_alloc	c	ao		47
-Py_tp_alloc	c	e8	@15	47
-Py_tp_base	c	3j	@2	48
-Py_tp_base	c	ao		48
-Py_tp_base	c	e8	@15	48
-Py_tp_bases	c	3j	@2	49
-Py_tp_bases	c	ao		49
-Py_tp_bases	c	e8	@15	49
-Py_tp_basicsize	c	1s	@2	96
-Py_tp_basicsize	c	e8	@15	96
-Py_tp_call	c	3j	@2	50
-Py_tp_call	c	ao		50
-Py_tp_call	c	e8	@15	50
-Py_tp_clear	c	3j	@2	51
-Py_tp_clear	c	ao		51
-Py_tp_clear	c	e8	@15	51
-Py_tp_dealloc	c	3j	@2	52
-Py_tp_dealloc	c	ao		52
-Py_tp_dealloc	c	e8	@15	52
-Py_tp_del	c	3j	@2	53
-Py_tp_del	c	ao		53
-Py_tp_del	c	e8	@15	53
-Py_tp_descr_get	c	3j	@2	54
-Py_tp_descr_get	c	ao		54
-Py_tp_descr_get	c	e8	@15	54
-Py_tp_descr_set	c	3j	@2	55
-Py_tp_descr_set	c	ao		55
-Py_tp_descr_set	c	e8	@15	55
-Py_tp_doc	c	3j	@2	56
-Py_tp_doc	c	ao		56
-Py_tp_doc	c	e8	@15	56
-Py_tp_extra_basicsize	c	1s	@2	97
-Py_tp_extra_basicsize	c	e8	@15	97
-Py_tp_finalize	c	1r	@5	80
-Py_tp_finalize	c	1s	@2	80
-Py_tp_finalize	c	ao		80
-Py_tp_finalize	c	e8	@15	80
-Py_tp_flags	c	1s	@2	99
-Py_tp_flags	c	e8	@15	99
-Py_tp_free	c	3j	@2	74
-Py_tp_free	c	ao		74
-Py_tp_free	c	e8	@15	74
-Py_tp_getattr	c	3j	@2	57
-Py_tp_getattr	c	ao		57
-Py_tp_getattr	c	e8	@15	57
-Py_tp_getattro	c	3j	@2	58
-Py_tp_getattro	c	ao		58
-Py_tp_getattro	c	e8	@15	58
-Py_tp_getset	c	3j	@2	73
-Py_tp_getset	c	ao		73
-Py_tp_getset	c	e8	@15	73
-Py_tp_hash	c	3j	@2	59
-Py_tp_hash	c	ao		59
-Py_tp_hash	c	e8	@15	59
-Py_tp_init	c	3j	@2	60
-Py_tp_init	c	ao		60
-Py_tp_init	c	e8	@15	60
-Py_tp_is_gc	c	3j	@2	61
-Py_tp_is_gc	c	ao		61
-Py_tp_is_gc	c	e8	@15	61
-Py_tp_itemsize	c	1s	@2	98
-Py_tp_itemsize	c	e8	@15	98
-Py_tp_iter	c	3j	@2	62
-Py_tp_iter	c	ao		62
-Py_tp_iter	c	e8	@15	62
-Py_tp_iternext	c	3j	@2	63
-Py_tp_iternext	c	ao		63
-Py_tp_iternext	c	e8	@15	63
-Py_tp_members	c	3j	@2	72
-Py_tp_members	c	ao		72
-Py_tp_members	c	e8	@15	72
-Py_tp_metaclass	c	1s	@2	107
-Py_tp_metaclass	c	e8	@15	107
-Py_tp_methods	c	3j	@2	64
-Py_tp_methods	c	ao		64
-Py_tp_methods	c	e8	@15	64
-Py_tp_module	c	1s	@2	108
-Py_tp_module	c	e8	@15	108
-Py_tp_name	c	1s	@2	95
-Py_tp_name	c	e8	@15	95
-Py_tp_new	c	3j	@2	65
-Py_tp_new	c	ao		65
-Py_tp_new	c	e8	@15	65
-Py_tp_repr	c	3j	@2	66
-Py_tp_repr	c	ao		66
-Py_tp_repr	c	e8	@15	66
-Py_tp_richcompare	c	3j	@2	67
-Py_tp_richcompare	c	ao		67
-Py_tp_richcompare	c	e8	@15	67
-Py_tp_setattr	c	3j	@2	68
-Py_tp_setattr	c	ao		68
-Py_tp_setattr	c	e8	@15	68
-Py_tp_setattro	c	3j	@2	69
-Py_tp_setattro	c	ao		69
-Py_tp_setattro	c	e8	@15	69
-Py_tp_slots	c	1s	@2	93
-Py_tp_slots	c	e8	@15	93
-Py_tp_str	c	3j	@2	70
-Py_tp_str	c	ao		70
-Py_tp_str	c	e8	@15	70
-Py_tp_token	c	1s	@2	83
-Py_tp_token	c	74		83
-Py_tp_token	c	e8	@15	83
-Py_tp_token	c	w	@14	83
-Py_tp_traverse	c	3j	@2	71
-Py_tp_traverse	c	ao		71
-Py_tp_traverse	c	e8	@15	71
-Py_tp_vectorcall	c	1s	@2	82
-Py_tp_vectorcall	c	74		82
-Py_tp_vectorcall	c	e8	@15	82
-Py_tp_vectorcall	c	w	@14	82
+Py_ssize_clean_t	t	sc	@2	typedef Py_ssize_t Py_ssize_clean_t;
+Py_ssize_t	t	sf	@2	typedef ssize_t Py_ssize_t;
+Py_tp_alloc	c	sf	@2	47
+Py_tp_base	c	sf	@2	48
+Py_tp_bases	c	sf	@2	49
+Py_tp_basicsize	c	g0	@2	96
+Py_tp_call	c	sf	@2	50
+Py_tp_clear	c	sf	@2	51
+Py_tp_dealloc	c	sf	@2	52
+Py_tp_del	c	sf	@2	53
+Py_tp_descr_get	c	sf	@2	54
+Py_tp_descr_set	c	sf	@2	55
+Py_tp_doc	c	sf	@2	56
+Py_tp_extra_basicsize	c	g0	@2	97
+Py_tp_finalize	c	cf	@5	80
+Py_tp_finalize	c	g0	@2	80
+Py_tp_flags	c	g0	@2	99
+Py_tp_free	c	sf	@2	74
+Py_tp_getattr	c	sf	@2	57
+Py_tp_getattro	c	sf	@2	58
+Py_tp_getset	c	sf	@2	73
+Py_tp_hash	c	sf	@2	59
+Py_tp_init	c	sf	@2	60
+Py_tp_is_gc	c	sf	@2	61
+Py_tp_itemsize	c	g0	@2	98
+Py_tp_iter	c	sf	@2	62
+Py_tp_iternext	c	sf	@2	63
+Py_tp_members	c	sf	@2	72
+Py_tp_metaclass	c	g0	@2	107
+Py_tp_methods	c	sf	@2	64
+Py_tp_module	c	g0	@2	108
+Py_tp_name	c	g0	@2	95
+Py_tp_new	c	sf	@2	65
+Py_tp_repr	c	sf	@2	66
+Py_tp_richcompare	c	sf	@2	67
+Py_tp_setattr	c	sf	@2	68
+Py_tp_setattro	c	sf	@2	69
+Py_tp_slots	c	g0	@2	93
+Py_tp_str	c	sf	@2	70
+Py_tp_token	c	80	@14	83
+Py_tp_token	c	g0	@2	83
+Py_tp_traverse	c	sf	@2	71
+Py_tp_vectorcall	c	80	@14	82
+Py_tp_vectorcall	c	g0	@2	82
 Py_tracefunc	t	sf		typedef int (*Py_tracefunc)(PyObject *, PyFrameObject *, int, PyObject *);
 Py_tss_NEEDS_INIT	o	sf		
 Py_tss_t	l	sf		8 4 _is_initialized:0:4 _key:4:4
-Py_tss_t	t	3j	@7	typedef struct _Py_tss_t Py_tss_t;
-Py_tss_t	t	ao		typedef struct _Py_tss_t Py_tss_t;
-Py_tss_t	t	e8	@15	typedef struct _Py_tss_t Py_tss_t;
-Py_uhash_t	t	3j	@2	typedef size_t Py_uhash_t;
-Py_uhash_t	t	ao		typedef size_t Py_uhash_t;
-Py_uhash_t	t	e8	@15	typedef size_t Py_uhash_t;
-Py_uintptr_t	t	3j	@2	typedef uintptr_t Py_uintptr_t;
-Py_uintptr_t	t	ao		typedef uintptr_t Py_uintptr_t;
-Py_uintptr_t	t	e8	@15	typedef uintptr_t Py_uintptr_t;
-RAISE_VARARGS	c	1s	opcode.h@2	103
-RAISE_VARARGS	c	3k	opcode.h	101
-RAISE_VARARGS	c	74	opcode.h	104
-RAISE_VARARGS	c	e8	opcode.h@15	103
+Py_tss_t	t	sf	@7	typedef struct _Py_tss_t Py_tss_t;
+Py_uhash_t	t	sf	@2	typedef size_t Py_uhash_t;
+Py_uintptr_t	t	sf	@2	typedef uintptr_t Py_uintptr_t;
+RAISE_VARARGS	c	40	opcode.h@2	101
+RAISE_VARARGS	c	80	opcode.h@2	104
 RAISE_VARARGS	c	f	opcode.h@2	130
-RAISE_VARARGS	c	g	opcode.h@2	101
-RAISE_VARARGS	c	w	opcode.h@2	104
-READONLY	c	3j	structmember.h@2	1
-READONLY	c	ao	structmember.h	1
-READONLY	c	e8	structmember.h@15	1
-READ_RESTRICTED	c	3j	structmember.h@2	2
-READ_RESTRICTED	c	ao	structmember.h	2
-READ_RESTRICTED	c	e8	structmember.h@15	2
+RAISE_VARARGS	c	g0	opcode.h@2	103
+READONLY	c	sf	structmember.h@2	1
+READ_RESTRICTED	c	sf	structmember.h@2	2
 RERAISE	c	1	opcode.h@2	48
-RERAISE	c	1s	opcode.h@2	104
-RERAISE	c	3k	opcode.h	102
-RERAISE	c	74	opcode.h	105
+RERAISE	c	40	opcode.h@2	102
+RERAISE	c	80	opcode.h@2	105
 RERAISE	c	e	opcode.h@2	119
-RERAISE	c	e8	opcode.h@15	104
-RERAISE	c	g	opcode.h@2	102
-RERAISE	c	w	opcode.h@2	105
-RESERVED	c	3c	opcode.h@2	17
-RESERVED	c	ao	opcode.h	17
-RESERVED	c	e8	opcode.h@15	17
-RESTRICTED	c	3j	structmember.h@2	6
-RESTRICTED	c	ao	structmember.h	6
-RESTRICTED	c	e8	structmember.h@15	6
-RESUME	c	2o	opcode.h@2	128
-RESUME	c	3k	opcode.h	149
-RESUME	c	74	opcode.h	128
+RERAISE	c	g0	opcode.h@2	104
+RESERVED	c	s8	opcode.h@2	17
+RESTRICTED	c	sf	structmember.h@2	6
+RESUME	c	40	opcode.h@2	149
 RESUME	c	c	opcode.h@2	151
-RESUME	c	e8	opcode.h@15	128
-RESUME	c	g	opcode.h@2	149
-RESUME_CHECK	c	1s	opcode.h@2	200
-RESUME_CHECK	c	3k	opcode.h	207
-RESUME_CHECK	c	74	opcode.h	196
-RESUME_CHECK	c	e8	opcode.h@15	200
-RESUME_CHECK	c	g	opcode.h@2	207
-RESUME_CHECK	c	w	opcode.h@2	196
-RESUME_CHECK_JIT	c	1s	opcode.h@2	201
-RESUME_CHECK_JIT	c	e8	opcode.h@15	201
+RESUME	c	o0	opcode.h@2	128
+RESUME_CHECK	c	40	opcode.h@2	207
+RESUME_CHECK	c	80	opcode.h@2	196
+RESUME_CHECK	c	g0	opcode.h@2	200
+RESUME_CHECK_JIT	c	g0	opcode.h@2	201
 RESUME_QUICK	c	4	opcode.h@2	150
-RETSIGTYPE	a	3j	pyconfig.h@2	void
-RETSIGTYPE	a	ao	pyconfig.h	void
-RETSIGTYPE	a	e8	pyconfig.h@15	void
-RETURN_CONST	c	3k	opcode.h	103
+RETSIGTYPE	a	sf	pyconfig.h@2	void
+RETURN_CONST	c	40	opcode.h@2	103
 RETURN_CONST	c	8	opcode.h@2	121
-RETURN_CONST	c	g	opcode.h@2	103
-RETURN_GENERATOR	c	1s	opcode.h@2	32
-RETURN_GENERATOR	c	3k	opcode.h	35
-RETURN_GENERATOR	c	74	opcode.h	34
+RETURN_GENERATOR	c	40	opcode.h@2	35
+RETURN_GENERATOR	c	80	opcode.h@2	34
 RETURN_GENERATOR	c	c	opcode.h@2	75
-RETURN_GENERATOR	c	e8	opcode.h@15	32
-RETURN_GENERATOR	c	g	opcode.h@2	35
-RETURN_GENERATOR	c	w	opcode.h@2	34
-RETURN_VALUE	c	1s	opcode.h@2	33
-RETURN_VALUE	c	3k	opcode.h	36
-RETURN_VALUE	c	74	opcode.h	35
-RETURN_VALUE	c	e8	opcode.h@15	33
+RETURN_GENERATOR	c	g0	opcode.h@2	32
+RETURN_VALUE	c	40	opcode.h@2	36
+RETURN_VALUE	c	80	opcode.h@2	35
 RETURN_VALUE	c	f	opcode.h@2	83
-RETURN_VALUE	c	g	opcode.h@2	36
-RETURN_VALUE	c	w	opcode.h@2	35
+RETURN_VALUE	c	g0	opcode.h@2	33
 ROT_FOUR	c	3	opcode.h@2	6
 ROT_N	c	2	opcode.h@2	99
 ROT_THREE	c	3	opcode.h@2	3
 ROT_TWO	c	3	opcode.h@2	2
-SEND	c	1s	opcode.h@2	105
-SEND	c	3k	opcode.h	104
-SEND	c	74	opcode.h	106
+SEND	c	40	opcode.h@2	104
+SEND	c	80	opcode.h@2	106
 SEND	c	c	opcode.h@2	123
-SEND	c	e8	opcode.h@15	105
-SEND	c	g	opcode.h@2	104
-SEND	c	w	opcode.h@2	106
-SEND_ASYNC_GEN	c	1s	opcode.h@2	202
-SEND_ASYNC_GEN	c	e8	opcode.h@15	202
-SEND_GEN	c	1s	opcode.h@2	203
-SEND_GEN	c	3k	opcode.h	208
-SEND_GEN	c	74	opcode.h	197
+SEND	c	g0	opcode.h@2	105
+SEND_ASYNC_GEN	c	g0	opcode.h@2	202
+SEND_GEN	c	40	opcode.h@2	208
 SEND_GEN	c	8	opcode.h@2	168
-SEND_GEN	c	e8	opcode.h@15	203
-SEND_GEN	c	g	opcode.h@2	208
-SEND_GEN	c	w	opcode.h@2	197
-SEND_VIRTUAL	c	1s	opcode.h@2	204
-SEND_VIRTUAL	c	e8	opcode.h@15	204
-SEP	c	3j	osdefs.h@2	47
-SEP	c	ao	osdefs.h	47
-SEP	c	e8	osdefs.h@15	47
-SETUP_ANNOTATIONS	c	1s	opcode.h@2	34
-SETUP_ANNOTATIONS	c	3k	opcode.h	37
-SETUP_ANNOTATIONS	c	74	opcode.h	36
-SETUP_ANNOTATIONS	c	e8	opcode.h@15	34
+SEND_GEN	c	80	opcode.h@2	197
+SEND_GEN	c	g0	opcode.h@2	203
+SEND_VIRTUAL	c	g0	opcode.h@2	204
+SEP	c	sf	osdefs.h@2	47
+SETUP_ANNOTATIONS	c	40	opcode.h@2	37
+SETUP_ANNOTATIONS	c	80	opcode.h@2	36
 SETUP_ANNOTATIONS	c	f	opcode.h@2	85
-SETUP_ANNOTATIONS	c	g	opcode.h@2	37
-SETUP_ANNOTATIONS	c	w	opcode.h@2	36
+SETUP_ANNOTATIONS	c	g0	opcode.h@2	34
 SETUP_ASYNC_WITH	c	3	opcode.h@2	154
-SETUP_CLEANUP	c	2o	opcode.h@2	263
-SETUP_CLEANUP	c	3k	opcode.h	264
-SETUP_CLEANUP	c	74	opcode.h	263
+SETUP_CLEANUP	c	40	opcode.h@2	264
 SETUP_CLEANUP	c	8	opcode.h@2	257
-SETUP_CLEANUP	c	e8	opcode.h@15	263
-SETUP_CLEANUP	c	g	opcode.h@2	264
-SETUP_FINALLY	c	2o	opcode.h@2	264
+SETUP_CLEANUP	c	o0	opcode.h@2	263
 SETUP_FINALLY	c	3	opcode.h@2	122
-SETUP_FINALLY	c	3k	opcode.h	265
-SETUP_FINALLY	c	74	opcode.h	264
+SETUP_FINALLY	c	40	opcode.h@2	265
 SETUP_FINALLY	c	8	opcode.h@2	256
-SETUP_FINALLY	c	e8	opcode.h@15	264
-SETUP_FINALLY	c	g	opcode.h@2	265
-SETUP_WITH	c	2o	opcode.h@2	265
+SETUP_FINALLY	c	o0	opcode.h@2	264
 SETUP_WITH	c	3	opcode.h@2	143
-SETUP_WITH	c	3k	opcode.h	266
-SETUP_WITH	c	74	opcode.h	265
+SETUP_WITH	c	40	opcode.h@2	266
 SETUP_WITH	c	8	opcode.h@2	258
-SETUP_WITH	c	e8	opcode.h@15	265
-SETUP_WITH	c	g	opcode.h@2	266
-SET_ADD	c	1s	opcode.h@2	106
-SET_ADD	c	3k	opcode.h	105
-SET_ADD	c	74	opcode.h	107
-SET_ADD	c	e8	opcode.h@15	106
+SETUP_WITH	c	o0	opcode.h@2	265
+SET_ADD	c	40	opcode.h@2	105
+SET_ADD	c	80	opcode.h@2	107
 SET_ADD	c	f	opcode.h@2	146
-SET_ADD	c	g	opcode.h@2	105
-SET_ADD	c	w	opcode.h@2	107
-SET_FUNCTION_ATTRIBUTE	c	1s	opcode.h@2	107
-SET_FUNCTION_ATTRIBUTE	c	3k	opcode.h	106
-SET_FUNCTION_ATTRIBUTE	c	74	opcode.h	108
-SET_FUNCTION_ATTRIBUTE	c	e8	opcode.h@15	107
-SET_FUNCTION_ATTRIBUTE	c	g	opcode.h@2	106
-SET_FUNCTION_ATTRIBUTE	c	w	opcode.h@2	108
-SET_UPDATE	c	1s	opcode.h@2	108
-SET_UPDATE	c	3k	opcode.h	107
-SET_UPDATE	c	74	opcode.h	109
-SET_UPDATE	c	e8	opcode.h@15	108
+SET_ADD	c	g0	opcode.h@2	106
+SET_FUNCTION_ATTRIBUTE	c	40	opcode.h@2	106
+SET_FUNCTION_ATTRIBUTE	c	80	opcode.h@2	108
+SET_FUNCTION_ATTRIBUTE	c	g0	opcode.h@2	107
+SET_UPDATE	c	40	opcode.h@2	107
+SET_UPDATE	c	80	opcode.h@2	109
 SET_UPDATE	c	f	opcode.h@2	163
-SET_UPDATE	c	g	opcode.h@2	107
-SET_UPDATE	c	w	opcode.h@2	109
+SET_UPDATE	c	g0	opcode.h@2	108
 SHM_NEEDS_LIBRT	c	3	pyconfig.h@2	1
-SIZEOF_DOUBLE	c	3j	pyconfig.h@2	8
-SIZEOF_DOUBLE	c	ao	pyconfig.h	8
-SIZEOF_DOUBLE	c	e8	pyconfig.h@15	8
-SIZEOF_FLOAT	c	3j	pyconfig.h@2	4
-SIZEOF_FLOAT	c	ao	pyconfig.h	4
-SIZEOF_FLOAT	c	e8	pyconfig.h@15	4
-SIZEOF_FPOS_T	c	3j	pyconfig.h@2	16
-SIZEOF_FPOS_T	c	ao	pyconfig.h	16
-SIZEOF_FPOS_T	c	e8	pyconfig.h@15	16
-SIZEOF_INT	c	3j	pyconfig.h@2	4
-SIZEOF_INT	c	ao	pyconfig.h	4
-SIZEOF_INT	c	e8	pyconfig.h@15	4
-SIZEOF_LONG	c	3j	pyconfig.h@2	8
-SIZEOF_LONG	c	ao	pyconfig.h	8
-SIZEOF_LONG	c	e8	pyconfig.h@15	8
-SIZEOF_LONG_DOUBLE	c	3j	pyconfig.h@2	16
-SIZEOF_LONG_DOUBLE	c	ao	pyconfig.h	16
-SIZEOF_LONG_DOUBLE	c	e8	pyconfig.h@15	16
-SIZEOF_LONG_LONG	c	3j	pyconfig.h@2	8
-SIZEOF_LONG_LONG	c	ao	pyconfig.h	8
-SIZEOF_LONG_LONG	c	e8	pyconfig.h@15	8
-SIZEOF_OFF_T	c	3j	pyconfig.h@2	8
-SIZEOF_OFF_T	c	ao	pyconfig.h	8
-SIZEOF_OFF_T	c	e8	pyconfig.h@15	8
-SIZEOF_PID_T	c	3j	pyconfig.h@2	4
-SIZEOF_PID_T	c	ao	pyconfig.h	4
-SIZEOF_PID_T	c	e8	pyconfig.h@15	4
-SIZEOF_PTHREAD_KEY_T	c	3j	pyconfig.h@2	4
-SIZEOF_PTHREAD_KEY_T	c	ao	pyconfig.h	4
-SIZEOF_PTHREAD_KEY_T	c	e8	pyconfig.h@15	4
-SIZEOF_PTHREAD_T	c	3j	pyconfig.h@2	8
-SIZEOF_PTHREAD_T	c	ao	pyconfig.h	8
-SIZEOF_PTHREAD_T	c	e8	pyconfig.h@15	8
-SIZEOF_PY_HASH_T	c	3j	@2	8
-SIZEOF_PY_HASH_T	c	ao		8
-SIZEOF_PY_HASH_T	c	e8	@15	8
-SIZEOF_PY_UHASH_T	c	3j	@2	8
-SIZEOF_PY_UHASH_T	c	ao		8
-SIZEOF_PY_UHASH_T	c	e8	@15	8
-SIZEOF_SHORT	c	3j	pyconfig.h@2	2
-SIZEOF_SHORT	c	ao	pyconfig.h	2
-SIZEOF_SHORT	c	e8	pyconfig.h@15	2
-SIZEOF_SIZE_T	c	3j	pyconfig.h@2	8
-SIZEOF_SIZE_T	c	ao	pyconfig.h	8
-SIZEOF_SIZE_T	c	e8	pyconfig.h@15	8
-SIZEOF_TIME_T	c	3j	pyconfig.h@2	8
-SIZEOF_TIME_T	c	ao	pyconfig.h	8
-SIZEOF_TIME_T	c	e8	pyconfig.h@15	8
-SIZEOF_UINTPTR_T	c	3j	pyconfig.h@2	8
-SIZEOF_UINTPTR_T	c	ao	pyconfig.h	8
-SIZEOF_UINTPTR_T	c	e8	pyconfig.h@15	8
-SIZEOF_VOID_P	c	3j	pyconfig.h@2	8
-SIZEOF_VOID_P	c	ao	pyconfig.h	8
-SIZEOF_VOID_P	c	e8	pyconfig.h@15	8
-SIZEOF_WCHAR_T	c	3j	pyconfig.h@2	4
-SIZEOF_WCHAR_T	c	ao	pyconfig.h	4
-SIZEOF_WCHAR_T	c	e8	pyconfig.h@15	4
-SIZEOF__BOOL	c	3j	pyconfig.h@2	1
-SIZEOF__BOOL	c	ao	pyconfig.h	1
-SIZEOF__BOOL	c	e8	pyconfig.h@15	1
-SOABI_PLATFORM	c	1s	pyconfig.h@2	"x86_64-linux-gnu"
-SOABI_PLATFORM	c	e8	pyconfig.h@15	"x86_64-linux-gnu"
+SIZEOF_DOUBLE	c	sf	pyconfig.h@2	8
+SIZEOF_FLOAT	c	sf	pyconfig.h@2	4
+SIZEOF_FPOS_T	c	sf	pyconfig.h@2	16
+SIZEOF_INT	c	sf	pyconfig.h@2	4
+SIZEOF_LONG	c	sf	pyconfig.h@2	8
+SIZEOF_LONG_DOUBLE	c	sf	pyconfig.h@2	16
+SIZEOF_LONG_LONG	c	sf	pyconfig.h@2	8
+SIZEOF_OFF_T	c	sf	pyconfig.h@2	8
+SIZEOF_PID_T	c	sf	pyconfig.h@2	4
+SIZEOF_PTHREAD_KEY_T	c	sf	pyconfig.h@2	4
+SIZEOF_PTHREAD_T	c	sf	pyconfig.h@2	8
+SIZEOF_PY_HASH_T	c	sf	@2	8
+SIZEOF_PY_UHASH_T	c	sf	@2	8
+SIZEOF_SHORT	c	sf	pyconfig.h@2	2
+SIZEOF_SIZE_T	c	sf	pyconfig.h@2	8
+SIZEOF_TIME_T	c	sf	pyconfig.h@2	8
+SIZEOF_UINTPTR_T	c	sf	pyconfig.h@2	8
+SIZEOF_VOID_P	c	sf	pyconfig.h@2	8
+SIZEOF_WCHAR_T	c	sf	pyconfig.h@2	4
+SIZEOF__BOOL	c	sf	pyconfig.h@2	1
+SOABI_PLATFORM	c	g0	pyconfig.h@2	"x86_64-linux-gnu"
 SRC_LOCATION_FROM_AST	m	8		1
 SSTATE_INTERNED_IMMORTAL	c	sf		2
 SSTATE_INTERNED_IMMORTAL_STATIC	c	s8		3
 SSTATE_INTERNED_MORTAL	c	sf		1
 SSTATE_NOT_INTERNED	c	sf		0
-STDC_HEADERS	c	3j	pyconfig.h@2	1
-STDC_HEADERS	c	ao	pyconfig.h	1
-STDC_HEADERS	c	e8	pyconfig.h@15	1
-STORE_ATTR	c	1s	opcode.h@2	109
-STORE_ATTR	c	3k	opcode.h	108
-STORE_ATTR	c	74	opcode.h	110
-STORE_ATTR	c	e8	opcode.h@15	109
+STDC_HEADERS	c	sf	pyconfig.h@2	1
+STORE_ATTR	c	40	opcode.h@2	108
+STORE_ATTR	c	80	opcode.h@2	110
 STORE_ATTR	c	f	opcode.h@2	95
-STORE_ATTR	c	g	opcode.h@2	108
-STORE_ATTR	c	w	opcode.h@2	110
+STORE_ATTR	c	g0	opcode.h@2	109
 STORE_ATTR_ADAPTIVE	c	4	opcode.h@2	153
-STORE_ATTR_INSTANCE_VALUE	c	1s	opcode.h@2	205
-STORE_ATTR_INSTANCE_VALUE	c	3k	opcode.h	209
 STORE_ATTR_INSTANCE_VALUE	c	4	opcode.h@2	154
-STORE_ATTR_INSTANCE_VALUE	c	74	opcode.h	198
+STORE_ATTR_INSTANCE_VALUE	c	40	opcode.h@2	209
 STORE_ATTR_INSTANCE_VALUE	c	8	opcode.h@2	113
-STORE_ATTR_INSTANCE_VALUE	c	e8	opcode.h@15	205
-STORE_ATTR_INSTANCE_VALUE	c	g	opcode.h@2	209
-STORE_ATTR_INSTANCE_VALUE	c	w	opcode.h@2	198
-STORE_ATTR_SLOT	c	1s	opcode.h@2	206
-STORE_ATTR_SLOT	c	3k	opcode.h	210
+STORE_ATTR_INSTANCE_VALUE	c	80	opcode.h@2	198
+STORE_ATTR_INSTANCE_VALUE	c	g0	opcode.h@2	205
 STORE_ATTR_SLOT	c	4	opcode.h@2	158
-STORE_ATTR_SLOT	c	74	opcode.h	199
+STORE_ATTR_SLOT	c	40	opcode.h@2	210
 STORE_ATTR_SLOT	c	8	opcode.h@2	148
-STORE_ATTR_SLOT	c	e8	opcode.h@15	206
-STORE_ATTR_SLOT	c	g	opcode.h@2	210
-STORE_ATTR_SLOT	c	w	opcode.h@2	199
-STORE_ATTR_WITH_HINT	c	1s	opcode.h@2	207
-STORE_ATTR_WITH_HINT	c	3k	opcode.h	211
+STORE_ATTR_SLOT	c	80	opcode.h@2	199
+STORE_ATTR_SLOT	c	g0	opcode.h@2	206
 STORE_ATTR_WITH_HINT	c	4	opcode.h@2	159
-STORE_ATTR_WITH_HINT	c	74	opcode.h	200
+STORE_ATTR_WITH_HINT	c	40	opcode.h@2	211
 STORE_ATTR_WITH_HINT	c	8	opcode.h@2	153
-STORE_ATTR_WITH_HINT	c	e8	opcode.h@15	207
-STORE_ATTR_WITH_HINT	c	g	opcode.h@2	211
-STORE_ATTR_WITH_HINT	c	w	opcode.h@2	200
-STORE_DEREF	c	1s	opcode.h@2	110
+STORE_ATTR_WITH_HINT	c	80	opcode.h@2	200
+STORE_ATTR_WITH_HINT	c	g0	opcode.h@2	207
 STORE_DEREF	c	3	opcode.h@2	137
-STORE_DEREF	c	3k	opcode.h	109
-STORE_DEREF	c	74	opcode.h	111
+STORE_DEREF	c	40	opcode.h@2	109
+STORE_DEREF	c	80	opcode.h@2	111
 STORE_DEREF	c	c	opcode.h@2	138
-STORE_DEREF	c	e8	opcode.h@15	110
-STORE_DEREF	c	g	opcode.h@2	109
-STORE_DEREF	c	w	opcode.h@2	111
-STORE_FAST	c	1s	opcode.h@2	111
-STORE_FAST	c	3k	opcode.h	110
-STORE_FAST	c	74	opcode.h	112
-STORE_FAST	c	e8	opcode.h@15	111
+STORE_DEREF	c	g0	opcode.h@2	110
+STORE_FAST	c	40	opcode.h@2	110
+STORE_FAST	c	80	opcode.h@2	112
 STORE_FAST	c	f	opcode.h@2	125
-STORE_FAST	c	g	opcode.h@2	110
-STORE_FAST	c	w	opcode.h@2	112
-STORE_FAST_LOAD_FAST	c	1s	opcode.h@2	112
-STORE_FAST_LOAD_FAST	c	3k	opcode.h	111
-STORE_FAST_LOAD_FAST	c	74	opcode.h	113
-STORE_FAST_LOAD_FAST	c	e8	opcode.h@15	112
-STORE_FAST_LOAD_FAST	c	g	opcode.h@2	111
-STORE_FAST_LOAD_FAST	c	w	opcode.h@2	113
-STORE_FAST_MAYBE_NULL	c	2w	opcode.h@2	266
-STORE_FAST_MAYBE_NULL	c	3k	opcode.h	267
-STORE_FAST_MAYBE_NULL	c	74	opcode.h	266
-STORE_FAST_MAYBE_NULL	c	e8	opcode.h@15	266
-STORE_FAST_MAYBE_NULL	c	g	opcode.h@2	267
-STORE_FAST_STORE_FAST	c	1s	opcode.h@2	113
-STORE_FAST_STORE_FAST	c	3k	opcode.h	112
-STORE_FAST_STORE_FAST	c	74	opcode.h	114
-STORE_FAST_STORE_FAST	c	e8	opcode.h@15	113
-STORE_FAST_STORE_FAST	c	g	opcode.h@2	112
-STORE_FAST_STORE_FAST	c	w	opcode.h@2	114
+STORE_FAST	c	g0	opcode.h@2	111
+STORE_FAST_LOAD_FAST	c	40	opcode.h@2	111
+STORE_FAST_LOAD_FAST	c	80	opcode.h@2	113
+STORE_FAST_LOAD_FAST	c	g0	opcode.h@2	112
+STORE_FAST_MAYBE_NULL	c	40	opcode.h@2	267
+STORE_FAST_MAYBE_NULL	c	o8	opcode.h@2	266
+STORE_FAST_STORE_FAST	c	40	opcode.h@2	112
+STORE_FAST_STORE_FAST	c	80	opcode.h@2	114
+STORE_FAST_STORE_FAST	c	g0	opcode.h@2	113
 STORE_FAST__LOAD_FAST	c	4	opcode.h@2	161
 STORE_FAST__LOAD_FAST	c	8	opcode.h@2	154
 STORE_FAST__STORE_FAST	c	4	opcode.h@2	167
 STORE_FAST__STORE_FAST	c	8	opcode.h@2	158
-STORE_GLOBAL	c	1s	opcode.h@2	114
-STORE_GLOBAL	c	3k	opcode.h	113
-STORE_GLOBAL	c	74	opcode.h	115
-STORE_GLOBAL	c	e8	opcode.h@15	114
+STORE_GLOBAL	c	40	opcode.h@2	113
+STORE_GLOBAL	c	80	opcode.h@2	115
 STORE_GLOBAL	c	f	opcode.h@2	97
-STORE_GLOBAL	c	g	opcode.h@2	113
-STORE_GLOBAL	c	w	opcode.h@2	115
-STORE_NAME	c	1s	opcode.h@2	115
-STORE_NAME	c	3k	opcode.h	114
-STORE_NAME	c	74	opcode.h	116
-STORE_NAME	c	e8	opcode.h@15	115
+STORE_GLOBAL	c	g0	opcode.h@2	114
+STORE_NAME	c	40	opcode.h@2	114
+STORE_NAME	c	80	opcode.h@2	116
 STORE_NAME	c	f	opcode.h@2	90
-STORE_NAME	c	g	opcode.h@2	114
-STORE_NAME	c	w	opcode.h@2	116
-STORE_SLICE	c	1s	opcode.h@2	35
-STORE_SLICE	c	3k	opcode.h	38
-STORE_SLICE	c	74	opcode.h	37
+STORE_NAME	c	g0	opcode.h@2	115
+STORE_SLICE	c	40	opcode.h@2	38
 STORE_SLICE	c	8	opcode.h@2	27
-STORE_SLICE	c	e8	opcode.h@15	35
-STORE_SLICE	c	g	opcode.h@2	38
-STORE_SLICE	c	w	opcode.h@2	37
-STORE_SUBSCR	c	1s	opcode.h@2	36
-STORE_SUBSCR	c	3k	opcode.h	39
-STORE_SUBSCR	c	74	opcode.h	38
-STORE_SUBSCR	c	e8	opcode.h@15	36
+STORE_SLICE	c	80	opcode.h@2	37
+STORE_SLICE	c	g0	opcode.h@2	35
+STORE_SUBSCR	c	40	opcode.h@2	39
+STORE_SUBSCR	c	80	opcode.h@2	38
 STORE_SUBSCR	c	f	opcode.h@2	60
-STORE_SUBSCR	c	g	opcode.h@2	39
-STORE_SUBSCR	c	w	opcode.h@2	38
+STORE_SUBSCR	c	g0	opcode.h@2	36
 STORE_SUBSCR_ADAPTIVE	c	4	opcode.h@2	168
-STORE_SUBSCR_DICT	c	1s	opcode.h@2	208
-STORE_SUBSCR_DICT	c	3k	opcode.h	212
 STORE_SUBSCR_DICT	c	4	opcode.h@2	169
-STORE_SUBSCR_DICT	c	74	opcode.h	201
+STORE_SUBSCR_DICT	c	40	opcode.h@2	212
 STORE_SUBSCR_DICT	c	8	opcode.h@2	159
-STORE_SUBSCR_DICT	c	e8	opcode.h@15	208
-STORE_SUBSCR_DICT	c	g	opcode.h@2	212
-STORE_SUBSCR_DICT	c	w	opcode.h@2	201
-STORE_SUBSCR_LIST_INT	c	1s	opcode.h@2	209
-STORE_SUBSCR_LIST_INT	c	3k	opcode.h	213
+STORE_SUBSCR_DICT	c	80	opcode.h@2	201
+STORE_SUBSCR_DICT	c	g0	opcode.h@2	208
 STORE_SUBSCR_LIST_INT	c	4	opcode.h@2	170
-STORE_SUBSCR_LIST_INT	c	74	opcode.h	202
+STORE_SUBSCR_LIST_INT	c	40	opcode.h@2	213
 STORE_SUBSCR_LIST_INT	c	8	opcode.h@2	160
-STORE_SUBSCR_LIST_INT	c	e8	opcode.h@15	209
-STORE_SUBSCR_LIST_INT	c	g	opcode.h@2	213
-STORE_SUBSCR_LIST_INT	c	w	opcode.h@2	202
-SWAP	c	1s	opcode.h@2	116
-SWAP	c	3k	opcode.h	115
-SWAP	c	74	opcode.h	117
+STORE_SUBSCR_LIST_INT	c	80	opcode.h@2	202
+STORE_SUBSCR_LIST_INT	c	g0	opcode.h@2	209
+SWAP	c	40	opcode.h@2	115
+SWAP	c	80	opcode.h@2	117
 SWAP	c	c	opcode.h@2	99
-SWAP	c	e8	opcode.h@15	116
-SWAP	c	g	opcode.h@2	115
-SWAP	c	w	opcode.h@2	117
-SYS_SELECT_WITH_SYS_TIME	c	3j	pyconfig.h@2	1
-SYS_SELECT_WITH_SYS_TIME	c	ao	pyconfig.h	1
-SYS_SELECT_WITH_SYS_TIME	c	e8	pyconfig.h@15	1
+SWAP	c	g0	opcode.h@2	116
+SYS_SELECT_WITH_SYS_TIME	c	sf	pyconfig.h@2	1
 TIME_WITH_SYS_TIME	c	7	pyconfig.h@2	1
-TO_BOOL	c	1s	opcode.h@2	37
-TO_BOOL	c	3k	opcode.h	40
-TO_BOOL	c	74	opcode.h	39
-TO_BOOL	c	e8	opcode.h@15	37
-TO_BOOL	c	g	opcode.h@2	40
-TO_BOOL	c	w	opcode.h@2	39
-TO_BOOL_ALWAYS_TRUE	c	1s	opcode.h@2	210
-TO_BOOL_ALWAYS_TRUE	c	3k	opcode.h	214
-TO_BOOL_ALWAYS_TRUE	c	74	opcode.h	203
-TO_BOOL_ALWAYS_TRUE	c	e8	opcode.h@15	210
-TO_BOOL_ALWAYS_TRUE	c	g	opcode.h@2	214
-TO_BOOL_ALWAYS_TRUE	c	w	opcode.h@2	203
-TO_BOOL_BOOL	c	1s	opcode.h@2	211
-TO_BOOL_BOOL	c	3k	opcode.h	215
-TO_BOOL_BOOL	c	74	opcode.h	204
-TO_BOOL_BOOL	c	e8	opcode.h@15	211
-TO_BOOL_BOOL	c	g	opcode.h@2	215
-TO_BOOL_BOOL	c	w	opcode.h@2	204
-TO_BOOL_INT	c	1s	opcode.h@2	212
-TO_BOOL_INT	c	3k	opcode.h	216
-TO_BOOL_INT	c	74	opcode.h	205
-TO_BOOL_INT	c	e8	opcode.h@15	212
-TO_BOOL_INT	c	g	opcode.h@2	216
-TO_BOOL_INT	c	w	opcode.h@2	205
-TO_BOOL_LIST	c	1s	opcode.h@2	213
-TO_BOOL_LIST	c	3k	opcode.h	217
-TO_BOOL_LIST	c	74	opcode.h	206
-TO_BOOL_LIST	c	e8	opcode.h@15	213
-TO_BOOL_LIST	c	g	opcode.h@2	217
-TO_BOOL_LIST	c	w	opcode.h@2	206
-TO_BOOL_NONE	c	1s	opcode.h@2	214
-TO_BOOL_NONE	c	3k	opcode.h	218
-TO_BOOL_NONE	c	74	opcode.h	207
-TO_BOOL_NONE	c	e8	opcode.h@15	214
-TO_BOOL_NONE	c	g	opcode.h@2	218
-TO_BOOL_NONE	c	w	opcode.h@2	207
-TO_BOOL_STR	c	1s	opcode.h@2	215
-TO_BOOL_STR	c	3k	opcode.h	219
-TO_BOOL_STR	c	74	opcode.h	208
-TO_BOOL_STR	c	e8	opcode.h@15	215
-TO_BOOL_STR	c	g	opcode.h@2	219
-TO_BOOL_STR	c	w	opcode.h@2	208
-TRACE_RECORD	c	1s	opcode.h@2	255
-TRACE_RECORD	c	e8	opcode.h@15	255
+TO_BOOL	c	40	opcode.h@2	40
+TO_BOOL	c	80	opcode.h@2	39
+TO_BOOL	c	g0	opcode.h@2	37
+TO_BOOL_ALWAYS_TRUE	c	40	opcode.h@2	214
+TO_BOOL_ALWAYS_TRUE	c	80	opcode.h@2	203
+TO_BOOL_ALWAYS_TRUE	c	g0	opcode.h@2	210
+TO_BOOL_BOOL	c	40	opcode.h@2	215
+TO_BOOL_BOOL	c	80	opcode.h@2	204
+TO_BOOL_BOOL	c	g0	opcode.h@2	211
+TO_BOOL_INT	c	40	opcode.h@2	216
+TO_BOOL_INT	c	80	opcode.h@2	205
+TO_BOOL_INT	c	g0	opcode.h@2	212
+TO_BOOL_LIST	c	40	opcode.h@2	217
+TO_BOOL_LIST	c	80	opcode.h@2	206
+TO_BOOL_LIST	c	g0	opcode.h@2	213
+TO_BOOL_NONE	c	40	opcode.h@2	218
+TO_BOOL_NONE	c	80	opcode.h@2	207
+TO_BOOL_NONE	c	g0	opcode.h@2	214
+TO_BOOL_STR	c	40	opcode.h@2	219
+TO_BOOL_STR	c	80	opcode.h@2	208
+TO_BOOL_STR	c	g0	opcode.h@2	215
+TRACE_RECORD	c	g0	opcode.h@2	255
 TYPE_MAX_WATCHERS	c	48		8
-T_BOOL	c	3j	structmember.h@2	14
-T_BOOL	c	ao	structmember.h	14
-T_BOOL	c	e8	structmember.h@15	14
-T_BYTE	c	3j	structmember.h@2	8
-T_BYTE	c	ao	structmember.h	8
-T_BYTE	c	e8	structmember.h@15	8
-T_CHAR	c	3j	structmember.h@2	7
-T_CHAR	c	ao	structmember.h	7
-T_CHAR	c	e8	structmember.h@15	7
-T_DOUBLE	c	3j	structmember.h@2	4
-T_DOUBLE	c	ao	structmember.h	4
-T_DOUBLE	c	e8	structmember.h@15	4
-T_FLOAT	c	3j	structmember.h@2	3
-T_FLOAT	c	ao	structmember.h	3
-T_FLOAT	c	e8	structmember.h@15	3
-T_INT	c	3j	structmember.h@2	1
-T_INT	c	ao	structmember.h	1
-T_INT	c	e8	structmember.h@15	1
-T_LONG	c	3j	structmember.h@2	2
-T_LONG	c	ao	structmember.h	2
-T_LONG	c	e8	structmember.h@15	2
-T_LONGLONG	c	3j	structmember.h@2	17
-T_LONGLONG	c	ao	structmember.h	17
-T_LONGLONG	c	e8	structmember.h@15	17
-T_NONE	c	3j	structmember.h@2	20
-T_NONE	c	ao	structmember.h	20
-T_NONE	c	e8	structmember.h@15	20
-T_OBJECT	c	3j	structmember.h@2	6
-T_OBJECT	c	ao	structmember.h	6
-T_OBJECT	c	e8	structmember.h@15	6
-T_OBJECT_EX	c	3j	structmember.h@2	16
-T_OBJECT_EX	c	ao	structmember.h	16
-T_OBJECT_EX	c	e8	structmember.h@15	16
-T_PYSSIZET	c	3j	structmember.h@2	19
-T_PYSSIZET	c	ao	structmember.h	19
-T_PYSSIZET	c	e8	structmember.h@15	19
-T_SHORT	c	3j	structmember.h@2	0
-T_SHORT	c	ao	structmember.h	0
-T_SHORT	c	e8	structmember.h@15	0
-T_STRING	c	3j	structmember.h@2	5
-T_STRING	c	ao	structmember.h	5
-T_STRING	c	e8	structmember.h@15	5
-T_STRING_INPLACE	c	3j	structmember.h@2	13
-T_STRING_INPLACE	c	ao	structmember.h	13
-T_STRING_INPLACE	c	e8	structmember.h@15	13
-T_UBYTE	c	3j	structmember.h@2	9
-T_UBYTE	c	ao	structmember.h	9
-T_UBYTE	c	e8	structmember.h@15	9
-T_UINT	c	3j	structmember.h@2	11
-T_UINT	c	ao	structmember.h	11
-T_UINT	c	e8	structmember.h@15	11
-T_ULONG	c	3j	structmember.h@2	12
-T_ULONG	c	ao	structmember.h	12
-T_ULONG	c	e8	structmember.h@15	12
-T_ULONGLONG	c	3j	structmember.h@2	18
-T_ULONGLONG	c	ao	structmember.h	18
-T_ULONGLONG	c	e8	structmember.h@15	18
-T_USHORT	c	3j	structmember.h@2	10
-T_USHORT	c	ao	structmember.h	10
-T_USHORT	c	e8	structmember.h@15	10
-UNARY_INVERT	c	1s	opcode.h@2	38
-UNARY_INVERT	c	3k	opcode.h	41
-UNARY_INVERT	c	74	opcode.h	40
-UNARY_INVERT	c	e8	opcode.h@15	38
+T_BOOL	c	sf	structmember.h@2	14
+T_BYTE	c	sf	structmember.h@2	8
+T_CHAR	c	sf	structmember.h@2	7
+T_DOUBLE	c	sf	structmember.h@2	4
+T_FLOAT	c	sf	structmember.h@2	3
+T_INT	c	sf	structmember.h@2	1
+T_LONG	c	sf	structmember.h@2	2
+T_LONGLONG	c	sf	structmember.h@2	17
+T_NONE	c	sf	structmember.h@2	20
+T_OBJECT	c	sf	structmember.h@2	6
+T_OBJECT_EX	c	sf	structmember.h@2	16
+T_PYSSIZET	c	sf	structmember.h@2	19
+T_SHORT	c	sf	structmember.h@2	0
+T_STRING	c	sf	structmember.h@2	5
+T_STRING_INPLACE	c	sf	structmember.h@2	13
+T_UBYTE	c	sf	structmember.h@2	9
+T_UINT	c	sf	structmember.h@2	11
+T_ULONG	c	sf	structmember.h@2	12
+T_ULONGLONG	c	sf	structmember.h@2	18
+T_USHORT	c	sf	structmember.h@2	10
+UNARY_INVERT	c	40	opcode.h@2	41
+UNARY_INVERT	c	80	opcode.h@2	40
 UNARY_INVERT	c	f	opcode.h@2	15
-UNARY_INVERT	c	g	opcode.h@2	41
-UNARY_INVERT	c	w	opcode.h@2	40
-UNARY_NEGATIVE	c	1s	opcode.h@2	39
-UNARY_NEGATIVE	c	3k	opcode.h	42
-UNARY_NEGATIVE	c	74	opcode.h	41
-UNARY_NEGATIVE	c	e8	opcode.h@15	39
+UNARY_INVERT	c	g0	opcode.h@2	38
+UNARY_NEGATIVE	c	40	opcode.h@2	42
+UNARY_NEGATIVE	c	80	opcode.h@2	41
 UNARY_NEGATIVE	c	f	opcode.h@2	11
-UNARY_NEGATIVE	c	g	opcode.h@2	42
-UNARY_NEGATIVE	c	w	opcode.h@2	41
-UNARY_NOT	c	1s	opcode.h@2	40
-UNARY_NOT	c	3k	opcode.h	43
-UNARY_NOT	c	74	opcode.h	42
-UNARY_NOT	c	e8	opcode.h@15	40
+UNARY_NEGATIVE	c	g0	opcode.h@2	39
+UNARY_NOT	c	40	opcode.h@2	43
+UNARY_NOT	c	80	opcode.h@2	42
 UNARY_NOT	c	f	opcode.h@2	12
-UNARY_NOT	c	g	opcode.h@2	43
-UNARY_NOT	c	w	opcode.h@2	42
+UNARY_NOT	c	g0	opcode.h@2	40
 UNARY_POSITIVE	c	7	opcode.h@2	10
-UNPACK_EX	c	1s	opcode.h@2	117
-UNPACK_EX	c	3k	opcode.h	116
-UNPACK_EX	c	74	opcode.h	118
-UNPACK_EX	c	e8	opcode.h@15	117
+UNPACK_EX	c	40	opcode.h@2	116
+UNPACK_EX	c	80	opcode.h@2	118
 UNPACK_EX	c	f	opcode.h@2	94
-UNPACK_EX	c	g	opcode.h@2	116
-UNPACK_EX	c	w	opcode.h@2	118
-UNPACK_SEQUENCE	c	1s	opcode.h@2	118
-UNPACK_SEQUENCE	c	3k	opcode.h	117
-UNPACK_SEQUENCE	c	74	opcode.h	119
-UNPACK_SEQUENCE	c	e8	opcode.h@15	118
+UNPACK_EX	c	g0	opcode.h@2	117
+UNPACK_SEQUENCE	c	40	opcode.h@2	117
+UNPACK_SEQUENCE	c	80	opcode.h@2	119
 UNPACK_SEQUENCE	c	f	opcode.h@2	92
-UNPACK_SEQUENCE	c	g	opcode.h@2	117
-UNPACK_SEQUENCE	c	w	opcode.h@2	119
+UNPACK_SEQUENCE	c	g0	opcode.h@2	118
 UNPACK_SEQUENCE_ADAPTIVE	c	4	opcode.h@2	177
-UNPACK_SEQUENCE_LIST	c	1s	opcode.h@2	216
-UNPACK_SEQUENCE_LIST	c	3k	opcode.h	220
 UNPACK_SEQUENCE_LIST	c	4	opcode.h@2	178
-UNPACK_SEQUENCE_LIST	c	74	opcode.h	209
+UNPACK_SEQUENCE_LIST	c	40	opcode.h@2	220
 UNPACK_SEQUENCE_LIST	c	8	opcode.h@2	161
-UNPACK_SEQUENCE_LIST	c	e8	opcode.h@15	216
-UNPACK_SEQUENCE_LIST	c	g	opcode.h@2	220
-UNPACK_SEQUENCE_LIST	c	w	opcode.h@2	209
-UNPACK_SEQUENCE_TUPLE	c	1s	opcode.h@2	217
-UNPACK_SEQUENCE_TUPLE	c	3k	opcode.h	221
+UNPACK_SEQUENCE_LIST	c	80	opcode.h@2	209
+UNPACK_SEQUENCE_LIST	c	g0	opcode.h@2	216
 UNPACK_SEQUENCE_TUPLE	c	4	opcode.h@2	179
-UNPACK_SEQUENCE_TUPLE	c	74	opcode.h	210
+UNPACK_SEQUENCE_TUPLE	c	40	opcode.h@2	221
 UNPACK_SEQUENCE_TUPLE	c	8	opcode.h@2	166
-UNPACK_SEQUENCE_TUPLE	c	e8	opcode.h@15	217
-UNPACK_SEQUENCE_TUPLE	c	g	opcode.h@2	221
-UNPACK_SEQUENCE_TUPLE	c	w	opcode.h@2	210
-UNPACK_SEQUENCE_TWO_TUPLE	c	1s	opcode.h@2	218
-UNPACK_SEQUENCE_TWO_TUPLE	c	3k	opcode.h	222
+UNPACK_SEQUENCE_TUPLE	c	80	opcode.h@2	210
+UNPACK_SEQUENCE_TUPLE	c	g0	opcode.h@2	217
 UNPACK_SEQUENCE_TWO_TUPLE	c	4	opcode.h@2	180
-UNPACK_SEQUENCE_TWO_TUPLE	c	74	opcode.h	211
+UNPACK_SEQUENCE_TWO_TUPLE	c	40	opcode.h@2	222
 UNPACK_SEQUENCE_TWO_TUPLE	c	8	opcode.h@2	167
-UNPACK_SEQUENCE_TWO_TUPLE	c	e8	opcode.h@15	218
-UNPACK_SEQUENCE_TWO_TUPLE	c	g	opcode.h@2	222
-UNPACK_SEQUENCE_TWO_TUPLE	c	w	opcode.h@2	211
-USE_COMPUTED_GOTOS	c	3j	pyconfig.h@2	1
-USE_COMPUTED_GOTOS	c	ao	pyconfig.h	1
-USE_COMPUTED_GOTOS	c	e8	pyconfig.h@15	1
+UNPACK_SEQUENCE_TWO_TUPLE	c	80	opcode.h@2	211
+UNPACK_SEQUENCE_TWO_TUPLE	c	g0	opcode.h@2	218
+USE_COMPUTED_GOTOS	c	sf	pyconfig.h@2	1
 USE_UNICODE_WCHAR_CACHE	c	6		1
 UsingDeprecatedTrashcanMacro	t	c		typedef int UsingDeprecatedTrashcanMacro;
-WAIT_LOCK	c	3j	@2	1
-WAIT_LOCK	c	ao		1
-WAIT_LOCK	c	e8	@15	1
-WITH_DECIMAL_CONTEXTVAR	c	3j	pyconfig.h@2	1
-WITH_DECIMAL_CONTEXTVAR	c	ao	pyconfig.h	1
-WITH_DECIMAL_CONTEXTVAR	c	e8	pyconfig.h@15	1
-WITH_DOC_STRINGS	c	3j	pyconfig.h@2	1
-WITH_DOC_STRINGS	c	ao	pyconfig.h	1
-WITH_DOC_STRINGS	c	e8	pyconfig.h@15	1
-WITH_EDITLINE	c	1s	pyconfig.h@2	1
-WITH_EDITLINE	c	e8	pyconfig.h@15	1
-WITH_EXCEPT_START	c	1s	opcode.h@2	41
-WITH_EXCEPT_START	c	3k	opcode.h	44
-WITH_EXCEPT_START	c	74	opcode.h	43
-WITH_EXCEPT_START	c	e8	opcode.h@15	41
+WAIT_LOCK	c	sf	@2	1
+WITH_DECIMAL_CONTEXTVAR	c	sf	pyconfig.h@2	1
+WITH_DOC_STRINGS	c	sf	pyconfig.h@2	1
+WITH_EDITLINE	c	g0	pyconfig.h@2	1
+WITH_EXCEPT_START	c	40	opcode.h@2	44
+WITH_EXCEPT_START	c	80	opcode.h@2	43
 WITH_EXCEPT_START	c	f	opcode.h@2	49
-WITH_EXCEPT_START	c	g	opcode.h@2	44
-WITH_EXCEPT_START	c	w	opcode.h@2	43
-WITH_FREELISTS	c	3k	pyconfig.h	1
-WITH_FREELISTS	c	s	pyconfig.h@2	1
-WITH_MIMALLOC	c	34	pyconfig.h@2	1
-WITH_MIMALLOC	c	ao	pyconfig.h	1
-WITH_MIMALLOC	c	e8	pyconfig.h@15	1
-WITH_PYMALLOC	c	3j	pyconfig.h@2	1
-WITH_PYMALLOC	c	ao	pyconfig.h	1
-WITH_PYMALLOC	c	e8	pyconfig.h@15	1
-WITH_THREAD	a	3j	@2	
-WITH_THREAD	a	ao		
-WITH_THREAD	a	e8	@15	
+WITH_EXCEPT_START	c	g0	opcode.h@2	41
+WITH_FREELISTS	c	4c	pyconfig.h@2	1
+WITH_MIMALLOC	c	s0	pyconfig.h@2	1
+WITH_PYMALLOC	c	sf	pyconfig.h@2	1
+WITH_THREAD	a	sf	@2	
 YIELD_FROM	c	3	opcode.h@2	72
-YIELD_VALUE	c	1s	opcode.h@2	119
-YIELD_VALUE	c	3k	opcode.h	118
+YIELD_VALUE	c	40	opcode.h@2	118
 YIELD_VALUE	c	7	opcode.h@2	86
-YIELD_VALUE	c	74	opcode.h	120
 YIELD_VALUE	c	8	opcode.h@2	150
-YIELD_VALUE	c	e8	opcode.h@15	119
-YIELD_VALUE	c	g	opcode.h@2	118
-YIELD_VALUE	c	w	opcode.h@2	120
-_ALL_SOURCE	c	3j	pyconfig.h@2	1
-_ALL_SOURCE	c	ao	pyconfig.h	1
-_ALL_SOURCE	c	e8	pyconfig.h@15	1
-_DARWIN_C_SOURCE	c	3j	pyconfig.h@2	1
-_DARWIN_C_SOURCE	c	ao	pyconfig.h	1
-_DARWIN_C_SOURCE	c	e8	pyconfig.h@15	1
-_FILE_OFFSET_BITS	c	3j	pyconfig.h@2	64
-_FILE_OFFSET_BITS	c	ao	pyconfig.h	64
-_FILE_OFFSET_BITS	c	e8	pyconfig.h@15	64
-_HPUX_ALT_XOPEN_SOCKET_API	c	3c	pyconfig.h@2	1
-_HPUX_ALT_XOPEN_SOCKET_API	c	ao	pyconfig.h	1
-_HPUX_ALT_XOPEN_SOCKET_API	c	e8	pyconfig.h@15	1
-_NETBSD_SOURCE	c	3j	pyconfig.h@2	1
-_NETBSD_SOURCE	c	ao	pyconfig.h	1
-_NETBSD_SOURCE	c	e8	pyconfig.h@15	1
-_OPENBSD_SOURCE	c	3c	pyconfig.h@2	1
-_OPENBSD_SOURCE	c	ao	pyconfig.h	1
-_OPENBSD_SOURCE	c	e8	pyconfig.h@15	1
-_POSIX_PTHREAD_SEMANTICS	c	3j	pyconfig.h@2	1
-_POSIX_PTHREAD_SEMANTICS	c	ao	pyconfig.h	1
-_POSIX_PTHREAD_SEMANTICS	c	e8	pyconfig.h@15	1
-_PYTHONFRAMEWORK	c	3j	pyconfig.h@2	""
-_PYTHONFRAMEWORK	c	ao	pyconfig.h	""
-_PYTHONFRAMEWORK	c	e8	pyconfig.h@15	""
-_PYTHREAD_NAME_MAXLEN	c	2o	pyconfig.h@2	15
-_PYTHREAD_NAME_MAXLEN	c	74	pyconfig.h	15
-_PYTHREAD_NAME_MAXLEN	c	e8	pyconfig.h@15	15
+YIELD_VALUE	c	80	opcode.h@2	120
+YIELD_VALUE	c	g0	opcode.h@2	119
+_ALL_SOURCE	c	sf	pyconfig.h@2	1
+_DARWIN_C_SOURCE	c	sf	pyconfig.h@2	1
+_FILE_OFFSET_BITS	c	sf	pyconfig.h@2	64
+_HPUX_ALT_XOPEN_SOCKET_API	c	s8	pyconfig.h@2	1
+_NETBSD_SOURCE	c	sf	pyconfig.h@2	1
+_OPENBSD_SOURCE	c	s8	pyconfig.h@2	1
+_POSIX_PTHREAD_SEMANTICS	c	sf	pyconfig.h@2	1
+_PYTHONFRAMEWORK	c	sf	pyconfig.h@2	""
+_PYTHREAD_NAME_MAXLEN	c	o0	pyconfig.h@2	15
 _PYTIME_FROMSECONDS	m	f		1
 _PY_DATA_STACK_CHUNK_SIZE	c	o0		16384
 _PY_FASTCALL_SMALL_STACK	c	f		5
-_PY_HAVE_SLOTS_GENERATED_H	a	1s	@2	
-_PY_HAVE_SLOTS_GENERATED_H	a	e8	@15	
+_PY_HAVE_SLOTS_GENERATED_H	a	g0	@2	
 _PY_MONITORING_EVENTS	c	48		17
 _PY_MONITORING_IS_UNGROUPED_EVENT	m	g0		1
 _PY_MONITORING_LOCAL_EVENTS	c	48		10
@@ -9637,9 +4948,7 @@ _PyAsyncGenASend_Type	v	sf		extern PyTypeObject _PyAsyncGenASend_Type;
 _PyAsyncGenAThrow_Type	v	f		extern PyTypeObject _PyAsyncGenAThrow_Type;
 _PyAsyncGenValueWrapperNew	f	3		PyObject *(_PyAsyncGenValueWrapperNew)(PyObject *);
 _PyAsyncGenWrappedValue_Type	v	f		extern PyTypeObject _PyAsyncGenWrappedValue_Type;
-_PyBaseExceptionGroup_Check	m	3g	@2	1
-_PyBaseExceptionGroup_Check	m	ao		1
-_PyBaseExceptionGroup_Check	m	e8	@15	1
+_PyBaseExceptionGroup_Check	m	sc	@2	1
 _PyByteArray_CAST	m	sc		1
 _PyByteArray_empty_string	v	cf		extern char _PyByteArray_empty_string[];
 _PyBytesWriter	l	f		552 8 buffer:0:8 allocated:8:8 min_size:16:8 use_bytearray:24:4 overallocate:28:4 use_small_buffer:32:4 small_buffer:36:512
@@ -9664,27 +4973,15 @@ _PyCFrame	l	8		16 8 current_frame:0:8 previous:8:8
 _PyCFrame	s	4		struct _PyCFrame { uint8_t use_tracing; struct _PyInterpreterFrame *current_frame; struct _PyCFrame *previous; };
 _PyCFrame	s	8		struct _PyCFrame { struct _PyInterpreterFrame *current_frame; struct _PyCFrame *previous; };
 _PyCFrame	t	c		typedef struct _PyCFrame _PyCFrame;
-_PyCFunctionFast	t	34	@2	typedef PyCFunctionFast _PyCFunctionFast;
-_PyCFunctionFast	t	ao		typedef PyCFunctionFast _PyCFunctionFast;
-_PyCFunctionFast	t	e8	@15	typedef PyCFunctionFast _PyCFunctionFast;
 _PyCFunctionFast	t	f	@2	typedef PyObject *(*_PyCFunctionFast)(PyObject *, PyObject *const *, Py_ssize_t);
-_PyCFunctionFastWithKeywords	t	34	@2	typedef PyCFunctionFastWithKeywords _PyCFunctionFastWithKeywords;
-_PyCFunctionFastWithKeywords	t	ao		typedef PyCFunctionFastWithKeywords _PyCFunctionFastWithKeywords;
-_PyCFunctionFastWithKeywords	t	e8	@15	typedef PyCFunctionFastWithKeywords _PyCFunctionFastWithKeywords;
+_PyCFunctionFast	t	s0	@2	typedef PyCFunctionFast _PyCFunctionFast;
 _PyCFunctionFastWithKeywords	t	f	@2	typedef PyObject *(*_PyCFunctionFastWithKeywords)(PyObject *, PyObject *const *, Py_ssize_t, PyObject *);
-_PyCFunctionFastWithKeywords_CAST	m	2o	@2	1
-_PyCFunctionFastWithKeywords_CAST	m	74		1
-_PyCFunctionFastWithKeywords_CAST	m	e8	@15	1
-_PyCFunctionFast_CAST	m	2o	@2	1
-_PyCFunctionFast_CAST	m	74		1
-_PyCFunctionFast_CAST	m	e8	@15	1
+_PyCFunctionFastWithKeywords	t	s0	@2	typedef PyCFunctionFastWithKeywords _PyCFunctionFastWithKeywords;
+_PyCFunctionFastWithKeywords_CAST	m	o0	@2	1
+_PyCFunctionFast_CAST	m	o0	@2	1
 _PyCFunctionObject_CAST	m	sc		1
-_PyCFunctionWithKeywords_CAST	m	2o	@2	1
-_PyCFunctionWithKeywords_CAST	m	74		1
-_PyCFunctionWithKeywords_CAST	m	e8	@15	1
-_PyCFunction_CAST	m	3g	@2	1
-_PyCFunction_CAST	m	ao		1
-_PyCFunction_CAST	m	e8	@15	1
+_PyCFunctionWithKeywords_CAST	m	o0	@2	1
+_PyCFunction_CAST	m	sc	@2	1
 _PyCMethodObject_CAST	m	sc		1
 _PyCoCached	l	s8		32 8 _co_code:0:8 _co_varnames:8:8 _co_cellvars:16:8 _co_freevars:24:8
 _PyCoCached	t	s8		typedef struct { PyObject *_co_code; PyObject *_co_varnames; PyObject *_co_cellvars; PyObject *_co_freevars; } _PyCoCached;
@@ -9792,9 +5089,7 @@ _PyDict_SetItemId	f	3		int (_PyDict_SetItemId)(PyObject *dp, struct _Py_Identifi
 _PyDict_SetItemId	f	c		int (_PyDict_SetItemId)(PyObject *dp, _Py_Identifier *key, PyObject *item);
 _PyDict_SetItem_KnownHash	f	f		int (_PyDict_SetItem_KnownHash)(PyObject *mp, PyObject *key, PyObject *item, Py_hash_t hash);
 _PyDict_SizeOf	f	f		Py_ssize_t (_PyDict_SizeOf)(PyDictObject *);
-_PyErr_BadInternalCall	f	3j	@2	void (_PyErr_BadInternalCall)(const char *filename, int lineno);
-_PyErr_BadInternalCall	f	ao		void (_PyErr_BadInternalCall)(const char *filename, int lineno);
-_PyErr_BadInternalCall	f	e8	@15	void (_PyErr_BadInternalCall)(const char *filename, int lineno);
+_PyErr_BadInternalCall	f	sf	@2	void (_PyErr_BadInternalCall)(const char *filename, int lineno);
 _PyErr_ChainExceptions	f	f		void (_PyErr_ChainExceptions)(PyObject *, PyObject *, PyObject *);
 _PyErr_ChainExceptions1	f	s8		void (_PyErr_ChainExceptions1)(PyObject *);
 _PyErr_CheckSignals	f	f		int (_PyErr_CheckSignals)(void);
@@ -9878,10 +5173,8 @@ _PyHASH_MODULUS	c	s0		2305843009213693951UL
 _PyHASH_MULTIPLIER	c	f	@2	1000003UL
 _PyHASH_MULTIPLIER	c	s0		1000003UL
 _PyHASH_NAN	c	1	@2	0
-_PyINIT_EXPORTED_SYMBOL	a	1s	@2	Py_EXPORTED_SYMBOL
-_PyINIT_EXPORTED_SYMBOL	a	e8	@15	Py_EXPORTED_SYMBOL
-_PyINIT_FUNC_DECLSPEC	a	1s	@2	_PyINIT_EXPORTED_SYMBOL
-_PyINIT_FUNC_DECLSPEC	a	e8	@15	_PyINIT_EXPORTED_SYMBOL
+_PyINIT_EXPORTED_SYMBOL	a	g0	@2	Py_EXPORTED_SYMBOL
+_PyINIT_FUNC_DECLSPEC	a	g0	@2	_PyINIT_EXPORTED_SYMBOL
 _PyImport_AcquireLock	f	7		void (_PyImport_AcquireLock)(void);
 _PyImport_AcquireLock	f	8		void (_PyImport_AcquireLock)(PyInterpreterState *interp);
 _PyImport_FindExtensionObject	f	3		PyObject *(_PyImport_FindExtensionObject)(PyObject *, PyObject *);
@@ -10011,16 +5304,13 @@ _PyOS_URandom	f	f		int (_PyOS_URandom)(void *buffer, Py_ssize_t size);
 _PyOS_URandomNonblock	f	f		int (_PyOS_URandomNonblock)(void *buffer, Py_ssize_t size);
 _PyObjectDict_SetItem	f	3		int (_PyObjectDict_SetItem)(PyTypeObject *tp, PyObject **dictptr, PyObject *name, PyObject *value);
 _PyObjectIndexPair	l	g0		16 8 object:0:8 index:8:8
-_PyObjectIndexPair	t	1s	@2	typedef struct { PyObject *object; Py_ssize_t index; } _PyObjectIndexPair;
-_PyObjectIndexPair	t	e8	@15	typedef struct { PyObject *object; Py_ssize_t index; } _PyObjectIndexPair;
+_PyObjectIndexPair	t	g0	@2	typedef struct { PyObject *object; Py_ssize_t index; } _PyObjectIndexPair;
 _PyObject_ASSERT	m	sf		2
 _PyObject_ASSERT_FAILED_MSG	m	sf		2
 _PyObject_ASSERT_FROM	m	sf		6
 _PyObject_ASSERT_WITH_MSG	m	sf		3
 _PyObject_AssertFailed	f	sf		_Noreturn void (_PyObject_AssertFailed)(PyObject *obj, const char *expr, const char *msg, const char *file, int line, const char *function);
-_PyObject_CAST	m	3j	@2	1
-_PyObject_CAST	m	ao		1
-_PyObject_CAST	m	e8	@15	1
+_PyObject_CAST	m	sf	@2	1
 _PyObject_CAST_CONST	m	3	@2	1
 _PyObject_CallFunction_SizeT	f	f	@2	PyObject *(_PyObject_CallFunction_SizeT)(PyObject *callable, const char *format, ...);
 _PyObject_CallMethod	f	c		PyObject *(_PyObject_CallMethod)(PyObject *obj, PyObject *name, const char *format, ...);
@@ -10042,23 +5332,16 @@ _PyObject_DebugMallocStats	f	3		int (_PyObject_DebugMallocStats)(FILE *out);
 _PyObject_DebugTypeStats	f	f		void (_PyObject_DebugTypeStats)(FILE *out);
 _PyObject_Dump	a	g0		PyObject_Dump
 _PyObject_Dump	f	cf		void (_PyObject_Dump)(PyObject *);
-_PyObject_EXTRA_INIT	a	3j	@2	
-_PyObject_EXTRA_INIT	a	ow		
+_PyObject_EXTRA_INIT	a	sf	@2	
 _PyObject_FastCall	f	f		PyObject *(_PyObject_FastCall)(PyObject *func, PyObject *const *args, Py_ssize_t nargs);
 _PyObject_FastCallDict	a	sf		PyObject_VectorcallDict
 _PyObject_FastCallTstate	f	3		PyObject *(_PyObject_FastCallTstate)(PyThreadState *tstate, PyObject *func, PyObject *const *args, Py_ssize_t nargs);
 _PyObject_FunctionStr	f	sf		PyObject *(_PyObject_FunctionStr)(PyObject *);
 _PyObject_GC_Calloc	f	3		PyObject *(_PyObject_GC_Calloc)(size_t size);
 _PyObject_GC_Malloc	f	3		PyObject *(_PyObject_GC_Malloc)(size_t size);
-_PyObject_GC_New	f	3j	@2	PyObject *(_PyObject_GC_New)(PyTypeObject *);
-_PyObject_GC_New	f	ao		PyObject *(_PyObject_GC_New)(PyTypeObject *);
-_PyObject_GC_New	f	e8	@15	PyObject *(_PyObject_GC_New)(PyTypeObject *);
-_PyObject_GC_NewVar	f	3j	@2	PyVarObject *(_PyObject_GC_NewVar)(PyTypeObject *, Py_ssize_t);
-_PyObject_GC_NewVar	f	ao		PyVarObject *(_PyObject_GC_NewVar)(PyTypeObject *, Py_ssize_t);
-_PyObject_GC_NewVar	f	e8	@15	PyVarObject *(_PyObject_GC_NewVar)(PyTypeObject *, Py_ssize_t);
-_PyObject_GC_Resize	f	3j	@2	PyVarObject *(_PyObject_GC_Resize)(PyVarObject *, Py_ssize_t);
-_PyObject_GC_Resize	f	ao		PyVarObject *(_PyObject_GC_Resize)(PyVarObject *, Py_ssize_t);
-_PyObject_GC_Resize	f	e8	@15	PyVarObject *(_PyObject_GC_Resize)(PyVarObject *, Py_ssize_t);
+_PyObject_GC_New	f	sf	@2	PyObject *(_PyObject_GC_New)(PyTypeObject *);
+_PyObject_GC_NewVar	f	sf	@2	PyVarObject *(_PyObject_GC_NewVar)(PyTypeObject *, Py_ssize_t);
+_PyObject_GC_Resize	f	sf	@2	PyVarObject *(_PyObject_GC_Resize)(PyVarObject *, Py_ssize_t);
 _PyObject_GenericGetAttrWithDict	f	sf		PyObject *(_PyObject_GenericGetAttrWithDict)(PyObject *, PyObject *, PyObject *, int);
 _PyObject_GenericSetAttrWithDict	f	sf		int (_PyObject_GenericSetAttrWithDict)(PyObject *, PyObject *, PyObject *, PyObject *);
 _PyObject_GetAttrId	f	3		PyObject *(_PyObject_GetAttrId)(PyObject *, struct _Py_Identifier *);
@@ -10080,15 +5363,10 @@ _PyObject_LookupAttrId	f	c		int (_PyObject_LookupAttrId)(PyObject *, _Py_Identif
 _PyObject_LookupSpecial	a	c		_PyObject_LookupSpecialId
 _PyObject_LookupSpecial	f	3		PyObject *(_PyObject_LookupSpecial)(PyObject *, _Py_Identifier *);
 _PyObject_LookupSpecialId	f	c		PyObject *(_PyObject_LookupSpecialId)(PyObject *, _Py_Identifier *);
-_PyObject_MIN_ALIGNMENT	c	1s	@2	4
-_PyObject_MIN_ALIGNMENT	c	e8	@15	4
+_PyObject_MIN_ALIGNMENT	c	g0	@2	4
 _PyObject_MakeTpCall	f	f		PyObject *(_PyObject_MakeTpCall)(PyThreadState *tstate, PyObject *callable, PyObject *const *args, Py_ssize_t nargs, PyObject *keywords);
-_PyObject_New	f	3j	@2	PyObject *(_PyObject_New)(PyTypeObject *);
-_PyObject_New	f	ao		PyObject *(_PyObject_New)(PyTypeObject *);
-_PyObject_New	f	e8	@15	PyObject *(_PyObject_New)(PyTypeObject *);
-_PyObject_NewVar	f	3j	@2	PyVarObject *(_PyObject_NewVar)(PyTypeObject *, Py_ssize_t);
-_PyObject_NewVar	f	ao		PyVarObject *(_PyObject_NewVar)(PyTypeObject *, Py_ssize_t);
-_PyObject_NewVar	f	e8	@15	PyVarObject *(_PyObject_NewVar)(PyTypeObject *, Py_ssize_t);
+_PyObject_New	f	sf	@2	PyObject *(_PyObject_New)(PyTypeObject *);
+_PyObject_NewVar	f	sf	@2	PyVarObject *(_PyObject_NewVar)(PyTypeObject *, Py_ssize_t);
 _PyObject_NextNotImplemented	f	f		PyObject *(_PyObject_NextNotImplemented)(PyObject *);
 _PyObject_RealIsInstance	f	f		int (_PyObject_RealIsInstance)(PyObject *inst, PyObject *cls);
 _PyObject_RealIsSubclass	f	f		int (_PyObject_RealIsSubclass)(PyObject *derived, PyObject *cls);
@@ -10211,9 +5489,7 @@ _PyTuple_CAST	m	sf		1
 _PyTuple_DebugMallocStats	f	f		void (_PyTuple_DebugMallocStats)(FILE *out);
 _PyTuple_MaybeUntrack	f	f		void (_PyTuple_MaybeUntrack)(PyObject *);
 _PyTuple_Resize	f	sf		int (_PyTuple_Resize)(PyObject **, Py_ssize_t);
-_PyType_CAST	m	3g	@2	1
-_PyType_CAST	m	ao		1
-_PyType_CAST	m	e8	@15	1
+_PyType_CAST	m	sc	@2	1
 _PyType_CalculateMetaclass	f	f		PyTypeObject *(_PyType_CalculateMetaclass)(PyTypeObject *, PyObject *);
 _PyType_Check	f	3	@2	int (_PyType_Check)(PyObject *op);
 _PyType_CheckExact	f	3	@2	int (_PyType_CheckExact)(PyObject *op);
@@ -10310,88 +5586,49 @@ _PyUnicode_WideCharString_Converter	f	e		int (_PyUnicode_WideCharString_Converte
 _PyUnicode_WideCharString_Opt_Converter	f	e		int (_PyUnicode_WideCharString_Opt_Converter)(PyObject *, void *);
 _PyUnicode_XStrip	f	f		PyObject *(_PyUnicode_XStrip)(PyObject *self, int striptype, PyObject *sepobj);
 _PyUnicode_get_wstr_length	f	3		Py_ssize_t (_PyUnicode_get_wstr_length)(PyObject *op);
-_PyVarObject_CAST	m	3j	@2	1
-_PyVarObject_CAST	m	ao		1
-_PyVarObject_CAST	m	e8	@15	1
+_PyVarObject_CAST	m	sf	@2	1
 _PyVarObject_CAST_CONST	m	2	@2	1
 _PyVectorcall_Function	a	sf		PyVectorcall_Function
 _PyVectorcall_NARGS	f	s8		Py_ssize_t (_PyVectorcall_NARGS)(size_t n);
 _PyWarnings_Init	f	3		PyObject *(_PyWarnings_Init)(void);
 _PyWeakReference	s	3	@2	struct _PyWeakReference { PyObject ob_base; PyObject *wr_object; PyObject *wr_callback; Py_hash_t hash; PyWeakReference *wr_prev; PyWeakReference *wr_next; };
 _PyWeakReference	s	3g	@2	struct _PyWeakReference { PyObject ob_base; PyObject *wr_object; PyObject *wr_callback; Py_hash_t hash; PyWeakReference *wr_prev; PyWeakReference *wr_next; vectorcallfunc vectorcall; };
-_PyWeakReference	s	ao		struct _PyWeakReference { PyObject ob_base; PyObject *wr_object; PyObject *wr_callback; Py_hash_t hash; PyWeakReference *wr_prev; PyWeakReference *wr_next; vectorcallfunc vectorcall; PyMutex *weakrefs_lock; };
-_PyWeakReference	s	e8	@15	struct _PyWeakReference { PyObject ob_base; PyObject *wr_object; PyObject *wr_callback; Py_hash_t hash; PyWeakReference *wr_prev; PyWeakReference *wr_next; vectorcallfunc vectorcall; PyMutex *weakrefs_lock; };
+_PyWeakReference	s	ow	@2	struct _PyWeakReference { PyObject ob_base; PyObject *wr_object; PyObject *wr_callback; Py_hash_t hash; PyWeakReference *wr_prev; PyWeakReference *wr_next; vectorcallfunc vectorcall; PyMutex *weakrefs_lock; };
 _PyWeakref_CAST	m	o0		1
-_PyWeakref_CallableProxyType	v	3j	@2	extern PyTypeObject _PyWeakref_CallableProxyType;
-_PyWeakref_CallableProxyType	v	ao		extern PyTypeObject _PyWeakref_CallableProxyType;
-_PyWeakref_CallableProxyType	v	e8	@15	extern PyTypeObject _PyWeakref_CallableProxyType;
+_PyWeakref_CallableProxyType	v	sf	@2	extern PyTypeObject _PyWeakref_CallableProxyType;
 _PyWeakref_ClearRef	f	sf		void (_PyWeakref_ClearRef)(PyWeakReference *self);
 _PyWeakref_GetWeakrefCount	f	f		Py_ssize_t (_PyWeakref_GetWeakrefCount)(PyWeakReference *head);
-_PyWeakref_ProxyType	v	3j	@2	extern PyTypeObject _PyWeakref_ProxyType;
-_PyWeakref_ProxyType	v	ao		extern PyTypeObject _PyWeakref_ProxyType;
-_PyWeakref_ProxyType	v	e8	@15	extern PyTypeObject _PyWeakref_ProxyType;
-_PyWeakref_RefType	v	3j	@2	extern PyTypeObject _PyWeakref_RefType;
-_PyWeakref_RefType	v	ao		extern PyTypeObject _PyWeakref_RefType;
-_PyWeakref_RefType	v	e8	@15	extern PyTypeObject _PyWeakref_RefType;
-_Py_ABS_CAST	m	34	@2	2
-_Py_ABS_CAST	m	ao		2
-_Py_ABS_CAST	m	e8	@15	2
+_PyWeakref_ProxyType	v	sf	@2	extern PyTypeObject _PyWeakref_ProxyType;
+_PyWeakref_RefType	v	sf	@2	extern PyTypeObject _PyWeakref_RefType;
+_Py_ABS_CAST	m	s0	@2	2
 _Py_AFTER_ITEMS	c	g0		16
-_Py_ALIGNED_DEF	m	1s	@2	2
-_Py_ALIGNED_DEF	m	e8	@15	2
+_Py_ALIGNED_DEF	m	g0	@2	2
 _Py_ALIGN_AS	m	74		1
-_Py_ALIGN_DOWN	m	3j	@2	2
-_Py_ALIGN_DOWN	m	ao		2
-_Py_ALIGN_DOWN	m	e8	@15	2
-_Py_ALIGN_UP	m	3j	@2	2
-_Py_ALIGN_UP	m	ao		2
-_Py_ALIGN_UP	m	e8	@15	2
-_Py_ANONYMOUS	a	1s	@2	
-_Py_ANONYMOUS	a	e8	@15	
+_Py_ALIGN_DOWN	m	sf	@2	2
+_Py_ALIGN_UP	m	sf	@2	2
+_Py_ANONYMOUS	a	g0	@2	
 _Py_ANY_VARARGS	m	8		1
 _Py_ATTR_CACHE_UNUSED	c	s0		30000
-_Py_AUDIT_H	a	2o	@2	
-_Py_AUDIT_H	a	74		
-_Py_AUDIT_H	a	e8	@15	
+_Py_AUDIT_H	a	o0	@2	
 _Py_AtExit	f	8		int (_Py_AtExit)(PyInterpreterState *, atexit_datacallbackfunc, void *);
 _Py_BreakPoint	f	sf		void (_Py_BreakPoint)(void);
 _Py_BuildValue_SizeT	f	f	@2	PyObject *(_Py_BuildValue_SizeT)(const char *, ...);
-_Py_CAST	m	3g	@2	2
-_Py_CAST	m	ao		2
-_Py_CAST	m	e8	@15	2
+_Py_CAST	m	sc	@2	2
 _Py_CODEUNIT	l	8		2 2 cache:0:2 op:0:2 op.code:0:1 op.arg:1:1
 _Py_CODEUNIT	t	7		typedef uint16_t _Py_CODEUNIT;
 _Py_CODEUNIT	t	8		typedef union { uint16_t cache; struct { uint8_t code; uint8_t arg; } op; } _Py_CODEUNIT;
-_Py_COMP_DIAG_IGNORE_DEPR_DECLS	o	3j	@2	
-_Py_COMP_DIAG_IGNORE_DEPR_DECLS	o	ao		
-_Py_COMP_DIAG_IGNORE_DEPR_DECLS	o	e8	@15	
-_Py_COMP_DIAG_POP	o	3j	@2	
-_Py_COMP_DIAG_POP	o	ao		
-_Py_COMP_DIAG_POP	o	e8	@15	
-_Py_COMP_DIAG_PUSH	o	3j	@2	
-_Py_COMP_DIAG_PUSH	o	ao		
-_Py_COMP_DIAG_PUSH	o	e8	@15	
-_Py_CONTAINER_OF	m	34	@2	3
-_Py_CONTAINER_OF	m	ao		3
-_Py_CONTAINER_OF	m	e8	@15	3
+_Py_COMP_DIAG_IGNORE_DEPR_DECLS	o	sf	@2	
+_Py_COMP_DIAG_POP	o	sf	@2	
+_Py_COMP_DIAG_PUSH	o	sf	@2	
+_Py_CONTAINER_OF	m	s0	@2	3
 _Py_CheckFunctionResult	f	f		PyObject *(_Py_CheckFunctionResult)(PyThreadState *tstate, PyObject *callable, PyObject *result, const char *where);
 _Py_CoerceLegacyLocale	f	f		int (_Py_CoerceLegacyLocale)(int warn);
 _Py_DECREF	f	3	@2	void (_Py_DECREF)(PyObject *op);
-_Py_DECREF_IMMORTAL_STAT_INC	m	2o	@2	0
-_Py_DECREF_IMMORTAL_STAT_INC	m	74		0
-_Py_DECREF_IMMORTAL_STAT_INC	m	e8	@15	0
-_Py_DECREF_STAT_INC	m	3c	@2	0
-_Py_DECREF_STAT_INC	m	ao		0
-_Py_DECREF_STAT_INC	m	e8	@15	0
-_Py_DEPRECATED_EXTERNALLY	m	3c	@2	1
-_Py_DEPRECATED_EXTERNALLY	m	ao		1
-_Py_DEPRECATED_EXTERNALLY	m	e8	@15	1
-_Py_Dealloc	f	3j	@2	void (_Py_Dealloc)(PyObject *);
-_Py_Dealloc	f	ao		void (_Py_Dealloc)(PyObject *);
-_Py_Dealloc	f	e8	@15	void (_Py_Dealloc)(PyObject *);
-_Py_DecRef	f	3i	@2	void (_Py_DecRef)(PyObject *);
-_Py_DecRef	f	ao		void (_Py_DecRef)(PyObject *);
-_Py_DecRef	f	e8	@15	void (_Py_DecRef)(PyObject *);
+_Py_DECREF_IMMORTAL_STAT_INC	m	o0	@2	0
+_Py_DECREF_STAT_INC	m	s8	@2	0
+_Py_DEPRECATED_EXTERNALLY	m	s8	@2	1
+_Py_Dealloc	f	sf	@2	void (_Py_Dealloc)(PyObject *);
+_Py_DecRef	f	se	@2	void (_Py_DecRef)(PyObject *);
 _Py_DecRefShared	f	ow		void (_Py_DecRefShared)(PyObject *);
 _Py_DecRefSharedDebug	f	ow		void (_Py_DecRefSharedDebug)(PyObject *, const char *, int);
 _Py_DecodeLocaleEx	f	3		int (_Py_DecodeLocaleEx)(const char *arg, wchar_t **wstr, size_t *wlen, const char **reason, int current_locale, _Py_error_handler errors);
@@ -10406,25 +5643,15 @@ _Py_ERROR_SURROGATEESCAPE	e	3		2
 _Py_ERROR_SURROGATEPASS	e	3		6
 _Py_ERROR_UNKNOWN	e	3		0
 _Py_ERROR_XMLCHARREFREPLACE	e	3		7
-_Py_EllipsisObject	v	3j	@2	extern PyObject _Py_EllipsisObject;
-_Py_EllipsisObject	v	ao		extern PyObject _Py_EllipsisObject;
-_Py_EllipsisObject	v	e8	@15	extern PyObject _Py_EllipsisObject;
+_Py_EllipsisObject	v	sf	@2	extern PyObject _Py_EllipsisObject;
 _Py_EncodeLocaleEx	f	3		int (_Py_EncodeLocaleEx)(const wchar_t *text, char **str, size_t *error_pos, const char **reason, int current_locale, _Py_error_handler errors);
 _Py_EncodeLocaleRaw	f	1	@5	char *(_Py_EncodeLocaleRaw)(const wchar_t *text, size_t *error_pos);
 _Py_EncodeLocaleRaw	f	2		char *(_Py_EncodeLocaleRaw)(const wchar_t *text, size_t *error_pos);
-_Py_FALLTHROUGH	o	2o	@2	
-_Py_FALLTHROUGH	o	74		
-_Py_FALLTHROUGH	o	e8	@15	
-_Py_FFI_SUPPORT_C_COMPLEX	c	2o	pyconfig.h@2	1
-_Py_FFI_SUPPORT_C_COMPLEX	c	74	pyconfig.h	1
-_Py_FFI_SUPPORT_C_COMPLEX	c	e8	pyconfig.h@15	1
-_Py_FUNC_CAST	m	2o	@2	2
-_Py_FUNC_CAST	m	74		2
-_Py_FUNC_CAST	m	e8	@15	2
+_Py_FALLTHROUGH	o	o0	@2	
+_Py_FFI_SUPPORT_C_COMPLEX	c	o0	pyconfig.h@2	1
+_Py_FUNC_CAST	m	o0	@2	2
 _Py_FalseStruct	v	3	@2	extern struct _longobject _Py_FalseStruct;
-_Py_FalseStruct	v	3g	@2	extern PyLongObject _Py_FalseStruct;
-_Py_FalseStruct	v	ao		extern PyLongObject _Py_FalseStruct;
-_Py_FalseStruct	v	e8	@15	extern PyLongObject _Py_FalseStruct;
+_Py_FalseStruct	v	sc	@2	extern PyLongObject _Py_FalseStruct;
 _Py_FatalErrorFormat	f	f		_Noreturn void (_Py_FatalErrorFormat)(const char *func, const char *format, ...);
 _Py_FatalErrorFunc	f	sf		_Noreturn void (_Py_FatalErrorFunc)(const char *func, const char *message);
 _Py_FdIsInteractive	f	e		int (_Py_FdIsInteractive)(FILE *fp, PyObject *filename);
@@ -10437,23 +5664,13 @@ _Py_GetThreadLocal_Addr	f	ow		uintptr_t (_Py_GetThreadLocal_Addr)(void);
 _Py_GlobalMonitors	l	48		15 1 tools:0:15
 _Py_GlobalMonitors	s	48		struct _Py_GlobalMonitors { uint8_t tools[15]; };
 _Py_GlobalMonitors	t	48		typedef struct _Py_GlobalMonitors _Py_GlobalMonitors;
-_Py_HACL_CAN_COMPILE_VEC128	c	2o	pyconfig.h@2	1
-_Py_HACL_CAN_COMPILE_VEC128	c	74	pyconfig.h	1
-_Py_HACL_CAN_COMPILE_VEC128	c	e8	pyconfig.h@15	1
-_Py_HACL_CAN_COMPILE_VEC256	c	2o	pyconfig.h@2	1
-_Py_HACL_CAN_COMPILE_VEC256	c	74	pyconfig.h	1
-_Py_HACL_CAN_COMPILE_VEC256	c	e8	pyconfig.h@15	1
-_Py_HAVE_EFFICIENT_BUILTIN_SHUFFLEVECTOR	c	1s	pyconfig.h@2	1
-_Py_HAVE_EFFICIENT_BUILTIN_SHUFFLEVECTOR	c	e8	pyconfig.h@15	1
-_Py_HAVE_LIBGCC_EH_FRAME_REGISTRATION	c	1s	pyconfig.h@2	1
-_Py_HAVE_LIBGCC_EH_FRAME_REGISTRATION	c	e8	pyconfig.h@15	1
-_Py_HAVE_SLOTS_H	a	1s	@2	
-_Py_HAVE_SLOTS_H	a	e8	@15	
-_Py_HAVE_STRERROR_R	c	1s	pyconfig.h@2	1
-_Py_HAVE_STRERROR_R	c	e8	pyconfig.h@15	1
-_Py_HOT_FUNCTION	o	3j	@2	
-_Py_HOT_FUNCTION	o	ao		
-_Py_HOT_FUNCTION	o	e8	@15	
+_Py_HACL_CAN_COMPILE_VEC128	c	o0	pyconfig.h@2	1
+_Py_HACL_CAN_COMPILE_VEC256	c	o0	pyconfig.h@2	1
+_Py_HAVE_EFFICIENT_BUILTIN_SHUFFLEVECTOR	c	g0	pyconfig.h@2	1
+_Py_HAVE_LIBGCC_EH_FRAME_REGISTRATION	c	g0	pyconfig.h@2	1
+_Py_HAVE_SLOTS_H	a	g0	@2	
+_Py_HAVE_STRERROR_R	c	g0	pyconfig.h@2	1
+_Py_HOT_FUNCTION	o	sf	@2	
 _Py_HashBytes	f	f		Py_hash_t (_Py_HashBytes)(const void *, Py_ssize_t);
 _Py_HashDouble	f	1		Py_hash_t (_Py_HashDouble)(double);
 _Py_HashDouble	f	se		Py_hash_t (_Py_HashDouble)(PyObject *, double);
@@ -10467,33 +5684,19 @@ _Py_HashSecret_t	l	e		24 8 uc:0:24 fnv:0:16 fnv.prefix:0:8 fnv.suffix:8:8 siphas
 _Py_HashSecret_t	t	1		typedef union { unsigned char uc[24]; struct { Py_hash_t prefix; Py_hash_t suffix; } fnv; struct { uint64_t k0; uint64_t k1; } siphash; struct { unsigned char padding[16]; Py_hash_t suffix; } djbx33a; struct { unsigned char padding[16]; Py_hash_t hashsalt; } expat; } _Py_HashSecret_t;
 _Py_HashSecret_t	t	e		typedef union { unsigned char uc[24]; struct { Py_hash_t prefix; Py_hash_t suffix; } fnv; struct { uint64_t k0; uint64_t k1; } siphash; struct { unsigned char padding[16]; Py_hash_t suffix; } djbx33a; struct { uint8_t hashsalt16[16]; Py_hash_t hashsalt; } expat; } _Py_HashSecret_t;
 _Py_IDENTIFIER	m	sf		1
-_Py_IMMORTAL_FLAGS	c	2o	@2	1
-_Py_IMMORTAL_FLAGS	c	74		1
-_Py_IMMORTAL_FLAGS	c	e8	@15	1
-_Py_IMMORTAL_INITIAL_REFCNT	c	2o	@2	3221225472ULL
-_Py_IMMORTAL_INITIAL_REFCNT	c	lc		3221225472ULL
-_Py_IMMORTAL_MINIMUM_REFCNT	c	2o	@2	2147483648ULL
-_Py_IMMORTAL_MINIMUM_REFCNT	c	lc		2147483648ULL
-_Py_IMMORTAL_REFCNT	c	3k		4294967295L
+_Py_IMMORTAL_FLAGS	c	o0	@2	1
+_Py_IMMORTAL_INITIAL_REFCNT	c	o0	@2	3221225472ULL
+_Py_IMMORTAL_MINIMUM_REFCNT	c	o0	@2	2147483648ULL
+_Py_IMMORTAL_REFCNT	c	40	@2	4294967295L
 _Py_IMMORTAL_REFCNT	c	8	@2	4294967295U
-_Py_IMMORTAL_REFCNT	c	g	@2	4294967295L
 _Py_IMMORTAL_REFCNT_LOCAL	c	ow		4294967295U
 _Py_INCREF	f	3	@2	void (_Py_INCREF)(PyObject *op);
-_Py_INCREF_IMMORTAL_STAT_INC	m	2o	@2	0
-_Py_INCREF_IMMORTAL_STAT_INC	m	74		0
-_Py_INCREF_IMMORTAL_STAT_INC	m	e8	@15	0
-_Py_INCREF_STAT_INC	m	3c	@2	0
-_Py_INCREF_STAT_INC	m	ao		0
-_Py_INCREF_STAT_INC	m	e8	@15	0
-_Py_IS_ALIGNED	m	3j	@2	2
-_Py_IS_ALIGNED	m	ao		2
-_Py_IS_ALIGNED	m	e8	@15	2
+_Py_INCREF_IMMORTAL_STAT_INC	m	o0	@2	0
+_Py_INCREF_STAT_INC	m	s8	@2	0
+_Py_IS_ALIGNED	m	sf	@2	2
 _Py_IS_TYPE	f	3	@2	int (_Py_IS_TYPE)(const PyObject *ob, const PyTypeObject *type);
-_Py_IS_TYPE_SIGNED	m	3c	@2	1
-_Py_IS_TYPE_SIGNED	m	ao		1
-_Py_IS_TYPE_SIGNED	m	e8	@15	1
-_Py_IS_TYPE_impl	f	1s	@2	int (_Py_IS_TYPE_impl)(PyObject *ob, PyTypeObject *type);
-_Py_IS_TYPE_impl	f	e8		int (_Py_IS_TYPE_impl)(PyObject *ob, PyTypeObject *type);
+_Py_IS_TYPE_SIGNED	m	s8	@2	1
+_Py_IS_TYPE_impl	f	g0	@2	int (_Py_IS_TYPE_impl)(PyObject *ob, PyTypeObject *type);
 _Py_Identifier	l	1		24 8 next:0:8 string:8:8 object:16:8
 _Py_Identifier	l	e		16 8 string:0:8 index:8:8
 _Py_Identifier	l	s0		24 8 string:0:8 index:8:8 mutex:16:1 mutex.v:16:1
@@ -10502,27 +5705,20 @@ _Py_Identifier	s	e		struct _Py_Identifier { const char *string; Py_ssize_t index
 _Py_Identifier	s	s0		struct _Py_Identifier { const char *string; Py_ssize_t index; struct { uint8_t v; } mutex; };
 _Py_Identifier	t	sf		typedef struct _Py_Identifier _Py_Identifier;
 _Py_InIntegralTypeRange	m	3	@2	2
-_Py_IncRef	f	3i	@2	void (_Py_IncRef)(PyObject *);
-_Py_IncRef	f	ao		void (_Py_IncRef)(PyObject *);
-_Py_IncRef	f	e8	@15	void (_Py_IncRef)(PyObject *);
+_Py_IncRef	f	se	@2	void (_Py_IncRef)(PyObject *);
 _Py_InitializeMain	f	kf		PyStatus (_Py_InitializeMain)(void);
 _Py_IntegralTypeMax	m	3	@2	1
 _Py_IntegralTypeMin	m	3	@2	1
 _Py_IntegralTypeSigned	m	3	@2	1
 _Py_IsCoreInitialized	f	f		int (_Py_IsCoreInitialized)(void);
 _Py_IsFinalizing	f	f		int (_Py_IsFinalizing)(void);
-_Py_IsImmortal	f	3c	@2	int (_Py_IsImmortal)(PyObject *op);
-_Py_IsImmortal	f	ow		int (_Py_IsImmortal)(PyObject *op);
-_Py_IsImmortal	m	3c	@2	1
-_Py_IsImmortal	m	ow		1
+_Py_IsImmortal	f	s8	@2	int (_Py_IsImmortal)(PyObject *op);
+_Py_IsImmortal	m	s8	@2	1
 _Py_IsInterpreterFinalizing	f	8		int (_Py_IsInterpreterFinalizing)(PyInterpreterState *interp);
 _Py_IsOwnedByCurrentThread	f	ow		int (_Py_IsOwnedByCurrentThread)(PyObject *ob);
-_Py_IsStaticImmortal	f	2o	@2	int (_Py_IsStaticImmortal)(PyObject *op);
-_Py_IsStaticImmortal	f	lc		int (_Py_IsStaticImmortal)(PyObject *op);
-_Py_IsStaticImmortal	m	2o	@2	1
-_Py_IsStaticImmortal	m	lc		1
-_Py_LEGACY_ABI_CHECK_FLAG	c	1s	@2	2
-_Py_LEGACY_ABI_CHECK_FLAG	c	e8	@15	2
+_Py_IsStaticImmortal	f	o0	@2	int (_Py_IsStaticImmortal)(PyObject *op);
+_Py_IsStaticImmortal	m	o0	@2	1
+_Py_LEGACY_ABI_CHECK_FLAG	c	g0	@2	2
 _Py_LOCKED	c	s0		1
 _Py_LegacyLocaleDetected	f	f		int (_Py_LegacyLocaleDetected)(int warn);
 _Py_LocalMonitors	l	40		10 1 tools:0:10
@@ -10541,74 +5737,38 @@ _Py_MEMORYVIEW_PIL	c	sf		16
 _Py_MEMORYVIEW_RELEASED	c	sf		1
 _Py_MEMORYVIEW_RESTRICTED	c	s8		32
 _Py_MEMORYVIEW_SCALAR	c	sf		8
-_Py_MSAN_UNPOISON	m	1s	@2	empty
-_Py_MSAN_UNPOISON	m	e8	@15	empty
-_Py_MSAN_UNPOISON_STRING	m	1s	@2	empty
-_Py_MSAN_UNPOISON_STRING	m	e8	@15	empty
+_Py_MSAN_UNPOISON	m	g0	@2	empty
+_Py_MSAN_UNPOISON_STRING	m	g0	@2	empty
 _Py_Mangle	f	1		PyObject *(_Py_Mangle)(PyObject *p, PyObject *name);
 _Py_MergeZeroLocalRefcount	f	ow		void (_Py_MergeZeroLocalRefcount)(PyObject *);
-_Py_NONSTRING	o	34	@2	
-_Py_NONSTRING	o	ao		
-_Py_NONSTRING	o	e8	@15	
+_Py_NONSTRING	o	s0	@2	
 _Py_NO_INLINE	o	3	@2	
-_Py_NO_RETURN	o	3j	@2	
-_Py_NO_RETURN	o	ao		
-_Py_NO_RETURN	o	e8	@15	
-_Py_NO_SANITIZE_ADDRESS	a	2o	@2	
-_Py_NO_SANITIZE_ADDRESS	a	74		
-_Py_NO_SANITIZE_ADDRESS	a	e8	@15	
-_Py_NO_SANITIZE_MEMORY	a	2o	@2	
-_Py_NO_SANITIZE_MEMORY	a	74		
-_Py_NO_SANITIZE_MEMORY	a	e8	@15	
-_Py_NO_SANITIZE_THREAD	o	2o	@2	
-_Py_NO_SANITIZE_THREAD	o	74		
-_Py_NO_SANITIZE_THREAD	o	e8	@15	
-_Py_NO_SANITIZE_UNDEFINED	o	74		
-_Py_NO_SANITIZE_UNDEFINED	o	w	@2	
-_Py_NULL	a	3g	@2	NULL
-_Py_NULL	a	ao		NULL
-_Py_NULL	a	e8	@15	NULL
+_Py_NO_RETURN	o	sf	@2	
+_Py_NO_SANITIZE_ADDRESS	a	o0	@2	
+_Py_NO_SANITIZE_MEMORY	a	o0	@2	
+_Py_NO_SANITIZE_THREAD	o	o0	@2	
+_Py_NO_SANITIZE_UNDEFINED	o	80	@2	
+_Py_NULL	a	sc	@2	NULL
 _Py_NewInterpreter	f	7		PyThreadState *(_Py_NewInterpreter)(int isolated_subinterpreter);
-_Py_NewRef	f	3i	@2	PyObject *(_Py_NewRef)(PyObject *obj);
-_Py_NewRef	f	ao		PyObject *(_Py_NewRef)(PyObject *obj);
-_Py_NewRef	f	e8	@15	PyObject *(_Py_NewRef)(PyObject *obj);
+_Py_NewRef	f	se	@2	PyObject *(_Py_NewRef)(PyObject *obj);
 _Py_NewReference	f	sf		void (_Py_NewReference)(PyObject *op);
 _Py_NewReferenceNoTotal	f	s8		void (_Py_NewReferenceNoTotal)(PyObject *op);
-_Py_NoneStruct	v	3j	@2	extern PyObject _Py_NoneStruct;
-_Py_NoneStruct	v	ao		extern PyObject _Py_NoneStruct;
-_Py_NoneStruct	v	e8	@15	extern PyObject _Py_NoneStruct;
-_Py_NotImplementedStruct	v	3j	@2	extern PyObject _Py_NotImplementedStruct;
-_Py_NotImplementedStruct	v	ao		extern PyObject _Py_NotImplementedStruct;
-_Py_NotImplementedStruct	v	e8	@15	extern PyObject _Py_NotImplementedStruct;
+_Py_NoneStruct	v	sf	@2	extern PyObject _Py_NoneStruct;
+_Py_NotImplementedStruct	v	sf	@2	extern PyObject _Py_NotImplementedStruct;
 _Py_OPARG	m	f		1
 _Py_OPCODE	m	f		1
-_Py_PACK_FULL_VERSION	m	2o	patchlevel.h@2	5
-_Py_PACK_FULL_VERSION	m	74	patchlevel.h	5
-_Py_PACK_FULL_VERSION	m	e8	patchlevel.h@15	5
-_Py_PACK_VERSION	m	1s	@2	2
-_Py_PACK_VERSION	m	e8	@15	2
-_Py_PARSE_INTPTR	c	3j	@2	"l"
-_Py_PARSE_INTPTR	c	ao		"l"
-_Py_PARSE_INTPTR	c	e8	@15	"l"
-_Py_PARSE_PID	c	3j	@2	"i"
-_Py_PARSE_PID	c	ao		"i"
-_Py_PARSE_PID	c	e8	@15	"i"
-_Py_PARSE_UINTPTR	c	3j	@2	"k"
-_Py_PARSE_UINTPTR	c	ao		"k"
-_Py_PARSE_UINTPTR	c	e8	@15	"k"
-_Py_PATCHLEVEL_H	a	2o	patchlevel.h@2	
-_Py_PATCHLEVEL_H	a	74	patchlevel.h	
-_Py_PATCHLEVEL_H	a	e8	patchlevel.h@15	
-_Py_PYABI_H	a	1s	@2	
-_Py_PYABI_H	a	e8	@15	
+_Py_PACK_FULL_VERSION	m	o0	patchlevel.h@2	5
+_Py_PACK_VERSION	m	g0	@2	2
+_Py_PARSE_INTPTR	c	sf	@2	"l"
+_Py_PARSE_PID	c	sf	@2	"i"
+_Py_PARSE_UINTPTR	c	sf	@2	"k"
+_Py_PATCHLEVEL_H	a	o0	patchlevel.h@2	
+_Py_PYABI_H	a	g0	@2	
 _Py_PackageContext	v	7		extern const char *_Py_PackageContext;
 _Py_PyAtExit	f	1		void (_Py_PyAtExit)(void (*func)(PyObject *), PyObject *);
 _Py_REFCNT	f	2	@2	Py_ssize_t (_Py_REFCNT)(const PyObject *ob);
-_Py_REFCNT	f	2o	@2-13	Py_ssize_t (_Py_REFCNT)(PyObject *ob);
-_Py_REFCNT	f	lc		Py_ssize_t (_Py_REFCNT)(PyObject *ob);
-_Py_REFCOUNT_H	a	2o	@2	
-_Py_REFCOUNT_H	a	74		
-_Py_REFCOUNT_H	a	e8	@15	
+_Py_REFCNT	f	o0	@2-13	Py_ssize_t (_Py_REFCNT)(PyObject *ob);
+_Py_REFCOUNT_H	a	o0	@2	
 _Py_REF_MAYBE_WEAKREF	c	ow		1
 _Py_REF_MERGED	c	ow		3
 _Py_REF_QUEUED	c	ow		2
@@ -10616,9 +5776,7 @@ _Py_REF_SHARED	m	ow		2
 _Py_REF_SHARED_FLAG_MASK	c	ow		3
 _Py_REF_SHARED_INIT	c	ow		0
 _Py_REF_SHARED_SHIFT	c	ow		2
-_Py_RVALUE	m	3g	@2	1
-_Py_RVALUE	m	ao		1
-_Py_RVALUE	m	e8	@15	1
+_Py_RVALUE	m	sc	@2	1
 _Py_ReachedRecursionLimitWithMargin	f	80		int (_Py_ReachedRecursionLimitWithMargin)(PyThreadState *tstate, int margin_count);
 _Py_RestoreSignals	f	f		void (_Py_RestoreSignals)(void);
 _Py_ResurrectReference	f	s0		void (_Py_ResurrectReference)(PyObject *op);
@@ -10630,63 +5788,34 @@ _Py_SET_EDOM_FOR_NAN	m	3	@2	1
 _Py_SET_OPCODE	m	c		2
 _Py_SET_REFCNT	f	3	@2	void (_Py_SET_REFCNT)(PyObject *ob, Py_ssize_t refcnt);
 _Py_SET_SIZE	f	3	@2	void (_Py_SET_SIZE)(PyVarObject *ob, Py_ssize_t size);
-_Py_SET_SIZE_impl	f	1s	@2	void (_Py_SET_SIZE_impl)(PyVarObject *ob, Py_ssize_t size);
-_Py_SET_SIZE_impl	f	e8		void (_Py_SET_SIZE_impl)(PyVarObject *ob, Py_ssize_t size);
+_Py_SET_SIZE_impl	f	g0	@2	void (_Py_SET_SIZE_impl)(PyVarObject *ob, Py_ssize_t size);
 _Py_SET_TYPE	f	3	@2	void (_Py_SET_TYPE)(PyObject *ob, PyTypeObject *type);
-_Py_SIZE_ROUND_DOWN	m	3j	@2	2
-_Py_SIZE_ROUND_DOWN	m	ao		2
-_Py_SIZE_ROUND_DOWN	m	e8	@15	2
-_Py_SIZE_ROUND_UP	m	3j	@2	2
-_Py_SIZE_ROUND_UP	m	ao		2
-_Py_SIZE_ROUND_UP	m	e8	@15	2
-_Py_SIZE_impl	f	1s	@2	Py_ssize_t (_Py_SIZE_impl)(PyObject *ob);
-_Py_SIZE_impl	f	e8		Py_ssize_t (_Py_SIZE_impl)(PyObject *ob);
-_Py_SLOT_COMPAT_VALUE	m	1s	@2	2
-_Py_SLOT_COMPAT_VALUE	m	e8	@15	2
-_Py_STACK_GROWS_DOWN	c	2o	pyconfig.h@2	1
-_Py_STACK_GROWS_DOWN	c	74	pyconfig.h	1
-_Py_STACK_GROWS_DOWN	c	e8	pyconfig.h@15	1
-_Py_STATICALLY_ALLOCATED_FLAG	c	2o	@2	4
-_Py_STATICALLY_ALLOCATED_FLAG	c	74		4
-_Py_STATICALLY_ALLOCATED_FLAG	c	e8	@15	4
-_Py_STATIC_CAST	m	3g	@2	2
-_Py_STATIC_CAST	m	ao		2
-_Py_STATIC_CAST	m	e8	@15	2
-_Py_STATIC_FLAG_BITS	c	2o	@2	5L
-_Py_STATIC_FLAG_BITS	c	lc		5L
-_Py_STATIC_IMMORTAL_INITIAL_REFCNT	c	2o	@2	1407378104778752L
-_Py_STATIC_IMMORTAL_INITIAL_REFCNT	c	lc		1407378104778752L
+_Py_SIZE_ROUND_DOWN	m	sf	@2	2
+_Py_SIZE_ROUND_UP	m	sf	@2	2
+_Py_SIZE_impl	f	g0	@2	Py_ssize_t (_Py_SIZE_impl)(PyObject *ob);
+_Py_SLOT_COMPAT_VALUE	m	g0	@2	2
+_Py_STACK_GROWS_DOWN	c	o0	pyconfig.h@2	1
+_Py_STATICALLY_ALLOCATED_FLAG	c	o0	@2	4
+_Py_STATIC_CAST	m	sc	@2	2
+_Py_STATIC_FLAG_BITS	c	o0	@2	5L
+_Py_STATIC_IMMORTAL_INITIAL_REFCNT	c	o0	@2	1407378104778752L
 _Py_SetLocaleFromEnv	f	f		char *(_Py_SetLocaleFromEnv)(int category);
 _Py_SetProgramFullPath	f	f		void (_Py_SetProgramFullPath)(const wchar_t *);
-_Py_SetRefcnt	f	34	@2	void (_Py_SetRefcnt)(PyObject *ob, Py_ssize_t refcnt);
-_Py_SetRefcnt	f	ao		void (_Py_SetRefcnt)(PyObject *ob, Py_ssize_t refcnt);
-_Py_SetRefcnt	f	e8	@15	void (_Py_SetRefcnt)(PyObject *ob, Py_ssize_t refcnt);
+_Py_SetRefcnt	f	s0	@2	void (_Py_SetRefcnt)(PyObject *ob, Py_ssize_t refcnt);
 _Py_SourceAsString	f	f		const char *(_Py_SourceAsString)(PyObject *cmd, const char *funcname, const char *what, PyCompilerFlags *cf, PyObject **cmd_copy);
 _Py_SwappedOp	v	f		extern int _Py_SwappedOp[];
 _Py_SymtableStringObjectFlags	f	1		struct symtable *(_Py_SymtableStringObjectFlags)(const char *str, PyObject *filename, int start, PyCompilerFlags *flags);
 _Py_TPFLAGS_HAVE_VECTORCALL	c	sf		2048UL
-_Py_TPFLAGS_MATCH_SELF	c	3i	@2	4194304UL
-_Py_TPFLAGS_MATCH_SELF	c	ao		4194304UL
-_Py_TPFLAGS_MATCH_SELF	c	e8	@15	4194304UL
+_Py_TPFLAGS_MATCH_SELF	c	se	@2	4194304UL
 _Py_TPFLAGS_STATIC_BUILTIN	c	s8		2
-_Py_TYPE	f	74		PyTypeObject *(_Py_TYPE)(PyObject *ob);
-_Py_TYPE	f	w	@2-13	PyTypeObject *(_Py_TYPE)(PyObject *ob);
-_Py_TYPEOF	m	3c	@2	1
-_Py_TYPEOF	m	ao		1
-_Py_TYPEOF	m	e8	@15	1
-_Py_TYPE_impl	f	1s	@2	PyTypeObject *(_Py_TYPE_impl)(PyObject *ob);
-_Py_TYPE_impl	f	e8		PyTypeObject *(_Py_TYPE_impl)(PyObject *ob);
-_Py_T_NONE	c	3c	@2	20
-_Py_T_NONE	c	ao		20
-_Py_T_NONE	c	e8	@15	20
-_Py_T_OBJECT	c	3c	@2	6
-_Py_T_OBJECT	c	ao		6
-_Py_T_OBJECT	c	e8	@15	6
+_Py_TYPE	f	80	@2-13	PyTypeObject *(_Py_TYPE)(PyObject *ob);
+_Py_TYPEOF	m	s8	@2	1
+_Py_TYPE_impl	f	g0	@2	PyTypeObject *(_Py_TYPE_impl)(PyObject *ob);
+_Py_T_NONE	c	s8	@2	20
+_Py_T_OBJECT	c	s8	@2	6
 _Py_ThreadId	f	ow		uintptr_t (_Py_ThreadId)(void);
 _Py_TrueStruct	v	3	@2	extern struct _longobject _Py_TrueStruct;
-_Py_TrueStruct	v	3g	@2	extern PyLongObject _Py_TrueStruct;
-_Py_TrueStruct	v	ao		extern PyLongObject _Py_TrueStruct;
-_Py_TrueStruct	v	e8	@15	extern PyLongObject _Py_TrueStruct;
+_Py_TrueStruct	v	sc	@2	extern PyLongObject _Py_TrueStruct;
 _Py_UNLOCKED	c	s0		0
 _Py_UNOWNED_TID	c	ow		0
 _Py_USE_GCC_BUILTIN_ATOMICS	c	s0		1
@@ -10694,25 +5823,14 @@ _Py_UniversalNewlineFgetsWithSize	f	c		char *(_Py_UniversalNewlineFgetsWithSize)
 _Py_VaBuildStack	f	f		PyObject **(_Py_VaBuildStack)(PyObject **small_stack, Py_ssize_t small_stack_len, const char *format, __builtin_va_list va, Py_ssize_t *p_nargs);
 _Py_VaBuildStack_SizeT	f	f		PyObject **(_Py_VaBuildStack_SizeT)(PyObject **small_stack, Py_ssize_t small_stack_len, const char *format, __builtin_va_list va, Py_ssize_t *p_nargs);
 _Py_VaBuildValue_SizeT	f	f		PyObject *(_Py_VaBuildValue_SizeT)(const char *, __builtin_va_list);
-_Py_WITH_FRAME_POINTERS	c	1s	pyconfig.h@2	1
-_Py_WITH_FRAME_POINTERS	c	e8	pyconfig.h@15	1
-_Py_WRITE_RESTRICTED	c	3c	@2	4
-_Py_WRITE_RESTRICTED	c	ao		4
-_Py_WRITE_RESTRICTED	c	e8	@15	4
+_Py_WITH_FRAME_POINTERS	c	g0	pyconfig.h@2	1
+_Py_WRITE_RESTRICTED	c	s8	@2	4
 _Py_XDECREF	f	3	@2	void (_Py_XDECREF)(PyObject *op);
 _Py_XINCREF	f	3	@2	void (_Py_XINCREF)(PyObject *op);
-_Py_XNewRef	f	3i	@2	PyObject *(_Py_XNewRef)(PyObject *obj);
-_Py_XNewRef	f	ao		PyObject *(_Py_XNewRef)(PyObject *obj);
-_Py_XNewRef	f	e8	@15	PyObject *(_Py_XNewRef)(PyObject *obj);
-_Py_XSTRINGIFY	m	3j	@2	1
-_Py_XSTRINGIFY	m	ao		1
-_Py_XSTRINGIFY	m	e8	@15	1
-_Py__has_attribute	m	34	@2	1
-_Py__has_attribute	m	ao		1
-_Py__has_attribute	m	e8	@15	1
-_Py__has_builtin	m	3j	@2	1
-_Py__has_builtin	m	ao		1
-_Py__has_builtin	m	e8	@15	1
+_Py_XNewRef	f	se	@2	PyObject *(_Py_XNewRef)(PyObject *obj);
+_Py_XSTRINGIFY	m	sf	@2	1
+_Py__has_attribute	m	s0	@2	1
+_Py__has_builtin	m	sf	@2	1
 _Py_abspath	f	3		int (_Py_abspath)(const wchar_t *path, wchar_t **abspath_p);
 _Py_add_one_to_index_C	f	f		void (_Py_add_one_to_index_C)(int nd, Py_ssize_t *index, const Py_ssize_t *shape);
 _Py_add_one_to_index_F	f	f		void (_Py_add_one_to_index_F)(int nd, Py_ssize_t *index, const Py_ssize_t *shape);
@@ -10886,16 +6004,14 @@ _Py_fopen	f	1		FILE *(_Py_fopen)(const char *pathname, const char *mode);
 _Py_fopen_obj	f	sf		FILE *(_Py_fopen_obj)(PyObject *path, const char *mode);
 _Py_fstat	f	3		int (_Py_fstat)(int fd, struct stat *status);
 _Py_fstat_noraise	f	3		int (_Py_fstat_noraise)(int fd, struct stat *status);
-_Py_funcptr_t	t	1s	@2	typedef void (*_Py_funcptr_t)(void);
-_Py_funcptr_t	t	e8	@15	typedef void (*_Py_funcptr_t)(void);
+_Py_funcptr_t	t	g0	@2	typedef void (*_Py_funcptr_t)(void);
 _Py_get_387controlword	f	3		unsigned short (_Py_get_387controlword)(void);
 _Py_get_blocking	f	3		int (_Py_get_blocking)(int fd);
 _Py_get_inheritable	f	3		int (_Py_get_inheritable)(int fd);
 _Py_gitidentifier	f	f		const char *(_Py_gitidentifier)(void);
 _Py_gitversion	f	f		const char *(_Py_gitversion)(void);
 _Py_isabs	f	3		int (_Py_isabs)(const wchar_t *path);
-_Py_iteritemfunc	t	1s	@2	typedef _PyObjectIndexPair (*_Py_iteritemfunc)(PyObject *, Py_ssize_t);
-_Py_iteritemfunc	t	e8	@15	typedef _PyObjectIndexPair (*_Py_iteritemfunc)(PyObject *, Py_ssize_t);
+_Py_iteritemfunc	t	g0	@2	typedef _PyObjectIndexPair (*_Py_iteritemfunc)(PyObject *, Py_ssize_t);
 _Py_mod_LAST_SLOT	c	7		2
 _Py_mod_LAST_SLOT	c	8		3
 _Py_mod_LAST_SLOT	c	c0		4
@@ -10907,18 +6023,14 @@ _Py_set_387controlword	f	3		void (_Py_set_387controlword)(unsigned short);
 _Py_set_blocking	f	3		int (_Py_set_blocking)(int fd, int blocking);
 _Py_set_inheritable	f	3		int (_Py_set_inheritable)(int fd, int inheritable, int *atomic_flag_works);
 _Py_set_inheritable_async_safe	f	3		int (_Py_set_inheritable_async_safe)(int fd, int inheritable, int *atomic_flag_works);
-_Py_slot_COUNT	c	1s	@2	111
-_Py_slot_COUNT	c	e8	@15	111
+_Py_slot_COUNT	c	g0	@2	111
 _Py_stat	f	3		int (_Py_stat)(PyObject *path, struct stat *status);
 _Py_stat_struct	a	3		stat
 _Py_static_string	m	sf		2
 _Py_static_string_init	m	sf		1
 _Py_string_to_number_with_underscores	f	f		PyObject *(_Py_string_to_number_with_underscores)(const char *str, Py_ssize_t len, const char *what, PyObject *obj, void *arg, PyObject *(*innerfunc)(const char *, Py_ssize_t, void *));
-_Py_thread_local	a	1s	@2	_Thread_local
-_Py_thread_local	a	e8	@15	_Thread_local
-_Py_tss_t	s	3j	@7	struct _Py_tss_t { int _is_initialized; pthread_key_t _key; };
-_Py_tss_t	s	ao		struct _Py_tss_t { int _is_initialized; pthread_key_t _key; };
-_Py_tss_t	s	e8	@15	struct _Py_tss_t { int _is_initialized; pthread_key_t _key; };
+_Py_thread_local	a	g0	@2	_Thread_local
+_Py_tss_t	s	sf	@7	struct _Py_tss_t { int _is_initialized; pthread_key_t _key; };
 _Py_wfopen	f	3		FILE *(_Py_wfopen)(const wchar_t *path, const wchar_t *mode);
 _Py_wgetcwd	f	3		wchar_t *(_Py_wgetcwd)(wchar_t *buf, size_t buflen);
 _Py_wreadlink	f	3		int (_Py_wreadlink)(const wchar_t *path, wchar_t *buf, size_t buflen);
@@ -10926,48 +6038,20 @@ _Py_wrealpath	f	3		wchar_t *(_Py_wrealpath)(const wchar_t *path, wchar_t *resolv
 _Py_write	f	3		Py_ssize_t (_Py_write)(int fd, const void *buf, size_t count);
 _Py_write_noraise	f	3		Py_ssize_t (_Py_write_noraise)(int fd, const void *buf, size_t count);
 _SIZEOF_PYTIME_T	c	c		8
-_TANDEM_SOURCE	c	3j	pyconfig.h@2	1
-_TANDEM_SOURCE	c	ao	pyconfig.h	1
-_TANDEM_SOURCE	c	e8	pyconfig.h@15	1
-__BSD_VISIBLE	c	3j	pyconfig.h@2	1
-__BSD_VISIBLE	c	ao	pyconfig.h	1
-__BSD_VISIBLE	c	e8	pyconfig.h@15	1
-__EXTENSIONS__	c	3j	pyconfig.h@2	1
-__EXTENSIONS__	c	ao	pyconfig.h	1
-__EXTENSIONS__	c	e8	pyconfig.h@15	1
-__PIE__	c	3j	pyconfig.h,patchlevel.h@2	2
-__PIE__	c	ao	pyconfig.h,patchlevel.h	2
-__PIE__	c	e8	pyconfig.h,patchlevel.h@15	2
-__STDC_WANT_IEC_60559_ATTRIBS_EXT__	c	3c	pyconfig.h@2	1
-__STDC_WANT_IEC_60559_ATTRIBS_EXT__	c	ao	pyconfig.h	1
-__STDC_WANT_IEC_60559_ATTRIBS_EXT__	c	e8	pyconfig.h@15	1
-__STDC_WANT_IEC_60559_BFP_EXT__	c	3c	pyconfig.h@2	1
-__STDC_WANT_IEC_60559_BFP_EXT__	c	ao	pyconfig.h	1
-__STDC_WANT_IEC_60559_BFP_EXT__	c	e8	pyconfig.h@15	1
-__STDC_WANT_IEC_60559_DFP_EXT__	c	3c	pyconfig.h@2	1
-__STDC_WANT_IEC_60559_DFP_EXT__	c	ao	pyconfig.h	1
-__STDC_WANT_IEC_60559_DFP_EXT__	c	e8	pyconfig.h@15	1
-__STDC_WANT_IEC_60559_EXT__	c	2o	pyconfig.h@2	1
-__STDC_WANT_IEC_60559_EXT__	c	74	pyconfig.h	1
-__STDC_WANT_IEC_60559_EXT__	c	e8	pyconfig.h@15	1
-__STDC_WANT_IEC_60559_FUNCS_EXT__	c	3c	pyconfig.h@2	1
-__STDC_WANT_IEC_60559_FUNCS_EXT__	c	ao	pyconfig.h	1
-__STDC_WANT_IEC_60559_FUNCS_EXT__	c	e8	pyconfig.h@15	1
-__STDC_WANT_IEC_60559_TYPES_EXT__	c	3c	pyconfig.h@2	1
-__STDC_WANT_IEC_60559_TYPES_EXT__	c	ao	pyconfig.h	1
-__STDC_WANT_IEC_60559_TYPES_EXT__	c	e8	pyconfig.h@15	1
-__STDC_WANT_LIB_EXT2__	c	3c	pyconfig.h@2	1
-__STDC_WANT_LIB_EXT2__	c	ao	pyconfig.h	1
-__STDC_WANT_LIB_EXT2__	c	e8	pyconfig.h@15	1
-__STDC_WANT_MATH_SPEC_FUNCS__	c	3c	pyconfig.h@2	1
-__STDC_WANT_MATH_SPEC_FUNCS__	c	ao	pyconfig.h	1
-__STDC_WANT_MATH_SPEC_FUNCS__	c	e8	pyconfig.h@15	1
-__USE_FILE_OFFSET64	c	3j	@2	1
-__USE_FILE_OFFSET64	c	ao		1
-__USE_FILE_OFFSET64	c	e8	@15	1
-__pie__	c	3j	pyconfig.h,patchlevel.h@2	2
-__pie__	c	ao	pyconfig.h,patchlevel.h	2
-__pie__	c	e8	pyconfig.h,patchlevel.h@15	2
+_TANDEM_SOURCE	c	sf	pyconfig.h@2	1
+__BSD_VISIBLE	c	sf	pyconfig.h@2	1
+__EXTENSIONS__	c	sf	pyconfig.h@2	1
+__PIE__	c	sf	pyconfig.h,patchlevel.h@2	2
+__STDC_WANT_IEC_60559_ATTRIBS_EXT__	c	s8	pyconfig.h@2	1
+__STDC_WANT_IEC_60559_BFP_EXT__	c	s8	pyconfig.h@2	1
+__STDC_WANT_IEC_60559_DFP_EXT__	c	s8	pyconfig.h@2	1
+__STDC_WANT_IEC_60559_EXT__	c	o0	pyconfig.h@2	1
+__STDC_WANT_IEC_60559_FUNCS_EXT__	c	s8	pyconfig.h@2	1
+__STDC_WANT_IEC_60559_TYPES_EXT__	c	s8	pyconfig.h@2	1
+__STDC_WANT_LIB_EXT2__	c	s8	pyconfig.h@2	1
+__STDC_WANT_MATH_SPEC_FUNCS__	c	s8	pyconfig.h@2	1
+__USE_FILE_OFFSET64	c	sf	@2	1
+__pie__	c	sf	pyconfig.h,patchlevel.h@2	2
 _addr_pair	s	1		struct _addr_pair { int ap_lower; int ap_upper; };
 _cframe	s	2		struct _cframe { int use_tracing; struct _cframe *previous; };
 _err_stackitem	s	3		struct _err_stackitem { PyObject *exc_type; PyObject *exc_value; PyObject *exc_traceback; struct _err_stackitem *previous_item; };
@@ -10984,15 +6068,13 @@ _heaptypeobject	s	4c		struct _heaptypeobject { PyTypeObject ht_type; PyAsyncMeth
 _heaptypeobject	s	lc		struct _heaptypeobject { PyTypeObject ht_type; PyAsyncMethods as_async; PyNumberMethods as_number; PyMappingMethods as_mapping; PySequenceMethods as_sequence; PyBufferProcs as_buffer; PyObject *ht_name; PyObject *ht_slots; PyObject *ht_qualname; struct _dictkeysobject *ht_cached_keys; PyObject *ht_module; char *_ht_tpname; void *ht_token; struct _specialization_cache _spec_cache; Py_ssize_t unique_id; };
 _inittab	s	sf		struct _inittab { const char *name; PyObject *(*initfunc)(void); };
 _line_offsets	s	se		struct _line_offsets { int ar_start; int ar_end; int ar_line; struct _opaque opaque; };
-_longobject	s	3c	@2	struct _longobject { PyObject ob_base; _PyLongValue long_value; };
 _longobject	s	7	@2	struct _longobject { PyVarObject ob_base; digit ob_digit[1]; };
-_longobject	s	ao		struct _longobject { PyObject ob_base; _PyLongValue long_value; };
-_longobject	s	e8	@15	struct _longobject { PyObject ob_base; _PyLongValue long_value; };
+_longobject	s	s8	@2	struct _longobject { PyObject ob_base; _PyLongValue long_value; };
 _object	s	1s	@2	struct _object { union { int64_t ob_refcnt_full; struct { uint32_t ob_refcnt; uint16_t ob_overflow; uint16_t ob_flags; }; char _aligner __attribute__((aligned(4))); }; PyTypeObject *ob_type; };
-_object	s	3k		struct _object { uintptr_t ob_tid; uint16_t _padding; PyMutex ob_mutex; uint8_t ob_gc_bits; uint32_t ob_ref_local; Py_ssize_t ob_ref_shared; PyTypeObject *ob_type; };
+_object	s	3k	@2	struct _object { uintptr_t ob_tid; uint16_t _padding; PyMutex ob_mutex; uint8_t ob_gc_bits; uint32_t ob_ref_local; Py_ssize_t ob_ref_shared; PyTypeObject *ob_type; };
 _object	s	7	@2	struct _object { Py_ssize_t ob_refcnt; PyTypeObject *ob_type; };
-_object	s	74		struct _object { uintptr_t ob_tid; uint16_t ob_flags; PyMutex ob_mutex; uint8_t ob_gc_bits; uint32_t ob_ref_local; Py_ssize_t ob_ref_shared; PyTypeObject *ob_type; };
-_object	s	e8	@15	struct _object { uintptr_t ob_tid __attribute__((aligned(8))); uint16_t ob_flags; PyMutex ob_mutex; uint8_t ob_gc_bits; uint32_t ob_ref_local; Py_ssize_t ob_ref_shared; PyTypeObject *ob_type; };
+_object	s	74	@2	struct _object { uintptr_t ob_tid; uint16_t ob_flags; PyMutex ob_mutex; uint8_t ob_gc_bits; uint32_t ob_ref_local; Py_ssize_t ob_ref_shared; PyTypeObject *ob_type; };
+_object	s	e8	@2	struct _object { uintptr_t ob_tid __attribute__((aligned(8))); uint16_t ob_flags; PyMutex ob_mutex; uint8_t ob_gc_bits; uint32_t ob_ref_local; Py_ssize_t ob_ref_shared; PyTypeObject *ob_type; };
 _object	s	o	@2	struct _object { union { Py_ssize_t ob_refcnt; uint32_t ob_refcnt_split[2]; }; PyTypeObject *ob_type; };
 _object	s	w	@2	struct _object { union { int64_t ob_refcnt_full; struct { uint32_t ob_refcnt; uint16_t ob_overflow; uint16_t ob_flags; }; }; PyTypeObject *ob_type; };
 _opaque	s	2		struct _opaque { int computed_line; const char *lo_next; const char *limit; };
@@ -11007,141 +6089,71 @@ _stack_chunk	s	sc		struct _stack_chunk { struct _stack_chunk *previous; size_t s
 _traceback	s	3		struct _traceback { PyObject ob_base; struct _traceback *tb_next; PyFrameObject *tb_frame; int tb_lasti; int tb_lineno; };
 _traceback	s	sc		struct _traceback { PyObject ob_base; PyTracebackObject *tb_next; PyFrameObject *tb_frame; int tb_lasti; int tb_lineno; };
 _ts	s	1	@2	struct _ts { struct _ts *prev; struct _ts *next; PyInterpreterState *interp; PyFrameObject *frame; int recursion_depth; char overflowed; char recursion_critical; int stackcheck_counter; int tracing; int use_tracing; Py_tracefunc c_profilefunc; Py_tracefunc c_tracefunc; PyObject *c_profileobj; PyObject *c_traceobj; PyObject *curexc_type; PyObject *curexc_value; PyObject *curexc_traceback; _PyErr_StackItem exc_state; _PyErr_StackItem *exc_info; PyObject *dict; int gilstate_counter; PyObject *async_exc; unsigned long thread_id; int trash_delete_nesting; PyObject *trash_delete_later; void (*on_delete)(void *); void *on_delete_data; int coroutine_origin_tracking_depth; PyObject *async_gen_firstiter; PyObject *async_gen_finalizer; PyObject *context; uint64_t context_ver; uint64_t id; };
-_ts	s	1s	@2	struct _ts { PyThreadState *prev; PyThreadState *next; PyInterpreterState *interp; uintptr_t eval_breaker; struct { unsigned int initialized:1; unsigned int bound:1; unsigned int unbound:1; unsigned int bound_gilstate:1; unsigned int active:1; unsigned int finalizing:1; unsigned int cleared:1; unsigned int finalized:1; unsigned int:24; } _status; int holds_gil; int gil_requested; int _whence; int state; int py_recursion_remaining; int py_recursion_limit; int recursion_headroom; int tracing; int what_event; struct _PyInterpreterFrame *current_frame; struct _PyInterpreterFrame *base_frame; struct _PyInterpreterFrame *last_profiled_frame; uintptr_t last_profiled_frame_seq; Py_tracefunc c_profilefunc; Py_tracefunc c_tracefunc; PyObject *c_profileobj; PyObject *c_traceobj; PyObject *current_exception; _PyErr_StackItem *exc_info; PyObject *dict; int gilstate_counter; PyObject *async_exc; unsigned long thread_id; unsigned long native_thread_id; PyObject *delete_later; uintptr_t critical_section; int coroutine_origin_tracking_depth; PyObject *async_gen_firstiter; PyObject *async_gen_finalizer; PyObject *context; uint64_t context_ver; uint64_t id; _PyStackChunk *datastack_chunk; PyObject **datastack_top; PyObject **datastack_limit; _PyStackChunk *datastack_cached_chunk; _PyErr_StackItem exc_state; PyObject *current_executor; struct _PyExitData *jit_exit; uint64_t dict_global_version; PyObject *threading_local_key; PyObject *threading_local_sentinel; _PyRemoteDebuggerSupport remote_debugger_support; struct { Py_ssize_t counter; int delete_on_release; PyInterpreterGuard *owned_guard; } ensure; };
 _ts	s	2	@2	struct _ts { struct _ts *prev; struct _ts *next; PyInterpreterState *interp; PyFrameObject *frame; int recursion_depth; int recursion_headroom; int stackcheck_counter; int tracing; CFrame *cframe; Py_tracefunc c_profilefunc; Py_tracefunc c_tracefunc; PyObject *c_profileobj; PyObject *c_traceobj; PyObject *curexc_type; PyObject *curexc_value; PyObject *curexc_traceback; _PyErr_StackItem exc_state; _PyErr_StackItem *exc_info; PyObject *dict; int gilstate_counter; PyObject *async_exc; unsigned long thread_id; int trash_delete_nesting; PyObject *trash_delete_later; void (*on_delete)(void *); void *on_delete_data; int coroutine_origin_tracking_depth; PyObject *async_gen_firstiter; PyObject *async_gen_finalizer; PyObject *context; uint64_t context_ver; uint64_t id; CFrame root_cframe; };
-_ts	s	3k		struct _ts { PyThreadState *prev; PyThreadState *next; PyInterpreterState *interp; uintptr_t eval_breaker; struct { unsigned int initialized:1; unsigned int bound:1; unsigned int unbound:1; unsigned int bound_gilstate:1; unsigned int active:1; unsigned int holds_gil:1; unsigned int finalizing:1; unsigned int cleared:1; unsigned int finalized:1; unsigned int:23; } _status; int _whence; int state; int py_recursion_remaining; int py_recursion_limit; int c_recursion_remaining; int recursion_headroom; int tracing; int what_event; struct _PyInterpreterFrame *current_frame; Py_tracefunc c_profilefunc; Py_tracefunc c_tracefunc; PyObject *c_profileobj; PyObject *c_traceobj; PyObject *current_exception; _PyErr_StackItem *exc_info; PyObject *dict; int gilstate_counter; PyObject *async_exc; unsigned long thread_id; unsigned long native_thread_id; PyObject *delete_later; uintptr_t critical_section; int coroutine_origin_tracking_depth; PyObject *async_gen_firstiter; PyObject *async_gen_finalizer; PyObject *context; uint64_t context_ver; uint64_t id; _PyStackChunk *datastack_chunk; PyObject **datastack_top; PyObject **datastack_limit; _PyErr_StackItem exc_state; PyObject *previous_executor; uint64_t dict_global_version; PyObject *threading_local_key; PyObject *threading_local_sentinel; _PyStackChunk *datastack_cached_chunk; };
 _ts	s	4	@2	struct _ts { PyThreadState *prev; PyThreadState *next; PyInterpreterState *interp; int _initialized; int _static; int recursion_remaining; int recursion_limit; int recursion_headroom; int tracing; int tracing_what; _PyCFrame *cframe; Py_tracefunc c_profilefunc; Py_tracefunc c_tracefunc; PyObject *c_profileobj; PyObject *c_traceobj; PyObject *curexc_type; PyObject *curexc_value; PyObject *curexc_traceback; _PyErr_StackItem *exc_info; PyObject *dict; int gilstate_counter; PyObject *async_exc; unsigned long thread_id; unsigned long native_thread_id; int trash_delete_nesting; PyObject *trash_delete_later; void (*on_delete)(void *); void *on_delete_data; int coroutine_origin_tracking_depth; PyObject *async_gen_firstiter; PyObject *async_gen_finalizer; PyObject *context; uint64_t context_ver; uint64_t id; PyTraceInfo trace_info; _PyStackChunk *datastack_chunk; PyObject **datastack_top; PyObject **datastack_limit; _PyErr_StackItem exc_state; _PyCFrame root_cframe; };
-_ts	s	74		struct _ts { PyThreadState *prev; PyThreadState *next; PyInterpreterState *interp; uintptr_t eval_breaker; struct { unsigned int initialized:1; unsigned int bound:1; unsigned int unbound:1; unsigned int bound_gilstate:1; unsigned int active:1; unsigned int finalizing:1; unsigned int cleared:1; unsigned int finalized:1; unsigned int:24; } _status; int holds_gil; int _whence; int state; int py_recursion_remaining; int py_recursion_limit; int recursion_headroom; int tracing; int what_event; struct _PyInterpreterFrame *current_frame; Py_tracefunc c_profilefunc; Py_tracefunc c_tracefunc; PyObject *c_profileobj; PyObject *c_traceobj; PyObject *current_exception; _PyErr_StackItem *exc_info; PyObject *dict; int gilstate_counter; PyObject *async_exc; unsigned long thread_id; unsigned long native_thread_id; PyObject *delete_later; uintptr_t critical_section; int coroutine_origin_tracking_depth; PyObject *async_gen_firstiter; PyObject *async_gen_finalizer; PyObject *context; uint64_t context_ver; uint64_t id; _PyStackChunk *datastack_chunk; PyObject **datastack_top; PyObject **datastack_limit; _PyErr_StackItem exc_state; PyObject *current_executor; uint64_t dict_global_version; PyObject *threading_local_key; PyObject *threading_local_sentinel; _PyRemoteDebuggerSupport remote_debugger_support; _PyStackChunk *datastack_cached_chunk; };
+_ts	s	40	@2	struct _ts { PyThreadState *prev; PyThreadState *next; PyInterpreterState *interp; uintptr_t eval_breaker; struct { unsigned int initialized:1; unsigned int bound:1; unsigned int unbound:1; unsigned int bound_gilstate:1; unsigned int active:1; unsigned int holds_gil:1; unsigned int finalizing:1; unsigned int cleared:1; unsigned int finalized:1; unsigned int:23; } _status; int _whence; int state; int py_recursion_remaining; int py_recursion_limit; int c_recursion_remaining; int recursion_headroom; int tracing; int what_event; struct _PyInterpreterFrame *current_frame; Py_tracefunc c_profilefunc; Py_tracefunc c_tracefunc; PyObject *c_profileobj; PyObject *c_traceobj; PyObject *current_exception; _PyErr_StackItem *exc_info; PyObject *dict; int gilstate_counter; PyObject *async_exc; unsigned long thread_id; unsigned long native_thread_id; PyObject *delete_later; uintptr_t critical_section; int coroutine_origin_tracking_depth; PyObject *async_gen_firstiter; PyObject *async_gen_finalizer; PyObject *context; uint64_t context_ver; uint64_t id; _PyStackChunk *datastack_chunk; PyObject **datastack_top; PyObject **datastack_limit; _PyErr_StackItem exc_state; PyObject *previous_executor; uint64_t dict_global_version; PyObject *threading_local_key; PyObject *threading_local_sentinel; _PyStackChunk *datastack_cached_chunk; };
 _ts	s	8	@2	struct _ts { PyThreadState *prev; PyThreadState *next; PyInterpreterState *interp; struct { unsigned int initialized:1; unsigned int bound:1; unsigned int unbound:1; unsigned int bound_gilstate:1; unsigned int active:1; unsigned int finalizing:1; unsigned int cleared:1; unsigned int finalized:1; unsigned int:24; } _status; int py_recursion_remaining; int py_recursion_limit; int c_recursion_remaining; int recursion_headroom; int tracing; int what_event; _PyCFrame *cframe; Py_tracefunc c_profilefunc; Py_tracefunc c_tracefunc; PyObject *c_profileobj; PyObject *c_traceobj; PyObject *current_exception; _PyErr_StackItem *exc_info; PyObject *dict; int gilstate_counter; PyObject *async_exc; unsigned long thread_id; unsigned long native_thread_id; struct _py_trashcan trash; void (*on_delete)(void *); void *on_delete_data; int coroutine_origin_tracking_depth; PyObject *async_gen_firstiter; PyObject *async_gen_finalizer; PyObject *context; uint64_t context_ver; uint64_t id; _PyStackChunk *datastack_chunk; PyObject **datastack_top; PyObject **datastack_limit; _PyErr_StackItem exc_state; _PyCFrame root_cframe; };
-_ts	s	e8	@15	struct _ts { PyThreadState *prev; PyThreadState *next; PyInterpreterState *interp; uintptr_t eval_breaker; struct { unsigned int initialized:1; unsigned int bound:1; unsigned int unbound:1; unsigned int bound_gilstate:1; unsigned int active:1; unsigned int finalizing:1; unsigned int cleared:1; unsigned int finalized:1; unsigned int:24; } _status; int holds_gil; int gil_requested; int _whence; int state; int py_recursion_remaining; int py_recursion_limit; int recursion_headroom; int tracing; int what_event; struct _PyInterpreterFrame *current_frame; struct _PyInterpreterFrame *base_frame; struct _PyInterpreterFrame *last_profiled_frame; uintptr_t last_profiled_frame_seq; Py_tracefunc c_profilefunc; Py_tracefunc c_tracefunc; PyObject *c_profileobj; PyObject *c_traceobj; PyObject *current_exception; _PyErr_StackItem *exc_info; PyObject *dict; int gilstate_counter; PyObject *async_exc; unsigned long thread_id; unsigned long native_thread_id; PyObject *delete_later; uintptr_t critical_section; int coroutine_origin_tracking_depth; PyObject *async_gen_firstiter; PyObject *async_gen_finalizer; PyObject *context; uint64_t context_ver; uint64_t id; _PyStackChunk *datastack_chunk; PyObject **datastack_top; PyObject **datastack_limit; _PyStackChunk *datastack_cached_chunk; _PyErr_StackItem exc_state; PyObject *current_executor; struct _PyExitData *jit_exit; uint64_t dict_global_version; PyObject *threading_local_key; PyObject *threading_local_sentinel; _PyRemoteDebuggerSupport remote_debugger_support; struct { Py_ssize_t counter; int delete_on_release; PyInterpreterGuard *owned_guard; } ensure; };
-_ts	s	g	@2	struct _ts { PyThreadState *prev; PyThreadState *next; PyInterpreterState *interp; uintptr_t eval_breaker; struct { unsigned int initialized:1; unsigned int bound:1; unsigned int unbound:1; unsigned int bound_gilstate:1; unsigned int active:1; unsigned int holds_gil:1; unsigned int finalizing:1; unsigned int cleared:1; unsigned int finalized:1; unsigned int:23; } _status; int _whence; int state; int py_recursion_remaining; int py_recursion_limit; int c_recursion_remaining; int recursion_headroom; int tracing; int what_event; struct _PyInterpreterFrame *current_frame; Py_tracefunc c_profilefunc; Py_tracefunc c_tracefunc; PyObject *c_profileobj; PyObject *c_traceobj; PyObject *current_exception; _PyErr_StackItem *exc_info; PyObject *dict; int gilstate_counter; PyObject *async_exc; unsigned long thread_id; unsigned long native_thread_id; PyObject *delete_later; uintptr_t critical_section; int coroutine_origin_tracking_depth; PyObject *async_gen_firstiter; PyObject *async_gen_finalizer; PyObject *context; uint64_t context_ver; uint64_t id; _PyStackChunk *datastack_chunk; PyObject **datastack_top; PyObject **datastack_limit; _PyErr_StackItem exc_state; PyObject *previous_executor; uint64_t dict_global_version; PyObject *threading_local_key; PyObject *threading_local_sentinel; _PyStackChunk *datastack_cached_chunk; };
-_ts	s	w	@2	struct _ts { PyThreadState *prev; PyThreadState *next; PyInterpreterState *interp; uintptr_t eval_breaker; struct { unsigned int initialized:1; unsigned int bound:1; unsigned int unbound:1; unsigned int bound_gilstate:1; unsigned int active:1; unsigned int finalizing:1; unsigned int cleared:1; unsigned int finalized:1; unsigned int:24; } _status; int holds_gil; int _whence; int state; int py_recursion_remaining; int py_recursion_limit; int recursion_headroom; int tracing; int what_event; struct _PyInterpreterFrame *current_frame; Py_tracefunc c_profilefunc; Py_tracefunc c_tracefunc; PyObject *c_profileobj; PyObject *c_traceobj; PyObject *current_exception; _PyErr_StackItem *exc_info; PyObject *dict; int gilstate_counter; PyObject *async_exc; unsigned long thread_id; unsigned long native_thread_id; PyObject *delete_later; uintptr_t critical_section; int coroutine_origin_tracking_depth; PyObject *async_gen_firstiter; PyObject *async_gen_finalizer; PyObject *context; uint64_t context_ver; uint64_t id; _PyStackChunk *datastack_chunk; PyObject **datastack_top; PyObject **datastack_limit; _PyErr_StackItem exc_state; PyObject *current_executor; uint64_t dict_global_version; PyObject *threading_local_key; PyObject *threading_local_sentinel; _PyRemoteDebuggerSupport remote_debugger_support; _PyStackChunk *datastack_cached_chunk; };
-_typeobject	s	1c	@2	struct _typeobject { PyVarObject ob_base; const char *tp_name; Py_ssize_t tp_basicsize; Py_ssize_t tp_itemsize; destructor tp_dealloc; Py_ssize_t tp_vectorcall_offset; getattrfunc tp_getattr; setattrfunc tp_setattr; PyAsyncMethods *tp_as_async; reprfunc tp_repr; PyNumberMethods *tp_as_number; PySequenceMethods *tp_as_sequence; PyMappingMethods *tp_as_mapping; hashfunc tp_hash; ternaryfunc tp_call; reprfunc tp_str; getattrofunc tp_getattro; setattrofunc tp_setattro; PyBufferProcs *tp_as_buffer; unsigned long tp_flags; const char *tp_doc; traverseproc tp_traverse; inquiry tp_clear; richcmpfunc tp_richcompare; Py_ssize_t tp_weaklistoffset; getiterfunc tp_iter; iternextfunc tp_iternext; PyMethodDef *tp_methods; PyMemberDef *tp_members; PyGetSetDef *tp_getset; PyTypeObject *tp_base; PyObject *tp_dict; descrgetfunc tp_descr_get; descrsetfunc tp_descr_set; Py_ssize_t tp_dictoffset; initproc tp_init; allocfunc tp_alloc; newfunc tp_new; freefunc tp_free; inquiry tp_is_gc; PyObject *tp_bases; PyObject *tp_mro; PyObject *tp_cache; void *tp_subclasses; PyObject *tp_weaklist; destructor tp_del; unsigned int tp_version_tag; destructor tp_finalize; vectorcallfunc tp_vectorcall; unsigned char tp_watched; uint16_t tp_versions_used; };
-_typeobject	s	1s	@2	struct _typeobject { PyVarObject ob_base; const char *tp_name; Py_ssize_t tp_basicsize; Py_ssize_t tp_itemsize; destructor tp_dealloc; Py_ssize_t tp_vectorcall_offset; getattrfunc tp_getattr; setattrfunc tp_setattr; PyAsyncMethods *tp_as_async; reprfunc tp_repr; PyNumberMethods *tp_as_number; PySequenceMethods *tp_as_sequence; PyMappingMethods *tp_as_mapping; hashfunc tp_hash; ternaryfunc tp_call; reprfunc tp_str; getattrofunc tp_getattro; setattrofunc tp_setattro; PyBufferProcs *tp_as_buffer; unsigned long tp_flags; const char *tp_doc; traverseproc tp_traverse; inquiry tp_clear; richcmpfunc tp_richcompare; Py_ssize_t tp_weaklistoffset; getiterfunc tp_iter; iternextfunc tp_iternext; PyMethodDef *tp_methods; PyMemberDef *tp_members; PyGetSetDef *tp_getset; PyTypeObject *tp_base; PyObject *tp_dict; descrgetfunc tp_descr_get; descrsetfunc tp_descr_set; Py_ssize_t tp_dictoffset; initproc tp_init; allocfunc tp_alloc; newfunc tp_new; freefunc tp_free; inquiry tp_is_gc; PyObject *tp_bases; PyObject *tp_mro; PyObject *tp_cache; void *tp_subclasses; PyObject *tp_weaklist; destructor tp_del; unsigned int tp_version_tag; destructor tp_finalize; vectorcallfunc tp_vectorcall; unsigned char tp_watched; uint16_t tp_versions_used; _Py_iteritemfunc _tp_iteritem; };
+_ts	s	80	@2	struct _ts { PyThreadState *prev; PyThreadState *next; PyInterpreterState *interp; uintptr_t eval_breaker; struct { unsigned int initialized:1; unsigned int bound:1; unsigned int unbound:1; unsigned int bound_gilstate:1; unsigned int active:1; unsigned int finalizing:1; unsigned int cleared:1; unsigned int finalized:1; unsigned int:24; } _status; int holds_gil; int _whence; int state; int py_recursion_remaining; int py_recursion_limit; int recursion_headroom; int tracing; int what_event; struct _PyInterpreterFrame *current_frame; Py_tracefunc c_profilefunc; Py_tracefunc c_tracefunc; PyObject *c_profileobj; PyObject *c_traceobj; PyObject *current_exception; _PyErr_StackItem *exc_info; PyObject *dict; int gilstate_counter; PyObject *async_exc; unsigned long thread_id; unsigned long native_thread_id; PyObject *delete_later; uintptr_t critical_section; int coroutine_origin_tracking_depth; PyObject *async_gen_firstiter; PyObject *async_gen_finalizer; PyObject *context; uint64_t context_ver; uint64_t id; _PyStackChunk *datastack_chunk; PyObject **datastack_top; PyObject **datastack_limit; _PyErr_StackItem exc_state; PyObject *current_executor; uint64_t dict_global_version; PyObject *threading_local_key; PyObject *threading_local_sentinel; _PyRemoteDebuggerSupport remote_debugger_support; _PyStackChunk *datastack_cached_chunk; };
+_ts	s	g0	@2	struct _ts { PyThreadState *prev; PyThreadState *next; PyInterpreterState *interp; uintptr_t eval_breaker; struct { unsigned int initialized:1; unsigned int bound:1; unsigned int unbound:1; unsigned int bound_gilstate:1; unsigned int active:1; unsigned int finalizing:1; unsigned int cleared:1; unsigned int finalized:1; unsigned int:24; } _status; int holds_gil; int gil_requested; int _whence; int state; int py_recursion_remaining; int py_recursion_limit; int recursion_headroom; int tracing; int what_event; struct _PyInterpreterFrame *current_frame; struct _PyInterpreterFrame *base_frame; struct _PyInterpreterFrame *last_profiled_frame; uintptr_t last_profiled_frame_seq; Py_tracefunc c_profilefunc; Py_tracefunc c_tracefunc; PyObject *c_profileobj; PyObject *c_traceobj; PyObject *current_exception; _PyErr_StackItem *exc_info; PyObject *dict; int gilstate_counter; PyObject *async_exc; unsigned long thread_id; unsigned long native_thread_id; PyObject *delete_later; uintptr_t critical_section; int coroutine_origin_tracking_depth; PyObject *async_gen_firstiter; PyObject *async_gen_finalizer; PyObject *context; uint64_t context_ver; uint64_t id; _PyStackChunk *datastack_chunk; PyObject **datastack_top; PyObject **datastack_limit; _PyStackChunk *datastack_cached_chunk; _PyErr_StackItem exc_state; PyObject *current_executor; struct _PyExitData *jit_exit; uint64_t dict_global_version; PyObject *threading_local_key; PyObject *threading_local_sentinel; _PyRemoteDebuggerSupport remote_debugger_support; struct { Py_ssize_t counter; int delete_on_release; PyInterpreterGuard *owned_guard; } ensure; };
 _typeobject	s	3	@2	struct _typeobject { PyVarObject ob_base; const char *tp_name; Py_ssize_t tp_basicsize; Py_ssize_t tp_itemsize; destructor tp_dealloc; Py_ssize_t tp_vectorcall_offset; getattrfunc tp_getattr; setattrfunc tp_setattr; PyAsyncMethods *tp_as_async; reprfunc tp_repr; PyNumberMethods *tp_as_number; PySequenceMethods *tp_as_sequence; PyMappingMethods *tp_as_mapping; hashfunc tp_hash; ternaryfunc tp_call; reprfunc tp_str; getattrofunc tp_getattro; setattrofunc tp_setattro; PyBufferProcs *tp_as_buffer; unsigned long tp_flags; const char *tp_doc; traverseproc tp_traverse; inquiry tp_clear; richcmpfunc tp_richcompare; Py_ssize_t tp_weaklistoffset; getiterfunc tp_iter; iternextfunc tp_iternext; struct PyMethodDef *tp_methods; struct PyMemberDef *tp_members; struct PyGetSetDef *tp_getset; struct _typeobject *tp_base; PyObject *tp_dict; descrgetfunc tp_descr_get; descrsetfunc tp_descr_set; Py_ssize_t tp_dictoffset; initproc tp_init; allocfunc tp_alloc; newfunc tp_new; freefunc tp_free; inquiry tp_is_gc; PyObject *tp_bases; PyObject *tp_mro; PyObject *tp_cache; PyObject *tp_subclasses; PyObject *tp_weaklist; destructor tp_del; unsigned int tp_version_tag; destructor tp_finalize; vectorcallfunc tp_vectorcall; };
 _typeobject	s	4	@2	struct _typeobject { PyVarObject ob_base; const char *tp_name; Py_ssize_t tp_basicsize; Py_ssize_t tp_itemsize; destructor tp_dealloc; Py_ssize_t tp_vectorcall_offset; getattrfunc tp_getattr; setattrfunc tp_setattr; PyAsyncMethods *tp_as_async; reprfunc tp_repr; PyNumberMethods *tp_as_number; PySequenceMethods *tp_as_sequence; PyMappingMethods *tp_as_mapping; hashfunc tp_hash; ternaryfunc tp_call; reprfunc tp_str; getattrofunc tp_getattro; setattrofunc tp_setattro; PyBufferProcs *tp_as_buffer; unsigned long tp_flags; const char *tp_doc; traverseproc tp_traverse; inquiry tp_clear; richcmpfunc tp_richcompare; Py_ssize_t tp_weaklistoffset; getiterfunc tp_iter; iternextfunc tp_iternext; PyMethodDef *tp_methods; PyMemberDef *tp_members; PyGetSetDef *tp_getset; PyTypeObject *tp_base; PyObject *tp_dict; descrgetfunc tp_descr_get; descrsetfunc tp_descr_set; Py_ssize_t tp_dictoffset; initproc tp_init; allocfunc tp_alloc; newfunc tp_new; freefunc tp_free; inquiry tp_is_gc; PyObject *tp_bases; PyObject *tp_mro; PyObject *tp_cache; PyObject *tp_subclasses; PyObject *tp_weaklist; destructor tp_del; unsigned int tp_version_tag; destructor tp_finalize; vectorcallfunc tp_vectorcall; };
 _typeobject	s	8	@2	struct _typeobject { PyVarObject ob_base; const char *tp_name; Py_ssize_t tp_basicsize; Py_ssize_t tp_itemsize; destructor tp_dealloc; Py_ssize_t tp_vectorcall_offset; getattrfunc tp_getattr; setattrfunc tp_setattr; PyAsyncMethods *tp_as_async; reprfunc tp_repr; PyNumberMethods *tp_as_number; PySequenceMethods *tp_as_sequence; PyMappingMethods *tp_as_mapping; hashfunc tp_hash; ternaryfunc tp_call; reprfunc tp_str; getattrofunc tp_getattro; setattrofunc tp_setattro; PyBufferProcs *tp_as_buffer; unsigned long tp_flags; const char *tp_doc; traverseproc tp_traverse; inquiry tp_clear; richcmpfunc tp_richcompare; Py_ssize_t tp_weaklistoffset; getiterfunc tp_iter; iternextfunc tp_iternext; PyMethodDef *tp_methods; PyMemberDef *tp_members; PyGetSetDef *tp_getset; PyTypeObject *tp_base; PyObject *tp_dict; descrgetfunc tp_descr_get; descrsetfunc tp_descr_set; Py_ssize_t tp_dictoffset; initproc tp_init; allocfunc tp_alloc; newfunc tp_new; freefunc tp_free; inquiry tp_is_gc; PyObject *tp_bases; PyObject *tp_mro; PyObject *tp_cache; void *tp_subclasses; PyObject *tp_weaklist; destructor tp_del; unsigned int tp_version_tag; destructor tp_finalize; vectorcallfunc tp_vectorcall; unsigned char tp_watched; };
-_typeobject	s	ao		struct _typeobject { PyVarObject ob_base; const char *tp_name; Py_ssize_t tp_basicsize; Py_ssize_t tp_itemsize; destructor tp_dealloc; Py_ssize_t tp_vectorcall_offset; getattrfunc tp_getattr; setattrfunc tp_setattr; PyAsyncMethods *tp_as_async; reprfunc tp_repr; PyNumberMethods *tp_as_number; PySequenceMethods *tp_as_sequence; PyMappingMethods *tp_as_mapping; hashfunc tp_hash; ternaryfunc tp_call; reprfunc tp_str; getattrofunc tp_getattro; setattrofunc tp_setattro; PyBufferProcs *tp_as_buffer; unsigned long tp_flags; const char *tp_doc; traverseproc tp_traverse; inquiry tp_clear; richcmpfunc tp_richcompare; Py_ssize_t tp_weaklistoffset; getiterfunc tp_iter; iternextfunc tp_iternext; PyMethodDef *tp_methods; PyMemberDef *tp_members; PyGetSetDef *tp_getset; PyTypeObject *tp_base; PyObject *tp_dict; descrgetfunc tp_descr_get; descrsetfunc tp_descr_set; Py_ssize_t tp_dictoffset; initproc tp_init; allocfunc tp_alloc; newfunc tp_new; freefunc tp_free; inquiry tp_is_gc; PyObject *tp_bases; PyObject *tp_mro; PyObject *tp_cache; void *tp_subclasses; PyObject *tp_weaklist; destructor tp_del; unsigned int tp_version_tag; destructor tp_finalize; vectorcallfunc tp_vectorcall; unsigned char tp_watched; uint16_t tp_versions_used; };
-_typeobject	s	e8	@15	struct _typeobject { PyVarObject ob_base; const char *tp_name; Py_ssize_t tp_basicsize; Py_ssize_t tp_itemsize; destructor tp_dealloc; Py_ssize_t tp_vectorcall_offset; getattrfunc tp_getattr; setattrfunc tp_setattr; PyAsyncMethods *tp_as_async; reprfunc tp_repr; PyNumberMethods *tp_as_number; PySequenceMethods *tp_as_sequence; PyMappingMethods *tp_as_mapping; hashfunc tp_hash; ternaryfunc tp_call; reprfunc tp_str; getattrofunc tp_getattro; setattrofunc tp_setattro; PyBufferProcs *tp_as_buffer; unsigned long tp_flags; const char *tp_doc; traverseproc tp_traverse; inquiry tp_clear; richcmpfunc tp_richcompare; Py_ssize_t tp_weaklistoffset; getiterfunc tp_iter; iternextfunc tp_iternext; PyMethodDef *tp_methods; PyMemberDef *tp_members; PyGetSetDef *tp_getset; PyTypeObject *tp_base; PyObject *tp_dict; descrgetfunc tp_descr_get; descrsetfunc tp_descr_set; Py_ssize_t tp_dictoffset; initproc tp_init; allocfunc tp_alloc; newfunc tp_new; freefunc tp_free; inquiry tp_is_gc; PyObject *tp_bases; PyObject *tp_mro; PyObject *tp_cache; void *tp_subclasses; PyObject *tp_weaklist; destructor tp_del; unsigned int tp_version_tag; destructor tp_finalize; vectorcallfunc tp_vectorcall; unsigned char tp_watched; uint16_t tp_versions_used; _Py_iteritemfunc _tp_iteritem; };
+_typeobject	s	c0	@2	struct _typeobject { PyVarObject ob_base; const char *tp_name; Py_ssize_t tp_basicsize; Py_ssize_t tp_itemsize; destructor tp_dealloc; Py_ssize_t tp_vectorcall_offset; getattrfunc tp_getattr; setattrfunc tp_setattr; PyAsyncMethods *tp_as_async; reprfunc tp_repr; PyNumberMethods *tp_as_number; PySequenceMethods *tp_as_sequence; PyMappingMethods *tp_as_mapping; hashfunc tp_hash; ternaryfunc tp_call; reprfunc tp_str; getattrofunc tp_getattro; setattrofunc tp_setattro; PyBufferProcs *tp_as_buffer; unsigned long tp_flags; const char *tp_doc; traverseproc tp_traverse; inquiry tp_clear; richcmpfunc tp_richcompare; Py_ssize_t tp_weaklistoffset; getiterfunc tp_iter; iternextfunc tp_iternext; PyMethodDef *tp_methods; PyMemberDef *tp_members; PyGetSetDef *tp_getset; PyTypeObject *tp_base; PyObject *tp_dict; descrgetfunc tp_descr_get; descrsetfunc tp_descr_set; Py_ssize_t tp_dictoffset; initproc tp_init; allocfunc tp_alloc; newfunc tp_new; freefunc tp_free; inquiry tp_is_gc; PyObject *tp_bases; PyObject *tp_mro; PyObject *tp_cache; void *tp_subclasses; PyObject *tp_weaklist; destructor tp_del; unsigned int tp_version_tag; destructor tp_finalize; vectorcallfunc tp_vectorcall; unsigned char tp_watched; uint16_t tp_versions_used; };
+_typeobject	s	g0	@2	struct _typeobject { PyVarObject ob_base; const char *tp_name; Py_ssize_t tp_basicsize; Py_ssize_t tp_itemsize; destructor tp_dealloc; Py_ssize_t tp_vectorcall_offset; getattrfunc tp_getattr; setattrfunc tp_setattr; PyAsyncMethods *tp_as_async; reprfunc tp_repr; PyNumberMethods *tp_as_number; PySequenceMethods *tp_as_sequence; PyMappingMethods *tp_as_mapping; hashfunc tp_hash; ternaryfunc tp_call; reprfunc tp_str; getattrofunc tp_getattro; setattrofunc tp_setattro; PyBufferProcs *tp_as_buffer; unsigned long tp_flags; const char *tp_doc; traverseproc tp_traverse; inquiry tp_clear; richcmpfunc tp_richcompare; Py_ssize_t tp_weaklistoffset; getiterfunc tp_iter; iternextfunc tp_iternext; PyMethodDef *tp_methods; PyMemberDef *tp_members; PyGetSetDef *tp_getset; PyTypeObject *tp_base; PyObject *tp_dict; descrgetfunc tp_descr_get; descrsetfunc tp_descr_set; Py_ssize_t tp_dictoffset; initproc tp_init; allocfunc tp_alloc; newfunc tp_new; freefunc tp_free; inquiry tp_is_gc; PyObject *tp_bases; PyObject *tp_mro; PyObject *tp_cache; void *tp_subclasses; PyObject *tp_weaklist; destructor tp_del; unsigned int tp_version_tag; destructor tp_finalize; vectorcallfunc tp_vectorcall; unsigned char tp_watched; uint16_t tp_versions_used; _Py_iteritemfunc _tp_iteritem; };
 _xid	s	3		struct _xid { void *data; PyObject *obj; int64_t interp; PyObject *(*new_object)(struct _xid *); void (*free)(void *); };
 _xid	s	4		struct _xid { void *data; PyObject *obj; int64_t interp; PyObject *(*new_object)(_PyCrossInterpreterData *); void (*free)(void *); };
 _xid	s	8		struct _xid { void *data; PyObject *obj; int64_t interp; xid_newobjectfunc new_object; xid_freefunc free; };
-allocfunc	t	3j	@2	typedef PyObject *(*allocfunc)(PyTypeObject *, Py_ssize_t);
-allocfunc	t	ao		typedef PyObject *(*allocfunc)(PyTypeObject *, Py_ssize_t);
-allocfunc	t	e8	@15	typedef PyObject *(*allocfunc)(PyTypeObject *, Py_ssize_t);
+allocfunc	t	sf	@2	typedef PyObject *(*allocfunc)(PyTypeObject *, Py_ssize_t);
 atexit_datacallbackfunc	t	s8		typedef void (*atexit_datacallbackfunc)(void *);
-binaryfunc	t	3j	@2	typedef PyObject *(*binaryfunc)(PyObject *, PyObject *);
-binaryfunc	t	ao		typedef PyObject *(*binaryfunc)(PyObject *, PyObject *);
-binaryfunc	t	e8	@15	typedef PyObject *(*binaryfunc)(PyObject *, PyObject *);
+binaryfunc	t	sf	@2	typedef PyObject *(*binaryfunc)(PyObject *, PyObject *);
 bufferinfo	s	3		struct bufferinfo { void *buf; PyObject *obj; Py_ssize_t len; Py_ssize_t itemsize; int readonly; int ndim; char *format; Py_ssize_t *shape; Py_ssize_t *strides; Py_ssize_t *suboffsets; void *internal; };
 crossinterpdatafunc	t	3		typedef int (*crossinterpdatafunc)(PyObject *, struct _xid *);
 crossinterpdatafunc	t	4		typedef int (*crossinterpdatafunc)(PyObject *, _PyCrossInterpreterData *);
 crossinterpdatafunc	t	8		typedef int (*crossinterpdatafunc)(PyThreadState *, PyObject *, _PyCrossInterpreterData *);
-descrgetfunc	t	3j	@2	typedef PyObject *(*descrgetfunc)(PyObject *, PyObject *, PyObject *);
-descrgetfunc	t	ao		typedef PyObject *(*descrgetfunc)(PyObject *, PyObject *, PyObject *);
-descrgetfunc	t	e8	@15	typedef PyObject *(*descrgetfunc)(PyObject *, PyObject *, PyObject *);
-descrsetfunc	t	3j	@2	typedef int (*descrsetfunc)(PyObject *, PyObject *, PyObject *);
-descrsetfunc	t	ao		typedef int (*descrsetfunc)(PyObject *, PyObject *, PyObject *);
-descrsetfunc	t	e8	@15	typedef int (*descrsetfunc)(PyObject *, PyObject *, PyObject *);
-destructor	t	3j	@2	typedef void (*destructor)(PyObject *);
-destructor	t	ao		typedef void (*destructor)(PyObject *);
-destructor	t	e8	@15	typedef void (*destructor)(PyObject *);
+descrgetfunc	t	sf	@2	typedef PyObject *(*descrgetfunc)(PyObject *, PyObject *, PyObject *);
+descrsetfunc	t	sf	@2	typedef int (*descrsetfunc)(PyObject *, PyObject *, PyObject *);
+destructor	t	sf	@2	typedef void (*destructor)(PyObject *);
 digit	t	sf		typedef uint32_t digit;
-freefunc	t	3j	@2	typedef void (*freefunc)(void *);
-freefunc	t	ao		typedef void (*freefunc)(void *);
-freefunc	t	e8	@15	typedef void (*freefunc)(void *);
+freefunc	t	sf	@2	typedef void (*freefunc)(void *);
 gcvisitobjects_t	t	s8		typedef int (*gcvisitobjects_t)(PyObject *, void *);
-getattrfunc	t	3j	@2	typedef PyObject *(*getattrfunc)(PyObject *, char *);
-getattrfunc	t	ao		typedef PyObject *(*getattrfunc)(PyObject *, char *);
-getattrfunc	t	e8	@15	typedef PyObject *(*getattrfunc)(PyObject *, char *);
-getattrofunc	t	3j	@2	typedef PyObject *(*getattrofunc)(PyObject *, PyObject *);
-getattrofunc	t	ao		typedef PyObject *(*getattrofunc)(PyObject *, PyObject *);
-getattrofunc	t	e8	@15	typedef PyObject *(*getattrofunc)(PyObject *, PyObject *);
-getbufferproc	t	3c	@11	typedef int (*getbufferproc)(PyObject *, Py_buffer *, int);
-getbufferproc	t	av		typedef int (*getbufferproc)(PyObject *, Py_buffer *, int);
-getbufferproc	t	e8	@15	typedef int (*getbufferproc)(PyObject *, Py_buffer *, int);
-getiterfunc	t	3j	@2	typedef PyObject *(*getiterfunc)(PyObject *);
-getiterfunc	t	ao		typedef PyObject *(*getiterfunc)(PyObject *);
-getiterfunc	t	e8	@15	typedef PyObject *(*getiterfunc)(PyObject *);
-getter	t	3j	@2	typedef PyObject *(*getter)(PyObject *, void *);
-getter	t	ao		typedef PyObject *(*getter)(PyObject *, void *);
-getter	t	e8	@15	typedef PyObject *(*getter)(PyObject *, void *);
-hashfunc	t	3j	@2	typedef Py_hash_t (*hashfunc)(PyObject *);
-hashfunc	t	ao		typedef Py_hash_t (*hashfunc)(PyObject *);
-hashfunc	t	e8	@15	typedef Py_hash_t (*hashfunc)(PyObject *);
-initproc	t	3j	@2	typedef int (*initproc)(PyObject *, PyObject *, PyObject *);
-initproc	t	ao		typedef int (*initproc)(PyObject *, PyObject *, PyObject *);
-initproc	t	e8	@15	typedef int (*initproc)(PyObject *, PyObject *, PyObject *);
-inquiry	t	3j	@2	typedef int (*inquiry)(PyObject *);
-inquiry	t	ao		typedef int (*inquiry)(PyObject *);
-inquiry	t	e8	@15	typedef int (*inquiry)(PyObject *);
-iternextfunc	t	3j	@2	typedef PyObject *(*iternextfunc)(PyObject *);
-iternextfunc	t	ao		typedef PyObject *(*iternextfunc)(PyObject *);
-iternextfunc	t	e8	@15	typedef PyObject *(*iternextfunc)(PyObject *);
-lenfunc	t	3j	@2	typedef Py_ssize_t (*lenfunc)(PyObject *);
-lenfunc	t	ao		typedef Py_ssize_t (*lenfunc)(PyObject *);
-lenfunc	t	e8	@15	typedef Py_ssize_t (*lenfunc)(PyObject *);
-newfunc	t	3j	@2	typedef PyObject *(*newfunc)(PyTypeObject *, PyObject *, PyObject *);
-newfunc	t	ao		typedef PyObject *(*newfunc)(PyTypeObject *, PyObject *, PyObject *);
-newfunc	t	e8	@15	typedef PyObject *(*newfunc)(PyTypeObject *, PyObject *, PyObject *);
-objobjargproc	t	3j	@2	typedef int (*objobjargproc)(PyObject *, PyObject *, PyObject *);
-objobjargproc	t	ao		typedef int (*objobjargproc)(PyObject *, PyObject *, PyObject *);
-objobjargproc	t	e8	@15	typedef int (*objobjargproc)(PyObject *, PyObject *, PyObject *);
-objobjproc	t	3j	@2	typedef int (*objobjproc)(PyObject *, PyObject *);
-objobjproc	t	ao		typedef int (*objobjproc)(PyObject *, PyObject *);
-objobjproc	t	e8	@15	typedef int (*objobjproc)(PyObject *, PyObject *);
+getattrfunc	t	sf	@2	typedef PyObject *(*getattrfunc)(PyObject *, char *);
+getattrofunc	t	sf	@2	typedef PyObject *(*getattrofunc)(PyObject *, PyObject *);
+getbufferproc	t	7		typedef int (*getbufferproc)(PyObject *, Py_buffer *, int);
+getbufferproc	t	s8	@11	typedef int (*getbufferproc)(PyObject *, Py_buffer *, int);
+getiterfunc	t	sf	@2	typedef PyObject *(*getiterfunc)(PyObject *);
+getter	t	sf	@2	typedef PyObject *(*getter)(PyObject *, void *);
+hashfunc	t	sf	@2	typedef Py_hash_t (*hashfunc)(PyObject *);
+initproc	t	sf	@2	typedef int (*initproc)(PyObject *, PyObject *, PyObject *);
+inquiry	t	sf	@2	typedef int (*inquiry)(PyObject *);
+iternextfunc	t	sf	@2	typedef PyObject *(*iternextfunc)(PyObject *);
+lenfunc	t	sf	@2	typedef Py_ssize_t (*lenfunc)(PyObject *);
+newfunc	t	sf	@2	typedef PyObject *(*newfunc)(PyTypeObject *, PyObject *, PyObject *);
+objobjargproc	t	sf	@2	typedef int (*objobjargproc)(PyObject *, PyObject *, PyObject *);
+objobjproc	t	sf	@2	typedef int (*objobjproc)(PyObject *, PyObject *);
 printfunc	t	sf		typedef Py_ssize_t printfunc;
-releasebufferproc	t	3c	@11	typedef void (*releasebufferproc)(PyObject *, Py_buffer *);
-releasebufferproc	t	av		typedef void (*releasebufferproc)(PyObject *, Py_buffer *);
-releasebufferproc	t	e8	@15	typedef void (*releasebufferproc)(PyObject *, Py_buffer *);
-reprfunc	t	3j	@2	typedef PyObject *(*reprfunc)(PyObject *);
-reprfunc	t	ao		typedef PyObject *(*reprfunc)(PyObject *);
-reprfunc	t	e8	@15	typedef PyObject *(*reprfunc)(PyObject *);
-richcmpfunc	t	3j	@2	typedef PyObject *(*richcmpfunc)(PyObject *, PyObject *, int);
-richcmpfunc	t	ao		typedef PyObject *(*richcmpfunc)(PyObject *, PyObject *, int);
-richcmpfunc	t	e8	@15	typedef PyObject *(*richcmpfunc)(PyObject *, PyObject *, int);
+releasebufferproc	t	7		typedef void (*releasebufferproc)(PyObject *, Py_buffer *);
+releasebufferproc	t	s8	@11	typedef void (*releasebufferproc)(PyObject *, Py_buffer *);
+reprfunc	t	sf	@2	typedef PyObject *(*reprfunc)(PyObject *);
+richcmpfunc	t	sf	@2	typedef PyObject *(*richcmpfunc)(PyObject *, PyObject *, int);
 sdigit	t	sf		typedef int32_t sdigit;
 sendfunc	t	se		typedef PySendResult (*sendfunc)(PyObject *, PyObject *, PyObject **);
-setattrfunc	t	3j	@2	typedef int (*setattrfunc)(PyObject *, char *, PyObject *);
-setattrfunc	t	ao		typedef int (*setattrfunc)(PyObject *, char *, PyObject *);
-setattrfunc	t	e8	@15	typedef int (*setattrfunc)(PyObject *, char *, PyObject *);
-setattrofunc	t	3j	@2	typedef int (*setattrofunc)(PyObject *, PyObject *, PyObject *);
-setattrofunc	t	ao		typedef int (*setattrofunc)(PyObject *, PyObject *, PyObject *);
-setattrofunc	t	e8	@15	typedef int (*setattrofunc)(PyObject *, PyObject *, PyObject *);
+setattrfunc	t	sf	@2	typedef int (*setattrfunc)(PyObject *, char *, PyObject *);
+setattrofunc	t	sf	@2	typedef int (*setattrofunc)(PyObject *, PyObject *, PyObject *);
 setentry	l	sf		16 8 key:0:8 hash:8:8
 setentry	t	sf		typedef struct { PyObject *key; Py_hash_t hash; } setentry;
-setter	t	3j	@2	typedef int (*setter)(PyObject *, PyObject *, void *);
-setter	t	ao		typedef int (*setter)(PyObject *, PyObject *, void *);
-setter	t	e8	@15	typedef int (*setter)(PyObject *, PyObject *, void *);
-ssizeargfunc	t	3j	@2	typedef PyObject *(*ssizeargfunc)(PyObject *, Py_ssize_t);
-ssizeargfunc	t	ao		typedef PyObject *(*ssizeargfunc)(PyObject *, Py_ssize_t);
-ssizeargfunc	t	e8	@15	typedef PyObject *(*ssizeargfunc)(PyObject *, Py_ssize_t);
-ssizeobjargproc	t	3j	@2	typedef int (*ssizeobjargproc)(PyObject *, Py_ssize_t, PyObject *);
-ssizeobjargproc	t	ao		typedef int (*ssizeobjargproc)(PyObject *, Py_ssize_t, PyObject *);
-ssizeobjargproc	t	e8	@15	typedef int (*ssizeobjargproc)(PyObject *, Py_ssize_t, PyObject *);
-ssizessizeargfunc	t	3j	@2	typedef PyObject *(*ssizessizeargfunc)(PyObject *, Py_ssize_t, Py_ssize_t);
-ssizessizeargfunc	t	ao		typedef PyObject *(*ssizessizeargfunc)(PyObject *, Py_ssize_t, Py_ssize_t);
-ssizessizeargfunc	t	e8	@15	typedef PyObject *(*ssizessizeargfunc)(PyObject *, Py_ssize_t, Py_ssize_t);
-ssizessizeobjargproc	t	3j	@2	typedef int (*ssizessizeobjargproc)(PyObject *, Py_ssize_t, Py_ssize_t, PyObject *);
-ssizessizeobjargproc	t	ao		typedef int (*ssizessizeobjargproc)(PyObject *, Py_ssize_t, Py_ssize_t, PyObject *);
-ssizessizeobjargproc	t	e8	@15	typedef int (*ssizessizeobjargproc)(PyObject *, Py_ssize_t, Py_ssize_t, PyObject *);
+setter	t	sf	@2	typedef int (*setter)(PyObject *, PyObject *, void *);
+ssizeargfunc	t	sf	@2	typedef PyObject *(*ssizeargfunc)(PyObject *, Py_ssize_t);
+ssizeobjargproc	t	sf	@2	typedef int (*ssizeobjargproc)(PyObject *, Py_ssize_t, PyObject *);
+ssizessizeargfunc	t	sf	@2	typedef PyObject *(*ssizessizeargfunc)(PyObject *, Py_ssize_t, Py_ssize_t);
+ssizessizeobjargproc	t	sf	@2	typedef int (*ssizessizeobjargproc)(PyObject *, Py_ssize_t, Py_ssize_t, PyObject *);
 stwodigits	t	sf		typedef int64_t stwodigits;
-ternaryfunc	t	3j	@2	typedef PyObject *(*ternaryfunc)(PyObject *, PyObject *, PyObject *);
-ternaryfunc	t	ao		typedef PyObject *(*ternaryfunc)(PyObject *, PyObject *, PyObject *);
-ternaryfunc	t	e8	@15	typedef PyObject *(*ternaryfunc)(PyObject *, PyObject *, PyObject *);
-traverseproc	t	3j	@2	typedef int (*traverseproc)(PyObject *, visitproc, void *);
-traverseproc	t	ao		typedef int (*traverseproc)(PyObject *, visitproc, void *);
-traverseproc	t	e8	@15	typedef int (*traverseproc)(PyObject *, visitproc, void *);
+ternaryfunc	t	sf	@2	typedef PyObject *(*ternaryfunc)(PyObject *, PyObject *, PyObject *);
+traverseproc	t	sf	@2	typedef int (*traverseproc)(PyObject *, visitproc, void *);
 twodigits	t	sf		typedef uint64_t twodigits;
-unaryfunc	t	3j	@2	typedef PyObject *(*unaryfunc)(PyObject *);
-unaryfunc	t	ao		typedef PyObject *(*unaryfunc)(PyObject *);
-unaryfunc	t	e8	@15	typedef PyObject *(*unaryfunc)(PyObject *);
-vectorcallfunc	t	3c	@12	typedef PyObject *(*vectorcallfunc)(PyObject *, PyObject *const *, size_t, PyObject *);
-vectorcallfunc	t	av		typedef PyObject *(*vectorcallfunc)(PyObject *, PyObject *const *, size_t, PyObject *);
-vectorcallfunc	t	e8	@15	typedef PyObject *(*vectorcallfunc)(PyObject *, PyObject *const *, size_t, PyObject *);
-visitproc	t	3j	@2	typedef int (*visitproc)(PyObject *, void *);
-visitproc	t	ao		typedef int (*visitproc)(PyObject *, void *);
-visitproc	t	e8	@15	typedef int (*visitproc)(PyObject *, void *);
+unaryfunc	t	sf	@2	typedef PyObject *(*unaryfunc)(PyObject *);
+vectorcallfunc	t	7		typedef PyObject *(*vectorcallfunc)(PyObject *, PyObject *const *, size_t, PyObject *);
+vectorcallfunc	t	s8	@12	typedef PyObject *(*vectorcallfunc)(PyObject *, PyObject *const *, size_t, PyObject *);
+visitproc	t	sf	@2	typedef int (*visitproc)(PyObject *, void *);
 wrapperbase	s	sf		struct wrapperbase { const char *name; int offset; void *function; wrapperfunc wrapper; const char *doc; int flags; PyObject *name_strobj; };
 wrapperfunc	t	sf		typedef PyObject *(*wrapperfunc)(PyObject *, PyObject *, void *);
 wrapperfunc_kwds	t	sf		typedef PyObject *(*wrapperfunc_kwds)(PyObject *, PyObject *, void *, PyObject *);

@@ -1,0 +1,38 @@
+import { type IncludeResolver, parseUnit, type SourceText, type TranslationUnit } from "../c";
+import { familyOf } from "./catalogue";
+import { type Configuration, HPY_ABIS, type HpyAbi } from "./configuration";
+import { abiMacro, Headers } from "./headers";
+
+export interface ExtensionOptions {
+  readonly source: SourceText;
+  readonly configuration: Configuration;
+  readonly includes?: IncludeResolver;
+  /** Allow a snippet's liberties. */
+  readonly snippet?: boolean;
+  /** Built-in headers that count as included before the first line. */
+  readonly implied?: readonly string[];
+}
+
+const COMMENTS_AND_LITERALS = /\/\*[\s\S]*?\*\/|\/\/.*|"(?!Python\.h")(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])+'/g;
+
+function usesCApi(text: string): boolean {
+  const code = text.replace(COMMENTS_AND_LITERALS, " ");
+  if (/\bPython\.h\b|\bHPy_(?:As|From)PyObject\b/.test(code)) return true;
+  return (code.match(/\b_?Py[A-Z_]\w+/g) ?? []).some((name) => familyOf(name) === "capi");
+}
+
+/** The ABI that a unit was read under; undefined if it does not include `hpy.h`. */
+export function hpyAbiOf(unit: TranslationUnit): HpyAbi | undefined {
+  return unit.macro("HPy_H") && HPY_ABIS.find((abi) => unit.macro(abiMacro(abi)));
+}
+
+/** Reads a C file with the built-in headers of the configured Python. */
+export function parseExtension({ configuration, ...options }: ExtensionOptions): TranslationUnit {
+  const parse = (abi: HpyAbi): TranslationUnit =>
+    parseUnit({ ...options, defines: configuration.defines, builtins: new Headers(configuration, abi) });
+  if (configuration.abi) return parse(configuration.abi);
+  if (usesCApi(options.source.text)) return parse("hybrid");
+  const unit = parse("universal");
+  const mixed = hpyAbiOf(unit) === "universal" && unit.files.slice(1).some((file) => usesCApi(file.text));
+  return mixed ? parse("hybrid") : unit;
+}
