@@ -1,0 +1,58 @@
+// Builds dist/. With names as arguments (`cli`, `simulator`, `extension`, `assets`), builds only those.
+import { mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+const root = dirname(dirname(fileURLToPath(import.meta.url)));
+
+async function bundle(entry, options = {}) {
+  const { outputFiles } = await build({
+    absWorkingDir: root,
+    entryPoints: [entry],
+    bundle: true,
+    write: false,
+    platform: "node",
+    format: "cjs",
+    target: "node20",
+    external: ["vscode"],
+    mainFields: ["module", "main"],
+    logLevel: "error",
+    ...options,
+  });
+  return outputFiles[0].text;
+}
+
+/** The rule pages and the grammar come from the same tables as the checker, so they cannot fall behind it. */
+async function assets() {
+  const code = await bundle("scripts/build-assets.ts", { format: "esm" });
+  return (await import(`data:text/javascript;base64,${Buffer.from(code).toString("base64")}`)).assets();
+}
+
+const PARTS = {
+  cli: async () => ({ "cli.js": await bundle("server/cli/main.ts") }),
+  simulator: async () => ({ "simulator.js": await bundle("server/workspace/simulation-worker.ts") }),
+  extension: async () => ({ "extension.js": await bundle("client/extension.ts") }),
+  assets,
+};
+
+/** A server or a test that is running sees the old file or the new one, never half of either. */
+function writeAtomically(path, text) {
+  mkdirSync(dirname(path), { recursive: true });
+  const temporary = `${path}.${process.pid}.tmp`;
+  writeFileSync(temporary, text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
+  renameSync(temporary, path);
+}
+
+const chosen = process.argv.slice(2).filter((name) => Object.hasOwn(PARTS, name));
+await Promise.all(
+  (chosen.length > 0 ? chosen : Object.keys(PARTS)).map(async (name) => {
+    try {
+      for (const [file, text] of Object.entries(await PARTS[name]())) writeAtomically(join(root, "dist", file), text);
+    } catch (error) {
+      // esbuild has already printed its own errors.
+      console.error(`The part "${name}" was not built${error.errors ? "." : `: ${error.message}`}`);
+      process.exitCode = 1;
+    }
+  }),
+);

@@ -1,0 +1,219 @@
+import { SourceFile } from "../../runtime/report";
+import {
+  type AppliedFix,
+  type Check,
+  encode,
+  type FileChange,
+  type FileCoverage,
+  FileError,
+  groupBy,
+  InputError,
+  isOnDisk,
+  type MissingHeader,
+  type Notice,
+  plural,
+  type Request,
+  replaceFiles,
+  STANDARD_INPUT,
+  settle,
+  verifiedFixes,
+  type Workspace,
+} from "../workspace";
+import { github } from "./formats/github";
+import { checkJson } from "./formats/json";
+import { patchText } from "./formats/patch";
+import { sarif } from "./formats/sarif";
+import { checkSummary, findingsText } from "./formats/text";
+import { openInputs, type SettingFlags } from "./inputs";
+import { type Diagnosis, failsTheRun, type Report } from "./report";
+import { type Colours, Exit, type ExitCode, type Terminal } from "./terminal";
+
+export const CHECK_FORMATS = {
+  text: (report: Report, colours: Colours) => findingsText(report, colours) + checkSummary(report, colours),
+  json: checkJson,
+  sarif,
+  github,
+} as const;
+
+export interface CheckFlags extends SettingFlags {
+  readonly format: keyof typeof CHECK_FORMATS;
+  readonly fix?: boolean;
+  readonly unsafeFixes?: boolean;
+  readonly diff?: boolean;
+}
+
+const MAX_HEADERS_NAMED = 6;
+
+export async function check(terminal: Terminal, names: readonly string[], flags: CheckFlags): Promise<ExitCode> {
+  if (flags.diff && flags.format !== "text")
+    throw new InputError(`--diff prints a patch, so it cannot go with --format ${flags.format}`);
+  if (flags.fix && names.includes("-") && names.length > 1)
+    throw new InputError("--fix takes standard input or files, not both");
+  if (flags.unsafeFixes && !flags.fix && !flags.diff)
+    terminal.say("warning", "--unsafe-fixes changes nothing without --fix or --diff");
+  const { workspace, paths, inputEncoding } = await openInputs(terminal, names.length > 0 ? names : ["."], flags);
+  const session = new CheckSession(terminal, workspace, paths);
+  if (session.hasBadSettings()) return Exit.badInput;
+
+  const unsafe = flags.unsafeFixes === true;
+  if (flags.fix && !flags.diff) session.fix({ unsafe, write: true });
+  const report = session.report();
+  if (flags.diff) {
+    const { colours, isTerminal } = terminal.out;
+    for (const change of session.fix({ unsafe, write: false })) {
+      terminal.out.write(patchText(change, terminal.show(change.path), colours, isTerminal));
+    }
+  } else if (report.files.length > 0 || !session.failed) {
+    // With standard input there is no file to replace, so the fixed text takes standard output, as in a filter.
+    const filtering = flags.fix && inputEncoding;
+    if (filtering) terminal.out.write(encode(workspace.documents.read(STANDARD_INPUT), inputEncoding));
+    const channel = filtering ? terminal.err : terminal.out;
+    channel.write(CHECK_FORMATS[flags.format](report, channel.colours));
+  }
+  if (session.failed) return Exit.badInput;
+  return failsTheRun(report.diagnoses) ? Exit.findings : Exit.clean;
+}
+
+class CheckSession {
+  failed = false;
+  readonly #requests: readonly Request[];
+  readonly #said = new Set<string>();
+
+  constructor(
+    private readonly terminal: Terminal,
+    private readonly workspace: Workspace,
+    paths: readonly string[],
+  ) {
+    const { requests, notices } = workspace.select(paths);
+    this.#requests = requests;
+    notices.forEach(this.#notify);
+  }
+
+  /** A check under settings other than the ones meant would mislead, and its fixes could do harm. */
+  hasBadSettings(): boolean {
+    const notices = this.#requests.flatMap(({ path }) => this.workspace.contextOf(path).notices);
+    notices.forEach(this.#notify);
+    return notices.some(({ level }) => level === "failure");
+  }
+
+  report(): Report {
+    const diagnoses = new Map<string, Diagnosis>();
+    const coverage = new Map<string, FileCoverage>();
+    const sources = new Map<string, SourceFile>();
+    const missing: MissingHeader[] = [];
+    for (const check of this.#checks("Checking")) {
+      // A header that several extensions include is reported once.
+      const keyOf = ({ file, line, column, rule }: Diagnosis["finding"]): string =>
+        [file, line, column, rule].join("\0");
+      const fresh = check.findings.filter((finding) => !diagnoses.has(keyOf(finding)));
+      for (const [{ fixes: _, ...finding }, fixes] of verifiedFixes(check, fresh)) {
+        const key = keyOf(finding);
+        diagnoses.set(diagnoses.has(key) ? key + finding.message : key, { finding, fixes });
+      }
+      for (const file of check.coverage) {
+        if (checkedIn(file) > checkedIn(coverage.get(file.file))) coverage.set(file.file, file);
+      }
+      for (const [path, { text }] of check.files) sources.set(path, new SourceFile(path, text));
+      missing.push(...check.missingHeaders);
+      check.notices.forEach(this.#notify);
+    }
+    const files = [...coverage.values()].sort((a, b) => compare(a.file, b.file));
+    for (const { file, skipped } of files) {
+      for (const { function: name, line, reason } of skipped) {
+        this.#notify({ level: "note", file, line, message: `\`${name}\` was not checked: ${reason}` });
+      }
+    }
+    this.#mentionHeaders(missing);
+    const sorted = [...diagnoses.values()].sort(
+      ({ finding: a }, { finding: b }) => compare(a.file, b.file) || a.line - b.line || a.column - b.column,
+    );
+    return { diagnoses: sorted, files, source: (path) => sources.get(path), show: this.terminal.show };
+  }
+
+  /** Each extension is fixed on top of the ones before it, since they may share a header. */
+  fix({ unsafe, write }: { readonly unsafe: boolean; readonly write: boolean }): FileChange[] {
+    const changes = new Map<string, FileChange>();
+    const made: AppliedFix[] = [];
+    for (const check of this.#checks("Fixing")) {
+      const { texts, applied, settled } = settle(check, { unsafe });
+      const own = [...texts].map(([path, after]) => ({ path, before: check.textOf(path), after }));
+      if (write && !this.#write(own.filter(({ path }) => isOnDisk(path)))) continue;
+      for (const change of own) {
+        if (write && isOnDisk(change.path)) this.workspace.fileChanged(change.path);
+        else this.workspace.setBuffer(change.path, change.after);
+        changes.set(change.path, { ...change, before: changes.get(change.path)?.before ?? change.before });
+      }
+      made.push(...applied);
+      const file = own[0]?.path;
+      if (!settled && file)
+        this.#notify({ level: "warning", file, message: "the fixes have not settled; run them again" });
+    }
+    for (const { advice, findings } of made) {
+      if (advice && findings[0]) this.#notify({ level: "note", file: findings[0].file, message: advice });
+    }
+    const count = plural(made.flatMap(({ findings }) => findings).length, "finding");
+    const none = unsafe ? "No fix applies." : "No safe fix applies.";
+    this.terminal.err.line(
+      made.length > 0 ? `${write ? "Fixed" : "Would fix"} ${count} in ${plural(changes.size, "file")}.` : none,
+    );
+    return [...changes.values()];
+  }
+
+  #write(changes: readonly FileChange[]): boolean {
+    try {
+      replaceFiles(changes);
+      return true;
+    } catch (error) {
+      if (!(error instanceof FileError)) throw error;
+      this.#notify({ level: "failure", file: error.file, message: error.message });
+      return false;
+    }
+  }
+
+  *#checks(verb: string): Generator<Check> {
+    const left = new Set(this.#requests.map(({ path }) => path));
+    const total = left.size;
+    for (const check of this.workspace.checks(this.#requests, this.#notify)) {
+      yield check;
+      for (const path of check.shown) left.delete(path);
+      if (total > 1) this.terminal.progress(`${verb}… ${total - left.size} of ${total} files`);
+    }
+    this.terminal.progress(undefined);
+  }
+
+  #mentionHeaders(missing: readonly MissingHeader[]): void {
+    for (const { file, line, name } of missing.filter(({ outOfBounds }) => outOfBounds)) {
+      this.#notify({
+        level: "note",
+        file,
+        line,
+        message: `${name} is outside the project, so it was not read; allow its folder with -I`,
+      });
+    }
+    const names = [
+      ...groupBy(
+        missing.filter(({ outOfBounds }) => !outOfBounds),
+        ({ name }) => name,
+      ).keys(),
+    ];
+    if (names.length === 0) return;
+    const more = names.length > MAX_HEADERS_NAMED ? ` and ${names.length - MAX_HEADERS_NAMED} more` : "";
+    const list = names.slice(0, MAX_HEADERS_NAMED).join(", ") + more;
+    this.terminal.say("note", `checked without ${list}, which could not be found; -I adds a folder to search`);
+  }
+
+  readonly #notify = (notice: Notice): void => {
+    const key = [notice.file, notice.line, notice.message].join("\0");
+    if (!this.#said.has(key)) this.terminal.notice(notice);
+    this.#said.add(key);
+    this.failed ||= notice.level === "failure";
+  };
+}
+
+function checkedIn(file: FileCoverage | undefined): number {
+  return file ? file.functions - file.skipped.length : -1;
+}
+
+function compare(a: string, b: string): number {
+  return a < b ? -1 : Number(a > b);
+}

@@ -1,0 +1,13 @@
+import { InputError, readRuleId, rulePage } from "../workspace";
+import { Exit, type ExitCode, type Terminal } from "./terminal";
+
+export function explain({ out }: Terminal, name: string): ExitCode {
+  const id = readRuleId(name);
+  const page = rulePage(id);
+  if (!page)
+    throw new InputError(
+      `\`${id}\` has no page: \`check\` does not look for it yet, and only a simulation can report it`,
+    );
+  out.write(page.markdown.replace(/^#+ .*/gm, out.colours.bold));
+  return Exit.clean;
+}

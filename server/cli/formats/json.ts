@@ -1,0 +1,38 @@
+import { isAvailable, type Location } from "../../../runtime/report";
+import type { Simulation } from "../../workspace";
+import type { Report } from "../report";
+
+function diagnostics({ diagnoses, show }: Report): object[] {
+  return diagnoses.map(({ finding, fixes }) => ({
+    file: show(finding.file),
+    line: finding.line,
+    column: finding.column,
+    endLine: finding.endLine,
+    endColumn: finding.endColumn,
+    rule: finding.rule,
+    severity: finding.severity,
+    message: finding.message,
+    function: finding.function,
+    related: finding.related.map(({ file, line, column, message }) => ({ file: show(file), line, column, message })),
+    fixes: fixes.filter(isAvailable).map(({ title, safe }) => ({ title, safe })),
+  }));
+}
+
+export function checkJson(report: Report): string {
+  const files = report.files.map(({ file, functions, skipped }) => ({ file: report.show(file), functions, skipped }));
+  return `${JSON.stringify({ diagnostics: diagnostics(report), files }, null, 2)}\n`;
+}
+
+export function runJson({ outcome, stdout, stderr, stop, events }: Simulation, report: Report): string {
+  const shown = <T extends { readonly at?: Location }>(item: T): T =>
+    item.at ? { ...item, at: { ...item.at, file: report.show(item.at.file) } } : item;
+  const result = {
+    outcome,
+    stdout,
+    stderr,
+    stop: stop && shown(stop),
+    diagnostics: diagnostics(report),
+    events: events.map(shown),
+  };
+  return `${JSON.stringify(result, null, 2)}\n`;
+}

@@ -1,0 +1,20 @@
+#!/usr/bin/env node
+import { main } from "./program";
+
+// A reader such as `head` may leave early, which is no error of ours.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+  process.exit();
+});
+
+const { env, stdout, stderr } = process;
+void main(process.argv.slice(2), {
+  cwd: process.cwd(),
+  env,
+  stdin: () => process.stdin,
+  stdout,
+  stderr,
+  dist: __dirname,
+}).then((code) => {
+  process.exitCode = code;
+});

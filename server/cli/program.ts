@@ -1,0 +1,104 @@
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import { version } from "../../package.json";
+import { FileError, InputError } from "../workspace";
+import { CHECK_FORMATS, type CheckFlags, check } from "./check";
+import { explain } from "./explain";
+import { type RunFlags, run } from "./run";
+import { Exit, type ExitCode, type Host, Terminal } from "./terminal";
+
+const EXIT_CODES = `
+Exit codes:
+  0  no error or warning
+  1  a finding at warning level or above; for run, also an uncaught exception
+  2  wrong usage, or input that cannot be read
+  3  run met something that it does not model, or a limit`;
+
+/** Runs one command line. */
+export async function main(argv: readonly string[], host: Host): Promise<ExitCode> {
+  const terminal = new Terminal(host);
+  let exit: ExitCode = Exit.clean;
+  const program = new Command("portwright")
+    .description("Checks, fixes and simulates Python extensions written in C.")
+    .version(version)
+    .addHelpText("afterAll", EXIT_CODES)
+    .configureOutput({ writeOut: (text) => terminal.out.write(text), writeErr: (text) => terminal.err.write(text) })
+    .exitOverride();
+
+  const checkCommand = program
+    .command("check")
+    .description("find porting problems and defects, and fix them")
+    .argument("[path...]", "C files, headers, .hpy snippets or folders; - is standard input (default: .)")
+    .option("--target <target>", "hpy (the default), limited-api, free-threaded or none; may be repeated", collect)
+    .option("--select <rules>", "report only these rules, separated by commas", collect)
+    .option("--ignore <rules>", "do not report these rules", collect)
+    .addOption(new Option("--format <format>", "output format").choices(Object.keys(CHECK_FORMATS)).default("text"))
+    .option("--fix", "apply the fixes that keep behaviour")
+    .option("--unsafe-fixes", "with --fix or --diff, add those that restructure code or that a person should read")
+    .option("--diff", "print the fixes as a patch, and change nothing");
+  withBuildOptions(checkCommand).action(async (paths: string[], flags: CheckFlags) => {
+    exit = await check(terminal, paths, withSettingNames(flags));
+  });
+
+  const runCommand = program
+    .command("run")
+    .description("simulate a module or a snippet, with no compiler or Python")
+    .argument("<file...>", "the C files of one module, or a .hpy snippet; - is standard input")
+    .option("--scenario <file.py>", "the script to run (default: one made from the module)")
+    .option("--runtime <runtime>", "the interpreter to model; only cpython for now", "cpython")
+    .option("--seed <n>", "picks the order in which threads run", wholeNumber)
+    .option("--path <dir>", "a folder of Python sources to import from; may be repeated", collect)
+    .addOption(new Option("--format <format>", "output format").choices(["text", "json"]).default("text"));
+  withBuildOptions(runCommand).action(async (files: string[], flags: RunFlags) => {
+    exit = await run(terminal, files, withSettingNames(flags));
+  });
+
+  program
+    .command("explain")
+    .description("show why a rule exists, with a wrong and a right example")
+    .argument("<rule>", "a rule's id, such as dealloc-decref")
+    .action((rule: string) => {
+      exit = explain(terminal, rule);
+    });
+
+  program
+    .command("lsp")
+    .description("start the language server")
+    .requiredOption("--stdio", "speak the protocol on standard input and output")
+    // VS Code adds this, and the protocol library reads it to end the server when its client dies.
+    .addOption(new Option("--clientProcessId <pid>").hideHelp())
+    .action(async () => (await import("../lsp")).serveOnStdio(host.dist));
+
+  try {
+    await program.parseAsync(argv, { from: "user" });
+    return exit;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? Exit.clean : Exit.badInput;
+    if (error instanceof FileError)
+      terminal.notice({ level: "failure", file: error.file, line: error.line, message: error.message });
+    else if (error instanceof InputError) terminal.say("failure", error.message);
+    else terminal.say("failure", `internal error: ${error instanceof Error ? error.stack : error}`);
+    return Exit.badInput;
+  }
+}
+
+function withBuildOptions(command: Command): Command {
+  return command
+    .option("--python <version>", "3.9 to 3.15, or 3.13t to 3.15t (default: from requires-python, else 3.11)")
+    .option("--abi <abi>", "HPy's ABI: universal, hybrid or cpython (default: from what the file uses)")
+    .option("-I <dir>", "a folder to search for headers; may be repeated", collect)
+    .option("-D <name[=value]>", "define a macro; may be repeated", collect);
+}
+
+function withSettingNames<Flags extends CheckFlags | RunFlags>(flags: Flags): Flags {
+  return { ...flags, include: flags.I, define: flags.D };
+}
+
+function collect(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function wholeNumber(value: string): number {
+  if (!/^\d+$/.test(value) || !Number.isSafeInteger(Number(value)))
+    throw new InvalidArgumentError("It must be a whole number.");
+  return Number(value);
+}

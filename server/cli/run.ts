@@ -1,0 +1,108 @@
+import { resolve } from "node:path";
+import type { Outcome } from "../../runtime/report";
+import {
+  InputError,
+  lifeStories,
+  plural,
+  prepareSimulation,
+  type Simulation,
+  Simulator,
+  type Stream,
+  sourceOf,
+  unsuppressed,
+} from "../workspace";
+import { runJson } from "./formats/json";
+import { storiesText } from "./formats/story";
+import { findingsText, tally } from "./formats/text";
+import { openInputs, type SettingFlags } from "./inputs";
+import { failsTheRun, type Report } from "./report";
+import { type Channel, Exit, type ExitCode, printable, type Terminal } from "./terminal";
+
+export interface RunFlags extends SettingFlags {
+  readonly format: "text" | "json";
+  readonly scenario?: string;
+  readonly runtime: string;
+  readonly seed?: number;
+}
+
+const PLANNED_RUNTIMES = ["moving-gc", "free-threaded"];
+
+const EXITS: Record<Outcome, ExitCode> = {
+  ok: Exit.clean,
+  fault: Exit.findings,
+  exception: Exit.findings,
+  unsupported: Exit.unsupported,
+  limit: Exit.unsupported,
+};
+
+const ENDINGS: Record<Outcome, string> = {
+  ok: "The run finished",
+  fault: "A fault stopped the run",
+  exception: "An uncaught exception ended the run",
+  unsupported: "The run met something that the simulator does not model",
+  limit: "The run reached a limit",
+};
+
+export async function run(terminal: Terminal, names: readonly string[], flags: RunFlags): Promise<ExitCode> {
+  if (flags.runtime !== "cpython") {
+    const problem = PLANNED_RUNTIMES.includes(flags.runtime) ? "is not simulated yet" : "is not a runtime";
+    throw new InputError(`--runtime: \`${flags.runtime}\` ${problem}; the only one is \`cpython\``);
+  }
+  const { workspace, paths } = await openInputs(terminal, names, flags);
+  const scenario = flags.scenario === undefined ? undefined : resolve(terminal.host.cwd, flags.scenario);
+  const job = prepareSimulation(workspace, { files: paths, scenario, seed: flags.seed });
+  const added = job.sources.map(({ path }) => path).filter((path) => !paths.includes(path));
+  if (added.length > 0) terminal.say("note", `the module also takes in ${added.map(terminal.show).join(", ")}`);
+
+  const channels = { stdout: terminal.out, stderr: terminal.err };
+  const printed = { stdout: 0, stderr: 0 };
+  const print = (stream: Stream, text: string): void => {
+    printed[stream] += text.length;
+    channels[stream].write(channels[stream].isTerminal ? printable(text) : text);
+  };
+  const simulator = new Simulator(terminal.host.dist);
+  const simulation = await simulator
+    .run(job, { onOutput: flags.format === "text" ? print : undefined })
+    .finally(() => simulator.dispose());
+
+  const report: Report = {
+    diagnoses: unsuppressed(workspace, simulation).map((finding) => ({ finding, fixes: [] })),
+    files: [],
+    source: (path) => sourceOf(workspace, simulation, path),
+    show: terminal.show,
+  };
+  if (flags.format === "json") {
+    terminal.out.write(runJson(simulation, report));
+  } else {
+    for (const stream of ["stdout", "stderr"] as const) print(stream, simulation[stream].slice(printed[stream]));
+    if (scenario) writeProblems(terminal.err, simulation, report);
+    else writeStory(terminal.out, simulation, report);
+  }
+  return simulation.outcome === "ok" && failsTheRun(report.diagnoses) ? Exit.findings : EXITS[simulation.outcome];
+}
+
+/** Standard output is the script's alone, and a clean run adds nothing to what Python would print. */
+function writeProblems(channel: Channel, simulation: Simulation, report: Report): void {
+  channel.write(findingsText(report, channel.colours));
+  const tracebackSaysAll = simulation.outcome === "exception" && simulation.stderr !== "";
+  if (report.diagnoses.length > 0 || (simulation.outcome !== "ok" && !tracebackSaysAll)) {
+    channel.line(ending(simulation, report));
+  }
+}
+
+function writeStory(channel: Channel, simulation: Simulation, report: Report): void {
+  if (simulation.stdout) channel.write(simulation.stdout.endsWith("\n") ? "\n" : "\n\n");
+  channel.write(storiesText(simulation.events, channel.colours));
+  channel.write(findingsText(report, channel.colours));
+  const stories = lifeStories(simulation.events);
+  const freed = stories.filter((story) => story.freed).length;
+  if (stories.length > 0) channel.line(`Followed ${plural(stories.length, "object")}; ${freed} freed.`);
+  channel.line(channel.colours.bold(ending(simulation, report)));
+}
+
+function ending({ outcome, stop }: Simulation, { diagnoses, show }: Report): string {
+  const found = tally(diagnoses);
+  if (outcome === "ok" || outcome === "fault" || !stop) return `${ENDINGS[outcome]}: ${found ?? "no findings"}.`;
+  const place = stop.at ? `, at ${show(stop.at.file)}:${stop.at.line}:${stop.at.column}` : "";
+  return printable(`${ENDINGS[outcome]}${place}: ${stop.message}${found ? `\nUp to there: ${found}.` : ""}`);
+}

@@ -1,0 +1,131 @@
+import type { Connection } from "vscode-languageserver/node";
+import type { TextDocument } from "vscode-languageserver-textdocument";
+import { COVERAGE, type Coverage } from "../protocol";
+import { type Check, messageOf, type Notice, type Workspace } from "../workspace";
+import { coverageOf } from "./coverage";
+import type { DiagnosticBoard } from "./diagnostics";
+
+/** Long enough to merge a burst of keystrokes, too short to be seen. */
+const TYPING_DELAY_MS = 10;
+/** Other documents that an edit affects wait for a pause, so that they never delay the one being typed in. */
+const BACKGROUND_DELAY_MS = 300;
+
+interface Result {
+  readonly check: Check | undefined;
+  /** What it read. Units are updated in place, so the check cannot itself say what its text was. */
+  readonly texts: ReadonlyMap<string, string>;
+}
+
+/** Keeps the diagnostics of the open C documents up to date. */
+export class LiveChecker {
+  readonly #open = new Map<string, TextDocument>();
+  readonly #results = new Map<string, Result>();
+  readonly #urgent = new Set<string>();
+  readonly #background = new Set<string>();
+  #timer: NodeJS.Timeout | undefined;
+  #paused = true;
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly workspace: Workspace,
+    private readonly board: DiagnosticBoard,
+  ) {}
+
+  /** Nothing is checked before the settings are known. */
+  resume(): void {
+    this.#paused = false;
+    this.#schedule();
+  }
+
+  pause(): void {
+    this.#paused = true;
+    clearTimeout(this.#timer);
+  }
+
+  /** The document was opened or edited. */
+  update(path: string, document: TextDocument): void {
+    this.#open.set(path, document);
+    this.#urgent.add(path);
+    this.#schedule();
+  }
+
+  close(path: string): void {
+    for (const collection of [this.#open, this.#results, this.#urgent, this.#background]) collection.delete(path);
+    this.board.withdraw(path);
+  }
+
+  /** Checks again the documents whose last check read other text than `path` now has, or all of them. */
+  invalidate(path?: string): void {
+    const text = path === undefined ? undefined : this.workspace.documents.tryRead(path);
+    for (const [open, { texts }] of this.#results) {
+      if (path === undefined || (texts.has(path) && texts.get(path) !== text)) this.#background.add(open);
+    }
+    this.#schedule();
+  }
+
+  /** The check of a document as it stands now. */
+  current(path: string): Check | undefined {
+    const result = this.#results.get(path);
+    const isCurrent =
+      result &&
+      !this.#urgent.has(path) &&
+      !this.#background.has(path) &&
+      [...result.texts].every(([file, text]) => this.workspace.documents.tryRead(file) === text);
+    if (!isCurrent && !this.#paused) this.#check(path);
+    return this.#results.get(path)?.check;
+  }
+
+  #schedule(backgroundDelay: number = BACKGROUND_DELAY_MS): void {
+    clearTimeout(this.#timer);
+    const path = [...this.#urgent].at(-1) ?? [...this.#background][0];
+    if (this.#paused || path === undefined) return;
+    const isUrgent = this.#urgent.has(path);
+    // One document at a time, so that messages are read between them.
+    this.#timer = setTimeout(
+      () => {
+        this.#check(path);
+        this.#schedule(isUrgent ? BACKGROUND_DELAY_MS : 0);
+      },
+      isUrgent ? TYPING_DELAY_MS : backgroundDelay,
+    );
+  }
+
+  #check(path: string): void {
+    this.#urgent.delete(path);
+    this.#background.delete(path);
+    const document = this.#open.get(path);
+    if (!document) return;
+    try {
+      this.#publish(path, document);
+    } catch (error) {
+      this.#results.set(path, { check: undefined, texts: new Map() });
+      this.board.post(path, []);
+      this.connection.console.error(`${path}: ${error instanceof Error ? error.stack : messageOf(error)}`);
+    }
+  }
+
+  #publish(path: string, document: TextDocument): void {
+    const { workspace, board, connection } = this;
+    const notices: Notice[] = [];
+    const [check] = workspace.checks([{ path, named: true }], (notice) => notices.push(notice));
+    this.#results.set(path, {
+      check,
+      texts: new Map([...(check?.files ?? [])].map(([file, { text }]) => [file, text])),
+    });
+    for (const { file, trace } of notices) if (trace) connection.console.error(`${file}: ${trace}`);
+
+    const context = workspace.contextOf(path);
+    const mistakes = [...context.notices, ...(check?.notices ?? [])];
+    board.post(path, [
+      ...(check?.findings ?? []).map((finding) => board.fromFinding(finding)),
+      ...mistakes.map((notice) => board.fromNotice(notice)),
+    ]);
+    const coverage: Coverage = {
+      uri: document.uri,
+      version: document.version,
+      python: context.settings.python,
+      ...coverageOf(path, document.getText(), check, notices),
+    };
+    void connection.sendNotification(COVERAGE, coverage);
+  }
+}

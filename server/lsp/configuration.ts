@@ -1,0 +1,58 @@
+import type { Connection, InitializeParams } from "vscode-languageserver/node";
+import { isOnDisk, readLayer, SETTING_KEYS, type SettingsLayer, type WorkspaceOptions } from "../workspace";
+import { pathOf } from "./places";
+
+const SECTION = "portwright";
+
+/** The workspace's folders and the editor's settings for each. */
+export class EditorConfiguration {
+  #folders: string[];
+  /** For a client that sends its settings, and cannot be asked for them. */
+  #pushed: unknown;
+  readonly #canAsk: boolean;
+
+  constructor(
+    private readonly connection: Connection,
+    { workspaceFolders, rootUri, capabilities, initializationOptions }: InitializeParams,
+  ) {
+    this.#folders = workspaceFolders?.map(({ uri }) => uri) ?? (rootUri ? [rootUri] : []);
+    this.#pushed = initializationOptions?.settings;
+    this.#canAsk = capabilities.workspace?.configuration === true;
+  }
+
+  changeFolders(added: readonly string[], removed: readonly string[]): void {
+    this.#folders = [...this.#folders.filter((uri) => !removed.includes(uri)), ...added];
+  }
+
+  push(settings: Readonly<Record<string, unknown>> | null | undefined): void {
+    this.#pushed = settings?.[SECTION] ?? this.#pushed;
+  }
+
+  async read(): Promise<{ options: WorkspaceOptions; problems: string[] }> {
+    const uris = this.#folders.filter((uri) => isOnDisk(pathOf(uri)));
+    const items = [undefined, ...uris].map((scopeUri) => ({ scopeUri, section: SECTION }));
+    const answers: unknown[] = this.#canAsk
+      ? await this.connection.workspace.getConfiguration(items).catch(() => [])
+      : [];
+    const problems = new Set<string>();
+    const layerOf = (answer: unknown, folder: string): SettingsLayer => {
+      const read = readLayer(chosenValues(answer ?? this.#pushed), folder);
+      for (const { key, message } of read.problems) problems.add(`${SECTION}.${camelCase(key)}: ${message}`);
+      return read.layer;
+    };
+    const folders = uris.map(pathOf).map((path, index) => ({ path, overrides: layerOf(answers[index + 1], path) }));
+    const home = folders[0]?.path ?? process.cwd();
+    return { options: { folders, overrides: layerOf(answers[0], home), home }, problems: [...problems] };
+  }
+}
+
+/** An editor reports every setting, and an empty one means that the user has not chosen. */
+function chosenValues(section: unknown): Record<string, unknown> {
+  const values = (section ?? {}) as Readonly<Record<string, unknown>>;
+  const entries = SETTING_KEYS.map((key) => [key, values[camelCase(key)]] as const);
+  return Object.fromEntries(entries.filter(([, value]) => String(value ?? "") !== ""));
+}
+
+function camelCase(key: string): string {
+  return key.replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase());
+}

@@ -1,0 +1,140 @@
+import {
+  CodeActionKind,
+  type Connection,
+  DidChangeConfigurationNotification,
+  DidChangeWatchedFilesNotification,
+  FileChangeType,
+  type InitializeParams,
+  MessageType,
+  RequestType,
+  type ServerCapabilities,
+  ShowMessageNotification,
+  TextDocumentSyncKind,
+  TextDocuments,
+} from "vscode-languageserver/node";
+import { TextDocument } from "vscode-languageserver-textdocument";
+import { version } from "../../package.json";
+import { FIX_ALL_KIND, SIMULATE, type SimulateParams, type SimulateResult } from "../protocol";
+import { CONFIGURATION_FILES, Simulator, Workspace } from "../workspace";
+import { CodeActions, SHOW_MESSAGE } from "./actions";
+import { LiveChecker } from "./checker";
+import { EditorConfiguration } from "./configuration";
+import { DiagnosticBoard } from "./diagnostics";
+import { pathOf, Uris } from "./places";
+import { Simulations } from "./simulations";
+import { EditWriter } from "./workspace-edit";
+
+const CAPABILITIES: ServerCapabilities = {
+  textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental },
+  codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix, FIX_ALL_KIND], resolveProvider: true },
+  executeCommandProvider: { commands: [SHOW_MESSAGE] },
+  workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
+};
+
+const WATCHED = ["**/*.{c,h,inc,inl}", `**/{${CONFIGURATION_FILES.join(",")}}`];
+
+/** Speaks the Language Server Protocol on a connection. `dist` is the folder of the built bundles. */
+export function serve(connection: Connection, dist: string): void {
+  connection.onInitialize((params) => {
+    startSession(connection, params, dist);
+    return { capabilities: CAPABILITIES, serverInfo: { name: "Portwright", version } };
+  });
+  connection.listen();
+}
+
+function startSession(connection: Connection, params: InitializeParams, dist: string): void {
+  const { capabilities } = params;
+  const documents = new TextDocuments(TextDocument);
+  const uris = new Uris();
+  const versionOf = (path: string): number | undefined => documents.get(uris.of(path))?.version;
+  // Python documents are followed only so that a scenario runs as it stands in the editor.
+  const isScript = (path: string): boolean =>
+    path.endsWith(".py") || documents.get(uris.of(path))?.languageId === "python";
+
+  const workspace = new Workspace({ folders: [], overrides: {}, home: process.cwd() });
+  const configuration = new EditorConfiguration(connection, params);
+  const board = new DiagnosticBoard(connection, uris, dist, versionOf);
+  const checker = new LiveChecker(connection, workspace, board);
+  const actions = new CodeActions(capabilities, checker, board, new EditWriter(capabilities, uris, versionOf));
+  const simulator = new Simulator(dist);
+  const simulations = new Simulations(connection, workspace, simulator, board, uris, isScript);
+
+  const show = (type: MessageType, text: string): void => {
+    // An editor reads `[a](b)` in a message as a link, which may run a command.
+    void connection.sendNotification(ShowMessageNotification.type, { type, message: text.replaceAll("](", "] (") });
+  };
+  let configured = Promise.resolve();
+  const configure = (): void => {
+    configured = configured.then(async () => {
+      const { options, problems } = await configuration.read();
+      for (const problem of problems) show(MessageType.Warning, problem);
+      workspace.reset(options);
+      checker.invalidate();
+      checker.resume();
+    });
+  };
+  const changed = (path: string, reachesAll: boolean): void => {
+    checker.invalidate(reachesAll ? undefined : path);
+    simulations.edited(path);
+  };
+
+  connection.onInitialized(() => {
+    const { didChangeConfiguration, didChangeWatchedFiles, workspaceFolders } = capabilities.workspace ?? {};
+    const register = (registration: Promise<unknown>): void => {
+      registration.catch((error) => connection.console.warn(`The client refused a registration: ${error}`));
+    };
+    if (didChangeConfiguration?.dynamicRegistration) {
+      register(connection.client.register(DidChangeConfigurationNotification.type, { section: "portwright" }));
+    }
+    if (didChangeWatchedFiles?.dynamicRegistration) {
+      const watchers = WATCHED.map((globPattern) => ({ globPattern }));
+      register(connection.client.register(DidChangeWatchedFilesNotification.type, { watchers }));
+    }
+    if (workspaceFolders) {
+      connection.workspace.onDidChangeWorkspaceFolders(({ added, removed }) => {
+        configuration.changeFolders(
+          added.map(({ uri }) => uri),
+          removed.map(({ uri }) => uri),
+        );
+        configure();
+      });
+    }
+    configure();
+  });
+  connection.onDidChangeConfiguration(({ settings }) => {
+    configuration.push(settings);
+    configure();
+  });
+  connection.onDidChangeWatchedFiles(({ changes }) => {
+    const filesCameOrWent = changes.some(({ type }) => type !== FileChangeType.Changed);
+    if (filesCameOrWent) workspace.reset();
+    for (const path of changes.map(({ uri }) => pathOf(uri)))
+      changed(path, filesCameOrWent || workspace.fileChanged(path));
+  });
+
+  documents.onDidChangeContent(({ document }) => {
+    const path = uris.learn(document.uri);
+    const reachesAll = workspace.setBuffer(path, document.getText());
+    if (!isScript(path)) checker.update(path, document);
+    changed(path, reachesAll);
+  });
+  documents.onDidClose(({ document }) => {
+    const path = pathOf(document.uri);
+    checker.close(path);
+    changed(path, workspace.closeBuffer(path));
+  });
+  documents.listen(connection);
+
+  connection.onCodeAction((request) => configured.then(() => actions.list(request)));
+  connection.onCodeActionResolve((action) => actions.resolve(action));
+  connection.onExecuteCommand(({ command, arguments: [text] = [] }) => {
+    if (command === SHOW_MESSAGE) show(MessageType.Info, String(text));
+  });
+  connection.onRequest(new RequestType<SimulateParams, SimulateResult, void>(SIMULATE), (request, token) =>
+    configured.then(() => simulations.run(request, token)),
+  );
+  connection.onShutdown(() => {
+    checker.pause();
+    return simulator.dispose();
+  });
+}

@@ -1,0 +1,129 @@
+import type { TranslationUnit } from "../../runtime/c";
+import { type Location, locate, type SourceFile } from "../../runtime/report";
+import { type CheckedFinding, type CheckResult, checkUnits, type FileCoverage } from "../rules";
+import { remember, uniqueBy } from "./collections";
+import type { Environment, FileContext } from "./environment";
+import type { Notice } from "./problems";
+import { Suppressions } from "./suppression";
+import { parseFile } from "./units";
+
+export interface MissingHeader extends Location {
+  readonly name: string;
+  /** It exists, but outside the workspace and the include paths. */
+  readonly outOfBounds: boolean;
+}
+
+/** Units, and all that every rule finds in them. */
+export interface Survey {
+  readonly units: readonly TranslationUnit[];
+  readonly findings: readonly CheckedFinding[];
+}
+
+/** The result of checking the files of one extension together. It is valid until one of them is edited. */
+export class Check {
+  /** Those that concern the files asked for, less the suppressed ones. */
+  readonly findings: readonly CheckedFinding[];
+  readonly coverage: readonly FileCoverage[];
+  /** Every file that was read. */
+  readonly files: ReadonlyMap<string, SourceFile>;
+  readonly #suppressions = new Map<string, Suppressions>();
+  #survey: Survey | undefined;
+
+  constructor(
+    private readonly environment: Environment,
+    readonly context: FileContext,
+    readonly units: readonly TranslationUnit[],
+    /** The files to report on. The rest are read only for what they define. */
+    readonly shown: ReadonlySet<string>,
+    /** Text that fixes have made, which stands in for the files' own. */
+    private readonly edited: ReadonlyMap<string, string> = new Map(),
+  ) {
+    this.files = new Map(units.flatMap((unit) => unit.files.map((file) => [file.path, file] as const)));
+    const { rules } = context.settings;
+    const result = this.#run(units, rules);
+    if (!rules) this.#survey = { units, findings: result.findings };
+    const mains = new Set(units.map(({ main }) => main.path).filter((path) => shown.has(path)));
+    this.findings = result.findings.filter(
+      (finding) =>
+        (shown.has(finding.file) || finding.related.some(({ file }) => mains.has(file))) &&
+        !this.suppressionsOf(finding.file).silences(finding),
+    );
+    this.coverage = result.files.filter(({ file }) => shown.has(file));
+  }
+
+  get notices(): Notice[] {
+    return [...this.shown].flatMap((path) => this.suppressionsOf(path).notices);
+  }
+
+  /** False for C that has nothing to do with Python. */
+  get usesApi(): boolean {
+    return this.units.some((unit) => unit.snippet || ["PyObject", "HPy"].some((name) => unit.lookup(name)));
+  }
+
+  textOf(path: string): string {
+    return this.files.get(path)?.text ?? "";
+  }
+
+  suppressionsOf(path: string): Suppressions {
+    return remember(this.#suppressions, path, () => new Suppressions(path, this.textOf(path)));
+  }
+
+  /** The branches of `#if` that no unit took. */
+  inactiveIn(path: string): Location[] {
+    const perUnit = this.units
+      .filter((unit) => unit.files.some((file) => file.path === path))
+      .map((unit) => unit.inactive.filter(({ span }) => span.file.path === path).map(({ span }) => span));
+    const everywhere = (perUnit[0] ?? []).filter(({ start, end }) =>
+      perUnit.every((spans) => spans.some((other) => other.start <= start && end <= other.end)),
+    );
+    return uniqueBy(everywhere, ({ start }) => String(start)).map(locate);
+  }
+
+  get missingHeaders(): MissingHeader[] {
+    const missing = this.units.flatMap((unit) =>
+      unit.inclusions.flatMap(({ name, first, last, resolved }) => {
+        const { file, start } = first.spelling;
+        if (resolved !== "missing" || !this.shown.has(file.path)) return [];
+        const { includes } = this.environment.contextOf(unit.main.path);
+        const outOfBounds = includes.isOutOfBounds({ name, angled: false, from: file.path, next: false });
+        return [{ ...locate({ file, start, end: Math.max(start, last.spelling.end) }), name, outOfBounds }];
+      }),
+    );
+    return uniqueBy(missing, ({ file, line }) => `${file}:${line}`);
+  }
+
+  /** What every rule finds, selected or not: as things stand, or with some files' text replaced. */
+  survey(edited?: ReadonlyMap<string, string>): Survey {
+    if (!edited) {
+      this.#survey ??= { units: this.units, findings: this.#run(this.units).findings };
+      return this.#survey;
+    }
+    const units = this.#unitsWith(edited);
+    return { units, findings: this.#run(units).findings };
+  }
+
+  /** The same check with some files' text replaced. */
+  after(edited: ReadonlyMap<string, string>): Check {
+    const all = new Map([...this.edited, ...edited]);
+    return new Check(this.environment, this.context, this.#unitsWith(edited), this.shown, all);
+  }
+
+  #unitsWith(edited: ReadonlyMap<string, string>): TranslationUnit[] {
+    const all = new Map([...this.edited, ...edited]);
+    const differs = ({ path, text }: SourceFile): boolean => (edited.get(path) ?? text) !== text;
+    return this.units.map((unit) =>
+      unit.files.some(differs) ? parseFile(this.environment, unit.main.path, all) : unit,
+    );
+  }
+
+  #run(units: readonly TranslationUnit[], rules?: readonly string[]): CheckResult {
+    const { configuration, settings } = this.context;
+    const enabled = rules && ((rule: string) => rules.includes(rule));
+    return checkUnits(units, {
+      configuration,
+      targets: settings.targets,
+      targetsNamed: settings.targetsNamed,
+      enabled,
+    });
+  }
+}

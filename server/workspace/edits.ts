@@ -1,0 +1,35 @@
+import type { TextEdit } from "../../runtime/report";
+import { groupBy } from "./collections";
+import { lineEndOf } from "./encoding";
+
+/** The new text of each file that the edits touch. Insertions at one place keep their order. */
+export function applyEdits(edits: readonly TextEdit[], textOf: (path: string) => string): Map<string, string> {
+  const edited = new Map<string, string>();
+  for (const [path, own] of groupBy(edits, ({ file }) => file)) {
+    const text = textOf(path);
+    let result = "";
+    let done = 0;
+    for (const edit of own.toSorted((a, b) => a.start - b.start || a.end - b.end)) {
+      result += text.slice(done, edit.start) + edit.text;
+      done = edit.end;
+    }
+    edited.set(path, result + text.slice(done));
+  }
+  return edited;
+}
+
+/** New lines end as the file's do. A file with mixed line ends is left to the edit. */
+export function withLineEndsOf(text: string, edit: TextEdit): TextEdit {
+  const lineEnd = lineEndOf(text);
+  if (lineEnd === "\n" || /(?<!\r)\n/.test(text)) return edit;
+  return { ...edit, text: edit.text.replace(/\r?\n/g, lineEnd) };
+}
+
+/** Edits of two fixes that touch, even at their ends, must wait for separate rounds. */
+export function touches(a: TextEdit, b: TextEdit): boolean {
+  return a.file === b.file && a.start <= b.end && b.start <= a.end;
+}
+
+export function overlaps(a: TextEdit, b: TextEdit): boolean {
+  return a.file === b.file && a.start < b.end && b.start < a.end;
+}

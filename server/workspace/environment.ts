@@ -1,0 +1,94 @@
+import { dirname } from "node:path";
+import type { Configuration } from "../../runtime/api";
+import { remember } from "./collections";
+import { CompileCommands, findCompileCommands } from "./compile-commands";
+import { enclosingFolder, projectRootOf } from "./discovery";
+import type { Documents } from "./documents";
+import { IncludeSearch } from "./includes";
+import { isInside, isOnDisk } from "./paths";
+import { messageOf, type Notice } from "./problems";
+import { Project } from "./project";
+import { lastDefinitions, mergeLayers, type Settings, type SettingsLayer } from "./settings";
+import { SettingsFiles } from "./settings-files";
+
+/** Plain data, so that a worker can set up the same environment. */
+export interface WorkspaceOptions {
+  readonly folders: readonly WorkspaceFolder[];
+  /** The flags, or the editor's settings for files that are in no folder. */
+  readonly overrides: SettingsLayer;
+  /** Where text with no file counts as being. */
+  readonly home: string;
+}
+
+export interface WorkspaceFolder {
+  readonly path: string;
+  /** The editor's settings for this folder, in place of the workspace's. */
+  readonly overrides?: SettingsLayer;
+}
+
+/** How one file is to be read. */
+export interface FileContext {
+  readonly project: Project;
+  readonly settings: Settings;
+  readonly configuration: Configuration;
+  readonly includes: IncludeSearch;
+  /** What was wrong with the settings. */
+  readonly notices: readonly Notice[];
+}
+
+/** Settings, projects and include paths as they stand. It is replaced when files come or go, or settings change. */
+export class Environment {
+  readonly #settingsFiles = new SettingsFiles();
+  readonly #projects = new Map<string, Project>();
+  readonly #databases = new Map<string, CompileCommands | Notice>();
+  readonly #databasePaths = new Map<Project, string | undefined>();
+  readonly #contexts = new Map<string, FileContext>();
+
+  constructor(
+    readonly options: WorkspaceOptions,
+    readonly documents: Documents,
+  ) {}
+
+  contextOf(path: string): FileContext {
+    return remember(this.#contexts, path, () => {
+      const folder = isOnDisk(path) ? dirname(path) : this.options.home;
+      const containers = this.options.folders
+        .filter((candidate) => isInside(candidate.path, folder))
+        .sort((a, b) => a.path.length - b.path.length);
+      const project = this.#projectOf(folder, containers[0]?.path ?? enclosingFolder(folder));
+      const { layers, notices } = this.#settingsFiles.layersFor(folder);
+      const settings = mergeLayers([...layers, containers.at(-1)?.overrides ?? this.options.overrides]);
+      const database = isOnDisk(path) ? this.#databaseOf(project, settings) : undefined;
+      const flags = database instanceof CompileCommands ? database.flagsFor(path) : { include: [], define: [] };
+      if (database && !(database instanceof CompileCommands)) notices.push(database);
+      const defines = lastDefinitions([...flags.define, ...settings.define]);
+      return {
+        project,
+        settings,
+        configuration: { python: settings.python, abi: settings.abi, defines },
+        includes: new IncludeSearch(project, [...settings.include, ...flags.include], this.documents),
+        notices,
+      };
+    });
+  }
+
+  #projectOf(folder: string, boundary: string): Project {
+    const marked = projectRootOf(folder);
+    const root = marked && isInside(boundary, marked) ? marked : boundary;
+    return remember(this.#projects, root, () => new Project(root, boundary));
+  }
+
+  #databaseOf(project: Project, settings: Settings): CompileCommands | Notice | undefined {
+    const path =
+      settings.compileCommands ?? remember(this.#databasePaths, project, () => findCompileCommands(project.root));
+    if (!path) return undefined;
+    return remember(this.#databases, path, () => {
+      try {
+        return new CompileCommands(path);
+      } catch (error) {
+        const level = settings.compileCommands ? "failure" : "warning";
+        return { level, file: path, message: `cannot be read: ${messageOf(error)}` };
+      }
+    });
+  }
+}

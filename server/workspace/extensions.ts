@@ -1,0 +1,175 @@
+import { basename } from "node:path";
+import { reachable, remember } from "./collections";
+import type { Documents } from "./documents";
+import type { Environment } from "./environment";
+import { generatorOf, type Outline, outlineOf } from "./outline";
+import { distanceBetween, kindOf, nearestFirst } from "./paths";
+import type { Project } from "./project";
+
+/** The outline of each file's current text. */
+export class Outlines {
+  readonly #known = new Map<string, { readonly text: string; readonly outline: Outline }>();
+
+  constructor(private readonly documents: Documents) {}
+
+  of(path: string): Outline {
+    const text = this.documents.tryRead(path) ?? "";
+    const known = this.#known.get(path);
+    if (known?.text === text) return known.outline;
+    const outline = outlineOf(generatorOf(text) ? "" : text);
+    this.#known.set(path, { text, outline });
+    return outline;
+  }
+}
+
+/**
+ * Which of a project's files make one extension, judged by their includes and the names that link them.
+ * A *main* is a `.c` file that no other includes.
+ */
+export class ExtensionGraph {
+  readonly #files: ReadonlySet<string>;
+  readonly #outlines = new Map<string, Outline>();
+  readonly #included = new Map<string, readonly string[]>();
+  readonly #parts = new Map<string, ReadonlySet<string>>();
+  readonly #needs = new Map<string, readonly string[]>();
+  readonly #extensions = new Map<string, ReadonlySet<string>>();
+  #mains: ReadonlySet<string> | undefined;
+  #definers: Map<string, Set<string>> | undefined;
+
+  /** `extra` are files that the project's listing lacks, such as ignored ones that were named. */
+  constructor(
+    project: Project,
+    extra: readonly string[],
+    private readonly environment: Environment,
+    private readonly outlines: Outlines,
+  ) {
+    this.#files = new Set([...project.files, ...extra]);
+  }
+
+  has(path: string): boolean {
+    return this.#files.has(path);
+  }
+
+  get mains(): ReadonlySet<string> {
+    if (!this.#mains) {
+      const sources = [...this.#files].filter((path) => kindOf(path) === "source");
+      const separate = sources.length === 1 ? sources : sources.filter((path) => !this.isAmalgamation(path));
+      const includes = (a: string, b: string): boolean => this.partsOf(a).has(b);
+      const included = new Set(
+        separate.flatMap((path) => [...this.partsOf(path)].filter((part) => !includes(part, path))),
+      );
+      this.#mains = new Set(separate.filter((path) => !included.has(path)));
+    }
+    return this.#mains;
+  }
+
+  /** It only gathers several modules for a static build. Each is checked by itself. */
+  isAmalgamation(path: string): boolean {
+    const modules = [...this.partsOf(path)].filter((part) => this.#outline(part).definesModule);
+    return !modules.includes(path) && modules.filter((part) => kindOf(part) === "source").length > 1;
+  }
+
+  /** The mains that include a file in any branch: one of the same name first, then the nearest. */
+  includersOf(path: string): string[] {
+    const includers = nearestFirst(
+      path,
+      [...this.mains].filter((main) => main !== path && this.partsOf(main).has(path)),
+    );
+    const isTwin = (main: string): boolean => basename(main, ".c") === basename(path, ".h");
+    return [...includers.filter(isTwin), ...includers.filter((main) => !isTwin(main))];
+  }
+
+  isIncludedByCpp(path: string): boolean {
+    return [...this.#files].some((file) => kindOf(file) === "c++" && this.partsOf(file).has(path));
+  }
+
+  /** The mains that are linked with `main`, itself first and then by how directly they are linked to it. */
+  extensionOf(main: string): string[] {
+    const owners = this.definesModule(main)
+      ? [main]
+      : [...this.mains].filter((other) => this.definesModule(other) && this.#closure(other).has(main));
+    const members = this.#closure(nearestFirst(main, owners)[0] ?? main);
+    const users = (path: string): string[] => [...members].filter((other) => this.#needsOf(other).includes(path));
+    return [
+      ...reachable([main], (path) => [...this.#needsOf(path).filter((other) => members.has(other)), ...users(path)]),
+    ];
+  }
+
+  definesModule(main: string): boolean {
+    return [...this.partsOf(main)].some((part) => this.#outline(part).definesModule);
+  }
+
+  /** Whether an edit may have changed the answers, so that the graph must be made again. */
+  isStaleFor(path: string): boolean {
+    const before = this.#outlines.get(path);
+    if (!before) return false;
+    const after = this.outlines.of(path);
+    return before !== after && this.#linkage(before) !== this.#linkage(after);
+  }
+
+  #linkage({ includes, exports, uses, statics, definesModule }: Outline): string {
+    const linked = [...uses].filter((name) => this.#definers?.has(name) && !statics.has(name)).sort();
+    return JSON.stringify([includes, [...exports], linked, definesModule]);
+  }
+
+  /** `start` and the mains that it needs. Two modules are never merged. */
+  #closure(start: string): ReadonlySet<string> {
+    return remember(this.#extensions, start, () => {
+      let hasModule = this.definesModule(start);
+      return reachable([start], (path) =>
+        this.#needsOf(path).filter((other) => {
+          if (!this.definesModule(other)) return true;
+          const isFirst = !hasModule;
+          hasModule = true;
+          return isFirst;
+        }),
+      );
+    });
+  }
+
+  #needsOf(main: string): readonly string[] {
+    return remember(this.#needs, main, () => {
+      if (this.mains.size === 1 && this.mains.has(main)) return [];
+      const outlines = [...this.partsOf(main)].map((part) => this.#outline(part));
+      const definers = this.#allDefiners();
+      const needs = new Set<string>();
+      for (const name of outlines.flatMap(({ uses }) => [...uses].filter((used) => definers.has(used)))) {
+        if (outlines.some(({ exports, statics }) => exports.has(name) || statics.has(name))) continue;
+        const [nearest, next] = nearestFirst(main, definers.get(name) ?? []);
+        if (nearest && (!next || distanceBetween(main, nearest) < distanceBetween(main, next))) needs.add(nearest);
+      }
+      return [...needs];
+    });
+  }
+
+  #allDefiners(): ReadonlyMap<string, ReadonlySet<string>> {
+    if (!this.#definers) {
+      this.#definers = new Map();
+      for (const main of this.mains) {
+        for (const part of this.partsOf(main)) {
+          if (kindOf(part) !== "source") continue;
+          for (const name of this.#outline(part).exports) remember(this.#definers, name, () => new Set()).add(main);
+        }
+      }
+    }
+    return this.#definers;
+  }
+
+  /** The file and all that it includes. */
+  partsOf(path: string): ReadonlySet<string> {
+    return remember(this.#parts, path, () => reachable([path], (part) => this.#includedBy(part)));
+  }
+
+  #includedBy(from: string): readonly string[] {
+    return remember(this.#included, from, () => {
+      const { includes, project } = this.environment.contextOf(from);
+      return this.#outline(from)
+        .includes.flatMap(({ name, angled }) => includes.locate({ name, angled, from, next: false }) ?? [])
+        .filter((path) => this.#files.has(path) || project.contains(path));
+    });
+  }
+
+  #outline(path: string): Outline {
+    return remember(this.#outlines, path, () => this.outlines.of(path));
+  }
+}

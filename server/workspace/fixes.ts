@@ -1,0 +1,133 @@
+import type { TranslationUnit } from "../../runtime/c";
+import { type AvailableFix, type Finding, type Fix, isAvailable, RULE_TARGETS } from "../../runtime/report";
+import type { CheckedFinding } from "../rules";
+import type { Check, Survey } from "./check";
+import { groupBy, remember } from "./collections";
+import { applyEdits, overlaps, touches, withLineEndsOf } from "./edits";
+import { isOnDisk } from "./paths";
+import { messageOf } from "./problems";
+
+/** One edit, and the findings that it claims to remove. */
+export interface Candidate {
+  readonly fix: AvailableFix;
+  readonly findings: Finding[];
+}
+
+/**
+ * The fixes of some of a check's findings. Each is tried on a copy of the text, and comes back disabled, with the
+ * reason, unless it removes its finding, still parses and draws no new defect.
+ */
+export function verifiedFixes(check: Check, findings: readonly CheckedFinding[]): Map<CheckedFinding, Fix[]> {
+  const candidates = new Map<string, Candidate>();
+  const keyOf = ({ edits }: AvailableFix): string => JSON.stringify(edits);
+  const proposed = findings.map((finding) => {
+    const fixes = proposedFixes(check, finding);
+    for (const fix of fixes.filter(isAvailable)) {
+      remember(candidates, keyOf(fix), () => ({ fix, findings: [] })).findings.push(finding);
+    }
+    return [finding, fixes] as const;
+  });
+
+  const objections = new Map<string, string>();
+  // Most fixes are sound, so they are tried together, and a batch is halved only when it fails.
+  const verify = (batch: readonly Candidate[]): void => {
+    const objection = objectionTo(check, batch);
+    if (!objection) return;
+    if (batch.length > 1) [batch.slice(0, batch.length >> 1), batch.slice(batch.length >> 1)].forEach(verify);
+    else for (const { fix } of batch) objections.set(keyOf(fix), objection);
+  };
+  for (let waiting = [...candidates.values()]; waiting.length > 0; ) {
+    const batch = compatible(waiting);
+    verify(batch);
+    waiting = waiting.filter((candidate) => !batch.includes(candidate));
+  }
+
+  const judge = (fix: Fix): Fix => {
+    const disabled = isAvailable(fix) && objections.get(keyOf(fix));
+    return disabled ? { title: fix.title, disabled } : fix;
+  };
+  return new Map(proposed.map(([finding, fixes]) => [finding, fixes.map(judge)]));
+}
+
+/** As many as can be made at once, in order. */
+export function compatible(candidates: readonly Candidate[]): Candidate[] {
+  const taken: Candidate[] = [];
+  for (const candidate of candidates) {
+    const clashes = ({ fix, findings }: Candidate): boolean =>
+      findings.some((finding) => candidate.findings.includes(finding)) ||
+      fix.edits.some((edit) => candidate.fix.edits.some((other) => touches(edit, other)));
+    if (!taken.some(clashes)) taken.push(candidate);
+  }
+  return taken;
+}
+
+export function textsAfter(check: Check, batch: readonly Candidate[]): Map<string, string> {
+  return applyEdits(
+    batch.flatMap(({ fix }) => fix.edits),
+    (path) => check.textOf(path),
+  );
+}
+
+/** Why these fixes, made together, cannot be trusted. */
+export function objectionTo(check: Check, batch: readonly Candidate[]): string | undefined {
+  const before = check.survey();
+  let after: Survey;
+  try {
+    after = check.survey(textsAfter(check, batch));
+  } catch (error) {
+    return `the result could not be checked: ${messageOf(error)}`;
+  }
+  if (syntaxErrors(after.units) > syntaxErrors(before.units)) return "the result would not parse";
+
+  const claimed = batch.flatMap(({ findings }) => findings);
+  const [was, is] = [before, after].map(({ findings }) => groupBy(findings, placeOf));
+  for (const [place, removed] of groupBy(claimed, placeOf)) {
+    const allowed = Math.max(0, (was?.get(place)?.length ?? 0) - removed.length);
+    if ((is?.get(place)?.length ?? 0) > allowed) return "the finding would still stand afterwards";
+  }
+
+  const isDefect = ({ rule, severity }: Finding): boolean => RULE_TARGETS[rule].length === 0 && severity !== "info";
+  for (const [rule, found] of groupBy(after.findings.filter(isDefect), ({ rule }) => rule)) {
+    const count = (findings: readonly Finding[]): number =>
+      findings.filter((f) => f.rule === rule && isDefect(f)).length;
+    if (found.length <= Math.max(0, count(before.findings) - count(claimed))) continue;
+    const added = found.find((finding) => !was?.has(placeOf(finding))) ?? found[0];
+    return `it would draw a \`${rule}\` finding: ${added?.message}`;
+  }
+  return undefined;
+}
+
+/** Lines move under an edit, so a finding is known by its rule and its function. */
+function placeOf(finding: Finding): string {
+  return [finding.rule, finding.file, finding.function].join("\0");
+}
+
+function syntaxErrors(units: readonly TranslationUnit[]): number {
+  const inUnit = (unit: TranslationUnit): number =>
+    unit.errors.length +
+    (unit.script?.errors.length ?? 0) +
+    unit.functions.reduce((sum, { errors }) => sum + errors.length, 0);
+  return units.reduce((sum, unit) => sum + inUnit(unit), 0);
+}
+
+function proposedFixes(check: Check, finding: CheckedFinding): Fix[] {
+  let fixes: readonly Fix[];
+  try {
+    fixes = finding.fixes();
+  } catch (error) {
+    return [{ title: `Fix ${finding.rule}`, disabled: `internal error: ${messageOf(error)}` }];
+  }
+  return fixes.map((fix) => {
+    if (!isAvailable(fix)) return fix;
+    const { title, edits } = fix;
+    const foreign = edits.find(
+      ({ file }) =>
+        !check.files.has(file) || (isOnDisk(file) && !check.context.project.contains(file) && !check.shown.has(file)),
+    );
+    if (foreign) return { title, disabled: `it would change ${foreign.file}, which is outside the workspace` };
+    if (edits.some((edit, index) => edits.some((other, at) => at < index && overlaps(edit, other)))) {
+      return { title, disabled: "internal error: its edits overlap" };
+    }
+    return { ...fix, edits: edits.map((edit) => withLineEndsOf(check.textOf(edit.file), edit)) };
+  });
+}

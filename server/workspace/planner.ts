@@ -1,0 +1,145 @@
+import type { TranslationUnit } from "../../runtime/c";
+import { Check } from "./check";
+import type { Environment } from "./environment";
+import type { ExtensionGraph } from "./extensions";
+import { generatorOf } from "./outline";
+import { kindOf } from "./paths";
+import { InputError, messageOf, type Notice, plural } from "./problems";
+import { isExcluded, type Request } from "./selection";
+
+/**
+ * Files that were not asked for are read for context up to this many characters, the most directly linked first,
+ * so that one file of a huge extension is still checked as fast as it is typed.
+ */
+const MAX_CONTEXT_CHARACTERS = 1_500_000;
+
+/** A header that this many of its includers leave out is taken to be for another configuration. */
+const MAX_INCLUDERS_TRIED = 8;
+
+export interface PlannerServices {
+  readonly environment: Environment;
+  graphOf(path: string): ExtensionGraph;
+  isCpp(path: string): boolean;
+  unitOf(path: string): TranslationUnit;
+}
+
+/** Decides which files are checked together, and sees that each one asked for is either checked or accounted for. */
+export class Planner {
+  readonly #wanted = new Set<string>();
+  readonly #covered = new Set<string>();
+
+  constructor(
+    private readonly services: PlannerServices,
+    private readonly notify: (notice: Notice) => void,
+  ) {}
+
+  *checks(requests: readonly Request[]): Generator<Check> {
+    const accepted = requests.filter((request) => this.#guarded(request.path, () => this.#accepts(request)));
+    for (const { path } of accepted) this.#wanted.add(path);
+    const isMain = ({ path }: Request): boolean =>
+      kindOf(path) === "snippet" || this.services.graphOf(path).mains.has(path);
+    // Among headers that nothing compiles, one that includes the others goes first and covers them.
+    const reach = ({ path }: Request): number => this.services.graphOf(path).partsOf(path).size;
+    const parts = accepted.filter((request) => !isMain(request)).sort((a, b) => reach(b) - reach(a));
+    for (const request of [...accepted.filter(isMain), ...parts]) {
+      if (this.#covered.has(request.path)) continue;
+      const check = this.#guarded(request.path, () =>
+        isMain(request) ? this.#check(request.path) : this.#checkPart(request),
+      );
+      if (check) yield check;
+    }
+  }
+
+  #accepts({ path, named }: Request): boolean {
+    const { environment, graphOf, isCpp } = this.services;
+    environment.contextOf(path).notices.forEach(this.notify);
+    if (kindOf(path) === "c++" && environment.documents.exists(path))
+      return this.#skip(path, "Portwright reads C, not C++");
+    const text = environment.documents.read(path);
+    if (kindOf(path) === "snippet") return true;
+    if (!kindOf(path) && graphOf(path).includersOf(path).length === 0) {
+      throw new InputError("it is not a C file; Portwright reads .c, .h and .hpy files, and what they include");
+    }
+    if (kindOf(path) === "header" && isCpp(path)) return this.#skip(path, "Portwright reads C, not C++");
+    if (named) return true;
+    const generator = generatorOf(text);
+    if (generator) return this.#skip(path, `${generator} generated it; name the file to check it anyway`);
+    return (
+      !graphOf(path).isAmalgamation(path) || this.#skip(path, "it only gathers modules that are checked one by one")
+    );
+  }
+
+  /** A header, or a `.c` file that another includes. */
+  #checkPart({ path, named }: Request): Check | undefined {
+    const graph = this.services.graphOf(path);
+    const includers = graph.includersOf(path);
+    for (const includer of includers.slice(0, MAX_INCLUDERS_TRIED)) {
+      if (this.#covered.has(includer)) continue;
+      if (this.services.unitOf(includer).files.some((file) => file.path === path)) return this.#check(includer);
+    }
+    if (named) return this.#checkTogether([path]);
+    if (includers.length > 0) this.#skip(path, "it is included only under an `#if` that is false here");
+    else if (graph.isIncludedByCpp(path)) this.#skip(path, "only C++ includes it");
+    else return this.#checkTogether([path]);
+    return undefined;
+  }
+
+  #check(main: string): Check {
+    if (kindOf(main) === "snippet") return this.#checkTogether([main]);
+    const { environment, graphOf } = this.services;
+    const linked = graphOf(main).extensionOf(main);
+    let room = MAX_CONTEXT_CHARACTERS;
+    const members = linked.filter((path) => {
+      if (path === main || this.#wanted.has(path)) return true;
+      const size = environment.documents.tryRead(path)?.length ?? Number.POSITIVE_INFINITY;
+      if (size > room) return false;
+      room -= size;
+      return true;
+    });
+    if (members.length < linked.length) {
+      const left = plural(linked.length - members.length, "more distant file");
+      this.notify({
+        level: "note",
+        file: main,
+        message: `checked without ${left} of its extension; check the folder to see all`,
+      });
+    }
+    return this.#checkTogether(members);
+  }
+
+  #checkTogether([first = "", ...others]: readonly string[]): Check {
+    const { environment, unitOf } = this.services;
+    const context = environment.contextOf(first);
+    const units = [unitOf(first), ...others.flatMap((path) => this.#guarded(path, () => unitOf(path)) ?? [])];
+    const isOwn = (path: string): boolean => context.project.contains(path) && !isExcluded(environment, path);
+    const shown = new Set(
+      units.flatMap(({ main, files }) =>
+        files
+          .map(({ path }) => path)
+          .filter((path) => this.#wanted.has(path) || (this.#wanted.has(main.path) && isOwn(path))),
+      ),
+    );
+    for (const path of shown) this.#covered.add(path);
+    // The order of the units must not depend on which of them was asked for.
+    units.sort((a, b) => (a.main.path < b.main.path ? -1 : 1));
+    return new Check(environment, context, units, shown);
+  }
+
+  #skip(file: string, reason: string): false {
+    this.notify({ level: "note", file, message: `not checked: ${reason}` });
+    return false;
+  }
+
+  /** A failure costs one file, not the run. */
+  #guarded<T>(file: string, work: () => T): T | undefined {
+    try {
+      return work();
+    } catch (error) {
+      const cause = error instanceof InputError ? error.message : `internal error: ${messageOf(error)}`;
+      const trace = error instanceof Error && !(error instanceof InputError) ? error.stack : undefined;
+      this.notify({ level: "failure", file, message: `cannot be checked: ${cause}`, trace });
+      this.#covered.add(file);
+      return undefined;
+    }
+  }
+}

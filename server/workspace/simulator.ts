@@ -1,0 +1,96 @@
+import { join } from "node:path";
+import { Worker } from "node:worker_threads";
+import { InputError } from "./problems";
+import type { Simulation, SimulationJob, Stream, WorkerMessage } from "./simulation-job";
+
+/** The machine limits the simulated program's memory; this stops the simulator itself from taking the server down. */
+const DEFAULT_HEAP_MEGABYTES = 2048;
+const STACK_MEGABYTES = 64;
+
+export interface RunControls {
+  readonly onOutput?: (stream: Stream, text: string) => void;
+  readonly signal?: AbortSignal;
+}
+
+export class Cancelled extends Error {}
+
+/** Runs simulations off the main thread. A worker that finishes is kept warm; one that is stopped is replaced. */
+export class Simulator {
+  #idle: Worker | undefined;
+
+  constructor(
+    /** The folder of the built bundles. */
+    private readonly dist: string,
+    private readonly heapMegabytes: number = DEFAULT_HEAP_MEGABYTES,
+  ) {}
+
+  /** Rejects with `Cancelled` if the signal fires. */
+  run(job: SimulationJob, { onOutput, signal }: RunControls = {}): Promise<Simulation> {
+    if (signal?.aborted) return Promise.reject(new Cancelled());
+    const worker = this.#idle ?? this.#start();
+    this.#idle = undefined;
+    worker.ref();
+    return new Promise((resolve, reject) => {
+      const printed = { stdout: "", stderr: "" };
+      const release = (reusable: boolean): void => {
+        worker.off("message", onMessage).off("error", onError).off("exit", onExit).unref();
+        signal?.removeEventListener("abort", onAbort);
+        if (reusable && !this.#idle) this.#idle = worker;
+        else void worker.terminate();
+      };
+      const fail = (error: Error): void => {
+        release(false);
+        reject(error);
+      };
+      const onMessage = (message: WorkerMessage): void => {
+        if (message.kind === "output") {
+          for (const [stream, text] of message.chunks) {
+            printed[stream] += text;
+            onOutput?.(stream, text);
+          }
+        } else if (message.kind === "done") {
+          release(true);
+          resolve(message.simulation);
+        } else {
+          fail(message.isInputError ? new InputError(message.message) : new Error(message.message));
+        }
+      };
+      const onError = (error: NodeJS.ErrnoException): void => {
+        if (error.code !== "ERR_WORKER_OUT_OF_MEMORY") {
+          fail(error);
+          return;
+        }
+        release(false);
+        const stop = { message: `the simulation needs more than ${this.heapMegabytes} MB of memory` };
+        resolve({
+          outcome: "limit",
+          ...printed,
+          diagnostics: [],
+          events: [],
+          stop,
+          scenario: job.scenario,
+          read: new Map(),
+        });
+      };
+      const onExit = (): void => fail(new Error("the simulator stopped unexpectedly"));
+      const onAbort = (): void => fail(new Cancelled());
+      worker.on("message", onMessage).on("error", onError).on("exit", onExit);
+      signal?.addEventListener("abort", onAbort);
+      worker.postMessage(job);
+    });
+  }
+
+  async dispose(): Promise<void> {
+    await this.#idle?.terminate();
+  }
+
+  #start(): Worker {
+    const resourceLimits = { maxOldGenerationSizeMb: this.heapMegabytes, stackSizeMb: STACK_MEGABYTES };
+    // The server's standard output carries the protocol, so the worker must never write to it.
+    const worker = new Worker(join(this.dist, "simulator.js"), { resourceLimits, stdout: true });
+    const forget = (): void => {
+      if (this.#idle === worker) this.#idle = undefined;
+    };
+    return worker.on("error", forget).on("exit", forget);
+  }
+}

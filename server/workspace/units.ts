@@ -1,0 +1,83 @@
+import { familyOf, parseExtension } from "../../runtime/api";
+import { reparseBody, type TranslationUnit } from "../../runtime/c";
+import type { Environment, FileContext } from "./environment";
+import { kindOf } from "./paths";
+
+/** Units are kept up to this many tokens in all, a few hundred megabytes; the least recently used go first. */
+const MAX_KEPT_TOKENS = 1_500_000;
+
+const API_HEADERS = { capi: ["Python.h", "structmember.h"], hpy: ["hpy.h"] } as const;
+const LOOKS_LIKE_API = /^_?H?Py[A-Z_]|^HPy$/;
+
+/** Parses a file with the texts in `edited` in place of the current ones. */
+export function parseFile(
+  environment: Environment,
+  path: string,
+  edited: ReadonlyMap<string, string> = new Map(),
+): TranslationUnit {
+  const { documents } = environment;
+  const { configuration, includes } = environment.contextOf(path);
+  const options = {
+    source: { path, text: edited.get(path) ?? documents.read(path) },
+    configuration,
+    includes: includes.resolver((file) => edited.get(file) ?? documents.tryRead(file)),
+    snippet: kindOf(path) === "snippet",
+  };
+  const unit = parseExtension(options);
+  const implied = unreachedHeaders(unit);
+  return implied.length === 0 ? unit : parseExtension({ ...options, implied });
+}
+
+/** A header read alone, or a file whose own header is missing, uses the API without ever including it. */
+function unreachedHeaders(unit: TranslationUnit): string[] {
+  if (unit.snippet || unit.inclusions.some(({ name }) => /(^|\/)(Python|hpy)\.h$/.test(name))) return [];
+  const families = new Set(
+    unit.tokens.filter(({ text }) => LOOKS_LIKE_API.test(text)).map(({ text }) => familyOf(text)),
+  );
+  return (["capi", "hpy"] as const).flatMap((family) => (families.has(family) ? API_HEADERS[family] : []));
+}
+
+interface Entry {
+  readonly context: FileContext;
+  readonly unit: TranslationUnit;
+  readonly unreached: string;
+}
+
+/** The parsed form of each file, brought up to date when it is asked for. */
+export class UnitCache {
+  readonly #entries = new Map<string, Entry>();
+
+  get(environment: Environment, path: string): TranslationUnit {
+    const context = environment.contextOf(path);
+    let entry = this.#entries.get(path);
+    this.#entries.delete(path);
+    if (entry?.context !== context || !update(entry, environment)) {
+      const unit = parseFile(environment, path);
+      entry = { context, unit, unreached: unreachedHeaders(unit).join() };
+      this.#makeRoom(unit.tokens.length);
+    }
+    this.#entries.set(path, entry);
+    return entry.unit;
+  }
+
+  #makeRoom(needed: number): void {
+    let total = [...this.#entries.values()].reduce((sum, { unit }) => sum + unit.tokens.length, needed);
+    for (const [path, { unit }] of this.#entries) {
+      if (total <= MAX_KEPT_TOKENS) return;
+      total -= unit.tokens.length;
+      this.#entries.delete(path);
+    }
+  }
+}
+
+/** False if the unit must be parsed afresh. */
+function update({ unit, unreached }: Entry, { documents }: Environment): boolean {
+  let edited = false;
+  for (const file of unit.files) {
+    const text = documents.tryRead(file.path);
+    if (text === file.text) continue;
+    if (text === undefined || !reparseBody(unit, file.path, text)) return false;
+    edited = true;
+  }
+  return !edited || unreachedHeaders(unit).join() === unreached;
+}

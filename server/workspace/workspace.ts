@@ -1,0 +1,107 @@
+import { basename } from "node:path";
+import type { Check } from "./check";
+import { isFile } from "./disk";
+import { Documents } from "./documents";
+import { Environment, type FileContext, type WorkspaceOptions } from "./environment";
+import { ExtensionGraph, Outlines } from "./extensions";
+import { isOnDisk, kindOf } from "./paths";
+import { Planner } from "./planner";
+import type { Notice } from "./problems";
+import type { Project } from "./project";
+import { type Request, selectFiles } from "./selection";
+import { UnitCache } from "./units";
+
+/** A change to one of these can alter how any file is read. */
+export const CONFIGURATION_FILES = ["portwright.toml", "pyproject.toml", "compile_commands.json", ".gitignore"];
+
+/** The user's files, settings and unsaved buffers, with all that is remembered about them between checks. */
+export class Workspace {
+  readonly documents = new Documents();
+  readonly #outlines = new Outlines(this.documents);
+  readonly #units = new UnitCache();
+  readonly #graphs = new Map<Project, ExtensionGraph>();
+  /** Files that were asked for, which count even where a listing leaves them out. */
+  readonly #requested = new Set<string>();
+  #environment: Environment;
+
+  constructor(options: WorkspaceOptions) {
+    this.#environment = new Environment(options, this.documents);
+  }
+
+  get options(): WorkspaceOptions {
+    return this.#environment.options;
+  }
+
+  /** Reads settings and folders afresh. */
+  reset(options: WorkspaceOptions = this.options): void {
+    this.#environment = new Environment(options, this.documents);
+    this.#graphs.clear();
+  }
+
+  /** Like the next two, it returns true if the change may alter checks that never read this file. */
+  setBuffer(path: string, text: string): boolean {
+    const isNew = isOnDisk(path) && !this.documents.exists(path);
+    this.documents.buffers.set(path, text);
+    return this.#changed(path, isNew);
+  }
+
+  closeBuffer(path: string): boolean {
+    this.documents.buffers.delete(path);
+    this.#requested.delete(path);
+    return this.#changed(path, isOnDisk(path) && !isFile(path));
+  }
+
+  /** A file that was there before has new contents on disk. */
+  fileChanged(path: string): boolean {
+    return this.#changed(path, CONFIGURATION_FILES.includes(basename(path)));
+  }
+
+  contextOf(path: string): FileContext {
+    return this.#environment.contextOf(path);
+  }
+
+  /** The files that some files and folders stand for. */
+  select(paths: readonly string[]): { requests: Request[]; notices: Notice[] } {
+    return selectFiles(this.#environment, paths);
+  }
+
+  /** One check for each extension that the requests touch. Each is made when it is asked for. */
+  checks(requests: readonly Request[], notify: (notice: Notice) => void): Generator<Check> {
+    const environment = this.#environment;
+    for (const { path } of requests) this.#requested.add(path);
+    const services = {
+      environment,
+      graphOf: (path: string) => this.#graphOf(path),
+      isCpp: (path: string) => this.#outlines.of(path).isCpp,
+      unitOf: (path: string) => this.#units.get(environment, path),
+    };
+    return new Planner(services, notify).checks(requests);
+  }
+
+  /** The C files of the module that a file is part of, the one that defines the module first. */
+  moduleFilesOf(path: string): string[] {
+    if (kindOf(path) === "snippet") return [path];
+    this.#requested.add(path);
+    const graph = this.#graphOf(path);
+    const files = graph.extensionOf(graph.mains.has(path) ? path : (graph.includersOf(path)[0] ?? path));
+    return files.sort((a, b) => Number(graph.definesModule(b)) - Number(graph.definesModule(a)));
+  }
+
+  #graphOf(path: string): ExtensionGraph {
+    const { project } = this.contextOf(path);
+    let graph = this.#graphs.get(project);
+    if (!graph?.has(path)) {
+      const extra = [...this.#requested].filter((file) => this.contextOf(file).project === project);
+      graph = new ExtensionGraph(project, [path, ...extra], this.#environment, this.#outlines);
+      this.#graphs.set(project, graph);
+    }
+    return graph;
+  }
+
+  #changed(path: string, resets: boolean): boolean {
+    if (resets) this.reset();
+    const stale = [...this.#graphs].filter(([, graph]) => graph.isStaleFor(path));
+    for (const [project] of stale) this.#graphs.delete(project);
+    return resets || stale.length > 0;
+  }
+}
