@@ -11,6 +11,7 @@ export {
 } from "./catalogue";
 export * from "./configuration";
 export { type ApiDeclaration, apiDeclaration } from "./definitions";
+export { apiFacts } from "./facts";
 export type * from "./facts/types";
 export { Headers } from "./headers";
 export { type ExtensionOptions, hpyAbiOf, parseExtension } from "./parse-extension";
