@@ -17,11 +17,9 @@ function roomFor(size: number): number {
  */
 export class Arena {
   bytes = new Uint8Array(INITIAL_BYTES);
-  halves = new Uint16Array(this.bytes.buffer);
   words = new Int32Array(this.bytes.buffer);
   view = new DataView(this.bytes.buffer);
   shadowBytes = new Uint8Array(INITIAL_BYTES);
-  shadowHalves = new Uint16Array(this.shadowBytes.buffer);
   shadowWords = new Int32Array(this.shadowBytes.buffer);
   shadowView = new DataView(this.shadowBytes.buffer);
   #top = 0;
@@ -67,11 +65,9 @@ export class Arena {
     bytes.set(this.bytes.subarray(0, used));
     shadow.set(this.shadowBytes.subarray(0, used));
     this.bytes = bytes;
-    this.halves = new Uint16Array(bytes.buffer);
     this.words = new Int32Array(bytes.buffer);
     this.view = new DataView(bytes.buffer);
     this.shadowBytes = shadow;
-    this.shadowHalves = new Uint16Array(shadow.buffer);
     this.shadowWords = new Int32Array(shadow.buffer);
     this.shadowView = new DataView(shadow.buffer);
   }

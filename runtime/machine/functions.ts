@@ -20,7 +20,7 @@ export class HostCallable extends Callable {
 
   constructor(
     readonly name: string,
-    public implementation: HostFunction,
+    readonly implementation: HostFunction,
   ) {
     super();
   }

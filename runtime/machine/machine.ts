@@ -1,6 +1,7 @@
-import type { CType } from "../c";
+import { type CType, sizeOf, type TranslationUnit, type Variable } from "../c";
 import type { Finding, Location, Note, Outcome } from "../report";
 import { byteCount } from "./block";
+import { compilerBuiltins } from "./builtins";
 import type {
   Allocation,
   ConcurrencyObserver,
@@ -12,12 +13,12 @@ import type {
   StackEntry,
   Thread,
 } from "./contract";
-import { FunctionTable } from "./functions";
 import { Journal, type Stream } from "./journal";
 import { findNativeLeaks, type LeakScan } from "./leaks";
 import { DEFAULT_LIMITS, type Limits } from "./limits";
-import { CheckedMemory } from "./memory";
-import { Scheduler } from "./scheduler";
+import type { CheckedMemory } from "./memory";
+import { Processor } from "./processor";
+import type { Scheduler } from "./scheduler";
 import { Exit, Fault, Stop, Unsupported } from "./stop";
 import type { Task } from "./task";
 import { type MachineThread, NativeActivation } from "./thread";
@@ -52,24 +53,47 @@ const NOTED_CALLERS = 8;
 export class Machine implements MachineServices {
   readonly memory: CheckedMemory;
   readonly #scheduler: Scheduler;
-  readonly #functions: FunctionTable;
+  readonly #processor: Processor;
   readonly #journal: Journal;
-  #hosts: readonly Host[] = [];
 
   constructor(options: MachineOptions = {}) {
     const limits = { ...DEFAULT_LIMITS, ...options.limits };
-    this.memory = new CheckedMemory(limits.memoryBytes, () => this.here());
-    this.#functions = new FunctionTable(this.memory);
     this.#journal = new Journal(limits.outputBytes, options.onOutput);
-    this.#scheduler = new Scheduler(options.seed ?? 0, limits, {
-      call: (thread, target, values) => this.#functions.callee(target).callFromHost(thread, values),
-      onLine: options.onLine,
-    });
+    this.#processor = new Processor(options.seed ?? 0, limits, compilerBuiltins(this), options.onLine);
+    this.memory = this.#processor.memory;
+    this.#scheduler = this.#processor.scheduler;
   }
 
   /** The first host that has a name supplies it. */
   setHost(...hosts: readonly Host[]): void {
-    this.#hosts = hosts;
+    this.#processor.linker.hosts = hosts;
+  }
+
+  /** Makes the units' definitions known to each other. Nothing is compiled or allocated until it is used. */
+  link(units: readonly TranslationUnit[]): void {
+    for (const unit of units) this.#processor.linker.add(unit);
+  }
+
+  /** The functions and globals that the linked units define, the external ones first. */
+  definedNames(): readonly string[] {
+    return this.#processor.linker.definedNames();
+  }
+
+  /** Initialises a global on first use, which may throw a `Stop`. */
+  addressOf(name: string): Address | undefined {
+    return this.#processor.linker.addressOfName(name);
+  }
+
+  /** A snippet's top-level statements, as a function that takes `ctx`. */
+  scriptAddress(unit: TranslationUnit): Address | undefined {
+    return unit.script && this.#processor.linker.addressOfDefinition(unit.script);
+  }
+
+  /** The variables that a snippet declares at its top level, but for those whose size is not known. */
+  scriptVariables(unit: TranslationUnit): readonly { readonly variable: Variable; readonly address: Address }[] {
+    return unit.globals
+      .filter(({ storage, type }) => storage === "script" && sizeOf(type) !== undefined)
+      .map((variable) => ({ variable, address: this.#processor.linker.addressOfSymbol(variable) }));
   }
 
   /** Runs `main` on the main thread to its end. Other threads stay where they are, and go on in a later run. */
@@ -126,7 +150,8 @@ export class Machine implements MachineServices {
 
   /** Reports `native-leak` for each place that made a native allocation which nothing points to any more. */
   reportNativeLeaks(scan: LeakScan = {}): readonly Allocation[] {
-    const lost = findNativeLeaks(this.memory, scan);
+    const roots = [...(scan.roots ?? []), ...this.#scheduler.threads.flatMap((thread) => thread.heldWords())];
+    const lost = findNativeLeaks(this.memory, { ...scan, roots });
     for (const block of lost) {
       if (!block.maker) continue;
       const message = `Nothing frees or points to ${block.label} (${byteCount(block.size)}), allocated here.`;
@@ -177,15 +202,15 @@ export class Machine implements MachineServices {
   }
 
   hostFunction(name: string, implementation: HostFunction): Address {
-    return this.#functions.hostFunction(name, implementation);
+    return this.#processor.functions.hostFunction(name, implementation);
   }
 
   functionAt(address: Address): FunctionInfo | undefined {
-    return this.#functions.at(address);
+    return this.#processor.functions.at(address);
   }
 
-  nextVariadic(_list: Address): { readonly value: CValue; readonly type: CType } | undefined {
-    throw new Unsupported(`No C is linked, so there is no \`va_list\` (${this.#hosts.length} hosts).`);
+  nextVariadic(list: Address): { readonly value: CValue; readonly type: CType } | undefined {
+    return this.#processor.variadicLists.nextForHost(list);
   }
 
   pushFrame(frame: HostFrame): void {

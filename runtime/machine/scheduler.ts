@@ -45,6 +45,11 @@ export class Scheduler {
     this.#random = seed | 0;
   }
 
+  /** Those that have not finished. */
+  get threads(): readonly MachineThread[] {
+    return this.#threads;
+  }
+
   get steps(): number {
     return this.#spent + this.#granted - this.fuel;
   }

@@ -1,3 +1,4 @@
+import { REGISTER_WORDS, readAddress } from "./bytecode/registers";
 import type { HostFrame, StackEntry, Thread } from "./contract";
 import type { Task } from "./task";
 
@@ -47,6 +48,13 @@ export class MachineThread implements Thread {
 
   stack(): StackEntry[] {
     return this.frames.map((frame) => frame.describe()).reverse();
+  }
+
+  /** Every 64-bit value in its registers, any of which may be a pointer. */
+  heldWords(): number[] {
+    const words: number[] = [];
+    for (let at = 0; at < this.registersUsed; at += REGISTER_WORDS) words.push(readAddress(this, at));
+    return words;
   }
 
   /** Sets aside `count` more words of registers, and gives the index of the first. */

@@ -1,0 +1,203 @@
+import { type CType, type Node, sizeOf } from "../../c";
+import {
+  type BasicBlock,
+  type Instruction,
+  type IrFunction,
+  inputsOf,
+  type Operand,
+  type Register,
+  type Terminator,
+  targetOf,
+} from "../../c/ir";
+import type { Processor } from "../processor";
+import { Code, type Step } from "./code";
+import { INSTRUCTION_WORDS, Op } from "./opcodes";
+import {
+  POINTER,
+  REGISTER_WORDS,
+  type Representation,
+  registerFile,
+  representationOf,
+  writeAddress,
+  writeScalar,
+} from "./registers";
+
+/** Holds zero, and stands for any operand that an instruction lacks. */
+export const ZERO = 0;
+
+interface Lifetime {
+  readonly block: BasicBlock;
+  last: Instruction | Terminator;
+  mentions: number;
+  crossesBlocks: boolean;
+}
+
+/** Builds a `Code`: emits instructions and gives out registers. */
+export class Assembler {
+  readonly code: Code;
+  /** What the next instructions come from. */
+  node: Node;
+  readonly #words: number[] = [];
+  readonly #template: number[] = [0, 0, 0, 0];
+  readonly #constants = new Map<string, number>([["0,0,0,0", ZERO]]);
+  readonly #homes = new Map<Register, number>();
+  readonly #lifetimes = new Map<Register, Lifetime>();
+  readonly #vacant: number[] = [];
+  readonly #scratch: number[] = [];
+
+  constructor(
+    readonly processor: Processor,
+    ir: IrFunction,
+  ) {
+    this.code = new Code(ir.definition);
+    this.node = ir.definition;
+    for (const block of ir.blocks) {
+      for (const step of [...block.instructions, block.terminator]) this.#noteLifetimes(block, step);
+    }
+    for (const parameter of ir.parameters) this.#homes.set(parameter, this.#variable(parameter.type));
+    this.code.parameters = ir.parameters.map((parameter) => this.register(parameter));
+    this.code.slots = ir.slots.map(() => this.#inTemplate([0, 0, 0, 0]));
+  }
+
+  get pc(): number {
+    return this.#words.length;
+  }
+
+  emit(op: Op, d: number, a: number = ZERO, b: number = ZERO, m: number = 0, n: number = 0): void {
+    this.#words.push(op, d, a, b, m, n);
+    this.code.nodes.push(this.node);
+  }
+
+  step(step: Step): void {
+    this.emit(Op.Step, ZERO, ZERO, ZERO, this.code.steps.push(step) - 1);
+  }
+
+  /** Sets the immediates of the instruction at `pc`. */
+  patch(pc: number, m: number, n: number): void {
+    this.#words.splice(pc + INSTRUCTION_WORDS - 2, 2, m, n);
+  }
+
+  finish(): Code {
+    this.code.words = Int32Array.from(this.#words);
+    this.code.template = Int32Array.from(this.#template);
+    return this.code;
+  }
+
+  constant(held: Representation, value: number | bigint): number {
+    const file = registerFile(held.words);
+    writeScalar(file, 0, held, value);
+    return this.#shared([...file.registers]);
+  }
+
+  get uninitialised(): number {
+    return this.#shared([0, 0, -1, -1, 0, 0, -1, -1]);
+  }
+
+  /** A register for use within one IR instruction. */
+  scratch(): number {
+    const register = this.#temporary();
+    this.#scratch.push(register);
+    return register;
+  }
+
+  /** The register that holds an operand, after any code that it takes to put it there. */
+  operand(operand: Operand): number {
+    const linker = this.processor.linker;
+    switch (operand.kind) {
+      case "register":
+        return this.register(operand);
+      case "constant":
+        return this.constant(representationOf(operand.type), operand.value);
+      case "string":
+        return this.constant(POINTER, linker.stringAddress(operand.literal));
+      case "label":
+        return this.constant(POINTER, linker.labelAddress(operand.label));
+      case "global":
+        return this.#resolveWhenReached(operand.symbol);
+    }
+  }
+
+  register(register: Register): number {
+    let home = this.#homes.get(register);
+    if (home === undefined) {
+      home = this.#isShortLived(register) ? this.#temporary() : this.#variable(register.type);
+      this.#homes.set(register, home);
+    }
+    return home;
+  }
+
+  /** Whether a temporary is written once and then read once, in one block. */
+  isSingleUse(register: Register): boolean {
+    return this.#isShortLived(register) && this.#lifetimes.get(register)?.mentions === 2;
+  }
+
+  /** Frees the registers that nothing after this IR instruction needs. */
+  retire(step: Instruction | Terminator): void {
+    this.#vacant.push(...this.#scratch.splice(0));
+    for (const register of registersIn(step)) {
+      const home = this.#homes.get(register);
+      if (home === undefined || home >= 0 || this.#lifetimes.get(register)?.last !== step) continue;
+      this.#homes.delete(register);
+      this.#vacant.push(home);
+    }
+  }
+
+  /** A global is looked up only when reached, as one that is not modelled must not stop a run that never needs it. */
+  #resolveWhenReached(symbol: (Operand & { kind: "global" })["symbol"]): number {
+    const register = this.scratch();
+    const pc = this.pc;
+    this.step((frame) => {
+      const address = frame.processor.linker.addressOfSymbol(symbol);
+      const at = frame.base + register;
+      const { registers } = frame.thread;
+      writeAddress(frame.thread, at, address);
+      if (symbol.kind === "variable" && symbol.threadLocal) return;
+      frame.code.words.set([Op.Constant, register, ZERO, ZERO, registers[at] ?? 0, registers[at + 1] ?? 0], pc);
+    });
+    return register;
+  }
+
+  #noteLifetimes(block: BasicBlock, step: Instruction | Terminator): void {
+    for (const register of registersIn(step)) {
+      const lifetime = this.#lifetimes.get(register) ?? { block, last: step, mentions: 0, crossesBlocks: false };
+      lifetime.last = step;
+      lifetime.mentions++;
+      lifetime.crossesBlocks ||= lifetime.block !== block;
+      this.#lifetimes.set(register, lifetime);
+    }
+  }
+
+  #isShortLived(register: Register): boolean {
+    return !register.variable && !isWide(register.type) && this.#lifetimes.get(register)?.crossesBlocks === false;
+  }
+
+  #temporary(): number {
+    const vacant = this.#vacant.pop();
+    if (vacant !== undefined) return vacant;
+    this.code.temporaryWords += REGISTER_WORDS;
+    return -this.code.temporaryWords;
+  }
+
+  #variable(type: CType): number {
+    return this.#inTemplate(isWide(type) ? [0, 0, -1, -1, 0, 0, -1, -1] : [0, 0, -1, -1]);
+  }
+
+  #shared(words: readonly number[]): number {
+    const key = words.join();
+    const register = this.#constants.get(key) ?? this.#inTemplate(words);
+    this.#constants.set(key, register);
+    return register;
+  }
+
+  #inTemplate(words: readonly number[]): number {
+    return this.#template.push(...words) - words.length;
+  }
+}
+
+function registersIn(step: Instruction | Terminator): Register[] {
+  return [...inputsOf(step), targetOf(step)].filter((operand) => operand?.kind === "register");
+}
+
+export function isWide(type: CType): boolean {
+  return sizeOf(type) === 16;
+}

@@ -1,0 +1,40 @@
+// Bytecode for calls, and for the built-ins that need the caller's frame.
+import type { CallInstruction } from "../../c/ir";
+import { type Assembler, ZERO } from "./assembler";
+import { CallSite, type Passed } from "./call-site";
+import type { Step } from "./code";
+import { representationOf, writeAddress } from "./registers";
+
+const alloca =
+  (size: number, d: number): Step =>
+  (frame) => {
+    const block = frame.allocate(frame.address(size), "the block from `alloca`");
+    writeAddress(frame.thread, frame.base + d, block.base);
+  };
+
+/** Given the first argument's register and the result's. */
+const FRAME_BUILTINS = new Map<string, (first: number, d: number) => Step>([
+  ["__builtin_va_start", (list) => (frame) => frame.processor.variadicLists.start(frame, frame.address(list))],
+  ["__builtin_alloca", alloca],
+  ["alloca", alloca],
+]);
+
+export function emitCall(assembler: Assembler, call: CallInstruction, d: number): void {
+  const passed = call.arguments.map((operand, index): Passed => {
+    const type = call.argumentTypes[index] ?? operand.type;
+    return { register: assembler.operand(operand), held: representationOf(type), type };
+  });
+  const symbol = call.callee.kind === "global" ? call.callee.symbol : undefined;
+  const builtin = symbol?.kind === "function" && !symbol.definition && FRAME_BUILTINS.get(symbol.name);
+  if (builtin) {
+    assembler.step(builtin(passed[0]?.register ?? ZERO, d));
+    return;
+  }
+  const type = call.resultType;
+  const register = call.resultAddress ? assembler.operand(call.resultAddress) : d;
+  // An undeclared function's result has no type; the call says that the function is missing, or its use does.
+  const result =
+    type.kind === "void" || type.kind === "unknown" ? undefined : { register, held: representationOf(type), type };
+  const site = new CallSite(assembler.operand(call.callee), passed, result);
+  assembler.step((frame) => site.call(frame));
+}

@@ -1,0 +1,67 @@
+import { type FunctionDefinition, type Node, spanOf, type TokenRange, tokenRange } from "../../c";
+import { locate } from "../../report";
+import type { StackEntry } from "../contract";
+import type { Frame } from "./frame";
+import { INSTRUCTION_WORDS } from "./opcodes";
+
+/** An operation that has no opcode. It may allocate, call, return, or jump by setting `frame.next`. */
+export type Step = (frame: Frame) => void;
+
+/** One compiled function. Registers are offsets from the frame's base: temporaries below it, the template above. */
+export class Code {
+  words = new Int32Array(0);
+  readonly steps: Step[] = [];
+  /** For each instruction. */
+  readonly nodes: Node[] = [];
+  /** Copied into each new frame: the constants, the variables as uninitialised, and the slots as null. */
+  template = new Int32Array(0);
+  temporaryWords = 0;
+  /** The registers that hold the slots' addresses. */
+  slots: readonly number[] = [];
+  parameters: readonly number[] = [];
+  /** False for an inline function of a built-in header, whose faults belong to its caller's line. */
+  readonly visible: boolean;
+  readonly #entries: (StackEntry | undefined)[] = [];
+
+  constructor(readonly definition: FunctionDefinition) {
+    this.visible = !spanOf(tokenRange(definition.name)).file.builtin;
+  }
+
+  nodeAt(pc: number): Node {
+    return this.nodes[pc / INSTRUCTION_WORDS] ?? this.definition;
+  }
+
+  entryAt(pc: number): StackEntry {
+    const index = pc / INSTRUCTION_WORDS;
+    let entry = this.#entries[index];
+    if (!entry) {
+      entry = this.entryFor(headOf(this.nodeAt(pc)));
+      this.#entries[index] = entry;
+    }
+    return entry;
+  }
+
+  entryFor(range: TokenRange): StackEntry {
+    return { function: this.definition.symbol.name, language: "c", at: locate(spanOf(range)) };
+  }
+}
+
+/** The part of a node to point at. A block stands for the end of its scope. */
+function headOf(node: Node): TokenRange {
+  switch (node.kind) {
+    case "function":
+      return tokenRange(node.name);
+    case "block":
+      return tokenRange(node.last);
+    case "if":
+    case "while":
+    case "do":
+    case "for":
+    case "switch":
+    case "case":
+    case "label":
+      return tokenRange(node.first);
+    default:
+      return node;
+  }
+}

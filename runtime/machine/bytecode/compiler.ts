@@ -1,0 +1,154 @@
+import { type Instruction, type IrFunction, inputsOf, type Register, type Terminator, targetOf } from "../../c/ir";
+import type { Processor } from "../processor";
+import { Fault, Unsupported } from "../stop";
+import { emitAccess, emitSlotAddress } from "./access";
+import { emitBinary, emitConversion, emitMove, emitUnary } from "./arithmetic";
+import { Assembler, isWide, ZERO } from "./assembler";
+import { emitCall } from "./calls";
+import type { Code } from "./code";
+import { Jumps } from "./jumps";
+import { Op } from "./opcodes";
+import { INT64, representationOf } from "./registers";
+
+/** More than any atomic update takes, so that no thread's turn ends inside one. */
+const ATOMIC_FUEL = 64;
+
+/** `d` is the register for the result, if there is one. */
+type Emitters = {
+  readonly [Kind in Instruction["kind"]]: (
+    assembler: Assembler,
+    instruction: Instruction & { readonly kind: Kind },
+    d: number,
+  ) => void;
+};
+
+const EMITTERS: Emitters = {
+  statement: (assembler) => {
+    const { scheduler, tracesLines } = assembler.processor;
+    if (tracesLines && assembler.code.visible) assembler.step(() => scheduler.reachLine());
+  },
+  declare: (assembler, { target }, d) => emitMove(assembler, isWide(target.type), d, assembler.uninitialised),
+  copy: (assembler, { target, source }, d) =>
+    emitMove(assembler, representationOf(target.type).bits > 64, d, assembler.operand(source)),
+  convert: (assembler, { target, source }, d) =>
+    emitConversion(
+      assembler,
+      representationOf(target.type),
+      representationOf(source.type),
+      d,
+      assembler.operand(source),
+    ),
+  unary: (assembler, { operator, source }, d) =>
+    emitUnary(assembler, operator, representationOf(source.type), d, assembler.operand(source)),
+  binary: (assembler, { operator, left, right }, d) => {
+    const [held] = [representationOf(left.type), representationOf(right.type)];
+    emitBinary(assembler, operator, held, d, assembler.operand(left), assembler.operand(right));
+  },
+  element: (assembler, { base, index, stride }, d) => {
+    let distance: number;
+    if (index.kind === "constant") distance = assembler.constant(INT64, BigInt(index.value) * BigInt(stride));
+    else if (stride === 1) distance = assembler.operand(index);
+    else {
+      distance = assembler.scratch();
+      assembler.emit(Op.Multiply64, distance, assembler.operand(index), assembler.constant(INT64, stride));
+    }
+    assembler.emit(Op.Add64, d, assembler.operand(base), distance);
+  },
+  member: (assembler, { place }, d) =>
+    assembler.emit(Op.Add64, d, assembler.operand(place.address), assembler.constant(INT64, place.offset)),
+  slot: emitSlotAddress,
+  release: (assembler, { slot }) => {
+    const home = assembler.code.slots[slot.id] as number;
+    assembler.step((frame) => frame.releaseSlot(home));
+  },
+  load: (assembler, { place }, d) => emitAccess(assembler, place, d, false),
+  store: (assembler, { place, source }) => emitAccess(assembler, place, assembler.operand(source), true),
+  "copy-bytes": (assembler, { place, source, size }) => {
+    const [to, from] = [assembler.operand(place.address), assembler.operand(source)];
+    assembler.step((frame) => {
+      frame.processor.memory.copy(frame.address(to) + place.offset, frame.address(from), size);
+      frame.processor.scheduler.fuel -= 10 + (size >> 6);
+    });
+  },
+  "zero-bytes": (assembler, { place, size }) => {
+    const to = assembler.operand(place.address);
+    assembler.step((frame) => {
+      frame.processor.memory.fill(frame.address(to) + place.offset, 0, size);
+      frame.processor.scheduler.fuel -= 10 + (size >> 6);
+    });
+  },
+  atomic: (assembler, { place, inside }) => {
+    const address = assembler.operand(place.address);
+    assembler.step((frame) => {
+      const { scheduler } = frame.processor;
+      const key = frame.address(address) + place.offset;
+      scheduler.fuel += inside ? ATOMIC_FUEL : -ATOMIC_FUEL;
+      scheduler.observer?.atomic(inside);
+      scheduler.observer?.[inside ? "acquire" : "release"](key);
+    });
+  },
+  call: emitCall,
+  "va-arg": (assembler, { list, type }, d) => {
+    const register = assembler.operand(list);
+    assembler.step((frame) => frame.processor.variadicLists.read(frame, frame.address(register), type, d));
+  },
+  opaque: (_, { reason }) => {
+    throw new Unsupported(`${reason.charAt(0).toUpperCase()}${reason.slice(1)}.`);
+  },
+};
+
+/** `missing` are the indices of the parameters that the caller does not pass. */
+export function compile(processor: Processor, ir: IrFunction, missing: readonly number[]): Code {
+  const assembler = new Assembler(processor, ir);
+  const jumps = new Jumps(assembler);
+  const absent = new Set(ir.parameters.filter((_, index) => missing.includes(index)));
+
+  const translate = (step: Instruction | Terminator, emit: () => void): void => {
+    assembler.node = step.node;
+    if (absent.size > 0 && step.node !== ir.definition) checkPassed(assembler, step, absent);
+    try {
+      emit();
+    } catch (error) {
+      if (!(error instanceof Unsupported)) throw error;
+      assembler.step(() => {
+        throw new Unsupported(error.message);
+      });
+    }
+    assembler.retire(step);
+  };
+
+  for (const block of ir.blocks) {
+    jumps.start(block);
+    const instructions = block.instructions;
+    for (let index = 0; index < instructions.length; index++) {
+      const instruction = instructions[index] as Instruction;
+      const next = instructions[index + 1];
+      let target = targetOf(instruction);
+      // `t = a + b; x = t` computes straight into `x`.
+      if (target && next?.kind === "copy" && next.source === target && assembler.isSingleUse(target)) {
+        target = next.target;
+        index++;
+      }
+      const d = target ? assembler.register(target) : ZERO;
+      const emit = EMITTERS[instruction.kind] as (assembler: Assembler, instruction: Instruction, d: number) => void;
+      translate(instruction, () => emit(assembler, instruction, d));
+    }
+    translate(block.terminator, () => jumps.emit(block.terminator, ir.blocks[block.id + 1]));
+  }
+  jumps.resolve();
+  return assembler.finish();
+}
+
+/** A parameter that was not passed stays uninitialised until the function assigns it. */
+function checkPassed(assembler: Assembler, step: Instruction | Terminator, absent: ReadonlySet<Register>): void {
+  for (const input of inputsOf(step)) {
+    if (input.kind !== "register" || !absent.has(input)) continue;
+    const register = assembler.register(input);
+    const name = assembler.code.definition.symbol.name;
+    assembler.step(({ thread, base }) => {
+      if (thread.registers[base + register + 2] === 0) return;
+      const message = `\`${name}\` reads its parameter \`${input.variable?.name}\`, which its caller did not pass.`;
+      throw new Fault("undefined-behaviour", message);
+    });
+  }
+}
