@@ -122,8 +122,8 @@ export interface StructHelpers {
 
 export type TypeTarget =
   | { readonly kind: "defined"; readonly type: TypeDefinition }
-  /** `name` is Python's (`list`, `ValueError`); `struct` is the C API's struct for its instances, if it has one. */
-  | { readonly kind: "builtin"; readonly name: string; readonly struct: string | undefined }
+  /** `name` is Python's (`list`, `ValueError`), as `builtinLayout` takes it. */
+  | { readonly kind: "builtin"; readonly name: string }
   /** Fetched from another module. */
   | { readonly kind: "imported"; readonly module: string | undefined; readonly name: string | undefined }
   | { readonly kind: "unknown" };

@@ -113,8 +113,6 @@ define(
   "Py_SET_TYPE",
   returning(ZERO, (call) => store(call, cellAt(call.argument(0))?.child("ob_type"), 1)),
 );
-define("PyErr_NewException", (call) => call.frame.run.exceptionUnder(call.argument(1)));
-define("PyErr_NewExceptionWithDoc", (call) => call.frame.run.exceptionUnder(call.argument(2)));
 
 define("PyModule_GetState _PyModule_GetState", (call) => {
   const module = call.argument(0);

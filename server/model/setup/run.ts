@@ -140,12 +140,6 @@ export class SetupRun {
     return value;
   }
 
-  /** A class made by `PyErr_NewException` is laid out as its base is, with a weak list after it. */
-  exceptionUnder(base: Value): Value {
-    const target = this.targetOf(isZero(base) ? this.builtin("PyExc_Exception") : base);
-    return newObject({ target: target.kind === "builtin" ? { ...target, struct: undefined } : undefined });
-  }
-
   moduleObject(): PythonObject {
     return this.#module;
   }

@@ -1,0 +1,258 @@
+// Writes the finalizer that takes over a destroy function's interpreter work.
+import { apiFacts } from "../../runtime/api";
+import {
+  descendants,
+  type FunctionDefinition,
+  macrosOf,
+  type Node,
+  type Statement,
+  sameType,
+  spanOf,
+  type TokenRange,
+  type TranslationUnit,
+  textOf,
+  tokensIn,
+  withoutCasts,
+} from "../../runtime/c";
+import { spanText } from "../../runtime/report";
+import { ancestorsOf, isContextPointer, type Model, ownSlot, type SlotFunction, type TypeDefinition } from "../model";
+import { applyEdits, type Editor } from "./editor";
+import { refuse } from "./refusal";
+import type { Extract } from "./split-destroy";
+import { functionLines, indentationAt, type Style, unindented, withComments } from "./style";
+import { addRow, comesBefore, itemAt } from "./syntax";
+
+/** The names that the finalizer's code gives its context and its handle to the instance. */
+interface Names {
+  readonly context: string;
+  readonly handle: string;
+}
+
+/** Writes and registers the finalizer, and cuts the moved statements out. Returns what the user should know. */
+export function writeFinalizer(
+  editor: Editor,
+  model: Model,
+  destroy: SlotFunction,
+  extracts: readonly Extract[],
+): string {
+  const { type } = destroy;
+  const { unit } = type;
+  requireNoFinalizer(model, destroy);
+  const sources = extracts.map((extract) => extract.function);
+  if (sources.some((fn) => model.program.unitOf(fn) !== unit))
+    refuse(`the work is not in the file that defines \`${type.label}\``);
+  const asStruct =
+    type.helpers?.asStruct ?? refuse(`\`${type.label}\` has no \`HPyType_HELPERS\` to find its struct with`);
+  const last = [...sources, asStruct].reduce((left, right) =>
+    comesBefore(unit, left.last, right.last) ? right : left,
+  );
+  const style = editor.style(unit, spanOf(last).file);
+
+  const words = new Set(
+    extracts.flatMap(({ statements, self }) => [
+      self?.name,
+      ...statements.flatMap((node) => tokensIn(unit, node).map(({ text }) => text)),
+    ]),
+  );
+  const local = (...choices: string[]): string =>
+    choices.find((name) => !words.has(name)) ?? editor.freshName(unit, `${choices[0]}_`);
+  const names = { context: "ctx", handle: local("self", "h_self") };
+  const instance = `${asStruct.symbol.name}(${names.context}, ${names.handle})`;
+  const prefix =
+    destroy.slot.variable?.name.replace(/_?(tp_)?(destroy|dealloc)\w*$/i, "") || type.label.replace(/\W/g, "_");
+  const parameters = `HPyContext *${names.context}, HPy ${names.handle}`;
+
+  const helpers: string[] = [];
+  const body = extracts.flatMap((extract) => {
+    const lines = extractLines(editor, unit, extract, names, instance, asStruct);
+    const leavesEarly = extract.statements.some((statement) =>
+      descendants(statement).some((node) => node.kind === "return"),
+    );
+    if (extracts.length === 1 && !leavesEarly) return lines;
+    const name = editor.freshName(unit, `${prefix}_finish`);
+    helpers.push(...functionLines(style, "static void", `${name}(${parameters})`, lines), "");
+    return [`${name}(${names.context}, ${names.handle});`];
+  });
+
+  const hasPythonH = unit.lookup("PyErr_Fetch") !== undefined;
+  const symbol = editor.freshName(unit, `${prefix}_${hasPythonH ? "finalize" : "del"}`);
+  const head = `${symbol}_impl(${parameters})`;
+  const definition = hasPythonH
+    ? `HPyDef_SLOT(${symbol}, HPy_tp_finalize)`
+    : `HPyDef_METH(${symbol}, "__del__", HPyFunc_NOARGS)`;
+  const saved = [local("exc_type"), local("exc_value"), local("exc_traceback")];
+  const implementation = hasPythonH
+    ? functionLines(style, "static void", head, onlyReleases(extracts) ? body : keepingException(body, saved))
+    : functionLines(style, "static HPy", head, [
+        ...body,
+        "return HPyErr_Occurred(ctx) ? HPy_NULL : HPy_Dup(ctx, ctx->h_None);",
+      ]);
+
+  const table = itemAt(unit, addRow(editor, unit, definesOf(type), `&${symbol}`).first);
+  if (comesBefore(unit, last.last, table.first))
+    editor.insertBelow(unit, last, [...helpers, definition, ...implementation]);
+  else {
+    editor.insertAbove(unit, table, [definition]);
+    editor.insertBelow(unit, last, [...helpers, ...implementation]);
+  }
+  if (!hasPythonH) bindDel(editor, type, prefix, style);
+  return `Python sees the finalizer as \`__del__\`: it can call it twice, and a subclass can replace it.`;
+}
+
+function definesOf({ tables }: Pick<TypeDefinition, "tables">): TypeDefinition["tables"][number] | undefined {
+  return tables.find((table) => table.role === "defines");
+}
+
+/** Only the most derived finalizer runs, so a new one would hide a base's, or be hidden by a subtype's. */
+function requireNoFinalizer(model: Model, { type, definition, instances }: SlotFunction): void {
+  const sharer = model.types.find(
+    (other) => other.list !== type.list && ownSlot(other, "tp_destroy")?.definition === definition,
+  );
+  if (sharer) refuse(`\`${definition.symbol.name}\` is also the destroy of \`${sharer.label}\``);
+  for (const other of [...instances, ...ancestorsOf(type)]) {
+    const existing = ownSlot(other, "tp_finalize") ?? other.methods.find(({ name }) => name === "__del__");
+    if (existing)
+      refuse(
+        `\`${other.label}\` already has the finalizer \`${existing.symbol?.name}\`, and only one runs: move the work into it`,
+      );
+  }
+}
+
+function onlyReleases(extracts: readonly Extract[]): boolean {
+  return extracts
+    .flatMap(({ steps }) => steps)
+    .every(
+      (step) =>
+        step.kind !== "call" || step.callee?.definition || /^Py_(X?DECREF|CLEAR)$/.test(step.callee?.symbol.name ?? ""),
+    );
+}
+
+/** A finalizer can run while an exception is pending, and calling Python then would crash. */
+function keepingException(body: readonly string[], saved: readonly string[]): readonly string[] {
+  return [
+    `PyObject ${saved.map((name) => `*${name}`).join(", ")};`,
+    `PyErr_Fetch(${saved.map((name) => `&${name}`).join(", ")});`,
+    ...body,
+    "if (PyErr_Occurred())",
+    "\tPyErr_WriteUnraisable(NULL);",
+    `PyErr_Restore(${saved.join(", ")});`,
+  ];
+}
+
+function extractLines(
+  editor: Editor,
+  unit: TranslationUnit,
+  extract: Extract,
+  names: Names,
+  instance: string,
+  asStruct: FunctionDefinition,
+): readonly string[] {
+  const { function: fn, self, statements, moved } = extract;
+  const lines: string[] = [];
+  const declared = self && fn.type.parameters[fn.parameters.indexOf(self)]?.range;
+  const mentions = statements
+    .flatMap((statement) => descendants(statement))
+    .filter((node) => node.kind === "name" && node.symbol === self);
+  const changes = changesIn(extract, names);
+  // `T *t = obj;` can take the struct at once, with no `void *` between.
+  const alias = statements
+    .flatMap((statement) => (statement.kind === "declaration" ? statement.declarators : []))
+    .find(({ initializer }) => initializer && initializer.kind !== "list" && withoutCasts(initializer) === mentions[0]);
+  if (mentions.length === 1 && alias?.initializer && sameType(alias.type, asStruct.type.result)) {
+    changes.push({ range: alias.initializer, text: instance });
+  } else if (mentions.length > 0) {
+    if (!self || !declared) refuse(`the parameters of \`${fn.symbol.name}\` cannot be copied`);
+    const fits =
+      sameType(self.type, asStruct.type.result) || (self.type.kind === "pointer" && self.type.target.kind === "void");
+    lines.push(`${textOf(declared)} = ${fits ? "" : "(void *)"}${instance};`);
+  }
+  for (const statement of statements) {
+    if (declaresContext(statement)) continue;
+    const exact = editor.span(unit, statement);
+    const span = moved.includes(statement) ? withComments(exact) : exact;
+    const edits = changes.flatMap(({ range, text }) => {
+      if (!tokensIn(unit, statement).includes(range.first)) return [];
+      const { start, end } = editor.span(unit, range);
+      return [{ start: start - span.start, end: end - span.start, text }];
+    });
+    lines.push(...unindented(applyEdits(spanText(span), edits), indentationAt(span.file, exact.start)));
+  }
+  for (const statement of moved) editor.replaceSpan(withComments(editor.span(unit, statement)), "");
+  return lines;
+}
+
+function declaresContext(statement: Statement): boolean {
+  return statement.kind === "declaration" && statement.declarators.every(({ type }) => isContextPointer(type));
+}
+
+/** What reads differently in a finalizer: the context, a field's owner, and a release that may now run twice. */
+function changesIn({ statements, steps, function: fn }: Extract, names: Names): { range: TokenRange; text: string }[] {
+  const changes = new Map<Node, { range: TokenRange; text: string }>();
+  for (const step of steps) {
+    if (step.kind !== "call" || step.callee?.symbol.origin !== "builtin") continue;
+    const { name } = step.callee.symbol;
+    const own = step.frame.function === fn;
+    const [first, owner] = step.node.arguments;
+    if (own && owner && name === "HPyField_Load" && step.arguments[2]?.some(({ kind }) => kind === "part")) {
+      changes.set(owner, { range: owner, text: names.handle });
+    }
+    const releasesField = apiFacts(name)?.releases.length && step.arguments[0]?.some(({ kind }) => kind === "part");
+    if (!releasesField || name === "Py_CLEAR" || name === "Py_XSETREF" || !first) continue;
+    const use = macrosOf(step.node.first)[0];
+    const field = withoutCasts(first);
+    const written =
+      use &&
+      textOf(use)
+        .replace(/^\w+\s*\((.*)\)$/, "$1")
+        .trim();
+    const plain = (field.kind === "member" || field.kind === "subscript") && written === textOf(field);
+    if (!own || !use || !plain || use.first.expansion || !/^Py_X?DECREF$/.test(name)) {
+      refuse(`\`${textOf(step.node)}\` would release twice if the finalizer ran twice: make it a \`Py_CLEAR\` first`);
+    }
+    changes.set(step.node, { range: step.node, text: `Py_CLEAR(${written})` });
+  }
+  const isContext = (node: Node): boolean => "type" in node && node.kind !== "function" && isContextPointer(node.type);
+  for (const statement of statements) {
+    for (const node of descendants(statement, (inner) => !isContext(inner) && !changes.has(inner))) {
+      if (
+        node.kind === "declaration" &&
+        node !== statement &&
+        node.declarators.some(({ name }) => name.text === names.context)
+      ) {
+        refuse(`\`${textOf(node)}\` would hide the finalizer's own context`);
+      }
+      if (node.kind === "assignment" && isContext(node)) refuse(`\`${textOf(node)}\` changes the context`);
+      if (isContext(node) && textOf(node) !== names.context) changes.set(node, { range: node, text: names.context });
+    }
+  }
+  return [...changes.values()];
+}
+
+/**
+ * Universal HPy cannot save a pending exception, but CPython does that round a `__del__`. It fills the slot only when
+ * the attribute is assigned, so a last exec slot assigns it to itself.
+ */
+function bindDel(editor: Editor, type: TypeDefinition, prefix: string, style: Style): void {
+  const { module, exportedAs, unit } = type;
+  if (module?.form !== "hpy" || module.unit !== unit || !exportedAs || !/^\w+$/.test(exportedAs)) {
+    refuse(
+      `\`__del__\` must be bound once \`${type.label}\` exists, and this file's module has no attribute that holds it`,
+    );
+  }
+  const symbol = editor.freshName(unit, `${prefix}_bind_del`);
+  const table = itemAt(unit, addRow(editor, unit, definesOf(module), `&${symbol}`).first);
+  editor.insertAbove(unit, table, [
+    "/* Assigning __del__ is what makes CPython call it, with any pending exception saved. */",
+    `HPyDef_SLOT(${symbol}, HPy_mod_exec)`,
+    ...functionLines(style, "static int", `${symbol}_impl(HPyContext *ctx, HPy module)`, [
+      `HPy type = HPy_GetAttr_s(ctx, module, "${exportedAs}");`,
+      "if (HPy_IsNull(type))",
+      "\treturn -1;",
+      'HPy del = HPy_GetAttr_s(ctx, type, "__del__");',
+      'int status = HPy_IsNull(del) ? -1 : HPy_SetAttr_s(ctx, type, "__del__", del);',
+      "HPy_Close(ctx, del);",
+      "HPy_Close(ctx, type);",
+      "return status;",
+    ]),
+  ]);
+}

@@ -1,0 +1,7 @@
+export { useRawAllocator } from "./allocators";
+export { cleanDestroy, type Remedy, remedyFor } from "./clean-destroy";
+export { applyEdits, buildFix, Editor, type FixPlan } from "./editor";
+export { type Embedding, embedBase } from "./embed-base";
+export { Refusal, refuse } from "./refusal";
+export * from "./style";
+export * from "./syntax";

@@ -1,0 +1,154 @@
+import { spanOf, type TokenRange, type TranslationUnit } from "../../runtime/c";
+import {
+  contains,
+  type Fix,
+  type Location,
+  locate,
+  type Note,
+  RULE_TARGETS,
+  type Severity,
+  type Target,
+} from "../../runtime/report";
+import { isGenerated, Model } from "../model";
+import type { CheckedFinding, CheckOptions, CheckResult } from "./contract";
+import { Coverage } from "./coverage";
+import { RULES } from "./list";
+import type { Owner, Report, Rule, RuleContext } from "./rule";
+
+const PYTHON_HEADER = /(^|\/)(Python|hpy)\.h$/;
+const PYTHON_NAME = /^(PyObject(_HEAD)?|PyTypeObject|Py_ssize_t|Py_X?(DE|IN)CREF|HPy|HPyContext|HPyDef_\w+)$/;
+
+/** Whether the unit reaches `Python.h` or `hpy.h`, or uses their names. */
+export function concernsPython(unit: TranslationUnit): boolean {
+  return (
+    unit.snippet ||
+    unit.inclusions.some(({ name }) => PYTHON_HEADER.test(name)) ||
+    unit.tokens.some(({ text }) => PYTHON_NAME.test(text))
+  );
+}
+
+function reasonOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Checks the units of one or more extensions together. It never throws: what fails is listed among the skipped. */
+export function checkUnits(
+  units: readonly TranslationUnit[],
+  options: CheckOptions,
+  rules: readonly Rule[] = RULES,
+): CheckResult {
+  const coverage = new Coverage();
+  const concerned = units.filter(concernsPython);
+  for (const unit of units) coverage.add(unit, concerned.includes(unit));
+  const [fallback] = concerned;
+  // Plain C files take part, as an extension's helpers may be in them.
+  const models = fallback ? modelsOf(units, coverage) : [];
+
+  const findings = new Map<string, CheckedFinding>();
+  for (const model of models) {
+    const home = model.program.units.find((unit) => concerned.includes(unit));
+    if (!home) continue;
+    for (const failure of model.failures) coverage.skip(failure.function, failure.reason, home);
+    for (const rule of rules.filter((candidate) => isOn(candidate, options))) {
+      const guarded = (owner: Owner, check: () => void): void => {
+        try {
+          check();
+        } catch (error) {
+          coverage.skip(owner, `the rule \`${rule.id}\` failed: ${reasonOf(error)}`, home);
+        }
+      };
+      const each: RuleContext["each"] = (subjects, owner, check) => {
+        const reports: Report[] = [];
+        for (const subject of subjects) guarded(owner(subject), () => reports.push(...check(subject)));
+        return reports;
+      };
+      guarded({ label: `(${rule.id})`, at: undefined }, () => {
+        for (const report of rule.check({ model, configuration: options.configuration, each })) {
+          const finding = findingOf(rule, report, model, options);
+          const key = finding && `${rule.id}:${finding.line}:${finding.column}:${finding.function}:${finding.file}`;
+          if (finding && key && !findings.has(key)) findings.set(key, finding);
+        }
+      });
+    }
+  }
+  return { findings: [...findings.values()].sort(byPosition), files: coverage.files() };
+}
+
+/** One model of all the units; if that fails, one of each, so that a unit's failure costs only that unit. */
+function modelsOf(units: readonly TranslationUnit[], coverage: Coverage): readonly Model[] {
+  try {
+    return [new Model(units)];
+  } catch (error) {
+    const [unit] = units;
+    if (!unit || units.length > 1) return units.flatMap((one) => modelsOf([one], coverage));
+    const reason = `what the file defines could not be read: ${reasonOf(error)}`;
+    const functions = unit.functions.filter((fn) => !isGenerated(fn));
+    for (const owner of functions.length > 0 ? functions : [{ label: "(file)", at: undefined }])
+      coverage.skip(owner, reason, unit);
+    return [];
+  }
+}
+
+function isOn({ id }: Rule, { targets, enabled }: CheckOptions): boolean {
+  const blocked: readonly Target[] = RULE_TARGETS[id];
+  return (blocked.length === 0 || blocked.some((target) => targets.includes(target))) && (enabled?.(id) ?? true);
+}
+
+function byPosition(left: CheckedFinding, right: CheckedFinding): number {
+  return (
+    left.file.localeCompare(right.file) ||
+    left.line - right.line ||
+    left.column - right.column ||
+    left.rule.localeCompare(right.rule)
+  );
+}
+
+function locationOf(range: TokenRange): Location | undefined {
+  const span = spanOf(range);
+  return span.file.builtin ? undefined : locate(span);
+}
+
+function findingOf(rule: Rule, report: Report, model: Model, options: CheckOptions): CheckedFinding | undefined {
+  const span = spanOf(report.at);
+  const unit = model.program.units.find(({ files }) => files.includes(span.file));
+  if (!unit || span.file.builtin) return undefined;
+  const around = unit.functions.filter((fn) => !isGenerated(fn) && contains(spanOf(fn), span));
+  // One macro use may write several functions.
+  const holder =
+    around.length > 1 ? around.find((fn) => model.program.nodesOf(fn).some((node) => node === report.at)) : around[0];
+
+  const related = new Map<string, Note>();
+  for (const { at, message } of report.notes ?? []) {
+    const location = locationOf(at);
+    if (location)
+      related.set(`${location.line}:${location.column}:${location.file}:${message}`, { ...location, message });
+  }
+  let fixes: readonly Fix[] | undefined;
+  return {
+    ...locate(span),
+    rule: rule.id,
+    severity: RULE_TARGETS[rule.id].length > 0 ? portingSeverity(unit, options) : (report.severity ?? "error"),
+    message: report.message,
+    function: holder?.symbol.name ?? null,
+    related: [...related.values()],
+    fixes: () => {
+      fixes ??= fixesOf(report);
+      return fixes;
+    },
+  };
+}
+
+function portingSeverity(unit: TranslationUnit, { targetsNamed }: CheckOptions): Severity {
+  // A snippet has `hpy.h` implied.
+  return targetsNamed || unit.snippet || unit.inclusions.some(({ name }) => /(^|\/)hpy\.h$/.test(name))
+    ? "warning"
+    : "info";
+}
+
+function fixesOf(report: Report): readonly Fix[] {
+  try {
+    return report.fixes?.() ?? [];
+  } catch (error) {
+    return [{ title: "Fix this finding", disabled: `working out the edit failed: ${reasonOf(error)}` }];
+  }
+}

@@ -1,0 +1,154 @@
+import { builtinLayout, type PythonVersion } from "../../../runtime/api";
+import { pointee, type RecordDefinition, sameRecord, type TokenRange, tokenRange } from "../../../runtime/c";
+import {
+  embeddingsOf,
+  type Field,
+  functionsOf,
+  layoutBases,
+  type Model,
+  pathText,
+  recordOf,
+  shapeOf,
+  startsWith,
+  structName,
+  structNamed,
+  type TypeDefinition,
+  type TypeReference,
+} from "../../model";
+import { buildFix, embedBase } from "../../rewrite";
+import { defineRule, type Report } from "../rule";
+import { code } from "../wording";
+import { type Clash, clashBetween } from "./prefix";
+
+export const baseNotEmbedded = defineRule({
+  id: "base-not-embedded",
+  summary: "A subtype's struct does not start with its base's struct.",
+  why: `
+    An instance of a subtype is one block, and the base's functions read its start as the base's struct. Neither the
+    C API nor HPy puts the subtype's struct after the base's: both begin at the same address. So unless the subtype's
+    struct starts with the base's, or repeats its members at the same offsets, the two overwrite each other. Nothing
+    checks this at run time, not even HPy's debug mode.`,
+  wrong: `
+    typedef struct { long id; } Shape;
+    typedef struct { double radius; } Circle;
+
+    static HPyType_Spec Shape_spec = { .name = "m.Shape", .basicsize = sizeof(Shape), .flags = HPy_TPFLAGS_BASETYPE };
+    static HPyType_Spec Circle_spec = { .name = "m.Circle", .basicsize = sizeof(Circle) };
+
+    HPy shape = HPyType_FromSpec(ctx, &Shape_spec, NULL);
+    HPyType_SpecParam params[] = { { HPyType_SpecParam_Base, shape }, { 0 } };
+    HPy circle = HPyType_FromSpec(ctx, &Circle_spec, params);`,
+  right: `
+    typedef struct { long id; } Shape;
+    typedef struct { Shape base; double radius; } Circle;
+
+    static HPyType_Spec Shape_spec = { .name = "m.Shape", .basicsize = sizeof(Shape), .flags = HPy_TPFLAGS_BASETYPE };
+    static HPyType_Spec Circle_spec = { .name = "m.Circle", .basicsize = sizeof(Circle) };
+
+    HPy shape = HPyType_FromSpec(ctx, &Shape_spec, NULL);
+    HPyType_SpecParam params[] = { { HPyType_SpecParam_Base, shape }, { 0 } };
+    HPy circle = HPyType_FromSpec(ctx, &Circle_spec, params);`,
+  fix: `
+    Make the base's struct the first member, in place of \`PyObject_HEAD\` and of any members copied from the base, and
+    reach those through it, in \`offsetof\` too. The subtype's traverse must call the base's. Its destroy must not, as HPy
+    runs each class's destroy itself. The quick-fix makes these edits.`,
+
+  check({ model, configuration, each }) {
+    const owner = (type: TypeDefinition) => ({ label: type.label, at: type.basicsize?.node });
+    return each(model.types, owner, (type) => report(model, configuration.python, type));
+  },
+});
+
+function* report(model: Model, python: PythonVersion, type: TypeDefinition): Iterable<Report> {
+  const struct = type.struct?.record;
+  // With a size of 0 the type has no struct of its own, and with a negative one the interpreter puts it after the base's.
+  if (!struct || struct.builtin || (type.basicsize?.value ?? 1) <= 0) return;
+  for (const reference of layoutBases(type)) {
+    const baseStruct = visibleStruct(python, type, reference);
+    const clash = baseStruct && clashBetween(struct, baseStruct);
+    if (!clash || startsWith(baseStruct, struct) || measuresWrongStruct(model, type, struct, baseStruct)) continue;
+    const base = reference.kind === "defined" ? reference.type : undefined;
+    const label = base?.label ?? (reference.kind === "builtin" ? reference.name : "");
+    const [name, baseName] = [code(type.struct?.name ?? structName(struct)), code(structName(baseStruct))];
+    const misplaced = embeddingsOf(struct, baseStruct)[0];
+    const problem = misplaced
+      ? `${name} holds its ${baseName} in ${code(pathText(misplaced.path))}${misplaced.offset ? `, at offset ${misplaced.offset}` : ""}, not at its start`
+      : `${name} does not start with ${baseName}`;
+    yield {
+      at: headOf(struct),
+      message: `${code(type.label)} extends ${code(label)}, but ${problem}, so ${consequence(clash, misplaced, baseName)}. Make a ${baseName} its first member.`,
+      notes: [
+        { at: reference.node, message: `${code(label)} is made the base here` },
+        ...(type.creation && type.form !== "static"
+          ? [{ at: type.creation.through.at(-1) ?? type.creation.call, message: `${code(type.label)} is created here` }]
+          : []),
+        {
+          at: tokenRange(clash.expected.member.token),
+          message: `the base keeps ${memberText(clash.expected)} at offset ${clash.expected.offset}`,
+        },
+        ...(clash.found
+          ? [{ at: tokenRange(clash.found.member.token), message: `${name} has ${memberText(clash.found)} there` }]
+          : []),
+      ],
+      fixes: () => [
+        buildFix(model.program, { title: `Embed ${baseName} first in ${name}`, safe: false }, (editor) =>
+          embedBase(editor, model, { type, struct, baseStruct, base }),
+        ),
+      ],
+    };
+    return;
+  }
+}
+
+/** The struct that the type's own must start with. A mix of pure and legacy types is another mistake. */
+function visibleStruct(python: PythonVersion, type: TypeDefinition, base: TypeReference): RecordDefinition | undefined {
+  const shape = shapeOf(type);
+  if (base.kind === "builtin") {
+    // HPy puts a pure type's struct after the built-in's. Without the header alone, it is the header that is missing.
+    const name = shape === "Legacy" && base.name !== "object" ? builtinLayout(python, base.name)?.struct : undefined;
+    return name ? structNamed(type.unit, name) : undefined;
+  }
+  if (base.kind !== "defined" || (base.type.basicsize?.value ?? 1) <= 0) return undefined;
+  const baseShape = shapeOf(base.type);
+  return shape && baseShape && (shape === "Legacy") === (baseShape === "Legacy") ? base.type.struct?.record : undefined;
+}
+
+/** Whether the type's code works on another struct, which does embed the base: then it is `basicsize` that is wrong. */
+function measuresWrongStruct(
+  model: Model,
+  type: TypeDefinition,
+  struct: RecordDefinition,
+  base: RecordDefinition,
+): boolean {
+  const firstUses = functionsOf(type).flatMap((fn) => {
+    const accesses = model.program
+      .nodesOf(fn)
+      .flatMap((node) => (node.kind === "member" && node.arrow ? [node.object.type] : []));
+    return [...fn.parameters.slice(0, 1).map((parameter) => parameter.type), ...accesses].map((pointer) =>
+      recordOf(pointee(pointer)),
+    );
+  });
+  const used = [...firstUses, ...type.members.map(({ field }) => recordOf(field?.struct))].flatMap(
+    (record) => record ?? [],
+  );
+  if (used.some((record) => sameRecord(record, struct))) return false;
+  return used.some((record) => !record.builtin && !sameRecord(record, base) && startsWith(record, base));
+}
+
+/** From `struct` to `{`. */
+function headOf(struct: RecordDefinition): TokenRange {
+  return { first: struct.token, last: struct.body?.first ?? struct.token };
+}
+
+function memberText({ member }: Field): string {
+  return member.name === "ob_base" ? "the object header" : code(member.name ?? "");
+}
+
+function consequence({ expected, found }: Clash, misplaced: Field | undefined, baseName: string): string {
+  if (misplaced) return `the base's code does not see ${code(pathText(misplaced.path))}`;
+  const theirs = `${memberText(expected)} of ${baseName}`;
+  if (!found) return `it has no room for ${theirs}`;
+  return found.member.name === expected.member.name
+    ? `its ${memberText(found)} does not match ${theirs}`
+    : `${memberText(found)} and ${theirs} overwrite each other`;
+}
