@@ -1,6 +1,6 @@
 import type { TranslationUnit } from "../../runtime/c";
 import { type Location, locate, type SourceFile } from "../../runtime/report";
-import { type CheckedFinding, type CheckResult, checkUnits, type FileCoverage } from "../rules";
+import { type CheckedFinding, type CheckResult, checkUnits, concernsPython, type FileCoverage } from "../rules";
 import { remember, uniqueBy } from "./collections";
 import type { Environment, FileContext } from "./environment";
 import type { Notice } from "./problems";
@@ -57,7 +57,7 @@ export class Check {
 
   /** False for C that has nothing to do with Python. */
   get usesApi(): boolean {
-    return this.units.some((unit) => unit.snippet || ["PyObject", "HPy"].some((name) => unit.lookup(name)));
+    return this.units.some(concernsPython);
   }
 
   textOf(path: string): string {

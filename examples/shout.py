@@ -1,0 +1,4 @@
+from shout import shout
+
+print("shouting a number")
+print(shout(12345))
