@@ -331,6 +331,8 @@ export interface UnknownLoop extends TokenRange {
 export interface Broken extends TokenRange {
   readonly kind: "broken";
   readonly reason: string;
+  /** At the top level, the likely name of a function whose body is among the tokens. */
+  readonly definition?: Token;
 }
 
 export type Statement =

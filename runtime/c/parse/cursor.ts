@@ -86,8 +86,8 @@ export class Cursor {
     return result;
   }
 
-  /** How far ahead the bracket at `ahead` is closed. Parentheses do not reach past a `;` outside braces. */
-  closerAhead(ahead: number): number | undefined {
+  /** How far ahead the bracket at `ahead` is closed. Parentheses hold no bare `;`, unless they are a macro's. */
+  closerAhead(ahead: number, mayHoldStatements: boolean = false): number | undefined {
     const opener = this.peek(ahead).text;
     const closer = CLOSERS.get(opener);
     let depth = 0;
@@ -98,7 +98,7 @@ export class Cursor {
       else if (text === closer && --depth === 0) return offset;
       else if (opener === "{") continue;
       else if (text === "{") braces++;
-      else if ((text === "}" && --braces < 0) || (text === ";" && braces === 0)) break;
+      else if ((text === "}" && --braces < 0) || (text === ";" && braces === 0 && !mayHoldStatements)) break;
     }
     return undefined;
   }

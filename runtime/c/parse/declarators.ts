@@ -176,6 +176,7 @@ function atNameList(parser: Parser): boolean {
 
 function parseParameter(parser: Parser): Parameter {
   const start = parser.index;
+  if (parser.at("static") || parser.at("typedef")) parser.fail("a parameter");
   const specifiers = parseSpecifiers(parser);
   const { name, type } = parseDeclarator(parser, specifiers.type, "either", specifiers.attributes);
   if (parser.index === start) parser.fail("a parameter");

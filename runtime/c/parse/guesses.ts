@@ -47,8 +47,9 @@ export function atDeclaration(parser: Parser): boolean {
   if (!parser.atUnknownName()) return false;
   if (atKnownSpecifier(parser, 1)) return true;
   if (parser.atName(1)) {
-    // A macro that stands alone on its line, before a statement, reads like a type before a name.
-    return !(parser.beginsLine(1) && (!parser.atUnknownName(1) || parser.at("(", 2)));
+    // A macro that stands alone before a statement reads like a type before a name.
+    if (parser.at("(", 2) && parser.functionName !== undefined) return false;
+    return !parser.beginsLine(1) || parser.atUnknownName(1) || parser.at("(", 2);
   }
   const name = pastPointers(parser, 1);
   if (atPointerGroup(parser, name)) return true;

@@ -41,7 +41,7 @@ export const KEYWORDS: ReadonlyMap<string, Keyword> = new Map([
   ...group("_Noreturn", { role: "noreturn" }),
   ...group("inline __inline __inline__ __forceinline", { role: "decoration" }),
   ...group(
-    `if else while do for switch case default goto return break continue asm __asm __asm__ _Static_assert __label__
+    `if else while do for switch case default goto return break continue asm _asm __asm __asm__ _Static_assert __label__
     __try __except __finally __leave`,
     { role: "statement" },
   ),

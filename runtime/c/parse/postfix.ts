@@ -3,6 +3,7 @@ import type { Expression } from "../tree";
 import { calledType, UNKNOWN, unqualified } from "../types";
 import { isCloser, isOpener, ParseFailure } from "./cursor";
 import { parseAssignment, parseExpression } from "./expressions";
+import { looksLikeMacro } from "./guesses";
 import type { Parser } from "./parser";
 import { parseBracedArgument, supplyAddress } from "./snippet";
 import { UNDECLARED_FUNCTION } from "./symbols";
@@ -41,7 +42,8 @@ export function parsePostfix(parser: Parser, start: Expression, first: Token): E
 
 function parseArguments(parser: Parser, callee: Expression): readonly Expression[] {
   const parameters = calledType(callee.type)?.parameters ?? [];
-  const mayBeMacro = callee.type === UNDECLARED_FUNCTION && parser.closerAhead(0) !== undefined;
+  const mayBeMacro =
+    callee.type === UNDECLARED_FUNCTION && parser.closerAhead(0, looksLikeMacro(callee.first.text)) !== undefined;
   const given: Expression[] = [];
   parser.take();
   if (parser.accept(")")) return given;

@@ -1,7 +1,10 @@
 // Where parsing goes on after a mistake, and where a function ends when its braces do not match.
+
+import type { Token } from "../token";
 import type { Broken } from "../tree";
 import type { ParseFailure } from "./cursor";
 import { atKnownSpecifier } from "./guesses";
+import { KEYWORDS } from "./keywords";
 import type { Parser } from "./parser";
 
 /** Records the failure, and passes the rest of the statement or member that began at `start`. */
@@ -25,7 +28,17 @@ export function skipBroken(parser: Parser, start: number, failure: ParseFailure)
     if (parser.atFileScope && parser.index >= failedAt && beginsItem(parser, 0)) break;
   }
   parser.products.errors.push(failure);
-  return { kind: "broken", reason: failure.message, first, last: parser.previous };
+  const definition = parser.atFileScope ? definedName(parser.tokens.slice(start, parser.index)) : undefined;
+  return { kind: "broken", reason: failure.message, definition, first, last: parser.previous };
+}
+
+/** If the tokens look like a function with its body, the name before their first parenthesis. */
+function definedName(tokens: readonly Token[]): Token | undefined {
+  const open = tokens.findIndex(({ text }) => text === "{" || text === "=");
+  if (tokens[open]?.text !== "{" || tokens[open - 1]?.text !== ")") return undefined;
+  return tokens.find(
+    ({ kind, text }, index) => kind === "identifier" && !KEYWORDS.has(text) && tokens[index + 1]?.text === "(",
+  );
 }
 
 const STATEMENT_KEYWORDS = new Set(["if", "for", "while", "do", "switch", "return", "goto", "break", "continue"]);

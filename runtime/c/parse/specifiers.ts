@@ -86,8 +86,9 @@ function parseTypedefName(parser: Parser): CType | undefined {
   if (parser.at("(", 1) && !parser.at("*", 2)) {
     // `EXPORT(int) f(void)` and `DEPRECATED("why") int f(void)`, but not the old-style `f(a) int a; {`.
     const close = parser.closerAhead(1);
-    if (close === undefined || !looksLikeMacro(text)) return undefined;
+    if (close === undefined) return undefined;
     const decorates = atKnownSpecifier(parser, close + 1);
+    if (decorates && !looksLikeMacro(text)) return undefined;
     if (!decorates && !parser.atName(close + 1) && !parser.at("*", close + 1)) return undefined;
     parser.index += close + 1;
     return decorates ? undefined : unknownTypeNamed(text);

@@ -80,7 +80,7 @@ function parseExpressionStatement(parser: Parser): Statement {
     if (startsBody)
       return { kind: "unknown-loop", head: expression, body: parseBody(parser), first, last: parser.previous };
     // It may have ended in its own `;`.
-    if (parser.beginsLine() || parser.at("}") || KEYWORDS.get(parser.peek().text)?.role === "statement") {
+    if (parser.beginsLine() || parser.at("}") || parser.peek().kind === "identifier") {
       return { kind: "expression", expression, first, last: parser.previous };
     }
   }
@@ -215,6 +215,7 @@ const KEYWORD_STATEMENTS = new Map<string, KeywordStatement>(
     case: parseCase,
     default: parseCase,
     asm: parseAsm,
+    _asm: parseAsm,
     __asm: parseAsm,
     __asm__: parseAsm,
     __try: parseTry,

@@ -149,8 +149,20 @@ class ConditionReader {
     if (this.#accept("~")) return combine("^", wrapped(-1n, false), this.#unary());
     const value = this.#token && this.#atom(this.#token);
     if (!value) return this.#fail();
+    const name = this.#token?.kind === "identifier" ? this.#token.text : undefined;
     this.#advance();
-    return value;
+    return name !== undefined && this.#token?.text === "(" ? this.#unknownCall(name) : value;
+  }
+
+  /** A macro from a header that was not found. A test for a library's version is taken to pass, and any other to fail. */
+  #unknownCall(name: string): Value {
+    for (let depth = 0; this.#token; ) {
+      const { text } = this.#token;
+      this.#advance();
+      if (text === "(") depth++;
+      else if (text === ")" && --depth === 0) return truth(/AT_?LEAST|PREREQ|CHECK_VERSION/.test(name));
+    }
+    return this.#fail();
   }
 
   #atom({ kind, text }: Token): Value | undefined {

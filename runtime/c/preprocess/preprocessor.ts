@@ -89,20 +89,22 @@ export class Preprocessor implements ReaderHost {
 
   #include({ hash, name, operands, last }: Directive): TokenSource | undefined {
     const request = this.#request(operands, name === "include_next");
-    if (!request) return this.#fail(hash, "`#include` needs a file name");
-    const found = this.#resolve(request);
+    // A name that is no macro comes from another header that was not found.
+    const header = request?.name ?? (operands[0]?.kind === "identifier" ? operands[0].text : undefined);
+    if (header === undefined) return this.#fail(hash, "`#include` needs a file name");
+    const found = request ? this.#resolve(request) : "missing";
     const record = (resolved: Inclusion["resolved"], repeated: boolean): void => {
-      this.inclusions.push({ name: request.name, first: hash, last, resolved, repeated });
+      this.inclusions.push({ name: header, first: hash, last, resolved, repeated });
     };
     if (typeof found === "string") return void record(found, false);
 
-    const header = this.files.get(found.path) ?? this.#load(found);
-    const guarded = header.guard !== undefined && this.macros.get(header.guard) !== undefined;
-    const skipped = header.readings > 0 && (guarded || this.pragmas.once.has(header.file));
-    record(header.file, header.readings > 0 && !skipped);
+    const included = this.files.get(found.path) ?? this.#load(found);
+    const guarded = included.guard !== undefined && this.macros.get(included.guard) !== undefined;
+    const skipped = included.readings > 0 && (guarded || this.pragmas.once.has(included.file));
+    record(included.file, included.readings > 0 && !skipped);
     if (skipped) return undefined;
     if (this.#depth >= MAX_INCLUDE_DEPTH) throw new TooLarge(`includes nest more than ${MAX_INCLUDE_DEPTH} deep`);
-    return this.#read(header);
+    return this.#read(included);
   }
 
   #request(operands: readonly Token[], next: boolean): IncludeRequest | undefined {

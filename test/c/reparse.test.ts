@@ -1,0 +1,66 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { reparseBody, spanOf, tokenRange } from "../../runtime/c";
+import { outline, parse, problems } from "./harness";
+import { MODULE, mutation } from "./sample";
+
+function everything(unit) {
+  return {
+    text: unit.main.text,
+    items: unit.items.map(outline),
+    tokens: unit.tokens.map((token) => `${token.text}@${spanOf(tokenRange(token)).start}`),
+    globals: unit.globals.map(({ name }) => name),
+    records: unit.records.map(({ tag, size }) => `${tag} ${size}`),
+    inactive: unit.inactive.map(({ span }) => `${span.start}-${span.end}`).sort(),
+    macros: unit.macros.map(({ token }) => token.spelling.start),
+    problems: problems(unit).sort(),
+  };
+}
+
+test("an edit in a body leaves the other items as they were, and uses the macros of its own time", () => {
+  const unit = parse(MODULE);
+  const [, untouched] = unit.functions;
+  const text = MODULE.replace("calls++;", "calls += STEP;\n    Wide * 2;");
+  expect(reparseBody(unit, "main.c", text)).toBe(true);
+  expect(unit.functions[1]).toBe(untouched);
+  expect(unit.lookup("sum").definition).toBe(unit.functions[0]);
+  expect(everything(unit)).toEqual(everything(parse(text)));
+});
+
+test("a body in a header is parsed alone too", () => {
+  const unit = parse('#include "a.h"\nint g(void) { return f(); }', {
+    headers: { "a.h": "int f(void)\n{\n  return 1;\n}\n" },
+  });
+  expect(reparseBody(unit, "a.h", "int f(void)\n{\n  return 1 +;\n}\n")).toBe(true);
+  expect(unit.functions.map(({ errors }) => errors.length)).toEqual([1, 0]);
+});
+
+test.each([
+  ["outside a body", "static int total;", "static long total;"],
+  ["a new macro", "    calls++;", "#define total 0"],
+  ["an unmatched brace", "calls++;", "{ calls++;"],
+  ["an unclosed comment", "calls++;", "/* calls++;"],
+  ["an unclosed conditional", "#endif\n    calls", "    calls"],
+])("%s is refused, and changes nothing", (_, before, after) => {
+  const unit = parse(MODULE);
+  expect(reparseBody(unit, "main.c", MODULE.replace(before, after))).toBe(false);
+  expect(everything(unit)).toEqual(everything(parse(MODULE)));
+});
+
+test("after any edits, the unit equals a fresh one", () => {
+  let incremental = 0;
+  const property = fc.property(fc.array(mutation, { minLength: 1, maxLength: 6 }), (edits) => {
+    let text = MODULE;
+    let unit = parse(text);
+    for (const edit of edits) {
+      text = edit(text);
+      const fresh = parse(text);
+      if (reparseBody(unit, "main.c", text)) {
+        incremental++;
+        expect(everything(unit)).toEqual(everything(fresh));
+      } else unit = fresh;
+    }
+  });
+  fc.assert(property, { seed: 1, numRuns: 1500 });
+  expect(incremental).toBeGreaterThan(500);
+});
