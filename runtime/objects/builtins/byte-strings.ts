@@ -23,7 +23,7 @@ import {
   withKeywords,
 } from "../core";
 import { PyByteArray } from "./bytearray-storage";
-import { bytesLike, byteValue, describe, intOr, nameArgument, required, strArgument } from "./operands";
+import { byteValue, describe, intOr, nameArgument, pointsOf, required, strArgument } from "./operands";
 import { percentFormat } from "./percent-format";
 import { ASCII } from "./pure/characters";
 import { fail } from "./pure/failure";
@@ -46,7 +46,7 @@ export function byteFlavour<T extends ByteString>(
     length: (self) => self.length,
     item: (self, index) => self.py.int(self.py.memory.readInt(self.data + index, 1, false)),
     accepts: hasBuffer,
-    operand: bytesLike,
+    operand: (value) => bufferBytes(value),
     *needle(value) {
       if (hasBuffer(value)) return yield* bufferBytes(value);
       if (hasIndex(value)) return Uint8Array.of(yield* byteValue(value));
@@ -90,7 +90,7 @@ export function hexMethod<T extends PyAny>(contents: (self: T) => Maybe<Uint8Arr
     if (!sep) return py.str(toHex(bytes));
     if ((yield* length(sep)) !== 1) fail("ValueError", "sep must be length 1.");
     if (!(sep instanceof PyStr || sep instanceof PyBytes)) fail("TypeError", "sep must be str or bytes.");
-    const [point = 0] = sep instanceof PyStr ? sep.units() : sep.bytes();
+    const [point = 0] = sep instanceof PyStr ? pointsOf(sep) : sep.bytes();
     if (point > 127) fail("ValueError", "sep must be ASCII.");
     return py.str(toHex(bytes, String.fromCharCode(point), groupSize));
   });
@@ -104,7 +104,7 @@ export function byteSlots<T extends ByteString>(flavour: Flavour<T>, isOwn: (val
       return flavour.make(py, concat([self.bytes(), yield* bufferBytes(other)]));
     },
     *sq_contains(_py: Python, self: T, part: PyAny): Task<boolean> {
-      const needle = hasIndex(part) ? Uint8Array.of(yield* byteValue(part)) : yield* bytesLike(part);
+      const needle = hasIndex(part) ? Uint8Array.of(yield* byteValue(part)) : yield* bufferBytes(part);
       return find(self.bytes(), needle) >= 0;
     },
     *nb_remainder(py: Python, template: PyAny, values: PyAny): Task<PyAny> {
@@ -123,22 +123,22 @@ export function byteMethods<T extends ByteString>(flavour: Flavour<T>): Methods<
       return decodeBytes(py, self.bytes(), codec, nameArgument(errors, "decode() argument 'errors'"));
     }),
     translate: withKeywords<T>(["table", "/", "delete"], 1, function* (py, self, [first, unwanted]) {
-      const table = first === py.None ? undefined : yield* bytesLike(required(first));
+      const table = first === py.None ? undefined : yield* bufferBytes(required(first));
       if (table && table.length !== 256) fail("ValueError", "translation table must be 256 characters long");
-      const dropped = unwanted ? yield* bytesLike(unwanted) : undefined;
+      const dropped = unwanted ? yield* bufferBytes(unwanted) : undefined;
       const kept = self.bytes().filter((byte) => !dropped?.includes(byte));
       return flavour.make(py, table ? kept.map((byte) => table[byte] ?? byte) : kept);
     }),
     maketrans: staticMethod(
       positional(2, 2, function* (py, _self, [first, second]) {
-        const [from, to] = [yield* bytesLike(required(first)), yield* bytesLike(required(second))];
+        const [from, to] = [yield* bufferBytes(required(first)), yield* bufferBytes(required(second))];
         if (from.length !== to.length) fail("ValueError", "maketrans arguments must have same length");
         return py.bytes(Uint8Array.from({ length: 256 }, (_, byte) => to[from.lastIndexOf(byte)] ?? byte));
       }),
     ),
     fromhex: classMethod(
       oneArg((py, type, text) => {
-        const result = flavour.make(py, fromHex(strArgument(text, "fromhex() argument").units()));
+        const result = flavour.make(py, fromHex(pointsOf(strArgument(text, "fromhex() argument"))));
         return type === result.type ? result : call(type, [result]);
       }),
     ),

@@ -18,7 +18,7 @@ import {
 import { byteFlavour, byteMethods, byteSlots, readSource, zeros } from "./byte-strings";
 import { PyByteArray } from "./bytearray-storage";
 import { gatherBytes, isNumber } from "./conversions";
-import { defineBuiltin, notModelled } from "./define";
+import { defineBuiltin, notModelled, since } from "./define";
 import { defineIterator, indexCursor } from "./iterator";
 import { byteValue, sizeOr } from "./operands";
 import { fail } from "./pure/failure";
@@ -28,7 +28,7 @@ import { bytesOf, compareUnits, NO_UNITS, repeat } from "./pure/units";
 const byteArrayIterator = defineIterator("bytearray_iterator");
 
 export function newByteArray(py: Python, contents: Uint8Array): PyByteArray {
-  const array = py.create(BYTEARRAY);
+  const array = py.create<PyByteArray>(BYTEARRAY);
   array.assign(contents);
   return array;
 }
@@ -157,6 +157,9 @@ export const BYTEARRAY = defineBuiltin<PyByteArray>({
     clear: noArgs((_py, self) => self.resize(0)),
     copy: noArgs((py, self): PyAny => newByteArray(py, self.bytes())),
     __alloc__: noArgs((py, self) => py.int(self.capacity)),
+    ...since(12, notModelled("bytearray", "__buffer__", "__release_buffer__")),
+    ...since(14, notModelled("bytearray", "resize")),
+    ...since(15, notModelled("bytearray", "take_bytes")),
     ...notModelled("bytearray", "__reduce__", "__reduce_ex__", "__sizeof__"),
   },
 });

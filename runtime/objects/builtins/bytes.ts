@@ -12,7 +12,7 @@ import {
 } from "../core";
 import { byteFlavour, byteMethods, byteSlots, readSource, zeros } from "./byte-strings";
 import { bytesFromMethod, bytesFromObject } from "./conversions";
-import { defineBuiltin } from "./define";
+import { defineBuiltin, notModelled, since } from "./define";
 import { defineIterator, indexCursor } from "./iterator";
 import { reprBytes } from "./pure/repr";
 import { bytesOf, compareUnits } from "./pure/units";
@@ -62,7 +62,8 @@ export const BYTES = defineBuiltin<PyBytes>({
   },
   methods: {
     ...byteMethods(FLAVOUR),
-    __bytes__: noArgs(exact),
+    ...since(11, { __bytes__: noArgs(exact) }),
+    ...since(12, notModelled("bytes", "__buffer__")),
     __getnewargs__: noArgs((py, self) => py.tuple([exact(py, self)])),
   },
 });

@@ -14,9 +14,9 @@ import {
 } from "../core";
 import { PyComplex } from "./complex-storage";
 import { complexFromMethod, isNumber, toFloat } from "./conversions";
-import { defineBuiltin } from "./define";
+import { defineBuiltin, notModelled, since } from "./define";
 import { binarySlots, formatMethod, signOfDifference } from "./numbers";
-import { given } from "./operands";
+import { given, pointsOf } from "./operands";
 import {
   type Complex,
   complexMagnitude,
@@ -33,7 +33,7 @@ import { integerToFloat } from "./pure/integer";
 import { numeralOf } from "./pure/number-text";
 
 export function newComplex(py: Python, value: Complex, type?: PyType): PyComplex {
-  const complex = py.create(COMPLEX, type);
+  const complex = py.create<PyComplex>(COMPLEX, type);
   complex.value = value;
   return complex;
 }
@@ -64,7 +64,7 @@ function* partsOf(value: PyAny): Task<{ real: number; imag?: number }> {
 function* construct(first: PyAny, second: PyAny | undefined): Task<Complex> {
   if (first instanceof PyStr) {
     if (second) fail("TypeError", "complex() can't take second arg if first is a string");
-    const parsed = parseComplex(numeralOf(first.units()));
+    const parsed = parseComplex(numeralOf(pointsOf(first)));
     return parsed ?? fail("ValueError", `could not convert string to complex: ${yield* reprText(first)}`);
   }
   if (second instanceof PyStr) fail("TypeError", "complex() second arg can't be a string");
@@ -118,7 +118,8 @@ export const COMPLEX = defineBuiltin<PyComplex>({
   },
   methods: {
     conjugate: noArgs((py, { value }) => newComplex(py, { real: value.real, imag: -value.imag })),
-    __complex__: noArgs(exact),
+    ...since(11, { __complex__: noArgs(exact) }),
+    ...since(14, notModelled("complex", "from_number")),
     __format__: formatMethod(formatComplex),
     __getnewargs__: noArgs((py, { value }) => py.tuple([py.float(value.real), py.float(value.imag)])),
   },

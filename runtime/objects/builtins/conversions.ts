@@ -2,6 +2,7 @@
 import type { Task } from "../../machine/task";
 import {
   asDouble,
+  BufferFlag,
   bufferBytes,
   call,
   forEach,
@@ -21,7 +22,7 @@ import {
 } from "../core";
 import { PyComplex } from "./complex-storage";
 import { raising } from "./define";
-import { byteValue } from "./operands";
+import { byteValue, pointsOf } from "./operands";
 import type { Complex } from "./pure/complex";
 import { numeralOf, parseDouble, parseInteger } from "./pure/number-text";
 import { reprBytes } from "./pure/repr";
@@ -42,7 +43,7 @@ function* warnOfSubclass(result: PyAny, method: string, expected: string): Task<
 /** `source` is a str or has a buffer. */
 export function* intFromText(source: PyAny, base: number): Task<PyInt> {
   const { py } = source;
-  const units = source instanceof PyStr ? source.units() : yield* bufferBytes(source);
+  const units = source instanceof PyStr ? pointsOf(source) : yield* bufferBytes(source);
   const value = raising(py, () => parseInteger(source instanceof PyStr ? numeralOf(units) : textOf(units), base));
   if (value !== undefined) return py.int(value);
   const shown = source instanceof PyStr ? yield* reprText(source) : reprBytes(units);
@@ -77,7 +78,7 @@ export function* floatFromText(source: PyAny): Task<PyFloat> {
   if (!(source instanceof PyStr || hasBuffer(source))) {
     throw py.error("TypeError", `float() argument must be a string or a real number, not '${source.typeName}'`);
   }
-  const value = parseDouble(source instanceof PyStr ? numeralOf(source.units()) : textOf(yield* bufferBytes(source)));
+  const value = parseDouble(source instanceof PyStr ? numeralOf(pointsOf(source)) : textOf(yield* bufferBytes(source)));
   if (value !== undefined) return py.float(value);
   throw py.error("ValueError", `could not convert string to float: ${yield* reprText(source)}`);
 }
@@ -124,7 +125,7 @@ export function* bytesFromMethod(value: PyAny): Task<PyBytes | undefined> {
 /** The contents of a buffer, or the integers of an iterable. `refusal` is for what is neither. */
 export function* gatherBytes(source: PyAny, refusal: string, outOfRange?: string): Task<Uint8Array> {
   const { py } = source;
-  if (hasBuffer(source)) return yield* bufferBytes(source);
+  if (hasBuffer(source)) return yield* bufferBytes(source, BufferFlag.FULL_RO);
   let iterator: PyAny;
   try {
     iterator = yield* iter(source);

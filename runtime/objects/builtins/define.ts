@@ -14,6 +14,7 @@ import {
 import { CodecFailure, Failure } from "./pure/failure";
 import { OUT_OF_RANGE } from "./pure/float";
 import { bytesOf } from "./pure/units";
+import { wordedFor } from "./wording";
 
 const ERANGE = 34;
 
@@ -35,7 +36,7 @@ function unicodeError(py: Python, failure: CodecFailure): unknown {
 function translate(py: Python, thrown: unknown): unknown {
   if (thrown instanceof CodecFailure) return unicodeError(py, thrown);
   if (!(thrown instanceof Failure)) return thrown;
-  const error = py.error(thrown.type, thrown.message || undefined);
+  const error = py.error(thrown.type, wordedFor(py.minor, thrown.message) || undefined);
   if (thrown.message === OUT_OF_RANGE) error.exception.args = py.tuple([py.int(ERANGE), py.str(OUT_OF_RANGE)]);
   return error;
 }
@@ -81,13 +82,20 @@ export function defineBuiltin<S extends PyAny>(definition: TypeDefinition<S>): T
   });
 }
 
+/** Methods that came with Python 3.`minor`. */
+export function since<S>(minor: number, methods: Record<string, Method<S>>): Record<string, Method<S>> {
+  return tabulate(methods, (method) => ({ ...method, since: minor }));
+}
+
+const CLASS_METHODS = ["__class_getitem__", "__getformat__", "from_number", "_from_flags"];
+
 /** Methods that the real type has, so that calling one is no `AttributeError`. */
 export function notModelled(typeName: string, ...names: readonly string[]): Record<string, Method> {
   const refuse = (name: string): Method => {
     const method = variadic(() => {
       throw new Unsupported(`\`${typeName}.${name}\` is not modelled`);
     });
-    return name === "__class_getitem__" || name === "__getformat__" ? { ...method, binding: "class" } : method;
+    return CLASS_METHODS.includes(name) ? { ...method, binding: "class" } : method;
   };
   return Object.fromEntries(names.map((name) => [name, refuse(name)]));
 }

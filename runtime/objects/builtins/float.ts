@@ -17,7 +17,7 @@ import {
 } from "../core";
 import { hashPart, newComplex } from "./complex";
 import { toFloat } from "./conversions";
-import { defineBuiltin, notModelled } from "./define";
+import { defineBuiltin, notModelled, since } from "./define";
 import { binarySlots, formatMethod, signOfDifference } from "./numbers";
 import { given } from "./operands";
 import { complexPower } from "./pure/complex";
@@ -108,6 +108,7 @@ export const FLOAT = defineBuiltin<PyFloat>({
     }),
     __format__: formatMethod(formatFloat),
     __getnewargs__: noArgs((py, self) => py.tuple([py.float(self.value)])),
+    ...since(14, notModelled("float", "from_number")),
     ...notModelled("float", "__getformat__"),
   },
   getsets: { real: { get: exact }, imag: { get: (py) => py.float(0) } },

@@ -1,8 +1,8 @@
 // Where the items of a buffer lie.
 import { Unsupported } from "../../machine/stop";
 import type { Address } from "../../machine/value";
-import type { Python } from "../core";
-import { bytesOf, checkSize, concat, textOf } from "./pure/units";
+import type { BufferView, Python } from "../core";
+import { bytesOf, checkSize, concat } from "./pure/units";
 
 export interface Geometry {
   readonly start: Address;
@@ -48,29 +48,19 @@ export function contentsOf(py: Python, geometry: Geometry, order: Order = "C"): 
   return bytesOf(concat(itemAddresses(geometry, order).map((at) => py.memory.readBytes(at, geometry.itemSize))));
 }
 
-export function bufferField(py: Python, view: Address, name: string): Address {
-  return view + py.layout.offset("Py_buffer", name);
-}
-
 /** Reads a `Py_buffer`, and supplies what its exporter was free to leave out. */
-export function readGeometry(py: Python, view: Address): Geometry {
-  const { memory } = py;
-  const pointer = (name: string): Address => memory.readPointer(bufferField(py, view, name));
-  const integer = (name: string, size: 4 | 8): number => memory.readInt(bufferField(py, view, name), size, true);
-  const dimensions = integer("ndim", 4);
-  if (dimensions > 64) throw py.error("ValueError", "memoryview: number of dimensions must not exceed 64");
-  const sizes = (at: Address): number[] =>
-    Array.from({ length: dimensions }, (_, axis) => memory.readInt(at + 8 * axis, 8, true));
-  if (pointer("suboffsets") !== 0) throw new Unsupported("a `memoryview` of a buffer with suboffsets is not modelled");
-  const itemSize = integer("itemsize", 8);
-  const flat = dimensions === 1 && pointer("shape") === 0;
-  const shape = flat ? [Math.trunc(integer("len", 8) / itemSize)] : sizes(pointer("shape"));
+export function readGeometry(view: BufferView): Geometry {
+  const { py } = view;
+  if (view.get("ndim") > 64) throw py.error("ValueError", "memoryview: number of dimensions must not exceed 64");
+  if (view.get("suboffsets") !== 0) throw new Unsupported("a `memoryview` of a buffer with suboffsets is not modelled");
+  const itemSize = view.get("itemsize");
+  const shape = view.dimensions("shape") ?? (view.get("ndim") === 0 ? [] : [Math.trunc(view.length / itemSize)]);
   return {
-    start: pointer("buf"),
-    readOnly: integer("readonly", 4) !== 0,
-    format: pointer("format") === 0 ? "B" : textOf(memory.readCString(pointer("format"))),
+    start: view.data,
+    readOnly: view.readOnly,
+    format: view.get("format") === 0 ? "B" : py.readText(view.get("format")),
     itemSize,
     shape,
-    strides: pointer("strides") === 0 ? packedStrides(shape, itemSize) : sizes(pointer("strides")),
+    strides: view.dimensions("strides") ?? packedStrides(shape, itemSize),
   };
 }

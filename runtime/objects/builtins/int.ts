@@ -23,7 +23,7 @@ import {
 } from "../core";
 import { PyByteArray } from "./bytearray-storage";
 import { bytesFromMethod, bytesFromObject, intFromText, toInt } from "./conversions";
-import { defineBuiltin, notModelled } from "./define";
+import { defineBuiltin, notModelled, since } from "./define";
 import { powerOfFloats } from "./float";
 import { binarySlots, formatMethod, signOfDifference } from "./numbers";
 import { given, required, sizeOr, strArgument } from "./operands";
@@ -103,7 +103,8 @@ export const INT = defineBuiltin<PyInt>({
   },
   methods: {
     bit_length: noArgs((py, self) => py.int(integer.bitLength(self.value))),
-    bit_count: noArgs((py, self) => py.int(integer.bitCount(self.value))),
+    ...since<PyInt>(10, { bit_count: noArgs((py, self) => py.int(integer.bitCount(self.value))) }),
+    ...since(12, { is_integer: noArgs((py) => py.True) }),
     conjugate: noArgs(exact),
     as_integer_ratio: noArgs((py, self) => py.tuple([exact(py, self), py.int(1)])),
     to_bytes: withKeywords(["length", "byteorder", "*", "signed"], 0, function* (py, self, [length, order, signed]) {

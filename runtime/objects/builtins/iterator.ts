@@ -35,7 +35,7 @@ export function defineIterator(name: string): (py: Python, source: PyAny | undef
     },
   });
   return (py, source, cursor) => {
-    const iterator = py.create(definition);
+    const iterator = py.create<PyCursorIterator>(definition);
     iterator.source.set(source);
     iterator.cursor = cursor;
     return iterator;

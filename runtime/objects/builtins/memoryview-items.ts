@@ -5,6 +5,7 @@ import type { Address } from "../../machine/value";
 import {
   asSize,
   compare,
+  hasBuffer,
   hasIndex,
   type PyAny,
   PyInt,
@@ -17,7 +18,6 @@ import {
 import { byteLength, contentsOf, type Geometry, isContiguous, itemAddresses, packedStrides, product } from "./geometry";
 import { isByteFormat, nativeFormat, requireFormat } from "./item-formats";
 import { memoryViewOf, type PyMemoryView } from "./memoryview-storage";
-import { bytesLike } from "./operands";
 import { fail } from "./pure/failure";
 
 const NO_DIMENSIONS = "invalid indexing of 0-dim memory";
@@ -80,7 +80,7 @@ export function* subscript(py: Python, self: PyMemoryView, key: PyAny): Task<PyA
 }
 
 function* assignSlice(py: Python, self: PyMemoryView, key: PySlice, value: PyAny): Task<void> {
-  if (!value.type.slot("bf_getbuffer")) yield* bytesLike(value);
+  if (!hasBuffer(value)) fail("TypeError", `a bytes-like object is required, not '${value.typeName}'`);
   const source = (yield* memoryViewOf(value)).geometry;
   const target = yield* sliced(self, key);
   const structure = ({ format, itemSize, shape }: Geometry): string =>

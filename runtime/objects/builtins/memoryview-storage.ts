@@ -1,7 +1,8 @@
 import type { Task } from "../../machine/task";
 import type { Address } from "../../machine/value";
 import {
-  type BufferView,
+  BufferFlag,
+  BufferView,
   defineType,
   getBuffer,
   hasBuffer,
@@ -10,26 +11,21 @@ import {
   releaseBuffer,
   type Visitor,
 } from "../core";
-import { bufferField, byteLength, type Geometry, readGeometry } from "./geometry";
-
-/** The bits of a `PyBUF_*` request. */
-export const BufferRequest = {
-  WRITABLE: 0x1,
-  FORMAT: 0x4,
-  SHAPE: 0x8,
-  STRIDES: 0x10,
-  C_ORDER: 0x20,
-  FORTRAN_ORDER: 0x40,
-  EITHER_ORDER: 0x80,
-  FULL_READ_ONLY: 0x11c,
-} as const;
+import { builtinDealloc } from "../lifetime/dealloc";
+import { byteLength, type Geometry, readGeometry } from "./geometry";
 
 /** One export of an object's buffer. All the views made from it share it, and it is released with the last. */
 class PyManagedBuffer extends PyAny {
   lent: BufferView | undefined;
 
   get exporter(): PyAny | undefined {
-    return this.lent && this.py.load(bufferField(this.py, this.lent.address, "obj"));
+    return this.lent?.owner;
+  }
+
+  *giveBack(): Task<void> {
+    const { lent } = this;
+    this.lent = undefined;
+    if (lent) yield* releaseBuffer(lent);
   }
 
   override traverse(visit: Visitor): void {
@@ -42,10 +38,11 @@ const MANAGED_BUFFER = defineType<PyManagedBuffer>({
   storage: PyManagedBuffer,
   gc: true,
   slots: {
-    *tp_clear(_py, self) {
-      const { lent } = self;
-      self.lent = undefined;
-      if (lent) yield* releaseBuffer(lent);
+    tp_clear: (_py, self) => self.giveBack(),
+    *tp_dealloc(py, self) {
+      py.collector.untrack(self);
+      yield* self.giveBack();
+      yield* builtinDealloc(py, self);
     },
   },
 });
@@ -58,8 +55,8 @@ export class PyMemoryView extends PyAny {
   #geometry: Geometry | undefined;
 
   /** The `Py_buffer` that `PyMemoryView_GET_BUFFER` gives. */
-  get view(): Address {
-    return this.address + this.py.layout.offset("PyMemoryViewObject", "view");
+  get view(): BufferView {
+    return new BufferView(this.py, this.address + this.py.layout.offset("PyMemoryViewObject", "view"));
   }
 
   get released(): boolean {
@@ -100,16 +97,16 @@ export class PyMemoryView extends PyAny {
       for (const [axis, value] of values.entries()) memory.writeInt(block + 8 * axis, 8, value);
       return block;
     };
-    const field = (name: string): Address => bufferField(py, self.view, name);
-    memory.writePointer(field("buf"), geometry.start);
-    memory.writePointer(field("obj"), managed?.exporter?.address ?? 0);
-    memory.writeInt(field("len"), 8, byteLength(geometry));
-    memory.writeInt(field("itemsize"), 8, geometry.itemSize);
-    memory.writeInt(field("readonly"), 4, Number(geometry.readOnly));
-    memory.writeInt(field("ndim"), 4, geometry.shape.length);
-    memory.writePointer(field("format"), py.cString(geometry.format));
-    memory.writePointer(field("shape"), sizes(geometry.shape));
-    memory.writePointer(field("strides"), sizes(geometry.strides));
+    const { view } = self;
+    view.set("buf", geometry.start);
+    view.set("obj", managed?.exporter?.address ?? 0);
+    view.set("len", byteLength(geometry));
+    view.set("itemsize", geometry.itemSize);
+    view.set("readonly", Number(geometry.readOnly));
+    view.set("ndim", geometry.shape.length);
+    view.set("format", py.cString(geometry.format));
+    view.set("shape", sizes(geometry.shape));
+    view.set("strides", sizes(geometry.strides));
     return self;
   }
 }
@@ -121,15 +118,15 @@ export function* memoryViewOf(source: PyAny): Task<PyMemoryView> {
   if (!hasBuffer(source)) {
     throw py.error("TypeError", `memoryview: a bytes-like object is required, not '${source.typeName}'`);
   }
-  const managed = py.create(MANAGED_BUFFER);
+  const managed = py.create<PyManagedBuffer>(MANAGED_BUFFER);
   const at = managed.ownBlock(py.memory.allocate(py.layout.sizeOf("Py_buffer"), "runtime", "a `Py_buffer`", true));
-  managed.lent = yield* getBuffer(source, BufferRequest.FULL_READ_ONLY, at);
-  return PyMemoryView.open(py, readGeometry(py, at), managed);
+  managed.lent = yield* getBuffer(source, BufferFlag.FULL_RO, at);
+  return PyMemoryView.open(py, readGeometry(managed.lent), managed);
 }
 
 /** As `PyMemoryView_FromBuffer`: the view owns nothing, and C must keep the memory alive. */
 export function memoryViewOfBuffer(py: Python, view: Address): PyMemoryView {
-  const geometry = readGeometry(py, view);
+  const geometry = readGeometry(new BufferView(py, view));
   if (geometry.start === 0) throw py.error("ValueError", "PyMemoryView_FromBuffer(): info->buf must not be NULL");
   return PyMemoryView.open(py, geometry, undefined);
 }

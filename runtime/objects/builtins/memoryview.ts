@@ -1,5 +1,6 @@
 import type { Task } from "../../machine/task";
 import {
+  BufferFlag,
   type BufferView,
   bindArguments,
   type GetSet,
@@ -12,12 +13,12 @@ import {
   withKeywords,
 } from "../core";
 import { hexMethod } from "./byte-strings";
-import { defineBuiltin } from "./define";
-import { bufferField, byteLength, contentsOf, type Geometry, isContiguous, type Order } from "./geometry";
+import { defineBuiltin, notModelled, since } from "./define";
+import { byteLength, contentsOf, type Geometry, isContiguous, type Order } from "./geometry";
 import { isByteFormat, requireFormat } from "./item-formats";
 import { defineIterator, indexCursor } from "./iterator";
 import { assign, cast, itemAt, sameItems, subscript, toList } from "./memoryview-items";
-import { BufferRequest, memoryViewOf, PyMemoryView } from "./memoryview-storage";
+import { memoryViewOf, PyMemoryView } from "./memoryview-storage";
 import { given, strArgument } from "./operands";
 import { fail } from "./pure/failure";
 
@@ -27,25 +28,27 @@ const isEitherOrder = (geometry: Geometry): boolean => isContiguous(geometry, "C
 
 function exportView(py: Python, self: PyMemoryView, view: BufferView, flags: number): void {
   const { geometry } = self;
-  const wants = (bit: keyof typeof BufferRequest): boolean => (flags & BufferRequest[bit]) !== 0;
+  const wants = (flag: keyof typeof BufferFlag): boolean => (flags & BufferFlag[flag]) === BufferFlag[flag];
   const refusals: readonly (readonly [boolean, string])[] = [
     [wants("WRITABLE") && geometry.readOnly, "underlying buffer is not writable"],
-    [(wants("C_ORDER") || !wants("STRIDES")) && !isContiguous(geometry, "C"), "underlying buffer is not C-contiguous"],
-    [wants("FORTRAN_ORDER") && !isContiguous(geometry, "F"), "underlying buffer is not Fortran contiguous"],
-    [wants("EITHER_ORDER") && !isEitherOrder(geometry), "underlying buffer is not contiguous"],
-    [wants("FORMAT") && !wants("SHAPE"), "cannot cast to unsigned bytes if the format flag is present"],
+    [
+      (wants("C_CONTIGUOUS") || !wants("STRIDES")) && !isContiguous(geometry, "C"),
+      "underlying buffer is not C-contiguous",
+    ],
+    [wants("F_CONTIGUOUS") && !isContiguous(geometry, "F"), "underlying buffer is not Fortran contiguous"],
+    [wants("ANY_CONTIGUOUS") && !isEitherOrder(geometry), "underlying buffer is not contiguous"],
+    [wants("FORMAT") && !wants("ND"), "cannot cast to unsigned bytes if the format flag is present"],
   ];
-  const field = (name: string): number => bufferField(py, view.address, name);
-  py.memory.copy(view.address, self.view, py.layout.sizeOf("Py_buffer"));
-  py.memory.writePointer(field("obj"), 0);
+  py.memory.copy(view.address, self.view.address, py.layout.sizeOf("Py_buffer"));
+  view.set("obj", 0);
   for (const [refused, why] of refusals) if (refused) throw py.error("BufferError", `memoryview: ${why}`);
-  if (!wants("FORMAT")) py.memory.writePointer(field("format"), 0);
-  if (!wants("STRIDES")) py.memory.writePointer(field("strides"), 0);
-  if (!wants("SHAPE")) {
-    py.memory.writePointer(field("shape"), 0);
-    py.memory.writeInt(field("ndim"), 4, 1);
+  if (!wants("FORMAT")) view.set("format", 0);
+  if (!wants("STRIDES")) view.set("strides", 0);
+  if (!wants("ND")) {
+    view.set("shape", 0);
+    view.set("ndim", 1);
   }
-  py.store(field("obj"), self);
+  py.store(view.fieldAddress("obj"), self);
   self.exports++;
 }
 
@@ -79,7 +82,7 @@ const sizes = (py: Python, values: readonly number[]): PyAny => py.tuple(values.
 export const MEMORYVIEW = defineBuiltin<PyMemoryView>({
   name: "memoryview",
   storage: PyMemoryView,
-  struct: "PyMemoryViewObject",
+  basicsize: (py) => py.layout.offset("PyMemoryViewObject", "ob_array"),
   gc: true,
   weakrefs: true,
   slots: {
@@ -128,6 +131,8 @@ export const MEMORYVIEW = defineBuiltin<PyMemoryView>({
     ),
     toreadonly: noArgs((_py, self) => self.derive({ readOnly: true })),
     release: noArgs((_py, self) => self.release()),
+    ...since(12, notModelled("memoryview", "__buffer__", "__release_buffer__", "_from_flags")),
+    ...since(14, notModelled("memoryview", "count", "index", "__class_getitem__")),
     __enter__: noArgs((_py, self) => self.geometry && self),
     __exit__: positional(0, Infinity, (_py, self) => self.release()),
   },

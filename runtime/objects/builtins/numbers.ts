@@ -1,6 +1,6 @@
 // What int, float and complex have in common.
 import { type Method, oneArg, type PyAny, type Python, str, strFromCodePoints } from "../core";
-import { strArgument } from "./operands";
+import { pointsOf, strArgument } from "./operands";
 import type { Units } from "./pure/units";
 
 /** Makes binary slots for a type whose operands `read` accepts; they decline any other. */
@@ -17,7 +17,7 @@ export function formatMethod<V, T extends PyAny & { readonly value: V }>(
   format: (value: V, spec: Units, typeName: string) => Units,
 ): Method<T> {
   return oneArg<T>((py, self, value) => {
-    const spec = strArgument(value, "__format__() argument").units();
+    const spec = pointsOf(strArgument(value, "__format__() argument"));
     return spec.length === 0 ? str(self) : strFromCodePoints(py, format(self.value, spec, self.typeName));
   });
 }

@@ -1,17 +1,10 @@
 import type { Task } from "../../machine/task";
-import {
-  asSize,
-  bufferBytes,
-  hasBuffer,
-  hasIndex,
-  index,
-  type Maybe,
-  type Method,
-  type PyAny,
-  PyStr,
-  type Python,
-  variadic,
-} from "../core";
+import { asSize, hasIndex, index, type Maybe, type Method, type PyAny, PyStr, type Python, variadic } from "../core";
+import type { Units } from "./pure/units";
+
+export function pointsOf(text: PyStr): Units {
+  return text.kind === 1 ? text.py.memory.readBytes(text.data, text.length) : new Uint32Array(text.codePoints());
+}
 
 /** The name that argument errors give a value's type. */
 export function describe(value: PyAny): string {
@@ -65,11 +58,6 @@ export function nameArgument(value: PyAny | undefined, what: string): string | u
   const { text } = strArgument(value, what);
   if (text.includes("\0")) throw value.py.error("ValueError", "embedded null character");
   return text;
-}
-
-export function* bytesLike(value: PyAny): Task<Uint8Array> {
-  if (!hasBuffer(value)) throw value.py.error("TypeError", `a bytes-like object is required, not '${value.typeName}'`);
-  return yield* bufferBytes(value);
 }
 
 export function* byteValue(value: PyAny, complaint = "byte must be in range(0, 256)"): Task<number> {

@@ -2,6 +2,7 @@
 import type { Task } from "../../machine/task";
 import {
   asDouble,
+  BufferFlag,
   bufferBytes,
   getItem,
   hasBuffer,
@@ -17,7 +18,7 @@ import {
 } from "../core";
 import { PyByteArray } from "./bytearray-storage";
 import { bytesFromMethod, isNumber, toInt } from "./conversions";
-import { intOr, sizeOr } from "./operands";
+import { intOr, pointsOf, sizeOr } from "./operands";
 import { fail } from "./pure/failure";
 import { type Conversion, parsePercent, percentFloat, percentInteger, percentPad } from "./pure/percent";
 import { bytesOf, concat, type Units } from "./pure/units";
@@ -50,7 +51,7 @@ function* floatOperand(value: PyAny, kind: Kind): Task<number> {
 }
 
 function* characterOperand(value: PyAny, kind: Kind): Task<Units> {
-  if (kind === "str" && value instanceof PyStr && value.length === 1) return value.units();
+  if (kind === "str" && value instanceof PyStr && value.length === 1) return pointsOf(value);
   if (kind === "bytes" && (value instanceof PyBytes || value instanceof PyByteArray) && value.length === 1) {
     return value.bytes();
   }
@@ -66,14 +67,14 @@ function* textOperand(value: PyAny, type: string, kind: Kind): Task<Units | unde
   if (kind === "bytes" && "sb".includes(type)) {
     if (value instanceof PyBytes) return value.bytes();
     const converted = yield* bytesFromMethod(value);
-    if (converted || hasBuffer(value)) return yield* bufferBytes(converted ?? value);
+    if (converted || hasBuffer(value)) return yield* bufferBytes(converted ?? value, BufferFlag.FULL_RO);
     fail(
       "TypeError",
       `%b requires a bytes-like object, or an object that implements __bytes__, not '${value.typeName}'`,
     );
   }
   const convert = CONVERSIONS[type];
-  return convert && (yield* (kind === "str" ? convert : ascii)(value)).units();
+  return convert && pointsOf(yield* (kind === "str" ? convert : ascii)(value));
 }
 
 /** Undefined for an unknown conversion. */

@@ -45,7 +45,7 @@ export class PyRange extends PyAny {
 }
 
 export function newRange(py: Python, start: bigint, stop: bigint, step: bigint): PyRange {
-  return Object.assign(py.create(RANGE), { start, stop, step });
+  return Object.assign(py.create<PyRange>(RANGE), { start, stop, step });
 }
 
 const fitsLong = (value: bigint): boolean => BigInt.asIntN(64, value) === value;

@@ -1,5 +1,5 @@
 import type { Task } from "../../machine/task";
-import { compare, forEach, hash, PyAny, PyDict } from "../core";
+import { compare, forEach, hash, PyAny, PyDict, type Visitor } from "../core";
 
 export interface SetEntry {
   readonly key: PyAny;
@@ -113,7 +113,7 @@ export class PySet extends PyAny {
     this.filled = 0;
   }
 
-  override traverse(visit: (referent: PyAny) => void): void {
+  override traverse(visit: Visitor): void {
     super.traverse(visit);
     for (const { key } of this.entries()) visit(key);
   }

@@ -1,12 +1,13 @@
 import type { Task } from "../../machine/task";
 import {
   checkPositional,
+  type Method,
+  type MethodResult,
   noArgs,
   oneArg,
   ordered,
   type PyAny,
   type Python,
-  positional,
   reprText,
   type TypeDefinition,
 } from "../core";
@@ -74,6 +75,10 @@ const inPlace = (change: (self: PySet, other: PySet) => Task<void>) =>
     return self;
   };
 
+function anyNumber(body: (py: Python, self: PySet, others: readonly PyAny[]) => MethodResult): Method<PySet> {
+  return { accepts: "positional", call: body };
+}
+
 function* intersectAll(self: PySet, others: readonly PyAny[]): Task<PySet> {
   let result = others.length === 0 ? yield* algebra.setLike(self, self) : self;
   for (const other of others) result = yield* algebra.intersection(result, other);
@@ -104,9 +109,9 @@ const COMMON = {
   },
   methods: {
     copy: noArgs((py, self) => (self.type === py.types.frozenset ? self : algebra.setLike(self, self))),
-    union: positional(0, Infinity, (_py, self, others) => algebra.union(self, ...others)),
-    intersection: positional(0, Infinity, (_py, self, others) => intersectAll(self, others)),
-    difference: positional(0, Infinity, function* (_py, self, [first, ...others]) {
+    union: anyNumber((_py, self, others) => algebra.union(self, ...others)),
+    intersection: anyNumber((_py, self, others) => intersectAll(self, others)),
+    difference: anyNumber(function* (_py, self, [first, ...others]) {
       const result = yield* first ? algebra.difference(self, first) : algebra.setLike(self, self);
       for (const other of others) yield* algebra.differenceUpdate(result, other);
       return result;
@@ -160,13 +165,13 @@ export const SET = defineBuiltin<PySet>({
       return key;
     }),
     clear: noArgs((_py, self) => self.removeAll()),
-    update: positional(0, Infinity, function* (_py, self, others) {
+    update: anyNumber(function* (_py, self, others) {
       for (const other of others) yield* self.update(other);
     }),
-    intersection_update: positional(0, Infinity, function* (_py, self, others) {
+    intersection_update: anyNumber(function* (_py, self, others) {
       self.swapContents(yield* intersectAll(self, others));
     }),
-    difference_update: positional(0, Infinity, function* (_py, self, others) {
+    difference_update: anyNumber(function* (_py, self, others) {
       for (const other of others) yield* algebra.differenceUpdate(self, other);
     }),
     symmetric_difference_update: oneArg((_py, self, other) => algebra.symmetricDifferenceUpdate(self, other)),

@@ -1,6 +1,7 @@
 // `str.format` and `str.format_map`.
 import type { Task } from "../../machine/task";
 import { format, getAttr, getItem, type PyAny, type PyStr, type Python, repr, str, strFromCodePoints } from "../core";
+import { pointsOf } from "./operands";
 import { fail } from "./pure/failure";
 import { showCode } from "./pure/format-spec";
 import { escapeNonAscii } from "./pure/repr";
@@ -9,7 +10,7 @@ import { concat, textOf, type Units } from "./pure/units";
 
 export function* ascii(value: PyAny): Task<PyStr> {
   const text = yield* repr(value);
-  return text.isAscii ? text : value.py.str(escapeNonAscii(text.units()));
+  return text.isAscii ? text : value.py.str(escapeNonAscii(pointsOf(text)));
 }
 
 /** What `!r`, `!s` and `!a` do, and the same letters after `%`. */
@@ -43,7 +44,7 @@ export class TemplateFiller {
       value = yield* convert(value);
     }
     const expanded = spec.includes(0x7b) ? yield* this.fill(spec, depth + 1) : spec;
-    return (yield* format(value, textOf(expanded))).units();
+    return pointsOf(yield* format(value, textOf(expanded)));
   }
 
   private *resolve(name: Units): Task<PyAny> {

@@ -23,7 +23,7 @@ import {
 } from "../core";
 import { defineBuiltin, notModelled, raising } from "./define";
 import { defineIterator, indexCursor } from "./iterator";
-import { nameArgument, required, strArgument } from "./operands";
+import { nameArgument, pointsOf, required, strArgument } from "./operands";
 import { percentFormat } from "./percent-format";
 import { casefold, isAll, isIdentifier } from "./pure/casing";
 import { isDecimal, isNumeric, isPrintable, UNICODE } from "./pure/characters";
@@ -40,13 +40,13 @@ const strIterator = defineIterator("str_iterator");
 const asciiIterator = defineIterator("str_ascii_iterator");
 
 function operand(value: PyAny, complaint: string): Units {
-  return value instanceof PyStr ? value.units() : fail("TypeError", complaint);
+  return value instanceof PyStr ? pointsOf(value) : fail("TypeError", complaint);
 }
 
 const FLAVOUR: Flavour<PyStr> = {
   kind: "str",
   alphabet: UNICODE,
-  units: (self) => self.units(),
+  units: (self) => pointsOf(self),
   length: (self) => self.length,
   item: (self, index) => strFromCodePoints(self.py, [self.codePointAt(index)]),
   make: (py, units) => strFromCodePoints(py, units),
@@ -66,7 +66,7 @@ const FLAVOUR: Flavour<PyStr> = {
 
 /** Raises `UnicodeEncodeError` and its kin as Python exceptions. */
 export function encodeStr(text: PyStr, encoding?: string, errors?: string): Uint8Array {
-  return raising(text.py, () => encode(text.units(), encoding, errors));
+  return raising(text.py, () => encode(pointsOf(text), encoding, errors));
 }
 
 export function decodeBytes(py: Python, bytes: Uint8Array, encoding?: string, errors?: string): PyStr {
@@ -87,7 +87,7 @@ export function* decodeObject(source: PyAny, encoding?: string, errors?: string)
 }
 
 function exact(py: Python, self: PyStr): PyStr {
-  return self.type === py.types.str ? self : strFromCodePoints(py, self.units());
+  return self.type === py.types.str ? self : strFromCodePoints(py, pointsOf(self));
 }
 
 function* translatePoint(py: Python, table: PyAny, point: number): Task<Units> {
@@ -108,8 +108,8 @@ function* makeTranslation(py: Python, [first, second, third]: readonly (PyAny | 
   const table = py.dict();
   const source = required(first);
   if (second) {
-    const to = strArgument(second, "maketrans() argument 2").units();
-    const dropped = third ? strArgument(third, "maketrans() argument 3").units() : [];
+    const to = pointsOf(strArgument(second, "maketrans() argument 2"));
+    const dropped = third ? pointsOf(strArgument(third, "maketrans() argument 3")) : [];
     const from = operand(source, "first maketrans argument must be a string if there is a second argument");
     if (from.length !== to.length) fail("ValueError", "the first two maketrans arguments must have equal length");
     for (const [at, point] of from.entries()) yield* table.set(py.int(point), py.int(to[at] ?? 0));
@@ -142,14 +142,14 @@ export const STR = defineBuiltin<PyStr>({
       const codec = nameArgument(encoding, "str() argument 'encoding'");
       const handler = nameArgument(errors, "str() argument 'errors'");
       const text = source ? yield* encoding || errors ? decodeObject(source, codec, handler) : str(source) : py.str("");
-      return type === py.types.str ? text : strFromCodePoints(py, text.units(), type);
+      return type === py.types.str ? text : strFromCodePoints(py, pointsOf(text), type);
     },
-    tp_repr: (py, self) => py.str(reprText(self.units())),
+    tp_repr: (py, self) => py.str(reprText(pointsOf(self))),
     tp_str: exact,
     tp_hash: (_py, self) => self.hash(),
     tp_richcompare: (py, self, other, operator) =>
       other instanceof PyStr
-        ? py.bool(ordered(operator, compareUnits(self.units(), other.units())))
+        ? py.bool(ordered(operator, compareUnits(pointsOf(self), pointsOf(other))))
         : py.NotImplemented,
     tp_iter(py, self) {
       const cursor = indexCursor(
@@ -161,42 +161,42 @@ export const STR = defineBuiltin<PyStr>({
     sq_concat(py, self, other) {
       if (!(other instanceof PyStr)) fail("TypeError", `can only concatenate str (not "${other.typeName}") to str`);
       if (self.length === 0 || other.length === 0) return exact(py, self.length === 0 ? other : self);
-      return strFromCodePoints(py, concat([self.units(), other.units()]));
+      return strFromCodePoints(py, concat([pointsOf(self), pointsOf(other)]));
     },
     sq_contains: (_py, self, part) =>
-      find(self.units(), operand(part, `'in <string>' requires string as left operand, not ${part.typeName}`)) >= 0,
+      find(pointsOf(self), operand(part, `'in <string>' requires string as left operand, not ${part.typeName}`)) >= 0,
     *nb_remainder(py, template, values) {
       if (!(template instanceof PyStr)) return py.NotImplemented;
-      return strFromCodePoints(py, yield* percentFormat(template.units(), values, "str"));
+      return strFromCodePoints(py, yield* percentFormat(pointsOf(template), values, "str"));
     },
   },
   methods: {
     ...textMethods(FLAVOUR),
-    casefold: noArgs((py, self) => strFromCodePoints(py, casefold(self.units()))),
-    isdecimal: noArgs((py, self) => py.bool(isAll(self.units(), isDecimal))),
-    isnumeric: noArgs((py, self) => py.bool(isAll(self.units(), isNumeric))),
-    isidentifier: noArgs((py, self) => py.bool(isIdentifier(self.units()))),
-    isprintable: noArgs((py, self) => py.bool(self.length === 0 || isAll(self.units(), isPrintable))),
+    casefold: noArgs((py, self) => strFromCodePoints(py, casefold(pointsOf(self)))),
+    isdecimal: noArgs((py, self) => py.bool(isAll(pointsOf(self), isDecimal))),
+    isnumeric: noArgs((py, self) => py.bool(isAll(pointsOf(self), isNumeric))),
+    isidentifier: noArgs((py, self) => py.bool(isIdentifier(pointsOf(self)))),
+    isprintable: noArgs((py, self) => py.bool(self.length === 0 || isAll(pointsOf(self), isPrintable))),
     encode: withKeywords(["encoding", "errors"], 0, (py, self, [encoding, errors]) => {
       const codec = nameArgument(encoding, "encode() argument 'encoding'");
       return py.bytes(encodeStr(self, codec, nameArgument(errors, "encode() argument 'errors'")));
     }),
     format: variadic(function* (py, self, values, keywords) {
       const filler = new TemplateFiller(py, values, keywords ? keywordsToDict(py, keywords) : py.dict());
-      return strFromCodePoints(py, yield* filler.fill(self.units()));
+      return strFromCodePoints(py, yield* filler.fill(pointsOf(self)));
     }),
     format_map: oneArg(function* (py, self, mapping) {
-      return strFromCodePoints(py, yield* new TemplateFiller(py, undefined, mapping).fill(self.units()));
+      return strFromCodePoints(py, yield* new TemplateFiller(py, undefined, mapping).fill(pointsOf(self)));
     }),
     translate: oneArg(function* (py, self, table) {
       const parts: Units[] = [];
-      for (const point of self.units()) parts.push(yield* translatePoint(py, table, point));
+      for (const point of pointsOf(self)) parts.push(yield* translatePoint(py, table, point));
       return strFromCodePoints(py, concat(parts));
     }),
     maketrans: staticMethod(positional(1, 3, (py, _self, values) => makeTranslation(py, values))),
     __format__: oneArg((py, self, value) => {
-      const spec = strArgument(value, "__format__() argument").units();
-      return spec.length === 0 ? str(self) : strFromCodePoints(py, formatText(self.units(), spec, self.typeName));
+      const spec = pointsOf(strArgument(value, "__format__() argument"));
+      return spec.length === 0 ? str(self) : strFromCodePoints(py, formatText(pointsOf(self), spec, self.typeName));
     }),
     __getnewargs__: noArgs((py, self) => py.tuple([exact(py, self)])),
     ...notModelled("str", "__sizeof__"),
