@@ -5,14 +5,17 @@ import {
   constantValue,
   type Expression,
   type FunctionDefinition,
+  type FunctionSymbol,
   type Initializer,
-  integerOperation,
   type MemberAccess,
   type Node,
+  pointerTo,
   type Statement,
+  tokenRange,
   type Variable,
   withoutCasts,
 } from "../../runtime/c";
+import { compute } from "./arithmetic";
 import type { Callee } from "./call-graph";
 import type { TypeDefinition } from "./definitions";
 import { inheritedSlot } from "./hierarchy";
@@ -181,6 +184,7 @@ class Walker {
         for (const { symbol, initializer } of node.declarators) {
           if (symbol.kind !== "variable" || symbol.storage !== "automatic") continue;
           this.#set(symbol, initializer ? this.#passed(initializer) : []);
+          if (symbol.cleanup) this.#call(cleanupCall(symbol, symbol.cleanup));
         }
         break;
       case "expression":
@@ -341,7 +345,7 @@ class Walker {
         const [left, right] = [this.#value(node.left), this.#value(node.right)];
         const [first, second] = [constantOf(left), constantOf(right)];
         if (first !== undefined && second !== undefined)
-          return constant(integerOperation(node.operator, first, second, 64));
+          return constant(compute(node.operator, node.operandType, first, second));
         const parts = [...left, ...right].filter((meaning) => meaning.kind === "part" || meaning.kind === "bundle");
         return node.type.kind === "pointer" && parts.length > 0 ? parts : ANYTHING;
       }
@@ -484,6 +488,19 @@ class Walker {
         )
       : ANYTHING;
   }
+}
+
+/** The call that a `cleanup` attribute stands for. It is traced at the declaration, where the user can see it. */
+function cleanupCall(variable: Variable, cleanup: FunctionSymbol): Call {
+  const range = tokenRange(variable.token);
+  const operand: Expression = { kind: "name", symbol: variable, type: variable.type, ...range };
+  return {
+    kind: "call",
+    callee: { kind: "name", symbol: cleanup, type: cleanup.type, ...range },
+    arguments: [{ kind: "address", operand, type: pointerTo(variable.type), ...range }],
+    type: cleanup.type.result,
+    ...range,
+  };
 }
 
 function typeMeanings(types: readonly TypeDefinition[]): readonly Meaning[] {

@@ -25,6 +25,15 @@ export class Coverage {
       this.#tally(file.path).functions.add(`${fn.symbol.name}:${start}`);
       if (checked) this.#skipIfBroken(unit, fn);
     }
+    for (const item of unit.items) {
+      if (item.kind !== "broken" || !item.definition) continue;
+      const at = tokenRange(item.definition);
+      const { file, start } = spanOf(at);
+      if (file.builtin) continue;
+      this.#tally(file.path).functions.add(`${item.definition.text}:${start}`);
+      if (checked) this.skip({ label: item.definition.text, at }, item.reason, unit);
+    }
+    if (unit.incomplete) this.skip({ label: "(rest of file)", at: undefined }, unit.incomplete, unit);
     if (unit.script) this.#skipIfBroken(unit, unit.script);
   }
 

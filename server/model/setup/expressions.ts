@@ -6,15 +6,15 @@ import {
   type FunctionDefinition,
   type Initializer,
   type InitializerList,
-  integerOperation,
   isArithmetic,
+  LONG,
   type MemberAccess,
   type Name,
-  sizeOf,
   type TranslationUnit,
   type Variable,
   wrapTo,
 } from "../../../runtime/c";
+import { compute } from "../arithmetic";
 import { builtinType } from "../builtin-types";
 import { spelledSlot } from "../slot-names";
 import type { SetupRun } from "./run";
@@ -152,8 +152,8 @@ export class Activation {
       case "assignment": {
         const given = this.evaluate(node.value);
         const cell = this.place(node.target);
-        const { operator, operandType, type } = node;
-        const value = operator ? operate({ operator, operandType, type }, cell?.value ?? UNKNOWN_VALUE, given) : given;
+        const { operator, operandType } = node;
+        const value = operator ? operate({ operator, operandType }, cell?.value ?? UNKNOWN_VALUE, given) : given;
         if (cell) this.run.journal.write(cell, value, node.value);
         this.run.noteHolder(node.target, value);
         return value;
@@ -163,7 +163,7 @@ export class Activation {
         if (!cell) return UNKNOWN_VALUE;
         const before = cell.value;
         const step: Value = { kind: "integer", value: BigInt(node.step) };
-        const after = operate({ operator: "+", operandType: node.type, type: node.type }, before, step);
+        const after = operate({ operator: "+", operandType: node.type }, before, step);
         this.run.journal.write(cell, after, node);
         return node.prefix ? after : before;
       }
@@ -238,15 +238,14 @@ function fromTruth(truth: boolean | undefined, negated: boolean = false): Value 
   return truth !== negated ? ONE : ZERO;
 }
 
-function operate(node: Pick<Binary, "operator" | "operandType" | "type">, left: Value, right: Value): Value {
+function operate(node: Pick<Binary, "operator" | "operandType">, left: Value, right: Value): Value {
   const { operator, operandType } = node;
   if (left.kind === "integer" && right.kind === "integer") {
-    // A size with something added, or rounded up, is still the size of that struct.
-    const measure = operator === "*" ? undefined : (left.measure ?? right.measure);
+    // A size with something added, or rounded up, is still that struct's. The sum of two structs' sizes is neither's.
+    const second = right.measure?.kind === "sizeof" && right.measure.measured.type.kind === "record";
+    const measure = operator === "*" || second ? undefined : left.measure;
     if (left.value === undefined || right.value === undefined) return { kind: "integer", value: undefined, measure };
-    const bits = 8 * (sizeOf(operandType) ?? 8);
-    const result = integerOperation(operator, wrapTo(operandType, left.value), wrapTo(operandType, right.value), bits);
-    return { kind: "integer", value: result === undefined ? undefined : wrapTo(node.type, result), measure };
+    return { kind: "integer", value: compute(operator, operandType, left.value, right.value), measure };
   }
   if (left.kind === "unknown" || right.kind === "unknown") return UNKNOWN_VALUE;
   if (operator === "==" || operator === "!=") {
@@ -257,7 +256,7 @@ function operate(node: Pick<Binary, "operator" | "operandType" | "type">, left: 
   if (right.kind === "address" && left.cell.parent === right.cell.parent) {
     const [from, to] = [left.cell.key, right.cell.key];
     if (typeof from !== "number" || typeof to !== "number") return UNKNOWN_VALUE;
-    return { kind: "integer", value: integerOperation(operator, BigInt(from), BigInt(to), 64) };
+    return { kind: "integer", value: compute(operator, LONG, BigInt(from), BigInt(to)) };
   }
   const distance = numberOf(right);
   if (distance === undefined || (operator !== "+" && operator !== "-")) return UNKNOWN_VALUE;

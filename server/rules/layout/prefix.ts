@@ -1,6 +1,6 @@
 // Whether one struct can be read as another.
 import { type CType, isNamed, type RecordDefinition, sizeOf } from "../../../runtime/c";
-import { embeddingsOf, type Field, fieldsOf, leavesOf, sameRepresentation, startsWith } from "../../model";
+import { embeddingsOf, type Field, fieldsOf, leavesOf, sameRepresentation, startsWith, structName } from "../../model";
 
 /** The first member of the base that the other struct does not have in its place. */
 export interface Clash {
@@ -10,24 +10,29 @@ export interface Clash {
 }
 
 /** A name that says that the member only holds a place. */
-const PLACEHOLDER =
-  /^_*(pad(ding)?|reserved|unused|dummy|opaque|private|base|parent|super|inherited|head(er)?)(_|\d|$)/i;
+const PLACEHOLDER = /^_*(pad(ding)?|reserved|unused|dummy|opaque)(_|\d|$)/i;
+/** A word that says that the member is the base, or part of it. */
+const BASE_WORD = /^(base|parent|super|inherited|head|header|[a-z])$/;
 
-function wordsOf(name: string): string {
-  return `_${name
+function wordsOf(name: string): readonly string[] {
+  return name
     .replace(/([a-z\d])([A-Z])/g, "$1_$2")
     .toLowerCase()
-    .replace(/^_+|_+$/g, "")}_`;
+    .split("_")
+    .filter(Boolean);
+}
+
+function namesBase(word: string, base: RecordDefinition): boolean {
+  return BASE_WORD.test(word) || wordsOf(structName(base)).includes(word);
 }
 
 /** `id`, `_id` and `base_id` are one member; `legs` and `tricks` are two, whatever their types. */
-function sameMeaning(expected: string, found: string): boolean {
-  const [wanted, given] = [wordsOf(expected), wordsOf(found)];
-  return (
-    wanted === given ||
-    (PLACEHOLDER.test(found) && !/^_(head|base|parent)_$/.test(given)) ||
-    wanted === given.replace(/^_[a-z]_/, "_")
-  );
+function sameMeaning(expected: string, found: string, base: RecordDefinition): boolean {
+  const core = (name: string): string => {
+    const words = wordsOf(name);
+    return words.filter((word, index) => index === words.length - 1 || !namesBase(word, base)).join("_");
+  };
+  return PLACEHOLDER.test(found) || core(expected) === core(found);
 }
 
 function end({ offset, member }: Field): number | undefined {
@@ -43,17 +48,13 @@ function standsFor(found: Field, expected: Field, base: RecordDefinition): boole
   const [mine, theirs] = [found.member, expected.member];
   const covers = (found.offset ?? 0) <= (expected.offset ?? 0) && (end(found) ?? 0) >= (end(expected) ?? 0);
   // Bytes set aside for the whole base, as `char head[sizeof(Base)]`.
-  if (
-    isNumbers(mine.type) &&
-    covers &&
-    (PLACEHOLDER.test(mine.name ?? "") ||
-      (found.offset === 0 && end(found) === base.size && /^_|base|space|storage/i.test(mine.name ?? "")))
-  )
-    return true;
+  const whole =
+    found.offset === 0 && end(found) === base.size && wordsOf(mine.name ?? "").some((word) => namesBase(word, base));
+  if (isNumbers(mine.type) && covers && (whole || PLACEHOLDER.test(mine.name ?? ""))) return true;
   if (found.offset !== expected.offset || !sameRepresentation(mine.type, theirs.type)) return false;
   if (isNamed(theirs.type, "PyObject")) return isNamed(mine.type, "PyObject");
   if (mine.bitField?.shift !== theirs.bitField?.shift || mine.bitField?.width !== theirs.bitField?.width) return false;
-  return theirs.name === "ob_size" || sameMeaning(theirs.name ?? "", mine.name ?? "");
+  return theirs.name === "ob_size" || sameMeaning(theirs.name ?? "", mine.name ?? "", base);
 }
 
 /** Undefined if `struct` starts with `base`, repeats its members at the same offsets, or has too much that is unknown. */
