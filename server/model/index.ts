@@ -5,5 +5,6 @@ export { isSelf, type Meaning, type Part, type PathStep, partText } from "./mean
 export { Model, type SlotFunction } from "./model";
 export { append, initialisedModule, isGenerated, type Program } from "./program";
 export type { Failure } from "./setup/discover";
+export * from "./steps";
 export * from "./structs";
 export * from "./trace";

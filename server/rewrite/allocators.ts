@@ -3,18 +3,23 @@
 import { apiFacts } from "../../runtime/api";
 import {
   type Call,
+  calleeOf,
   type Expression,
   type FunctionDefinition,
   type Initializer,
+  isArithmetic,
   macrosOf,
   type Name,
+  type Node,
+  pointee,
   type Token,
   textOf,
+  type Variable,
 } from "../../runtime/c";
 import type { Callee, Model } from "../model";
 import type { Editor } from "./editor";
 import { refuse } from "./refusal";
-import { requireParsed } from "./syntax";
+import { parentsIn, requireParsed } from "./syntax";
 
 const RAW_NAMES: readonly (readonly [RegExp, string])[] = [
   [/^Py(Mem|Object)_Malloc$/i, "PyMem_RawMalloc"],
@@ -68,6 +73,7 @@ class PointerClass {
 
 class PointerClasses {
   readonly #classes = new Map<unknown, PointerClass>();
+  readonly #parents = new Map<FunctionDefinition, ReadonlyMap<Node, Node>>();
   /** The class of the block that each call of an allocator handles. */
   readonly blocks = new Map<Call, PointerClass>();
 
@@ -156,6 +162,23 @@ class PointerClasses {
     return new PointerClass();
   }
 
+  /** Whether a helper neither keeps nor frees a pointer, so that its callers' blocks stay apart. */
+  #onlyLooksAt(fn: FunctionDefinition, parameter: Variable): boolean {
+    const target = pointee(parameter.type);
+    if (!target || !isArithmetic(target)) return false;
+    const parents = this.#parents.get(fn) ?? parentsIn(fn);
+    this.#parents.set(fn, parents);
+    return this.model.program.nodesOf(fn).every((node) => {
+      if (node.kind !== "name" || node.symbol !== parameter) return true;
+      const user = parents.get(node);
+      if (user?.kind === "subscript" || user?.kind === "dereference") return parents.get(user)?.kind !== "address";
+      if (user?.kind !== "call") return user?.kind === "if" || user?.kind === "unary" || user?.kind === "logical";
+      const { origin, name = "" } = calleeOf(user) ?? {};
+      const returned = RETURNS_ARGUMENT.test(name) && user.arguments[0] === node;
+      return origin === "builtin" && !returned && !KEEPS_POINTER.test(name) && !apiFacts(name)?.allocator;
+    });
+  }
+
   #call(call: Call, callee: Callee | undefined, fn: FunctionDefinition): void {
     const result = this.#named(call);
     const pointers = call.arguments.map((argument) =>
@@ -164,9 +187,7 @@ class PointerClasses {
     if (callee?.definition) {
       result.unite(this.#named(callee.definition));
       for (const [index, parameter] of callee.definition.parameters.entries()) {
-        // What a function only reads through a `const` pointer, it does not free.
-        if (parameter.type.kind !== "pointer" || !parameter.type.target.isConst)
-          pointers[index]?.unite(this.#named(parameter));
+        if (!this.#onlyLooksAt(callee.definition, parameter)) pointers[index]?.unite(this.#named(parameter));
       }
       return;
     }

@@ -1,4 +1,5 @@
 import {
+  commentsIn,
   editableSpan,
   type Item,
   macrosOf,
@@ -8,11 +9,10 @@ import {
   type TranslationUnit,
   textOf,
 } from "../../runtime/c";
-import { type Fix, type SourceFile, type Span, spanText, type TextEdit } from "../../runtime/report";
+import { contains, type Fix, type SourceFile, type Span, spanText, type TextEdit } from "../../runtime/report";
 import type { Program } from "../model";
 import { Refusal, refuse } from "./refusal";
 import {
-  commentsIn,
   endsLine,
   indentationAt,
   layOut,
@@ -108,7 +108,9 @@ export class Editor {
   remove(unit: TranslationUnit, range: TokenRange): void {
     const span = this.span(unit, range);
     const { file, start, end } = span;
-    const comments = commentsIn(spanText(span));
+    const comments = commentsIn(file)
+      .filter((comment) => contains(span, comment))
+      .map(spanText);
     const { newline } = this.style(unit, file);
     const rest = file.text.slice(end, lineEnd(file, end));
     const gap = /^[ \t]*/.exec(rest)?.[0].length ?? 0;

@@ -54,11 +54,6 @@ export function withComments(span: Span): Span {
   return { file, start: startOfCommentsAbove(file, lineStart(file, span.start)), end: lineEnd(file, span.end) };
 }
 
-export function commentsIn(text: string): readonly string[] {
-  const pieces = text.match(/"(\\.|[^"\\\n])*"|'(\\.|[^'\\\n])*'|\/\*[\s\S]*?\*\/|\/\/[^\r\n]*/g) ?? [];
-  return pieces.filter((piece) => piece.startsWith("/"));
-}
-
 function commonest<T>(values: readonly T[], fallback: T): T {
   const counts = new Map<T, number>();
   for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
