@@ -126,6 +126,8 @@ export interface MachineServices {
   stack(): readonly StackEntry[];
   /** The innermost of them. Cheap enough to call for every event. */
   here(): StackEntry | undefined;
+  /** The `return`, or closing brace, by which C last came back to host code on this thread. */
+  readonly lastReturn: StackEntry | undefined;
 
   /** Records a finding that lets the run go on, by default at `here()`. Repeats at one place are merged. */
   report(finding: {

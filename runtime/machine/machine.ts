@@ -21,7 +21,7 @@ import { Processor } from "./processor";
 import type { Scheduler } from "./scheduler";
 import { Exit, Fault, Stop, Unsupported } from "./stop";
 import type { Task } from "./task";
-import { type MachineThread, NativeActivation } from "./thread";
+import type { MachineThread } from "./thread";
 import type { Address, CValue } from "./value";
 
 export interface MachineOptions {
@@ -229,6 +229,10 @@ export class Machine implements MachineServices {
     return this.#scheduler.current.here();
   }
 
+  get lastReturn(): StackEntry | undefined {
+    return this.#scheduler.current.lastReturn;
+  }
+
   report(finding: Parameters<MachineServices["report"]>[0]): void {
     this.#journal.record(finding, finding.at ?? this.here());
   }
@@ -254,13 +258,7 @@ export class Machine implements MachineServices {
 
   #unwind(thread: MachineThread, frames: number): void {
     this.#scheduler.current = thread;
-    while (thread.activations.length > thread.floor) {
-      const activation = thread.activations.pop();
-      if (activation instanceof NativeActivation) activation.abandon(thread);
-    }
-    thread.frames.length = Math.min(frames, thread.frames.length);
-    thread.wait = undefined;
-    thread.failed = false;
+    thread.unwind(thread.floor, frames);
   }
 }
 

@@ -176,6 +176,10 @@ export class Scheduler {
         thread.wait = { until: request.until, waitingFor: request.waitingFor, deadline };
         break;
       }
+      case "unwind":
+        thread.unwind(1, 0);
+        thread.pending = request.value;
+        break;
       case "checkpoint":
         this.fuel -= STEP_COST.checkpoint;
         this.reachLine();

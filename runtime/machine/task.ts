@@ -10,6 +10,8 @@ export type Request =
   | { readonly kind: "task"; readonly task: Task<unknown> }
   | { readonly kind: "call"; readonly target: Address; readonly arguments: readonly CValue[] }
   | { readonly kind: "wait"; readonly until: () => boolean; readonly waitingFor: string; readonly timeout?: number }
+  /** Drops every call on this thread but its first task, which is resumed with `value`. */
+  | { readonly kind: "unwind"; readonly value: unknown }
   | { readonly kind: "checkpoint" };
 
 /** Runs a task on the machine's stack, not JavaScript's. Use it, not a bare `yield*`, wherever depth is unbounded. */

@@ -29,6 +29,7 @@ export class MachineThread implements Thread {
   /** What the top task is resumed with: a value, or an exception if `failed`. */
   pending: unknown = undefined;
   failed = false;
+  lastReturn: StackEntry | undefined = undefined;
   wait: Wait | undefined = undefined;
   /** The height of `activations` at which the innermost synchronous run of this thread is over. */
   floor = 0;
@@ -48,6 +49,17 @@ export class MachineThread implements Thread {
 
   stack(): StackEntry[] {
     return this.frames.map((frame) => frame.describe()).reverse();
+  }
+
+  /** Drops the activations and frames above these heights, without running them. */
+  unwind(activations: number, frames: number): void {
+    while (this.activations.length > activations) {
+      const activation = this.activations.pop();
+      if (activation instanceof NativeActivation) activation.abandon(this);
+    }
+    this.frames.length = Math.min(frames, this.frames.length);
+    this.wait = undefined;
+    this.failed = false;
   }
 
   /** Every 64-bit value in its registers, any of which may be a pointer. */

@@ -160,6 +160,7 @@ export function returnFrom(frame: Frame, value: Passed | undefined): void {
     caller.site?.takeResult(caller, frame, value);
   } else {
     if (value) frame.require(value.register, value.held);
+    thread.lastReturn = thread.here();
     thread.pending = value && hostValue(frame, value);
   }
   frame.leave();

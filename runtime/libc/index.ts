@@ -1,0 +1,53 @@
+import type { Address, Host, MachineServices } from "../machine";
+import { ALLOCATOR_FUNCTIONS } from "./allocator";
+import { CTYPE_FUNCTIONS } from "./ctype";
+import { ERRNO_FUNCTIONS } from "./errno";
+import { Libc, type LibcFunction } from "./library";
+import { LOCK_FUNCTIONS } from "./locks";
+import { MATH_FUNCTIONS } from "./math";
+import { NUMBER_FUNCTIONS } from "./numbers";
+import { STDIO_FUNCTIONS, streamVariable } from "./stdio";
+import { STDLIB_FUNCTIONS } from "./stdlib";
+import { STRING_FUNCTIONS } from "./string";
+import { THREAD_FUNCTIONS } from "./threads";
+import { TIME_FUNCTIONS } from "./time";
+
+export { type AllocatorFamily, allocator } from "./allocator";
+export { errorText } from "./errno";
+export { formatPrintf, writeTruncated } from "./printf";
+export { argumentsOf, argumentsOfList, type VariadicArguments } from "./variadic";
+
+const FUNCTIONS: ReadonlyMap<string, LibcFunction> = new Map(
+  [
+    ALLOCATOR_FUNCTIONS,
+    CTYPE_FUNCTIONS,
+    ERRNO_FUNCTIONS,
+    LOCK_FUNCTIONS,
+    MATH_FUNCTIONS,
+    NUMBER_FUNCTIONS,
+    STDIO_FUNCTIONS,
+    STDLIB_FUNCTIONS,
+    STRING_FUNCTIONS,
+    THREAD_FUNCTIONS,
+    TIME_FUNCTIONS,
+  ].flatMap((table) => Object.entries(table)),
+);
+
+/** Every function that is modelled. */
+export const LIBC_NAMES: readonly string[] = [...FUNCTIONS.keys()];
+
+export function createLibc(machine: MachineServices): Host {
+  const libc = Libc.of(machine);
+  return {
+    function: (name) => {
+      const body = FUNCTIONS.get(name);
+      return body && ((call) => body(libc, call));
+    },
+    variable: (name) => streamVariable(libc, name),
+  };
+}
+
+/** The current thread's `errno`. */
+export function errnoAddress(machine: MachineServices): Address {
+  return Libc.of(machine).errnoAddress;
+}

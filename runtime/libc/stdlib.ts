@@ -1,0 +1,138 @@
+import { type Address, callPointer, Exit, Fault, type Task, Unsupported } from "../machine";
+import { type FunctionTable, type Libc, type LibcFunction, plain } from "./library";
+
+/** glibc's additive generator, with lags 3 and 31. */
+class RandomNumbers {
+  #history: number[] = [];
+
+  constructor() {
+    this.seed(1);
+  }
+
+  seed(seed: number): void {
+    let word = seed | 0 || 1;
+    const start = Array.from({ length: 31 }, () => {
+      const current = word;
+      word = (16807 * word) % 2147483647;
+      if (word < 0) word += 2147483647;
+      return current;
+    });
+    this.#history = [...start.slice(3), ...start.slice(0, 3)];
+    for (let discarded = 0; discarded < 310; discarded++) this.next();
+  }
+
+  next(): number {
+    const word = ((this.#history.at(-3) ?? 0) + (this.#history.shift() ?? 0)) | 0;
+    this.#history.push(word);
+    return word >>> 1;
+  }
+}
+
+/** A merge sort, so that equal elements keep their order and are compared in the same order as under glibc. */
+function* mergeSort(items: Address[], compare: Address, extra: readonly number[]): Task<Address[]> {
+  if (items.length < 2) return items;
+  const left = yield* mergeSort(items.slice(0, items.length >> 1), compare, extra);
+  const right = yield* mergeSort(items.slice(items.length >> 1), compare, extra);
+  const merged: Address[] = [];
+  let [l, r] = [0, 0];
+  while (l < left.length && r < right.length) {
+    const order = Number(yield* callPointer(compare, left[l] as Address, right[r] as Address, ...extra));
+    merged.push((order <= 0 ? left[l++] : right[r++]) as Address);
+  }
+  return merged.concat(left.slice(l), right.slice(r));
+}
+
+function* sort(
+  libc: Libc,
+  base: Address,
+  count: number,
+  size: number,
+  compare: Address,
+  ...extra: number[]
+): Task<undefined> {
+  if (count < 2 || size === 0) return;
+  const { memory } = libc;
+  const scratch = memory.allocate(count * size, "runtime", "the work space of `qsort`", false);
+  const elements = Array.from({ length: count }, (_, index) => base + index * size);
+  const sorted = yield* mergeSort(elements, compare, extra);
+  for (const [index, element] of sorted.entries()) memory.copy(scratch + index * size, element, size);
+  memory.copy(base, scratch, count * size);
+  memory.free(scratch);
+}
+
+function* search(_: Libc, key: Address, base: Address, count: number, size: number, compare: Address): Task<Address> {
+  for (let [low, high] = [0, count]; low < high; ) {
+    const middle = Math.floor((low + high) / 2);
+    const order = Number(yield* callPointer(compare, key, base + middle * size));
+    if (order === 0) return base + middle * size;
+    if (order < 0) high = middle;
+    else low = middle + 1;
+  }
+  return 0;
+}
+
+const absolute: LibcFunction = (_, { arguments: [given] }) => {
+  const value = BigInt(given as number | bigint);
+  return value < 0n ? -value : value;
+};
+
+function divide(size: 4 | 8): LibcFunction {
+  return (_, { name, arguments: values }) => {
+    const [dividend = 0n, divisor = 0n] = values.map((value) => BigInt(value as number | bigint));
+    if (divisor === 0n) throw new Fault("undefined-behaviour", `\`${name}\` divides by zero.`);
+    const parts = [dividend / divisor, dividend % divisor];
+    return new Uint8Array((size === 4 ? Int32Array.from(parts, Number) : BigInt64Array.from(parts)).buffer);
+  };
+}
+
+const exit = plain((_, status) => {
+  throw new Exit(status & 255);
+});
+const random: LibcFunction = (libc) => libc.part(RandomNumbers).next();
+const seedRandom = plain((libc, seed) => void libc.part(RandomNumbers).seed(seed));
+const swap16 = plain((_, x) => ((x & 255) << 8) | (x >> 8));
+const swap32 = plain((_, x) => (x << 24) | ((x & 0xff00) << 8) | ((x >> 8) & 0xff00) | (x >>> 24));
+
+export const STDLIB_FUNCTIONS: FunctionTable = {
+  abs: absolute,
+  labs: absolute,
+  llabs: absolute,
+  imaxabs: absolute,
+  div: divide(4),
+  ldiv: divide(8),
+  lldiv: divide(8),
+  ffs: plain((_, x) => 32 - Math.clz32(x & -x)),
+  htons: swap16,
+  ntohs: swap16,
+  htonl: swap32,
+  ntohl: swap32,
+  qsort: plain(sort),
+  qsort_r: plain(sort),
+  bsearch: plain(search),
+  rand: random,
+  random,
+  srand: seedRandom,
+  srandom: seedRandom,
+  // The simulated process has an empty environment.
+  getenv: plain((libc, name) => {
+    libc.string(name);
+    return 0;
+  }),
+  getpid: () => 1000,
+  getpagesize: () => 4096,
+  setlocale: plain((libc, _category, name) => {
+    const wanted = name === 0 ? "C" : libc.text(name);
+    if (!["", "C", "POSIX"].includes(wanted)) throw new Unsupported(`The locale "${wanted}" is not modelled.`);
+    return libc.constantString("C");
+  }),
+  exit,
+  _exit: exit,
+  _Exit: exit,
+  abort: () => {
+    throw new Fault("undefined-behaviour", "`abort` kills the process.");
+  },
+  __assert_fail: plain((libc, text) => {
+    const condition = new TextDecoder().decode(libc.string(text));
+    throw new Fault("undefined-behaviour", `The assertion \`${condition}\` fails.`);
+  }),
+};
