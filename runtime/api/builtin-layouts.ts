@@ -17,6 +17,8 @@ interface Builtin {
   readonly struct: string;
   readonly shape?: HpyShape;
   readonly itemsize?: number;
+  /** The minor version from which it has a `tp_alloc` of its own. */
+  readonly customAllocSince?: number;
   /** Where that is not the struct's size. */
   readonly basicsize?: (python: PythonVersion) => number;
 }
@@ -53,13 +55,14 @@ const BUILTINS: readonly Builtin[] = [
     spellings: ["PyBytes_Type", "h_BytesType"],
     struct: "PyBytesObject",
     itemsize: 1,
+    customAllocSince: 11,
     basicsize: (python) => fieldOffset(python, "PyBytesObject", "ob_sval") + 1,
   },
   { name: "bytearray", spellings: ["PyByteArray_Type"], struct: "PyByteArrayObject" },
   { name: "complex", spellings: ["PyComplex_Type", "h_ComplexType"], struct: "PyComplexObject" },
-  { name: "dict", spellings: ["PyDict_Type"], struct: "PyDictObject" },
-  { name: "set", spellings: ["PySet_Type"], struct: "PySetObject" },
-  { name: "frozenset", spellings: ["PyFrozenSet_Type"], struct: "PySetObject" },
+  { name: "dict", spellings: ["PyDict_Type"], struct: "PyDictObject", customAllocSince: 11 },
+  { name: "set", spellings: ["PySet_Type"], struct: "PySetObject", customAllocSince: 14 },
+  { name: "frozenset", spellings: ["PyFrozenSet_Type"], struct: "PySetObject", customAllocSince: 14 },
   { name: "weakref.ref", spellings: ["_PyWeakref_RefType"], struct: "PyWeakReference" },
 ];
 
@@ -95,6 +98,9 @@ export function builtinLayout(python: PythonVersion, spelling: string): BuiltinL
   if (!builtin || size === undefined) return undefined;
   const { name, struct, shape, itemsize = 0 } = builtin;
   const basicsize = builtin.basicsize?.(python) ?? size;
-  const itemsAtEnd = name === "type";
-  return { name, struct, basicsize, itemsize, itemsAtEnd, origin: "builtin", shape, builtinSize: basicsize };
+  const traits = {
+    itemsAtEnd: name === "type",
+    customAlloc: minorVersion(python) >= (builtin.customAllocSince ?? Infinity),
+  };
+  return { name, struct, basicsize, itemsize, ...traits, origin: "builtin", shape, builtinSize: basicsize };
 }

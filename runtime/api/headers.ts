@@ -13,7 +13,7 @@ import { HEADERS as PYTHON_HEADERS } from "./generated/cpython";
 import { LIBC_HEADERS as HPY_LIBC_HEADERS, PARTS as HPY_PARTS } from "./generated/hpy";
 import { HEADERS as LIBC_HEADERS, PROVIDERS } from "./generated/libc";
 import { HPY_HELPER_MACROS } from "./macros/hpy";
-import { DECLARATION_KINDS, inView, MACRO_KINDS, type Row, rowsNamed } from "./table";
+import { DECLARATION_KINDS, inView, LIMITED_ONLY, MACRO_KINDS, type Row, rowsNamed } from "./table";
 
 type MacroValue = (name: string) => string | undefined;
 
@@ -107,7 +107,10 @@ export class Headers implements BuiltinHeaders {
     if (!Object.hasOwn(libc, header) && !parts.split(" ").includes(header)) return false;
     if (!this.python.has("Python.h")) {
       const limit = macroValue("Py_LIMITED_API");
-      if (limit !== undefined) this.limited = limitedMinor(limit, minorVersion(this.configuration.python), macroValue);
+      if (limit !== undefined) {
+        this.limited = limitedMinor(limit, minorVersion(this.configuration.python), macroValue);
+        this.python.add(LIMITED_ONLY);
+      }
     }
     for (const name of [...STANDALONE, "Python.h", header]) {
       const brought = this.python.has(name) ? undefined : libc[name];

@@ -16,6 +16,8 @@ export type RowKind = "f" | "v" | "t" | "s" | "e" | "c" | "a" | "m" | "o" | "l";
 
 export const MACRO_KINDS = "camo";
 export const DECLARATION_KINDS = "fvte";
+/** In place of a header, for a macro that only the limited API has. */
+export const LIMITED_ONLY = "limited";
 
 export interface Row {
   readonly name: string;

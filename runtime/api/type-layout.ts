@@ -39,6 +39,10 @@ export interface BaseLayout {
   readonly shape: HpyShape | undefined;
   /** The `basicsize` of the nearest built-in ancestor. */
   readonly builtinSize: number;
+  /** Its `tp_alloc` is not the generic one, so CPython does not check that a subclass is big enough. */
+  readonly customAlloc?: boolean;
+  /** A pure type that adds nothing to a legacy or C API type with storage. */
+  readonly inheritsLegacyStorage?: boolean;
 }
 
 export type LayoutProblemKind =
@@ -103,14 +107,16 @@ function placeRelative(python: PythonVersion, spec: LayoutSpec, base: BaseLayout
   return { basicsize: payloadOffset + payloadSize, payloadOffset, payloadSize, vectorcallOffset: undefined, problems };
 }
 
+function hasLegacyStorage(base: BaseLayout): boolean {
+  return base.origin === "hpy-pure" ? base.inheritsLegacyStorage === true : base.basicsize > base.builtinSize;
+}
+
 function inheritanceProblem(spec: LayoutSpec, shape: HpyShape, base: BaseLayout): LayoutProblem | undefined {
   if (shape === "Legacy") {
     return base.origin === "hpy-pure" ? { kind: "legacy-inherits-pure", raises: "TypeError" } : undefined;
   }
   if (spec.basicsize === 0) return undefined;
-  if (base.origin !== "hpy-pure" && base.basicsize > base.builtinSize) {
-    return { kind: "pure-inherits-legacy", raises: undefined };
-  }
+  if (hasLegacyStorage(base)) return { kind: "pure-inherits-legacy", raises: undefined };
   if (base.shape === undefined) return { kind: "no-shape-for-base", raises: undefined };
   return base.shape === shape ? undefined : { kind: "wrong-shape", raises: undefined };
 }
@@ -140,7 +146,8 @@ export function layOutType(python: PythonVersion, spec: LayoutSpec, base: BaseLa
   const { basicsize, problems } = placement;
   const itemsAtEnd = base.itemsAtEnd || spec.itemsAtEnd === true;
   if (basicsize < base.basicsize) {
-    problems.push({ kind: "smaller-than-base", raises: minorVersion(python) >= 12 ? "TypeError" : undefined });
+    const checked = minorVersion(python) >= 12 && !base.customAlloc;
+    problems.push({ kind: "smaller-than-base", raises: checked ? "TypeError" : undefined });
   }
   // The struct of `int`, `tuple` or `bytes` holds a first item, so repeating it adds nothing.
   const inlineItems = base.itemsize > 0 && !itemsAtEnd;
@@ -155,5 +162,7 @@ export function layOutType(python: PythonVersion, spec: LayoutSpec, base: BaseLa
     origin: pure ? "hpy-pure" : spec.shape ? "hpy-legacy" : "capi",
     shape: pure && spec.basicsize > 0 ? spec.shape : base.shape,
     builtinSize: base.builtinSize,
+    customAlloc: base.customAlloc,
+    inheritsLegacyStorage: pure && spec.basicsize === 0 && hasLegacyStorage(base),
   };
 }

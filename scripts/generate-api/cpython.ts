@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { minorVersion, PYTHON_VERSIONS, type PythonVersion } from "../../runtime/api/configuration";
+import { LIMITED_ONLY } from "../../runtime/api/table";
 import { type Preprocessed, preprocess } from "./compiler";
-import { type Entry, survey, TableWriter } from "./entries";
+import { type Entry, macroEntry, provides, survey, TableWriter } from "./entries";
 import { LIBC_HEADERS, type LibcTable } from "./libc";
 
 export interface PythonHeaders {
@@ -23,10 +24,6 @@ export interface CPythonTable {
   readonly rows: string;
   /** By version: the headers that `Python.h` covers or that add to it, and the C library headers that each includes. */
   readonly headers: Record<string, { parts: string; libc: Record<string, string> }>;
-}
-
-function has(headers: Preprocessed, { name, kind }: Entry): boolean {
-  return "camo".includes(kind) ? headers.macros.has(name) : headers.identifiers.has(name);
 }
 
 export function libcIncludes(headers: Preprocessed, folder: string): string[] {
@@ -53,11 +50,22 @@ export function surveyCPython(installs: readonly PythonHeaders[], libc: LibcTabl
     const limit = (n: number) => ({ headers: all, flags: [...gilFlags, `-DPy_LIMITED_API=${0x3000000 + (n << 16)}`] });
     const limited = new Map(levels.map((n) => [n, preprocess(limit(n))]));
     const keeps = (name: string, isMacro: boolean): boolean => !(isMacro ? libc.macros : libc.declared).has(name);
-    for (const entry of survey({ headers: all, flags }, { clang, keeps, detailed: true })) {
-      const from = [...(has(core, entry) ? first : after)].filter(([, seen]) => has(seen, entry)).map(([name]) => name);
-      const kept = entry.kind === "l" ? [] : [...limited].filter(([, seen]) => has(seen, entry)).map(([n]) => n);
+    const add = (entry: Entry, providers: readonly string[]): void => {
+      const kept = entry.kind === "l" ? [] : [...limited].filter(([, seen]) => provides(seen, entry)).map(([n]) => n);
       const range = kept.length === 0 ? "" : `@${kept[0]}${kept.at(-1) === minor ? "" : `-${kept.at(-1)}`}`;
-      table.add(entry, PYTHON_VERSIONS.indexOf(python), from.join(",") + range);
+      table.add(entry, PYTHON_VERSIONS.indexOf(python), providers.join(",") + range);
+    };
+    for (const entry of survey({ headers: all, flags }, { clang, keeps, detailed: true })) {
+      const candidates = [...(provides(core, entry) ? first : after)];
+      add(
+        entry,
+        candidates.filter(([, seen]) => provides(seen, entry)).map(([name]) => name),
+      );
+    }
+    const unlimited = preprocess({ headers: all, flags: gilFlags }).macros;
+    for (const [name, macro] of new Map([...limited.values()].flatMap(({ macros }) => [...macros]))) {
+      const limitedOnly = macro.parameters && name.startsWith("Py") && !unlimited.has(name);
+      if (limitedOnly) add(macroEntry(name, macro, undefined), [LIMITED_ONLY]);
     }
     const own = core.includes.filter(({ from }) => from.startsWith(folder)).map(({ header }) => header);
     const parts = new Set(own.filter((header) => PARTS.test(header) && existsSync(join(folder, header))));

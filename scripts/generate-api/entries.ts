@@ -1,5 +1,5 @@
-import type { RowKind } from "../../runtime/api/table";
-import { type MacroText, type Probe, preprocess } from "./compiler";
+import { MACRO_KINDS, type RowKind } from "../../runtime/api/table";
+import { type MacroText, type Preprocessed, type Probe, preprocess } from "./compiler";
 import { type Declaration, readDeclarations } from "./declarations";
 import { measureConstants, measureLayouts } from "./measurements";
 
@@ -28,10 +28,10 @@ const KINDS: Readonly<Record<Declaration["kind"], RowKind>> = {
 const TYPE_WORDS = /^(?:(?:unsigned|signed|long|short|int|char|double|_Bool)\b ?)+$/;
 
 /** Of a macro, only a value, a type, another name or a count of parameters is recorded; never its body. */
-function macroEntry(name: string, macro: MacroText, value: string | undefined): Entry {
+export function macroEntry(name: string, macro: MacroText, value: string | undefined): Entry {
   const { parameters, body } = macro;
   if (parameters) return { name, kind: "m", text: body ? arity(parameters) : "empty" };
-  if (value !== undefined && body !== name) return { name, kind: "c", text: value };
+  if (value !== undefined) return { name, kind: "c", text: value };
   if (body === "" || /^[A-Za-z_]\w*$/.test(body) || TYPE_WORDS.test(body)) return { name, kind: "a", text: body };
   return { name, kind: "o", text: "" };
 }
@@ -46,12 +46,21 @@ export function survey(probe: Probe, { clang, keeps, detailed }: Survey): Entry[
   const declarations = [...all.values()].filter(({ name }) => keeps(name, false));
   const macros = new Map([...preprocess(probe).macros].filter(([name]) => keeps(name, true)));
   const values = measureConstants(probe, macros);
+  // Such a macro stays a name: HPy pastes it, and `#if` must not see its value.
+  const namesEnumerator = ({ body }: MacroText): boolean =>
+    all.get(body)?.kind === "enumerator" && (macros.get(body)?.body ?? body) === body;
   const layouts = detailed ? measureLayouts(probe, declarations) : [];
   return [
     ...declarations.map(({ name, kind, text }) => ({ name, kind: KINDS[kind], text })),
-    ...[...macros].map(([name, macro]) => macroEntry(name, macro, values.get(name))),
+    ...[...macros].map(([name, macro]) =>
+      macroEntry(name, macro, namesEnumerator(macro) ? undefined : values.get(name)),
+    ),
     ...[...layouts].map(([name, text]): Entry => ({ name, kind: "l", text })),
   ];
+}
+
+export function provides(headers: Preprocessed, { name, kind }: Entry): boolean {
+  return MACRO_KINDS.includes(kind) ? headers.macros.has(name) : headers.identifiers.has(name);
 }
 
 /** Collects rows, merging those that differ only in their views. */

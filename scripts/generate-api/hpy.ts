@@ -1,4 +1,5 @@
 import { HPY_ABIS } from "../../runtime/api/configuration";
+import { MACRO_KINDS } from "../../runtime/api/table";
 import { preprocess } from "./compiler";
 import { libcIncludes, type PythonHeaders } from "./cpython";
 import { type Entry, survey, TableWriter } from "./entries";
@@ -23,15 +24,15 @@ export function surveyHpy(folder: string, python: PythonHeaders, libc: LibcTable
     flags: [`-I${folder}`, `-DHPY_ABI_${abi.toUpperCase()}`, ...python.flags],
   });
   const key = ({ name, kind }: Entry): string => `${name} ${kind}`;
-  let hybrid = new Map<string, Entry>();
+  const entries = (abi: string): Entry[] => survey(probe(abi), { clang, keeps, detailed: true });
+  const hybrid = entries("hybrid");
+  // The CPython ABI takes the hybrid declarations, so that one `HPyContext` serves every run.
+  const declarations = hybrid.filter(({ kind }) => !MACRO_KINDS.includes(kind));
+  const shared = new Set(declarations.map(key));
+  const cpython = [...declarations, ...entries("cpython").filter((entry) => !shared.has(key(entry)))];
+  const views = { universal: entries("universal"), hybrid, cpython };
   for (const [view, abi] of HPY_ABIS.entries()) {
-    const entries = survey(probe(abi), { clang, keeps, detailed: true });
-    for (const entry of entries) {
-      // Declarations in the CPython ABI are the hybrid ones, so that one `HPyContext` serves every run.
-      const shared = abi === "cpython" && !"camo".includes(entry.kind) ? hybrid.get(key(entry)) : undefined;
-      table.add(shared ?? entry, view, "");
-    }
-    hybrid = new Map(entries.map((entry) => [key(entry), entry]));
+    for (const entry of views[abi]) table.add(entry, view, "");
   }
   const universal = preprocess(probe("universal"));
   const parts = new Set(universal.includes.map(({ header }) => header).filter((header) => header.startsWith("hpy/")));

@@ -1,7 +1,7 @@
 // Real gcc, CPython and HPy, for the tests that hold the product to them. Everything fetched goes into `.cache`.
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { type HpyAbi, PYTHON_VERSIONS, type PythonVersion } from "../../runtime/api/configuration";
@@ -136,7 +136,7 @@ export function realPythons(): Interpreter[] {
 export function sourceDistribution(name: string, version: string): string {
   return cached(`sources/${name}-${version}`, (staging) =>
     withScratch((scratch) => {
-      // pip goes on to build the metadata, which can need libraries that are absent; it keeps the archive either way.
+      // pip goes on to build the metadata, which can need libraries that are absent; the unpacked files stay either way.
       const options = [
         "--no-clean",
         "--no-deps",
@@ -146,11 +146,11 @@ export function sourceDistribution(name: string, version: string): string {
       ];
       const download = ["-m", "pip", "download", ...options, `${name}==${version}`];
       const { stderr } = execute(defaultPython().executable, download, { cwd: scratch, env: { TMPDIR: scratch } });
-      const archive = readdirSync(scratch, { recursive: true, encoding: "utf8" }).find((path) =>
-        /^(?:pip-unpack-[^/]+\/)?[^/]+\.tar\.gz$/.test(path),
+      const manifest = readdirSync(scratch, { recursive: true, encoding: "utf8" }).find((path) =>
+        /^pip-download-[^/]+\/[^/]+\/PKG-INFO$/.test(path),
       );
-      if (!archive) throw new Error(`cannot download ${name} ${version}:\n${stderr}`);
-      outputOf("tar", ["-xf", join(scratch, archive), "-C", staging, "--strip-components=1", "--no-same-owner"]);
+      if (!manifest) throw new Error(`cannot download ${name} ${version}:\n${stderr}`);
+      cpSync(join(scratch, dirname(manifest)), staging, { recursive: true });
     }),
   );
 }

@@ -150,7 +150,10 @@ const EXECUTION: readonly Entry[] = [
 
 /** These work before the interpreter starts, or have nothing to do with it. */
 const INDEPENDENT: readonly Entry[] = [
-  ["Py_FatalError _Py_FatalErrorFunc PyThread_exit_thread Py_ExitStatusException", { ...PURE, noReturn: true }],
+  [
+    "Py_FatalError _Py_FatalErrorFunc _Py_FatalErrorFormat PyThread_exit_thread Py_ExitStatusException",
+    { ...PURE, noReturn: true },
+  ],
   ["Py_Exit", { noReturn: true, runsCode: true }],
   ["Py_DecodeLocale", { ...PURE, error: "silent-null", allocator: { family: "PyMem_Raw", role: "allocate" } }],
   ["Py_EncodeLocale", { error: "silent-null", allocator: { family: "PyMem", role: "allocate" } }],
@@ -171,7 +174,15 @@ const INDEPENDENT: readonly Entry[] = [
     PyConfig_Clear PyConfig_InitIsolatedConfig PyConfig_InitPythonConfig PyConfig_Read PyConfig_SetArgv
     PyConfig_SetBytesArgv PyConfig_SetBytesString PyConfig_SetString PyConfig_SetWideStringList
     PyUnstable_PerfMapState_Init PyUnstable_PerfMapState_Fini PyUnstable_WritePerfMapEntry PyUnstable_DumpTraceback
-    PyUnstable_DumpTracebackThreads`,
+    PyUnstable_DumpTracebackThreads PyUnstable_CopyPerfMapFile PyLineTable_InitAddressRange PyLineTable_NextAddressRange
+    PyLineTable_PreviousAddressRange _PyObject_SIZE _PyObject_VAR_SIZE _PyVectorcall_NARGS _Py_SET_SIZE _Py_SET_TYPE
+    _Py_REFCNT _Py_IS_TYPE _Py_HashPointerRaw _Py_bit_length _Py_isabs _Py_gitidentifier _Py_gitversion _Py_fstat_noraise
+    _Py_open_noraise _Py_write_noraise _Py_set_inheritable_async_safe _Py_DecodeLocaleEx _Py_EncodeLocaleRaw
+    _Py_add_one_to_index_C _Py_add_one_to_index_F _Py_parse_inf_or_nan _Py_get_387controlword _Py_set_387controlword
+    _Py_IsCoreInitialized _Py_IsInterpreterFinalizing _PyMem_RawWcsdup _PyBytesWriter_Init _PyDeadline_Get _PyDeadline_Init
+    _PyTime_Add _PyTime_MulDiv _PyTime_AsMicroseconds _PyTime_AsMilliseconds _PyTime_AsNanoseconds _PyTime_AsTimespec_clamp
+    _PyTime_AsTimeval_clamp _PyTime_AsTimeval_noraise _PyTime_FromNanoseconds _PyTime_FromSeconds
+    _PyTime_FromMicrosecondsClamp _PyGILState_GetInterpreterStateUnsafe`,
     PURE,
   ],
 ];

@@ -3173,8 +3173,10 @@ PyObject_DEL	a	sf	@2	PyObject_Free
 PyObject_Del	a	sf	@2	PyObject_Free
 PyObject_DelAttr	f	s0	@2	int (PyObject_DelAttr)(PyObject *v, PyObject *name);
 PyObject_DelAttr	m	f	@2	2
+PyObject_DelAttr	m	s0	limited@2-12	2
 PyObject_DelAttrString	f	s0	@2	int (PyObject_DelAttrString)(PyObject *v, const char *name);
 PyObject_DelAttrString	m	f	@2	2
+PyObject_DelAttrString	m	s0	limited@2-12	2
 PyObject_DelItem	f	sf	@2	int (PyObject_DelItem)(PyObject *o, PyObject *key);
 PyObject_DelItemString	f	sf	@2	int (PyObject_DelItemString)(PyObject *o, const char *key);
 PyObject_Dir	f	sf	@2	PyObject *(PyObject_Dir)(PyObject *);

@@ -83,21 +83,21 @@ HPyCapsule_DESTRUCTOR	m	7		1
 HPyCapsule_DESTRUCTOR_TRAMPOLINE	m	7		2
 HPyCapsule_Destructor	l	7		16 8 cpy_trampoline:0:8 impl:8:8
 HPyCapsule_Destructor	t	7		typedef struct { cpy_PyCapsule_Destructor cpy_trampoline; HPyFunc_Capsule_Destructor impl; } HPyCapsule_Destructor;
-HPyCapsule_Get	f	3		void *(HPyCapsule_Get)(HPyContext *ctx, HPy capsule, _HPyCapsule_key key, const char *utf8_name);
+HPyCapsule_Get	f	7		void *(HPyCapsule_Get)(HPyContext *ctx, HPy capsule, _HPyCapsule_key key, const char *utf8_name);
 HPyCapsule_GetContext	f	7		void *(HPyCapsule_GetContext)(HPyContext *ctx, HPy capsule);
 HPyCapsule_GetName	f	7		const char *(HPyCapsule_GetName)(HPyContext *ctx, HPy capsule);
 HPyCapsule_GetPointer	f	7		void *(HPyCapsule_GetPointer)(HPyContext *ctx, HPy capsule, const char *name);
 HPyCapsule_IsValid	f	7		int (HPyCapsule_IsValid)(HPyContext *ctx, HPy capsule, const char *utf8_name);
 HPyCapsule_New	f	7		HPy (HPyCapsule_New)(HPyContext *ctx, void *pointer, const char *utf8_name, HPyCapsule_Destructor *destructor);
-HPyCapsule_Set	f	3		int (HPyCapsule_Set)(HPyContext *ctx, HPy capsule, _HPyCapsule_key key, void *value);
+HPyCapsule_Set	f	7		int (HPyCapsule_Set)(HPyContext *ctx, HPy capsule, _HPyCapsule_key key, void *value);
 HPyCapsule_SetContext	f	7		int (HPyCapsule_SetContext)(HPyContext *ctx, HPy capsule, void *context);
 HPyCapsule_SetDestructor	f	7		int (HPyCapsule_SetDestructor)(HPyContext *ctx, HPy capsule, HPyCapsule_Destructor *destructor);
 HPyCapsule_SetName	f	7		int (HPyCapsule_SetName)(HPyContext *ctx, HPy capsule, const char *name);
 HPyCapsule_SetPointer	f	7		int (HPyCapsule_SetPointer)(HPyContext *ctx, HPy capsule, void *pointer);
-HPyCapsule_key_Context	e	3		2
-HPyCapsule_key_Destructor	e	3		3
-HPyCapsule_key_Name	e	3		1
-HPyCapsule_key_Pointer	e	3		0
+HPyCapsule_key_Context	e	7		2
+HPyCapsule_key_Destructor	e	7		3
+HPyCapsule_key_Name	e	7		1
+HPyCapsule_key_Pointer	e	7		0
 HPyContext	l	7		2128 8 name:0:8 _private:8:8 abi_version:16:4 h_None:24:8 h_True:32:8 h_False:40:8 h_NotImplemented:48:8 h_Ellipsis:56:8 h_BaseException:64:8 h_Exception:72:8 h_StopAsyncIteration:80:8 h_StopIteration:88:8 h_GeneratorExit:96:8 h_ArithmeticError:104:8 h_LookupError:112:8 h_AssertionError:120:8 h_AttributeError:128:8 h_BufferError:136:8 h_EOFError:144:8 h_FloatingPointError:152:8 h_OSError:160:8 h_ImportError:168:8 h_ModuleNotFoundError:176:8 h_IndexError:184:8 h_KeyError:192:8 h_KeyboardInterrupt:200:8 h_MemoryError:208:8 h_NameError:216:8 h_OverflowError:224:8 h_RuntimeError:232:8 h_RecursionError:240:8 h_NotImplementedError:248:8 h_SyntaxError:256:8 h_IndentationError:264:8 h_TabError:272:8 h_ReferenceError:280:8 h_SystemError:288:8 h_SystemExit:296:8 h_TypeError:304:8 h_UnboundLocalError:312:8 h_UnicodeError:320:8 h_UnicodeEncodeError:328:8 h_UnicodeDecodeError:336:8 h_UnicodeTranslateError:344:8 h_ValueError:352:8 h_ZeroDivisionError:360:8 h_BlockingIOError:368:8 h_BrokenPipeError:376:8 h_ChildProcessError:384:8 h_ConnectionError:392:8 h_ConnectionAbortedError:400:8 h_ConnectionRefusedError:408:8 h_ConnectionResetError:416:8 h_FileExistsError:424:8 h_FileNotFoundError:432:8 h_InterruptedError:440:8 h_IsADirectoryError:448:8 h_NotADirectoryError:456:8 h_PermissionError:464:8 h_ProcessLookupError:472:8 h_TimeoutError:480:8 h_Warning:488:8 h_UserWarning:496:8 h_DeprecationWarning:504:8 h_PendingDeprecationWarning:512:8 h_SyntaxWarning:520:8 h_RuntimeWarning:528:8 h_FutureWarning:536:8 h_ImportWarning:544:8 h_UnicodeWarning:552:8 h_BytesWarning:560:8 h_ResourceWarning:568:8 h_BaseObjectType:576:8 h_TypeType:584:8 h_BoolType:592:8 h_LongType:600:8 h_FloatType:608:8 h_UnicodeType:616:8 h_TupleType:624:8 h_ListType:632:8 ctx_Dup:640:8 ctx_Close:648:8 ctx_Long_FromInt32_t:656:8 ctx_Long_FromUInt32_t:664:8 ctx_Long_FromInt64_t:672:8 ctx_Long_FromUInt64_t:680:8 ctx_Long_FromSize_t:688:8 ctx_Long_FromSsize_t:696:8 ctx_Long_AsInt32_t:704:8 ctx_Long_AsUInt32_t:712:8 ctx_Long_AsUInt32_tMask:720:8 ctx_Long_AsInt64_t:728:8 ctx_Long_AsUInt64_t:736:8 ctx_Long_AsUInt64_tMask:744:8 ctx_Long_AsSize_t:752:8 ctx_Long_AsSsize_t:760:8 ctx_Long_AsVoidPtr:768:8 ctx_Long_AsDouble:776:8 ctx_Float_FromDouble:784:8 ctx_Float_AsDouble:792:8 ctx_Bool_FromBool:800:8 ctx_Length:808:8 ctx_Number_Check:816:8 ctx_Add:824:8 ctx_Subtract:832:8 ctx_Multiply:840:8 ctx_MatrixMultiply:848:8 ctx_FloorDivide:856:8 ctx_TrueDivide:864:8 ctx_Remainder:872:8 ctx_Divmod:880:8 ctx_Power:888:8 ctx_Negative:896:8 ctx_Positive:904:8 ctx_Absolute:912:8 ctx_Invert:920:8 ctx_Lshift:928:8 ctx_Rshift:936:8 ctx_And:944:8 ctx_Xor:952:8 ctx_Or:960:8 ctx_Index:968:8 ctx_Long:976:8 ctx_Float:984:8 ctx_InPlaceAdd:992:8 ctx_InPlaceSubtract:1000:8 ctx_InPlaceMultiply:1008:8 ctx_InPlaceMatrixMultiply:1016:8 ctx_InPlaceFloorDivide:1024:8 ctx_InPlaceTrueDivide:1032:8 ctx_InPlaceRemainder:1040:8 ctx_InPlacePower:1048:8 ctx_InPlaceLshift:1056:8 ctx_InPlaceRshift:1064:8 ctx_InPlaceAnd:1072:8 ctx_InPlaceXor:1080:8 ctx_InPlaceOr:1088:8 ctx_Callable_Check:1096:8 ctx_CallTupleDict:1104:8 ctx_FatalError:1112:8 ctx_Err_SetString:1120:8 ctx_Err_SetObject:1128:8 ctx_Err_SetFromErrnoWithFilename:1136:8 ctx_Err_SetFromErrnoWithFilenameObjects:1144:8 ctx_Err_Occurred:1152:8 ctx_Err_ExceptionMatches:1160:8 ctx_Err_NoMemory:1168:8 ctx_Err_Clear:1176:8 ctx_Err_NewException:1184:8 ctx_Err_NewExceptionWithDoc:1192:8 ctx_Err_WarnEx:1200:8 ctx_Err_WriteUnraisable:1208:8 ctx_IsTrue:1216:8 ctx_Type_FromSpec:1224:8 ctx_Type_GenericNew:1232:8 ctx_GetAttr:1240:8 ctx_GetAttr_s:1248:8 ctx_HasAttr:1256:8 ctx_HasAttr_s:1264:8 ctx_SetAttr:1272:8 ctx_SetAttr_s:1280:8 ctx_GetItem:1288:8 ctx_GetItem_i:1296:8 ctx_GetItem_s:1304:8 ctx_Contains:1312:8 ctx_SetItem:1320:8 ctx_SetItem_i:1328:8 ctx_SetItem_s:1336:8 ctx_Type:1344:8 ctx_TypeCheck:1352:8 ctx_Is:1360:8 ctx_AsStruct_Object:1368:8 ctx_AsStruct_Legacy:1376:8 ctx_New:1384:8 ctx_Repr:1392:8 ctx_Str:1400:8 ctx_ASCII:1408:8 ctx_Bytes:1416:8 ctx_RichCompare:1424:8 ctx_RichCompareBool:1432:8 ctx_Hash:1440:8 ctx_Bytes_Check:1448:8 ctx_Bytes_Size:1456:8 ctx_Bytes_GET_SIZE:1464:8 ctx_Bytes_AsString:1472:8 ctx_Bytes_AS_STRING:1480:8 ctx_Bytes_FromString:1488:8 ctx_Bytes_FromStringAndSize:1496:8 ctx_Unicode_FromString:1504:8 ctx_Unicode_Check:1512:8 ctx_Unicode_AsASCIIString:1520:8 ctx_Unicode_AsLatin1String:1528:8 ctx_Unicode_AsUTF8String:1536:8 ctx_Unicode_AsUTF8AndSize:1544:8 ctx_Unicode_FromWideChar:1552:8 ctx_Unicode_DecodeFSDefault:1560:8 ctx_Unicode_DecodeFSDefaultAndSize:1568:8 ctx_Unicode_EncodeFSDefault:1576:8 ctx_Unicode_ReadChar:1584:8 ctx_Unicode_DecodeASCII:1592:8 ctx_Unicode_DecodeLatin1:1600:8 ctx_List_Check:1608:8 ctx_List_New:1616:8 ctx_List_Append:1624:8 ctx_Dict_Check:1632:8 ctx_Dict_New:1640:8 ctx_Tuple_Check:1648:8 ctx_Tuple_FromArray:1656:8 ctx_Import_ImportModule:1664:8 ctx_FromPyObject:1672:8 ctx_AsPyObject:1680:8 ctx_CallRealFunctionFromTrampoline:1688:8 ctx_ListBuilder_New:1696:8 ctx_ListBuilder_Set:1704:8 ctx_ListBuilder_Build:1712:8 ctx_ListBuilder_Cancel:1720:8 ctx_TupleBuilder_New:1728:8 ctx_TupleBuilder_Set:1736:8 ctx_TupleBuilder_Build:1744:8 ctx_TupleBuilder_Cancel:1752:8 ctx_Tracker_New:1760:8 ctx_Tracker_Add:1768:8 ctx_Tracker_ForgetAll:1776:8 ctx_Tracker_Close:1784:8 ctx_Field_Store:1792:8 ctx_Field_Load:1800:8 ctx_ReenterPythonExecution:1808:8 ctx_LeavePythonExecution:1816:8 ctx_Global_Store:1824:8 ctx_Global_Load:1832:8 ctx_Dump:1840:8 ctx_AsStruct_Type:1848:8 ctx_AsStruct_Long:1856:8 ctx_AsStruct_Float:1864:8 ctx_AsStruct_Unicode:1872:8 ctx_AsStruct_Tuple:1880:8 ctx_AsStruct_List:1888:8 ctx_Type_GetBuiltinShape:1896:8 ctx_DelItem:1904:8 ctx_DelItem_i:1912:8 ctx_DelItem_s:1920:8 h_ComplexType:1928:8 h_BytesType:1936:8 h_MemoryViewType:1944:8 h_CapsuleType:1952:8 h_SliceType:1960:8 h_Builtins:1968:8 ctx_Capsule_New:1976:8 ctx_Capsule_Get:1984:8 ctx_Capsule_IsValid:1992:8 ctx_Capsule_Set:2000:8 ctx_Compile_s:2008:8 ctx_EvalCode:2016:8 ctx_ContextVar_New:2024:8 ctx_ContextVar_Get:2032:8 ctx_ContextVar_Set:2040:8 ctx_Type_GetName:2048:8 ctx_Type_IsSubtype:2056:8 ctx_Unicode_FromEncodedObject:2064:8 ctx_Unicode_Substring:2072:8 ctx_Dict_Keys:2080:8 ctx_Dict_Copy:2088:8 ctx_Slice_Unpack:2096:8 ctx_SetCallFunction:2104:8 ctx_Call:2112:8 ctx_CallMethod:2120:8
 HPyContext	t	7		typedef struct _HPyContext_s HPyContext;
 HPyContextVar_Get	f	7		int32_t (HPyContextVar_Get)(HPyContext *ctx, HPy context_var, HPy default_value, HPy *result);
@@ -597,74 +597,74 @@ _HPyCFunction_SSIZESSIZEOBJARGPROC	t	4		typedef int (*_HPyCFunction_SSIZESSIZEOB
 _HPyCFunction_TERNARYFUNC	t	4		typedef HPy (*_HPyCFunction_TERNARYFUNC)(HPyContext *, HPy, HPy, HPy);
 _HPyCFunction_UNARYFUNC	t	4		typedef HPy (*_HPyCFunction_UNARYFUNC)(HPyContext *, HPy);
 _HPyCFunction_VARARGS	t	4		typedef HPy (*_HPyCFunction_VARARGS)(HPyContext *, HPy, const HPy *, size_t);
-_HPyCapsule_key	t	3		typedef enum { __enum__HPyCapsule_key = 0 } _HPyCapsule_key;
+_HPyCapsule_key	t	7		typedef enum { __enum__HPyCapsule_key = 0 } _HPyCapsule_key;
 _HPyContext_s	s	7		struct _HPyContext_s { const char *name; void *_private; int abi_version; HPy h_None; HPy h_True; HPy h_False; HPy h_NotImplemented; HPy h_Ellipsis; HPy h_BaseException; HPy h_Exception; HPy h_StopAsyncIteration; HPy h_StopIteration; HPy h_GeneratorExit; HPy h_ArithmeticError; HPy h_LookupError; HPy h_AssertionError; HPy h_AttributeError; HPy h_BufferError; HPy h_EOFError; HPy h_FloatingPointError; HPy h_OSError; HPy h_ImportError; HPy h_ModuleNotFoundError; HPy h_IndexError; HPy h_KeyError; HPy h_KeyboardInterrupt; HPy h_MemoryError; HPy h_NameError; HPy h_OverflowError; HPy h_RuntimeError; HPy h_RecursionError; HPy h_NotImplementedError; HPy h_SyntaxError; HPy h_IndentationError; HPy h_TabError; HPy h_ReferenceError; HPy h_SystemError; HPy h_SystemExit; HPy h_TypeError; HPy h_UnboundLocalError; HPy h_UnicodeError; HPy h_UnicodeEncodeError; HPy h_UnicodeDecodeError; HPy h_UnicodeTranslateError; HPy h_ValueError; HPy h_ZeroDivisionError; HPy h_BlockingIOError; HPy h_BrokenPipeError; HPy h_ChildProcessError; HPy h_ConnectionError; HPy h_ConnectionAbortedError; HPy h_ConnectionRefusedError; HPy h_ConnectionResetError; HPy h_FileExistsError; HPy h_FileNotFoundError; HPy h_InterruptedError; HPy h_IsADirectoryError; HPy h_NotADirectoryError; HPy h_PermissionError; HPy h_ProcessLookupError; HPy h_TimeoutError; HPy h_Warning; HPy h_UserWarning; HPy h_DeprecationWarning; HPy h_PendingDeprecationWarning; HPy h_SyntaxWarning; HPy h_RuntimeWarning; HPy h_FutureWarning; HPy h_ImportWarning; HPy h_UnicodeWarning; HPy h_BytesWarning; HPy h_ResourceWarning; HPy h_BaseObjectType; HPy h_TypeType; HPy h_BoolType; HPy h_LongType; HPy h_FloatType; HPy h_UnicodeType; HPy h_TupleType; HPy h_ListType; HPy (*ctx_Dup)(HPyContext *, HPy); void (*ctx_Close)(HPyContext *, HPy); HPy (*ctx_Long_FromInt32_t)(HPyContext *, int32_t); HPy (*ctx_Long_FromUInt32_t)(HPyContext *, uint32_t); HPy (*ctx_Long_FromInt64_t)(HPyContext *, int64_t); HPy (*ctx_Long_FromUInt64_t)(HPyContext *, uint64_t); HPy (*ctx_Long_FromSize_t)(HPyContext *, size_t); HPy (*ctx_Long_FromSsize_t)(HPyContext *, HPy_ssize_t); int32_t (*ctx_Long_AsInt32_t)(HPyContext *, HPy); uint32_t (*ctx_Long_AsUInt32_t)(HPyContext *, HPy); uint32_t (*ctx_Long_AsUInt32_tMask)(HPyContext *, HPy); int64_t (*ctx_Long_AsInt64_t)(HPyContext *, HPy); uint64_t (*ctx_Long_AsUInt64_t)(HPyContext *, HPy); uint64_t (*ctx_Long_AsUInt64_tMask)(HPyContext *, HPy); size_t (*ctx_Long_AsSize_t)(HPyContext *, HPy); HPy_ssize_t (*ctx_Long_AsSsize_t)(HPyContext *, HPy); void *(*ctx_Long_AsVoidPtr)(HPyContext *, HPy); double (*ctx_Long_AsDouble)(HPyContext *, HPy); HPy (*ctx_Float_FromDouble)(HPyContext *, double); double (*ctx_Float_AsDouble)(HPyContext *, HPy); HPy (*ctx_Bool_FromBool)(HPyContext *, _Bool); HPy_ssize_t (*ctx_Length)(HPyContext *, HPy); int (*ctx_Number_Check)(HPyContext *, HPy); HPy (*ctx_Add)(HPyContext *, HPy, HPy); HPy (*ctx_Subtract)(HPyContext *, HPy, HPy); HPy (*ctx_Multiply)(HPyContext *, HPy, HPy); HPy (*ctx_MatrixMultiply)(HPyContext *, HPy, HPy); HPy (*ctx_FloorDivide)(HPyContext *, HPy, HPy); HPy (*ctx_TrueDivide)(HPyContext *, HPy, HPy); HPy (*ctx_Remainder)(HPyContext *, HPy, HPy); HPy (*ctx_Divmod)(HPyContext *, HPy, HPy); HPy (*ctx_Power)(HPyContext *, HPy, HPy, HPy); HPy (*ctx_Negative)(HPyContext *, HPy); HPy (*ctx_Positive)(HPyContext *, HPy); HPy (*ctx_Absolute)(HPyContext *, HPy); HPy (*ctx_Invert)(HPyContext *, HPy); HPy (*ctx_Lshift)(HPyContext *, HPy, HPy); HPy (*ctx_Rshift)(HPyContext *, HPy, HPy); HPy (*ctx_And)(HPyContext *, HPy, HPy); HPy (*ctx_Xor)(HPyContext *, HPy, HPy); HPy (*ctx_Or)(HPyContext *, HPy, HPy); HPy (*ctx_Index)(HPyContext *, HPy); HPy (*ctx_Long)(HPyContext *, HPy); HPy (*ctx_Float)(HPyContext *, HPy); HPy (*ctx_InPlaceAdd)(HPyContext *, HPy, HPy); HPy (*ctx_InPlaceSubtract)(HPyContext *, HPy, HPy); HPy (*ctx_InPlaceMultiply)(HPyContext *, HPy, HPy); HPy (*ctx_InPlaceMatrixMultiply)(HPyContext *, HPy, HPy); HPy (*ctx_InPlaceFloorDivide)(HPyContext *, HPy, HPy); HPy (*ctx_InPlaceTrueDivide)(HPyContext *, HPy, HPy); HPy (*ctx_InPlaceRemainder)(HPyContext *, HPy, HPy); HPy (*ctx_InPlacePower)(HPyContext *, HPy, HPy, HPy); HPy (*ctx_InPlaceLshift)(HPyContext *, HPy, HPy); HPy (*ctx_InPlaceRshift)(HPyContext *, HPy, HPy); HPy (*ctx_InPlaceAnd)(HPyContext *, HPy, HPy); HPy (*ctx_InPlaceXor)(HPyContext *, HPy, HPy); HPy (*ctx_InPlaceOr)(HPyContext *, HPy, HPy); int (*ctx_Callable_Check)(HPyContext *, HPy); HPy (*ctx_CallTupleDict)(HPyContext *, HPy, HPy, HPy); void (*ctx_FatalError)(HPyContext *, const char *); void (*ctx_Err_SetString)(HPyContext *, HPy, const char *); void (*ctx_Err_SetObject)(HPyContext *, HPy, HPy); HPy (*ctx_Err_SetFromErrnoWithFilename)(HPyContext *, HPy, const char *); void (*ctx_Err_SetFromErrnoWithFilenameObjects)(HPyContext *, HPy, HPy, HPy); int (*ctx_Err_Occurred)(HPyContext *); int (*ctx_Err_ExceptionMatches)(HPyContext *, HPy); void (*ctx_Err_NoMemory)(HPyContext *); void (*ctx_Err_Clear)(HPyContext *); HPy (*ctx_Err_NewException)(HPyContext *, const char *, HPy, HPy); HPy (*ctx_Err_NewExceptionWithDoc)(HPyContext *, const char *, const char *, HPy, HPy); int (*ctx_Err_WarnEx)(HPyContext *, HPy, const char *, HPy_ssize_t); void (*ctx_Err_WriteUnraisable)(HPyContext *, HPy); int (*ctx_IsTrue)(HPyContext *, HPy); HPy (*ctx_Type_FromSpec)(HPyContext *, HPyType_Spec *, HPyType_SpecParam *); HPy (*ctx_Type_GenericNew)(HPyContext *, HPy, const HPy *, HPy_ssize_t, HPy); HPy (*ctx_GetAttr)(HPyContext *, HPy, HPy); HPy (*ctx_GetAttr_s)(HPyContext *, HPy, const char *); int (*ctx_HasAttr)(HPyContext *, HPy, HPy); int (*ctx_HasAttr_s)(HPyContext *, HPy, const char *); int (*ctx_SetAttr)(HPyContext *, HPy, HPy, HPy); int (*ctx_SetAttr_s)(HPyContext *, HPy, const char *, HPy); HPy (*ctx_GetItem)(HPyContext *, HPy, HPy); HPy (*ctx_GetItem_i)(HPyContext *, HPy, HPy_ssize_t); HPy (*ctx_GetItem_s)(HPyContext *, HPy, const char *); int (*ctx_Contains)(HPyContext *, HPy, HPy); int (*ctx_SetItem)(HPyContext *, HPy, HPy, HPy); int (*ctx_SetItem_i)(HPyContext *, HPy, HPy_ssize_t, HPy); int (*ctx_SetItem_s)(HPyContext *, HPy, const char *, HPy); HPy (*ctx_Type)(HPyContext *, HPy); int (*ctx_TypeCheck)(HPyContext *, HPy, HPy); int (*ctx_Is)(HPyContext *, HPy, HPy); void *(*ctx_AsStruct_Object)(HPyContext *, HPy); void *(*ctx_AsStruct_Legacy)(HPyContext *, HPy); HPy (*ctx_New)(HPyContext *, HPy, void **); HPy (*ctx_Repr)(HPyContext *, HPy); HPy (*ctx_Str)(HPyContext *, HPy); HPy (*ctx_ASCII)(HPyContext *, HPy); HPy (*ctx_Bytes)(HPyContext *, HPy); HPy (*ctx_RichCompare)(HPyContext *, HPy, HPy, int); int (*ctx_RichCompareBool)(HPyContext *, HPy, HPy, int); HPy_hash_t (*ctx_Hash)(HPyContext *, HPy); int (*ctx_Bytes_Check)(HPyContext *, HPy); HPy_ssize_t (*ctx_Bytes_Size)(HPyContext *, HPy); HPy_ssize_t (*ctx_Bytes_GET_SIZE)(HPyContext *, HPy); const char *(*ctx_Bytes_AsString)(HPyContext *, HPy); const char *(*ctx_Bytes_AS_STRING)(HPyContext *, HPy); HPy (*ctx_Bytes_FromString)(HPyContext *, const char *); HPy (*ctx_Bytes_FromStringAndSize)(HPyContext *, const char *, HPy_ssize_t); HPy (*ctx_Unicode_FromString)(HPyContext *, const char *); int (*ctx_Unicode_Check)(HPyContext *, HPy); HPy (*ctx_Unicode_AsASCIIString)(HPyContext *, HPy); HPy (*ctx_Unicode_AsLatin1String)(HPyContext *, HPy); HPy (*ctx_Unicode_AsUTF8String)(HPyContext *, HPy); const char *(*ctx_Unicode_AsUTF8AndSize)(HPyContext *, HPy, HPy_ssize_t *); HPy (*ctx_Unicode_FromWideChar)(HPyContext *, const wchar_t *, HPy_ssize_t); HPy (*ctx_Unicode_DecodeFSDefault)(HPyContext *, const char *); HPy (*ctx_Unicode_DecodeFSDefaultAndSize)(HPyContext *, const char *, HPy_ssize_t); HPy (*ctx_Unicode_EncodeFSDefault)(HPyContext *, HPy); HPy_UCS4 (*ctx_Unicode_ReadChar)(HPyContext *, HPy, HPy_ssize_t); HPy (*ctx_Unicode_DecodeASCII)(HPyContext *, const char *, HPy_ssize_t, const char *); HPy (*ctx_Unicode_DecodeLatin1)(HPyContext *, const char *, HPy_ssize_t, const char *); int (*ctx_List_Check)(HPyContext *, HPy); HPy (*ctx_List_New)(HPyContext *, HPy_ssize_t); int (*ctx_List_Append)(HPyContext *, HPy, HPy); int (*ctx_Dict_Check)(HPyContext *, HPy); HPy (*ctx_Dict_New)(HPyContext *); int (*ctx_Tuple_Check)(HPyContext *, HPy); HPy (*ctx_Tuple_FromArray)(HPyContext *, HPy *, HPy_ssize_t); HPy (*ctx_Import_ImportModule)(HPyContext *, const char *); HPy (*ctx_FromPyObject)(HPyContext *, cpy_PyObject *); cpy_PyObject *(*ctx_AsPyObject)(HPyContext *, HPy); void (*ctx_CallRealFunctionFromTrampoline)(HPyContext *, HPyFunc_Signature, HPyCFunction, void *); HPyListBuilder (*ctx_ListBuilder_New)(HPyContext *, HPy_ssize_t); void (*ctx_ListBuilder_Set)(HPyContext *, HPyListBuilder, HPy_ssize_t, HPy); HPy (*ctx_ListBuilder_Build)(HPyContext *, HPyListBuilder); void (*ctx_ListBuilder_Cancel)(HPyContext *, HPyListBuilder); HPyTupleBuilder (*ctx_TupleBuilder_New)(HPyContext *, HPy_ssize_t); void (*ctx_TupleBuilder_Set)(HPyContext *, HPyTupleBuilder, HPy_ssize_t, HPy); HPy (*ctx_TupleBuilder_Build)(HPyContext *, HPyTupleBuilder); void (*ctx_TupleBuilder_Cancel)(HPyContext *, HPyTupleBuilder); HPyTracker (*ctx_Tracker_New)(HPyContext *, HPy_ssize_t); int (*ctx_Tracker_Add)(HPyContext *, HPyTracker, HPy); void (*ctx_Tracker_ForgetAll)(HPyContext *, HPyTracker); void (*ctx_Tracker_Close)(HPyContext *, HPyTracker); void (*ctx_Field_Store)(HPyContext *, HPy, HPyField *, HPy); HPy (*ctx_Field_Load)(HPyContext *, HPy, HPyField); void (*ctx_ReenterPythonExecution)(HPyContext *, HPyThreadState); HPyThreadState (*ctx_LeavePythonExecution)(HPyContext *); void (*ctx_Global_Store)(HPyContext *, HPyGlobal *, HPy); HPy (*ctx_Global_Load)(HPyContext *, HPyGlobal); void (*ctx_Dump)(HPyContext *, HPy); void *(*ctx_AsStruct_Type)(HPyContext *, HPy); void *(*ctx_AsStruct_Long)(HPyContext *, HPy); void *(*ctx_AsStruct_Float)(HPyContext *, HPy); void *(*ctx_AsStruct_Unicode)(HPyContext *, HPy); void *(*ctx_AsStruct_Tuple)(HPyContext *, HPy); void *(*ctx_AsStruct_List)(HPyContext *, HPy); HPyType_BuiltinShape (*ctx_Type_GetBuiltinShape)(HPyContext *, HPy); int (*ctx_DelItem)(HPyContext *, HPy, HPy); int (*ctx_DelItem_i)(HPyContext *, HPy, HPy_ssize_t); int (*ctx_DelItem_s)(HPyContext *, HPy, const char *); HPy h_ComplexType; HPy h_BytesType; HPy h_MemoryViewType; HPy h_CapsuleType; HPy h_SliceType; HPy h_Builtins; HPy (*ctx_Capsule_New)(HPyContext *, void *, const char *, HPyCapsule_Destructor *); void *(*ctx_Capsule_Get)(HPyContext *, HPy, _HPyCapsule_key, const char *); int (*ctx_Capsule_IsValid)(HPyContext *, HPy, const char *); int (*ctx_Capsule_Set)(HPyContext *, HPy, _HPyCapsule_key, void *); HPy (*ctx_Compile_s)(HPyContext *, const char *, const char *, HPy_SourceKind); HPy (*ctx_EvalCode)(HPyContext *, HPy, HPy, HPy); HPy (*ctx_ContextVar_New)(HPyContext *, const char *, HPy); int32_t (*ctx_ContextVar_Get)(HPyContext *, HPy, HPy, HPy *); HPy (*ctx_ContextVar_Set)(HPyContext *, HPy, HPy); const char *(*ctx_Type_GetName)(HPyContext *, HPy); int (*ctx_Type_IsSubtype)(HPyContext *, HPy, HPy); HPy (*ctx_Unicode_FromEncodedObject)(HPyContext *, HPy, const char *, const char *); HPy (*ctx_Unicode_Substring)(HPyContext *, HPy, HPy_ssize_t, HPy_ssize_t); HPy (*ctx_Dict_Keys)(HPyContext *, HPy); HPy (*ctx_Dict_Copy)(HPyContext *, HPy); int (*ctx_Slice_Unpack)(HPyContext *, HPy, HPy_ssize_t *, HPy_ssize_t *, HPy_ssize_t *); int (*ctx_SetCallFunction)(HPyContext *, HPy, HPyCallFunction *); HPy (*ctx_Call)(HPyContext *, HPy, const HPy *, size_t, HPy); HPy (*ctx_CallMethod)(HPyContext *, HPy, const HPy *, size_t, HPy); };
 _HPyDef_SLOT	m	7		4
 _HPyGetContext	f	4		HPyContext *(_HPyGetContext)(void);
 _HPyModuleDef_AsPyInit	f	4		PyObject *(_HPyModuleDef_AsPyInit)(HPyModuleDef *hpydef);
 _HPyModuleDef_CreatePyModuleDef	f	4		PyModuleDef *(_HPyModuleDef_CreatePyModuleDef)(HPyModuleDef *hpydef);
 _HPyModule_CheckCreateSlotResult	f	4		void (_HPyModule_CheckCreateSlotResult)(PyObject **result);
-_HPySlot_SIG__HPy_bf_getbuffer	c	7		6
-_HPySlot_SIG__HPy_bf_releasebuffer	c	7		7
-_HPySlot_SIG__HPy_mod_create	c	7		39
-_HPySlot_SIG__HPy_mod_exec	c	7		11
-_HPySlot_SIG__HPy_mp_ass_subscript	c	7		17
-_HPySlot_SIG__HPy_mp_length	c	7		12
-_HPySlot_SIG__HPy_mp_subscript	c	7		9
-_HPySlot_SIG__HPy_nb_absolute	c	7		8
-_HPySlot_SIG__HPy_nb_add	c	7		9
-_HPySlot_SIG__HPy_nb_and	c	7		9
-_HPySlot_SIG__HPy_nb_bool	c	7		11
-_HPySlot_SIG__HPy_nb_divmod	c	7		9
-_HPySlot_SIG__HPy_nb_float	c	7		8
-_HPySlot_SIG__HPy_nb_floor_divide	c	7		9
-_HPySlot_SIG__HPy_nb_index	c	7		8
-_HPySlot_SIG__HPy_nb_inplace_add	c	7		9
-_HPySlot_SIG__HPy_nb_inplace_and	c	7		9
-_HPySlot_SIG__HPy_nb_inplace_floor_divide	c	7		9
-_HPySlot_SIG__HPy_nb_inplace_lshift	c	7		9
-_HPySlot_SIG__HPy_nb_inplace_matrix_multiply	c	7		9
-_HPySlot_SIG__HPy_nb_inplace_multiply	c	7		9
-_HPySlot_SIG__HPy_nb_inplace_or	c	7		9
-_HPySlot_SIG__HPy_nb_inplace_power	c	7		10
-_HPySlot_SIG__HPy_nb_inplace_remainder	c	7		9
-_HPySlot_SIG__HPy_nb_inplace_rshift	c	7		9
-_HPySlot_SIG__HPy_nb_inplace_subtract	c	7		9
-_HPySlot_SIG__HPy_nb_inplace_true_divide	c	7		9
-_HPySlot_SIG__HPy_nb_inplace_xor	c	7		9
-_HPySlot_SIG__HPy_nb_int	c	7		8
-_HPySlot_SIG__HPy_nb_invert	c	7		8
-_HPySlot_SIG__HPy_nb_lshift	c	7		9
-_HPySlot_SIG__HPy_nb_matrix_multiply	c	7		9
-_HPySlot_SIG__HPy_nb_multiply	c	7		9
-_HPySlot_SIG__HPy_nb_negative	c	7		8
-_HPySlot_SIG__HPy_nb_or	c	7		9
-_HPySlot_SIG__HPy_nb_positive	c	7		8
-_HPySlot_SIG__HPy_nb_power	c	7		10
-_HPySlot_SIG__HPy_nb_remainder	c	7		9
-_HPySlot_SIG__HPy_nb_rshift	c	7		9
-_HPySlot_SIG__HPy_nb_subtract	c	7		9
-_HPySlot_SIG__HPy_nb_true_divide	c	7		9
-_HPySlot_SIG__HPy_nb_xor	c	7		9
-_HPySlot_SIG__HPy_sq_ass_item	c	7		15
-_HPySlot_SIG__HPy_sq_concat	c	7		9
-_HPySlot_SIG__HPy_sq_contains	c	7		34
-_HPySlot_SIG__HPy_sq_inplace_concat	c	7		9
-_HPySlot_SIG__HPy_sq_inplace_repeat	c	7		13
-_HPySlot_SIG__HPy_sq_item	c	7		13
-_HPySlot_SIG__HPy_sq_length	c	7		12
-_HPySlot_SIG__HPy_sq_repeat	c	7		13
-_HPySlot_SIG__HPy_tp_call	c	7		2
-_HPySlot_SIG__HPy_tp_destroy	c	7		5
-_HPySlot_SIG__HPy_tp_finalize	c	7		36
-_HPySlot_SIG__HPy_tp_hash	c	7		24
-_HPySlot_SIG__HPy_tp_init	c	7		30
-_HPySlot_SIG__HPy_tp_new	c	7		31
-_HPySlot_SIG__HPy_tp_repr	c	7		23
-_HPySlot_SIG__HPy_tp_richcompare	c	7		25
-_HPySlot_SIG__HPy_tp_str	c	7		23
-_HPySlot_SIG__HPy_tp_traverse	c	7		35
-_HPyType_GetBuiltinShape	f	3		HPyType_BuiltinShape (_HPyType_GetBuiltinShape)(HPyContext *ctx, HPy h_type);
+_HPySlot_SIG__HPy_bf_getbuffer	a	7		HPyFunc_GETBUFFERPROC
+_HPySlot_SIG__HPy_bf_releasebuffer	a	7		HPyFunc_RELEASEBUFFERPROC
+_HPySlot_SIG__HPy_mod_create	a	7		HPyFunc_MOD_CREATE
+_HPySlot_SIG__HPy_mod_exec	a	7		HPyFunc_INQUIRY
+_HPySlot_SIG__HPy_mp_ass_subscript	a	7		HPyFunc_OBJOBJARGPROC
+_HPySlot_SIG__HPy_mp_length	a	7		HPyFunc_LENFUNC
+_HPySlot_SIG__HPy_mp_subscript	a	7		HPyFunc_BINARYFUNC
+_HPySlot_SIG__HPy_nb_absolute	a	7		HPyFunc_UNARYFUNC
+_HPySlot_SIG__HPy_nb_add	a	7		HPyFunc_BINARYFUNC
+_HPySlot_SIG__HPy_nb_and	a	7		HPyFunc_BINARYFUNC
+_HPySlot_SIG__HPy_nb_bool	a	7		HPyFunc_INQUIRY
+_HPySlot_SIG__HPy_nb_divmod	a	7		HPyFunc_BINARYFUNC
+_HPySlot_SIG__HPy_nb_float	a	7		HPyFunc_UNARYFUNC
+_HPySlot_SIG__HPy_nb_floor_divide	a	7		HPyFunc_BINARYFUNC
+_HPySlot_SIG__HPy_nb_index	a	7		HPyFunc_UNARYFUNC
+_HPySlot_SIG__HPy_nb_inplace_add	a	7		HPyFunc_BINARYFUNC
+_HPySlot_SIG__HPy_nb_inplace_and	a	7		HPyFunc_BINARYFUNC
+_HPySlot_SIG__HPy_nb_inplace_floor_divide	a	7		HPyFunc_BINARYFUNC
+_HPySlot_SIG__HPy_nb_inplace_lshift	a	7		HPyFunc_BINARYFUNC
+_HPySlot_SIG__HPy_nb_inplace_matrix_multiply	a	7		HPyFunc_BINARYFUNC
+_HPySlot_SIG__HPy_nb_inplace_multiply	a	7		HPyFunc_BINARYFUNC
+_HPySlot_SIG__HPy_nb_inplace_or	a	7		HPyFunc_BINARYFUNC
+_HPySlot_SIG__HPy_nb_inplace_power	a	7		HPyFunc_TERNARYFUNC
+_HPySlot_SIG__HPy_nb_inplace_remainder	a	7		HPyFunc_BINARYFUNC
+_HPySlot_SIG__HPy_nb_inplace_rshift	a	7		HPyFunc_BINARYFUNC
+_HPySlot_SIG__HPy_nb_inplace_subtract	a	7		HPyFunc_BINARYFUNC
+_HPySlot_SIG__HPy_nb_inplace_true_divide	a	7		HPyFunc_BINARYFUNC
+_HPySlot_SIG__HPy_nb_inplace_xor	a	7		HPyFunc_BINARYFUNC
+_HPySlot_SIG__HPy_nb_int	a	7		HPyFunc_UNARYFUNC
+_HPySlot_SIG__HPy_nb_invert	a	7		HPyFunc_UNARYFUNC
+_HPySlot_SIG__HPy_nb_lshift	a	7		HPyFunc_BINARYFUNC
+_HPySlot_SIG__HPy_nb_matrix_multiply	a	7		HPyFunc_BINARYFUNC
+_HPySlot_SIG__HPy_nb_multiply	a	7		HPyFunc_BINARYFUNC
+_HPySlot_SIG__HPy_nb_negative	a	7		HPyFunc_UNARYFUNC
+_HPySlot_SIG__HPy_nb_or	a	7		HPyFunc_BINARYFUNC
+_HPySlot_SIG__HPy_nb_positive	a	7		HPyFunc_UNARYFUNC
+_HPySlot_SIG__HPy_nb_power	a	7		HPyFunc_TERNARYFUNC
+_HPySlot_SIG__HPy_nb_remainder	a	7		HPyFunc_BINARYFUNC
+_HPySlot_SIG__HPy_nb_rshift	a	7		HPyFunc_BINARYFUNC
+_HPySlot_SIG__HPy_nb_subtract	a	7		HPyFunc_BINARYFUNC
+_HPySlot_SIG__HPy_nb_true_divide	a	7		HPyFunc_BINARYFUNC
+_HPySlot_SIG__HPy_nb_xor	a	7		HPyFunc_BINARYFUNC
+_HPySlot_SIG__HPy_sq_ass_item	a	7		HPyFunc_SSIZEOBJARGPROC
+_HPySlot_SIG__HPy_sq_concat	a	7		HPyFunc_BINARYFUNC
+_HPySlot_SIG__HPy_sq_contains	a	7		HPyFunc_OBJOBJPROC
+_HPySlot_SIG__HPy_sq_inplace_concat	a	7		HPyFunc_BINARYFUNC
+_HPySlot_SIG__HPy_sq_inplace_repeat	a	7		HPyFunc_SSIZEARGFUNC
+_HPySlot_SIG__HPy_sq_item	a	7		HPyFunc_SSIZEARGFUNC
+_HPySlot_SIG__HPy_sq_length	a	7		HPyFunc_LENFUNC
+_HPySlot_SIG__HPy_sq_repeat	a	7		HPyFunc_SSIZEARGFUNC
+_HPySlot_SIG__HPy_tp_call	a	7		HPyFunc_KEYWORDS
+_HPySlot_SIG__HPy_tp_destroy	a	7		HPyFunc_DESTROYFUNC
+_HPySlot_SIG__HPy_tp_finalize	a	7		HPyFunc_DESTRUCTOR
+_HPySlot_SIG__HPy_tp_hash	a	7		HPyFunc_HASHFUNC
+_HPySlot_SIG__HPy_tp_init	a	7		HPyFunc_INITPROC
+_HPySlot_SIG__HPy_tp_new	a	7		HPyFunc_NEWFUNC
+_HPySlot_SIG__HPy_tp_repr	a	7		HPyFunc_REPRFUNC
+_HPySlot_SIG__HPy_tp_richcompare	a	7		HPyFunc_RICHCMPFUNC
+_HPySlot_SIG__HPy_tp_str	a	7		HPyFunc_REPRFUNC
+_HPySlot_SIG__HPy_tp_traverse	a	7		HPyFunc_TRAVERSEPROC
+_HPyType_GetBuiltinShape	f	7		HPyType_BuiltinShape (_HPyType_GetBuiltinShape)(HPyContext *ctx, HPy h_type);
 _HPyType_HELPER_AS_STRUCT	m	7		...
 _HPyType_HELPER_DEFINE_SHAPE	m	7		...
 _HPyType_HELPER_FNAME	m	7		...
@@ -679,7 +679,7 @@ _HPy_AsStruct_Tuple	f	7		void *(_HPy_AsStruct_Tuple)(HPyContext *ctx, HPy h);
 _HPy_AsStruct_Type	f	7		void *(_HPy_AsStruct_Type)(HPyContext *ctx, HPy h);
 _HPy_AsStruct_Unicode	f	7		void *(_HPy_AsStruct_Unicode)(HPyContext *ctx, HPy h);
 _HPy_CTX_MODIFIER	a	7		_HPy_HIDDEN
-_HPy_CallRealFunctionFromTrampoline	f	3		void (_HPy_CallRealFunctionFromTrampoline)(HPyContext *ctx, HPyFunc_Signature sig, HPyCFunction func, void *args);
+_HPy_CallRealFunctionFromTrampoline	f	7		void (_HPy_CallRealFunctionFromTrampoline)(HPyContext *ctx, HPyFunc_Signature sig, HPyCFunction func, void *args);
 _HPy_Dump	f	7		void (_HPy_Dump)(HPyContext *ctx, HPy h);
 _HPy_HIDDEN	o	7		
 _HPy_NO_RETURN	o	7		

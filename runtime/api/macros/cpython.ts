@@ -51,6 +51,7 @@ const OBJECTS: Readonly<Record<string, Definition>> = {
     "PyUnicode_1BYTE_DATA PyUnicode_2BYTE_DATA PyUnicode_4BYTE_DATA",
     (name) => `(op) ((Py_UCS${name[10]} *)PyUnicode_DATA(op))`,
   ),
+  PyFunction_AS_FRAME_CONSTRUCTOR: "(op) ((PyFrameConstructor *)&((PyFunctionObject *)(op))->func_globals)",
   PyDescr_TYPE: "(op) (((PyDescrObject *)(op))->d_type)",
   PyDescr_NAME: "(op) (((PyDescrObject *)(op))->d_name)",
   _PyObject_SIZE: "(type) ((type)->tp_basicsize)",
