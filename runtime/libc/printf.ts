@@ -54,9 +54,11 @@ function real(unit: Unit): Field {
   const alternate = unit.flags.includes("#");
   const hexadecimal = conversion.toLowerCase() === "a" && Number.isFinite(value);
   const cased = (text: string): string => (conversion < "a" ? text.toUpperCase() : text);
-  const body = hexadecimal
+  let body = hexadecimal
     ? hexadecimalDigits(Math.abs(value), precision, alternate)
     : formatDouble(Math.abs(value), { type: conversion, precision: precision ?? 6, alternate });
+  // glibc drops the zeros of `%#g`, against the standard, when rounding is what forces an exponent.
+  if (/g/i.test(conversion) && Math.abs(value) < 10 ** (precision ?? 6)) body = body.replace(/^1\.0+(?=e\+)/i, "1.");
   const prefix = signOf(unit, isNegative(value)) + (hexadecimal ? "0x" : "");
   return { prefix: cased(prefix), body: cased(body), zeroPadded: Number.isFinite(value) };
 }
