@@ -1,0 +1,98 @@
+// The check at the end of a run. A count is wrong if its holders do not add up to it; the ledger then says where C erred.
+import type { Allocation, StackEntry } from "../../machine/contract";
+import { TypeFlag } from "../classes/flags";
+import type { PyAny } from "../object";
+import type { Python } from "../python";
+import { PyCapsule } from "../storage/capsule";
+import { PyList } from "../storage/sequence";
+import { PyType } from "../storage/type";
+
+const POINTER = 8;
+
+class Tally extends Map<PyAny, number> {
+  readonly add = (object: PyAny | undefined): void => {
+    if (object?.ledger) this.set(object, (this.get(object) ?? 0) + 1);
+  };
+}
+
+export function auditReferences(py: Python): void {
+  const objects = [...py.heap.objects()].filter(
+    (object) => py.memory.allocationAt(object.address)?.live && object.refcount > 0,
+  );
+  const suspects = objects.filter(({ ledger, immortal }) => !immortal && (ledger?.taken.length || ledger?.overdrawn));
+  if (suspects.length === 0) return;
+  const held = heldByRuntime(py, objects);
+  const stored = storedByC(py, objects);
+  const leaks = new Map<string, { at: StackEntry; type: string; count: number }>();
+  for (const object of suspects) {
+    const unexplained = object.refcount - object.pins - (held.get(object) ?? 0);
+    if (unexplained < 0) reportOverdrawn(object);
+    const leaked = unexplained - (stored.get(object) ?? 0);
+    if (leaked <= 0 || isStatic(object)) continue;
+    for (const at of object.ledger?.taken.filter((site) => site?.language === "c").slice(-leaked) ?? []) {
+      if (!at) continue;
+      const key = `${at.at.file}:${at.at.line}:${at.at.column}`;
+      const leak = leaks.get(key) ?? { at, type: object.typeName, count: 0 };
+      leak.count++;
+      leaks.set(key, leak);
+    }
+  }
+  for (const { at, type, count } of leaks.values()) {
+    const times = count > 1 ? ` (${count} times in this run)` : "";
+    const message = `\`${at.function}\` gets a reference to a \`${type}\` here that is never released${times}`;
+    py.machine.report({ rule: "leak", severity: "warning", message, at });
+  }
+}
+
+/** An extra reference to an object that never dies costs nothing, and a static type is given one on purpose. */
+function isStatic(object: PyAny): boolean {
+  const { py } = object;
+  return py.heap.isPermanent(object) || py.memory.allocationAt(object.address)?.kind === "static";
+}
+
+function reportOverdrawn(object: PyAny): void {
+  const overdrawn = object.ledger?.overdrawn;
+  if (!overdrawn) return;
+  const { at, how } = overdrawn;
+  const what = object === object.py.None ? "`None`" : `a \`${object.typeName}\``;
+  const message = `\`${at.function}\` ${how} a reference to ${what} that it did not own, so its count is too low`;
+  object.py.machine.report({ rule: how === "returned" ? "borrowed-return" : "borrowed-release", message, at });
+}
+
+function heldByRuntime(py: Python, objects: readonly PyAny[]): Tally {
+  const held = new Tally();
+  for (const object of objects) {
+    if (object instanceof PyType && !object.hasFlag(TypeFlag.READY)) continue;
+    object.traverse(held.add);
+    held.add(object.managedDict);
+    if (object.type.hasFlag(TypeFlag.HEAPTYPE)) held.add(object.type);
+    if (object.type.dictOffset > 0 && !object.type.fromExtension && !(object instanceof PyType)) {
+      held.add(py.load(object.address + object.type.dictOffset));
+    }
+    if (!object.type.fromExtension) {
+      for (const { offset } of object.type.mro.flatMap((type) => type.objectMembers))
+        held.add(py.load(object.address + offset));
+    }
+  }
+  for (const thread of py.threads.all()) for (const object of [thread.pending, ...thread.temporaries]) held.add(object);
+  return held;
+}
+
+/** Any pointer that C keeps in its own memory may be a reference. */
+function storedByC(py: Python, objects: readonly PyAny[]): Tally {
+  const { memory, heap, layout } = py;
+  const stored = new Tally();
+  const listBlocks = new Set(objects.filter((object) => object instanceof PyList).map((list) => list.itemAddress(0)));
+  const start = ({ base, size, kind }: Allocation): number => {
+    const object = kind === "static" ? undefined : heap.find(base);
+    if (object) return object.type.fromExtension || object instanceof PyCapsule ? layout.size : size;
+    return kind === "function" || listBlocks.has(base) ? size : 0;
+  };
+  for (const allocation of memory.liveAllocations()) {
+    for (let offset = start(allocation); offset + POINTER <= allocation.size; offset += POINTER) {
+      const address = allocation.base + offset;
+      if (memory.isInitialised(address, POINTER)) stored.add(heap.find(memory.readPointer(address)));
+    }
+  }
+  return stored;
+}

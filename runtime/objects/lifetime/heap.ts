@@ -1,0 +1,289 @@
+// Where objects are born, found by address, and freed.
+import type { Allocation } from "../../machine/contract";
+import { Fault } from "../../machine/stop";
+import type { Task } from "../../machine/task";
+import { type Address, OFFSET_BITS } from "../../machine/value";
+import type { Note } from "../../report";
+import { nameOf, siteOf } from "../boundary";
+import { TypeFlag } from "../classes/flags";
+import { type Bound, PyAny, type Storage } from "../object";
+import type { Python } from "../python";
+import { PyType } from "../storage/type";
+import type { Ledger } from "./ledger";
+
+/** Before immortality, `None` and its kind start with enough references to hide a few stray releases, as they really do. */
+const PERMANENT_COUNT = 4000;
+const MAX_OBJECT_SIZE = 2 ** 47;
+
+export interface AllocationOptions {
+  /** False leaves all but the header uninitialised, as `PyObject_New` does. */
+  readonly zeroed?: boolean;
+  readonly track?: boolean;
+  /** Replaces the size that follows from the type. */
+  readonly size?: number;
+}
+
+/** A small integer for an object at the start of its allocation, which a `Map` finds faster than an address. */
+function keyOf(address: Address): number {
+  return address / 2 ** OFFSET_BITS;
+}
+
+function reportTypeKept(type: PyType): void {
+  const { py } = type;
+  const dealloc = type.mro
+    .map((base) => base.slotPointer("tp_dealloc"))
+    .find((at) => py.machine.functionAt(at)?.definedAt);
+  if (dealloc === undefined) return;
+  const message = `\`${nameOf(py, dealloc)}\` frees a \`${type.name}\` without releasing the reference that it holds to its heap type`;
+  py.machine.report({ rule: "heap-type-not-released", severity: "warning", message, at: siteOf(py, dealloc) });
+}
+
+export class Heap {
+  readonly #objects = new Map<number, PyAny>();
+  readonly #permanent = new Set<PyAny>();
+  /** Allocated with the collector's header in front, so that only `PyObject_GC_Del` may free them. */
+  readonly #withGcHeader = new Set<PyAny>();
+  /** For dead objects, what C did that may have killed them early. */
+  readonly #overdrawn = new Map<Address, Ledger["overdrawn"]>();
+  #serial = 0;
+
+  constructor(private readonly py: Python) {}
+
+  nextSerial(): number {
+    return ++this.#serial;
+  }
+
+  offset(struct: string, field: string): number {
+    return this.py.layout.offset(struct, field);
+  }
+
+  objects(): Iterable<PyAny> {
+    return this.#objects.values();
+  }
+
+  /** The live object at an address, if there is one. Never faults. */
+  find(address: Address): PyAny | undefined {
+    return this.#objects.get(keyOf(address));
+  }
+
+  objectAt(address: Address): PyAny {
+    return this.#objects.get(keyOf(address)) ?? this.#discover(address, false);
+  }
+
+  typeAt(address: Address): PyType {
+    const object = this.#objects.get(keyOf(address)) ?? this.#discover(address, true);
+    if (object instanceof PyType) return object;
+    throw new Fault("unchecked-downcast", `a \`${object.typeName}\` object is used as a type`);
+  }
+
+  allocate(type: PyType, items: number = 0, options: AllocationOptions = {}): Bound {
+    const { py } = this;
+    const { itemsize, flags } = type;
+    const size = options.size ?? type.basicsize + (itemsize === 0 ? 0 : (items + 1) * itemsize);
+    if (items < 0 || size > MAX_OBJECT_SIZE) throw py.error("MemoryError");
+    const address = py.memory.allocate(size, "pyobject", type.instanceLabel, options.zeroed ?? true);
+    const object = this.#register(type.storage, address, type);
+    if (itemsize !== 0) py.memory.writeInt(address + py.layout.size, 8, items);
+    if (flags & TypeFlag.HEAPTYPE) type.incref();
+    if (flags & TypeFlag.HAVE_GC) {
+      this.#withGcHeader.add(object);
+      if (options.track ?? true) py.collector.track(object);
+    }
+    if (type.fromExtension) this.#announce(object);
+    return py.adopt(object);
+  }
+
+  /** `allocate`, for a caller that knows the type's storage. */
+  create<T extends PyAny>(storage: Storage<T>, type: PyType, items?: number, options?: AllocationOptions): Bound<T> {
+    const object = this.allocate(type, items, options).downcast(storage);
+    if (!object)
+      throw this.py.error("TypeError", `'${type.name}' does not have the layout of the object being created`);
+    return object;
+  }
+
+  /** The quick way to make an exact `int`, `float`, `str` or `bytes`. */
+  createLeaf<T extends PyAny>(storage: Storage<T>, type: PyType, size: number): Bound<T> {
+    const address = this.py.memory.allocate(size, "pyobject", type.instanceLabel, true);
+    return this.py.adopt(this.#register(storage, address, type));
+  }
+
+  /** An object that the runtime keeps for the whole run, outside any allocator. */
+  createStatic<T extends PyAny>(storage: Storage<T>, size: number, label: string): T {
+    const object = new storage(this.py, this.py.memory.allocate(size, "runtime", label, true));
+    this.#objects.set(keyOf(object.address), object);
+    return this.makePermanent(object);
+  }
+
+  /** Makes an object of memory that C supplies, as `PyObject_Init` does. */
+  initialise(address: Address, type: PyType): Bound {
+    const previous = this.find(address);
+    const hadHeader = previous !== undefined && this.#withGcHeader.has(previous);
+    if (previous) this.#forget(previous);
+    this.py.memory.fill(address, 0, this.py.layout.size);
+    const object = this.#register(type.storage, address, type);
+    if (type.hasFlag(TypeFlag.HEAPTYPE)) type.incref();
+    if (hadHeader) this.#withGcHeader.add(object);
+    if (type.fromExtension) this.#announce(object);
+    return this.py.adopt(object);
+  }
+
+  makePermanent<T extends PyAny>(object: T): T {
+    if (this.#permanent.has(object)) return object;
+    this.#permanent.add(object);
+    if (this.py.minor >= 12) {
+      object.refcount = this.py.layout.immortalCount;
+    } else {
+      object.refcount += PERMANENT_COUNT;
+      object.pins += PERMANENT_COUNT;
+    }
+    return object;
+  }
+
+  isPermanent(object: PyAny): boolean {
+    return this.#permanent.has(object);
+  }
+
+  /** Frees an object that holds no references and has no finalizer, and says whether it was one. */
+  freeIfLeaf(object: PyAny): boolean {
+    if (!object.type.isLeaf || this.#permanent.has(object)) return false;
+    this.#free(object);
+    return true;
+  }
+
+  /** Runs `tp_dealloc` on an object whose count has reached zero. */
+  *deallocate(object: PyAny): Task<void> {
+    const { py } = this;
+    if (this.#permanent.has(object) || (object instanceof PyType && !object.hasFlag(TypeFlag.HEAPTYPE))) {
+      const what =
+        object instanceof PyType ? `the static type \`${object.name}\`` : `a shared \`${object.typeName}\` object`;
+      throw new Fault(
+        "double-release",
+        `${what} is released more often than it was retained`,
+        this.#story(object.address),
+      );
+    }
+    const { type } = object;
+    const dealloc = type.slot("tp_dealloc");
+    if (!dealloc)
+      throw new Fault("invalid-spec", `\`${type.name}\` has no \`tp_dealloc\`: was \`PyType_Ready\` called?`);
+    if (object.traced) {
+      const runs = py.machine.functionAt(type.slotPointer("tp_dealloc"));
+      py.trace.record("deallocated", object, `its count is zero${runs?.definedAt ? `: \`${runs.name}\` runs` : ""}`);
+    }
+    const { releases } = type;
+    const ownsType = type.fromExtension && type.hasFlag(TypeFlag.HEAPTYPE);
+    yield* py.scope(() => dealloc(py, object));
+    if (ownsType && !object.alive && type.releases === releases) reportTypeKept(type);
+  }
+
+  /** Frees an object's memory, or a plain block of the object allocator. */
+  free(address: Address, by: "PyObject_Free" | "PyObject_GC_Del"): void {
+    if (address === 0) return;
+    const object = this.find(address);
+    const allocation = this.py.memory.allocationAt(address);
+    if (allocation && !allocation.live && allocation.staleRule) throw this.overReleased(address);
+    if (allocation?.live && allocation.kind !== "pyobject") {
+      const message = `\`${by}\` frees ${allocation.label}, which the object allocator did not make`;
+      throw new Fault("allocator-mismatch", message, this.#story(address));
+    }
+    if (!object) return void this.py.memory.free(address);
+    if (this.#withGcHeader.has(object) !== (by === "PyObject_GC_Del")) {
+      const has = by === "PyObject_Free" ? "has" : "does not have";
+      const message = `\`${by}\` frees a \`${object.typeName}\` object, which ${has} the collector's header`;
+      throw new Fault("allocator-mismatch", message, this.#story(address));
+    }
+    this.#free(object);
+  }
+
+  overReleased(address: Address): Fault {
+    const allocation = this.py.memory.allocationAt(address);
+    const label = allocation?.label ?? "an object";
+    return new Fault("double-release", `${label} is released after its last reference is gone`, this.#story(address));
+  }
+
+  missingType(object: PyAny): never {
+    const name = object instanceof PyType ? `the type \`${object.name}\`` : "an object";
+    throw new Fault("invalid-spec", `${name} is used before \`PyType_Ready\` has set its \`ob_type\``);
+  }
+
+  #register<T extends PyAny>(storage: Storage<T>, address: Address, type: PyType): T {
+    const { memory, layout } = this.py;
+    memory.writeInt(address + layout.count, layout.countSize, 1);
+    memory.writePointer(address + layout.type, type.address);
+    if (layout.countSize === 4) memory.fill(address + layout.sharedCount, 0, 8);
+    const allocation = memory.allocationAt(address);
+    if (allocation?.base === address) allocation.staleRule = "use-after-release";
+    const object = new storage(this.py, address);
+    this.#objects.set(keyOf(address), object);
+    return object;
+  }
+
+  #announce(object: PyAny): void {
+    this.py.trace.follow(object);
+    this.py.trace.record("created", object, `a \`${object.typeName}\` is created`);
+  }
+
+  #free(object: PyAny): void {
+    const { py } = this;
+    if (object.traced) py.trace.record("freed", object, "its memory is freed");
+    if (object.weakReferences?.length) {
+      const message = `a \`${object.typeName}\` object is freed while weak references still point to it`;
+      throw new Fault("dealloc-weakrefs", message, this.#story(object.address));
+    }
+    if (object.ledger?.overdrawn) this.#overdrawn.set(object.address, object.ledger.overdrawn);
+    this.#forget(object);
+    py.memory.free(object.address);
+  }
+
+  #forget(object: PyAny): void {
+    if (this.#withGcHeader.delete(object)) this.py.collector.untrack(object);
+    this.#objects.delete(keyOf(object.address));
+    object.alive = false;
+    object.dispose();
+  }
+
+  /** C may define objects of its own, most often static types. Anything else that is not in the table is a fault. */
+  #discover(address: Address, asType: boolean): PyAny {
+    const { memory, layout } = this.py;
+    if (address === 0)
+      throw new Fault("unchecked-null", `a null pointer is used as ${asType ? "a type" : "an object"}`);
+    const allocation = memory.allocationAt(address);
+    if (allocation && !allocation.live) throw this.#dead(allocation, address);
+    const typePointer = memory.readPointer(address + layout.type);
+    const room = allocation ? allocation.base + allocation.size - address : 0;
+    const fitsType = room >= layout.sizeOf("PyTypeObject") && memory.readPointer(address + layout.size + 8) !== 0;
+    let storage: Storage | undefined;
+    if (fitsType && (asType || typePointer === 0)) storage = PyType;
+    else if (typePointer !== address && this.#mayBeType(typePointer)) storage = this.typeAt(typePointer).storage;
+    if (!storage) {
+      const message = `a pointer into ${allocation?.label ?? "nowhere"} is used as an object, but it is not one`;
+      throw new Fault("invalid-memory-access", message, this.#story(address));
+    }
+    const object = new (storage === PyAny && asType && fitsType ? PyType : storage)(this.py, address);
+    this.#objects.set(keyOf(address), object);
+    if (allocation?.kind === "static") object.pins = 1;
+    return object;
+  }
+
+  #mayBeType(address: Address): boolean {
+    return this.find(address) instanceof PyType || this.py.memory.allocationAt(address)?.kind === "static";
+  }
+
+  #dead(allocation: Allocation, address: Address): Fault {
+    const message = `${allocation.label} is used after ${allocation.staleRule ? "its last reference was released" : "it was freed"}`;
+    return new Fault(allocation.staleRule ?? "invalid-memory-access", message, this.#story(address));
+  }
+
+  #story(address: Address): Note[] {
+    const allocation = this.py.memory.allocationAt(address);
+    const overdrawn = this.find(address)?.ledger?.overdrawn ?? this.#overdrawn.get(address);
+    const notes: Note[] = [];
+    if (allocation?.madeAt) notes.push({ ...allocation.madeAt, message: "it was made here" });
+    if (overdrawn) {
+      const message = `\`${overdrawn.at.function}\` ${overdrawn.how} a reference that it was not seen to own`;
+      notes.push({ ...overdrawn.at.at, message });
+    }
+    if (allocation?.freedAt) notes.push({ ...allocation.freedAt, message: "it died here" });
+    return notes;
+  }
+}

@@ -1,0 +1,21 @@
+import type { StackEntry } from "../../machine/contract";
+
+/** The references to one object that the user's C has taken and not given back. It explains a fault; it never proves one. */
+export class Ledger {
+  readonly taken: (StackEntry | undefined)[] = [];
+  /** Where C first gave up a reference that it was not seen to take. */
+  overdrawn: { readonly at: StackEntry; readonly how: "released" | "returned" } | undefined;
+
+  take(at: StackEntry | undefined): void {
+    this.taken.push(at);
+  }
+
+  giveBack(how: "released" | "returned", where: () => StackEntry | undefined): void {
+    if (this.taken.length > 0) {
+      this.taken.pop();
+    } else if (!this.overdrawn) {
+      const at = where();
+      this.overdrawn = at && { at, how };
+    }
+  }
+}

@@ -1,0 +1,207 @@
+// The root of the object layer: an object, and the ways to refer to one.
+import { nested, type Task } from "../machine/task";
+import type { Address } from "../machine/value";
+import type { Ledger } from "./lifetime/ledger";
+import type { Python } from "./python";
+import type { PyDict } from "./storage/dict";
+import type { PyException } from "./storage/exception";
+import type { PyType } from "./storage/type";
+import type { PyWeakRef } from "./storage/weakref";
+
+declare const OWNED: unique symbol;
+
+/** A reference that the current scope of an attached thread owns, and releases when it ends. */
+export type Bound<T extends PyAny = PyAny> = T & { readonly [OWNED]: true };
+
+/** No count of its own: valid while its lender is. */
+export type Borrowed<T extends PyAny = PyAny> = T;
+
+export type Storage<T extends PyAny = PyAny> = new (py: Python, address: Address) => T;
+
+export type Visitor = (referent: PyAny | undefined) => void;
+
+/** The result of code that need not be a generator unless it runs user code. */
+export type Maybe<T> = T | Task<T>;
+
+export function isTask<T>(value: Maybe<T>): value is Task<T> {
+  return typeof value === "object" && value !== null && (value as Task<T> & Tagged)[Symbol.toStringTag] === "Generator";
+}
+
+interface Tagged {
+  readonly [Symbol.toStringTag]?: string;
+}
+
+export function* settle<T>(value: Maybe<T>): Task<T> {
+  return isTask(value) ? yield* value : value;
+}
+
+/** A Python exception in flight. It owns a reference. It is no `Error`, because a JavaScript stack is costly and of no use. */
+export class PyError {
+  /** It stands in for one that C failed to set. */
+  unexplained = false;
+
+  constructor(readonly exception: PyException) {
+    exception.incref();
+  }
+}
+
+/** The one JavaScript value for an object in machine memory. Subclasses add what C cannot see. */
+export class PyAny {
+  /** Numbered in order of creation. */
+  readonly serial: number;
+  /** False once its memory is freed. */
+  alive = true;
+  /** Whether the collector has run its finalizer, which happens once. */
+  finalized = false;
+  /** Whether its life story goes in the trace. */
+  traced = false;
+  /** References that the runtime holds outside any object. */
+  pins = 0;
+  ledger: Ledger | undefined = undefined;
+  /** The `__dict__` of a type that keeps none at a fixed offset. Owned. */
+  managedDict: PyDict | undefined = undefined;
+  weakReferences: PyWeakRef[] | undefined = undefined;
+  #type: PyType | undefined = undefined;
+  #fields: Field<PyAny>[] | undefined = undefined;
+  #blocks: Address[] | undefined = undefined;
+
+  constructor(
+    readonly py: Python,
+    readonly address: Address,
+  ) {
+    this.serial = py.heap.nextSerial();
+  }
+
+  get type(): PyType {
+    const pointer = this.py.memory.readPointer(this.address + this.py.layout.type);
+    if (this.#type?.address !== pointer)
+      this.#type = pointer === 0 ? this.py.heap.missingType(this) : this.py.typeAt(pointer);
+    return this.#type;
+  }
+
+  /** As CPython's messages name the type. */
+  get typeName(): string {
+    return this.type.name;
+  }
+
+  get refcount(): number {
+    return this.py.memory.readInt(this.address + this.py.layout.count, 4, false);
+  }
+
+  set refcount(count: number) {
+    this.py.memory.writeInt(this.address + this.py.layout.count, 4, count);
+  }
+
+  get immortal(): boolean {
+    return this.refcount > 0x7fffffff;
+  }
+
+  downcast<T extends PyAny>(storage: Storage<T>): (this & T) | undefined {
+    return this instanceof storage ? this : undefined;
+  }
+
+  incref(): void {
+    const { memory, layout } = this.py;
+    const count = memory.readInt(this.address + layout.count, 4, true);
+    if (count >= 0) memory.writeInt(this.address + layout.count, 4, count + 1);
+  }
+
+  *decref(): Task<void> {
+    if (this.dropCount()) yield* nested(this.py.heap.deallocate(this));
+  }
+
+  /** The part of a release that runs no user code. If it returns true, the caller must deallocate. */
+  dropCount(): boolean {
+    const { memory, layout, heap } = this.py;
+    const count = this.alive ? memory.readInt(this.address + layout.count, 4, true) : 0;
+    if (count < 0) return false;
+    if (count === 0) throw heap.overReleased(this.address);
+    memory.writeInt(this.address + layout.count, 4, count - 1);
+    return count === 1 && !heap.freeIfLeaf(this);
+  }
+
+  /** A counted reference that is traversed and cleared with this object. C sees it too, if it names a struct's member. */
+  protected field<T extends PyAny>(struct?: string, member?: string): Field<T> {
+    const field = new Field<T>(struct && member ? this.address + this.py.layout.offset(struct, member) : 0);
+    this.#fields ??= [];
+    this.#fields.push(field);
+    return field;
+  }
+
+  /** Visits the references that the built-in part of this object owns. */
+  traverse(visit: Visitor): void {
+    if (this.#fields) for (const field of this.#fields) visit(field.get());
+  }
+
+  /** Hands those references to the current scope, in the order in which they are to be released. */
+  clear(): void {
+    if (this.#fields) for (const field of this.#fields) field.set(undefined);
+  }
+
+  /** Makes a block of memory live as long as this object. */
+  ownBlock(block: Address): Address {
+    this.#blocks ??= [];
+    this.#blocks.push(block);
+    return block;
+  }
+
+  /** Runs as the object's memory is freed. */
+  dispose(): void {
+    if (this.#blocks) for (const block of this.#blocks) this.py.memory.free(block);
+  }
+}
+
+/** A reference that one object holds to another. */
+export class Field<T extends PyAny = PyAny> {
+  #object: T | undefined = undefined;
+
+  constructor(private readonly mirror: Address = 0) {}
+
+  get(): Borrowed<T> | undefined {
+    return this.#object;
+  }
+
+  /** For a field that is set for as long as its owner can be used. */
+  get value(): Borrowed<T> {
+    if (!this.#object) throw new Error("a field was read before it was set, or after it was cleared");
+    return this.#object;
+  }
+
+  /** The reference that this displaces goes to the current scope. */
+  set(object: Borrowed<T> | undefined): void {
+    const old = this.#object;
+    object?.incref();
+    this.#object = object;
+    if (this.mirror !== 0) (object ?? old)?.py.memory.writePointer(this.mirror, object?.address ?? 0);
+    old?.py.adopt(old);
+  }
+}
+
+/** An owned reference that may be stored and may cross threads. */
+export class Py<T extends PyAny = PyAny> {
+  #object: T | undefined;
+
+  constructor(object: Borrowed<T>) {
+    object.incref();
+    object.pins++;
+    this.#object = object;
+  }
+
+  borrow(): Borrowed<T> {
+    if (!this.#object) throw new Error("a stored reference was used after it was dropped");
+    return this.#object;
+  }
+
+  bind(py: Python): Bound<T> {
+    return py.hold(this.borrow());
+  }
+
+  /** The release happens when the current scope ends or, if this thread is detached, at the next attach. */
+  drop(): void {
+    const object = this.borrow();
+    this.#object = undefined;
+    object.pins--;
+    if (object.py.thread.attached) object.py.adopt(object);
+    else object.py.threads.deferRelease(object);
+  }
+}

@@ -1,0 +1,94 @@
+import type { MachineServices, Thread } from "../machine/contract";
+import { Fault } from "../machine/stop";
+import { CHECKPOINT, type Task, waitUntil } from "../machine/task";
+import type { PyAny } from "./object";
+import type { PyException } from "./storage/exception";
+
+/** What the interpreter keeps for each thread. */
+export class ThreadState {
+  attached = false;
+  /** The error indicator that C sees. Owned. */
+  pending: PyException | undefined = undefined;
+  /** The exceptions being handled, innermost last. Borrowed. */
+  readonly handling: PyException[] = [];
+  /** Every `Bound`, of all open scopes. */
+  temporaries: PyAny[] = [];
+  /** Where the innermost scope starts in `temporaries`. */
+  floor = 0;
+  /** Nested calls, reprs and comparisons. */
+  depth = 0;
+  /** Containers whose repr is being made. */
+  readonly printing = new Set<PyAny>();
+  /** Nested deallocations of containers, and those put off to keep that nesting shallow. */
+  trashDepth = 0;
+  readonly trash: PyAny[] = [];
+
+  constructor(readonly thread: Thread) {}
+}
+
+/** Attachment. With a GIL one thread is attached at a time, and threads take it in the order in which they asked. */
+export class Threads {
+  readonly #states = new Map<Thread, ThreadState>();
+  readonly #queue: ThreadState[] = [];
+  readonly #deferred: PyAny[] = [];
+  #holder: ThreadState | undefined;
+  #last: ThreadState | undefined;
+
+  constructor(
+    private readonly machine: MachineServices,
+    private readonly hasGil: boolean,
+  ) {}
+
+  get current(): ThreadState {
+    const thread = this.machine.thread;
+    if (this.#last?.thread === thread) return this.#last;
+    let state = this.#states.get(thread);
+    if (!state) {
+      state = new ThreadState(thread);
+      this.#states.set(thread, state);
+    }
+    this.#last = state;
+    return state;
+  }
+
+  all(): Iterable<ThreadState> {
+    return this.#states.values();
+  }
+
+  /** How many releases wait for the next attach. */
+  get deferredReleases(): number {
+    return this.#deferred.length;
+  }
+
+  deferRelease(object: PyAny): void {
+    this.#deferred.push(object);
+  }
+
+  *attach(): Task<void> {
+    const state = this.current;
+    if (state.attached)
+      throw new Fault("attach-imbalance", "this thread is attached already, and would wait for itself");
+    if (this.hasGil) {
+      this.#queue.push(state);
+      yield* waitUntil(() => !this.#holder && this.#queue[0] === state, "the GIL");
+      this.#queue.shift();
+      this.#holder = state;
+    }
+    state.attached = true;
+    for (const object of this.#deferred.splice(0)) yield* object.decref();
+  }
+
+  detach(): void {
+    const state = this.current;
+    if (!state.attached) throw new Fault("attach-imbalance", "this thread gives up the GIL, which it does not hold");
+    state.attached = false;
+    this.#holder = undefined;
+  }
+
+  /** Lets a waiting thread have its turn. */
+  *offer(): Task<void> {
+    if (this.#queue.length === 0) return void (yield CHECKPOINT);
+    this.detach();
+    yield* this.attach();
+  }
+}
