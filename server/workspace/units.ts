@@ -3,8 +3,8 @@ import { reparseBody, type TranslationUnit } from "../../runtime/c";
 import type { Environment, FileContext } from "./environment";
 import { kindOf } from "./paths";
 
-/** Units are kept up to this many tokens in all, a few hundred megabytes; the least recently used go first. */
-const MAX_KEPT_TOKENS = 1_500_000;
+/** Units that the last check did not use are kept up to this many tokens; the least recently used go first. */
+const MAX_SPARE_TOKENS = 300_000;
 
 const API_HEADERS = { capi: ["Python.h", "structmember.h"], hpy: ["hpy.h"] } as const;
 const LOOKS_LIKE_API = /^_?H?Py[A-Z_]|^HPy$/;
@@ -54,16 +54,17 @@ export class UnitCache {
     if (entry?.context !== context || !update(entry, environment)) {
       const unit = parseFile(environment, path);
       entry = { context, unit, unreached: unreachedHeaders(unit).join() };
-      this.#makeRoom(unit.tokens.length);
     }
     this.#entries.set(path, entry);
     return entry.unit;
   }
 
-  #makeRoom(needed: number): void {
-    let total = [...this.#entries.values()].reduce((sum, { unit }) => sum + unit.tokens.length, needed);
-    for (const [path, { unit }] of this.#entries) {
-      if (total <= MAX_KEPT_TOKENS) return;
+  /** Lets old units go, but none of those in use, which the next keystroke would only parse again. */
+  trim(inUse: readonly TranslationUnit[]): void {
+    const spare = [...this.#entries].filter(([, { unit }]) => !inUse.includes(unit));
+    let total = spare.reduce((sum, [, { unit }]) => sum + unit.tokens.length, 0);
+    for (const [path, { unit }] of spare) {
+      if (total <= MAX_SPARE_TOKENS) return;
       total -= unit.tokens.length;
       this.#entries.delete(path);
     }

@@ -66,7 +66,7 @@ export class Workspace {
   }
 
   /** One check for each extension that the requests touch. Each is made when it is asked for. */
-  checks(requests: readonly Request[], notify: (notice: Notice) => void): Generator<Check> {
+  *checks(requests: readonly Request[], notify: (notice: Notice) => void): Generator<Check> {
     const environment = this.#environment;
     for (const { path } of requests) this.#requested.add(path);
     const services = {
@@ -75,7 +75,10 @@ export class Workspace {
       isCpp: (path: string) => this.#outlines.of(path).isCpp,
       unitOf: (path: string) => this.#units.get(environment, path),
     };
-    return new Planner(services, notify).checks(requests);
+    for (const check of new Planner(services, notify).checks(requests)) {
+      this.#units.trim(check.units);
+      yield check;
+    }
   }
 
   /** The C files of the module that a file is part of, the one that defines the module first. */

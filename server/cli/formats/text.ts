@@ -65,15 +65,17 @@ class FindingWriter {
     const { bold, blue, red, yellow, cyan } = this.colours;
     const paint = { error: red, warning: yellow, info: cyan }[finding.severity];
     this.#gutter = Math.max(2, ...[finding, ...finding.related].map(({ line }) => String(line).length));
+    // A first step at the finding's own place needs no mark of its own.
+    const label = finding.related.slice(0, 1).find((note) => this.#place(note) === this.#place(finding));
     const holder = finding.function ? `, in ${printable(finding.function)}` : "";
     const lines = [
       bold(`${paint(`${finding.severity}[${finding.rule}]`)}: ${printable(finding.message)}`),
       `${this.#margin("-->", "")} ${this.#place(finding)}${holder}`,
       this.#margin("|"),
-      ...this.#marked(finding, "^", paint),
+      ...this.#marked(finding, "^", paint, label && printable(label.message)),
     ];
     let previous: Location = finding;
-    for (const note of finding.related) {
+    for (const note of finding.related.slice(label ? 1 : 0)) {
       const sameFile = note.file === previous.file;
       if (!sameFile) lines.push(this.#margin("|"), `${this.#margin(":::", "")} ${this.#place(note)}`);
       else if (note.line !== previous.line && note.line !== previous.line + 1) lines.push(blue("..."));

@@ -1,0 +1,109 @@
+import { execSync } from "node:child_process";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { name, version } from "../../package.json";
+import { example, lineOf, ROOT } from "../workspace/folder";
+import { findEditor, newProfile } from "./editor";
+import { Workbench } from "./workbench";
+
+/** Pictures of each stage are left here, to be looked at. */
+const PICTURES = join(ROOT, "out/screenshots");
+
+const PARTLY_CHECKED = `#include <Python.h>
+#ifdef _WIN32
+static int only_on_windows(void) { return 1; }
+#endif
+static int half_typed(void) { int n = ; }
+static int whole(void) { return 0; }
+`;
+
+test("the packaged extension goes from squiggle to quick-fix to simulation by keyboard, in Restricted Mode", async () => {
+  execSync("npm run package", { cwd: ROOT });
+  mkdirSync(PICTURES, { recursive: true });
+  const profile = newProfile();
+  writeFileSync(join(profile.workspace, "partly.c"), PARTLY_CHECKED);
+  const page = await (await findEditor()).open(profile, join(ROOT, `${name}-${version}.vsix`));
+  const workbench = new Workbench(page);
+  const picture = (stage) => page.screenshot({ path: join(PICTURES, `${stage}.png`) });
+  try {
+    await tour(workbench, picture);
+  } catch (error) {
+    await picture("failure");
+    throw error;
+  }
+});
+
+async function tour(workbench: Workbench, picture) {
+  const { page, view } = workbench;
+  const squiggle = page.locator(".squiggly-error").first();
+  await page.locator(".statusbar", { hasText: "Restricted Mode" }).waitFor();
+
+  await workbench.open("canvas.c");
+  await squiggle.waitFor({ state: "attached" });
+  await workbench.press("F8");
+  await expect.poll(() => workbench.text(".marker-widget .message")).toContain("PyMem_Free");
+  await picture("1-finding");
+  await workbench.press("Escape");
+  await workbench.openQuickFixes("PyMem_Raw");
+  await picture("2-quick-fix");
+  await workbench.press("Enter");
+  await squiggle.waitFor({ state: "detached" });
+  await expect.poll(() => workbench.text(".view-lines")).toContain("PyMem_RawFree(canvas->cells)");
+
+  await workbench.command("Portwright: Simulate File");
+  await view.getByText("The run finished, with no findings").waitFor();
+  expect(await view.locator("pre").first().textContent()).toBe("cells: 1920\n");
+  await picture("3-simulation");
+
+  // Into the view, and along one of its links back to the code.
+  const line = lineOf(example("canvas.c"), "HPy_New(");
+  await workbench.followLink(`canvas.c:${line}`);
+  await page.locator(".statusbar", { hasText: `Ln ${line},` }).waitFor();
+
+  await workbench.open("shout.c");
+  await workbench.command("Portwright: Simulate File");
+  await view.getByText("A fault stopped the run").waitFor();
+  await squiggle.waitFor({ state: "attached" });
+  await picture("4-fault");
+  await page.keyboard.type(" ");
+  await squiggle.waitFor({ state: "detached" });
+  await view.getByText("The code has changed").waitFor();
+
+  await workbench.open("vehicles.c");
+  await squiggle.waitFor({ state: "attached" });
+  await workbench.command("Portwright: Simulate File");
+  await view.getByText("Simulation of vehicles.c").waitFor();
+  await workbench.press("F8");
+  await page.locator(".marker-widget").waitFor();
+  await picture("5-finding-and-run");
+  await workbench.press("Escape");
+  await workbench.openQuickFixes("Embed");
+  await workbench.press("Enter");
+  await page.locator(".bulk-edit-panel .monaco-list-row").first().waitFor();
+  await picture("6-preview");
+  await workbench.press("ControlOrMeta+Enter");
+  await expect.poll(() => workbench.text(".view-lines")).toMatch(/Vehicle \w+;/);
+
+  await workbench.open("partly.c");
+  await page.locator(".statusbar", { hasText: "Portwright: 1 function checked, 1 skipped" }).waitFor();
+  await workbench.command("Portwright: Show What Was Not Checked");
+  await workbench.row(".quick-input-list", "half_typed").waitFor();
+  await picture("7-not-checked");
+  await workbench.press("Escape");
+  expect(await page.locator(".squiggly-error, .squiggly-warning, .squiggly-info").count()).toBe(0);
+
+  await workbench.command("Preferences: Toggle between Light/Dark Themes");
+  await view.locator("body.vscode-light").waitFor();
+  await workbench.open("ring.c");
+  await workbench.command("Portwright: Simulate File");
+  await view.getByText("the cargo is gone").waitFor();
+  await picture("8-light");
+
+  await workbench.open("pair.c");
+  await page.locator(".squiggly-warning").first().waitFor({ state: "attached" });
+  await workbench.press("F8");
+  await page.locator(".marker-widget .code-link").click();
+  await workbench.rulePage.getByRole("heading", { name: "dealloc-decref" }).waitFor();
+  await picture("9-rule");
+}

@@ -1,0 +1,72 @@
+import type { Page } from "playwright-core";
+
+const MAX_TABS = 40;
+
+/** VS Code's window, worked by keyboard. */
+export class Workbench {
+  constructor(readonly page: Page) {
+    page.setDefaultTimeout(90_000);
+  }
+
+  get view() {
+    return this.#webview("portwright.portwright");
+  }
+
+  get rulePage() {
+    return this.#webview("vscode.markdown-language-features");
+  }
+
+  press(keys) {
+    return this.page.keyboard.press(keys);
+  }
+
+  row(list, hasText) {
+    return this.page.locator(`${list} .monaco-list-row`, { hasText }).first();
+  }
+
+  /** The editor draws spaces as U+00A0. */
+  async text(selector) {
+    return (await this.page.locator(selector).allTextContents()).join("\n").replaceAll("\u00a0", " ");
+  }
+
+  async open(file) {
+    await this.#pick(file, file);
+    await this.page.locator(`.editor-group-container.active .monaco-editor.focused[data-uri$="/${file}"]`).waitFor();
+  }
+
+  command(title) {
+    return this.#pick(`>${title}`, title);
+  }
+
+  /** Leaves the menu open on its first action, which must be this one. */
+  async openQuickFixes(first) {
+    // Before the light bulb shows, the menu says that there are no actions.
+    await this.page.locator("[class*=lightbulb]").first().waitFor();
+    await this.press("ControlOrMeta+.");
+    await this.page.locator(".action-widget .monaco-list-row.focused", { hasText: first }).waitFor();
+  }
+
+  /** Moves into the results view, tabs to a link and follows it. */
+  async followLink(label) {
+    await this.command("View: Focus Second Editor Group");
+    await this.page.locator("iframe.webview:focus").waitFor();
+    for (let presses = 0; presses < MAX_TABS; presses++) {
+      await this.press("Tab");
+      if (await this.view.locator("a:focus", { hasText: label }).count()) return this.press("Enter");
+    }
+    throw new Error(`Tab does not reach the link ${label}`);
+  }
+
+  async #pick(query, choice) {
+    await this.press("F1");
+    await this.page.locator(".quick-input-box input").fill(query);
+    await this.page.locator(".quick-input-list .monaco-list-row.focused", { hasText: choice }).waitFor();
+    await this.press("Enter");
+  }
+
+  #webview(extension) {
+    return this.page
+      .frameLocator(`iframe.webview.ready[src*="extensionId=${extension}"]`)
+      .frameLocator("#active-frame");
+  }
+}

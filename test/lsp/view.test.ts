@@ -1,0 +1,39 @@
+import { expect, test } from "vitest";
+import { page } from "../../client/view/page";
+
+const HOSTILE = '<img src=x onerror="alert(1)"> & `</code><script>` \'"';
+const range = { start: { line: 2, character: 0 }, end: { line: 2, character: 1 } };
+const place = { uri: `file:///a%20b/100%25/${HOSTILE}`, label: HOSTILE, range };
+const step = { message: HOSTILE, place };
+const result = {
+  outcome: "exception",
+  subject: HOSTILE,
+  python: "3.11",
+  scenario: { place },
+  stdout: HOSTILE,
+  stderr: HOSTILE,
+  stop: step,
+  findings: [{ ...step, rule: "leak", severity: "error", chain: [step] }],
+  stories: [{ object: 1, type: HOSTILE, freed: true, events: [{ ...step, count: 0 }] }],
+  objects: 1,
+  stale: true,
+};
+const draw = (state) => page({ title: HOSTILE, ...state }, { stylesheet: "page.css", cspSource: "self" });
+
+test.each([
+  { kind: "finished", result },
+  { kind: "running", output: HOSTILE },
+  { kind: "cancelled", output: HOSTILE },
+  { kind: "failed", message: HOSTILE },
+])("the user's text stays text in the $kind view", (state) => {
+  const source = draw(state);
+  expect(source).not.toMatch(/<img|<script|onerror="/);
+  expect(source).toContain("&#60;img src=x onerror=&#34;alert(1)&#34;&#62; &#38; ");
+  expect(source).toContain("default-src 'none'");
+});
+
+test("a link carries its place whole, however often it is decoded", () => {
+  const [, query] = /command:portwright\.reveal\?([^"]*)/.exec(draw({ kind: "finished", result }));
+  const once = decodeURIComponent(query.replaceAll("&#39;", "'"));
+  expect([JSON.parse(once), JSON.parse(decodeURIComponent(once))]).toEqual([[place], [place]]);
+});
