@@ -16,6 +16,7 @@ export function* boundary<T, E>(py: Python, errorValue: E, body: () => Maybe<T>)
     if (!(error instanceof PyError)) throw error;
     const replaced = py.thread.pending;
     py.thread.pending = error.exception;
+    py.hooks.raisedInC?.(error.exception);
     if (replaced) yield* replaced.decref();
     return errorValue;
   }

@@ -98,27 +98,21 @@ export function* withoutRaising(py: Python, culprit: Borrowed | undefined, body:
     failure = py.caught(error);
   }
   if (failure) yield* writeUnraisable(failure, culprit);
-  if (saved) py.setPending(saved);
+  if (saved) py.restorePending(saved);
   yield* py.leave(mark);
-}
-
-export interface Warning {
-  readonly category: PyType;
-  readonly text: string;
-  readonly stackLevel: number;
 }
 
 const QUIET_BY_DEFAULT = ["PendingDeprecationWarning", "ImportWarning", "ResourceWarning"] as const;
 
 export function* warn(py: Python, kind: PyType | ExceptionName, text: string, stackLevel: number = 1): Task<void> {
   const category = typeof kind === "string" ? py.exceptionType(kind) : kind;
-  const warning = { category, text, stackLevel };
-  if (py.hooks.warn) yield* settle(py.hooks.warn(warning));
-  else if (!QUIET_BY_DEFAULT.some((name) => category.isSubtype(py.exceptionType(name)))) showWarning(warning);
+  if (py.hooks.warn) yield* settle(py.hooks.warn(category, py.str(text), stackLevel));
+  else if (!QUIET_BY_DEFAULT.some((name) => category.isSubtype(py.exceptionType(name))))
+    showWarning(category, text, stackLevel);
 }
 
 /** Prints a warning, once for each place. */
-export function showWarning({ category, text, stackLevel }: Warning): void {
+function showWarning(category: PyType, text: string, stackLevel: number): void {
   const { py } = category;
   const at = py.machine.stack().filter((entry) => entry.language === "python")[Math.max(stackLevel, 1) - 1]?.at;
   const line = `${at ? `${at.file}:${at.line}` : "sys:1"}: ${category.shortName}: ${text}\n`;

@@ -4,15 +4,15 @@ import type { Task } from "../machine/task";
 import type { Address } from "../machine/value";
 import { buildType } from "./classes/builtin-type";
 import { SlotRegistry } from "./classes/c-slots";
-import type { TypeDefinition } from "./classes/definition";
+import type { Defined, TypeDefinition } from "./classes/definition";
 import { installRuntimeFunctions } from "./classes/runtime-functions";
-import { chainContext, newException, type Warning } from "./errors";
+import { chainContext, newException } from "./errors";
 import { Layout } from "./layout";
 import { Collector } from "./lifetime/collector";
 import { Heap } from "./lifetime/heap";
 import { Ledger } from "./lifetime/ledger";
 import { shutDown } from "./lifetime/shutdown";
-import { type Borrowed, type Bound, type Maybe, PyAny, PyError } from "./object";
+import { type Borrowed, type Bound, type Maybe, PyAny, PyError, type Storage } from "./object";
 import { Scopes } from "./scopes";
 import { newBytes, type PyBytes } from "./storage/bytes";
 import { PyDict } from "./storage/dict";
@@ -41,8 +41,10 @@ export interface Hooks {
   formatException?(exception: PyException): Maybe<string>;
   /** Told before a lookup gives up, so that an attribute which is only not modelled can stop the run. */
   missingAttribute?(object: PyAny, name: string): void;
+  /** Told whenever the error indicator is set, to note the C frames for a traceback. */
+  raisedInC?(exception: PyException): void;
   /** Replaces the default filters and display. */
-  warn?(warning: Warning): Maybe<void>;
+  warn?(category: PyType, message: PyStr, stackLevel: number): Maybe<void>;
   /** Replaces the default display, if it returns true. */
   unraisable?(exception: PyException, object: PyAny | undefined, message: string | undefined): Maybe<boolean>;
 }
@@ -101,7 +103,7 @@ export class Python extends Scopes {
   }
 
   /** A blank instance of a built-in type, or of a subclass of it. */
-  create<T extends PyAny>(definition: TypeDefinition<T> & TypeDefinition, type?: PyType): Bound<T> {
+  create<T extends PyAny>(definition: Defined<T>, type?: PyType): Bound<T> {
     return this.heap.create<T>(definition.storage, type ?? this.typeOf(definition));
   }
 
@@ -183,6 +185,12 @@ export class Python extends Scopes {
   }
 
   setPending(exception: Borrowed<PyException> | undefined): void {
+    this.restorePending(exception);
+    if (exception) this.hooks.raisedInC?.(exception);
+  }
+
+  /** Sets the indicator to an exception that was only put aside, and is not raised anew. */
+  restorePending(exception: Borrowed<PyException> | undefined): void {
     exception?.incref();
     this.takePending();
     this.thread.pending = exception;
@@ -254,7 +262,7 @@ export class Python extends Scopes {
     return this.heap.makePermanent(this.steal(object));
   }
 
-  #singleton<T extends PyAny>(storage: new (py: Python, address: Address) => T, type: PyType, label: string): T {
+  #singleton<T extends PyAny>(storage: Storage<T>, type: PyType, label: string): T {
     const object = this.heap.createStatic(storage, type.basicsize + type.itemsize, label);
     this.memory.writePointer(object.address + this.layout.type, type.address);
     return object;

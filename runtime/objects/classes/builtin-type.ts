@@ -48,6 +48,7 @@ export function buildType(py: Python, definition: TypeDefinition, built: Map<Typ
   for (const name of own) installSlot(type, name, slots[name] as SlotFunction<SlotName>);
   inherit(type, false);
   type.storage = definition.storage;
+  type.definition = definition;
   type.isLeaf = ["int", "float", "str", "bytes"].includes(definition.name);
   type.populate = () => populate(type, definition, own);
   // Last, because `type` and `object` each need the other.

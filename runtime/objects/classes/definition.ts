@@ -65,9 +65,13 @@ export interface TypeDefinition<S extends PyAny = PyAny> {
   readonly getsets?: Readonly<Record<string, GetSet<S>>>;
 }
 
+export interface Defined<S extends PyAny> extends TypeDefinition {
+  readonly storage: Storage<S>;
+}
+
 /** Slots are only ever called on instances of their own type, so any definition may stand for a `TypeDefinition`. */
-export function defineType<S extends PyAny>(definition: TypeDefinition<S>): TypeDefinition<S> & TypeDefinition {
-  return definition as TypeDefinition<S> & TypeDefinition;
+export function defineType<S extends PyAny>(definition: TypeDefinition<S>): Defined<S> {
+  return definition as unknown as Defined<S>;
 }
 
 export function noArgs<S = PyAny>(body: (py: Python, self: S) => MethodResult): Method<S> {

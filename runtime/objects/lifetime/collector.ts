@@ -97,7 +97,7 @@ export class Collector {
       yield* withoutRaising(py, undefined, () => clear(py, py.hold(object)));
     }
 
-    py.setPending(pending);
+    if (pending) py.restorePending(pending);
     yield* py.leave(mark);
     this.#survivors = this.#tracked.size;
     this.#collecting = false;

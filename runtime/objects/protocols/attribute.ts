@@ -87,7 +87,10 @@ export function existingDict(object: Borrowed): Borrowed<PyDict> | undefined {
 
 export function setInstanceDict(object: Borrowed, dict: Borrowed<PyDict> | undefined): void {
   const offset = object.type.dictOffset;
-  if (offset > 0) return object.py.store(object.address + offset, dict);
+  if (offset > 0) {
+    object.py.store(object.address + offset, dict);
+    return;
+  }
   dict?.incref();
   if (object.managedDict) object.py.adopt(object.managedDict);
   object.managedDict = dict;

@@ -1,6 +1,7 @@
 import { Fault } from "../../machine/stop";
 import type { Address } from "../../machine/value";
 import { slotAt } from "../classes/c-slots";
+import type { TypeDefinition } from "../classes/definition";
 import { TypeFlag } from "../classes/flags";
 import type { SlotFunction, SlotName } from "../classes/slots";
 import { type Borrowed, PyAny, type Storage, type Visitor } from "../object";
@@ -30,6 +31,8 @@ export class PyType extends PyAny {
   objectMembers: readonly PyMember[] = [];
   /** How many references to it were ever released, which shows whether a dying instance gave up its own. */
   releases = 0;
+  /** What a built-in type was made from. */
+  definition: TypeDefinition | undefined = undefined;
   /** Fills the dictionary of a built-in type, on first need. */
   populate: (() => void) | undefined = undefined;
   #dict: PyDict | undefined = undefined;

@@ -24,7 +24,55 @@ import { SLICE } from "./slice";
 import { TYPE } from "./type";
 import { CALLABLE_WEAK_PROXY, WEAK_PROXY, WEAKREF } from "./weakref";
 
-const CATALOGUE = {
+export type BuiltinTypeName =
+  | "object"
+  | "type"
+  | "none"
+  | "notImplemented"
+  | "ellipsis"
+  | "str"
+  | "bytes"
+  | "bytearray"
+  | "int"
+  | "bool"
+  | "float"
+  | "complex"
+  | "memoryview"
+  | "set"
+  | "frozenset"
+  | "range"
+  | "tuple"
+  | "list"
+  | "dict"
+  | "dictKeys"
+  | "dictValues"
+  | "dictItems"
+  | "mappingproxy"
+  | "slice"
+  | "tupleIterator"
+  | "listIterator"
+  | "listReverseIterator"
+  | "sequenceIterator"
+  | "callIterator"
+  | "module"
+  | "capsule"
+  | "property"
+  | "classmethod"
+  | "staticmethod"
+  | "super"
+  | "method"
+  | "builtinFunction"
+  | "methodWrapper"
+  | "methodDescriptor"
+  | "classMethodDescriptor"
+  | "slotWrapper"
+  | "getSetDescriptor"
+  | "memberDescriptor"
+  | "weakref"
+  | "weakProxy"
+  | "callableWeakProxy";
+
+const CATALOGUE: Readonly<Record<BuiltinTypeName, readonly [TypeDefinition, variable: string]>> = {
   object: [OBJECT, "PyBaseObject_Type"],
   type: [TYPE, "PyType_Type"],
   none: [NONE_TYPE, "_PyNone_Type"],
@@ -71,9 +119,8 @@ const CATALOGUE = {
   weakref: [WEAKREF, "_PyWeakref_RefType"],
   weakProxy: [WEAK_PROXY, "_PyWeakref_ProxyType"],
   callableWeakProxy: [CALLABLE_WEAK_PROXY, "_PyWeakref_CallableProxyType"],
-} as const satisfies Record<string, readonly [TypeDefinition, string]>;
+};
 
-export type BuiltinTypeName = keyof typeof CATALOGUE;
 export type BuiltinTypes = { readonly [N in BuiltinTypeName]: PyType };
 
 /** Each type is made when it is first named. */

@@ -1,6 +1,6 @@
 // The views of a dictionary, and their iterators.
 import type { Task } from "../../machine/task";
-import { defineType, type Method, noArgs, oneArg, type TypeDefinition } from "../classes/definition";
+import { type Defined, defineType, type Method, noArgs, oneArg } from "../classes/definition";
 import { selfIter } from "../classes/runtime-functions";
 import type { CompareOp, Slots } from "../classes/slots";
 import { type Field, PyAny } from "../object";
@@ -26,7 +26,7 @@ class PyDictIterator extends PyDictView {
   remaining = 0;
 }
 
-function iteratorType(part: Part, step: 1 | -1): TypeDefinition<PyDictIterator> & TypeDefinition {
+function iteratorType(part: Part, step: 1 | -1): Defined<PyDictIterator> {
   return defineType<PyDictIterator>({
     name: `dict_${step < 0 ? "reverse" : ""}${part.slice(0, -1)}iterator`,
     storage: PyDictIterator,
@@ -97,7 +97,7 @@ const IS_DISJOINT: Method<PyDictView> = oneArg(function* (py, self, other) {
   return py.True;
 });
 
-function viewType(part: Part, slots?: Slots<PyDictView>): TypeDefinition<PyDictView> & TypeDefinition {
+function viewType(part: Part, slots?: Slots<PyDictView>): Defined<PyDictView> {
   return defineType<PyDictView>({
     name: `dict_${part}`,
     storage: PyDictView,

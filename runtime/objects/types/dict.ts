@@ -1,7 +1,7 @@
 // `dict`, and the read-only view of a mapping.
 import type { Task } from "../../machine/task";
 import { bindArguments, checkPositional } from "../classes/arguments";
-import { classMethod, defineType, type Method, noArgs, oneArg, positional, variadic } from "../classes/definition";
+import { classMethod, defineType, type Method, noArgs, positional, variadic } from "../classes/definition";
 import { TypeFlag } from "../classes/flags";
 import type { Arguments, Keywords } from "../classes/slots";
 import type { PyAny } from "../object";

@@ -1,5 +1,5 @@
 // The iterators of tuples, lists, plain sequences and callables.
-import { defineType, noArgs, type TypeDefinition } from "../classes/definition";
+import { type Defined, defineType, noArgs } from "../classes/definition";
 import { selfIter } from "../classes/runtime-functions";
 import { unless } from "../errors";
 import type { PyAny } from "../object";
@@ -9,7 +9,7 @@ import { length, sequenceItem } from "../protocols/container";
 import { PyCallIterator, PyIndexIterator } from "../storage/iterators";
 import type { PySequence } from "../storage/sequence";
 
-type SequenceIterator = TypeDefinition<PyIndexIterator<PySequence>> & TypeDefinition;
+type SequenceIterator = Defined<PyIndexIterator<PySequence>>;
 
 function directIterator(name: string, step: 1 | -1): SequenceIterator {
   return defineType<PyIndexIterator<PySequence>>({
