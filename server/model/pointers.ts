@@ -14,6 +14,7 @@ import {
   type InitializerList,
   type Member,
   type MemberAccess,
+  sameType,
   type TranslationUnit,
   type Variable,
 } from "../../runtime/c";
@@ -167,7 +168,9 @@ export class Pointers {
       const own = makers.filter((holder) => holder.maker === fn).map((holder) => holder.scope);
       for (const inner of own.length > 0 ? own : this.#callScopes(fn)) {
         const targets = store.target.kind === "member" ? this.#holders(store.target.object, inner) : [];
-        if (own.length > 0 || mayOverlap(holders, targets)) found.push(...this.#of(store.value, inner));
+        const made: readonly Holder[] =
+          targets.length === 0 && fillsOwnResult(fn, store) ? [{ kind: "holder", maker: fn, scope: inner }] : targets;
+        if (own.length > 0 || mayOverlap(holders, made)) found.push(...this.#of(store.value, inner));
       }
     }
     return found;
@@ -266,6 +269,13 @@ function entryFor(list: InitializerList, name: string): Initializer | undefined 
     if (inner) return inner;
   }
   return undefined;
+}
+
+/** Whether the store is into the struct that a constructor is about to return. */
+function fillsOwnResult(fn: FunctionDefinition, { target }: Assignment): boolean {
+  const object = target.kind === "member" ? target.object : undefined;
+  const isLocal = object?.kind === "name" && object.symbol.kind === "variable" && object.symbol.storage === "automatic";
+  return isLocal && sameType(object.type, fn.type.result);
 }
 
 /** Whether a store into one of `targets` can be seen through one of `holders`. None stands for any. */

@@ -104,6 +104,13 @@ export class Editor {
     this.#renamed.set(token, text);
   }
 
+  /** Deletes text that goes elsewhere, and the gap after it if it shared its line. */
+  cut({ file, start, end }: Span): void {
+    const gap =
+      end === lineStart(file, end) ? 0 : (/^[ \t]*/.exec(file.text.slice(end, lineEnd(file, end)))?.[0].length ?? 0);
+    this.replaceSpan({ file, start, end: end + gap }, "");
+  }
+
   /** Deletes code but not its comments, and its lines if nothing else is on them. */
   remove(unit: TranslationUnit, range: TokenRange): void {
     const span = this.span(unit, range);

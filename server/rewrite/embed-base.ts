@@ -84,7 +84,7 @@ export function embedBase(editor: Editor, model: Model, embedding: Embedding): s
       members[0]?.declaration,
       unindented(spanText(span), indentationAt(span.file, exact.start)),
     );
-    editor.replaceSpan(span, "");
+    editor.cut(span);
     removeMembers(editor, unit, members, [...absorbed.keys()]);
   } else {
     editor.prepend(unit, body, members[0]?.declaration, [`${structName(baseStruct)} ${name};`]);

@@ -177,7 +177,7 @@ function extractLines(
     });
     lines.push(...unindented(applyEdits(spanText(span), edits), indentationAt(span.file, exact.start)));
   }
-  for (const statement of moved) editor.replaceSpan(withComments(editor.span(unit, statement)), "");
+  for (const statement of moved) editor.cut(withComments(editor.span(unit, statement)));
   return lines;
 }
 
@@ -196,7 +196,9 @@ function changesIn({ statements, steps, function: fn }: Extract, names: Names): 
     if (own && owner && name === "HPyField_Load" && step.arguments[2]?.some(({ kind }) => kind === "part")) {
       changes.set(owner, { range: owner, text: names.handle });
     }
-    const releasesField = apiFacts(name)?.releases.length && step.arguments[0]?.some(({ kind }) => kind === "part");
+    const releasesField = apiFacts(name)?.releases.some((index) =>
+      step.arguments[index]?.some(({ kind }) => kind === "part"),
+    );
     if (!releasesField || name === "Py_CLEAR" || name === "Py_XSETREF" || !first) continue;
     const use = macrosOf(step.node.first)[0];
     const field = withoutCasts(first);

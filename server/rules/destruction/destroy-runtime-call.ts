@@ -69,11 +69,8 @@ function* report(model: Model, destroy: SlotFunction): Iterable<Report> {
   const main = uses.filter(({ node }) => !inner.has(node));
   const remedies = main.map((step) => remedyFor(model, destroy, step));
   const advice = Object.entries(ADVICE).find(([remedy]) => remedies.some((found) => found === remedy))?.[1];
-  const closes = calls.some(
-    (step) =>
-      step.callee?.symbol.origin === "builtin" &&
-      apiFacts(step.callee.symbol.name)?.releases.length &&
-      step.arguments.flat().some(({ kind }) => kind === "part"),
+  const closes = calls.some(({ callee, arguments: values }) =>
+    apiFacts(callee?.symbol.name ?? "")?.releases.some((index) => values[index]?.some(({ kind }) => kind === "part")),
   );
   const fields =
     closes && remedies.includes("finalizer")

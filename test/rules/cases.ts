@@ -1,0 +1,14 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+
+const ROOT = join(import.meta.dirname, "../fixtures/cases");
+
+export function caseFile(path: string) {
+  return readFileSync(join(ROOT, path), "utf8");
+}
+
+/** The paths under the cases' folder that end in the suffix, without it. */
+export function casesEndingIn(suffix: string) {
+  const paths = readdirSync(ROOT, { recursive: true, encoding: "utf8" }).filter((path) => path.endsWith(suffix));
+  return paths.map((path) => path.slice(0, -suffix.length)).sort();
+}
