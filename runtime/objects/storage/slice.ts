@@ -26,7 +26,7 @@ export class PySlice extends PyAny {
   }
 
   override clear(): void {
-    for (let i = 2; i >= 0; i--) this.py.store(this.partAddress(i), undefined);
+    for (const i of [2, 0, 1]) this.py.store(this.partAddress(i), undefined);
   }
 
   #part(index: number): PyAny {
