@@ -1,5 +1,6 @@
 import type { Configuration } from "../api/configuration";
 import type { IncludeResolver, SourceText } from "../c";
+import type { Limits } from "../machine";
 
 export interface SimulationRequest {
   /** The C files of one module, or one snippet. */
@@ -13,6 +14,7 @@ export interface SimulationRequest {
   /** Python source for `import`, by a path relative to the `--path` folders: `pkg/__init__.py`. */
   readonly pythonSource?: (relativePath: string) => SourceText | undefined;
   readonly seed?: number;
+  readonly limits?: Partial<Limits>;
   /** Called as the run prints. */
   readonly onOutput?: (stream: "stdout" | "stderr", text: string) => void;
 }

@@ -5,7 +5,7 @@ import type { Label } from "./code";
 import { emitComprehension, emitLambda } from "./functions";
 
 /** The value of an expression that CPython folds into a constant. */
-function folded(node: Expression): Literal | undefined {
+export function folded(node: Expression): Literal | undefined {
   if (node.kind === "literal") return node.value;
   if (node.kind === "tuple") {
     const items = node.items.map(folded);
@@ -151,7 +151,14 @@ const EMITTERS: { readonly [K in keyof Expressions]: (code: CodeBuilder, node: E
   literal: (code, node) => code.emit("constant", node.value),
   name: (code, node) => code.access("load", node.name),
   list: (code, node) => emitDisplay(code, "list", node.items),
-  set: (code, node) => emitDisplay(code, "set", node.items),
+  set(code, { items }) {
+    emitDisplay(code, "set", items);
+    // CPython keeps three or more constants as a set and copies it, which may change the order of its items.
+    if (items.length < 3 || !items.every(folded)) return;
+    code.emit("buildSet", 0);
+    code.emit("swap", 2);
+    code.emit("setUpdate");
+  },
   dict: emitDict,
   compare: emitComparison,
   comprehension: (code, node) => emitComprehension(code, node),

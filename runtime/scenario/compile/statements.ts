@@ -2,7 +2,7 @@ import { type Block, type Expression, type Handler, type Statements, textLiteral
 import { PythonSyntaxError } from "../syntax/error";
 import type { CodeBuilder, Enclosure } from "./builder";
 import type { Label } from "./code";
-import { emitBranch, emitStore, emitValues } from "./expressions";
+import { emitBranch, emitStore, emitValues, folded } from "./expressions";
 import { emitAnnotation, emitClass, emitFunction } from "./functions";
 
 export function emitBlock(code: CodeBuilder, block: Block): void {
@@ -213,7 +213,22 @@ function emitAugmented(code: CodeBuilder, { target, operator, value }: Statement
   }
 }
 
+/** CPython compiles `a, b = x, y` in a function to stores from right to left, which shows in the order of releases. */
+function emitParallelAssignment(code: CodeBuilder, target: Expression | undefined, value: Expression): boolean {
+  if (target?.kind !== "tuple" || value.kind !== "tuple" || value.items.some((item) => item.kind === "starred"))
+    return false;
+  const names = new Set(target.items.map((item) => (item.kind === "name" ? code.scope.mangle(item.name) : "")));
+  const locals = [...names].every((name) => code.scope.storageOf(name) === "local");
+  const { length } = value.items;
+  if (!locals || length > 3 || names.size !== length || target.items.length !== length || folded(value)) return false;
+  emitValues(code, ...value.items);
+  for (const name of names) code.variable(name);
+  for (const item of target.items.toReversed()) emitStore(code, item);
+  return true;
+}
+
 function emitAssignment(code: CodeBuilder, targets: readonly Expression[], value: Expression): void {
+  if (targets.length === 1 && emitParallelAssignment(code, targets[0], value)) return;
   emitValues(code, value);
   for (const target of targets) {
     if (target !== targets.at(-1)) code.emit("copy", 1);

@@ -1,5 +1,6 @@
 import type { Range } from "./ast";
 import { PythonSyntaxError } from "./error";
+import { isKeyword } from "./keywords";
 import { STRING_START, type StringBody, scanString } from "./strings";
 
 export interface Token extends Range {
@@ -8,10 +9,6 @@ export interface Token extends Range {
   readonly string?: StringBody;
 }
 
-const KEYWORDS: ReadonlySet<string> = new Set(
-  `False None True and as assert async await break class continue def del elif else except finally for from global if
-   import in is lambda nonlocal not or pass raise return try while with yield`.split(/\s+/),
-);
 const NAME = /[\p{XID_Start}_]\p{XID_Continue}*/uy;
 const NUMBER =
   /0x(?:_?[\da-f])+|0o(?:_?[0-7])+|0b(?:_?[01])+|(?:\d(?:_?\d)*(?:\.(?:\d(?:_?\d)*)?)?|\.\d(?:_?\d)*)(?:e[+-]?\d(?:_?\d)*)?j?/iy;
@@ -121,7 +118,7 @@ class Tokenizer {
     const name = this.#match(NAME);
     const number = this.#match(NUMBER);
     const operator = this.#match(OPERATOR);
-    if (name) this.#push(KEYWORDS.has(name) ? "keyword" : "name", name);
+    if (name) this.#push(isKeyword(name) ? "keyword" : "name", name);
     else if (number) this.#checkNumber(this.#push("number", number));
     else if (operator) this.#balance(this.#push("operator", operator));
     else throw new PythonSyntaxError(describeStray(this.text.codePointAt(this.#at) ?? 0), this.#here());
@@ -129,7 +126,7 @@ class Tokenizer {
 
   #checkNumber(token: Token): void {
     const glued = this.#match(NAME);
-    if (glued && !KEYWORDS.has(glued)) throw new PythonSyntaxError("invalid decimal literal", token);
+    if (glued && !isKeyword(glued)) throw new PythonSyntaxError("invalid decimal literal", token);
     if (/^0[0_]*[1-9][\d_]*$/.test(token.text)) {
       const message =
         "leading zeros in decimal integer literals are not permitted; use an 0o prefix for octal integers";

@@ -1,0 +1,144 @@
+// Instructions that decide what runs next: jumps, loops, exceptions and generators.
+import { type Task, Unsupported } from "../../machine";
+import {
+  call,
+  exceptionMatches,
+  isExceptionClass,
+  isTrue,
+  iter,
+  lookupSpecial,
+  next,
+  type PyAny,
+  PyError,
+  PyException,
+  PyTuple,
+  reprText,
+} from "../../objects";
+import { delegate } from "../types/generator";
+import { known } from "./data";
+import type { Frame } from "./frame";
+import type { Handlers } from "./handler";
+
+/** What `raise` makes of a class or an instance; undefined if the value is neither. */
+function* instantiate(value: PyAny): Task<PyException | undefined> {
+  if (!isExceptionClass(value)) return value.downcast(PyException);
+  const made = yield* call(value, []);
+  if (made instanceof PyException) return made;
+  const got = yield* reprText(made.type);
+  const message = `calling ${yield* reprText(value)} should have returned an instance of BaseException, not ${got}`;
+  throw value.py.error("TypeError", message);
+}
+
+function* raise(frame: Frame, operands: 0 | 1 | 2): Task<void> {
+  const { py } = frame;
+  const [value, cause] = frame.takeMany(operands);
+  if (!value) {
+    const handled = py.thread.handling.at(-1);
+    if (!handled) throw py.error("RuntimeError", "No active exception to reraise");
+    frame.reraising = true;
+    throw new PyError(handled);
+  }
+  const exception = yield* instantiate(value);
+  if (!exception) throw py.error("TypeError", "exceptions must derive from BaseException");
+  if (cause) {
+    const instance = yield* instantiate(cause);
+    if (!instance && cause !== py.None) throw py.error("TypeError", "exception causes must derive from BaseException");
+    exception.cause = instance;
+  }
+  throw py.raise(exception);
+}
+
+function takeHandled(frame: Frame): PyException {
+  frame.endHandling(frame.handling.length - 1);
+  return known(frame.take(), PyException);
+}
+
+function takeIncoming(frame: Frame): PyError | undefined {
+  const { incoming } = frame;
+  frame.incoming = undefined;
+  return incoming;
+}
+
+function* enterWith(frame: Frame): Task<void> {
+  const { py } = frame;
+  const manager = frame.take();
+  const enter = yield* lookupSpecial(manager, "__enter__");
+  const exit = enter && (yield* lookupSpecial(manager, "__exit__"));
+  if (!enter || !exit) {
+    if (py.minor < 11) throw py.error("AttributeError", enter ? "__exit__" : "__enter__");
+    const detail = enter ? " (missed __exit__ method)" : "";
+    throw py.error("TypeError", `'${manager.typeName}' object does not support the context manager protocol${detail}`);
+  }
+  frame.push(exit);
+  frame.push(yield* call(enter, []));
+}
+
+export const CONTROL = {
+  tick: (frame) => frame.interpreter.tick(),
+  unsupported(_frame, feature) {
+    throw new Unsupported(`${feature} is not modelled`);
+  },
+  jump: (frame, label) => frame.jump(label),
+  *branch(frame, { when, to }) {
+    if ((yield* isTrue(frame.take())) === when) frame.jump(to);
+  },
+  *shortCircuit(frame, { when, to }) {
+    if ((yield* isTrue(frame.peek())) === when) frame.jump(to);
+    else frame.take();
+  },
+  *iterate(frame) {
+    frame.push(yield* iter(frame.take()));
+  },
+  *advance(frame, exhausted) {
+    const item = yield* next(frame.peek());
+    if (item) return frame.push(item);
+    frame.take();
+    frame.jump(exhausted);
+  },
+
+  return(frame) {
+    frame.state = "finished";
+  },
+  yield(frame) {
+    frame.state = "suspended";
+  },
+  resume(frame) {
+    const incoming = takeIncoming(frame);
+    if (incoming) throw incoming;
+  },
+  *delegate(frame) {
+    const sent = frame.take();
+    const { value, done } = yield* delegate(frame.peek(), takeIncoming(frame) ?? sent);
+    if (done) frame.take();
+    else {
+      frame.position--;
+      frame.state = "suspended";
+    }
+    frame.push(value);
+  },
+
+  beginTry(frame, { handler, drop }) {
+    frame.blocks.push({ handler, depth: frame.stack.length - drop, handling: frame.handling.length });
+  },
+  endTry: (frame) => void frame.blocks.pop(),
+  endHandler: (frame) => void takeHandled(frame),
+  matchException(frame, mismatch) {
+    const wanted = frame.take();
+    if (!(wanted instanceof PyTuple ? wanted.items() : [wanted]).every((each) => isExceptionClass(each))) {
+      throw frame.py.error("TypeError", "catching classes that do not inherit from BaseException is not allowed");
+    }
+    if (!exceptionMatches(frame.peek(), wanted)) frame.jump(mismatch);
+  },
+  raise,
+  reraise(frame) {
+    frame.reraising = true;
+    throw new PyError(takeHandled(frame));
+  },
+  enterWith,
+  *exitWith(frame) {
+    const { py } = frame;
+    const exception = known(frame.peek(), PyException);
+    const details = [exception.type, exception, py.hold(exception.traceback ?? py.None)];
+    frame.push(yield* call(frame.peek(2), details));
+  },
+} satisfies Partial<Handlers>;

@@ -1,0 +1,203 @@
+import { CHECKPOINT, type StackEntry, type Task, type Thread } from "../machine";
+import {
+  type Borrowed,
+  type Bound,
+  call,
+  getAttr,
+  Py,
+  type PyAny,
+  type PyDict,
+  type PyError,
+  type PyException,
+  PyModule,
+  PyType,
+  type Python,
+} from "../objects";
+import type { SourceFile } from "../report";
+import type { Code } from "./compile/code";
+import { compile } from "./compile/functions";
+import { bindCall } from "./evaluate/binding";
+import { Constants } from "./evaluate/constants";
+import type { Frame } from "./evaluate/frame";
+import { start } from "./evaluate/run";
+import { Importer, type ImportSources } from "./importer";
+import { refuseIfReal, refuseIfRealBuiltin } from "./modules/real-names";
+import { PythonSyntaxError } from "./syntax/error";
+import { formatException, type LineReader } from "./tracebacks";
+import { newPyFunction } from "./types/function";
+
+export interface InterpreterOptions extends ImportSources {
+  /** As `strerror`. */
+  readonly errorText: (errno: number) => string;
+  readonly readLine: LineReader;
+}
+
+/** How many statements a thread runs before it offers the GIL to the others. */
+const SWITCH_INTERVAL = 64;
+
+interface CallStack {
+  top: Frame | undefined;
+  depth: number;
+}
+
+/** What one run's Python code shares: its modules, its constants and each thread's frames. */
+export class Interpreter {
+  readonly constants: Constants;
+  readonly importer: Importer;
+  /** Called from last to first when the script is over. */
+  readonly shutdownCallbacks: Py[] = [];
+  recursionLimit = 1000;
+  readonly #stacks = new Map<Thread, CallStack>();
+  readonly #cFrames = new WeakMap<PyException, readonly StackEntry[]>();
+  #builtins: Py<PyDict> | undefined;
+  #statements = 0;
+  #finalizing = false;
+
+  constructor(
+    readonly py: Python,
+    readonly options: InterpreterOptions,
+  ) {
+    this.constants = new Constants(py);
+    this.importer = new Importer(this, options);
+    py.hooks.importModule = (name) => this.importer.importModule(name);
+    py.hooks.globals = () => this.frame?.globals;
+    py.hooks.implicitSuper = () => this.#implicitSuper();
+    py.hooks.formatException = (exception) => formatException(exception, options.readLine);
+    py.hooks.missingAttribute = refuseIfReal;
+    py.hooks.raisedInC = (exception) => this.#noteCFrames(exception);
+    py.hooks.warn = (category, message, level) => this.#warn(message, category, level);
+  }
+
+  /** Loads `builtins`, which C may ask for before any Python has run. */
+  start(): void {
+    this.#builtins = new Py(this.importer.native("builtins").dict);
+  }
+
+  /** Stops offering the GIL to other threads, and counts what their frames hold as the runtime's own. */
+  finalize(): void {
+    this.#finalizing = true;
+    // A copy, so that finalizers still find the built-ins while the modules are being emptied.
+    this.#builtins &&= new Py(this.#builtins.borrow().copy());
+    for (const { top } of this.#stacks.values()) {
+      for (let frame = top; frame; frame = frame.caller) frame.traverse((held) => held && held.pins++);
+    }
+  }
+
+  /** The innermost Python frame of this thread. */
+  get frame(): Frame | undefined {
+    return this.#stack.top;
+  }
+
+  get #stack(): CallStack {
+    const { thread } = this.py.machine;
+    let stack = this.#stacks.get(thread);
+    if (!stack) {
+      stack = { top: undefined, depth: 0 };
+      this.#stacks.set(thread, stack);
+    }
+    return stack;
+  }
+
+  /** False if that is one frame too many; it must `leave` all the same. */
+  enter(frame: Frame): boolean {
+    const stack = this.#stack;
+    frame.state = "running";
+    frame.caller = stack.top;
+    stack.top = frame;
+    this.py.thread.handling.push(...frame.handling);
+    // No finding may point into the built-in library, so the machine does not learn of its frames.
+    if (!frame.code.file.builtin) this.py.machine.pushFrame(frame);
+    return ++stack.depth <= this.recursionLimit;
+  }
+
+  leave(frame: Frame): void {
+    const stack = this.#stack;
+    stack.top = frame.caller;
+    stack.depth--;
+    frame.caller = undefined;
+    this.py.thread.handling.length -= frame.handling.length;
+    if (!frame.code.file.builtin) this.py.machine.popFrame();
+  }
+
+  *tick(): Task<void> {
+    const { py } = this;
+    yield CHECKPOINT;
+    if (++this.#statements % SWITCH_INTERVAL === 0 && !this.#finalizing) yield* py.offerGil();
+    if (py.collector.due) yield* py.collector.collectDue();
+  }
+
+  builtin(name: string): Borrowed | undefined {
+    const value = this.#builtins?.borrow().getString(name);
+    if (!value) refuseIfRealBuiltin(this.py, name);
+    return value;
+  }
+
+  /** Raises `SyntaxError` for text that is not Python. */
+  compile(file: SourceFile, mode: "exec" | "eval"): Code {
+    try {
+      return compile(file, mode);
+    } catch (error) {
+      throw error instanceof PythonSyntaxError ? this.#syntaxError(file, error) : error;
+    }
+  }
+
+  *execute(code: Code, globals: Borrowed<PyDict>, namespace: Borrowed = globals): Task<Bound> {
+    const body = (): Frame => bindCall(newPyFunction(this, code, globals), [], undefined, namespace);
+    return yield* start(yield* this.py.scope(body));
+  }
+
+  /** The C frames that were running when C last set this exception, outermost first. Each is given once. */
+  takeCFrames(exception: PyException): readonly StackEntry[] {
+    const frames = this.#cFrames.get(exception) ?? [];
+    this.#cFrames.delete(exception);
+    return frames;
+  }
+
+  #noteCFrames(exception: PyException): void {
+    const { machine } = this.py;
+    if (this.#cFrames.has(exception) || machine.here()?.language !== "c") return;
+    const stack = machine.stack();
+    const script = stack.findIndex((entry) => entry.language === "python");
+    this.#cFrames.set(exception, stack.slice(0, script < 0 ? undefined : script).reverse());
+  }
+
+  #syntaxError(file: SourceFile, { className, message, range }: PythonSyntaxError): PyError {
+    const { py } = this;
+    const { line, column } = file.position(Math.min(range.start, file.text.trimEnd().length));
+    const details = {
+      filename: py.str(file.path),
+      lineno: py.int(line),
+      offset: py.int(column),
+      text: py.str(`${file.lineText(line)}\n`),
+    };
+    const error = py.error(className, message);
+    error.exception.args = py.tuple([py.str(message), py.tuple(Object.values(details))]);
+    for (const [name, value] of Object.entries({ msg: py.str(message), ...details }))
+      error.exception.setAttribute(name, value);
+    return error;
+  }
+
+  #implicitSuper(): [PyType, PyAny] {
+    const { py, frame } = this;
+    const [first] = frame?.code.variables ?? [];
+    if (!frame || !first || frame.code.signature.positional === 0)
+      throw py.error("RuntimeError", "super(): no arguments");
+    const self = frame.read(first);
+    if (!self) throw py.error("RuntimeError", "super(): arg[0] deleted");
+    const cell = frame.code.variables.find(({ name, storage }) => name === "__class__" && storage === "free");
+    if (!cell) throw py.error("RuntimeError", "super(): __class__ cell not found");
+    const owner = frame.read(cell);
+    if (!(owner instanceof PyType)) throw py.error("RuntimeError", "super(): empty __class__ cell");
+    return [owner, self];
+  }
+
+  *#warn(message: PyAny, category: PyType, level: number): Task<void> {
+    const warn = yield* getAttr(yield* this.importer.importModule("warnings"), "warn");
+    yield* call(warn, [message, category, this.py.int(level)]);
+  }
+
+  /** An attribute of `sys`, which the script may have replaced; undefined before `sys` is imported. */
+  system(name: string): Borrowed | undefined {
+    return this.py.modules.getString("sys")?.downcast(PyModule)?.dict.getString(name);
+  }
+}

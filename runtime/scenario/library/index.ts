@@ -1,0 +1,36 @@
+import { ABC, COLLECTIONS_ABC } from "./abc";
+import { COLLECTIONS } from "./collections";
+import { CONTEXTLIB } from "./contextlib";
+import { FUNCTOOLS } from "./functools";
+import { ITERTOOLS } from "./itertools";
+import { OPERATOR } from "./operator";
+import { RE } from "./re";
+import { ATEXIT, COPY, ERRNO, FUTURE, IO, STRING, TEXTWRAP, TYPES } from "./small";
+import { STRUCT } from "./struct";
+import { THREADING } from "./threading";
+import { WARNINGS } from "./warnings";
+import { WEAKREF } from "./weakref";
+
+/** The standard modules that are modelled in Python. What they cannot say in Python comes from `_portwright`. */
+export const LIBRARY: ReadonlyMap<string, string> = new Map([
+  ["__future__", FUTURE],
+  ["abc", ABC],
+  ["atexit", ATEXIT],
+  ["collections", COLLECTIONS],
+  ["collections.abc", COLLECTIONS_ABC],
+  ["contextlib", CONTEXTLIB],
+  ["copy", COPY],
+  ["errno", ERRNO],
+  ["functools", FUNCTOOLS],
+  ["io", IO],
+  ["itertools", ITERTOOLS],
+  ["operator", OPERATOR],
+  ["re", RE],
+  ["string", STRING],
+  ["struct", STRUCT],
+  ["textwrap", TEXTWRAP],
+  ["threading", THREADING],
+  ["types", TYPES],
+  ["warnings", WARNINGS],
+  ["weakref", WEAKREF],
+]);

@@ -1,0 +1,174 @@
+export const TYPES = `
+from _portwright import SimpleNamespace, types
+
+globals().update(types)
+del types
+`;
+
+export const ERRNO = `
+from _errno import *
+
+errorcode = {number: name for name, number in list(globals().items()) if name[0] == "E" and name not in ("EWOULDBLOCK", "EDEADLK", "EOPNOTSUPP")}
+`;
+
+export const FUTURE = `
+absolute_import = annotations = division = generator_stop = generators = None
+nested_scopes = print_function = unicode_literals = with_statement = None
+`;
+
+export const ATEXIT = `
+from _portwright import at_shutdown
+
+def register(func, /, *args, **keywords):
+    at_shutdown(lambda: func(*args, **keywords))
+    return func
+`;
+
+export const STRING = String.raw`
+ascii_lowercase = "abcdefghijklmnopqrstuvwxyz"
+ascii_uppercase = ascii_lowercase.upper()
+ascii_letters = ascii_lowercase + ascii_uppercase
+digits = "0123456789"
+hexdigits = digits + "abcdefABCDEF"
+octdigits = digits[:8]
+punctuation = "".join([character for character in map(chr, range(33, 127)) if not character.isalnum()])
+whitespace = " \t\n\r\v\f"
+printable = digits + ascii_letters + punctuation + whitespace
+`;
+
+export const TEXTWRAP = String.raw`
+def dedent(text):
+    lines = [line if line.strip(" \t") else "" for line in text.split("\n")]
+    margins = [line[: len(line) - len(line.lstrip(" \t"))] for line in lines if line]
+    common = min(margins, default="")
+    while not all(margin.startswith(common) for margin in margins):
+        common = common[:-1]
+    return "\n".join([line[len(common) :] for line in lines])
+
+def indent(text, prefix, predicate=None):
+    wanted = predicate or str.strip
+    return "".join([prefix + line if wanted(line) else line for line in text.splitlines(True)])
+`;
+
+export const IO = String.raw`
+class _Buffer:
+    def __init__(self, initial=None):
+        self._value = self._empty if initial is None else self._convert(initial)
+        self._at = 0
+        self.closed = False
+
+    def getvalue(self):
+        if self.closed:
+            raise ValueError("I/O operation on closed file.")
+        return self._value
+
+    def write(self, data):
+        data = self._convert(data)
+        before = self.getvalue()[: self._at].ljust(self._at, self._zero)
+        self._at += len(data)
+        self._value = before + data + self._value[self._at :]
+        return len(data)
+
+    def read(self, size=-1):
+        data = self.getvalue()[self._at : None if size is None or size < 0 else self._at + size]
+        self._at += len(data)
+        return data
+
+    def readline(self):
+        end = self.getvalue().find(self._newline, self._at)
+        return self.read(-1 if end < 0 else end + 1 - self._at)
+
+    def __iter__(self):
+        return iter(self.readline, self._empty)
+
+    def seek(self, offset, whence=0):
+        self._at = max(0, offset + (0, self._at, len(self.getvalue()))[whence])
+        return self._at
+
+    def tell(self):
+        return self._at
+
+    def flush(self):
+        pass
+
+    def close(self):
+        self.closed = True
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *failure):
+        self.close()
+
+class StringIO(_Buffer):
+    _empty, _zero, _newline = "", "\0", "\n"
+
+    def _convert(self, data):
+        if not isinstance(data, str):
+            raise TypeError(f"string argument expected, got '{type(data).__name__}'")
+        return data
+
+class BytesIO(_Buffer):
+    _empty, _zero, _newline = b"", b"\0", b"\n"
+
+    def _convert(self, data):
+        return b"" + data
+`;
+
+export const COPY = `
+from _portwright import types, unsupported
+
+_ATOMS = {int, float, bool, complex, str, bytes, range, type(None), types["FunctionType"], types["BuiltinFunctionType"]}
+
+def _rebuild(x, duplicate, remember):
+    cls = type(x)
+    if cls.__reduce__ is not object.__reduce__:
+        make, args, state, *items = (*x.__reduce__(), None)
+        if any(items):
+            unsupported("copying by a __reduce__ that lists items")
+        made = make(*duplicate(args))
+    elif cls.__new__ is object.__new__ and not any("__slots__" in vars(owner) for owner in cls.__mro__):
+        made = cls.__new__(cls)
+        state = x.__getstate__() if any("__getstate__" in vars(owner) for owner in cls.__mro__[:-1]) else vars(x)
+    else:
+        unsupported(f"copying a {cls.__name__} through the pickle protocol")
+    remember(made)
+    if state is not None:
+        (getattr(made, "__setstate__", None) or made.__dict__.update)(duplicate(state))
+    return made
+
+def copy(x):
+    if type(x) in _ATOMS or type(x) in (tuple, frozenset) or isinstance(x, type):
+        return x
+    if type(x) in (list, dict, set, bytearray):
+        return x.copy()
+    if hasattr(type(x), "__copy__"):
+        return x.__copy__()
+    return _rebuild(x, lambda part: part, lambda made: None)
+
+def deepcopy(x, memo=None):
+    memo = {} if memo is None else memo
+    if type(x) in _ATOMS or isinstance(x, type):
+        return x
+    if id(x) in memo:
+        return memo[id(x)]
+    memo.setdefault(id(memo), []).append(x)
+
+    def duplicate(part):
+        return deepcopy(part, memo)
+
+    def remember(made):
+        return memo.setdefault(id(x), made)
+
+    if type(x) is list:
+        remember([]).extend(map(duplicate, x))
+    elif type(x) is dict:
+        remember({}).update(zip(map(duplicate, x), map(duplicate, x.values())))
+    elif type(x) in (tuple, set, frozenset, bytearray):
+        remember(type(x)(map(duplicate, x)))
+    elif hasattr(x, "__deepcopy__"):
+        remember(x.__deepcopy__(memo))
+    else:
+        _rebuild(x, duplicate, remember)
+    return memo[id(x)]
+`;

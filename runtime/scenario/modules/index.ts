@@ -1,0 +1,21 @@
+import { arrayModule } from "./array";
+import { builtinsModule } from "./builtins";
+import type { NativeModule } from "./define";
+import { gcModule } from "./gc";
+import { mathModule } from "./math";
+import { errnoModule, osModule, timeModule } from "./platform";
+import { supportModule } from "./support";
+import { sysModule } from "./sys";
+
+/** The standard modules that are modelled in TypeScript. */
+export const NATIVE_MODULES: ReadonlyMap<string, NativeModule> = new Map([
+  ["_portwright", supportModule],
+  ["array", arrayModule],
+  ["builtins", builtinsModule],
+  ["_errno", errnoModule],
+  ["gc", gcModule],
+  ["math", mathModule],
+  ["os", osModule],
+  ["sys", sysModule],
+  ["time", timeModule],
+]);

@@ -1,0 +1,117 @@
+import { isFreeThreaded } from "../../api/configuration";
+import {
+  addFunctions,
+  asDouble,
+  asSize,
+  defineType,
+  makeException,
+  newTuple,
+  noArgs,
+  oneArg,
+  type PyAny,
+  PyTuple,
+  type Python,
+  positional,
+  reprText,
+  TUPLE,
+} from "../../objects";
+import { frameObject } from "../types/frame";
+import { newNamespace } from "../types/namespace";
+import { addValues, type NativeModule, textOf } from "./define";
+import { newStream } from "./streams";
+
+/** A tuple whose items have names, like `sys.version_info`. */
+function record(py: Python, name: string, fields: Readonly<Record<string, PyAny>>): PyAny {
+  const names = Object.keys(fields);
+  const definition = defineType<PyTuple>({
+    name,
+    storage: PyTuple,
+    base: TUPLE,
+    gc: true,
+    slots: {
+      *tp_repr(_py, self) {
+        const shown = [];
+        for (const [at, field] of names.entries()) shown.push(`${field}=${yield* reprText(self.at(at))}`);
+        return py.str(`${name}(${shown.join(", ")})`);
+      },
+    },
+    getsets: Object.fromEntries(
+      names.map((field, at) => [field, { get: (_py: Python, self: PyTuple) => self.at(at) }]),
+    ),
+  });
+  return newTuple(py, Object.values(fields), py.typeOf(definition));
+}
+
+function facts(py: Python): Record<string, PyAny> {
+  const [major, minor, micro, serial] = [py.int(3), py.int(py.minor), py.int(0), py.int(0)];
+  const version = record(py, "sys.version_info", { major, minor, micro, releaselevel: py.str("final"), serial });
+  const floats = {
+    max: py.float(Number.MAX_VALUE),
+    max_exp: py.int(1024),
+    max_10_exp: py.int(308),
+    min: py.float(2 ** -1022),
+    min_exp: py.int(-1021),
+    min_10_exp: py.int(-307),
+    dig: py.int(15),
+    mant_dig: py.int(53),
+    epsilon: py.float(Number.EPSILON),
+    radix: py.int(2),
+    rounds: py.int(1),
+  };
+  return {
+    version_info: version,
+    hexversion: py.int((3 << 24) | (py.minor << 16) | 0xf0),
+    implementation: newNamespace(py, { name: py.str("cpython"), version }),
+    float_info: record(py, "sys.float_info", floats),
+    platform: py.str("linux"),
+    abiflags: py.str(isFreeThreaded(py.version) ? "t" : ""),
+    byteorder: py.str("little"),
+    maxsize: py.int(2n ** 63n - 1n),
+    maxunicode: py.int(0x10ffff),
+  };
+}
+
+export const sysModule: NativeModule = (module, interpreter) => {
+  const { py } = module;
+  const [stdout, stderr] = [newStream(py, "stdout"), newStream(py, "stderr")];
+  let switchInterval = 0.005;
+  addValues(module, { ...facts(py), stdout, stderr, __stdout__: stdout, __stderr__: stderr });
+  addValues(module, { modules: py.modules, path: py.list([]), argv: py.list([py.str("")]) });
+  addFunctions(module, {
+    getrefcount: oneArg((_py, _module, object) => py.int(object.refcount)),
+    getallocatedblocks: noArgs(() => {
+      const counted = [...py.memory.liveAllocations()].filter(({ kind }) => kind === "pyobject" || kind === "pymem");
+      py.machine.charge(counted.length);
+      return py.int(counted.length);
+    }),
+    intern: oneArg((_py, _module, text) => py.intern(textOf(text, "intern() argument"))),
+    getdefaultencoding: noArgs(() => py.str("utf-8")),
+    getfilesystemencoding: noArgs(() => py.str("utf-8")),
+    getrecursionlimit: noArgs(() => py.int(interpreter.recursionLimit)),
+    setrecursionlimit: oneArg(function* (_py, _module, value) {
+      const limit = yield* asSize(value);
+      if (limit < 1) throw py.error("ValueError", "recursion limit must be greater or equal than 1");
+      interpreter.recursionLimit = limit;
+    }),
+    // The seed decides when threads switch, whatever the interval.
+    getswitchinterval: noArgs(() => py.float(switchInterval)),
+    setswitchinterval: oneArg(function* (_py, _module, value) {
+      switchInterval = yield* asDouble(value);
+    }),
+    exc_info: noArgs(() => {
+      const handled = py.thread.handling.at(-1);
+      return py.tuple([handled?.type ?? py.None, handled ?? py.None, handled?.traceback ?? py.None]);
+    }),
+    exit: positional(0, 1, function* (_py, _module, [status]) {
+      throw py.raise(yield* makeException(py.exceptionType("SystemExit"), status));
+    }),
+    _getframe: positional(0, 1, function* (_py, _module, [depth]) {
+      let { frame } = interpreter;
+      for (let left = depth ? yield* asSize(depth) : 0; frame && left > 0; left--) frame = frame.caller;
+      if (!frame) throw py.error("ValueError", "call stack is not deep enough");
+      return frameObject(frame);
+    }),
+  });
+  if (py.minor >= 11) addFunctions(module, { exception: noArgs(() => py.thread.handling.at(-1)) });
+  if (py.minor >= 13) addFunctions(module, { _is_gil_enabled: noArgs(() => py.bool(!isFreeThreaded(py.version))) });
+};

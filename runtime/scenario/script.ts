@@ -1,0 +1,85 @@
+// The beginning and the end of a scenario.
+import type { SourceText } from "../c";
+import type { Task } from "../machine";
+import {
+  call,
+  exceptionMatches,
+  getAttr,
+  newModule,
+  Py,
+  type PyException,
+  PyInt,
+  PyModule,
+  strText,
+  writeUnraisable,
+} from "../objects";
+import { type Location, SourceFile } from "../report";
+import type { Interpreter } from "./interpreter";
+import { writeText } from "./modules/streams";
+import { formatException, placeOf, summarise } from "./tracebacks";
+
+export interface Failure {
+  readonly outcome: "exception" | "unsupported";
+  readonly message: string;
+  readonly at?: Location;
+}
+
+/** Runs the script as `__main__`, and lets go of its globals afterwards, as `runpy.run_path` does. */
+export function* runScript(interpreter: Interpreter, { path, text }: SourceText): Task<Failure | undefined> {
+  const { py } = interpreter;
+  return yield* py.scope(function* () {
+    const module = newModule(py, "__main__");
+    module.dict.setString("__file__", py.str(path));
+    module.dict.setString("__package__", py.str(""));
+    py.modules.setString("__main__", module);
+    let failure: Failure | undefined;
+    try {
+      yield* interpreter.execute(interpreter.compile(new SourceFile(path, text), "exec"), module.dict);
+    } catch (error) {
+      failure = yield* reportUncaught(interpreter, py.caught(error));
+    }
+    py.modules.deleteString("__main__");
+    return failure;
+  });
+}
+
+/** Prints an exception that nothing caught. A `SystemExit` with the status 0 is no failure. */
+export function* reportUncaught(interpreter: Interpreter, exception: PyException): Task<Failure | undefined> {
+  const { py, importer, options } = interpreter;
+  const at = placeOf(exception) ?? interpreter.takeCFrames(exception).at(-1)?.at;
+  if (exceptionMatches(exception, py.exceptionType("SystemExit"))) {
+    const code = yield* getAttr(exception, "code");
+    const status = code === py.None ? 0n : code.downcast(PyInt)?.value;
+    if (status === undefined) writeText(py, "stderr", `${yield* strText(code)}\n`);
+    return status === 0n ? undefined : { outcome: "exception", message: yield* summarise(exception), at };
+  }
+  writeText(py, "stderr", yield* formatException(exception, options.readLine));
+  const missing = importer.missingModule(exception);
+  if (missing === undefined) return { outcome: "exception", message: yield* summarise(exception), at };
+  const defined = [...options.extensions.keys()].map((name) => `\`${name}\``).join(", ") || "no module";
+  const message = `the module \`${missing}\` is not modelled, and no \`--path\` folder has it; the C defines ${defined}`;
+  return { outcome: "unsupported", message, at };
+}
+
+/** What Python does before it finalises: it waits for threads, and calls the functions registered for its exit. */
+export function* shutDown(interpreter: Interpreter): Task<void> {
+  const { py, shutdownCallbacks } = interpreter;
+  const threading = py.modules.getString("threading")?.downcast(PyModule);
+  const joinAll = threading?.dict.getString("_shut_down");
+  if (joinAll) shutdownCallbacks.push(new Py(joinAll));
+  for (let callback = shutdownCallbacks.pop(); callback; callback = shutdownCallbacks.pop()) {
+    const last = callback;
+    yield* py.scope(() => callOnce(interpreter, last));
+  }
+  yield* py.scope(() => interpreter.finalize());
+}
+
+function* callOnce({ py }: Interpreter, callback: Py): Task<void> {
+  const target = callback.bind(py);
+  callback.drop();
+  try {
+    yield* call(target, []);
+  } catch (error) {
+    yield* writeUnraisable(py.caught(error), target);
+  }
+}

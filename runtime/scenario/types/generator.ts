@@ -1,0 +1,192 @@
+import { nested, type Task } from "../../machine";
+import {
+  type Borrowed,
+  type Bound,
+  call,
+  callMethod,
+  defineType,
+  exceptionMatches,
+  getAttr,
+  isExceptionClass,
+  makeException,
+  noArgs,
+  oneArg,
+  optionalAttr,
+  PyAny,
+  PyError,
+  PyException,
+  positional,
+  settle,
+  type Visitor,
+  writeUnraisable,
+} from "../../objects";
+import type { Frame } from "../evaluate/frame";
+import { run } from "../evaluate/run";
+import { newCode } from "./code";
+import { frameObject, retireFrame } from "./frame";
+import { hexAddress, textAttribute } from "./function";
+
+/** What a generator yielded or, if it is done, returned. */
+interface Resumption {
+  readonly value: Borrowed;
+  readonly done: boolean;
+}
+
+export class PyGenerator extends PyAny {
+  declare frame: Frame;
+  name = "";
+  qualifiedName = "";
+
+  get isPaused(): boolean {
+    return this.frame.state === "fresh" || this.frame.state === "suspended";
+  }
+
+  override traverse(visit: Visitor): void {
+    if (!this.isPaused) return;
+    this.frame.traverse(visit);
+    visit(this.frame.object);
+  }
+
+  override clear(): void {
+    if (this.isPaused) retireFrame(this.frame, undefined);
+  }
+}
+
+function isInstanceOf(error: unknown, name: "StopIteration" | "GeneratorExit"): error is PyError {
+  return error instanceof PyError && exceptionMatches(error.exception, error.exception.py.exceptionType(name));
+}
+
+function* resume(generator: PyGenerator, input: Borrowed | PyError): Task<Resumption> {
+  const { py, frame } = generator;
+  const thrown = input instanceof PyError;
+  if (frame.state === "running") {
+    if (thrown) py.caught(input);
+    throw py.error("ValueError", "generator already executing");
+  }
+  if (!generator.isPaused) {
+    if (thrown) throw input;
+    return { value: py.None, done: true };
+  }
+  if (frame.state === "fresh" && !thrown && input !== py.None) {
+    throw py.error("TypeError", "can't send non-None value to a just-started generator");
+  }
+  if (thrown) frame.incoming = input;
+  frame.push(thrown ? py.None : input);
+  try {
+    const value = yield* nested(run(frame));
+    return { value, done: !generator.isPaused };
+  } catch (error) {
+    if (!isInstanceOf(error, "StopIteration")) throw error;
+    const stop = py.caught(error);
+    const replacement = py.error("RuntimeError", "generator raised StopIteration");
+    replacement.exception.cause = stop;
+    replacement.exception.context = stop;
+    throw replacement;
+  }
+}
+
+/** The value that a generator yields, for the methods that report its end as `StopIteration`. */
+function* yielded(generator: PyGenerator, input: Borrowed | PyError): Task<Borrowed> {
+  const { value, done } = yield* resume(generator, input);
+  if (done) throw yield* stopIteration(value);
+  return value;
+}
+
+function* stopIteration(value: Borrowed): Task<PyError> {
+  const { py } = value;
+  const args = value === py.None ? undefined : py.tuple([value]);
+  return py.raise(yield* makeException(py.exceptionType("StopIteration"), args));
+}
+
+function* close(generator: PyGenerator): Task<void> {
+  const { py } = generator;
+  try {
+    if ((yield* resume(generator, py.error("GeneratorExit"))).done) return;
+  } catch (error) {
+    py.caught(error, "GeneratorExit");
+    return;
+  }
+  throw py.error("RuntimeError", "generator ignored GeneratorExit");
+}
+
+/** One turn of `yield from`. */
+export function* delegate(iterator: Borrowed, input: Borrowed | PyError): Task<Resumption> {
+  const { py } = iterator;
+  if (isInstanceOf(input, "GeneratorExit")) {
+    const exit = py.caught(input);
+    const closer = yield* optionalAttr(iterator, "close");
+    if (closer) yield* call(closer, []);
+    throw new PyError(exit);
+  }
+  if (iterator instanceof PyGenerator) return yield* resume(iterator, input);
+  try {
+    const value = yield* advance(iterator, input);
+    return { value: value ?? py.None, done: !value };
+  } catch (error) {
+    return { value: yield* getAttr(py.caught(error, "StopIteration"), "value"), done: true };
+  }
+}
+
+function* advance(iterator: Borrowed, input: Borrowed | PyError): Task<Borrowed | undefined> {
+  const { py } = iterator;
+  if (input instanceof PyError) {
+    const exception = py.caught(input);
+    const thrower = yield* optionalAttr(iterator, "throw");
+    if (!thrower) throw new PyError(exception);
+    return yield* call(thrower, [exception]);
+  }
+  // The slot itself, since `next` would drop the value that `StopIteration` carries.
+  const step = input === py.None ? iterator.type.slot("tp_iternext") : undefined;
+  return step ? yield* settle(step(py, iterator)) : yield* callMethod(iterator, "send", [input]);
+}
+
+export const GENERATOR = defineType<PyGenerator>({
+  name: "generator",
+  storage: PyGenerator,
+  gc: true,
+  weakrefs: true,
+  slots: {
+    tp_iter: (_py, self) => self,
+    tp_repr: (py, self) => py.str(`<generator object ${self.qualifiedName} at ${hexAddress(self)}>`),
+    *tp_iternext(py, self) {
+      const { value, done } = yield* resume(self, py.None);
+      if (done && value !== py.None) throw yield* stopIteration(value);
+      return done ? undefined : value;
+    },
+    *tp_finalize(py, self) {
+      try {
+        if (self.isPaused) yield* close(self);
+      } catch (error) {
+        yield* writeUnraisable(py.caught(error), self);
+      }
+    },
+  },
+  methods: {
+    send: oneArg((_py, self, value) => yielded(self, value)),
+    close: noArgs((_py, self) => close(self)),
+    throw: positional(1, 3, function* (py, self, [kind, value, traceback]) {
+      const exception = isExceptionClass(kind) ? yield* makeException(kind, value) : kind;
+      if (!(exception instanceof PyException)) {
+        const message = `exceptions must be classes or instances deriving from BaseException, not ${kind.typeName}`;
+        throw py.error("TypeError", message);
+      }
+      if (traceback && traceback !== py.None) exception.traceback = traceback;
+      return yield* yielded(self, new PyError(exception));
+    }),
+  },
+  getsets: {
+    __name__: textAttribute("name", "__name__"),
+    __qualname__: textAttribute("qualifiedName", "__qualname__"),
+    gi_running: { get: (py, { frame }) => py.bool(frame.state === "running") },
+    gi_frame: { get: (py, { frame }) => (frame.state === "finished" ? py.None : frameObject(frame)) },
+    gi_code: { get: (py, { frame }) => newCode(py, frame.code) },
+  },
+});
+
+export function newGenerator(frame: Frame): Bound<PyGenerator> {
+  const generator = frame.py.create(GENERATOR);
+  generator.frame = frame;
+  generator.name = frame.code.name;
+  generator.qualifiedName = frame.code.qualifiedName;
+  return generator;
+}

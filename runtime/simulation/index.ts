@@ -1,0 +1,2 @@
+export type { SimulationRequest } from "./request";
+export { simulate } from "./simulate";

@@ -1,0 +1,113 @@
+import { sizeOf, type TranslationUnit } from "../c";
+import { capiHost, loadCModule } from "../capi";
+import { HpyRuntime } from "../hpy";
+import { createLibc, errorText } from "../libc";
+import { type Address, callPointer, Machine, type Task, Unsupported } from "../machine";
+import { Python } from "../objects";
+import { type ExtensionLoader, type Failure, Interpreter, reportUncaught, runScript, shutDown } from "../scenario";
+import type { SimulationRequest } from "./request";
+
+const INIT_FUNCTION = /^(H?)PyInit_(\w+)$/;
+const HANDLE_SIZE = 8;
+
+/** The layers of one simulation, joined. */
+export class Run {
+  readonly machine: Machine;
+  readonly py: Python;
+  /** Set when an exception ends the script; the teardown runs all the same. */
+  failure: Failure | undefined;
+  readonly #hpy: HpyRuntime;
+  readonly #interpreter: Interpreter;
+
+  constructor(
+    private readonly request: SimulationRequest,
+    private readonly units: readonly TranslationUnit[],
+  ) {
+    const { seed, limits, onOutput, pythonSource } = request;
+    this.machine = new Machine({ seed, limits, onOutput });
+    this.py = new Python(this.machine, request.configuration.python);
+    this.#hpy = new HpyRuntime(this.py, units);
+    this.machine.setHost(this.#hpy.watch(capiHost(this.py)), this.#hpy.host, createLibc(this.machine));
+    this.machine.link(units);
+    const files = new Map(units.flatMap((unit) => unit.files).map((file) => [file.path, file]));
+    this.#interpreter = new Interpreter(this.py, {
+      extensions: this.#extensions(),
+      pythonSource,
+      errorText,
+      readLine: (at) => files.get(at.file)?.lineText(at.line),
+    });
+  }
+
+  *main(): Task<void> {
+    const { py, request } = this;
+    yield* py.attach();
+    yield* py.scope(() => this.#interpreter.start());
+    for (const unit of this.units) this.failure ??= yield* py.scope(() => this.#runStatements(unit));
+    if (request.scenario) this.failure ??= yield* runScript(this.#interpreter, request.scenario);
+    else this.failure ??= yield* py.scope(() => this.#importAll());
+    yield* this.#tearDown();
+  }
+
+  #extensions(): Map<string, ExtensionLoader> {
+    const loaders = new Map<string, ExtensionLoader>();
+    for (const symbol of this.machine.definedNames()) {
+      const [, hpy, module] = INIT_FUNCTION.exec(symbol) ?? [];
+      if (module === undefined) continue;
+      loaders.set(module, (name, spec) => {
+        const init = this.machine.addressOf(symbol) ?? 0;
+        return hpy ? this.#hpy.loadModule(name, init, spec) : loadCModule(this.py, name, init, spec);
+      });
+    }
+    return loaders;
+  }
+
+  *#runStatements(unit: TranslationUnit): Task<Failure | undefined> {
+    const script = this.machine.scriptAddress(unit);
+    if (script === undefined) return undefined;
+    yield* callPointer(script, this.#hpy.context);
+    const exception = this.py.takePending();
+    return exception && (yield* reportUncaught(this.#interpreter, exception));
+  }
+
+  *#importAll(): Task<Failure | undefined> {
+    const { importer, options } = this.#interpreter;
+    if (options.extensions.size === 0 && !this.request.snippet) {
+      throw new Unsupported("there is no `PyInit_` function and no `HPy_MODINIT`, so there is no module to import");
+    }
+    try {
+      for (const name of options.extensions.keys()) yield* importer.importModule(name);
+      return undefined;
+    } catch (error) {
+      return yield* reportUncaught(this.#interpreter, this.py.caught(error));
+    }
+  }
+
+  /** In the order of a real process that runs the script, collects, and exits. */
+  *#tearDown(): Task<void> {
+    const { py, machine } = this;
+    yield* py.collector.collect();
+    yield* shutDown(this.#interpreter);
+    const kept = this.#wordsInSnippetVariables();
+    this.#hpy.excuseHandles((handle) => kept.has(handle));
+    this.#hpy.reportLeaks();
+    yield* py.finish();
+    machine.reportNativeLeaks();
+  }
+
+  /** A handle may lie anywhere in a variable: alone, in an array or in a struct. */
+  #wordsInSnippetVariables(): Set<number> {
+    const { machine } = this;
+    const words = new Set<number>();
+    const read = (address: Address): void => {
+      if (machine.memory.isInitialised(address, HANDLE_SIZE))
+        words.add(machine.memory.readInt(address, HANDLE_SIZE, true));
+    };
+    for (const unit of this.units.filter(({ snippet }) => snippet)) {
+      for (const { variable, address } of machine.scriptVariables(unit)) {
+        const size = sizeOf(variable.type) ?? 0;
+        for (let offset = 0; offset + HANDLE_SIZE <= size; offset += HANDLE_SIZE) read(address + offset);
+      }
+    }
+    return words;
+  }
+}

@@ -1,0 +1,1 @@
+export { generateScenario } from "./scenario";

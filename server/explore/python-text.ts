@@ -1,0 +1,15 @@
+// Names come from the user's C, so each is written in a form that can only be a name.
+import { isKeyword } from "../../runtime/scenario";
+
+export function isPlainName(name: string): boolean {
+  return /^[A-Za-z_]\w*$/.test(name) && !isKeyword(name);
+}
+
+/** JSON's escapes are all Python's too. */
+export function quote(text: string): string {
+  return JSON.stringify(text);
+}
+
+export function attribute(owner: string, name: string): string {
+  return isPlainName(name) ? `${owner}.${name}` : `getattr(${owner}, ${quote(name)})`;
+}

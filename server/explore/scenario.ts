@@ -1,0 +1,61 @@
+import type { Configuration } from "../../runtime/api";
+import type { TranslationUnit } from "../../runtime/c";
+import { Model, type ModuleDefinition, type TypeDefinition } from "../model";
+import { PRELUDE } from "./prelude";
+import { attribute, isPlainName, quote } from "./python-text";
+import { constructorChoices, cycleSteps, functionSteps, instanceSteps, type Subject } from "./steps";
+
+const NO_MODULE =
+  'raise SystemExit("There is no PyInit_ function and no HPy_MODINIT, so there is no module to import.")\n';
+
+function definition(header: string, body: readonly string[]): string {
+  return `def ${header}:\n${body.map((line) => `    ${line}\n`).join("")}`;
+}
+
+/** A type that the model did not see exported may still be there, under its own name. */
+function classOf(type: TypeDefinition): string {
+  return type.exportedAs ? attribute("module", type.exportedAs) : `getattr(module, ${quote(type.label)}, None)`;
+}
+
+function typeFunctions(subject: Subject, type: TypeDefinition, suffix: string): string[] {
+  const steps = instanceSteps(subject, type);
+  const cycle = cycleSteps(steps);
+  const make = definition(`make_${suffix}()`, [
+    `cls = ${classOf(type)}`,
+    `return create(cls, ${constructorChoices(subject, type)}) if isinstance(cls, type) else None`,
+  ]);
+  const guard = [`obj = make_${suffix}()`, "if obj is None:", "    return"];
+  const other = steps.some((step) => step.endsWith("samples(other):")) ? [`other = make_${suffix}()`] : [];
+  const use = definition(`use_${suffix}()`, [...guard, ...other, ...steps]);
+  return [make, use, ...(cycle.length > 0 ? [definition(`tie_${suffix}()`, [...guard, ...cycle])] : [])];
+}
+
+function moduleScript(subject: Subject, module: ModuleDefinition, name: string): string {
+  const types = subject.model.types.filter((type) => (type.module ?? module) === module);
+  const suffixes = types.map(({ label }, at) =>
+    isPlainName(label) && types.findIndex((other) => other.label === label) === at ? label : String(at + 1),
+  );
+  const functions = types.flatMap((type, at) => typeFunctions(subject, type, suffixes[at] ?? ""));
+  const calls = functionSteps(subject, module, "*instances");
+  if (calls.length > 0) {
+    const made = suffixes.map((suffix) => `make_${suffix}()`).join(", ");
+    const instances = `instances = [each for each in [${made}] if each is not None]`;
+    functions.push(definition("call_functions()", [instances, `print(${quote(name)})`, ...calls]));
+  }
+  const entries = functions.flatMap((text) => /^def ((?!make_)\w+)/.exec(text)?.[1] ?? []);
+  const load = isPlainName(name) ? `import ${name} as module` : `module = __import__(${quote(name)})`;
+  const finish = [...entries.map((entry) => `${entry}()`), 'print("collected", gc.collect(), "objects")'];
+  return [`${load}\n`, ...functions, `${finish.join("\n")}\n`].join("\n\n");
+}
+
+/**
+ * Plain Python that uses whatever the units' modules offer: it creates each type, fills its members, calls every
+ * function and method, ties a cycle, drops everything and collects. It catches the exceptions that it provokes.
+ */
+export function generateScenario(units: readonly TranslationUnit[], configuration: Configuration): string {
+  const subject = { model: new Model(units), python: configuration.python };
+  const scripts = subject.model.modules.flatMap((module) =>
+    module.init && module.name ? [moduleScript(subject, module, module.name)] : [],
+  );
+  return scripts.length === 0 ? NO_MODULE : [`import gc\n\n${PRELUDE}`, ...scripts].join("\n\n");
+}
