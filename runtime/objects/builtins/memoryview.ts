@@ -83,6 +83,7 @@ export const MEMORYVIEW = defineBuiltin<PyMemoryView>({
   name: "memoryview",
   storage: PyMemoryView,
   basicsize: (py) => py.layout.offset("PyMemoryViewObject", "ob_array"),
+  itemsize: 8,
   gc: true,
   weakrefs: true,
   slots: {

@@ -1,5 +1,16 @@
 import type { Task } from "../../machine/task";
-import { asSize, hasIndex, index, type Maybe, type Method, type PyAny, PyStr, type Python, variadic } from "../core";
+import {
+  asSize,
+  checkPositional,
+  hasIndex,
+  index,
+  type Maybe,
+  type Method,
+  type PyAny,
+  PyStr,
+  type Python,
+  variadic,
+} from "../core";
 import type { Units } from "./pure/units";
 
 export function pointsOf(text: PyStr): Units {
@@ -76,6 +87,7 @@ export function tupleArguments<T extends PyAny>(
   return variadic<T>((py, self, values, keywords) => {
     if (keywords?.size) throw py.error("TypeError", `${self.type.shortName}.${name}() takes no keyword arguments`);
     if (values.length >= least && values.length <= most) return body(py, self, values);
+    if (py.minor >= 13) checkPositional(py, name, values, least, most);
     const [bound, count] = values.length < least ? ["at least", least] : ["at most", most];
     const expected = `${bound} ${count} argument${count === 1 ? "" : "s"}`;
     throw py.error("TypeError", `${name}() takes ${expected} (${values.length} given)`);

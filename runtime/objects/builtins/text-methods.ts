@@ -2,8 +2,11 @@
 import type { Task } from "../../machine/task";
 import {
   asSize,
+  bindArguments,
+  checkPositional,
   collect,
   hasIndex,
+  isTrue,
   iter,
   type Maybe,
   type Method,
@@ -16,6 +19,7 @@ import {
   positional,
   settle,
   sliceIndices,
+  variadic,
   withKeywords,
 } from "../core";
 import { tabulate } from "./define";
@@ -154,16 +158,23 @@ function splitMethods<T extends PyAny>(flavour: Flavour<T>): Methods<T> {
       }),
     ),
     splitlines: withKeywords<T>(["keepends"], 0, function* (py, self, [keepends]) {
-      const keep = (yield* intOr(keepends, 0)) !== 0;
+      const keep = py.minor >= 12 ? yield* isTrue(keepends ?? py.False) : (yield* intOr(keepends, 0)) !== 0;
       return py.list(pieces(self, text.splitLines(flavour.units(self), flavour.alphabet.isLineBreak, keep)));
     }),
     join: oneArg<T>((_py, self, iterable) => joinItems(flavour, flavour.units(self), iterable)),
-    replace: positional<T>(2, 3, function* (py, self, [first, second, count]) {
+    replace: variadic<T>(function* (py, self, values, keywords) {
+      const takesKeywords = flavour.kind === "str" && py.minor >= 13;
+      if (keywords?.size && !takesKeywords) {
+        throw py.error("TypeError", `${self.type.shortName}.replace() takes no keyword arguments`);
+      }
+      const [first, second, count] = takesKeywords
+        ? bindArguments(py, "replace", ["old", "new", "/", "count"], 2, values, keywords)
+        : checkPositional(py, "replace", values, 2, 3);
       const operand = (value: PyAny, position: number): Task<Units> => {
         const found = value === py.None ? "None" : value.typeName;
         return settle(flavour.operand(value, `replace() argument ${position} must be str, not ${found}`));
       };
-      const [old, replacement] = [yield* operand(required(first), 1), yield* operand(required(second), 2)];
+      const [old, replacement] = [yield* operand(first, 1), yield* operand(second, 2)];
       const limit = yield* sizeOr(count, -1);
       const units = flavour.units(self);
       const result = text.replace(units, old, replacement, limit);

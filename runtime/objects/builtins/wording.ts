@@ -5,11 +5,12 @@ interface Rewording {
   readonly to: string;
 }
 
-/** The messages in this folder are those of Python 3.11. These are the ones that other versions are known to change. */
+/** The messages in this folder are those of Python 3.11. These are some of those that other versions change. */
 const REWORDINGS: readonly Rewording[] = [
   { versions: [9, 10], from: /^integer modulo by zero$/, to: "integer division or modulo by zero" },
   { versions: [9, 10], from: /^(string indices must be integers), not .*/, to: "$1" },
   { versions: [9, 10], from: /^(Invalid format specifier) .*/, to: "$1" },
+  { versions: [14, Infinity], from: /^\S+ is not in range$/, to: "range.index(x): x not in range" },
   { versions: [13, 13], from: /^float modulo$/, to: "float modulo by zero" },
   {
     versions: [14, Infinity],
