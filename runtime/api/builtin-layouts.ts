@@ -61,8 +61,8 @@ const BUILTINS: readonly Builtin[] = [
   { name: "bytearray", spellings: ["PyByteArray_Type"], struct: "PyByteArrayObject" },
   { name: "complex", spellings: ["PyComplex_Type", "h_ComplexType"], struct: "PyComplexObject" },
   { name: "dict", spellings: ["PyDict_Type"], struct: "PyDictObject", customAllocSince: 11 },
-  { name: "set", spellings: ["PySet_Type"], struct: "PySetObject", customAllocSince: 14 },
-  { name: "frozenset", spellings: ["PyFrozenSet_Type"], struct: "PySetObject", customAllocSince: 14 },
+  { name: "set", spellings: ["PySet_Type"], struct: "PySetObject", customAllocSince: 13 },
+  { name: "frozenset", spellings: ["PyFrozenSet_Type"], struct: "PySetObject", customAllocSince: 13 },
   { name: "weakref.ref", spellings: ["_PyWeakref_RefType"], struct: "PyWeakReference" },
 ];
 

@@ -74,7 +74,9 @@ for name in sys.argv[1:]:
 
   test("a spec gives the predicted size or error", () => {
     const sizes = minorVersion(version) >= 12 ? [0, 32, 2000, -1, -16, -17] : [0, 32, 2000];
-    const cases = BASES.flatMap((base) => sizes.map((basicsize) => ({ base, basicsize })));
+    // Sets got an allocator of their own, which turns off the check of the size, in a patch release of 3.13.
+    const bases = BASES.filter((base) => !base.endsWith("set") || minorVersion(version) !== 13);
+    const cases = bases.flatMap((base) => sizes.map((basicsize) => ({ base, basicsize })));
     const script = making(cases.map(({ base, basicsize }) => `${basicsize}, (${base},)`));
     const { stdout } = runReal({ sources: [{ path: "m.c", text: FROM_SPEC }], script, abi: "capi", python });
     const ours = cases.map(({ base, basicsize }) =>
