@@ -1,6 +1,12 @@
 // A file's own habits, and its lines. Generated code is written with `\n` and one tab a level, then put in that style.
-import { type FunctionDefinition, spanOf, type TranslationUnit, tokenRange } from "../../runtime/c";
-import type { SourceFile, Span } from "../../runtime/report";
+import {
+  commentsIn as commentSpans,
+  type FunctionDefinition,
+  spanOf,
+  type TranslationUnit,
+  tokenRange,
+} from "../../runtime/c";
+import { SourceFile, type Span, spanText } from "../../runtime/report";
 import { isGenerated } from "../model";
 
 export interface Style {
@@ -52,6 +58,11 @@ export function withComments(span: Span): Span {
   if (!startsLine(span) || !endsLine(span)) return span;
   const { file } = span;
   return { file, start: startOfCommentsAbove(file, lineStart(file, span.start)), end: lineEnd(file, span.end) };
+}
+
+/** The comments in a piece of C text. */
+export function commentsIn(text: string): readonly string[] {
+  return commentSpans(new SourceFile("", text)).map(spanText);
 }
 
 function commonest<T>(values: readonly T[], fallback: T): T {

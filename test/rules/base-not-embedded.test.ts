@@ -39,6 +39,14 @@ test.each([
   ["behind a type that is not known", "lib_base_t base; int more;"],
 ])("silent: the base %s", (_, kid, before = "") => expect(pure(kid, before)).toEqual([]));
 
+test("members under other names hold the base's place, until code uses one", () => {
+  const structs = "typedef struct { int id; double weight; } Base; typedef struct { int a; double b; int more; } Kid;";
+  expect(messages(familyModule(structs))).toEqual([]);
+  expect(messages(familyModule(`${structs} void set(Kid *k) { k->b = 1; }`))).toEqual([
+    expect.stringContaining("`b` and `weight`"),
+  ]);
+});
+
 test("the object header", () => {
   expect(legacy("PyObject_HEAD long id; int more;")).toEqual([]);
   expect(legacy("Py_ssize_t ob_refcnt; PyTypeObject *ob_type; long id;")).toEqual([]);

@@ -30,6 +30,7 @@ test.each([
   ],
   ["an alias of PyMem_Free", "PyMem_Del(self->p);", "`PyMem_Raw*`"],
   ["PyObject_Free", "PyObject_Free(self->p);", "`PyObject_Free`"],
+  ["reading another object", "memset(PyBytes_AS_STRING(self->o), 0, 1);", "`PyBytes_AS_STRING`"],
   ["a buffer", "PyBuffer_Release(&self->view);", "`PyBuffer_Release`"],
   ["detaching", "Py_BEGIN_ALLOW_THREADS free(self->p); Py_END_ALLOW_THREADS", "`PyEval_SaveThread`"],
   ["tp_free", "Py_TYPE(self)->tp_free(self);", "drop it"],
@@ -92,6 +93,7 @@ test.each([
 test.each([
   ["raw allocators", "free(self->p); PyMem_RawFree(self->p);"],
   ["locks", "PyThread_acquire_lock(self->lock, 1); PyThread_release_lock(self->lock); PyThread_free_lock(self->lock);"],
+  ["a query that needs no thread", "if (Py_IsInitialized()) free(self->p);"],
   ["null tests", "if (HPyField_IsNull(self->f) || HPy_IsNull(self->h)) self->f = HPyField_NULL;"],
   ["its own header", "memset(self->p, 0, Py_SIZE(self));"],
   ["pure helpers", 'char text[8]; PyOS_snprintf(text, 8, "%d", Py_MIN(1, 2));'],

@@ -1,9 +1,18 @@
 import { apiFacts } from "../../../runtime/api";
-import type { Node } from "../../../runtime/c";
-import { chainTo, isContextPointer, isSelf, type Model, rootNodeOf, type SlotFunction, type Step } from "../../model";
+import type { Expression, Node } from "../../../runtime/c";
+import {
+  chainTo,
+  isContextPointer,
+  isObjectPointer,
+  isSelf,
+  type Model,
+  rootNodeOf,
+  type SlotFunction,
+  type Step,
+} from "../../model";
 
-/** On the instance, these read its own header, which is there until after destroy. */
-const HEADER_READS = /^Py_(TYPE|SIZE|SET_SIZE|REFCNT|IS_TYPE)$/;
+/** These need no attached thread, but work on the interpreter's own state. */
+const INTERPRETER_STATE = /^Py(Thread|Interpreter)State_(New|Swap|Delete|Head|Main)$/;
 
 /** Whether the step needs the context, or a thread that is attached to the interpreter. */
 export function usesInterpreter(step: Step): boolean {
@@ -20,8 +29,11 @@ export function usesInterpreter(step: Step): boolean {
       step.node.arguments.some(({ type }, index) => isContextPointer(type) && !isNull(index))
     );
   }
-  if (HEADER_READS.test(symbol.name) && step.arguments[0]?.some(isSelf)) return false;
-  return facts.needsThread || facts.attachment !== undefined;
+  if (facts.needsThread || facts.attachment !== undefined || INTERPRETER_STATE.test(symbol.name)) return true;
+  // Even reading another object is a race with the interpreter. The instance's own header is there until after destroy.
+  const isOtherObject = ({ type }: Expression, index: number): boolean =>
+    isObjectPointer(type) && !step.arguments[index]?.some(isSelf);
+  return facts.family === "capi" && step.node.arguments.some(isOtherObject);
 }
 
 /** A destroy's uses of the interpreter, each once. Those in another type's destroy that it calls are that one's. */

@@ -1,5 +1,13 @@
 import { builtinLayout, type PythonVersion } from "../../../runtime/api";
-import { pointee, type RecordDefinition, sameRecord, type TokenRange, tokenRange } from "../../../runtime/c";
+import {
+  descendants,
+  type Member,
+  pointee,
+  type RecordDefinition,
+  sameRecord,
+  type TokenRange,
+  tokenRange,
+} from "../../../runtime/c";
 import {
   embeddingsOf,
   type Field,
@@ -63,9 +71,12 @@ function* report(model: Model, python: PythonVersion, type: TypeDefinition): Ite
   const struct = type.struct?.record;
   // With a size of 0 the type has no struct of its own, and with a negative one the interpreter puts it after the base's.
   if (!struct || struct.builtin || (type.basicsize?.value ?? 1) <= 0) return;
+  // A snippet leaves out the code that uses its members.
+  const isUnused = (member: Member): boolean =>
+    !type.unit.snippet && !member.owner.builtin && !model.shared(namedMembers).has(model.program.member(member));
   for (const reference of layoutBases(type)) {
     const baseStruct = visibleStruct(python, type, reference);
-    const clash = baseStruct && clashBetween(struct, baseStruct);
+    const clash = baseStruct && clashBetween(struct, baseStruct, isUnused);
     if (!clash || startsWith(baseStruct, struct) || measuresWrongStruct(model, type, struct, baseStruct)) continue;
     const base = reference.kind === "defined" ? reference.type : undefined;
     const label = base?.label ?? (reference.kind === "builtin" ? reference.name : "");
@@ -98,6 +109,14 @@ function* report(model: Model, python: PythonVersion, type: TypeDefinition): Ite
     };
     return;
   }
+}
+
+/** The members that any access or `offsetof` names. */
+function namedMembers({ program }: Model): ReadonlySet<Member> {
+  const nodes = program.units.flatMap(({ items }) => items.flatMap((item) => descendants(item)));
+  return new Set(
+    nodes.flatMap((node) => (node.kind === "member" ? node.path.map((member) => program.member(member)) : [])),
+  );
 }
 
 /** The struct that the type's own must start with. A mix of pure and legacy types is another mistake. */

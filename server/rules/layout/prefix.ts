@@ -1,5 +1,5 @@
 // Whether one struct can be read as another.
-import { type CType, isNamed, type RecordDefinition, sizeOf } from "../../../runtime/c";
+import { type CType, isNamed, type Member, type RecordDefinition, sizeOf } from "../../../runtime/c";
 import { embeddingsOf, type Field, fieldsOf, leavesOf, sameRepresentation, startsWith, structName } from "../../model";
 
 /** The first member of the base that the other struct does not have in its place. */
@@ -57,8 +57,15 @@ function standsFor(found: Field, expected: Field, base: RecordDefinition): boole
   return theirs.name === "ob_size" || sameMeaning(theirs.name ?? "", mine.name ?? "", base);
 }
 
-/** Undefined if `struct` starts with `base`, repeats its members at the same offsets, or has too much that is unknown. */
-export function clashBetween(struct: RecordDefinition, base: RecordDefinition): Clash | undefined {
+/**
+ * Undefined if `struct` starts with `base`, repeats its members at the same offsets, or has too much that is unknown.
+ * `isUnused` tells the members that no code names: in a struct that goes on past the base, those repeat it under any name.
+ */
+export function clashBetween(
+  struct: RecordDefinition,
+  base: RecordDefinition,
+  isUnused: (member: Member) => boolean,
+): Clash | undefined {
   if (!struct.members || !base.members || startsWith(struct, base)) return undefined;
   const own = leavesOf(struct);
   const misplaced = embeddingsOf(struct, base).length > 0;
@@ -73,6 +80,18 @@ export function clashBetween(struct: RecordDefinition, base: RecordDefinition): 
       (field) => field.offset !== undefined && field.offset < stop && (end(field) ?? stop) > start,
     );
     if (there.some((field) => standsFor(field, expected, base))) continue;
+    const goesOn = !misplaced && (struct.size ?? 0) > (base.size ?? 0);
+    if (
+      goesOn &&
+      there.some(
+        (field) =>
+          field.offset === start &&
+          sameRepresentation(field.member.type, expected.member.type) &&
+          field.member.type.kind !== "record" &&
+          isUnused(field.member),
+      )
+    )
+      continue;
     // A member of unknown type, here or earlier, may be the base under another name.
     if (own.some((field) => end(field) === undefined && (field.offset ?? stop) < stop)) return undefined;
     // One arm of a union is enough, if it is all there.
