@@ -54,6 +54,8 @@ export function layOutRecord(record: RecordShape, members: readonly MemberShape[
       if (straddles && !member.packed && record.maxAlignment === undefined) start = roundUp(start, natural * 8);
     }
     if (width === undefined || member.named) alignment = Math.max(alignment, own);
+    // Under `#pragma pack`, a bit-field aligns its record even if it is packed.
+    if (width && member.named && record.maxAlignment) alignment = Math.max(alignment, Math.min(natural, limit));
     nextBit = start + (width ?? (size ?? 0) * 8);
     bits = Math.max(bits, nextBit);
 
