@@ -1,9 +1,5 @@
 // Exact operations on doubles, which JavaScript lacks.
-import { decompose, isNegative } from "../objects/builtins/pure/float";
-import { bitLength, ratioToFloat } from "../objects/builtins/pure/integer";
-
-export { copySign, decompose, isNegative, libraryPower } from "../objects/builtins/pure/float";
-export { formatDouble } from "../objects/builtins/pure/float-text";
+import { bitLength, decompose, isNegative, ratioToFloat } from "../objects";
 
 export const LEAST_NORMAL = { 4: 2 ** -126, 8: 2.2250738585072014e-308 } as const;
 

@@ -1,16 +1,7 @@
 import type { HostCall } from "../machine";
+import { copySign, isNegative, libraryPower } from "../objects";
 import { EDOM, ERANGE } from "./errno";
-import {
-  binaryExponent,
-  copySign,
-  fusedMultiplyAdd,
-  hypotenuse,
-  isNegative,
-  LEAST_NORMAL,
-  libraryPower,
-  nextAfter,
-  scale,
-} from "./floats";
+import { binaryExponent, fusedMultiplyAdd, hypotenuse, LEAST_NORMAL, nextAfter, scale } from "./floats";
 import { type FunctionTable, type LibcFunction, plain } from "./library";
 
 type Real = (...values: number[]) => number;

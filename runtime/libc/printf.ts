@@ -1,7 +1,8 @@
 // glibc's `printf`, in the "C" locale. Text here has one character for each byte.
 import { type Address, Fault, LimitReached, type MachineServices, type Memory, Unsupported } from "../machine";
+import { formatDouble, isNegative } from "../objects";
 import { errorText } from "./errno";
-import { formatDouble, hexadecimalDigits, isNegative } from "./floats";
+import { hexadecimalDigits } from "./floats";
 import { fromBytes, Libc, toBytes } from "./library";
 import { takeArgument, type VariadicArguments } from "./variadic";
 

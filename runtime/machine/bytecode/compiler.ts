@@ -1,4 +1,12 @@
-import { type Instruction, type IrFunction, inputsOf, type Register, type Terminator, targetOf } from "../../c/ir";
+import {
+  type Instruction,
+  type IrFunction,
+  inputsOf,
+  type Move,
+  type Register,
+  type Terminator,
+  targetOf,
+} from "../../c/ir";
 import type { Processor } from "../processor";
 import { Fault, Unsupported } from "../stop";
 import { emitAccess, emitSlotAddress } from "./access";
@@ -125,18 +133,28 @@ export function compile(processor: Processor, ir: IrFunction, missing: readonly 
       const next = instructions[index + 1];
       let target = targetOf(instruction);
       // `t = a + b; x = t` computes straight into `x`.
-      if (target && next?.kind === "copy" && next.source === target && assembler.isSingleUse(target)) {
+      if (target && next && isPlainMove(next) && next.source === target && assembler.isSingleUse(target)) {
         target = next.target;
         index++;
       }
       const d = target ? assembler.register(target) : ZERO;
       const emit = EMITTERS[instruction.kind] as (assembler: Assembler, instruction: Instruction, d: number) => void;
       translate(instruction, () => emit(assembler, instruction, d));
+      if (next && target !== targetOf(instruction)) assembler.retire(next);
     }
     translate(block.terminator, () => jumps.emit(block.terminator, ir.blocks[block.id + 1]));
   }
   jumps.resolve();
   return assembler.finish();
+}
+
+/** Whether it leaves the register's bits as they are. */
+function isPlainMove(instruction: Instruction): instruction is Move {
+  if (instruction.kind !== "convert") return instruction.kind === "copy";
+  const [to, from] = [instruction.target.type, instruction.source.type];
+  if (to.kind === "pointer") return from.kind === "pointer";
+  if (to.kind !== "integer" || from.kind !== "integer") return false;
+  return to.size === 4 ? from.size <= 4 : to.size === 8 && from.size === 8;
 }
 
 /** A parameter that was not passed stays uninitialised until the function assigns it. */

@@ -1,13 +1,8 @@
-import { OFFSET_BITS } from "../value";
+import type { OFFSET_BITS } from "../value";
 import type { Step } from "./code";
 import { divisionFault, locateAccess, shiftFault } from "./faults";
 import type { Frame } from "./frame";
-import { INSTRUCTION_WORDS, Op } from "./opcodes";
-
-const OFFSET_MASK = (1 << OFFSET_BITS) - 1;
-const SIGN = 1 << 31;
-const WIDTH = INSTRUCTION_WORDS;
-const FIRST_STORE: number = Op.Store8;
+import type { INSTRUCTION_WORDS, Op } from "./opcodes";
 
 /**
  * Runs a frame through its next `Step`, or until the fuel is gone.
@@ -17,7 +12,14 @@ const FIRST_STORE: number = Op.Store8;
  * `d` may be the same register as `a` or `b`, so every operation reads before it writes.
  */
 export function execute(frame: Frame): void {
-  const { base, thread, processor } = frame;
+  // Restated, since a bundler turns a module's constants into variables, which cost a load at each use.
+  const WIDTH: typeof INSTRUCTION_WORDS = 6;
+  const ID_SHIFT: typeof OFFSET_BITS = 28;
+  const FIRST_STORE: Op.Store8 = 41;
+  const SIGN = 1 << 31;
+
+  const { thread, processor } = frame;
+  const base = frame.base | 0;
   const { registers, floats } = thread;
   const { scheduler, memory } = processor;
   const words = frame.code.words;
@@ -25,13 +27,13 @@ export function execute(frame: Frame): void {
   const blocks = memory.blocks;
   const observed = memory.observer ? 1 : 0;
   let fuel = scheduler.fuel | 0;
-  let pc = frame.next;
+  let pc = frame.next | 0;
 
   for (; fuel > 0; fuel--) {
     const op = words[pc] as number;
-    const d = base + (words[pc + 1] as number);
-    const a = base + (words[pc + 2] as number);
-    const b = base + (words[pc + 3] as number);
+    const d = (base + (words[pc + 1] as number)) | 0;
+    const a = (base + (words[pc + 2] as number)) | 0;
+    const b = (base + (words[pc + 3] as number)) | 0;
     const m = words[pc + 4] as number;
     const n = words[pc + 5] as number;
     const x = registers[a] as number;
@@ -242,8 +244,8 @@ export function execute(frame: Frame): void {
       default: {
         const high = registers[a + 1] as number;
         const size = n & 0xff;
-        const offset = (x & OFFSET_MASK) + m;
-        const block = blocks[(high << (32 - OFFSET_BITS)) | (x >>> OFFSET_BITS)];
+        const offset = (x & ((1 << ID_SHIFT) - 1)) + m;
+        const block = blocks[(high << (32 - ID_SHIFT)) | (x >>> ID_SHIFT)];
         const unusual = xShadow | (registers[a + 3] as number) | (high >>> 21) | (offset & (n >> 8)) | observed;
         const write = op >= FIRST_STORE;
         const at =

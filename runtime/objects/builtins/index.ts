@@ -32,9 +32,9 @@ export { memoryViewOf, memoryViewOfBuffer, memoryViewOfMemory, PyMemoryView } fr
 // These need no `Python`. Call one that can fail inside `raising`.
 export * as characters from "./pure/characters";
 export type { Complex } from "./pure/complex";
-export { floatToInteger } from "./pure/float";
+export { copySign, decompose, floatToInteger, isNegative, libraryPower } from "./pure/float";
 export { formatDouble, reprFloat } from "./pure/float-text";
-export { bitLength, integerFromBytes, integerToBytes, integerToFloat } from "./pure/integer";
+export { bitLength, integerFromBytes, integerToBytes, integerToFloat, ratioToFloat } from "./pure/integer";
 export { integerWithPrefix, parseDouble, parseInteger } from "./pure/number-text";
 export * as textAlgorithms from "./pure/text";
 export { newRange, PyRange } from "./range";
