@@ -7,7 +7,7 @@ export * from "./classes/definition";
 export { updateSlotsFor } from "./classes/dispatch";
 export * from "./classes/flags";
 export * from "./classes/from-spec";
-export { basesOf, calculateMetaclass } from "./classes/hierarchy";
+export { basesOf, bestBase, calculateMetaclass } from "./classes/hierarchy";
 export { DICT_GETSET } from "./classes/instance-attributes";
 export * from "./classes/ready";
 export { genericAlloc, genericNew, RUNTIME_FUNCTIONS, runtimeFunction, selfIter } from "./classes/runtime-functions";
