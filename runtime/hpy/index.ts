@@ -1,0 +1,2 @@
+export { HpyRuntime } from "./runtime";
+export { SHIMS as HPY_SHIMS } from "./shims";

@@ -1,0 +1,233 @@
+// Every `HPy`: who opened it, who may close it, and what became of it.
+import { type Address, Fault, type StackEntry } from "../../machine";
+import type { Bound, PyAny } from "../../objects";
+import type { Note } from "../../report";
+import type { Call } from "../calls";
+import type { HpyRuntime } from "../runtime";
+import { notes } from "../source";
+import { hold, letGo } from "./hold";
+import { kindOf, Table } from "./table";
+
+interface Common {
+  /** A read-only copy of the object's text or bytes, which dies with the handle. */
+  buffer?: Address;
+}
+
+interface Owned extends Common {
+  readonly role: "owned";
+  readonly object: PyAny;
+  readonly by: string;
+  readonly openedAt: StackEntry | undefined;
+  readonly call: Call | undefined;
+  closedAt?: StackEntry;
+  closedBy?: string;
+  /** It has a finding already. */
+  reported?: boolean;
+}
+
+interface Argument extends Common {
+  readonly role: "argument";
+  readonly object: PyAny;
+  readonly call: Call;
+  /** The position of the C parameter, and the index in it if it is an array. */
+  readonly parameter: number;
+  readonly item: number | undefined;
+}
+
+interface Constant extends Common {
+  readonly role: "constant";
+  readonly object: PyAny;
+  readonly name: string;
+}
+
+type Handle = Owned | Argument | Constant;
+
+export class Handles {
+  readonly #table = new Table<Handle>("HPy");
+
+  constructor(private readonly hpy: HpyRuntime) {}
+
+  /** A handle that C must close. `by` is the function that gives it. */
+  open(object: PyAny, by: string): number {
+    const { py, calls } = this.hpy;
+    const openedAt = py.machine.here();
+    hold(object);
+    const count = object.refcount - py.timesHeld(object);
+    const isNew = count === 1 && !object.traced;
+    if (isNew) py.trace.follow(object);
+    if (object.traced) {
+      const message = `\`${by}\` opens a handle to ${isNew ? `a new \`${object.typeName}\`` : "it"}`;
+      py.trace.record(isNew ? "created" : "retained", object, message, count);
+    }
+    return this.#table.add({ role: "owned", object, by, openedAt, call: calls.current });
+  }
+
+  /** A handle that lasts for one call, and has no count of its own. */
+  lend(object: PyAny, call: Call, parameter: number, item?: number): number {
+    return this.#table.add({ role: "argument", object, call, parameter, item });
+  }
+
+  expire(value: number): void {
+    this.#forget(value, this.#table.get(value));
+  }
+
+  /** The object is found on first use, so that a run builds only the built-in types that it touches. */
+  constant(name: string, find: () => PyAny): number {
+    return this.#table.add({
+      role: "constant",
+      name,
+      get object() {
+        return find();
+      },
+    });
+  }
+
+  object(value: number): PyAny {
+    return this.#use(value, "used").object;
+  }
+
+  optional(value: number): PyAny | undefined {
+    return value === 0 ? undefined : this.object(value);
+  }
+
+  /** Whether the caller of the extension chose the object. */
+  isCallersChoice(value: number): boolean {
+    const handle = this.#table.get(value);
+    return handle?.role === "argument" && handle.parameter > 1;
+  }
+
+  /** The reference goes to the current scope. */
+  close(value: number, by: string): void {
+    if (value === 0) return;
+    const handle = this.#use(value, "closed");
+    if (handle.role !== "owned") {
+      const message = `\`${by}\` closes ${this.#describe(handle)}, which ${OWNERS[handle.role]}`;
+      throw new Fault("borrowed-release", message, this.#story(handle));
+    }
+    const { object } = handle;
+    if (object.traced) this.hpy.py.trace.record("released", object, `\`${by}\` closes a handle`, object.refcount - 1);
+    this.#release(value, handle, by);
+  }
+
+  /** Takes over a handle that C gives back to the interpreter. */
+  take(value: number, from: string): Bound {
+    const handle = this.#use(value, "returned");
+    if (handle.role === "owned") return this.#release(value, handle, from);
+    const what = `\`${from}\` returns ${this.#describe(handle)}, which ${OWNERS[handle.role]}`;
+    throw new Fault("borrowed-return", `${what}: return \`HPy_Dup\` of it`, this.#story(handle));
+  }
+
+  /** A terminated copy of `content` that C may read for as long as the handle is open. */
+  buffer(value: number, content: () => Uint8Array, label: string): Address {
+    const { memory } = this.hpy.py;
+    const handle = this.#use(value, "used");
+    if (handle.buffer !== undefined) return handle.buffer;
+    const bytes = content();
+    handle.buffer = memory.allocate(bytes.length + 1, "runtime", label, true);
+    memory.writeBytes(handle.buffer, bytes);
+    Object.assign(memory.allocationAt(handle.buffer) ?? {}, { readOnly: true, staleRule: "use-after-release" });
+    return handle.buffer;
+  }
+
+  /** Keeps a handle that is still open out of the leak report. */
+  excuse(value: number): void {
+    const handle = this.#table.get(value);
+    if (handle?.role === "owned") handle.reported = true;
+  }
+
+  reportLeaks(isHeld: (value: number) => boolean): void {
+    const leaks = new Map<StackEntry | undefined, Owned[]>();
+    for (const [value, handle] of this.#table.entries()) {
+      if (handle.role !== "owned" || handle.reported || handle.call?.ended === false || isHeld(value)) continue;
+      const sameSite = leaks.get(handle.openedAt);
+      if (sameSite) sameSite.push(handle);
+      else leaks.set(handle.openedAt, [handle]);
+    }
+    for (const handles of leaks.values()) {
+      const first = handles[0] as Owned;
+      const what = `${this.#describe(first)}, a \`${first.object.typeName}\` object,`;
+      this.hpy.reportLeak(`${what} is opened here and never closed`, first.openedAt, handles);
+    }
+  }
+
+  #use(value: number, action: Action): Handle {
+    const handle = this.#table.get(value);
+    if (!handle) throw this.#misuse(value, action);
+    if (handle.role === "owned" && handle.call?.ended && !handle.reported) this.#reportEscape(handle);
+    return handle;
+  }
+
+  #release(value: number, handle: Owned, by: string): Bound {
+    handle.closedAt = this.hpy.py.machine.here();
+    handle.closedBy = by;
+    this.#forget(value, handle);
+    return letGo(handle.object) as Bound;
+  }
+
+  #forget(value: number, handle: Handle | undefined): void {
+    const { memory } = this.hpy.py;
+    this.#table.close(value);
+    if (handle?.buffer === undefined) return;
+    Object.assign(memory.allocationAt(handle.buffer) ?? {}, { readOnly: false });
+    memory.free(handle.buffer);
+  }
+
+  #reportEscape(handle: Owned): void {
+    const { machine } = this.hpy.py;
+    handle.reported = true;
+    machine.report({
+      rule: "handle-escape",
+      severity: "warning",
+      message: `${this.#describe(handle)} is kept after \`${handle.call?.name}\` returns: store it in an \`HPyField\` or an \`HPyGlobal\``,
+      at: handle.openedAt,
+      related: notes([machine.here(), "a later call uses it here"]),
+    });
+  }
+
+  #misuse(value: number, action: Action): Fault {
+    if (value === 0) return this.hpy.nullHandle();
+    if (!this.#table.wasIssued(value)) {
+      return new Fault(
+        kindOf(value) === "HPyField" ? "field-misuse" : "invalid-memory-access",
+        this.#table.stranger(value),
+      );
+    }
+    const handle = this.#table.history(value);
+    const what = handle ? this.#describe(handle) : "a handle";
+    const story = handle ? this.#story(handle) : [];
+    if (handle?.role === "argument") {
+      const advice = "store it in an `HPyField` or an `HPyGlobal`";
+      return new Fault(
+        "handle-escape",
+        `${what} is ${action} after \`${handle.call.name}\` returned: ${advice}`,
+        story,
+      );
+    }
+    if (action === "closed") return new Fault("double-release", `${what} is closed twice`, story);
+    return new Fault("use-after-release", `${what} is ${action} after it was closed`, story);
+  }
+
+  #describe(handle: Handle): string {
+    if (handle.role === "constant") return `\`ctx->${handle.name}\``;
+    if (handle.role === "owned") {
+      const variable = this.hpy.source.receiverAt(handle.openedAt);
+      return variable ? `the handle \`${variable}\`` : `the handle from \`${handle.by}\``;
+    }
+    const name = handle.call.parameterName(handle.parameter);
+    if (!name) return "an argument";
+    return `the argument \`${name}${handle.item === undefined ? "" : `[${handle.item}]`}\``;
+  }
+
+  #story(handle: Handle): Note[] {
+    if (handle.role === "constant") return [];
+    if (handle.role === "argument") return notes([handle.call.definition, `it was lent to \`${handle.call.name}\``]);
+    return notes(
+      [handle.openedAt, `\`${handle.by}\` opened it here`],
+      [handle.closedAt, `\`${handle.closedBy}\` gave it up here`],
+    );
+  }
+}
+
+type Action = "used" | "closed" | "returned";
+
+const OWNERS = { argument: "belongs to the caller", constant: "belongs to the context" } as const;
