@@ -114,7 +114,7 @@ class CheckSession {
         if (checkedIn(file) > checkedIn(coverage.get(file.file))) coverage.set(file.file, file);
       }
       for (const [path, { text }] of check.files) sources.set(path, new SourceFile(path, text));
-      missing.push(...check.missingHeaders);
+      if (check.usesApi) missing.push(...check.missingHeaders);
       check.notices.forEach(this.#notify);
     }
     const files = [...coverage.values()].sort((a, b) => compare(a.file, b.file));

@@ -55,7 +55,7 @@ export class CodeActions {
     for (const { finding, fix } of uniqueBy(offers, ({ fix }) => JSON.stringify(fix))) {
       actions.push(...this.#forFix(check, finding, fix));
     }
-    if (offers.some(({ fix }) => isAvailable(fix))) actions.push(...this.#forFile(check, uri, findings));
+    if (offers.some(({ fix }) => isAvailable(fix))) actions.push(...this.#forFile(uri, findings));
     for (const finding of uniqueBy(here, ({ rule, line }) => `${rule} ${line}`)) {
       const edit = this.edits.write(check, [check.suppressionsOf(path).editFor(finding)]);
       actions.push({ ...this.#quickFix(`Ignore this finding (${finding.rule})`, finding), edit });
@@ -93,10 +93,9 @@ export class CodeActions {
     return showsDisabled ? [{ ...action, disabled: { reason: fix.disabled } }, why] : [why];
   }
 
-  /** Offered only where it would do more than a single fix. */
-  #forFile(check: Check, uri: string, findings: readonly CheckedFinding[]): CodeAction[] {
-    this.#verify(check, findings);
-    const fixable = findings.map((finding) => (this.#verified.get(finding) ?? []).filter(isAvailable));
+  /** Offered only where it would do more than a single fix. Its fixes are verified when it is chosen. */
+  #forFile(uri: string, findings: readonly CheckedFinding[]): CodeAction[] {
+    const fixable = findings.map((finding) => (this.#verified.get(finding) ?? finding.fixes()).filter(isAvailable));
     const distinct = (unsafe: boolean): number => {
       const chosen = fixable.flatMap((fixes) => fixes.find(({ safe }) => safe) ?? (unsafe ? fixes.slice(0, 1) : []));
       return uniqueBy(chosen, ({ edits }) => JSON.stringify(edits)).length;

@@ -24,7 +24,12 @@ const FLAG = /^(-I|-isystem|-iquote|-idirafter|-D|-U|\/I|\/D)(.*)$/s;
 /** Where CMake, Meson and Bear leave the database. */
 export function findCompileCommands(root: string): string | undefined {
   const build = join(root, "build");
-  const variants = isFolder(build) ? entriesOf(build).map(({ name }) => join(build, name)) : [];
+  let variants: string[] = [];
+  try {
+    variants = entriesOf(build).map(({ name }) => join(build, name));
+  } catch {
+    // Most projects have no such folder.
+  }
   return [root, build, join(root, "builddir"), ...variants].map((folder) => join(folder, FILE_NAME)).find(isFile);
 }
 

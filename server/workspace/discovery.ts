@@ -73,8 +73,12 @@ function isIgnored(patterns: readonly Patterns[], path: string, isFolder: boolea
 }
 
 function gitignoreOf(folder: string): Patterns[] {
-  const path = join(folder, ".gitignore");
-  return isFile(path) ? [new Patterns(folder, readText(path).text)] : [];
+  try {
+    return [new Patterns(folder, readText(join(folder, ".gitignore")).text)];
+  } catch {
+    // As for git, a file that is missing or unreadable ignores nothing.
+    return [];
+  }
 }
 
 /** The ignore files above a folder apply, unless they ignore the folder itself, which was asked for after all. */

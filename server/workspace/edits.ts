@@ -33,3 +33,23 @@ export function touches(a: TextEdit, b: TextEdit): boolean {
 export function overlaps(a: TextEdit, b: TextEdit): boolean {
   return a.file === b.file && a.start < b.end && b.start < a.end;
 }
+
+/** The whole lines of each text from the first difference between them to the last. */
+export function changedLines(before: string, after: string): [string, string] {
+  if (before === after) return ["", ""];
+  const shorter = Math.min(before.length, after.length);
+  let head = 0;
+  while (head < shorter && before.charCodeAt(head) === after.charCodeAt(head)) head++;
+  let tail = 0;
+  while (
+    head + tail < shorter &&
+    before.charCodeAt(before.length - 1 - tail) === after.charCodeAt(after.length - 1 - tail)
+  )
+    tail++;
+  const start = head === 0 ? 0 : before.lastIndexOf("\n", head - 1) + 1;
+  const linesOf = (text: string): string => {
+    const end = text.indexOf("\n", text.length - tail);
+    return text.slice(start, end < 0 ? undefined : end);
+  };
+  return [linesOf(before), linesOf(after)];
+}

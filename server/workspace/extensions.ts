@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { reachable, remember } from "./collections";
 import type { Documents } from "./documents";
+import { changedLines } from "./edits";
 import type { Environment } from "./environment";
 import { generatorOf, type Outline, outlineOf } from "./outline";
 import { distanceBetween, kindOf, nearestFirst } from "./paths";
@@ -29,6 +30,7 @@ export class Outlines {
 export class ExtensionGraph {
   readonly #files: ReadonlySet<string>;
   readonly #outlines = new Map<string, Outline>();
+  readonly #texts = new Map<string, string>();
   readonly #included = new Map<string, readonly string[]>();
   readonly #parts = new Map<string, ReadonlySet<string>>();
   readonly #needs = new Map<string, readonly string[]>();
@@ -102,9 +104,18 @@ export class ExtensionGraph {
   /** Whether an edit may have changed the answers, so that the graph must be made again. */
   isStaleFor(path: string): boolean {
     const before = this.#outlines.get(path);
-    if (!before) return false;
+    if (!before || this.#onlyStatementsChanged(path)) return false;
     const after = this.outlines.of(path);
     return before !== after && this.#linkage(before) !== this.#linkage(after);
+  }
+
+  /** Most keystrokes change an indented line that names no other file's definition, and need no new scan. */
+  #onlyStatementsChanged(path: string): boolean {
+    const text = this.environment.documents.tryRead(path) ?? "";
+    const lines = changedLines(this.#texts.get(path) ?? "", text).flatMap((part) => part.split(/[\r\n]/));
+    this.#texts.set(path, text);
+    const links = (line: string): boolean => line.match(/\w+/g)?.some((name) => this.#definers?.has(name)) ?? false;
+    return lines.every((line) => !/^\S|[{}#]|\/\*|\*\//.test(line) && !links(line));
   }
 
   #linkage({ includes, exports, uses, statics, definesModule }: Outline): string {
@@ -170,6 +181,9 @@ export class ExtensionGraph {
   }
 
   #outline(path: string): Outline {
-    return remember(this.#outlines, path, () => this.outlines.of(path));
+    return remember(this.#outlines, path, () => {
+      this.#texts.set(path, this.environment.documents.tryRead(path) ?? "");
+      return this.outlines.of(path);
+    });
   }
 }

@@ -111,13 +111,7 @@ function syntaxErrors(units: readonly TranslationUnit[]): number {
 }
 
 function proposedFixes(check: Check, finding: CheckedFinding): Fix[] {
-  let fixes: readonly Fix[];
-  try {
-    fixes = finding.fixes();
-  } catch (error) {
-    return [{ title: `Fix ${finding.rule}`, disabled: `internal error: ${messageOf(error)}` }];
-  }
-  return fixes.map((fix) => {
+  return finding.fixes().map((fix) => {
     if (!isAvailable(fix)) return fix;
     const { title, edits } = fix;
     const foreign = edits.find(

@@ -14,8 +14,20 @@ export interface Outline {
   readonly isCpp: boolean;
 }
 
-const TOKEN =
-  /\/\*[\s\S]*?(?:\*\/|$(?![\s\S]))|\/\/.*|"(?:[^"\\\r\n]|\\[\s\S]\n?)*"|'(?:[^'\\\r\n]|\\.)*'|^[ \t]*#(?:\\\r?\n|\/\*[\s\S]*?\*\/|.)*|\w+|[{}()[\];=,]/gm;
+/** Repeats of a group are bounded, since each costs stack; a token longer than that is misread, and no more. */
+const TOKEN = new RegExp(
+  [
+    /\/\*[\s\S]*?(?:\*\/|$(?![\s\S]))/,
+    /\/\/.*/,
+    /"[^"\\\r\n]*(?:\\(?:\r\n|[\s\S])[^"\\\r\n]*){0,20000}"/,
+    /'(?:[^'\\\r\n]|\\.){1,16}'/,
+    /^[ \t]*#[^\\/\r\n]*(?:(?:\\\r?\n|\/\*[\s\S]*?\*\/|[\\/])[^\\/\r\n]*){0,20000}/,
+    /\w+|[{}()[\];=,]/,
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+  "gm",
+);
 const INCLUDE = /^\s*#\s*include(?:_next)?\s*(?:"([^"]+)"|<([^>]+)>)/;
 const CPP = /^[ \t]*(?:namespace\s+\w+\s*\{|template\s*<|using\s+namespace\b|class\s+\w+\s*[:{])/m;
 const MODULE_INIT = /^(?:PyInit_|PyModExport_)/;

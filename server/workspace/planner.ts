@@ -97,11 +97,11 @@ export class Planner {
       return true;
     });
     if (members.length < linked.length) {
-      const left = plural(linked.length - members.length, "more distant file");
+      const left = plural(linked.length - members.length, "file");
       this.notify({
         level: "note",
         file: main,
-        message: `checked without ${left} of its extension; check the folder to see all`,
+        message: `${left} of its extension went unread, to save time; a check of the folder reads all`,
       });
     }
     return this.#checkTogether(members);

@@ -36,7 +36,8 @@ export function selectFiles(
     }
     const listing = listSources(path, { searching: false });
     notices.push(...listing.notices);
-    if (listing.files.length === 0) notices.push({ level: "note", file: path, message: "holds no C files" });
+    if (listing.files.length === 0)
+      notices.push({ level: "note", file: path, message: "holds no C files, or only ones that are ignored" });
     for (const file of listing.files) {
       if (isExcluded(environment, file)) continue;
       if (environment.contextOf(file).project.contains(file)) found.push(file);

@@ -20,6 +20,12 @@ interface FolderSettings {
 
 const LAST_PATCH_RELEASE = 30;
 
+/** What pasting from a web page leaves behind, and the eye does not see. */
+const LOOKALIKES: readonly (readonly [RegExp, string])[] = [
+  [/[\u00a0\u202f]/, "a non-breaking space"],
+  [/[‘’“”]/, "curly quotes"],
+];
+
 /** Finds and remembers the settings files above each folder. */
 export class SettingsFiles {
   readonly #folders = new Map<string, FolderSettings>();
@@ -85,11 +91,14 @@ function readToml(path: string, notices: Notice[]): TomlFile | undefined {
     if (!(error instanceof TomlError || error instanceof InputError)) throw error;
     // Another tool's mistake in pyproject.toml is no reason to refuse a check.
     const ours = path.endsWith("portwright.toml") || text.includes("tool.portwright");
+    const line = error instanceof TomlError ? error.line : undefined;
+    const pasted = line && LOOKALIKES.find(([pattern]) => pattern.test(text.split("\n")[line - 1] ?? ""))?.[1];
+    const cause = error.message.split("\n")[0]?.replace("Invalid TOML document", "it is not valid TOML");
     notices.push({
       level: ours ? "failure" : "warning",
       file: path,
-      line: error instanceof TomlError ? error.line : undefined,
-      message: `cannot be read: ${error.message.split("\n")[0]?.replace("Invalid TOML document", "it is not valid TOML")}`,
+      line,
+      message: `cannot be read: ${cause}${pasted ? `; the line has ${pasted}` : ""}`,
     });
     return undefined;
   }

@@ -15,7 +15,7 @@ const PARTLY_CHECKED = `#include <Python.h>
 static int only_on_windows(void) { return 1; }
 #endif
 static int half_typed(void) { int n = ; }
-static int whole(void) { return 0; }
+static PyObject *whole(void) { Py_RETURN_NONE; }
 `;
 
 test("the packaged extension goes from squiggle to quick-fix to simulation by keyboard, in Restricted Mode", async () => {
@@ -85,7 +85,13 @@ async function tour(workbench: Workbench, picture) {
   await workbench.press("ControlOrMeta+Enter");
   await expect.poll(() => workbench.text(".view-lines")).toMatch(/Vehicle \w+;/);
 
+  await workbench.open("counter.hpy");
+  expect(await workbench.scopesOf(example("counter.hpy"), "HPyDef_SLOT")).toMatch(
+    /preprocessor\.python-api.*source\.hpy/,
+  );
+
   await workbench.open("partly.c");
+  expect(await workbench.scopesOf(PARTLY_CHECKED, "Py_RETURN_NONE")).toMatch(/keyword\.control\.python-api.*source\.c/);
   await page.locator(".statusbar", { hasText: "Portwright: 1 function checked, 1 skipped" }).waitFor();
   await workbench.command("Portwright: Show What Was Not Checked");
   await workbench.row(".quick-input-list", "half_typed").waitFor();

@@ -38,6 +38,17 @@ export class Workbench {
     return this.#pick(`>${title}`, title);
   }
 
+  /** The scopes that the editor gives to the first `word` in the active file, whose text is `source`. */
+  async scopesOf(source, word) {
+    const before = source.slice(0, source.indexOf(word) + 1).split("\n");
+    await this.#pick(`:${before.length}:${before.at(-1).length + 1}`, "line");
+    await this.command("Developer: Inspect Editor Tokens and Scopes");
+    await this.page.locator(".token-inspect-widget .tiw-token", { hasText: word }).waitFor();
+    const scopes = await this.text(".token-inspect-widget .tiw-metadata-scopes");
+    await this.press("Escape");
+    return scopes;
+  }
+
   /** Leaves the menu open on its first action, which must be this one. */
   async openQuickFixes(first) {
     // Before the light bulb shows, the menu says that there are no actions.

@@ -105,6 +105,11 @@ PyInit_m(void) { /* in_comment */ }`);
   expect(definesModule).toBe(true);
 });
 
+test("a neighbour with an enormous literal does not spoil a check", async () => {
+  const folder = folderWith({ "m.c": CELL, "data.c": `char *data = "${"a".repeat(12e6)}";` });
+  expect((await check(folder, "m.c")).rules).toEqual(["dealloc-decref"]);
+});
+
 describe("between checks", () => {
   function open(files) {
     const folder = folderWith(files);

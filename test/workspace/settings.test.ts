@@ -76,6 +76,7 @@ test.each([
   ['\ntagret = ["hpy"]', "portwright.toml:2: unknown setting `tagret`; did you mean `target`?"],
   ['compile_commands = "x"', "did you mean `compile-commands`?"],
   ['ignore = ["dealloc_decref"]', "`ignore`: unknown rule `dealloc_decref`; did you mean `dealloc-decref`?"],
+  ['python =\u00a0"3.12"', "the line has a non-breaking space"],
   ["python = 3.10", "put the version in quotes"],
   ['python = "3.8"', "unknown Python version `3.8`; choose from 3.9"],
   ["include = [1]", "must be a list of strings"],

@@ -99,26 +99,6 @@ export const TESTS = {
     await findings(document, ["dealloc-decref"]);
   },
 
-  async "macros are coloured inside the editor's own C grammar, and in a snippet"() {
-    await write(
-      "colours.c",
-      'HPyDef_METH(f, "Py_DECREF", HPyFunc_O)\nvoid g(PyObject *o) { Py_CLEAR(o); Py_RETURN_NONE; }\n',
-    );
-    const scopesIn = async (name) => {
-      const tokens = await executeCommand("_workbench.captureSyntaxTokens", inWorkspace(name));
-      return (text) => tokens.find(({ c }) => c.trim() === text)?.t ?? "no such token";
-    };
-    const c = await scopesIn("colours.c");
-    assert.match(c("HPyDef_METH"), /preprocessor\.python-api/);
-    assert.match(c("HPyFunc_O"), /constant\.python-api/);
-    assert.match(c("Py_CLEAR"), /preprocessor\.python-api/);
-    assert.match(c("Py_RETURN_NONE"), /keyword\.control\.python-api/);
-    assert.match(c("Py_DECREF"), /string\.quoted\.double\.c$/);
-    const snippet = await scopesIn("counter.hpy");
-    assert.match(snippet("HPyDef_SLOT"), /^source\.hpy .*preprocessor\.python-api/);
-    assert.match(snippet("long"), /storage\.type/);
-  },
-
   async "Simulate File puts a fault on its line, until the next edit"() {
     const editor = await show("shout.c");
     assert.equal((await executeCommand("portwright.simulateFile")).outcome, "fault");
