@@ -26,10 +26,21 @@ export function hpyAbiOf(unit: TranslationUnit): HpyAbi | undefined {
   return unit.macro("HPy_H") && HPY_ABIS.find((abi) => unit.macro(abiMacro(abi)));
 }
 
+/** A snippet needs no `#include`. */
+function snippetHeaders(abi: HpyAbi): readonly string[] {
+  const python = abi === "universal" ? [] : ["Python.h", "structmember.h"];
+  return [...python, "hpy.h", "stdlib.h", "string.h", "stdio.h"];
+}
+
 /** Reads a C file with the built-in headers of the configured Python. */
 export function parseExtension({ configuration, ...options }: ExtensionOptions): TranslationUnit {
   const parse = (abi: HpyAbi): TranslationUnit =>
-    parseUnit({ ...options, defines: configuration.defines, builtins: new Headers(configuration, abi) });
+    parseUnit({
+      ...options,
+      implied: options.implied ?? (options.snippet ? snippetHeaders(abi) : undefined),
+      defines: configuration.defines,
+      builtins: new Headers(configuration, abi),
+    });
   if (configuration.abi) return parse(configuration.abi);
   if (usesCApi(options.source.text)) return parse("hybrid");
   const unit = parse("universal");
