@@ -33,11 +33,10 @@ function filesOf(fixture: Fixture) {
 export function parse(fixture: Fixture, { snippet, python = "3.11" }: FixtureOptions = {}) {
   const files = filesOf(fixture);
   const find = ({ name }: { name: string }) => (name in files ? { path: name, text: files[name] } : undefined);
-  const implied = snippet ? ["Python.h", "structmember.h", "hpy.h", "stdlib.h"] : undefined;
   return Object.entries(files)
     .filter(([path]) => !path.endsWith(".h"))
     .map(([path, text]) =>
-      parseExtension({ source: { path, text }, configuration: { python }, includes: { find }, snippet, implied }),
+      parseExtension({ source: { path, text }, configuration: { python }, includes: { find }, snippet }),
     );
 }
 
