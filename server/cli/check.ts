@@ -13,6 +13,7 @@ import {
   type Notice,
   plural,
   type Request,
+  readText,
   replaceFiles,
   STANDARD_INPUT,
   settle,
@@ -21,7 +22,7 @@ import {
 } from "../workspace";
 import { github } from "./formats/github";
 import { checkJson } from "./formats/json";
-import { patchText } from "./formats/patch";
+import { writePatch } from "./formats/patch";
 import { sarif } from "./formats/sarif";
 import { checkSummary, findingsText } from "./formats/text";
 import { openInputs, type SettingFlags } from "./inputs";
@@ -59,9 +60,9 @@ export async function check(terminal: Terminal, names: readonly string[], flags:
   if (flags.fix && !flags.diff) session.fix({ unsafe, write: true });
   const report = session.report();
   if (flags.diff) {
-    const { colours, isTerminal } = terminal.out;
     for (const change of session.fix({ unsafe, write: false })) {
-      terminal.out.write(patchText(change, terminal.show(change.path), colours, isTerminal));
+      const encoding = (!isOnDisk(change.path) && inputEncoding) || readText(change.path).encoding;
+      writePatch(terminal.out, terminal.show(change.path), change, encoding);
     }
   } else if (report.files.length > 0 || !session.failed) {
     // With standard input there is no file to replace, so the fixed text takes standard output, as in a filter.

@@ -111,11 +111,12 @@ describe("fixing", () => {
   });
 
   test("--diff prints a patch that applies, and writes nothing", async () => {
-    const crlf = (text) => text.replaceAll("\n", "\r\n");
-    const folder = folderWith({ "m.c": crlf(POOLED) });
-    const { stdout, exit } = await portwright(folder.root, "check --fix --diff");
+    const saved = (text) => text.replace("PyMem_", "/* é */ PyMem_").replaceAll("\n", "\r\n");
+    const folder = folderWith({ "m.c": Buffer.from(saved(POOLED), "latin1") });
+    const { stdout, bytes, exit } = await portwright(folder.root, "check --fix --diff");
     expect(stdout).toMatch(/^--- a\/m.c\n\+\+\+ b\/m.c\n@@/);
-    expect([applyPatch(crlf(POOLED), stdout), folder.read("m.c"), exit]).toEqual([crlf(FIXED), crlf(POOLED), 1]);
+    expect(applyPatch(saved(POOLED), bytes.toString("latin1"))).toBe(saved(FIXED));
+    expect([folder.bytes("m.c").toString("latin1"), exit]).toEqual([saved(POOLED), 1]);
   });
 
   test("--fix on standard input is a filter", async () => {

@@ -95,7 +95,7 @@ class FindingWriter {
     const key = JSON.stringify(fix.edits);
     if (this.#previewed.has(key)) return [remark(label, `${fix.title} (the same edit as above)`)];
     this.#previewed.add(key);
-    return [remark(label, fix.title), ...this.#preview(fix), ...(fix.advice ? [remark("then", fix.advice)] : [])];
+    return [remark(label, fix.title), ...this.#preview(fix), ...(fix.advice ? [remark("note", fix.advice)] : [])];
   }
 
   #preview(fix: AvailableFix): string[] {
