@@ -38,14 +38,18 @@ export class Run {
     });
   }
 
+  *start(): Task<void> {
+    yield* this.py.attach();
+    yield* this.py.scope(() => this.#interpreter.start());
+  }
+
   *main(): Task<void> {
     const { py, request } = this;
-    yield* py.attach();
-    yield* py.scope(() => this.#interpreter.start());
+    yield* this.start();
     for (const unit of this.units) this.failure ??= yield* py.scope(() => this.#runStatements(unit));
     if (request.scenario) this.failure ??= yield* runScript(this.#interpreter, request.scenario);
     else this.failure ??= yield* py.scope(() => this.#importAll());
-    yield* this.#tearDown();
+    yield* this.tearDown();
   }
 
   #extensions(): Map<string, ExtensionLoader> {
@@ -83,7 +87,7 @@ export class Run {
   }
 
   /** In the order of a real process that runs the script, collects, and exits. */
-  *#tearDown(): Task<void> {
+  *tearDown(): Task<void> {
     const { py, machine } = this;
     yield* py.collector.collect();
     yield* shutDown(this.#interpreter);
