@@ -16,6 +16,7 @@ import {
   setAttr,
   setItem,
   strText,
+  unless,
 } from "../objects";
 import { SourceFile } from "../report";
 import type { Interpreter } from "./interpreter";
@@ -179,13 +180,16 @@ export class Importer {
     py.trace.record("import", undefined, `\`${name}\` is imported`);
     const module = yield* load(name, spec);
     py.modules.setString(name, module);
-    const dict = module.downcast(PyModule)?.dict;
-    for (const [key, value] of Object.entries({
+    const attributes = {
+      __name__: py.str(name),
       __package__: py.str(parent),
       __spec__: spec,
       __file__: py.str(origin),
-    })) {
-      if ((dict?.getString(key) ?? py.None) === py.None) dict?.setString(key, value);
+    };
+    for (const [key, value] of Object.entries(attributes)) {
+      const isSet = key !== "__spec__" && ((yield* optionalAttr(module, key)) ?? py.None) !== py.None;
+      // What a module's `create` slot returns need not take attributes.
+      if (!isSet) yield* unless(py, "AttributeError", setAttr(module, key, value));
     }
     return module;
   }

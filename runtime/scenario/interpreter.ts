@@ -14,7 +14,7 @@ import {
   type Python,
 } from "../objects";
 import type { SourceFile } from "../report";
-import type { Code } from "./compile/code";
+import type { Code, Mode } from "./compile/code";
 import { compile } from "./compile/functions";
 import { bindCall } from "./evaluate/binding";
 import { Constants } from "./evaluate/constants";
@@ -119,10 +119,16 @@ export class Interpreter {
     if (!frame.code.file.builtin) this.py.machine.popFrame();
   }
 
-  *tick(): Task<void> {
+  /** Counts a statement. Now and then other threads or the collector are due, and the result lets them run. */
+  tick(): Task<void> | undefined {
+    const mayYield = ++this.#statements % SWITCH_INTERVAL === 0 && !this.#finalizing;
+    return mayYield || this.py.collector.due ? this.#pause(mayYield) : undefined;
+  }
+
+  *#pause(offerGil: boolean): Task<void> {
     const { py } = this;
     yield CHECKPOINT;
-    if (++this.#statements % SWITCH_INTERVAL === 0 && !this.#finalizing) yield* py.offerGil();
+    if (offerGil) yield* py.offerGil();
     if (py.collector.due) yield* py.collector.collectDue();
   }
 
@@ -133,7 +139,7 @@ export class Interpreter {
   }
 
   /** Raises `SyntaxError` for text that is not Python. */
-  compile(file: SourceFile, mode: "exec" | "eval"): Code {
+  compile(file: SourceFile, mode: Mode): Code {
     try {
       return compile(file, mode);
     } catch (error) {
@@ -142,6 +148,8 @@ export class Interpreter {
   }
 
   *execute(code: Code, globals: Borrowed<PyDict>, namespace: Borrowed = globals): Task<Bound> {
+    const builtins = this.#builtins?.borrow();
+    if (builtins && !globals.getString("__builtins__")) globals.setString("__builtins__", builtins);
     const body = (): Frame => bindCall(newPyFunction(this, code, globals), [], undefined, namespace);
     return yield* start(yield* this.py.scope(body));
   }

@@ -14,6 +14,7 @@ export interface Enclosure {
 export class CodeBuilder {
   readonly enclosures: Enclosure[] = [];
   readonly qualifiedName: string;
+  interactive = false;
   readonly #instructions: Instruction[] = [];
   readonly #variables = new Map<string, Variable>();
   #at: Range;

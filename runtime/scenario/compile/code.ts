@@ -1,6 +1,9 @@
 import type { SourceFile } from "../../report";
 import type { BinaryOperator, Comparison, Literal, Range, UnaryOperator } from "../syntax/ast";
 
+/** As for `compile`: statements, an expression, or statements as if typed at the prompt. */
+export type Mode = "exec" | "eval" | "single";
+
 export interface Label {
   position: number;
 }
@@ -32,6 +35,8 @@ export interface Operands {
   unsupported: string;
   constant: Literal;
   pop: undefined;
+  /** `pop`, for an interactive statement, which shows its value. */
+  display: undefined;
   copy: number;
   swap: number;
 

@@ -13,16 +13,17 @@ import {
 } from "../syntax/ast";
 import { parseExpression, parseModule } from "../syntax/statements";
 import { CodeBuilder } from "./builder";
-import type { Code } from "./code";
+import type { Code, Mode } from "./code";
 import { emitBranch, emitCall, emitStore, emitValues } from "./expressions";
 import { analyseScopes } from "./scope";
 import { emitBlock } from "./statements";
 
 /** Throws `PythonSyntaxError`. Code compiled for `eval` returns its expression's value. */
-export function compile(file: SourceFile, mode: "exec" | "eval"): Code {
+export function compile(file: SourceFile, mode: Mode): Code {
   const value = mode === "eval" ? parseExpression(file.text) : undefined;
   const body: Block = value ? [{ kind: "expression", value, start: 0, end: 0 }] : parseModule(file.text);
   const code = new CodeBuilder(file, analyseScopes(body), "<module>", { start: 0, end: 0 });
+  code.interactive = mode === "single";
   if (!value) emitNamespaceBody(code, body);
   emitValues(code, value);
   code.emit("return");

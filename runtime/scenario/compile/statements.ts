@@ -252,7 +252,7 @@ const EMITTERS: { readonly [K in keyof Statements]: (code: CodeBuilder, node: St
   class: (code, node) => emitClass(code, node),
   expression(code, node) {
     emitValues(code, node.value);
-    code.emit("pop");
+    code.emit(code.interactive ? "display" : "pop");
   },
   annotated(code, { target, annotation, value }) {
     if (value) emitAssignment(code, [target], value);

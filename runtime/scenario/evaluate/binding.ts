@@ -79,12 +79,12 @@ export function bindCall(
   namespace?: Borrowed,
 ): Frame {
   const { py, code } = callee;
-  const { positional, keywordOnly, rest } = code.signature;
+  const { positional, keywordOnly, rest, restKeywords } = code.signature;
   const values: Values = code.variables.map(({ index }) => (index < positional ? args[index] : undefined));
   if (rest) values[positional + keywordOnly] = py.tuple(args.slice(positional));
-  bindKeywords(callee, kwargs, values);
+  if (kwargs || restKeywords) bindKeywords(callee, kwargs, values);
   if (args.length > positional && !rest) throw tooMany(callee, args.length, values);
-  bindDefaults(callee, values);
+  if (args.length < positional || keywordOnly > 0) bindDefaults(callee, values);
   let captured = 0;
   for (const { storage, index } of code.variables) {
     if (storage === "cell") values[index] = newCell(py, values[index]);

@@ -1,16 +1,15 @@
 // Instructions that make functions, call things and import modules.
 import type { Task } from "../../machine";
 import {
-  type Arguments,
   call,
   collect,
-  type Keywords,
   keywordsOf,
   optionalAttr,
   type PyAny,
   PyDict,
   PyMethod,
   PyTuple,
+  repr,
   reprText,
   strText,
   updateDict,
@@ -30,10 +29,6 @@ function* describeCallee(callee: PyAny): Task<string> {
   return `${prefix === "builtins." ? "" : prefix}${yield* strText(name)}()`;
 }
 
-function* pushResult(frame: Frame, callee: PyAny, args: Arguments, kwargs: Keywords | undefined): Task<void> {
-  frame.push(yield* call(callee, args, kwargs));
-}
-
 /** Python code that calls a Python function hands its references over, so an argument may die before the call returns. */
 function callFromStack(frame: Frame, count: number, names: readonly string[]): Step {
   const callee = frame.peek(count + 1);
@@ -42,12 +37,17 @@ function callFromStack(frame: Frame, count: number, names: readonly string[]): S
   const kwargs = named.length > 0 ? new Map(named.map((value, at) => [names[at] ?? "", value])) : undefined;
   const method = callee.downcast(PyMethod);
   const target = method ? method.func.value : callee;
-  if (!(target instanceof PyFunction)) return pushResult(frame, callee, args, kwargs);
+  if (!(target instanceof PyFunction)) return frame.giveResult(call(callee, args, kwargs));
   frame.callee = bindCall(target, method ? [method.self.value, ...args] : args, kwargs);
 }
 
 export const CALLS = {
   call: (frame, { count, keywords }) => callFromStack(frame, count, keywords),
+  *display(frame) {
+    const { py, interpreter } = frame;
+    const value = frame.take();
+    if (value !== py.None) yield* call(interpreter.builtin("print") ?? py.None, [yield* repr(value)]);
+  },
   *callUnpacked(frame, { keywords }) {
     const { py } = frame;
     const named = keywords ? known(frame.peek(), PyDict) : undefined;
@@ -59,7 +59,7 @@ export const CALLS = {
     }
     const args = items.type === py.types.tuple ? known(items, PyTuple).items() : yield* collect(items);
     if (source && items.type !== py.types.tuple) yield* py.release(source);
-    yield* pushResult(frame, callee, args, named && keywordsOf(named));
+    yield* frame.giveResult(call(callee, args, named && keywordsOf(named)));
   },
   *mergeKeywords(frame) {
     const { py } = frame;

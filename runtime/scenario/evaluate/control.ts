@@ -14,10 +14,11 @@ import {
   PyTuple,
   reprText,
 } from "../../objects";
+import type { Label } from "../compile/code";
 import { delegate } from "../types/generator";
 import { known } from "./data";
 import type { Frame } from "./frame";
-import type { Handlers } from "./handler";
+import { type Handlers, TICK } from "./handler";
 
 /** What `raise` makes of a class or an instance; undefined if the value is neither. */
 function* instantiate(value: PyAny): Task<PyException | undefined> {
@@ -73,14 +74,21 @@ function* enterWith(frame: Frame): Task<void> {
   frame.push(yield* call(enter, []));
 }
 
+function* branchOnObject(frame: Frame, test: PyAny, when: boolean, to: Label): Task<void> {
+  if ((yield* isTrue(test)) === when) frame.jump(to);
+}
+
 export const CONTROL = {
-  tick: (frame) => frame.interpreter.tick(),
+  tick: (frame) => frame.interpreter.tick() ?? TICK,
   unsupported(_frame, feature) {
     throw new Unsupported(`${feature} is not modelled`);
   },
   jump: (frame, label) => frame.jump(label),
-  *branch(frame, { when, to }) {
-    if ((yield* isTrue(frame.take())) === when) frame.jump(to);
+  branch(frame, { when, to }) {
+    const { True, False } = frame.py;
+    const test: PyAny = frame.take();
+    if (test !== True && test !== False) return branchOnObject(frame, test, when, to);
+    if ((test === True) === when) frame.jump(to);
   },
   *shortCircuit(frame, { when, to }) {
     if ((yield* isTrue(frame.peek())) === when) frame.jump(to);
@@ -91,7 +99,7 @@ export const CONTROL = {
   },
   *advance(frame, exhausted) {
     const item = yield* next(frame.peek());
-    if (item) return frame.push(item);
+    if (item) return frame.give(item);
     frame.take();
     frame.jump(exhausted);
   },

@@ -31,8 +31,10 @@ import {
   updateDict,
 } from "../../objects";
 import type { Operands } from "../compile/code";
+import type { BinaryOperator } from "../syntax/ast";
 import type { Frame } from "./frame";
-import type { Handlers } from "./handler";
+import type { Handlers, Step } from "./handler";
+import { quickArithmetic, quickComparison } from "./small-ints";
 
 /** For a value that the compiler put on the stack, and so knows the type of. */
 export function known<T extends PyAny>(value: PyAny, storage: Storage<T>): T {
@@ -74,6 +76,16 @@ const CONVERSIONS: Readonly<Record<string, (value: Borrowed) => Task<PyAny>>> = 
   a: (value) => ascii(value),
 };
 
+function operate(frame: Frame, operator: BinaryOperator, general: typeof binaryOp | typeof inPlaceOp): Step {
+  const [left, right] = frame.takePair();
+  const quick = quickArithmetic(operator, left, right);
+  return quick ? frame.give(quick) : frame.giveResult(general(operator, left, right));
+}
+
+function* pushMembership(frame: Frame, item: PyAny, container: PyAny, wanted: boolean): Task<void> {
+  frame.give(frame.py.bool((yield* contains(container, item)) === wanted));
+}
+
 export const DATA = {
   constant: (frame, literal) => frame.push(frame.interpreter.constants.get(literal)),
   pop: (frame) => void frame.take(),
@@ -83,19 +95,15 @@ export const DATA = {
     [stack[stack.length - 1], stack[stack.length - depth]] = [frame.peek(depth), frame.peek()];
   },
 
-  *loadAttribute(frame, name) {
-    frame.push(yield* getAttr(frame.take(), name));
-  },
-  *storeAttribute(frame, name) {
+  loadAttribute: (frame, name) => frame.giveResult(getAttr(frame.take(), name)),
+  storeAttribute(frame, name) {
     const [value, owner] = frame.takePair();
-    yield* setAttr(owner, name, value);
+    return setAttr(owner, name, value);
   },
   *deleteAttribute(frame, name) {
     yield* setAttr(frame.take(), name, undefined);
   },
-  *loadItem(frame) {
-    frame.push(yield* getItem(...frame.takePair()));
-  },
+  loadItem: (frame) => frame.giveResult(getItem(...frame.takePair())),
   *storeItem(frame) {
     const [value, container, key] = [frame.peek(3), frame.peek(2), frame.peek()];
     frame.takeMany(3);
@@ -111,19 +119,15 @@ export const DATA = {
     const operand = frame.take();
     frame.push(operator === "not" ? frame.py.bool(!(yield* isTrue(operand))) : yield* unaryOp(operator, operand));
   },
-  *binary(frame, operator) {
-    frame.push(yield* binaryOp(operator, ...frame.takePair()));
-  },
-  *inPlace(frame, operator) {
-    frame.push(yield* inPlaceOp(operator, ...frame.takePair()));
-  },
-  *compare(frame, operator) {
-    const { py } = frame;
+  binary: (frame, operator) => operate(frame, operator, binaryOp),
+  inPlace: (frame, operator) => operate(frame, operator, inPlaceOp),
+  compare(frame, operator) {
     const [left, right] = frame.takePair();
-    if (operator === "is" || operator === "is not") frame.push(py.bool((left === right) === (operator === "is")));
-    else if (operator === "in" || operator === "not in") {
-      frame.push(py.bool((yield* contains(right, left)) === (operator === "in")));
-    } else frame.push(yield* richCompare(left, right, operator));
+    if (operator === "is" || operator === "is not")
+      return frame.give(frame.py.bool((left === right) === (operator === "is")));
+    if (operator === "in" || operator === "not in") return pushMembership(frame, left, right, operator === "in");
+    const quick = quickComparison(operator, left, right);
+    return quick ? frame.give(quick) : frame.giveResult(richCompare(left, right, operator));
   },
 
   buildTuple: (frame, count) => frame.push(frame.py.tuple(frame.takeMany(count))),

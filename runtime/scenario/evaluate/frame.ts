@@ -1,4 +1,4 @@
-import type { HostFrame, StackEntry } from "../../machine";
+import type { HostFrame, StackEntry, Task } from "../../machine";
 import type { Borrowed, Bound, PyAny, PyDict, PyError, PyException, Python, Visitor } from "../../objects";
 import { locate } from "../../report";
 import type { Code, Instruction, Label, Variable } from "../compile/code";
@@ -82,6 +82,19 @@ export class Frame implements HostFrame {
     this.stack.push(value);
   }
 
+  /** `push` for a result, which the current scope owns and need not keep. */
+  give(value: Bound): void {
+    const { temporaries } = this.py.thread;
+    if (temporaries[temporaries.length - 1] === value) temporaries.pop();
+    else value.incref();
+    this.stack.push(value);
+  }
+
+  /** `push` for a result that is still to be worked out. */
+  *giveResult(task: Task<Bound>): Task<void> {
+    this.give(yield* task);
+  }
+
   peek(depth: number = 1): Borrowed {
     const value = this.stack[this.stack.length - depth];
     if (!value) throw new Error("an instruction reached below its frame's stack");
@@ -101,7 +114,10 @@ export class Frame implements HostFrame {
   }
 
   takePair(): [deeper: Bound, top: Bound] {
-    return this.takeMany(2) as [Bound, Bound];
+    const [deeper, top] = [this.peek(2), this.peek()];
+    this.stack.pop();
+    this.stack.pop();
+    return [this.py.adopt(deeper), this.py.adopt(top)];
   }
 
   cell(variable: Variable): Borrowed<PyCell> | undefined {
@@ -121,6 +137,17 @@ export class Frame implements HostFrame {
     const old = this.variables[variable.index];
     value?.incref();
     this.variables[variable.index] = value;
+    if (old) this.py.adopt(old);
+  }
+
+  /** Moves the top of the stack into a variable. */
+  store(variable: Variable): void {
+    if (variable.storage !== "local") {
+      this.write(variable, this.take());
+      return;
+    }
+    const old = this.variables[variable.index];
+    this.variables[variable.index] = this.stack.pop();
     if (old) this.py.adopt(old);
   }
 

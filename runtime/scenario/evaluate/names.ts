@@ -1,6 +1,6 @@
 // Instructions that read and write variables.
 import type { Task } from "../../machine";
-import { type Borrowed, getItem, type PyAny, PyDict, type PyError, setItem } from "../../objects";
+import { type Borrowed, getItem, type PyAny, PyDict, type PyError, setItem, settle } from "../../objects";
 import type { Variable } from "../compile/code";
 import type { Frame } from "./frame";
 import type { Handlers } from "./handler";
@@ -47,18 +47,28 @@ function* findName(frame: Frame, name: string): Task<Borrowed | undefined> {
   }
 }
 
-function* assignName(frame: Frame, name: string, value: PyAny | undefined): Task<void> {
+function* loadFromNamespace(frame: Frame, name: string, otherwise: () => void): Task<void> {
+  const value = yield* findName(frame, name);
+  if (value) frame.push(value);
+  else otherwise();
+}
+
+function assignName(frame: Frame, name: string, value: PyAny): Task<void> | void {
   const plain = plainNamespace(frame);
-  if (plain && value) plain.setString(name, value);
-  else yield* setItem(frame.namespace, frame.py.intern(name), value);
+  return plain ? plain.setString(name, value) : setItem(frame.namespace, frame.py.intern(name), value);
 }
 
 export const NAMES = {
   loadVariable,
   loadGlobal,
-  storeVariable: (frame, variable) => frame.write(variable, frame.take()),
+  storeVariable: (frame, variable) => frame.store(variable),
   storeGlobal: (frame, name) => frame.globals.setString(name, frame.take()),
   storeName: (frame, name) => assignName(frame, name, frame.take()),
+  loadName(frame, name) {
+    if (frame.namespace !== frame.globals) return loadFromNamespace(frame, name, () => loadGlobal(frame, name));
+    loadGlobal(frame, name);
+  },
+  loadClassVariable: (frame, variable) => loadFromNamespace(frame, variable.name, () => loadVariable(frame, variable)),
   loadCell: (frame, variable) => frame.push(frame.cell(variable) ?? frame.py.None),
   loadBuiltin: (frame, name) => frame.push(frame.interpreter.builtin(name) ?? frame.py.None),
   deleteVariable(frame, variable) {
@@ -68,25 +78,16 @@ export const NAMES = {
   deleteGlobal(frame, name) {
     if (!frame.globals.deleteString(name)) throw undefinedName(frame, name);
   },
-  *loadName(frame, name) {
-    const value = yield* findName(frame, name);
-    if (value) frame.push(value);
-    else loadGlobal(frame, name);
-  },
-  *loadClassVariable(frame, variable) {
-    const value = yield* findName(frame, variable.name);
-    if (value) frame.push(value);
-    else loadVariable(frame, variable);
-  },
   *deleteName(frame, name) {
     try {
-      yield* assignName(frame, name, undefined);
+      yield* setItem(frame.namespace, frame.py.intern(name), undefined);
     } catch (error) {
       frame.py.caught(error);
       throw undefinedName(frame, name);
     }
   },
   *setUpAnnotations(frame) {
-    if (!(yield* findName(frame, "__annotations__"))) yield* assignName(frame, "__annotations__", frame.py.dict());
+    if (!(yield* findName(frame, "__annotations__")))
+      yield* settle(assignName(frame, "__annotations__", frame.py.dict()));
   },
 } satisfies Partial<Handlers>;

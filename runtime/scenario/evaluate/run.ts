@@ -1,6 +1,6 @@
-import { nested, type Task } from "../../machine";
-import { type Bound, PyError } from "../../objects";
-import type { Instruction, Opcode } from "../compile/code";
+import { CHECKPOINT, nested, type Task } from "../../machine";
+import { type Bound, PyError, type PyException } from "../../objects";
+import type { Code, Instruction, Opcode } from "../compile/code";
 import { retireFrame } from "../types/frame";
 import { newGenerator } from "../types/generator";
 import { extendTraceback } from "../types/traceback";
@@ -8,15 +8,29 @@ import { CALLS } from "./calls";
 import { CONTROL } from "./control";
 import { DATA } from "./data";
 import type { Frame } from "./frame";
-import type { Handlers, Step } from "./handler";
+import { type Handlers, type Step, TICK } from "./handler";
 import { NAMES } from "./names";
 
-let handlers: Handlers | undefined;
+/** In the machine's steps, so that an endless loop of Python ends in about the time that one of C does. */
+const INSTRUCTION_COST = 20;
+const FRAME_COST = 200;
 
-function dispatch<K extends Opcode>(frame: Frame, instruction: Instruction<K>): Step {
-  // The tables import this file in turn, so they are joined on first use.
-  handlers ??= { ...NAMES, ...DATA, ...CONTROL, ...CALLS };
-  return handlers[instruction.opcode](frame, instruction.operand);
+type Action = (frame: Frame) => Step;
+
+const ACTIONS = new WeakMap<Code, readonly Action[]>();
+
+/** A body's instructions, each bound to its handler once. */
+function actionsOf(code: Code): readonly Action[] {
+  let actions = ACTIONS.get(code);
+  if (!actions) {
+    const handlers: Handlers = { ...NAMES, ...DATA, ...CONTROL, ...CALLS };
+    actions = code.instructions.map(<K extends Opcode>({ opcode, operand }: Instruction<K>): Action => {
+      const handler = handlers[opcode];
+      return (frame) => handler(frame, operand);
+    });
+    ACTIONS.set(code, actions);
+  }
+  return actions;
 }
 
 /** Starts a call: gives its result, or the generator that will run it. */
@@ -27,48 +41,75 @@ export function* start(frame: Frame): Task<Bound> {
 /** Runs a frame until it returns, yields or raises. Unless it yields, it is finished and released. */
 export function* run(frame: Frame): Task<Bound> {
   const { py, code, interpreter } = frame;
+  const actions = actionsOf(code);
+  const { temporaries } = py.thread;
   let failure: PyError | undefined;
-  const withinLimit = interpreter.enter(frame);
-  if (!withinLimit) failure = py.error("RecursionError", "maximum recursion depth exceeded");
+  if (!interpreter.enter(frame)) failure = py.error("RecursionError", "maximum recursion depth exceeded");
+  py.machine.charge(FRAME_COST);
+  const mark = temporaries.length;
   while (frame.state === "running" && !failure) {
-    const instruction = code.instructions[frame.position++];
-    if (!instruction) throw new Error("a body ran past its end");
-    let mark = py.mark();
+    const action = actions[frame.position++];
+    if (!action) throw new Error("a body ran past its end");
+    py.machine.charge(INSTRUCTION_COST);
     try {
-      const step = dispatch(frame, instruction);
-      if (step) yield* step;
+      const step = action(frame);
+      if (step === TICK) yield CHECKPOINT;
+      else if (step) yield* step;
       const { callee } = frame;
       if (callee) {
         frame.callee = undefined;
         yield* py.leave(mark);
-        mark = py.mark();
-        frame.push(yield* start(callee));
+        frame.give(yield* start(callee));
       }
     } catch (error) {
       if (!(error instanceof PyError)) throw error;
-      failure = error;
+      failure = yield* whileRaising(error, py.leave(mark));
     }
-    yield* py.leave(mark);
-    if (failure && (yield* unwind(frame, failure))) failure = undefined;
+    // `py.leave`, without the cost of a generator for each instruction.
+    for (let at = mark; at < temporaries.length; at++) {
+      const operand = temporaries[at];
+      if (operand?.dropCount()) yield* nested(py.heap.deallocate(operand));
+    }
+    while (temporaries.length > mark) temporaries.pop();
+    if (failure) failure = yield* unwind(frame, failure);
   }
-  const result = failure ?? frame.take();
-  const { caller } = frame;
+  const caller = code.isGenerator ? undefined : frame.caller;
+  const retirement = py.scope(() => retireFrame(frame, caller));
   interpreter.leave(frame);
-  if (frame.state !== "suspended") yield* py.scope(() => retireFrame(frame, code.isGenerator ? undefined : caller));
-  if (result instanceof PyError) throw result;
+  if (failure) throw yield* whileRaising(failure, retirement);
+  const result = frame.take();
+  if (frame.state !== "suspended") yield* retirement;
   return result;
 }
 
-/** Cuts the stack back to the innermost handler and goes there; false if there is none. */
-function* unwind(frame: Frame, error: PyError): Task<boolean> {
+/** CPython releases with the error indicator set, so a careless `tp_dealloc` can replace the exception, or lose it. */
+function* whileRaising(error: PyError, release: Task<void>): Task<PyError> {
+  const { py } = error.exception;
+  const { thread } = py;
+  const outer = thread.pending;
+  thread.pending = error.exception;
+  yield* release;
+  const left: PyException | undefined = thread.pending;
+  thread.pending = outer;
+  // The indicator's reference passes back to the error that it came from.
+  if (left === error.exception) return error;
+  return yield* py.scope(() =>
+    left ? new PyError(py.adopt(left)) : py.error("SystemError", "error return without exception set"),
+  );
+}
+
+/** Cuts the stack back to the innermost handler and goes there. If there is none, the error is returned. */
+function* unwind(frame: Frame, raised: PyError): Task<PyError | undefined> {
   const { py, stack } = frame;
-  if (!frame.reraising) yield* py.scope(() => extendTraceback(error.exception, frame));
+  if (!frame.reraising) yield* py.scope(() => extendTraceback(raised.exception, frame));
   frame.reraising = false;
   const block = frame.blocks.pop();
   frame.endHandling(block?.handling ?? 0);
-  while (stack.length > (block?.depth ?? 0)) yield* py.scope(() => void frame.take());
-  if (!block) return false;
+  const mark = py.mark();
+  while (stack.length > (block?.depth ?? 0)) frame.take();
+  const error = yield* whileRaising(raised, py.leave(mark));
+  if (!block) return error;
   yield* py.scope(() => frame.beginHandling(py.caught(error)));
   frame.jump(block.handler);
-  return true;
+  return undefined;
 }

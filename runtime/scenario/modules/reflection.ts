@@ -1,5 +1,5 @@
 // The built-in functions that reach into the interpreter: frames, classes, imports and source text.
-import { type Task, Unsupported } from "../../machine";
+import type { Task } from "../../machine";
 import {
   type Arguments,
   asSize,
@@ -19,7 +19,6 @@ import {
   PyTuple,
   PyType,
   positional,
-  reprText,
   variadic,
   withKeywords,
 } from "../../objects";
@@ -89,8 +88,6 @@ function evaluator(interpreter: Interpreter, mode: "exec" | "eval"): Method {
     if (!(globals instanceof PyDict))
       throw py.error("TypeError", `${mode}() globals must be a dict, not ${globals.typeName}`);
     const locals = given(ownLocals) ?? given(ownGlobals) ?? localsOf(currentFrame(interpreter));
-    if (!globals.getString("__builtins__"))
-      globals.setString("__builtins__", interpreter.importer.native("builtins").dict);
     const code =
       source instanceof PyCode
         ? source.code
@@ -122,8 +119,9 @@ export function reflectionFunctions(interpreter: Interpreter): Record<string, Me
     eval: evaluator(interpreter, "eval"),
     compile: positional(3, 3, function* (py, _module, [source, path, mode]) {
       const how = textOf(mode, "compile() argument 'mode'");
-      if (how !== "exec" && how !== "eval")
-        throw new Unsupported(`\`compile\` in the mode ${yield* reprText(mode)} is not modelled`);
+      if (how !== "exec" && how !== "eval" && how !== "single") {
+        throw py.error("ValueError", "compile() mode must be 'exec', 'eval' or 'single'");
+      }
       return newCode(
         py,
         interpreter.compile(
