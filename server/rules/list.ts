@@ -1,7 +1,6 @@
-import { deallocDecref } from "./destruction/dealloc-decref";
-import { destroyRuntimeCall } from "./destruction/destroy-runtime-call";
-import { baseNotEmbedded } from "./layout/base-not-embedded";
+import { DESTRUCTION_RULES } from "./destruction/list";
+import { LAYOUT_RULES } from "./layout/list";
+import { REFERENCE_RULES } from "./references/list";
 import type { Rule } from "./rule";
 
-/** Every rule that `check` looks for, in the order of the documentation. */
-export const RULES: readonly Rule[] = [deallocDecref, destroyRuntimeCall, baseNotEmbedded];
+export const RULES: readonly Rule[] = [...DESTRUCTION_RULES, ...REFERENCE_RULES, ...LAYOUT_RULES];
