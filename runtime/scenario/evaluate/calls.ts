@@ -1,9 +1,12 @@
 // Instructions that make functions, call things and import modules.
 import type { Task } from "../../machine";
 import {
+  type Arguments,
   call,
   collect,
+  type Keywords,
   keywordsOf,
+  type Maybe,
   optionalAttr,
   type PyAny,
   PyDict,
@@ -11,6 +14,7 @@ import {
   PyTuple,
   repr,
   reprText,
+  settle,
   strText,
   updateDict,
 } from "../../objects";
@@ -18,7 +22,7 @@ import { newPyFunction, PyFunction } from "../types/function";
 import { bindCall } from "./binding";
 import { isIterable, known } from "./data";
 import type { Frame } from "./frame";
-import type { Handlers, Step } from "./handler";
+import type { Handlers } from "./handler";
 
 /** How CPython names a callable in a message about its arguments. */
 function* describeCallee(callee: PyAny): Task<string> {
@@ -29,16 +33,26 @@ function* describeCallee(callee: PyAny): Task<string> {
   return `${prefix === "builtins." ? "" : prefix}${yield* strText(name)}()`;
 }
 
-/** Python code that calls a Python function hands its references over, so an argument may die before the call returns. */
-function callFromStack(frame: Frame, count: number, names: readonly string[]): Step {
+/** With `handOver`, a Python function gets the caller's references, so an argument may die before the call returns. */
+function invoke(
+  frame: Frame,
+  callee: PyAny,
+  args: Arguments,
+  kwargs: Keywords | undefined,
+  handOver: boolean,
+): Maybe<void> {
+  const method = callee.downcast(PyMethod);
+  const target = method ? method.func.value : callee;
+  if (!handOver || !(target instanceof PyFunction)) return frame.giveResult(call(callee, args, kwargs));
+  frame.callee = bindCall(target, method ? [method.self.value, ...args] : args, kwargs);
+}
+
+function callFromStack(frame: Frame, count: number, names: readonly string[]): Maybe<void> {
   const callee = frame.peek(count + 1);
   const args: PyAny[] = frame.takeMany(count + 1).slice(1);
   const named = args.splice(count - names.length);
   const kwargs = named.length > 0 ? new Map(named.map((value, at) => [names[at] ?? "", value])) : undefined;
-  const method = callee.downcast(PyMethod);
-  const target = method ? method.func.value : callee;
-  if (!(target instanceof PyFunction)) return frame.giveResult(call(callee, args, kwargs));
-  frame.callee = bindCall(target, method ? [method.self.value, ...args] : args, kwargs);
+  return invoke(frame, callee, args, kwargs, frame.py.minor >= 11);
 }
 
 export const CALLS = {
@@ -59,7 +73,9 @@ export const CALLS = {
     }
     const args = items.type === py.types.tuple ? known(items, PyTuple).items() : yield* collect(items);
     if (source && items.type !== py.types.tuple) yield* py.release(source);
-    yield* frame.giveResult(call(callee, args, named && keywordsOf(named)));
+    yield* settle(
+      invoke(frame, callee, args, named && keywordsOf(named), py.minor >= 12 && callee instanceof PyFunction),
+    );
   },
   *mergeKeywords(frame) {
     const { py } = frame;

@@ -176,6 +176,7 @@ export class Frame implements HostFrame {
 
   /** Hands all that it owns to the current scope. */
   release(): void {
+    if (this.py.minor >= 14) this.variables.reverse();
     this.traverse((owned) => owned && this.py.adopt(owned));
     this.variables.length = 0;
     this.stack.length = 0;
