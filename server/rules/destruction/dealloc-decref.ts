@@ -1,6 +1,7 @@
 import { apiFacts } from "../../../runtime/api";
 import { textOf } from "../../../runtime/c";
 import { partText, rootNodeOf, type SlotFunction, type Step, type TracedCall } from "../../model";
+import { portTypeFix } from "../../rewrite";
 import { defineRule, type Report } from "../rule";
 import { chainNotes, code, listed, routeTo } from "../wording";
 import { ownSteps, type Release, releasesIn } from "./releases";
@@ -46,20 +47,25 @@ export const deallocDecref = defineRule({
   fix: `
     Make each object field an \`HPyField\` and visit it in \`HPy_tp_traverse\`, in the order in which dealloc released
     them. Keep the native frees in \`HPy_tp_destroy\`, and delete the rest: untracking, \`tp_free\` and the release of the
-    type. The fields' objects now die before destroy runs, so a native free that needs one belongs in a finalizer.`,
+    type. The fields' objects now die before destroy runs, so a native free that needs one belongs in a finalizer.
 
-  check({ model, each }) {
+    The quick-fix does this for the whole type in one edit, and leaves a hybrid module that behaves as before: the
+    old functions keep their C API bodies, and are given a context through \`HPyDef\` shims. A static type becomes a
+    spec on the way, and the type's bases and subtypes go with it. The module must then be built with HPy.`,
+
+  check({ model, configuration, each }) {
     const deallocs = model.slotFunctions("tp_dealloc");
     return each(
       deallocs,
       ({ definition }) => definition,
-      (dealloc) => report(dealloc, ownSteps(model, dealloc, deallocs)),
+      (dealloc) =>
+        report(dealloc, ownSteps(model, dealloc, deallocs), () => [portTypeFix(model, configuration, dealloc.type)]),
     );
   },
 });
 
 /** The port is one edit of the whole type, so all of a dealloc's releases are one finding. */
-function* report(dealloc: SlotFunction, steps: readonly Step[]): Iterable<Report> {
+function* report(dealloc: SlotFunction, steps: readonly Step[], fixes: Report["fixes"]): Iterable<Report> {
   const releases = releasesIn(dealloc, steps);
   const [first] = releases;
   if (!first) return;
@@ -81,6 +87,7 @@ function* report(dealloc: SlotFunction, steps: readonly Step[]): Iterable<Report
     `${code(textOf(dependent.node))} uses a field's object, which in HPy dies before destroy runs: do that in a finalizer.`;
   yield {
     at: rootNodeOf(first.step),
+    fixes,
     message: [
       `${code(dealloc.definition.symbol.name)} releases ${what}${route.length > 0 ? ` (through ${route.join(", then ")})` : ""}, which HPy's destroy cannot do.`,
       ...advice,

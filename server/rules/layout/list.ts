@@ -1,4 +1,5 @@
 import type { Rule } from "../rule";
 import { baseNotEmbedded } from "./base-not-embedded";
+import { staticType } from "./static-type";
 
-export const LAYOUT_RULES: readonly Rule[] = [baseNotEmbedded];
+export const LAYOUT_RULES: readonly Rule[] = [baseNotEmbedded, staticType];

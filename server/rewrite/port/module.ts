@@ -1,0 +1,174 @@
+// Makes a C API module an HPy module, which is all that the hybrid ABI can load. Its set-up code stays as it is.
+import { minorVersion } from "../../../runtime/api";
+import {
+  calleeOf,
+  type Declaration,
+  type FunctionDefinition,
+  spanOf,
+  type TranslationUnit,
+  textOf,
+} from "../../../runtime/c";
+import type { ModuleDefinition } from "../../model";
+import type { Editor } from "../editor";
+import { refuse } from "../refusal";
+import { functionLines, layOut, lineEnd, type Style } from "../style";
+import type { HelperNames } from "./helpers";
+import { identifier } from "./naming";
+import { removeItem, removeUnused, UnitIndex } from "./references";
+import type { Revision } from "./revision";
+import { codeOf, entryOf, initialisedLines } from "./rows";
+
+/** These find a module or its state through its `PyModuleDef` or a type's link to it, which HPy does not keep. */
+const STATE_CALLS = /^(PyState_\w+Module|PyModule_Get(State|Def)|PyType_GetModule\w*|PyUnstable_Module_SetGIL)$/;
+
+export function moduleOf({ model, unit }: Pick<Revision, "model" | "unit">): ModuleDefinition {
+  const [module, another] = model.modules.filter((each) => each.unit === unit && each.init);
+  if (!module) refuse("this file does not define the module, which must become an HPy module in the same edit");
+  if (another) refuse("this file defines more than one module");
+  return module;
+}
+
+export function requirePortableModule(revision: Revision): void {
+  const module = moduleOf(revision);
+  const stateCall = revision.unit.tokens.find(({ text }) => STATE_CALLS.test(text));
+  if (stateCall) refuse(`the module uses \`${stateCall.text}\`, and HPy 0.9 has no module state`);
+  if (module.form === "hpy") return;
+  if (!module.complete) refuse("not all of the module's tables could be read");
+  if (module.size && (module.size.value === undefined || (module.size.value | 0) > 0))
+    refuse("HPy 0.9 has no module state");
+  const slot = module.slots.find(({ name }) => !["mod_exec", "mod_gil", "mod_multiple_interpreters"].includes(name));
+  if (slot) refuse(`an HPy module has no \`${slot.name}\``);
+}
+
+export function includeHpy(revision: Revision): void {
+  const { unit } = revision;
+  if (unit.inclusions.some(({ name }) => /(^|\/)hpy\.h$/.test(name))) return;
+  const python =
+    unit.inclusions.find(({ name }) => /(^|\/)Python\.h$/.test(name)) ?? refuse("the file does not include `Python.h`");
+  const { file, end } = python.last.spelling;
+  const line = `#include ${python.last.kind === "string" ? '"hpy.h"' : "<hpy.h>"}`;
+  revision.step((editor) => editor.insert(file, lineEnd(file, end), layOut(editor.style(unit, file), [line])));
+}
+
+export function convertModule(revision: Revision, helpers: HelperNames): void {
+  const module = moduleOf(revision);
+  if (module.form === "hpy") return;
+  const { unit } = revision;
+  const { variable, list, init, name } = module;
+  if (!variable || variable.initializer !== list || !init || !name)
+    refuse("the module is not a plain `PyModuleDef` variable");
+  if (UnitIndex.of(revision).referencesTo(variable).length !== 1)
+    refuse(`\`${variable.name}\` is used for more than creating the module`);
+  if (revision.isUsedElsewhere(init.symbol.name)) refuse(`other files use \`${init.symbol.name}\``);
+  const slotTables = module.tables.flatMap((table) => (table.role === "slots" ? (table.variable?.name ?? []) : []));
+  if (module.slots.some((slot) => slot.name !== "mod_exec")) {
+    revision.advice.add(
+      "HPy 0.9 has no slots for the GIL or for subinterpreters, so the module no longer declares them.",
+    );
+  }
+
+  revision.step((editor) => {
+    editor.requireActive([unit], [variable.name, init.symbol.name]);
+    const style = editor.style(unit, spanOf(init).file);
+    const stem = identifier(name);
+    const bodies =
+      module.form === "single-phase"
+        ? [keepInit(revision, editor, module, init, stem, helpers)]
+        : execCalls(editor, unit, module, init, helpers);
+    const symbols = bodies.map(() => editor.freshName(unit, `${stem}_exec_def`));
+    const defines = editor.freshName(unit, `${stem}_defines`);
+    const entries = [
+      ["doc", entryOf(list, "m_doc")],
+      ["legacy_methods", entryOf(list, "m_methods")],
+    ] as const;
+    const lines = [
+      ...bodies.flatMap((body, position) => execLines(style, symbols[position] ?? "", helpers.context, body)),
+      ...initialisedLines(`static HPyDef *${defines}[]`, [...symbols.map((symbol) => `&${symbol}`), "NULL"]),
+      "",
+      ...initialisedLines(`static HPyModuleDef ${variable.name}`, [
+        ...entries.flatMap(([member, value]) => (value ? [`.${member} = ${codeOf(editor, unit, value)}`] : [])),
+        `.defines = ${defines}`,
+      ]),
+      "",
+      `HPy_MODINIT(${name}, ${variable.name})`,
+    ];
+    if (variable.linkage === "none") editor.remove(unit, localDeclaration(revision, module));
+    for (const { item } of UnitIndex.of(revision).declarationsOf(variable)) removeItem(editor, unit, item);
+    for (const { item } of UnitIndex.of(revision).declarationsOf(init.symbol)) removeItem(editor, unit, item);
+    if (module.form === "single-phase") editor.insertBelow(unit, init, lines);
+    else editor.replace(unit, init, layOut(style, lines).trimEnd());
+  });
+  removeUnused(revision, slotTables);
+}
+
+function localDeclaration(revision: Revision, { list }: ModuleDefinition): Declaration {
+  const declaration = list && UnitIndex.of(revision).parentOf(list);
+  return declaration?.kind === "declaration" && declaration.declarators.length === 1
+    ? declaration
+    : refuse("the module's definition shares its declaration");
+}
+
+function execLines(style: Style, symbol: string, context: string, body: readonly string[]): readonly string[] {
+  const head = `${symbol}_impl(HPyContext *${context}, HPy module)`;
+  return [`HPyDef_SLOT(${symbol}, HPy_mod_exec)`, ...functionLines(style, "static int", head, body), ""];
+}
+
+/** The old init function is given the module that it used to create, so each of its paths stays right. */
+function keepInit(
+  revision: Revision,
+  editor: Editor,
+  { creation }: ModuleDefinition,
+  init: FunctionDefinition,
+  stem: string,
+  { lend, context }: HelperNames,
+): readonly string[] {
+  const { unit } = revision;
+  if (!creation) refuse("the call that creates the module was not found");
+  const owner = creation.function;
+  const [call, deeper] = creation.through;
+  if (deeper || (call && UnitIndex.of(revision).referencesTo(owner.symbol).length > 1))
+    refuse(`the module is created deep inside \`${owner.symbol.name}\``);
+  const parameter = editor.freshName(unit, "new_module");
+  const reference =
+    minorVersion(revision.configuration.python) < 10
+      ? `(Py_INCREF(${parameter}), ${parameter})`
+      : `Py_NewRef(${parameter})`;
+  editor.replace(unit, creation.call, reference);
+
+  const name = editor.freshName(unit, `${stem}_init`);
+  const head = editor.span(unit, { first: init.first, last: init.type.parameterList?.last ?? init.name });
+  const gap = /[\r\n]/.test(head.file.text.slice(head.start, head.end)) ? editor.style(unit, head.file).newline : "";
+  editor.replaceSpan(head, `static PyObject *${gap}${name}(PyObject *${parameter})`);
+  if (call) {
+    if (owner.parameters.length > 0 || UnitIndex.of(revision).declarationsOf(owner.symbol).length > 0) {
+      refuse(`the module is created inside \`${owner.symbol.name}\`, which cannot simply be given it`);
+    }
+    editor.replace(unit, owner.type.parameterList ?? owner, `(PyObject *${parameter})`);
+    editor.replace(unit, call, `${owner.symbol.name}(${parameter})`);
+  }
+  return [
+    `PyObject *result = ${name}(${lend}(${context}, module));`,
+    "Py_XDECREF(result);",
+    "return result == NULL ? -1 : 0;",
+  ];
+}
+
+function execCalls(
+  editor: Editor,
+  unit: TranslationUnit,
+  module: ModuleDefinition,
+  init: FunctionDefinition,
+  { lend, context }: HelperNames,
+): readonly (readonly string[])[] {
+  const [only, more] = init.body.statements.filter(({ kind }) => kind !== "empty");
+  const returned = only?.kind === "return" && only.value?.kind === "call" ? calleeOf(only.value)?.name : undefined;
+  if (more || returned !== "PyModuleDef_Init")
+    refuse(`\`${init.symbol.name}\` does more than return the module's definition`);
+  editor.span(unit, init);
+  return module.slots
+    .filter(({ name }) => name === "mod_exec")
+    .map(({ symbol, node }) => {
+      if (!symbol) refuse(`\`${textOf(node)}\` is not the name of a function`);
+      return [`return ${symbol.name}(${lend}(${context}, module));`];
+    });
+}
