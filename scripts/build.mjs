@@ -1,7 +1,9 @@
-// Builds dist/. With names as arguments (`cli`, `simulator`, `extension`, `assets`), builds only those.
+// Builds dist/. With names as arguments (`cli`, `simulator`, `extension`, `library`, `types`, `assets`), builds only those.
+import { execFile } from "node:child_process";
 import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
 import { build } from "esbuild";
 
 const root = dirname(dirname(fileURLToPath(import.meta.url)));
@@ -29,10 +31,21 @@ async function assets() {
   return (await import(`data:text/javascript;base64,${Buffer.from(code).toString("base64")}`)).assets();
 }
 
+/** The compiler writes the library's declarations itself, into dist/types. */
+async function declarations() {
+  const compiler = join(root, "node_modules/typescript/bin/tsc");
+  await promisify(execFile)(process.execPath, [compiler, "--project", "tsconfig.library.json", "--noCheck"], {
+    cwd: root,
+  });
+  return {};
+}
+
 const PARTS = {
   cli: async () => ({ "cli.js": await bundle("server/cli/main.ts") }),
   simulator: async () => ({ "simulator.js": await bundle("server/workspace/simulation-worker.ts") }),
   extension: async () => ({ "extension.js": await bundle("client/extension.ts") }),
+  library: async () => ({ "library.js": await bundle("server/library.ts") }),
+  types: declarations,
   assets,
 };
 
