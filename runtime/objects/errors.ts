@@ -1,7 +1,7 @@
 // Making, matching and chaining exceptions; and the errors that cannot be raised: unraisable ones and warnings.
 import type { Task } from "../machine/task";
 import { TypeFlag } from "./classes/flags";
-import { type Borrowed, type Bound, type Maybe, type PyAny, settle } from "./object";
+import { type Borrowed, type Bound, type Maybe, type PyAny, type PyError, settle } from "./object";
 import { call } from "./protocols/call";
 import { reprText, strText } from "./protocols/text";
 import type { Python } from "./python";
@@ -90,6 +90,9 @@ export function* writeUnraisable(exception: PyException, object?: Borrowed, mess
 export function* withoutRaising(py: Python, culprit: Borrowed | undefined, body: () => Maybe<unknown>): Task<void> {
   const mark = py.mark();
   const saved = py.takePending();
+  const { thread } = py;
+  const { unwinding } = thread;
+  thread.unwinding = undefined;
   let failure: PyException | undefined;
   try {
     yield* py.scope(body);
@@ -98,6 +101,7 @@ export function* withoutRaising(py: Python, culprit: Borrowed | undefined, body:
     failure = py.caught(error);
   }
   if (failure) yield* writeUnraisable(failure, culprit);
+  thread.unwinding = unwinding;
   if (saved) py.restorePending(saved);
   yield* py.leave(mark);
 }
@@ -118,6 +122,12 @@ function showWarning(category: PyType, text: string, stackLevel: number): void {
   const line = `${at ? `${at.file}:${at.line}` : "sys:1"}: ${category.shortName}: ${text}\n`;
   if (!py.warningsShown.has(line)) writeError(py, line);
   py.warningsShown.add(line);
+}
+
+/** For a special method that returned the wrong type. From 3.15 all of them complain in one way; `older` is how this one did. */
+export function wrongResult(self: Borrowed, method: string, wanted: string, result: Borrowed, older: string): PyError {
+  const message = `${self.typeName}.${method}() must return ${wanted}, not ${result.typeName}`;
+  return self.py.error("TypeError", self.py.minor >= 15 ? message : older);
 }
 
 /** Catches one class of exception: the result is then undefined. */

@@ -20,6 +20,8 @@ export class Layout {
   readonly typeFlags: number;
   readonly basicsize: number;
   readonly dictOffset: number;
+  /** Where a weak list lies that is kept before its object. */
+  readonly managedWeakList: number;
   readonly tupleItems: number;
   readonly listItems: number;
   readonly str: Readonly<Record<"asciiSize" | "compactSize" | "length" | "hash" | "state" | "kindShift", number>>;
@@ -37,6 +39,7 @@ export class Layout {
     this.typeFlags = this.offset("PyTypeObject", "tp_flags");
     this.basicsize = this.offset("PyTypeObject", "tp_basicsize");
     this.dictOffset = this.offset("PyTypeObject", "tp_dictoffset");
+    this.managedWeakList = freeThreaded ? -16 : -32;
     this.tupleItems = this.offset("PyTupleObject", "ob_item");
     this.listItems = this.offset("PyListObject", "ob_item");
     const hash = this.offset("PyASCIIObject", "hash");

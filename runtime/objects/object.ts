@@ -45,38 +45,52 @@ export class PyError {
   }
 }
 
-/** The one JavaScript value for an object in machine memory. Subclasses add what C cannot see. */
+/**
+ * The one JavaScript value for an object in machine memory. Subclasses add what C cannot see.
+ * Its fields are declared and then assigned: V8 defines the class fields of a base with many subclasses very slowly.
+ */
 export class PyAny {
+  declare readonly py: Python;
+  declare readonly address: Address;
   /** Numbered in order of creation. */
-  readonly serial: number;
+  declare readonly serial: number;
   /** False once its memory is freed. */
-  alive = true;
+  declare alive: boolean;
   /** Whether the collector has run its finalizer, which happens once. */
-  finalized = false;
+  declare finalized: boolean;
   /** Whether its life story goes in the trace. */
-  traced = false;
+  declare traced: boolean;
   /** References that the runtime holds outside any object. */
-  pins = 0;
-  ledger: Ledger | undefined = undefined;
+  declare pins: number;
+  declare ledger: Ledger | undefined;
   /** The `__dict__` of a type that keeps none at a fixed offset. Owned. */
-  managedDict: PyDict | undefined = undefined;
-  weakReferences: PyWeakRef[] | undefined = undefined;
-  #type: PyType | undefined = undefined;
-  #fields: Field<PyAny>[] | undefined = undefined;
-  #blocks: Address[] | undefined = undefined;
+  declare managedDict: PyDict | undefined;
+  declare weakReferences: PyWeakRef[] | undefined;
+  declare private lastType: PyType | undefined;
+  declare private ownFields: Field<PyAny>[] | undefined;
+  declare private ownBlocks: Address[] | undefined;
 
-  constructor(
-    readonly py: Python,
-    readonly address: Address,
-  ) {
+  constructor(py: Python, address: Address) {
+    this.py = py;
+    this.address = address;
     this.serial = py.heap.nextSerial();
+    this.alive = true;
+    this.finalized = false;
+    this.traced = false;
+    this.pins = 0;
+    this.ledger = undefined;
+    this.managedDict = undefined;
+    this.weakReferences = undefined;
+    this.lastType = undefined;
+    this.ownFields = undefined;
+    this.ownBlocks = undefined;
   }
 
   get type(): PyType {
     const pointer = this.py.memory.readPointer(this.address + this.py.layout.type);
-    if (this.#type?.address !== pointer)
-      this.#type = pointer === 0 ? this.py.heap.missingType(this) : this.py.typeAt(pointer);
-    return this.#type;
+    if (this.lastType?.address !== pointer)
+      this.lastType = pointer === 0 ? this.py.heap.missingType(this) : this.py.typeAt(pointer);
+    return this.lastType;
   }
 
   /** As CPython's messages name the type. */
@@ -123,31 +137,31 @@ export class PyAny {
   /** A counted reference that is traversed and cleared with this object. C sees it too, if it names a struct's member. */
   protected field<T extends PyAny>(struct?: string, member?: string): Field<T> {
     const field = new Field<T>(struct && member ? this.address + this.py.layout.offset(struct, member) : 0);
-    this.#fields ??= [];
-    this.#fields.push(field);
+    this.ownFields ??= [];
+    this.ownFields.push(field);
     return field;
   }
 
   /** Visits the references that the built-in part of this object owns. */
   traverse(visit: Visitor): void {
-    if (this.#fields) for (const field of this.#fields) visit(field.get());
+    if (this.ownFields) for (const field of this.ownFields) visit(field.get());
   }
 
   /** Hands those references to the current scope, in the order in which they are to be released. */
   clear(): void {
-    if (this.#fields) for (const field of this.#fields) field.set(undefined);
+    if (this.ownFields) for (const field of this.ownFields) field.set(undefined);
   }
 
   /** Makes a block of memory live as long as this object. */
   ownBlock(block: Address): Address {
-    this.#blocks ??= [];
-    this.#blocks.push(block);
+    this.ownBlocks ??= [];
+    this.ownBlocks.push(block);
     return block;
   }
 
   /** Runs as the object's memory is freed. */
   dispose(): void {
-    if (this.#blocks) for (const block of this.#blocks) this.py.memory.free(block);
+    if (this.ownBlocks) for (const block of this.ownBlocks) this.py.memory.free(block);
   }
 }
 

@@ -1,7 +1,7 @@
 import type { MachineServices } from "../machine/contract";
 import { Fault } from "../machine/stop";
 import { nested, type Task } from "../machine/task";
-import { type Borrowed, type Bound, isTask, type Maybe, PyAny } from "./object";
+import { type Borrowed, type Bound, isTask, type Maybe, PyAny, PyError } from "./object";
 import { type ThreadState, Threads } from "./threads";
 
 /** What a scope's result is to its caller. */
@@ -86,7 +86,7 @@ export class Scopes {
     } catch (error) {
       this.thread.floor = outerFloor;
       // An `Error` ends the run, and no more of the user's code may run.
-      if (!(error instanceof Error)) yield* this.unwind(mark);
+      if (!(error instanceof Error)) yield* this.unwind(mark, error);
       throw error;
     }
     const { temporaries } = this.thread;
@@ -122,12 +122,15 @@ export class Scopes {
   }
 
   /** The same, last to first, as when an exception empties a frame's stack. */
-  *unwind(mark: number): Task<void> {
-    const { temporaries } = this.thread;
+  *unwind(mark: number, error?: unknown): Task<void> {
+    const { thread } = this;
+    const { temporaries, unwinding } = thread;
+    if (error instanceof PyError) thread.unwinding = error.exception;
     while (temporaries.length > mark) {
       const object = temporaries.pop() as PyAny;
       if (object.dropCount()) yield* nested(object.py.heap.deallocate(object));
     }
+    thread.unwinding = unwinding;
   }
 
   /** Lets a generator keep its open scopes while it is suspended. */

@@ -9,6 +9,8 @@ export class ThreadState {
   attached = false;
   /** The error indicator that C sees. Owned. */
   pending: PyException | undefined = undefined;
+  /** The exception for which a scope is being unwound. A `tp_dealloc` that this causes finds it set. Borrowed. */
+  unwinding: PyException | undefined = undefined;
   /** The exceptions being handled, innermost last. Borrowed. */
   readonly handling: PyException[] = [];
   /** Every `Bound`, of all open scopes. */

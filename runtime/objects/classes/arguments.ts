@@ -1,5 +1,5 @@
 // Argument checks for built-in functions, with the messages of CPython's own.
-import type { PyAny } from "../object";
+import type { PyAny, PyError } from "../object";
 import type { Python } from "../python";
 import type { Arguments, Keywords } from "./slots";
 
@@ -20,6 +20,11 @@ function count(n: number, noun: string): string {
 
 export function rejectKeywords(py: Python, name: string, kwargs: Keywords | undefined): void {
   if (kwargs?.size) throw py.error("TypeError", `${name}() takes no keyword arguments`);
+}
+
+export function unknownKeyword(py: Python, name: string, keyword: string): PyError {
+  if (py.minor >= 13) return py.error("TypeError", `${name}() got an unexpected keyword argument '${keyword}'`);
+  return py.error("TypeError", `'${keyword}' is an invalid keyword argument for ${name}()`);
 }
 
 export function checkPositional<N extends number>(
@@ -73,10 +78,7 @@ export function bindArguments<N extends number>(
   if (missing >= 0) throw refuse(`${name}() missing required argument '${names[missing]}' (pos ${missing + 1})`);
   for (const keyword of kwargs?.keys() ?? []) {
     const position = names.indexOf(keyword);
-    if (position < positionalOnly) {
-      if (py.minor >= 13) throw refuse(`${name}() got an unexpected keyword argument '${keyword}'`);
-      throw refuse(`'${keyword}' is an invalid keyword argument for ${name}()`);
-    }
+    if (position < positionalOnly) throw unknownKeyword(py, name, keyword);
     if (position < args.length) {
       throw refuse(`argument for ${name}() given by name ('${keyword}') and position (${position + 1})`);
     }

@@ -1,7 +1,7 @@
 // From special methods to slots: a class that defines `__repr__` gets a `tp_repr` that calls it.
 import type { Task } from "../../machine/task";
 import type { Address } from "../../machine/value";
-import { withoutRaising } from "../errors";
+import { withoutRaising, wrongResult } from "../errors";
 import { type Borrowed, type Bound, type PyAny, settle } from "../object";
 import { genericGetSlot, getAttr } from "../protocols/attribute";
 import { call, callFound } from "../protocols/call";
@@ -135,7 +135,7 @@ const BY_SLOT: Slots = {
   *nb_bool(py, self) {
     const truth = yield* send(self, "__bool__");
     if (truth.type !== py.types.bool)
-      throw py.error("TypeError", `__bool__ should return bool, returned ${truth.typeName}`);
+      throw wrongResult(self, "__bool__", "a bool", truth, `__bool__ should return bool, returned ${truth.typeName}`);
     return truth === (py.True as PyAny);
   },
   *tp_hash(py, self) {

@@ -27,8 +27,6 @@ import type { Arguments, Keywords } from "./slots";
 
 const POINTER = 8;
 const IDENTIFIER = /^[\p{ID_Start}_]\p{ID_Continue}*$/u;
-/** `__weakrefoffset__` of a class whose weak list lies before the object. */
-const MANAGED_WEAKREF_OFFSET = -32;
 
 /** What instances have beyond their base's fields. */
 interface Additions {
@@ -102,7 +100,10 @@ function* additionsFor(className: string, bases: readonly PyType[], base: PyType
   if (!declared) return { slots: undefined, dict: mayAddDict, weakList: mayAddWeakList };
   const items = declared instanceof PyStr ? [declared] : yield* collect(declared);
   if (items.length > 0 && base.itemsize !== 0) {
-    throw py.error("TypeError", `nonempty __slots__ not supported for subtype of '${base.name}'`);
+    throw py.error(
+      "TypeError",
+      `${py.minor < 15 ? "nonempty" : "arbitrary"} __slots__ not supported for subtype of '${base.name}'`,
+    );
   }
   const names = items.map((item) => {
     if (!(item instanceof PyStr))
@@ -143,7 +144,7 @@ function layOut(type: PyType, base: PyType, { slots = [], dict, weakList }: Addi
   else if (dict && base.itemsize !== 0) append();
   const inlineDict = dict && !managesDict && base.itemsize === 0 ? append() : undefined;
   if (weakList && minor >= 12) type.flags |= TypeFlag.MANAGED_WEAKREF;
-  if (weakList) type.setField("tp_weaklistoffset", minor >= 12 ? MANAGED_WEAKREF_OFFSET : append());
+  if (weakList) type.setField("tp_weaklistoffset", minor >= 12 ? type.py.layout.managedWeakList : append());
   if (dict)
     type.setField("tp_dictoffset", inlineDict ?? (minor >= 12 ? -1 : managesDict ? -size - 3 * POINTER : -POINTER));
   type.setField("tp_basicsize", size);

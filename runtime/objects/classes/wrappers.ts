@@ -1,6 +1,6 @@
 // From slots to special methods: `tp_repr` makes a `__repr__` appear in the type's dictionary.
 import type { Task } from "../../machine/task";
-import { type Maybe, type PyAny, settle } from "../object";
+import { type Maybe, type PyAny, PyError, settle } from "../object";
 import { attributeName } from "../protocols/attribute";
 import { hashNotImplemented } from "../protocols/compare";
 import { fromEnd } from "../protocols/container";
@@ -18,10 +18,10 @@ function exactly<N extends number>(
 ): Method {
   return {
     accepts: "positional",
-    call(py, self, args) {
+    call(py, self, args, _kwargs, callee) {
       if (args.length === count) return body(py, self, args as readonly (PyAny | undefined)[] as Parameters<N>);
-      // CPython unpacks two arguments with a helper that puts an empty function name first.
-      const name = count === 2 && py.minor < 13 ? " " : "";
+      // CPython unpacks two arguments with a helper that puts a name first, an empty one before 3.14.
+      const name = count === 2 ? `${py.minor < 14 ? "" : callee.name} ` : "";
       throw py.error("TypeError", `${name}expected ${count} argument${count === 1 ? "" : "s"}, got ${args.length}`);
     },
   };
@@ -50,7 +50,17 @@ const WRAPS: { readonly [K in Signature]?: Wrap<K> } = {
     }),
   inquiry: (slot) => exactly(0, (py, self) => converted(slot(py, self), (truth) => py.bool(truth))),
   length: (slot) => exactly(0, (py, self) => converted(slot(py, self), (length) => py.int(length))),
-  hash: (slot) => exactly(0, (py, self) => converted(slot(py, self), (hash) => py.int(hash))),
+  hash: (slot) =>
+    exactly(0, function* (py, self) {
+      try {
+        return py.int(yield* settle(slot(py, self)));
+      } catch (error) {
+        // Called by name, a slot that returns -1 and sets no exception has simply returned -1.
+        if (!(error instanceof PyError && error.unexplained)) throw error;
+        py.caught(error);
+        return py.int(-1);
+      }
+    }),
   item: (slot, _variant, name) =>
     exactly(1, function* (py, self, [key]) {
       return yield* settle(slot(py, self, yield* name === "sq_item" ? itemIndex(self, key) : asSize(key)));

@@ -19,7 +19,9 @@ export function* callFinalizer(object: Borrowed): Task<void> {
   const once = type.hasFlag(TypeFlag.HAVE_GC);
   if (!finalize || (once && object.finalized)) return;
   py.trace.record("finalized", object, "its finalizer runs");
-  yield* py.scope(() => finalize(py, object));
+  // One written in C must set a pending exception aside for itself.
+  if (type.fromExtension) yield* py.scope(() => finalize(py, object));
+  else yield* withoutRaising(py, object, () => finalize(py, object));
   object.finalized = once;
 }
 

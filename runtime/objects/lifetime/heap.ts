@@ -4,11 +4,11 @@ import { Fault } from "../../machine/stop";
 import type { Task } from "../../machine/task";
 import { type Address, OFFSET_BITS } from "../../machine/value";
 import type { Note } from "../../report";
-import { nameOf, siteOf } from "../boundary";
 import { TypeFlag } from "../classes/flags";
 import { type Bound, PyAny, type Storage } from "../object";
 import type { Python } from "../python";
 import { PyType } from "../storage/type";
+import { deallocateInC, deathMessage } from "./c-dealloc";
 import type { Ledger } from "./ledger";
 
 /** Before immortality, `None` and its kind start with enough references to hide a few stray releases, as they really do. */
@@ -26,16 +26,6 @@ export interface AllocationOptions {
 /** A small integer for an object at the start of its allocation, which a `Map` finds faster than an address. */
 function keyOf(address: Address): number {
   return address / 2 ** OFFSET_BITS;
-}
-
-function reportTypeKept(type: PyType): void {
-  const { py } = type;
-  const dealloc = type.mro
-    .map((base) => base.slotPointer("tp_dealloc"))
-    .find((at) => py.machine.functionAt(at)?.definedAt);
-  if (dealloc === undefined) return;
-  const message = `\`${nameOf(py, dealloc)}\` frees a \`${type.name}\` without releasing the reference that it holds to its heap type`;
-  py.machine.report({ rule: "heap-type-not-released", severity: "warning", message, at: siteOf(py, dealloc) });
 }
 
 export class Heap {
@@ -166,14 +156,9 @@ export class Heap {
     const dealloc = type.slot("tp_dealloc");
     if (!dealloc)
       throw new Fault("invalid-spec", `\`${type.name}\` has no \`tp_dealloc\`: was \`PyType_Ready\` called?`);
-    if (object.traced) {
-      const runs = py.machine.functionAt(type.slotPointer("tp_dealloc"));
-      py.trace.record("deallocated", object, `its count is zero${runs?.definedAt ? `: \`${runs.name}\` runs` : ""}`);
-    }
-    const { releases } = type;
-    const ownsType = type.fromExtension && type.hasFlag(TypeFlag.HEAPTYPE);
-    yield* py.scope(() => dealloc(py, object));
-    if (ownsType && !object.alive && type.releases === releases) reportTypeKept(type);
+    if (object.traced) py.trace.record("deallocated", object, deathMessage(type));
+    if (type.fromExtension) yield* py.scope(() => deallocateInC(object, dealloc));
+    else yield* py.scope(() => dealloc(py, object));
   }
 
   /** Frees an object's memory, or a plain block of the object allocator. */

@@ -1,7 +1,7 @@
 // Comparison, hashing, truth, and the tests of class.
 import type { Task } from "../../machine/task";
 import type { CompareOp } from "../classes/slots";
-import type { Borrowed, Bound, PyAny } from "../object";
+import { type Borrowed, type Bound, type PyAny, PyError } from "../object";
 import type { Python } from "../python";
 import { hashInt } from "../storage/hashing";
 import { PyInt } from "../storage/numbers";
@@ -10,6 +10,7 @@ import { PyStr } from "../storage/str";
 import { PyType } from "../storage/type";
 import { optionalAttr } from "./attribute";
 import { callSpecial, guarded } from "./call";
+import { strText } from "./text";
 
 const SWAPPED: Readonly<Record<CompareOp, CompareOp>> = {
   "<": ">",
@@ -79,6 +80,19 @@ export function* hash(object: Borrowed): Task<bigint> {
   if (type.isLeaf && object instanceof PyInt) return hashInt(object.value);
   const slot = type.slot("tp_hash") ?? hashNotImplemented;
   return yield* guarded(py, "while hashing", () => slot(py, object));
+}
+
+/** From 3.14, a container's error says what the unhashable object was to be. */
+export function* hashAs(role: "dict key" | "set element", object: Borrowed): Task<bigint> {
+  const { py } = object;
+  try {
+    return yield* hash(object);
+  } catch (error) {
+    if (py.minor < 14 || !(error instanceof PyError) || error.exception.type !== py.exceptionType("TypeError"))
+      throw error;
+    const name = object.type.fullName.replace(/^__main__\./, "");
+    throw py.error("TypeError", `cannot use '${name}' as a ${role} (${yield* strText(py.caught(error))})`);
+  }
 }
 
 export function* isTrue(object: Borrowed): Task<boolean> {

@@ -1,6 +1,6 @@
 import type { Task } from "../../machine/task";
 import type { SlotsOfSignature } from "../classes/slots";
-import { warn } from "../errors";
+import { warn, wrongResult } from "../errors";
 import type { Borrowed, Bound, PyAny, PyError } from "../object";
 import { PyFloat, PyInt } from "../storage/numbers";
 import type { ExceptionName } from "../types/exception-names";
@@ -145,7 +145,8 @@ export function* index(object: Borrowed): Task<Bound<PyInt>> {
   if (!slot) throw py.error("TypeError", `'${object.typeName}' object cannot be interpreted as an integer`);
   const result = yield* py.scope(() => slot(py, object));
   const int = result.downcast(PyInt);
-  if (!int) throw py.error("TypeError", `__index__ returned non-int (type ${result.typeName})`);
+  if (!int)
+    throw wrongResult(object, "__index__", "an int", result, `__index__ returned non-int (type ${result.typeName})`);
   if (int.type !== py.types.int) yield* warnOfSubclass("__index__", "int", int);
   return int;
 }
@@ -177,7 +178,14 @@ export function* asDouble(object: Borrowed): Task<number> {
   }
   const result = yield* py.scope(() => slot(py, object));
   const float = result.downcast(PyFloat);
-  if (!float) throw py.error("TypeError", `${type.name}.__float__ returned non-float (type ${result.typeName})`);
+  if (!float)
+    throw wrongResult(
+      object,
+      "__float__",
+      "a float",
+      result,
+      `${type.name}.__float__ returned non-float (type ${result.typeName})`,
+    );
   if (float.type !== py.types.float) yield* warnOfSubclass(`${type.name}.__float__`, "float", float);
   return float.value;
 }

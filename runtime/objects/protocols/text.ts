@@ -1,4 +1,5 @@
 import type { Task } from "../../machine/task";
+import { wrongResult } from "../errors";
 import type { Borrowed, Bound, Maybe, PyAny } from "../object";
 import { PyStr } from "../storage/str";
 import { callSpecial, guarded } from "./call";
@@ -14,7 +15,14 @@ function* convert(object: PyAny, slotName: "tp_repr" | "tp_str"): Task<Bound<PyS
   const kind = slotName.slice(3);
   const result = yield* guarded(py, `while getting the ${kind} of an object`, () => slot(py, object));
   const text = result.downcast(PyStr);
-  if (!text) throw py.error("TypeError", `__${kind}__ returned non-string (type ${result.typeName})`);
+  if (!text)
+    throw wrongResult(
+      object,
+      `__${kind}__`,
+      "a str",
+      result,
+      `__${kind}__ returned non-string (type ${result.typeName})`,
+    );
   return text;
 }
 

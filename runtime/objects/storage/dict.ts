@@ -1,6 +1,6 @@
 import type { Task } from "../../machine/task";
 import { type Borrowed, type Bound, PyAny, type Visitor } from "../object";
-import { compare, hash } from "../protocols/compare";
+import { compare, hashAs } from "../protocols/compare";
 import { PyStr } from "./str";
 
 interface Entry {
@@ -124,7 +124,7 @@ export class PyDict extends PyAny {
   }
 
   *#indexOf(key: PyAny): Task<string | bigint> {
-    return key instanceof PyStr && comparesAsText(key) ? key.text : yield* hash(key);
+    return key instanceof PyStr && comparesAsText(key) ? key.text : yield* hashAs("dict key", key);
   }
 
   *#find(key: PyAny, index: string | bigint): Task<Entry | undefined> {

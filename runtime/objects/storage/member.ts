@@ -98,7 +98,7 @@ export function readMember(object: Borrowed, member: PyMember): Bound {
       const owner = py.minor >= 13 ? object.type.fullName.replace(/^__main__\./, "") : object.typeName;
       throw py.error(
         "AttributeError",
-        py.minor >= 11 ? `'${owner}' object has no attribute '${member.name}'` : member.name,
+        py.minor >= 10 ? `'${owner}' object has no attribute '${member.name}'` : member.name,
       );
     }
     default:

@@ -54,7 +54,8 @@ export interface SliceIndices extends SliceBounds {
 export function* sliceIndex(value: Borrowed | undefined, fallback: number): Task<number> {
   if (!value || value === value.py.None) return fallback;
   if (hasIndex(value)) return yield* asSize(value, "clamp");
-  throw value.py.error("TypeError", "slice indices must be integers or None or have an __index__ method");
+  const orNone = value.py.minor < 15 ? " or None" : "";
+  throw value.py.error("TypeError", `slice indices must be integers${orNone} or have an __index__ method`);
 }
 
 export function* unpackSlice(slice: PySlice): Task<SliceBounds> {

@@ -1,6 +1,6 @@
 import { builtinLayout } from "../../api";
 import type { Task } from "../../machine/task";
-import { rejectKeywords } from "../classes/arguments";
+import { rejectKeywords, unknownKeyword } from "../classes/arguments";
 import { defineType, type GetSet, noArgs, oneArg, type TypeDefinition } from "../classes/definition";
 import { TypeFlag } from "../classes/flags";
 import type { Arguments, Keywords, Slots } from "../classes/slots";
@@ -129,8 +129,7 @@ function initWith(
     tp_init(py, self, args, kwargs) {
       initialise(py, self, args, keywords.length === 0 ? kwargs : undefined);
       for (const [name, value] of kwargs ?? []) {
-        if (!keywords.includes(name))
-          throw py.error("TypeError", `'${name}' is an invalid keyword argument for ${self.typeName}()`);
+        if (!keywords.includes(name)) throw unknownKeyword(py, self.typeName, name);
         self.setAttribute(name, value);
       }
       fill?.(self, args);

@@ -115,7 +115,7 @@ export const OBJECT = defineType<PyAny>({
     tp_getattro: genericGetSlot,
     tp_setattro: genericSetSlot,
     tp_repr: (py, self) => py.str(`<${self.type.fullName} object at ${addressText(self)}>`),
-    tp_str: (_py, self) => repr(self),
+    tp_str: (py, self) => self.type.slot("tp_repr")?.(py, self) ?? repr(self),
     tp_hash: (_py, self) => hashAddress(self.address),
     *tp_richcompare(py, self, other, op) {
       if (op === "==") return self === other ? py.True : py.NotImplemented;
