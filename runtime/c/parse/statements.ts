@@ -1,3 +1,4 @@
+import { producerOf } from "../origin";
 import type { Token } from "../token";
 import type { Block, Case, Expression, ExpressionStatement, Statement } from "../tree";
 import { atAttribute, parseAttributes } from "./attributes";
@@ -104,6 +105,8 @@ function parseBody(parser: Parser): Statement {
 }
 
 function parseCondition(parser: Parser): Expression {
+  // `if HPy_IsNull(h) {`: the real macro supplies the parentheses that our call of the same name lacks.
+  if (!parser.at("(") && producerOf(parser.peek())?.macro.builtin) return parseExpression(parser);
   parser.expect("(");
   const condition = parseExpression(parser);
   parser.expect(")");

@@ -1,4 +1,4 @@
-import { type FunctionDefinition, type Node, spanOf, type TokenRange, tokenRange } from "../../c";
+import { type FunctionDefinition, type Node, producerOf, spanOf, type TokenRange, tokenRange } from "../../c";
 import { locate } from "../../report";
 import type { StackEntry } from "../contract";
 import type { Frame } from "./frame";
@@ -19,12 +19,15 @@ export class Code {
   /** The registers that hold the slots' addresses. */
   slots: readonly number[] = [];
   parameters: readonly number[] = [];
-  /** False for an inline function of a built-in header, whose faults belong to its caller's line. */
+  /** False for an inline function of a built-in header or macro, whose faults belong to its caller's line. */
   readonly visible: boolean;
   readonly #entries: (StackEntry | undefined)[] = [];
 
   constructor(readonly definition: FunctionDefinition) {
-    this.visible = !spanOf(tokenRange(definition.name)).file.builtin;
+    // A snippet's statements have no braces of their own, and may start with a built-in macro.
+    const { first } = definition.body;
+    const fromMacro = first !== definition.first && producerOf(first)?.macro.builtin;
+    this.visible = !spanOf(tokenRange(definition.name)).file.builtin && !fromMacro;
   }
 
   nodeAt(pc: number): Node {
