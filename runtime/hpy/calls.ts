@@ -1,4 +1,5 @@
 // Calls from the interpreter into an extension's HPy functions, and what must hold when they return.
+
 import { type Address, type CValue, callPointer, Fault, type StackEntry, type Task } from "../machine";
 import {
   type Bound,
@@ -11,7 +12,7 @@ import {
   siteOf,
 } from "../objects";
 import type { HpyRuntime } from "./runtime";
-import { notes } from "./source";
+import { an, notes } from "./wording";
 
 /** An object or its absence becomes a handle; a list of them, a pointer to handles. */
 export type Passed = PyAny | undefined | readonly PyAny[] | number | bigint;
@@ -156,7 +157,7 @@ export class Calls {
     if (!thread.pending || thread.pending === call.pendingAtEntry) return;
     machine.report({
       rule: "error-without-exception",
-      message: `\`${call.name}\` signals success with a \`${thread.pending.typeName}\` still set`,
+      message: `\`${call.name}\` signals success with ${an(thread.pending.typeName)} still set`,
       related: notes([call.failure?.at, `\`${call.failure?.name}\` set it here`]),
     });
   }

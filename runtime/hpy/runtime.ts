@@ -14,8 +14,9 @@ import { Handles } from "./references/handles";
 import { kindOf } from "./references/table";
 import { SHIMS } from "./shims";
 import { bind } from "./shims/shim";
-import { notes, Source } from "./source";
+import { Source } from "./source";
 import { Types } from "./types/registry";
+import { an, notes } from "./wording";
 
 /** HPy 0.9 for one run. It behaves as HPy's debug mode does on CPython, and checks more. */
 export class HpyRuntime {
@@ -36,7 +37,7 @@ export class HpyRuntime {
   readonly #bound = new Map<string, HostFunction>();
   #isHeld: (value: number) => boolean = () => false;
 
-  /** `units` only supplies the user's names for findings. */
+  /** `units` supplies the user's names and structs, for findings alone. */
   constructor(
     readonly py: Python,
     units: readonly TranslationUnit[] = [],
@@ -111,7 +112,7 @@ export class HpyRuntime {
     const failure = this.py.thread.pending && this.calls.current?.failure;
     const story = notes([
       failure?.at,
-      `\`${failure?.name}\` failed here, with a \`${this.py.thread.pending?.typeName}\``,
+      `\`${failure?.name}\` failed here, with ${an(this.py.thread.pending?.typeName)}`,
     ]);
     return new Fault("unchecked-null", "`HPy_NULL` is used as an object", story);
   }

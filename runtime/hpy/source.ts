@@ -1,7 +1,16 @@
 // Finds the user's names for what happened at a place, so that a finding can say `total` and not "a handle".
-import { type Call, descendants, type Node, spanOf, type TranslationUnit, textOf, withoutCasts } from "../c";
+import {
+  type Call,
+  descendants,
+  type Node,
+  type RecordDefinition,
+  spanOf,
+  type TranslationUnit,
+  textOf,
+  withoutCasts,
+} from "../c";
 import type { StackEntry } from "../machine";
-import { type Location, locate, type Note } from "../report";
+import { type Location, locate } from "../report";
 
 interface CallSite {
   readonly call: Call;
@@ -19,11 +28,6 @@ function* assignmentsIn(node: Node): Iterable<readonly [value: Node, name: strin
   if (node.kind === "assignment") yield [withoutCasts(node.value), textOf(node.target)];
   if (node.kind !== "declaration") return;
   for (const { initializer, name } of node.declarators) if (initializer) yield [initializer, name.text];
-}
-
-/** Notes for those steps of a story whose place is known. */
-export function notes(...steps: readonly (readonly [StackEntry | undefined, string])[]): Note[] {
-  return steps.flatMap(([entry, message]) => (entry ? [{ ...entry.at, message }] : []));
 }
 
 export class Source {
@@ -45,6 +49,17 @@ export class Source {
   argumentAt(entry: StackEntry | undefined, index: number): string | undefined {
     const argument = this.#siteAt(entry)?.call.arguments[index];
     return argument && short(textOf(argument.kind === "address" ? argument.operand : argument));
+  }
+
+  /** The `T` of a spec variable that is initialised with `.basicsize = sizeof(T)`. */
+  structOfSpec(name: string | undefined): RecordDefinition | undefined {
+    const [variable, namesake] = this.units.flatMap((unit) => unit.globals).filter((global) => global.name === name);
+    if (variable?.initializer?.kind !== "list" || namesake) return undefined;
+    const size = variable.initializer.entries.find((entry) => entry.member?.name === "basicsize")?.value;
+    const measured = size && size.kind !== "list" ? withoutCasts(size) : undefined;
+    return measured?.kind === "sizeof" && measured.measured.type.kind === "record"
+      ? measured.measured.type.record
+      : undefined;
   }
 
   #siteAt(entry: StackEntry | undefined): CallSite | undefined {

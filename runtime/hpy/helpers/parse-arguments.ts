@@ -181,7 +181,7 @@ class Parser {
     else if (unit === "s") py.memory.writePointer(at, this.#text(object, handle));
     else if (unit !== "O") py.memory.writeFloat(at, unit === "f" ? 4 : 8, yield* asDouble(object));
     else if (duplicates && this.#tracker !== undefined) {
-      const duplicate = hpy.handles.open(object, name);
+      const duplicate = hpy.handles.open(object, name, this.outputs.position);
       hpy.trackers.get(this.#tracker).push(duplicate);
       py.memory.writePointer(at, duplicate);
     } else py.memory.writePointer(at, handle);

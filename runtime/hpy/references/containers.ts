@@ -1,7 +1,7 @@
 import { Fault, type StackEntry } from "../../machine";
 import type { Call } from "../calls";
 import type { HpyRuntime } from "../runtime";
-import { notes } from "../source";
+import { notes } from "../wording";
 import { type ReferenceKind, Table } from "./table";
 
 interface Container<T> {

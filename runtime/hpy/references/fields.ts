@@ -1,8 +1,9 @@
 // Every `HPyField`: the object that owns it, and whether that object's traverse tells the collector of it.
+
 import { type Address, Fault, type StackEntry } from "../../machine";
 import { nameOf, type PyAny, siteOf } from "../../objects";
 import type { HpyRuntime } from "../runtime";
-import { notes } from "../source";
+import { an, notes } from "../wording";
 import { hold, letGo } from "./hold";
 import { Table } from "./table";
 
@@ -50,8 +51,8 @@ export class Fields {
     const field: Field = { object: hold(object), owner, address, storedAt, member, reported: misuse !== undefined };
     memory.writePointer(address, this.#table.add(field));
     this.#owned.set(owner, (this.#owned.get(owner) ?? new Set<Field>()).add(field));
-    if (owner.traced) trace.record("field-stored", owner, `${name()} is set to a \`${object.typeName}\``);
-    if (object.traced) trace.record("retained", object, `${name()} of a \`${owner.typeName}\` holds it`);
+    if (owner.traced) trace.record("field-stored", owner, `${name()} is set to ${an(object.typeName)}`);
+    if (object.traced) trace.record("retained", object, `${name()} of ${an(owner.typeName)} holds it`);
     if (this.hpy.types.traverseOf(owner.type) === undefined) this.#reportUnvisited(field);
   }
 
@@ -120,7 +121,7 @@ export class Fields {
     if (allocation.kind === "static") return { owner: claimed, misuse: "belongs to no object: use an `HPyGlobal`" };
     const owner = heap.find(allocation.base);
     if (!owner) return { owner: claimed };
-    return { owner, misuse: `is in a \`${owner.typeName}\`, but is stored with ${other(claimed, owner)} as its owner` };
+    return { owner, misuse: `is in ${an(owner.typeName)}, but is stored with ${other(claimed, owner)} as its owner` };
   }
 
   #find(value: number, owner: PyAny | undefined): Field {
@@ -134,7 +135,7 @@ export class Fields {
     if (field.owner !== owner && !field.reported) {
       field.reported = true;
       const given = owner ? other(owner, field.owner) : "`HPy_NULL`";
-      const message = `${this.#name(field)} was stored in a \`${field.owner.typeName}\`, but is used with ${given} as its owner`;
+      const message = `${this.#name(field)} was stored in ${an(field.owner.typeName)}, but is used with ${given} as its owner`;
       const related = notes([field.storedAt, "it was stored here"]);
       this.hpy.py.machine.report({ rule: "field-misuse", message, related });
     }
@@ -189,5 +190,5 @@ export class Fields {
 }
 
 function other(object: PyAny, than: PyAny): string {
-  return `${object.type === than.type ? "another" : "a"} \`${object.typeName}\``;
+  return object.type === than.type ? `another \`${object.typeName}\`` : an(object.typeName);
 }

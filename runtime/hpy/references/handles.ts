@@ -1,10 +1,11 @@
 // Every `HPy`: who opened it, who may close it, and what became of it.
+
 import { type Address, Fault, type StackEntry } from "../../machine";
 import type { Bound, PyAny } from "../../objects";
 import type { Note } from "../../report";
 import type { Call } from "../calls";
 import type { HpyRuntime } from "../runtime";
-import { notes } from "../source";
+import { an, notes } from "../wording";
 import { hold, letGo } from "./hold";
 import { kindOf, Table } from "./table";
 
@@ -17,10 +18,13 @@ interface Owned extends Common {
   readonly role: "owned";
   readonly object: PyAny;
   readonly by: string;
+  /** The argument of `by` through which it was written, if it was not the result. */
+  readonly output: number | undefined;
   readonly openedAt: StackEntry | undefined;
   readonly call: Call | undefined;
   closedAt?: StackEntry;
-  closedBy?: string;
+  /** What happened there: "`HPy_Close` closed". */
+  ending?: string;
   /** It has a finding already. */
   reported?: boolean;
 }
@@ -48,7 +52,7 @@ export class Handles {
   constructor(private readonly hpy: HpyRuntime) {}
 
   /** A handle that C must close. `by` is the function that gives it. */
-  open(object: PyAny, by: string): number {
+  open(object: PyAny, by: string, output?: number): number {
     const { py, calls } = this.hpy;
     const openedAt = py.machine.here();
     hold(object);
@@ -59,7 +63,7 @@ export class Handles {
       const message = `\`${by}\` opens a handle to ${isNew ? `a new \`${object.typeName}\`` : "it"}`;
       py.trace.record(isNew ? "created" : "retained", object, message, count);
     }
-    return this.#table.add({ role: "owned", object, by, openedAt, call: calls.current });
+    return this.#table.add({ role: "owned", object, by, output, openedAt, call: calls.current });
   }
 
   /** A handle that lasts for one call, and has no count of its own. */
@@ -106,13 +110,13 @@ export class Handles {
     }
     const { object } = handle;
     if (object.traced) this.hpy.py.trace.record("released", object, `\`${by}\` closes a handle`, object.refcount - 1);
-    this.#release(value, handle, by);
+    this.#release(value, handle, `\`${by}\` closed`);
   }
 
   /** Takes over a handle that C gives back to the interpreter. */
   take(value: number, from: string): Bound {
     const handle = this.#use(value, "returned");
-    if (handle.role === "owned") return this.#release(value, handle, from);
+    if (handle.role === "owned") return this.#release(value, handle, `\`${from}\` returned`);
     const what = `\`${from}\` returns ${this.#describe(handle)}, which ${OWNERS[handle.role]}`;
     throw new Fault("borrowed-return", `${what}: return \`HPy_Dup\` of it`, this.#story(handle));
   }
@@ -145,7 +149,7 @@ export class Handles {
     }
     for (const handles of leaks.values()) {
       const first = handles[0] as Owned;
-      const what = `${this.#describe(first)}, a \`${first.object.typeName}\` object,`;
+      const what = `${this.#describe(first)}, ${an(first.object.typeName)} object,`;
       this.hpy.reportLeak(`${what} is opened here and never closed`, first.openedAt, handles);
     }
   }
@@ -157,9 +161,9 @@ export class Handles {
     return handle;
   }
 
-  #release(value: number, handle: Owned, by: string): Bound {
+  #release(value: number, handle: Owned, ending: string): Bound {
     handle.closedAt = this.hpy.py.machine.here();
-    handle.closedBy = by;
+    handle.ending = ending;
     this.#forget(value, handle);
     return letGo(handle.object) as Bound;
   }
@@ -210,7 +214,9 @@ export class Handles {
   #describe(handle: Handle): string {
     if (handle.role === "constant") return `\`ctx->${handle.name}\``;
     if (handle.role === "owned") {
-      const variable = this.hpy.source.receiverAt(handle.openedAt);
+      const { source } = this.hpy;
+      const { openedAt, output } = handle;
+      const variable = output === undefined ? source.receiverAt(openedAt) : source.argumentAt(openedAt, output);
       return variable ? `the handle \`${variable}\`` : `the handle from \`${handle.by}\``;
     }
     const name = handle.call.parameterName(handle.parameter);
@@ -221,10 +227,7 @@ export class Handles {
   #story(handle: Handle): Note[] {
     if (handle.role === "constant") return [];
     if (handle.role === "argument") return notes([handle.call.definition, `it was lent to \`${handle.call.name}\``]);
-    return notes(
-      [handle.openedAt, `\`${handle.by}\` opened it here`],
-      [handle.closedAt, `\`${handle.closedBy}\` gave it up here`],
-    );
+    return notes([handle.openedAt, `\`${handle.by}\` opened it here`], [handle.closedAt, `${handle.ending} it here`]);
   }
 }
 

@@ -78,8 +78,8 @@ export const CALLING: Shims = {
       const args = objectsAt(hpy, array, count + names.length);
       const dict = py.dict();
       for (const [index, key] of names.entries()) yield* dict.set(key, args[count + index] as PyAny);
-      py.memory.writePointer(tupleAt, count > 0 ? hpy.handles.open(py.tuple(args.slice(0, count)), name) : 0);
-      py.memory.writePointer(dictAt, names.length > 0 ? hpy.handles.open(dict, name) : 0);
+      py.memory.writePointer(tupleAt, count > 0 ? hpy.handles.open(py.tuple(args.slice(0, count)), name, 4) : 0);
+      py.memory.writePointer(dictAt, names.length > 0 ? hpy.handles.open(dict, name, 5) : 0);
       return 1;
     },
   ),

@@ -41,7 +41,7 @@ export const INTERPRETER: Shims = {
   HPyContextVar_Get: shim([OBJECT, OPTIONAL, VALUE], ({ hpy, py, name }, variable, fallback, resultAt) => {
     py.memory.writePointer(resultAt, 0);
     const value = contextVar(variable).get(fallback);
-    if (value) py.memory.writePointer(resultAt, hpy.handles.open(value, name));
+    if (value) py.memory.writePointer(resultAt, hpy.handles.open(value, name, 3));
   }),
 
   HPy_LeavePythonExecution: leaf([], ({ py }) => {

@@ -1,7 +1,9 @@
 // How each kind of C argument reaches a shim.
+
 import { type Address, Fault, type HostCall } from "../../machine";
 import { decodeBytes, type PyAny, PyError, type PyStr, PyType, type Python, type Storage } from "../../objects";
 import type { HpyRuntime } from "../runtime";
+import { an } from "../wording";
 import type { Caller } from "./shim";
 import { Variadic } from "./variadic";
 
@@ -44,7 +46,7 @@ export function assumed<T extends PyAny>(storage: Storage<T>, expected: string):
 
 export function assume<T extends PyAny>({ name }: Caller, object: PyAny, storage: Storage<T>, expected: string): T {
   if (object instanceof storage) return object;
-  throw new Fault("unchecked-downcast", `\`${name}\` needs a \`${expected}\`, and is given a \`${object.typeName}\``);
+  throw new Fault("unchecked-downcast", `\`${name}\` needs ${an(expected)}, and is given ${an(object.typeName)}`);
 }
 
 export const TYPE: Parameter<PyType> = assumed(PyType, "type");

@@ -1,8 +1,10 @@
 // Turns a typed TypeScript function into one that C can call. The checks and the error value come from the API's facts.
+
 import { type ApiFacts, apiFacts } from "../../api";
 import type { CValue, HostCall, HostFunction, Task } from "../../machine";
 import { isTask, type Maybe, PyAny, PyError, type Python } from "../../objects";
 import type { HpyRuntime } from "../runtime";
+import { an } from "../wording";
 import type { Parameter } from "./parameters";
 
 /** An object becomes a new handle; nothing becomes 0. */
@@ -100,6 +102,6 @@ function checkFinalizer({ hpy, py, name }: Caller): void {
   const { current } = hpy.calls;
   const { pending } = py.thread;
   if (current?.kind !== "finalize" || !pending || pending !== current.pendingAtEntry) return;
-  const message = `\`${current.name}\` runs Python code through \`${name}\` while a \`${pending.typeName}\` is pending`;
+  const message = `\`${current.name}\` runs Python code through \`${name}\` while ${an(pending.typeName)} is pending`;
   py.machine.report({ rule: "dealloc-clobbers-exception", message });
 }

@@ -1,10 +1,11 @@
 // Types, their instances, and the structs inside those.
+
 import { HPY_SHAPES, type HpyShape } from "../../api";
 import { Fault } from "../../machine";
 import { genericNew, type PyAny, PyType, setAttr, TypeFlag } from "../../objects";
-import { notes } from "../source";
 import { initialiseCall, setCallFunction, trampolineFor } from "../types/call-protocol";
 import { typeFromHpySpec } from "../types/from-spec";
+import { an, notes } from "../wording";
 import { OBJECT, OPTIONAL, STRING, TYPE, VALUE } from "./parameters";
 import { type Caller, leaf, named, type Shim, type Shims, shim } from "./shim";
 import { withHandle } from "./text";
@@ -14,7 +15,7 @@ function wrongShape({ hpy, py }: Caller, wanted: HpyShape, object: PyAny, handle
   const { type } = object;
   if (!types.of(type) && types.chain(type).some(({ shape }) => shape === wanted)) return types.subclassFault(type);
   const name = source.argumentAt(py.machine.here(), 1);
-  const what = name ? `\`${name}\`, a \`${type.name}\`` : `a \`${type.name}\``;
+  const what = name ? `\`${name}\`, ${an(type.name)}` : `${an(type.name)}`;
   const actual = types.of(type) ? `has the ${types.shapeOf(type)} shape` : "is no HPy type";
   const message = `an \`_AsStruct\` helper for the ${wanted} shape is applied to ${what}, which ${actual}`;
   const rule = handles.isCallersChoice(handle) ? "unchecked-downcast" : "as-struct-mismatch";

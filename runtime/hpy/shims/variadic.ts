@@ -6,6 +6,7 @@ import type { Caller } from "./shim";
 interface Argument {
   readonly value: CValue;
   readonly type: CType | undefined;
+  readonly position?: number;
 }
 
 /** What a parse unit writes through its pointer. */
@@ -15,6 +16,9 @@ export interface Output {
 }
 
 export class Variadic {
+  /** Where in the call the last argument read was, unless it came from a `va_list`. */
+  position: number | undefined;
+
   private constructor(
     private readonly caller: Caller,
     private readonly take: () => Argument | undefined,
@@ -24,7 +28,7 @@ export class Variadic {
     let next = first;
     return new Variadic(caller, () => {
       const value = call.arguments[next];
-      return value === undefined ? undefined : { value, type: call.types[next++] };
+      return value === undefined ? undefined : { value, type: call.types[next], position: next++ };
     });
   }
 
@@ -40,7 +44,9 @@ export class Variadic {
     const bits = BigInt.asUintN(8 * Math.min(width, size), passed);
     const read = signed ? BigInt.asIntN(8 * size, bits) : bits;
     const fits = width > size && (passed === bits || passed === BigInt.asIntN(8 * size, bits));
-    if (type && width !== size && read !== passed && !fits) {
+    if (type?.kind === "pointer" && size < width) {
+      this.mismatch(`\`${unit}\` needs an integer, and is given \`${typeText(type)}\``);
+    } else if (type && width !== size && read !== passed && !fits) {
       this.mismatch(`\`${unit}\` reads ${size} bytes, so the \`${typeText(type)}\` ${passed} becomes ${read}`);
     }
     return read;
@@ -80,6 +86,7 @@ export class Variadic {
 
   #take(unit: string): Argument {
     const argument = this.take();
+    this.position = argument?.position;
     if (argument) return argument;
     throw new Fault("format-mismatch", `in \`${this.caller.name}\`, \`${unit}\` reads an argument that was not passed`);
   }

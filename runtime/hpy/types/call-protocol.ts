@@ -1,4 +1,5 @@
 // `HPy_tp_call`. Each instance keeps its call function in a hidden field, where CPython's vectorcall finds it.
+
 import { type Address, Fault, type Task } from "../../machine";
 import {
   type Arguments,
@@ -15,7 +16,7 @@ import {
 } from "../../objects";
 import { withKeywordNames } from "../definitions";
 import type { HpyRuntime } from "../runtime";
-import { notes } from "../source";
+import { an, notes } from "../wording";
 
 /** The high bit of a vectorcall's count is a flag. */
 const COUNT_BITS = 63;
@@ -77,7 +78,7 @@ export function* newCallable(
   const { base } = type;
   const construct = base?.slot("tp_new");
   if (!base || !construct || base.slotPointer("tp_new") === type.slotPointer("tp_new")) {
-    const message = `creating a \`${type.name}\` crashes HPy 0.9: its base has \`HPy_tp_call\` and no \`HPy_tp_new\``;
+    const message = `creating ${an(type.name)} crashes HPy 0.9: its base has \`HPy_tp_call\` and no \`HPy_tp_new\``;
     throw new Fault(
       "hpy-known-bug",
       message,

@@ -27,6 +27,7 @@ import { callInstance, newCallable, trampolineFor } from "./call-protocol";
 import { checkMember, layOut } from "./layout";
 import { metaclassIn, readParameters } from "./parameters";
 import { adaptSlot } from "./slots";
+import { checkStruct, declaredStruct } from "./struct-checks";
 import { clearFields, deallocate } from "./teardown";
 
 /** The bit by which HPy knows its own types. */
@@ -195,6 +196,8 @@ export function* typeFromHpySpec(hpy: HpyRuntime, address: Address, parametersAt
     base,
   );
   const attributes = attributesOf(hpy, name, definitions, legacy, layout);
+  const struct = declaredStruct(hpy, spec);
+  if (struct) checkStruct(hpy, { name, shape, struct, base, members: definitions.members });
   const isCallable = [...attributes.members, ...readMemberTable(py, legacy.get("tp_members") ?? 0)].some(
     (member) => member.name === CALL_OFFSET,
   );
@@ -221,6 +224,7 @@ export function* typeFromHpySpec(hpy: HpyRuntime, address: Address, parametersAt
   types.add(type, {
     shape,
     layout,
+    struct,
     traverse: own.get("tp_traverse"),
     destroy: own.get("tp_destroy"),
     defaultCall,

@@ -1,4 +1,5 @@
 // A spec's layout over its live base, and the findings for what HPy accepts but cannot make work.
+
 import {
   type BaseLayout,
   builtinLayout,
@@ -11,6 +12,7 @@ import { Fault } from "../../machine";
 import { baseLayoutOf, MemberFlag, type PyMember, type PyType } from "../../objects";
 import type { RuleId } from "../../report";
 import type { HpyRuntime } from "../runtime";
+import { an } from "../wording";
 
 interface Subject {
   readonly name: string;
@@ -44,7 +46,7 @@ const ACCEPTED: Partial<Record<LayoutProblemKind, Explanation>> = {
   "smaller-than-base": [
     "base-not-embedded",
     ({ name, base, layout }) =>
-      `a \`${name}\` takes ${layout.basicsize} bytes, fewer than the ${base.basicsize} of its base \`${base.name}\``,
+      `${an(name)} takes ${layout.basicsize} bytes, fewer than the ${base.basicsize} of its base \`${base.name}\``,
   ],
 };
 
@@ -70,21 +72,23 @@ export function layOut(hpy: HpyRuntime, name: string, spec: LayoutSpec, base: Py
     if (refusal) throw hpy.refuse("invalid-spec", "TypeError", refusal);
   }
   if (spec.shape === "Legacy" && spec.basicsize > 0 && spec.basicsize < py.layout.size) throw headMissing(name);
-  const explanation = layout.problems[0] && ACCEPTED[layout.problems[0].kind];
+  const kind = layout.problems[0]?.kind;
+  // A class written in Python has no struct that C could embed.
+  const explanation = kind && ACCEPTED[kind === "pure-inherits-legacy" && base.fromPython ? "no-shape-for-base" : kind];
   if (!explanation) return layout;
   const [rule, explain] = explanation;
   const message = explain({ name, spec, base, baseLayout, layout });
   const raises = layout.problems.some((problem) => problem.raises);
   // The interpreter's own part of such an instance is overwritten or missing, and nothing that follows can be trusted.
   const breaksBuiltin =
-    layout.basicsize < baseLayout.builtinSize || (rule !== "hpy-known-bug" && overlapsBuiltin(layout));
+    layout.basicsize < baseLayout.builtinSize || (rule !== "hpy-known-bug" && overlapsInterpreter(layout, base));
   if (breaksBuiltin && !raises) throw new Fault(rule, message);
   py.machine.report({ rule, message, severity: rule === "hpy-known-bug" ? "warning" : "error" });
   return layout;
 }
 
-function overlapsBuiltin({ payloadOffset, builtinSize }: TypeLayout): boolean {
-  return payloadOffset > 0 && payloadOffset < builtinSize;
+function overlapsInterpreter({ payloadOffset, payloadSize, builtinSize }: TypeLayout, base: PyType): boolean {
+  return payloadOffset > 0 && payloadSize > 0 && payloadOffset < (base.fromPython ? base.basicsize : builtinSize);
 }
 
 /** A member must lie in the user's struct, and one that can be set, clear of the object's header. */
@@ -102,7 +106,7 @@ export function checkMember(
   py.machine.report({ rule: "basicsize-mismatch", message });
 }
 
-function headMissing(name: string): Fault {
+export function headMissing(name: string): Fault {
   return new Fault(
     "legacy-head-missing",
     `\`${name}\` has the legacy shape, but its struct does not start with \`PyObject_HEAD\``,

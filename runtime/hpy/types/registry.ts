@@ -1,12 +1,15 @@
 // What HPy knows of the types that it made.
 import type { HpyShape, TypeLayout } from "../../api";
+import type { RecordDefinition } from "../../c";
 import { type Address, Fault, type StackEntry } from "../../machine";
 import type { PyAny, PyType } from "../../objects";
-import { notes } from "../source";
+import { notes } from "../wording";
 
 export interface HpyType {
   readonly shape: HpyShape;
   readonly layout: TypeLayout;
+  /** The user's struct, if the spec's text names it. */
+  readonly struct: RecordDefinition | undefined;
   readonly traverse: Address | undefined;
   readonly destroy: Address | undefined;
   /** The `vectorcallfunc` that a new instance starts with, or 0. */

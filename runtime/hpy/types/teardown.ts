@@ -1,4 +1,5 @@
 // How an instance of an HPy type is traversed, and how it dies.
+
 import type { Address, Task } from "../../machine";
 import {
   basesOf,
@@ -12,6 +13,7 @@ import {
 } from "../../objects";
 import type { Call } from "../calls";
 import type { HpyRuntime } from "../runtime";
+import { an } from "../wording";
 import type { HpyType } from "./registry";
 
 function traverse(hpy: HpyRuntime, target: Address, self: PyAny, visit: Call["visit"]): Task<void> {
@@ -62,7 +64,7 @@ function abandonBuiltinPart(self: PyAny, made: HpyType | undefined): void {
   const { py } = self;
   if (self instanceof PyType) for (const base of basesOf(self)) base.subclasses.delete(self);
   if (self instanceof PySequence && self.length > 0) {
-    const message = `a \`${self.typeName}\` dies with items in it, and HPy 0.9 never releases those of a type that has a traverse or a destroy`;
+    const message = `${an(self.typeName)} dies with items in it, and HPy 0.9 never releases those of a type that has a traverse or a destroy`;
     py.machine.report({ rule: "hpy-known-bug", severity: "warning", message, at: made?.createdAt });
   }
   self.traverse((referent) => {
