@@ -5,9 +5,11 @@ import {
   descendants,
   type Expression,
   type FunctionDefinition,
+  type Item,
   isNamed,
   isNullConstant,
   type Member,
+  macrosOf,
   type Node,
   pointee,
   spanOf,
@@ -44,6 +46,7 @@ export function convertFields(revision: Revision, fields: ReadonlySet<string>, h
         .filter((member) => member.declaration === declaration);
       retype(revision, editor, siblings, fields);
     }
+    for (const item of unit.items) requireNoOffset(item, fields);
     const traverses = revision.model.slotFunctions("tp_traverse").filter(({ slot }) => slot.api === "hpy");
     const isLegacy = (fn: FunctionDefinition): boolean => !traverses.some(({ definition }) => definition === fn);
     for (const fn of unit.functions.filter((each) => !isGenerated(each) && isLegacy(each))) {
@@ -75,6 +78,15 @@ function retype({ unit }: Revision, editor: Editor, members: readonly Member[], 
       );
     } else if (isField(member)) editor.replaceSpan({ file, start: declarator.start, end: name.start }, "");
   }
+}
+
+/** Code that has a field's offset reads it as a pointer, out of sight. */
+function requireNoOffset(item: Item, fields: ReadonlySet<string>): void {
+  if (macrosOf(item.first).some(({ macro }) => macro.name === "HPyDef_MEMBER")) return;
+  const offset = descendants(item).find(
+    (node) => node.kind === "offsetof" && descendants(node.designator).some((part) => fieldAt(part, fields)),
+  );
+  if (offset) refuse(`\`${textOf(offset)}\` lets other code reach the field as a pointer`);
 }
 
 function requireNoRawCopy(fn: FunctionDefinition, fields: ReadonlySet<string>): void {

@@ -95,6 +95,13 @@ export function convertModule(revision: Revision, helpers: HelperNames): void {
     if (variable.linkage === "none") editor.remove(unit, localDeclaration(revision, module));
     for (const { item } of UnitIndex.of(revision).declarationsOf(variable)) removeItem(editor, unit, item);
     for (const { item } of UnitIndex.of(revision).declarationsOf(init.symbol)) removeItem(editor, unit, item);
+    const inner = module.creation?.function;
+    if (module.form === "multi-phase" && inner && inner !== init) {
+      if (UnitIndex.of(revision).referencesTo(inner.symbol).length > 1)
+        refuse(`other code uses \`${inner.symbol.name}\``);
+      for (const { item } of UnitIndex.of(revision).declarationsOf(inner.symbol)) removeItem(editor, unit, item);
+      removeItem(editor, unit, inner);
+    }
     if (module.form === "single-phase") editor.insertBelow(unit, init, lines);
     else editor.replace(unit, init, layOut(style, lines).trimEnd());
   });
@@ -140,10 +147,17 @@ function keepInit(
   const gap = /[\r\n]/.test(head.file.text.slice(head.start, head.end)) ? editor.style(unit, head.file).newline : "";
   editor.replaceSpan(head, `static PyObject *${gap}${name}(PyObject *${parameter})`);
   if (call) {
-    if (owner.parameters.length > 0 || UnitIndex.of(revision).declarationsOf(owner.symbol).length > 0) {
+    if (owner.parameters.length > 0)
       refuse(`the module is created inside \`${owner.symbol.name}\`, which cannot simply be given it`);
+    editor.requireActive([unit], [owner.symbol.name]);
+    const prototypes = UnitIndex.of(revision).declarationsOf(owner.symbol);
+    for (const { type, first, last } of [owner, ...prototypes.map(({ declarator }) => declarator)]) {
+      editor.replace(
+        unit,
+        (type.kind === "function" && type.parameterList) || { first, last },
+        `(PyObject *${parameter})`,
+      );
     }
-    editor.replace(unit, owner.type.parameterList ?? owner, `(PyObject *${parameter})`);
     editor.replace(unit, call, `${owner.symbol.name}(${parameter})`);
   }
   return [
@@ -153,6 +167,14 @@ function keepInit(
   ];
 }
 
+function onlyReturnsDefinition(fn: FunctionDefinition, depth: number = 0): boolean {
+  const [only, more] = fn.body.statements.filter(({ kind }) => kind !== "empty");
+  const callee = !more && only?.kind === "return" && only.value?.kind === "call" ? calleeOf(only.value) : undefined;
+  return callee?.definition
+    ? depth === 0 && onlyReturnsDefinition(callee.definition, 1)
+    : callee?.name === "PyModuleDef_Init";
+}
+
 function execCalls(
   editor: Editor,
   unit: TranslationUnit,
@@ -160,10 +182,7 @@ function execCalls(
   init: FunctionDefinition,
   { lend, context }: HelperNames,
 ): readonly (readonly string[])[] {
-  const [only, more] = init.body.statements.filter(({ kind }) => kind !== "empty");
-  const returned = only?.kind === "return" && only.value?.kind === "call" ? calleeOf(only.value)?.name : undefined;
-  if (more || returned !== "PyModuleDef_Init")
-    refuse(`\`${init.symbol.name}\` does more than return the module's definition`);
+  if (!onlyReturnsDefinition(init)) refuse(`\`${init.symbol.name}\` does more than return the module's definition`);
   editor.span(unit, init);
   return module.slots
     .filter(({ name }) => name === "mod_exec")

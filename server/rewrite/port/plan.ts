@@ -94,7 +94,7 @@ function requirePortable(type: TypeDefinition, start: TypeDefinition): void {
   const subject = type === start ? `\`${type.label}\`` : `\`${type.label}\`, which must be ported with it,`;
   const fail = (reason: string): never => refuse(`${subject} ${reason}`);
   if (type.unit !== start.unit) fail("is defined in another file");
-  if (!type.name?.value || !type.complete || !type.creation)
+  if (!type.name?.value || !type.complete || (!type.creation && type.form !== "static"))
     fail("is not defined and created in a way that can be followed");
   if (type.weaklistOffset || hasFlag(type, 3)) fail("has weak references, which HPy 0.9 never clears");
   if (type.dictOffset || hasFlag(type, 4)) fail("has a `__dict__`, which HPy 0.9 does not release");

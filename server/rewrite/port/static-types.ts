@@ -17,7 +17,7 @@ import {
   withoutCasts,
 } from "../../../runtime/c";
 import { spanText } from "../../../runtime/report";
-import { ownSlot, type TypeDefinition } from "../../model";
+import { type Model, ownSlot, type TypeDefinition } from "../../model";
 import type { Editor } from "../editor";
 import { refuse } from "../refusal";
 import { commentsIn, functionLines, layOut } from "../style";
@@ -74,13 +74,14 @@ export function convertStaticTypes(revision: Revision, wanted: readonly TypeDefi
 }
 
 function readConversion(revision: Revision, editor: Editor, type: TypeDefinition): Conversion {
-  const { variable, list, label, creation } = type;
+  const { variable, list, label } = type;
+  const calls = readyingCalls(revision.model, type);
   if (type.unit !== revision.unit) refuse(`\`${label}\` is defined in another file`);
   if (variable?.linkage === "none" || variable?.type.kind !== "record" || !list || variable.initializer !== list) {
     refuse(`\`${label}\` is not a plain \`PyTypeObject\` variable with an initialiser`);
   }
   if (!type.complete) refuse(`not all of the tables of \`${label}\` could be read`);
-  if (!creation) refuse(`the call that readies \`${label}\` was not found`);
+  if (calls.length === 0) refuse(`the call that readies \`${label}\` was not found`);
   if (!nameOf(type).includes("."))
     refuse(`\`${label}\` needs its module's name in \`tp_name\` first, or it would lose \`__module__\``);
   if (type.metaclasses.some((meta) => meta.kind !== "builtin")) refuse(`\`${label}\` has a metaclass`);
@@ -96,7 +97,7 @@ function readConversion(revision: Revision, editor: Editor, type: TypeDefinition
     const access = index.parentOf(node);
     const assignment = access?.kind === "member" ? index.parentOf(access) : undefined;
     if (access?.kind !== "member" || assignment?.kind !== "assignment" || assignment.target !== access) continue;
-    assignments.push(setUpStatement(index, assignment, item, type));
+    assignments.push(setUpStatement(index, assignment, item, calls));
     values.set(access.name, assignment.value);
   }
   values.delete("ob_base");
@@ -105,9 +106,9 @@ function readConversion(revision: Revision, editor: Editor, type: TypeDefinition
 }
 
 /** A spec can take over only what always happens, before the type is readied. */
-function setUpStatement(index: UnitIndex, assignment: Assignment, item: Item, type: TypeDefinition): Statement {
+function setUpStatement(index: UnitIndex, assignment: Assignment, item: Item, calls: readonly Call[]): Statement {
   const statement = index.parentOf(assignment);
-  const site = readyingCalls(type).find((call) => index.ancestorsOf(call).at(-1) === item);
+  const site = calls.find((call) => index.ancestorsOf(call).at(-1) === item);
   const unconditional =
     statement?.kind === "expression" && item.kind === "function" && index.parentOf(statement) === item.body;
   if (!unconditional || assignment.operator || !site || !comesBefore(index.unit, assignment.last, site.first)) {
@@ -116,7 +117,9 @@ function setUpStatement(index: UnitIndex, assignment: Assignment, item: Item, ty
   return statement;
 }
 
-function readyingCalls({ creation }: TypeDefinition): readonly Call[] {
+/** Readying a subtype readies its base, so a base may have no call of its own. */
+function readyingCalls(model: Model, type: TypeDefinition): readonly Call[] {
+  const creation = [type, ...model.subtypesOf(type)].find((each) => each.creation)?.creation;
   return creation ? [...creation.through, creation.call] : [];
 }
 
@@ -173,29 +176,28 @@ function writeSpec(revision: Revision, editor: Editor, conversion: Conversion, a
   const comments = commentsIn(spanText(span)).filter((comment) => !isLabelComment(comment));
   const pointer = [...comments, ...(declaredAbove ? [] : [`${storage} *${variable.name};`])];
   // What set-up code assigned may be declared anywhere above that code, and a base must be ready to be called.
-  const setUp = readyingFunction(index, type);
+  const setUp = readyingFunction(revision, type);
   const isLate = (each: Conversion): boolean =>
-    each.assignments.length > 0 || all.some((other) => other !== each && relatives(each, other));
+    each.assignments.length > 0 || all.some((other) => other !== each && derivesFrom(each, other));
   const inPlace = assignments.length === 0 && !isLate(conversion) && comesBefore(unit, definition.last, setUp.first);
   const replacement = inPlace ? [...pointer, ...(pointer.length > 0 ? [""] : []), ...lines] : pointer;
   editor.replaceSpan(span, layOut(style, replacement).trimEnd());
   if (inPlace) return;
-  const baseFirst = base && all.indexOf(base) < all.indexOf(conversion) && readyingFunction(index, base.type) === setUp;
+  const baseFirst =
+    base && all.indexOf(base) < all.indexOf(conversion) && readyingFunction(revision, base.type) === setUp;
   editor.insertAbove(unit, setUp, [...(base && !baseFirst ? [`static int ${base.ready}(void);`, ""] : []), ...lines]);
 }
 
-function relatives(left: Conversion, right: Conversion): boolean {
+function derivesFrom(left: Conversion, right: Conversion): boolean {
   return left.type.bases.some((base) => base.kind === "defined" && base.type === right.type);
 }
 
 /** The function whose body names the type when it is readied. */
-function readyingFunction(index: UnitIndex, type: TypeDefinition): FunctionDefinition {
-  const call = readyingCalls(type).find((each) =>
-    each.arguments.some((argument) => addressed(argument) === type.variable),
-  );
-  const item = index
-    .ancestorsOf(call ?? readyingCalls(type).at(-1) ?? refuse(`\`${type.label}\` is never readied`))
-    .at(-1);
+function readyingFunction(revision: Revision, type: TypeDefinition): FunctionDefinition {
+  const calls = readyingCalls(revision.model, type);
+  const naming = calls.find((call) => call.arguments.some((argument) => addressed(argument) === type.variable));
+  const call = naming ?? calls.at(-1);
+  const item = call && UnitIndex.of(revision).ancestorsOf(call).at(-1);
   return item?.kind === "function" ? item : refuse(`\`${type.label}\` is readied in another file`);
 }
 
@@ -234,15 +236,9 @@ function slotRows(
   if (name.startsWith("tp_as_")) {
     const suite = addressed(value) ?? refuse(`\`${textOf(value)}\` is not the address of a table`);
     const slots = type.slots.filter(({ variable }) => variable === suite);
-    if (
-      UnitIndex.of(revision)
-        .referencesTo(suite)
-        .some(
-          ({ item }) =>
-            item.kind === "function" &&
-            !readyingCalls(type).some((call) => UnitIndex.of(revision).ancestorsOf(call).includes(item)),
-        )
-    ) {
+    const setUp = readyingFunction(revision, type);
+    const references = UnitIndex.of(revision).referencesTo(suite);
+    if (references.some(({ item }) => item.kind === "function" && item !== setUp)) {
       refuse(`code refers to \`${suite.name}\`, which a spec would copy`);
     }
     return slots.flatMap((slot) => slotRows(revision, editor, type, slot.name, slot.node));
@@ -308,10 +304,13 @@ function rewriteUses(
   const live = index
     .referencesTo(variable)
     .filter(({ node }) => !index.ancestorsOf(node).some((outer) => absorbed.has(outer) || replaced.has(outer)));
-  const setUp = readyingFunction(index, type);
+  const setUp = readyingFunction(revision, type);
   const site = live.find(({ item }) => item === setUp);
-  const readiedByBase = all.some((other) => relatives(other, conversion));
-  if (!site && !readiedByBase) refuse(`\`${variable.name}\` is readied through a table or a pointer`);
+  const bySubtypes = revision.model.subtypesOf(type).flatMap((subtype) => readyingCalls(revision.model, subtype));
+  const exists = bySubtypes.some(
+    (call) => !site || (index.ancestorsOf(call).includes(setUp) && comesBefore(unit, call.last, site.node.first)),
+  );
+  if (!site && !exists) refuse(`\`${variable.name}\` is readied through a table or a pointer`);
 
   for (const reference of live) {
     const { node, item } = reference;
@@ -321,7 +320,7 @@ function rewriteUses(
     }
     if (use?.kind === "member") editor.rename(unit.tokens[unit.tokens.indexOf(use.last) - 1] ?? use.last, "->");
     else if (use?.kind !== "address") refuse(`\`${textOf(use ?? node)}\` uses the type object by value`);
-    else if (reference !== site || !createAt(revision, editor, reference, use, ready, readiedByBase))
+    else if (reference !== site || !createAt(revision, editor, reference, use, ready, exists))
       editor.rename(use.first, "");
   }
 }
@@ -340,7 +339,7 @@ function createAt(
   { node }: Reference,
   address: Expression,
   ready: string,
-  mayExist: boolean,
+  exists: boolean,
 ): boolean {
   const { unit } = revision;
   const index = UnitIndex.of(revision);
@@ -349,12 +348,12 @@ function createAt(
     editor.replace(unit, call, `${ready}()`);
     return true;
   }
+  if (exists) return false;
   const test = call?.kind === "call" && call.type.kind === "integer" ? index.parentOf(call) : undefined;
   const bound =
     test?.kind === "binary" && test.left === call ? `${test.operator} ${constantValue(test.right)}` : undefined;
   const returnsStatus = call?.kind === "call" && calleeOf(call)?.name === "PyModule_AddType";
   if (!test || !call || (!returnsStatus && bound !== "< 0" && bound !== "== -1")) {
-    if (mayExist && call?.kind === "call" && /INCREF|AddObject/.test(calleeOf(call)?.name ?? "")) return false;
     refuse(`\`${textOf(call ?? node)}\` uses the type before a call whose failure could stand for its creation's`);
   }
   const outer = index.parentOf(test);
