@@ -9,7 +9,7 @@ import { Parser } from "./parse/parser";
 import { bodyExtent } from "./parse/recovery";
 import { ParsedUnit } from "./parsed-unit";
 import { Expander, ExpansionState } from "./preprocess/expander";
-import { FileReader, isSelfContained } from "./preprocess/file-reader";
+import { FileReader, isSelfContained, type ReaderHost } from "./preprocess/file-reader";
 import { isPragmaOperator, readPragmaOperand } from "./preprocess/pragmas";
 import type { ReadFile } from "./preprocess/preprocessor";
 import type { Token } from "./token";
@@ -34,7 +34,7 @@ export function reparseBody(unit: TranslationUnit, path: string, text: string): 
     );
   });
   const time = old && unit.preprocessor.braceTimes.get(old.body.first);
-  if (!old || time === undefined || time < unit.preprocessor.builtinsChangedAt) return false;
+  if (!old || time === undefined || time < unit.preprocessor.headersChangedAt) return false;
   if (!standsAlone(unit, old) || movesLineNumbers(unit, changed, text)) return false;
 
   file.replaceText(text);
@@ -95,7 +95,7 @@ function replaceBody(unit: ParsedUnit, read: ReadFile, old: FunctionDefinition, 
 
   const state = new ExpansionState(preprocessor.macros.asOf(time));
   const inactive: InactiveRegion[] = [];
-  const expanded = expandBody([open, ...inside], state, inactive);
+  const expanded = expandBody([open, ...inside], { state, inactive, missingGuards: preprocessor.missingGuards });
   if (expanded?.at(-1) !== newClose || state.ranOut || state.counter > 0) return false;
 
   const parser = new Parser(expanded, { ...unit.context, linked: new Map(unit.context.linked) });
@@ -142,13 +142,13 @@ function mayDeclareLinkedNames(tokens: readonly Token[]): boolean {
   return tokens.some(({ text }) => text === "extern");
 }
 
-function expandBody(tokens: readonly Token[], state: ExpansionState, inactive: InactiveRegion[]): Token[] | undefined {
+function expandBody(tokens: readonly Token[], host: Omit<ReaderHost, "hasHeader" | "run">): Token[] | undefined {
   let needsFiles = false;
   const hasHeader = (): boolean => {
     needsFiles = true;
     return false;
   };
-  const expander = new Expander(new FileReader(tokens, { state, inactive, hasHeader, run: () => undefined }), state);
+  const expander = new Expander(new FileReader(tokens, { ...host, hasHeader, run: () => undefined }), host.state);
   const output: Token[] = [];
   try {
     for (let token = expander.next(); token; token = expander.next()) {

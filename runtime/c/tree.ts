@@ -34,6 +34,8 @@ export interface FunctionSymbol {
   linkage: "internal" | "external";
   origin: Origin;
   noReturn: boolean;
+  /** From `__attribute__((constructor))`. */
+  runsAtLoad?: boolean;
   token: Token;
   definition: FunctionDefinition | undefined;
 }

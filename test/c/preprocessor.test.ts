@@ -31,6 +31,13 @@ test("a missing header is recorded, and is no error", () => {
   expect([output(unit), problems(unit)]).toEqual(["int a ;", []]);
 });
 
+test("code that tests for a missing header's guard is checked, as the real build has the header", () => {
+  const unit = parse('#include <png.h>\n#ifdef PNG_H\nyes\n#endif\n#include "own/png.h"', {
+    headers: { "own/png.h": "#ifndef PNG_H\n#define PNG_H\nown\n#endif" },
+  });
+  expect(output(unit)).toBe("yes own");
+});
+
 test("inactive branches keep their text", () => {
   const unit = parse("#ifdef _WIN32\nint a;\n#else\nint b;\n#endif");
   expect(unit.inactive.map(({ span }) => spanText(span))).toEqual(["int a;"]);

@@ -7,6 +7,8 @@ import { firstDifference, gccDefinitions, gccTokens, parseWithRealHeaders } from
 import { defaultPython, execute, sourceDistribution } from "./real";
 
 const CLI = resolve(import.meta.dirname, "../../dist/cli.js");
+/** For each project, unless CORPUS_IN_FULL is set: real headers make every file several hundred thousand tokens. */
+const FILES_PREPROCESSED = 5;
 
 describe.each(CORPUS)("$name $version", ({ name, version, includes }) => {
   let root;
@@ -44,7 +46,8 @@ describe.each(CORPUS)("$name $version", ({ name, version, includes }) => {
   });
 
   test("with the real headers, the preprocessor's tokens are gcc's", () => {
-    for (const { path } of compiled) {
+    const stride = process.env.CORPUS_IN_FULL ? 1 : Math.ceil(compiled.length / FILES_PREPROCESSED);
+    for (const { path } of compiled.filter((_, position) => position % stride === 0)) {
       const file = join(root, path);
       const ours = parseWithRealHeaders(file, folders).tokens.map(({ text }) => text);
       expect(firstDifference(ours, gccTokens(file, folders)), path).toBeUndefined();

@@ -12,6 +12,7 @@ export interface Attributes {
   packed?: boolean;
   alignment?: number;
   noReturn?: boolean;
+  runsAtLoad?: boolean;
   cleanup?: FunctionSymbol;
   /** `vector_size` or `mode`, which make a type that is not modelled. */
   exotic?: boolean;
@@ -54,6 +55,7 @@ function parseOne(parser: Parser, into: Attributes): void {
   const name = parser.take().text.replace(/^__|__$/g, "");
   if (name === "packed") into.packed = true;
   else if (name === "noreturn") into.noReturn = true;
+  else if (name === "constructor") into.runsAtLoad = true;
   else if (name === "vector_size" || name === "mode") into.exotic = true;
   else if (name === "cleanup") {
     const symbol = parser.scope.symbol(parser.peek(1).text);

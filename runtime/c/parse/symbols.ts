@@ -87,6 +87,7 @@ export function declareFunction(
       linkage: internal ? "internal" : "external",
       origin,
       noReturn: attributes.noReturn ?? false,
+      runsAtLoad: attributes.runsAtLoad,
       token,
       definition: undefined,
     };
@@ -101,6 +102,7 @@ export function declareFunction(
   }
   if (internal) earlier.linkage = "internal";
   earlier.origin = origin;
+  earlier.runsAtLoad ||= attributes.runsAtLoad;
   earlier.noReturn ||= attributes.noReturn ?? false;
   return enter(parser, earlier);
 }

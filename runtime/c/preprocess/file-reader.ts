@@ -15,6 +15,8 @@ export interface ReaderHost {
   readonly state: ExpansionState;
   readonly inactive: InactiveRegion[];
   readonly hasHeader: HeaderTest;
+  /** The likely guards of headers that were not found. The real build has them, so `#ifdef` finds these. */
+  readonly missingGuards: ReadonlySet<string>;
   /** Returns the tokens that the directive inserts, if any. */
   run(directive: Directive): TokenSource | undefined;
 }
@@ -126,8 +128,8 @@ export class FileReader implements TokenSource {
   }
 
   #holds({ hash, name, operands }: Directive): boolean {
-    const { state, hasHeader } = this.host;
-    if (name === "else") return true;
+    const { state, hasHeader, missingGuards } = this.host;
+    if (name === "else" || (name === "ifdef" && missingGuards.has(operands[0]?.text ?? ""))) return true;
     if (name.endsWith("def")) return isDefined(operands[0]?.text ?? "", state) !== name.endsWith("ndef");
     return evaluateCondition(hash, operands, state, hasHeader);
   }

@@ -30,8 +30,9 @@ export class Preprocessor implements ReaderHost {
   readonly defined: Macro[] = [];
   /** The macro table's time at each `{` that is not from a macro: where a body may be expanded again. */
   readonly braceTimes = new Map<Token, number>();
-  /** When the last built-in header changed what is visible. Earlier text cannot be expanded again. */
-  builtinsChangedAt = 0;
+  readonly missingGuards = new Set<string>();
+  /** When the last built-in or missing header changed what is visible. Earlier text cannot be expanded again. */
+  headersChangedAt = 0;
   /** Why preprocessing stopped early. */
   incomplete: string | undefined;
   readonly main: ReadFile;
@@ -96,6 +97,10 @@ export class Preprocessor implements ReaderHost {
     const record = (resolved: Inclusion["resolved"], repeated: boolean): void => {
       this.inclusions.push({ name: header, first: hash, last, resolved, repeated });
     };
+    if (found === "missing") {
+      this.missingGuards.add(header.replace(/.*\//, "").replace(/\W/g, "_").toUpperCase());
+      this.headersChangedAt = this.macros.tick();
+    }
     if (typeof found === "string") return void record(found, false);
 
     const included = this.files.get(found.path) ?? this.#load(found);
@@ -135,7 +140,7 @@ export class Preprocessor implements ReaderHost {
         .join(" ");
     if (!this.options.builtins.include(name, valueOfMacro)) return false;
     this.macros.builtins.forget();
-    if (!this.#includedBuiltins.has(name)) this.builtinsChangedAt = this.macros.tick();
+    if (!this.#includedBuiltins.has(name)) this.headersChangedAt = this.macros.tick();
     this.#includedBuiltins.add(name);
     return true;
   }
