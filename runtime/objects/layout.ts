@@ -1,7 +1,9 @@
 import { isFreeThreaded, minorVersion, type PythonVersion, type StructLayout, structLayout } from "../api";
 import { SLOT_NAMES, type SlotName, tableOf } from "./classes/slots";
 
-interface SlotPlace {
+export interface SlotPlace {
+  /** Among all slots. */
+  readonly index: number;
   /** Where the type points to the slot's table, or 0 for a slot in the type itself. */
   readonly table: number;
   readonly offset: number;
@@ -11,8 +13,6 @@ interface SlotPlace {
 export class Layout {
   /** The low 32 bits of the reference count; in a free-threaded build, the owning thread's count. */
   readonly count: number;
-  readonly countSize: 4 | 8;
-  readonly sharedCount: number;
   readonly immortalCount: number;
   readonly type: number;
   /** The end of the header, where `ob_size` or a first field is. */
@@ -20,24 +20,24 @@ export class Layout {
   readonly typeFlags: number;
   readonly basicsize: number;
   readonly dictOffset: number;
+  readonly base: number;
   /** Where a weak list lies that is kept before its object. */
   readonly managedWeakList: number;
   readonly tupleItems: number;
   readonly listItems: number;
   readonly str: Readonly<Record<"asciiSize" | "compactSize" | "length" | "hash" | "state" | "kindShift", number>>;
-  readonly slots: Readonly<Record<SlotName, SlotPlace>>;
+  readonly slots: ReadonlyMap<SlotName, SlotPlace>;
   readonly #structs = new Map<string, StructLayout>();
 
   constructor(private readonly python: PythonVersion) {
     const freeThreaded = isFreeThreaded(python);
     this.count = freeThreaded ? this.offset("PyObject", "ob_ref_local") : 0;
-    this.countSize = freeThreaded ? 4 : 8;
-    this.sharedCount = freeThreaded ? this.offset("PyObject", "ob_ref_shared") : 0;
     this.immortalCount = minorVersion(python) >= 14 && !freeThreaded ? 0xc0000000 : 0xffffffff;
     this.type = this.offset("PyObject", "ob_type");
     this.size = this.sizeOf("PyObject");
     this.typeFlags = this.offset("PyTypeObject", "tp_flags");
     this.basicsize = this.offset("PyTypeObject", "tp_basicsize");
+    this.base = this.offset("PyTypeObject", "tp_base");
     this.dictOffset = this.offset("PyTypeObject", "tp_dictoffset");
     this.managedWeakList = freeThreaded ? -16 : -32;
     this.tupleItems = this.offset("PyTupleObject", "ob_item");
@@ -52,7 +52,7 @@ export class Layout {
       state: hash + 8,
       kindShift: kind?.bitField ? (kind.offset - hash - 8) * 8 + kind.bitField.shift : 2,
     };
-    this.slots = Object.fromEntries(SLOT_NAMES.map((name) => [name, this.#place(name)])) as Record<SlotName, SlotPlace>;
+    this.slots = new Map(SLOT_NAMES.map((name, index) => [name, this.#place(name, index)]));
   }
 
   offset(struct: string, field: string): number {
@@ -69,10 +69,10 @@ export class Layout {
     return this.#struct(struct).size;
   }
 
-  #place(slot: SlotName): SlotPlace {
+  #place(slot: SlotName, index: number): SlotPlace {
     const table = tableOf(slot);
-    if (!table) return { table: 0, offset: this.offset("PyTypeObject", slot) };
-    return { table: this.offset("PyTypeObject", table.pointer), offset: this.offset(table.struct, slot) };
+    if (!table) return { index, table: 0, offset: this.offset("PyTypeObject", slot) };
+    return { index, table: this.offset("PyTypeObject", table.pointer), offset: this.offset(table.struct, slot) };
   }
 
   #struct(name: string): StructLayout {

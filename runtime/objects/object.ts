@@ -1,6 +1,7 @@
 // The root of the object layer: an object, and the ways to refer to one.
 import { nested, type Task } from "../machine/task";
 import type { Address } from "../machine/value";
+import { Header } from "./header";
 import type { Ledger } from "./lifetime/ledger";
 import type { Python } from "./python";
 import type { PyDict } from "./storage/dict";
@@ -52,6 +53,7 @@ export class PyError {
 export class PyAny {
   declare readonly py: Python;
   declare readonly address: Address;
+  declare readonly header: Header;
   /** Numbered in order of creation. */
   declare readonly serial: number;
   /** False once its memory is freed. */
@@ -66,13 +68,13 @@ export class PyAny {
   /** The `__dict__` of a type that keeps none at a fixed offset. Owned. */
   declare managedDict: PyDict | undefined;
   declare weakReferences: PyWeakRef[] | undefined;
-  declare private lastType: PyType | undefined;
   declare private ownFields: Field<PyAny>[] | undefined;
   declare private ownBlocks: Address[] | undefined;
 
   constructor(py: Python, address: Address) {
     this.py = py;
     this.address = address;
+    this.header = new Header(py, address);
     this.serial = py.heap.nextSerial();
     this.alive = true;
     this.finalized = false;
@@ -81,16 +83,12 @@ export class PyAny {
     this.ledger = undefined;
     this.managedDict = undefined;
     this.weakReferences = undefined;
-    this.lastType = undefined;
     this.ownFields = undefined;
     this.ownBlocks = undefined;
   }
 
   get type(): PyType {
-    const pointer = this.py.memory.readPointer(this.address + this.py.layout.type);
-    if (this.lastType?.address !== pointer)
-      this.lastType = pointer === 0 ? this.py.heap.missingType(this) : this.py.typeAt(pointer);
-    return this.lastType;
+    return this.header.type ?? this.py.heap.missingType(this);
   }
 
   /** As CPython's messages name the type. */
@@ -99,11 +97,11 @@ export class PyAny {
   }
 
   get refcount(): number {
-    return this.py.memory.readInt(this.address + this.py.layout.count, 4, false);
+    return this.header.count >>> 0;
   }
 
   set refcount(count: number) {
-    this.py.memory.writeInt(this.address + this.py.layout.count, 4, count);
+    this.header.count = count;
   }
 
   get immortal(): boolean {
@@ -115,9 +113,9 @@ export class PyAny {
   }
 
   incref(): void {
-    const { memory, layout } = this.py;
-    const count = memory.readInt(this.address + layout.count, 4, true);
-    if (count >= 0) memory.writeInt(this.address + layout.count, 4, count + 1);
+    const { header } = this;
+    const { count } = header;
+    if (count >= 0) header.count = count + 1;
   }
 
   *decref(): Task<void> {
@@ -126,12 +124,12 @@ export class PyAny {
 
   /** The part of a release that runs no user code. If it returns true, the caller must deallocate. */
   dropCount(): boolean {
-    const { memory, layout, heap } = this.py;
-    const count = this.alive ? memory.readInt(this.address + layout.count, 4, true) : 0;
+    const { header } = this;
+    const count = header.live ? header.count : 0;
     if (count < 0) return false;
-    if (count === 0) throw heap.overReleased(this.address);
-    memory.writeInt(this.address + layout.count, 4, count - 1);
-    return count === 1 && !heap.freeIfLeaf(this);
+    if (count === 0) throw this.py.heap.overReleased(this.address);
+    header.count = count - 1;
+    return count === 1 && !this.py.heap.freeIfLeaf(this);
   }
 
   /** A counted reference that is traversed and cleared with this object. C sees it too, if it names a struct's member. */

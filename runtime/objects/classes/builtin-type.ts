@@ -67,8 +67,10 @@ function setSizes(type: PyType, { struct, basicsize, itemsize = 0, dict, weakref
   type.setField("tp_basicsize", size);
   type.setField("tp_itemsize", itemsize);
   const holder = struct === "PyHeapTypeObject" ? "PyTypeObject" : struct;
-  if (dict) type.setField("tp_dictoffset", holder && dict !== true ? py.layout.offset(holder, dict) : MANAGED_OFFSET);
-  if (weakrefs) type.setField("tp_weaklistoffset", MANAGED_OFFSET);
+  const offsetOf = (field: string | true): number =>
+    holder && field !== true ? py.layout.offset(holder, field) : MANAGED_OFFSET;
+  if (dict) type.setField("tp_dictoffset", offsetOf(dict));
+  if (weakrefs) type.setField("tp_weaklistoffset", offsetOf(weakrefs));
 }
 
 function slotsOf(definition: TypeDefinition): Slots {

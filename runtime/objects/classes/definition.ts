@@ -58,7 +58,8 @@ export interface TypeDefinition<S extends PyAny = PyAny> {
   readonly subclassable?: boolean;
   /** Whether instances have a `__dict__`; a string names the field of `struct` that holds it. */
   readonly dict?: boolean | string;
-  readonly weakrefs?: boolean;
+  /** Whether instances can be weakly referenced; a string names the field that heads the list. */
+  readonly weakrefs?: boolean | string;
   readonly unhashable?: boolean;
   readonly slots?: Slots<S>;
   readonly methods?: Readonly<Record<string, Method<S>>>;

@@ -12,6 +12,7 @@ import { PyTuple } from "../storage/sequence";
 import { PyType } from "../storage/type";
 import { detachWeakRefs, PyWeakRef, runWeakCallbacks } from "../storage/weakref";
 import { callFinalizer } from "./dealloc";
+import { TrackedObjects } from "./tracked";
 
 /** What `tp_traverse` visits. */
 export function* referentsOf(object: Borrowed): Task<Referents> {
@@ -28,7 +29,7 @@ export class Collector {
   enabled = true;
   /** The growth in tracked objects that makes a collection due, while the heap is small. */
   threshold = 700;
-  #tracked = new Set<PyAny>();
+  readonly #tracked = new TrackedObjects();
   #survivors = 0;
   #collecting = false;
 
@@ -47,7 +48,7 @@ export class Collector {
   }
 
   objects(): Borrowed[] {
-    return [...this.#tracked];
+    return this.#tracked.toArray();
   }
 
   /** Tracks a dictionary that now holds something which could lead back to it. */
@@ -73,7 +74,9 @@ export class Collector {
     const mark = py.mark();
     const pending = py.takePending();
     const { reachable, unreachable } = yield* this.#partition(this.objects());
-    this.#tracked = new Set([...reachable, ...unreachable]);
+    // Traversal may have made or freed objects, which keep their place at the end or lose it.
+    const ordered = new Set([...reachable, ...unreachable, ...this.objects()]);
+    this.#tracked.reorder([...ordered].filter((object) => this.#tracked.has(object)));
     this.#untrackAtomic(reachable);
     if ([...unreachable].some((object) => object.traced)) {
       py.trace.record("collection", undefined, `the collector finds ${unreachable.size} objects that nothing reaches`);

@@ -40,10 +40,9 @@ export function freeInstance(py: Python, self: PyAny): Maybe<void> {
   return self.type.slot("tp_free")?.(py, self.address);
 }
 
-function* inTrashcan(self: PyAny, isOutermostDealloc: boolean, body: Task<void>): Task<void> {
+function* inTrashcan(self: PyAny, body: Task<void>): Task<void> {
   const { py } = self;
   const { thread } = py;
-  if (!isOutermostDealloc) return yield* body;
   if (thread.trashDepth >= TRASHCAN_DEPTH && py.minor < 14) return void thread.trash.push(self);
   thread.trashDepth++;
   yield* body;
@@ -58,7 +57,8 @@ export function builtinDealloc(py: Python, self: PyAny): Task<void> {
   py.collector.untrack(self);
   const { type } = self;
   const isExact = !type.fromPython && !type.fromExtension;
-  return inTrashcan(self, isExact && type.hasFlag(TypeFlag.HAVE_GC), destroyBuiltin(py, self, isExact));
+  const body = destroyBuiltin(py, self, isExact);
+  return isExact && type.hasFlag(TypeFlag.HAVE_GC) ? inTrashcan(self, body) : body;
 }
 
 function* destroyBuiltin(py: Python, self: PyAny, isExact: boolean): Task<void> {
@@ -67,7 +67,7 @@ function* destroyBuiltin(py: Python, self: PyAny, isExact: boolean): Task<void> 
   if (self.weakReferences && supportsWeakRefs(builtin)) yield* clearWeakRefs(self);
   if (isExact && type.slotPointer("tp_finalize") !== 0 && (yield* finalizeTracked(self))) return;
   const mark = py.mark();
-  yield* settle(builtin.slot("tp_clear")?.(py, self));
+  if (builtin.definition?.slots?.tp_clear) yield* settle(builtin.slot("tp_clear")?.(py, self));
   if (builtin.dictOffset !== 0) setInstanceDict(self, undefined);
   self.clear();
   yield* py.leave(mark);
@@ -114,11 +114,8 @@ function addsDict(type: PyType, base: PyType): boolean {
 export function subtypeDealloc(py: Python, self: PyAny): Task<void> {
   py.collector.untrack(self);
   const { type } = self;
-  return inTrashcan(
-    self,
-    type.hasFlag(TypeFlag.HAVE_GC) && type.slot("tp_dealloc") === subtypeDealloc,
-    destroySubtype(py, self),
-  );
+  const body = destroySubtype(py, self);
+  return type.hasFlag(TypeFlag.HAVE_GC) && type.slot("tp_dealloc") === subtypeDealloc ? inTrashcan(self, body) : body;
 }
 
 function* destroySubtype(py: Python, self: PyAny): Task<void> {

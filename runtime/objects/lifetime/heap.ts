@@ -13,6 +13,7 @@ import type { Ledger } from "./ledger";
 
 /** Before immortality, `None` and its kind start with enough references to hide a few stray releases, as they really do. */
 const PERMANENT_COUNT = 4000;
+const SPAN = 2 ** OFFSET_BITS;
 const MAX_OBJECT_SIZE = 2 ** 47;
 
 export interface AllocationOptions {
@@ -23,16 +24,11 @@ export interface AllocationOptions {
   readonly size?: number;
 }
 
-/** A small integer for an object at the start of its allocation, which a `Map` finds faster than an address. */
-function keyOf(address: Address): number {
-  return address / 2 ** OFFSET_BITS;
-}
-
 export class Heap {
-  readonly #objects = new Map<number, PyAny>();
-  readonly #permanent = new Set<PyAny>();
-  /** Allocated with the collector's header in front, so that only `PyObject_GC_Del` may free them. */
-  readonly #withGcHeader = new Set<PyAny>();
+  /** By the id of the allocation that each starts. */
+  readonly #byAllocation: (PyAny | undefined)[] = [];
+  /** Those that C has put in the middle of something else. */
+  readonly #embedded = new Map<Address, PyAny>();
   /** For dead objects, what C did that may have killed them early. */
   readonly #overdrawn = new Map<Address, Ledger["overdrawn"]>();
   #serial = 0;
@@ -48,20 +44,21 @@ export class Heap {
   }
 
   objects(): Iterable<PyAny> {
-    return this.#objects.values();
+    return [...this.#byAllocation.filter((object) => object !== undefined), ...this.#embedded.values()];
   }
 
   /** The live object at an address, if there is one. Never faults. */
   find(address: Address): PyAny | undefined {
-    return this.#objects.get(keyOf(address));
+    const id = address / SPAN;
+    return id === (id | 0) ? this.#byAllocation[id | 0] : this.#embedded.get(address);
   }
 
   objectAt(address: Address): PyAny {
-    return this.#objects.get(keyOf(address)) ?? this.#discover(address, false);
+    return this.find(address) ?? this.#discover(address, false);
   }
 
   typeAt(address: Address): PyType {
-    const object = this.#objects.get(keyOf(address)) ?? this.#discover(address, true);
+    const object = this.find(address) ?? this.#discover(address, true);
     if (object instanceof PyType) return object;
     throw new Fault("unchecked-downcast", `a \`${object.typeName}\` object is used as a type`);
   }
@@ -72,11 +69,12 @@ export class Heap {
     const size = options.size ?? type.basicsize + (itemsize === 0 ? 0 : (items + 1) * itemsize);
     if (items < 0 || size > MAX_OBJECT_SIZE) throw py.error("MemoryError");
     const address = py.memory.allocate(size, "pyobject", type.instanceLabel, options.zeroed ?? true);
+    if (options.zeroed === false || size < py.layout.size) py.memory.fill(address, 0, py.layout.size);
     const object = this.#register(type.storage, address, type);
     if (itemsize !== 0) py.memory.writeInt(address + py.layout.size, 8, items);
     if (flags & TypeFlag.HEAPTYPE) type.incref();
     if (flags & TypeFlag.HAVE_GC) {
-      this.#withGcHeader.add(object);
+      object.header.hasGcHeader = true;
       if (options.track ?? true) py.collector.track(object);
     }
     if (type.fromExtension) this.#announce(object);
@@ -100,26 +98,26 @@ export class Heap {
   /** An object that the runtime keeps for the whole run, outside any allocator. */
   createStatic<T extends PyAny>(storage: Storage<T>, size: number, label: string): T {
     const object = new storage(this.py, this.py.memory.allocate(size, "runtime", label, true));
-    this.#objects.set(keyOf(object.address), object);
+    this.#enter(object.address, object);
     return this.makePermanent(object);
   }
 
   /** Makes an object of memory that C supplies, as `PyObject_Init` does. */
   initialise(address: Address, type: PyType): Bound {
     const previous = this.find(address);
-    const hadHeader = previous !== undefined && this.#withGcHeader.has(previous);
+    const hadHeader = previous?.header.hasGcHeader;
     if (previous) this.#forget(previous);
     this.py.memory.fill(address, 0, this.py.layout.size);
     const object = this.#register(type.storage, address, type);
     if (type.hasFlag(TypeFlag.HEAPTYPE)) type.incref();
-    if (hadHeader) this.#withGcHeader.add(object);
+    if (hadHeader) object.header.hasGcHeader = true;
     if (type.fromExtension) this.#announce(object);
     return this.py.adopt(object);
   }
 
   makePermanent<T extends PyAny>(object: T): T {
-    if (this.#permanent.has(object)) return object;
-    this.#permanent.add(object);
+    if (object.header.permanent) return object;
+    object.header.permanent = true;
     if (this.py.minor >= 12) {
       object.refcount = this.py.layout.immortalCount;
     } else {
@@ -130,12 +128,12 @@ export class Heap {
   }
 
   isPermanent(object: PyAny): boolean {
-    return this.#permanent.has(object);
+    return object.header.permanent;
   }
 
   /** Frees an object that holds no references and has no finalizer, and says whether it was one. */
   freeIfLeaf(object: PyAny): boolean {
-    if (!object.type.isLeaf || this.#permanent.has(object)) return false;
+    if (!object.type.isLeaf || object.header.permanent) return false;
     this.#free(object);
     return true;
   }
@@ -143,7 +141,7 @@ export class Heap {
   /** Runs `tp_dealloc` on an object whose count has reached zero. */
   *deallocate(object: PyAny): Task<void> {
     const { py } = this;
-    if (this.#permanent.has(object) || (object instanceof PyType && !object.hasFlag(TypeFlag.HEAPTYPE))) {
+    if (object.header.permanent || (object instanceof PyType && !object.hasFlag(TypeFlag.HEAPTYPE))) {
       const what =
         object instanceof PyType ? `the static type \`${object.name}\`` : `a shared \`${object.typeName}\` object`;
       throw new Fault(
@@ -172,7 +170,7 @@ export class Heap {
       throw new Fault("allocator-mismatch", message, this.#story(address));
     }
     if (!object) return void this.py.memory.free(address);
-    if (this.#withGcHeader.has(object) !== (by === "PyObject_GC_Del")) {
+    if (object.header.hasGcHeader !== (by === "PyObject_GC_Del")) {
       const has = by === "PyObject_Free" ? "has" : "does not have";
       const message = `\`${by}\` frees a \`${object.typeName}\` object, which ${has} the collector's header`;
       throw new Fault("allocator-mismatch", message, this.#story(address));
@@ -191,16 +189,24 @@ export class Heap {
     throw new Fault("invalid-spec", `${name} is used before \`PyType_Ready\` has set its \`ob_type\``);
   }
 
+  /** The header's bytes are zero. */
   #register<T extends PyAny>(storage: Storage<T>, address: Address, type: PyType): T {
-    const { memory, layout } = this.py;
-    memory.writeInt(address + layout.count, layout.countSize, 1);
-    memory.writePointer(address + layout.type, type.address);
-    if (layout.countSize === 4) memory.fill(address + layout.sharedCount, 0, 8);
-    const allocation = memory.allocationAt(address);
-    if (allocation?.base === address) allocation.staleRule = "use-after-release";
     const object = new storage(this.py, address);
-    this.#objects.set(keyOf(address), object);
+    object.header.begin(type);
+    const allocation = this.py.memory.allocationAt(address);
+    if (allocation?.base === address) allocation.staleRule = "use-after-release";
+    this.#enter(address, object);
     return object;
+  }
+
+  #enter(address: Address, object: PyAny | undefined): void {
+    const id = address / SPAN;
+    if (id === (id | 0)) {
+      // Filled in order, or V8 would turn the array into a hash table.
+      while (this.#byAllocation.length < id) this.#byAllocation.push(undefined);
+      this.#byAllocation[id | 0] = object;
+    } else if (object) this.#embedded.set(address, object);
+    else this.#embedded.delete(address);
   }
 
   #announce(object: PyAny): void {
@@ -221,8 +227,8 @@ export class Heap {
   }
 
   #forget(object: PyAny): void {
-    if (this.#withGcHeader.delete(object)) this.py.collector.untrack(object);
-    this.#objects.delete(keyOf(object.address));
+    this.py.collector.untrack(object);
+    this.#enter(object.address, undefined);
     object.alive = false;
     object.dispose();
   }
@@ -245,8 +251,9 @@ export class Heap {
       throw new Fault("invalid-memory-access", message, this.#story(address));
     }
     const object = new (storage === PyAny && asType && fitsType ? PyType : storage)(this.py, address);
-    this.#objects.set(keyOf(address), object);
+    this.#enter(address, object);
     if (allocation?.kind === "static") object.pins = 1;
+    if (object instanceof PyType) object.fromExtension = true;
     return object;
   }
 

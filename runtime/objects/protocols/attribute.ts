@@ -1,5 +1,6 @@
 import type { Task } from "../../machine/task";
 import { TypeFlag } from "../classes/flags";
+import { readyType } from "../classes/ready";
 import { unless } from "../errors";
 import type { Borrowed, Bound, Maybe, PyAny, PyError } from "../object";
 import type { Python } from "../python";
@@ -122,6 +123,7 @@ export function genericGetAttr(object: Borrowed, name: Name): Task<Bound> {
 export function genericGetSlot(py: Python, object: PyAny, name: Name): Maybe<PyAny> {
   const text = nameText(name);
   const { type } = object;
+  if (type.mro.length === 0) return readyThenGet(object, name);
   const found = type.lookup(text);
   const get = found?.type.slot("tp_descr_get");
   if (!found || !get || found.type.slotPointer("tp_descr_set") === 0) {
@@ -130,6 +132,12 @@ export function genericGetSlot(py: Python, object: PyAny, name: Name): Maybe<PyA
   }
   if (!found) throw noAttribute(object, text);
   return get ? get(py, py.hold(found), object, type) : found;
+}
+
+/** Old extensions leave `PyType_Ready` to the first lookup. */
+function* readyThenGet(object: PyAny, name: Name): Task<PyAny> {
+  yield* readyType(object.type);
+  return yield* genericGetAttr(object, name);
 }
 
 export function genericSetAttr(object: Borrowed, name: Name, value: Borrowed | undefined): Task<void> {

@@ -97,7 +97,11 @@ export function* getBuffer(object: Borrowed, flags: number, at?: Address): Task<
   if (!slot) throw py.error("TypeError", `a bytes-like object is required, not '${object.typeName}'`);
   const address = at ?? py.memory.allocate(py.layout.sizeOf("Py_buffer"), "runtime", "a `Py_buffer`", true);
   const view = new BufferView(py, address, at === undefined);
+  const taken = object.ledger?.taken.length ?? 0;
   yield* py.scope(() => slot(py, object, view, flags));
+  // The view's reference is for the consumer to release, whichever line of the exporter took it.
+  object.ledger?.taken.splice(taken);
+  if (at !== undefined && view.owner) py.ledgerOf(view.owner).take(py.machine.here());
   return view;
 }
 
@@ -107,6 +111,7 @@ export function* releaseBuffer(view: BufferView): Task<void> {
   if (owner && slot) yield* py.scope(() => slot(py, owner, view));
   view.set("obj", 0);
   if (view.temporary) py.memory.free(view.address);
+  else owner?.ledger?.taken.pop();
   if (owner) yield* owner.decref();
 }
 

@@ -1,12 +1,12 @@
 import { callPointer, nested, type Task } from "../../machine/task";
 import type { Address } from "../../machine/value";
-import { resultFromC } from "../boundary";
+import { nameOf, resultFromC, siteOf } from "../boundary";
 import { TypeFlag } from "../classes/flags";
 import type { Arguments, Keywords } from "../classes/slots";
 import { type Borrowed, type Bound, type Maybe, type PyAny, PyError } from "../object";
 import type { Python } from "../python";
 import type { Kept } from "../scopes";
-import { PyBuiltinFunction, PyDescriptor } from "../storage/callables";
+import { PyBuiltinFunction, PyDescriptor, PyMethodDescriptor } from "../storage/callables";
 import type { PyDict } from "../storage/dict";
 import { PyStr } from "../storage/str";
 import { PyType } from "../storage/type";
@@ -99,6 +99,13 @@ function* explain(error: PyError, callable: PyAny): Task<void> {
 function* resultWithError(callable: PyAny): Task<PyError> {
   const { py } = callable;
   const cause = py.takePending();
+  const target =
+    (callable instanceof PyBuiltinFunction || callable instanceof PyMethodDescriptor) && callable.method.definition;
+  const culprit = target
+    ? py.memory.readPointer(target + py.layout.offset("PyMethodDef", "ml_meth"))
+    : yield* reprText(callable);
+  const message = `\`${nameOf(py, culprit)}\` returns a result while a \`${cause?.typeName}\` is still set`;
+  py.machine.report({ rule: "error-without-exception", message, at: siteOf(py, culprit) });
   const error = py.error("SystemError", `${yield* reprText(callable)} returned a result with ${errorNoun(py)} set`);
   error.exception.cause = cause;
   error.exception.context = cause;

@@ -1,5 +1,6 @@
 // Comparison, hashing, truth, and the tests of class.
 import type { Task } from "../../machine/task";
+import { readyType } from "../classes/ready";
 import type { CompareOp } from "../classes/slots";
 import { type Borrowed, type Bound, type PyAny, PyError } from "../object";
 import type { Python } from "../python";
@@ -78,6 +79,7 @@ export function hashNotImplemented(py: Python, object: PyAny): never {
 export function* hash(object: Borrowed): Task<bigint> {
   const { py, type } = object;
   if (type.isLeaf && object instanceof PyInt) return hashInt(object.value);
+  if (type.mro.length === 0) yield* readyType(type);
   const slot = type.slot("tp_hash") ?? hashNotImplemented;
   return yield* guarded(py, "while hashing", () => slot(py, object));
 }

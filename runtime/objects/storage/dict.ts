@@ -115,8 +115,16 @@ export class PyDict extends PyAny {
   }
 
   override clear(): void {
-    for (const entry of this.#live()) this.#remove(entry);
+    for (const entry of this.#entries) {
+      if (!entry) continue;
+      entry.position = -1;
+      this.py.adopt(entry.key);
+      this.py.adopt(entry.value);
+    }
     this.#entries = [];
+    this.#strings.clear();
+    this.#buckets = undefined;
+    this.#resize(-this.size);
   }
 
   #live(): Entry[] {

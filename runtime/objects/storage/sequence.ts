@@ -12,7 +12,7 @@ export abstract class PySequence extends PyAny {
   abstract itemAddress(index: number): Address;
 
   get length(): number {
-    return this.py.memory.readInt(this.address + this.py.layout.size, 8, true);
+    return this.header.int64(this.py.layout.size);
   }
 
   /** Undefined for an item that C has not filled in. */
@@ -115,7 +115,7 @@ export class PyList extends PySequence {
   }
 
   get #block(): Address {
-    return this.py.memory.readPointer(this.address + this.py.layout.listItems);
+    return this.header.int64(this.py.layout.listItems);
   }
 }
 

@@ -3,7 +3,8 @@ import type { Address } from "../../machine/value";
 import { slotAt } from "../classes/c-slots";
 import type { TypeDefinition } from "../classes/definition";
 import { TypeFlag } from "../classes/flags";
-import type { SlotFunction, SlotName } from "../classes/slots";
+import { SLOT_NAMES, type SlotFunction, type SlotName } from "../classes/slots";
+import type { SlotPlace } from "../layout";
 import { type Borrowed, PyAny, type Storage, type Visitor } from "../object";
 import { PyDict } from "./dict";
 import type { PyMember } from "./member";
@@ -35,6 +36,8 @@ export class PyType extends PyAny {
   definition: TypeDefinition | undefined = undefined;
   /** Fills the dictionary of a built-in type, on first need. */
   populate: (() => void) | undefined = undefined;
+  /** What each slot was last found to hold. */
+  readonly #slots: ({ readonly pointer: Address; readonly slot: unknown } | undefined)[] = new Array(SLOT_NAMES.length);
   #dict: PyDict | undefined = undefined;
   #namePointer: Address = 0;
   #name = "";
@@ -49,11 +52,11 @@ export class PyType extends PyAny {
   }
 
   pointerField(name: string): Address {
-    return this.py.memory.readPointer(this.fieldAddress(name));
+    return this.sizeField(name);
   }
 
   sizeField(name: string): number {
-    return this.py.memory.readInt(this.fieldAddress(name), 8, true);
+    return this.header.int64(this.py.layout.offset("PyTypeObject", name));
   }
 
   setField(name: string, value: number): void {
@@ -104,7 +107,7 @@ export class PyType extends PyAny {
 
   /** The low 32 bits, signed, so that they combine with `TypeFlag`. */
   get flags(): number {
-    return this.py.memory.readInt(this.address + this.py.layout.typeFlags, 4, true);
+    return this.header.int32(this.py.layout.typeFlags);
   }
 
   set flags(flags: number) {
@@ -120,15 +123,15 @@ export class PyType extends PyAny {
   }
 
   get basicsize(): number {
-    return this.py.memory.readInt(this.address + this.py.layout.basicsize, 8, true);
+    return this.header.int64(this.py.layout.basicsize);
   }
 
   get itemsize(): number {
-    return this.py.memory.readInt(this.address + this.py.layout.basicsize + 8, 8, true);
+    return this.header.int64(this.py.layout.basicsize + 8);
   }
 
   get dictOffset(): number {
-    return this.py.memory.readInt(this.address + this.py.layout.dictOffset, 8, true);
+    return this.header.int64(this.py.layout.dictOffset);
   }
 
   get weakListOffset(): number {
@@ -136,7 +139,7 @@ export class PyType extends PyAny {
   }
 
   get base(): Borrowed<PyType> | undefined {
-    const pointer = this.pointerField("tp_base");
+    const pointer = this.header.int64(this.py.layout.base);
     return pointer === 0 ? undefined : this.py.typeAt(pointer);
   }
 
@@ -166,15 +169,14 @@ export class PyType extends PyAny {
 
   /** Where a slot is stored, or 0 if the type lacks its table. */
   slotLocation(name: SlotName): Address {
-    const { table, offset } = this.py.layout.slots[name];
+    const { table, offset } = this.#place(name);
     if (table === 0) return this.address + offset;
-    const start = this.py.memory.readPointer(this.address + table);
+    const start = this.header.int64(table);
     return start === 0 ? 0 : start + offset;
   }
 
   slotPointer(name: SlotName): Address {
-    const location = this.slotLocation(name);
-    return location === 0 ? 0 : this.py.memory.readPointer(location);
+    return this.#pointerAt(this.#place(name));
   }
 
   /** Does nothing if the type lacks the slot's table. */
@@ -185,8 +187,15 @@ export class PyType extends PyAny {
 
   /** The slot as a TypeScript function, whoever implements it. Call it inside a scope. */
   slot<N extends SlotName>(name: N): SlotFunction<N> | undefined {
-    const pointer = this.slotPointer(name);
-    return pointer === 0 ? undefined : slotAt(this.py, name, pointer);
+    const place = this.#place(name);
+    const pointer = this.#pointerAt(place);
+    if (pointer === 0) return undefined;
+    let known = this.#slots[place.index];
+    if (known?.pointer !== pointer) {
+      known = { pointer, slot: slotAt(this.py, name, pointer) };
+      this.#slots[place.index] = known;
+    }
+    return known.slot as SlotFunction<N>;
   }
 
   override dropCount(): boolean {
@@ -202,6 +211,15 @@ export class PyType extends PyAny {
     for (const address of this.#references()) this.py.store(address, undefined);
   }
 
+  #place(name: SlotName): SlotPlace {
+    return this.py.layout.slots.get(name) as SlotPlace;
+  }
+
+  #pointerAt({ table, offset }: SlotPlace): Address {
+    const pointer = this.header.int64(table || offset);
+    return table === 0 || pointer === 0 ? pointer : this.py.memory.readPointer(pointer + offset);
+  }
+
   #references(): Address[] {
     const own = TYPE_REFERENCES.map((name) => this.fieldAddress(name));
     if (!this.hasFlag(TypeFlag.HEAPTYPE)) return own;
@@ -214,7 +232,7 @@ export class PyType extends PyAny {
   }
 
   #readName(): void {
-    const pointer = this.py.memory.readPointer(this.address + this.py.layout.size + 8);
+    const pointer = this.header.int64(this.py.layout.size + 8);
     if (pointer === this.#namePointer) return;
     this.#namePointer = pointer;
     this.#name = pointer === 0 ? "" : this.py.readText(pointer);

@@ -125,12 +125,13 @@ export type BuiltinTypes = { readonly [N in BuiltinTypeName]: PyType };
 
 /** Each type is made when it is first named. */
 export function lazyTypes(py: Python): BuiltinTypes {
-  const types = {};
+  const unmade = {};
+  const types = Object.create(unmade);
   for (const [name, [definition]] of Object.entries(CATALOGUE)) {
-    let type: PyType | undefined;
-    Object.defineProperty(types, name, { enumerable: true, get: () => (type ??= py.typeOf(definition)) });
+    const make = (): PyType => Object.defineProperty(types, name, { value: py.typeOf(definition) })[name];
+    Object.defineProperty(unmade, name, { get: make });
   }
-  return types as BuiltinTypes;
+  return types;
 }
 
 /** With its dictionary and tuples filled, since C may read them from the struct. */

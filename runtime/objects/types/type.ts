@@ -184,7 +184,7 @@ export const TYPE = defineType<PyType>({
   flags: TypeFlag.TYPE_SUBCLASS,
   gc: true,
   subclassable: true,
-  weakrefs: true,
+  weakrefs: "tp_weaklist",
   dict: "tp_dict",
   slots: {
     tp_new: newClass,
