@@ -10,6 +10,8 @@ export type AllocationKind = "malloc" | "raw" | "pymem" | "pyobject" | "runtime"
 export interface Allocation {
   readonly base: Address;
   readonly size: number;
+  /** Its position in `Memory.arena`, while it lives. */
+  readonly start: number;
   readonly kind: AllocationKind;
   /** For messages: "the `m.Point` object", "`buffer`". */
   label: string;
@@ -23,6 +25,8 @@ export interface Allocation {
 
 /** Byte-addressed and checked: a bad access throws a `Fault`, and so does reading an uninitialised scalar. */
 export interface Memory {
+  /** Unchecked, for the hottest reads and writes of bytes that are known to be live and initialised. Growth replaces `words`. */
+  readonly arena: { readonly words: Int32Array };
   allocate(size: number, kind: AllocationKind, label: string, zeroed: boolean): Address;
   /** Faults unless `address` is the start of a live allocation. The caller checks the family. */
   free(address: Address): void;
