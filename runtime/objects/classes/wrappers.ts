@@ -31,6 +31,11 @@ function* converted<T>(result: Maybe<T>, convert: (value: T) => PyAny): Task<PyA
   return convert(yield* settle(result));
 }
 
+/** The nearest base whose slot is not just a call of a special method. */
+function nativeBase(type: PyType, slot: SlotName): PyType {
+  return type.base && type.py.slots.dispatchers.has(type.slotPointer(slot)) ? nativeBase(type.base, slot) : type;
+}
+
 function* itemIndex(self: PyAny, key: PyAny): Task<number> {
   return yield* fromEnd(self, yield* asSize(key));
 }
@@ -75,7 +80,15 @@ const WRAPS: { readonly [K in Signature]?: Wrap<K> } = {
   getAttr: (slot, isFallback) =>
     isFallback ? undefined : exactly(1, (py, self, [name]) => slot(py, self, attributeName(py, name))),
   setAttr: (slot, deletes) =>
-    exactly(deletes ? 1 : 2, (py, self, [name, value]) => slot(py, self, attributeName(py, name), value)),
+    exactly(deletes ? 1 : 2, (py, self, [name, value]) => {
+      // Python code may not get round a setter written in C.
+      if (
+        nativeBase(self.type, "tp_setattro").slot("tp_setattro") === slot ||
+        (py.minor >= 13 && !(self instanceof PyType))
+      )
+        return slot(py, self, attributeName(py, name), value);
+      throw py.error("TypeError", `can't apply this __${deletes ? "del" : "set"}attr__ to ${self.typeName} object`);
+    }),
   descriptorGet: (slot) =>
     variadic((py, self, args) => {
       const [instance, owner] = checkPositional(py, "", args, 1, 2).map((given) =>
@@ -103,9 +116,8 @@ export const NEW_WRAPPER: Method<PyType> = {
     if (!subtype) throw refuse("(): not enough arguments");
     if (!(subtype instanceof PyType)) throw refuse(`(X): X is not a type object (${subtype.typeName})`);
     if (!subtype.isSubtype(type)) throw refuse(`(${subtype.name}): ${subtype.name} is not a subtype of ${type.name}`);
-    let native: PyType | undefined = subtype;
-    while (native && py.slots.dispatchers.has(native.slotPointer("tp_new"))) native = native.base;
-    if (native && native.slotPointer("tp_new") !== type.slotPointer("tp_new")) {
+    const native = nativeBase(subtype, "tp_new");
+    if (native.slotPointer("tp_new") !== type.slotPointer("tp_new")) {
       throw refuse(`(${subtype.name}) is not safe, use ${native.name}.__new__()`);
     }
     return type.slot("tp_new")?.(py, subtype, args, kwargs);

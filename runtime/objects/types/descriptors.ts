@@ -5,7 +5,7 @@ import { defineType, type GetSet, type Method, oneArg, positional, type TypeDefi
 import { genericNew } from "../classes/runtime-functions";
 import type { Slots } from "../classes/slots";
 import { type Field, PyAny, settle } from "../object";
-import { bindDescriptor, genericGetSlot, optionalAttr, setAttr } from "../protocols/attribute";
+import { bindDescriptor, genericGetSlot, instanceDict, optionalAttr, setAttr } from "../protocols/attribute";
 import { call } from "../protocols/call";
 import { isTrue } from "../protocols/compare";
 import { reprText } from "../protocols/text";
@@ -76,6 +76,8 @@ export const PROPERTY = defineType<PyProperty>({
       const doc = given[3] ?? (given[0] && (yield* optionalAttr(given[0], "__doc__")));
       self.docIsGetters = !given[3];
       self.doc.set(doc);
+      // The `__doc__` of a subclass would hide it.
+      if (doc && self.type !== py.types.property) instanceDict(self)?.setString("__doc__", doc);
     },
     *tp_descr_get(py, self, instance) {
       return !instance || instance === py.None

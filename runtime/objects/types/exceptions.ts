@@ -259,13 +259,15 @@ function defineAll(): ReadonlyMap<ExceptionName, TypeDefinition> {
     const base = EXCEPTION_BASES[name];
     if (!base) continue;
     const { attributes, slots } = EXTENSIONS[name] ?? {};
+    // Each class repeats its base's `__init__`, which decides whose runs in a class with several bases.
+    const init = definitions.get(base)?.slots?.tp_init;
     const definition = defineType<PyException>({
       name,
       storage: PyException,
       base: definitions.get(base),
       basicsize: attributes && ((py) => builtinLayout(py.version, name)?.basicsize ?? 0),
       subclassable: true,
-      slots,
+      slots: { tp_init: init, ...slots },
       getsets: Object.fromEntries(attributes?.map(attribute) ?? []),
     });
     definitions.set(name, definition);

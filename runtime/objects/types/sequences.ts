@@ -1,11 +1,11 @@
 // `tuple` and `list`, and what they share.
-import { CHECKPOINT, type Task } from "../../machine/task";
+import type { Task } from "../../machine/task";
 import { checkPositional } from "../classes/arguments";
 import { defineType, type Method, noArgs, oneArg, positional, withKeywords } from "../classes/definition";
 import { TypeFlag } from "../classes/flags";
 import { genericNew } from "../classes/runtime-functions";
 import type { CompareOp, Slots } from "../classes/slots";
-import type { PyAny } from "../object";
+import { type PyAny, PyError } from "../object";
 import { compare, hash, isTrue, ordered, richCompare } from "../protocols/compare";
 import { collect, forEach, isIterable } from "../protocols/iterate";
 import { asSize, hasIndex, MAX_SIZE } from "../protocols/number";
@@ -14,7 +14,7 @@ import { containerRepr, joinReprs, reprText } from "../protocols/text";
 import type { Python } from "../python";
 import { hashTuple } from "../storage/hashing";
 import { blankList, blankTuple, newTuple, PyList, type PySequence, PyTuple } from "../storage/sequence";
-import { PySlice, type SliceIndices, sliceIndex, sliceIndices } from "../storage/slice";
+import { adjustSlice, PySlice, type SliceIndices, sliceIndex, unpackSlice } from "../storage/slice";
 import { iterateOver, LIST_ITERATOR, LIST_REVERSE_ITERATOR, TUPLE_ITERATOR } from "./iterators";
 
 function kindOf(self: PySequence): "list" | "tuple" {
@@ -90,7 +90,7 @@ const SEQUENCE_SLOTS: Slots<PySequence> = {
   },
   *mp_subscript(py, self, key) {
     if (!(key instanceof PySlice)) return itemAt(py, self, yield* positionFor(self, key));
-    const indices = yield* sliceIndices(key, self.length);
+    const indices = adjustSlice(yield* unpackSlice(key), self.length);
     if (self.type === py.types.tuple && indices.step === 1 && indices.count === self.length) return self;
     return like(
       self,
@@ -106,6 +106,9 @@ const SEQUENCE_METHODS: Readonly<Record<string, Method<PySequence>>> = {
     return py.int(count);
   }),
   index: positional(1, 3, function* (py, self, [item, from, to]) {
+    if ([from, to].some((bound) => bound && !hasIndex(bound))) {
+      throw py.error("TypeError", "slice indices must be integers or have an __index__ method");
+    }
     const bounds = [yield* sliceIndex(from, 0), yield* sliceIndex(to, MAX_SIZE)];
     const position = yield* find(
       self,
@@ -169,7 +172,8 @@ function assignItem(py: Python, self: PyList, position: number, value: PyAny | u
 }
 
 function* assignSlice(py: Python, self: PyList, slice: PySlice, value: PyAny | undefined): Task<void> {
-  const { step } = yield* sliceIndices(slice, self.length);
+  const bounds = yield* unpackSlice(slice);
+  const { step } = bounds;
   if (value && !isIterable(value)) {
     throw py.error(
       "TypeError",
@@ -177,7 +181,7 @@ function* assignSlice(py: Python, self: PyList, slice: PySlice, value: PyAny | u
     );
   }
   const items = value ? yield* collect(value) : [];
-  const indices = yield* sliceIndices(slice, self.length);
+  const indices = adjustSlice(bounds, self.length);
   if (step === 1) return self.splice(indices.start, indices.count, items);
   const positions = positionsOf(indices);
   if (value && items.length !== positions.length) {
@@ -190,16 +194,21 @@ function* assignSlice(py: Python, self: PyList, slice: PySlice, value: PyAny | u
   else for (const position of step > 0 ? positions.reverse() : positions) self.splice(position, 1);
 }
 
+/** The list is empty while it is sorted, so that nothing the comparisons do can lose an item. */
 export function* sortList(list: PyList, key?: PyAny, reverse: boolean = false): Task<void> {
   const { py } = list;
-  const items = list.items().map((item) => py.hold(item));
-  const sorted = yield* sortItems(py, items, key, reverse);
-  if (list.length !== items.length || items.some((item, i) => list.peek(i) !== item)) {
-    list.splice(0, list.length, sorted);
-    throw py.error("ValueError", "list modified during sort");
+  const items = list.items();
+  list.clear();
+  let sorted: PyAny[];
+  try {
+    sorted = yield* sortItems(py, items, key, reverse);
+  } catch (error) {
+    if (error instanceof PyError) list.splice(0, list.length, items);
+    throw error;
   }
-  list.reorder(sorted);
-  yield CHECKPOINT;
+  const wasChanged = list.length > 0;
+  list.splice(0, list.length, sorted);
+  if (wasChanged) throw py.error("ValueError", "list modified during sort");
 }
 
 export const LIST = defineType<PyList>({
@@ -217,7 +226,9 @@ export const LIST = defineType<PyList>({
     sq_ass_item: assignItem,
     tp_repr: (_py, self) =>
       containerRepr(self, "[...]", function* () {
-        return `[${yield* joinReprs(self.items())}]`;
+        const parts: string[] = [];
+        for (let i = 0; i < self.length; i++) parts.push(yield* reprText(self.py.hold(self.at(i))));
+        return `[${parts.join(", ")}]`;
       }),
     *tp_init(py, self, args, kwargs) {
       const [source] = checkPositional(
