@@ -9,7 +9,7 @@ import {
   type PyDict,
   type PyError,
   type PyException,
-  PyModule,
+  type PyModule,
   PyType,
   type Python,
 } from "../objects";
@@ -22,6 +22,7 @@ import type { Frame } from "./evaluate/frame";
 import { start } from "./evaluate/run";
 import { Importer, type ImportSources } from "./importer";
 import { refuseIfReal, refuseIfRealBuiltin } from "./modules/real-names";
+import { callUnraisableHook } from "./modules/sys";
 import { PythonSyntaxError } from "./syntax/error";
 import { formatException, type LineReader } from "./tracebacks";
 import { newPyFunction } from "./types/function";
@@ -50,6 +51,7 @@ export class Interpreter {
   readonly #stacks = new Map<Thread, CallStack>();
   readonly #cFrames = new WeakMap<PyException, readonly StackEntry[]>();
   #builtins: Py<PyDict> | undefined;
+  #system: Py<PyModule> | undefined;
   #statements = 0;
   #finalizing = false;
 
@@ -65,12 +67,15 @@ export class Interpreter {
     py.hooks.formatException = (exception) => formatException(exception, options.readLine);
     py.hooks.missingAttribute = refuseIfReal;
     py.hooks.raisedInC = (exception) => this.#noteCFrames(exception);
+    py.hooks.unraisable = (...report) => py.scope(() => callUnraisableHook(this, ...report));
     py.hooks.warn = (category, message, level) => this.#warn(message, category, level);
   }
 
-  /** Loads `builtins`, which C may ask for before any Python has run. */
+  /** Loads `builtins` and `sys`, which C may ask for before any Python has run. */
   start(): void {
     this.#builtins = new Py(this.importer.native("builtins").dict);
+    // Loaded before any other module, so that it is emptied after them, and finalizers can print until then.
+    this.#system = new Py(this.importer.native("sys"));
   }
 
   /** Stops offering the GIL to other threads, and counts what their frames hold as the runtime's own. */
@@ -204,8 +209,8 @@ export class Interpreter {
     yield* call(warn, [message, category, this.py.int(level)]);
   }
 
-  /** An attribute of `sys`, which the script may have replaced; undefined before `sys` is imported. */
+  /** An attribute of `sys`, which the script may have replaced. */
   system(name: string): Borrowed | undefined {
-    return this.py.modules.getString("sys")?.downcast(PyModule)?.dict.getString(name);
+    return this.#system?.borrow().dict.getString(name);
   }
 }

@@ -30,6 +30,7 @@ export function* runScript(interpreter: Interpreter, { path, text }: SourceText)
   return yield* py.scope(function* () {
     const module = newModule(py, "__main__");
     module.dict.setString("__file__", py.str(path));
+    module.dict.setString("__cached__", py.None);
     module.dict.setString("__package__", py.str(""));
     py.modules.setString("__main__", module);
     let failure: Failure | undefined;

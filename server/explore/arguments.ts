@@ -70,7 +70,7 @@ function argumentsOfParser(call: Call): ArgumentList[] | undefined {
   return format?.kind === "string" ? argumentsOfFormat(format.text) : undefined;
 }
 
-/** The constants that a function compares an integer parameter with, as in `nargs != 2`. */
+/** The numbers of arguments that a function tells apart, as in `nargs != 2`. */
 function countsTested(definition: FunctionDefinition): number[] {
   return descendants(definition.body).flatMap((node) => {
     if (node.kind !== "binary" || !/^[=!<>]=?$/.test(node.operator)) return [];
@@ -79,7 +79,9 @@ function countsTested(definition: FunctionDefinition): number[] {
       left.kind === "name" &&
       left.type.kind === "integer" &&
       definition.parameters.some((each) => each === left.symbol);
-    return (isCount ? constantNumber(node.right) : undefined) ?? [];
+    const count = isCount ? constantNumber(node.right) : undefined;
+    if (count === undefined) return [];
+    return node.operator === ">" || count === 0 ? [count, count + 1] : [count];
   });
 }
 

@@ -45,12 +45,13 @@ function emitNamespaceBody(code: CodeBuilder, body: Block): void {
   emitBlock(code, body);
 }
 
-/** Under `from __future__ import annotations`, an annotation is its own text. */
+/** Generic aliases and unions are not modelled, so they stay text, as everything does under the `__future__` import. */
 export function emitAnnotation(code: CodeBuilder, annotation: Expression): void {
   const { text } = code.file;
   const postponed = /^from\s+__future__\s+import\b[^#\n]*\bannotations\b/m.test(text);
-  if (postponed) code.emit("constant", textLiteral(text.slice(annotation.start, annotation.end)));
-  else emitValues(code, annotation.kind === "starred" ? annotation.value : annotation);
+  if (postponed || ["subscript", "binary", "starred"].includes(annotation.kind)) {
+    code.emit("constant", textLiteral(text.slice(annotation.start, annotation.end)));
+  } else emitValues(code, annotation);
 }
 
 function emitNamedValues(

@@ -5,7 +5,7 @@ import { FUNCTOOLS } from "./functools";
 import { ITERTOOLS } from "./itertools";
 import { OPERATOR } from "./operator";
 import { RE } from "./re";
-import { ATEXIT, COPY, ERRNO, FUTURE, IO, STRING, TEXTWRAP, TYPES } from "./small";
+import { ATEXIT, COPY, ERRNO, FUTURE, IO, STRING, TEXTWRAP, TRACEBACK, TYPES, TYPING } from "./small";
 import { STRUCT } from "./struct";
 import { THREADING } from "./threading";
 import { WARNINGS } from "./warnings";
@@ -30,7 +30,9 @@ export const LIBRARY: ReadonlyMap<string, string> = new Map([
   ["struct", STRUCT],
   ["textwrap", TEXTWRAP],
   ["threading", THREADING],
+  ["traceback", TRACEBACK],
   ["types", TYPES],
+  ["typing", TYPING],
   ["warnings", WARNINGS],
   ["weakref", WEAKREF],
 ]);

@@ -5,44 +5,31 @@ from _portwright import operators
 globals().update(operators)
 del operators
 
-def truth(a, /):
-    return bool(a)
+class itemgetter:
+    def __init__(self, item, /, *items):
+        self._keys = (item, *items)
 
-def not_(a, /):
-    return not a
+    def __call__(self, obj, /):
+        found = tuple([obj[key] for key in self._keys])
+        return found if len(found) > 1 else found[0]
 
-def is_(a, b, /):
-    return a is b
+class attrgetter:
+    def __init__(self, attr, /, *attrs):
+        self._paths = [path.split(".") for path in (attr, *attrs)]
 
-def is_not(a, b, /):
-    return a is not b
-
-def contains(a, b, /):
-    return b in a
-
-def getitem(a, b, /):
-    return a[b]
-
-def setitem(a, b, c, /):
-    a[b] = c
-
-def delitem(a, b, /):
-    del a[b]
-
-def _getter(get, keys):
-    return lambda obj: get(obj, keys[0]) if len(keys) == 1 else tuple([get(obj, key) for key in keys])
+    def __call__(self, obj, /):
+        found = tuple([_follow(obj, path) for path in self._paths])
+        return found if len(found) > 1 else found[0]
 
 def _follow(obj, path):
-    for name in path.split("."):
+    for name in path:
         obj = getattr(obj, name)
     return obj
 
-def itemgetter(item, /, *items):
-    return _getter(getitem, (item, *items))
+class methodcaller:
+    def __init__(self, name, /, *args, **keywords):
+        self._name, self._args, self._keywords = name, args, keywords
 
-def attrgetter(attr, /, *attrs):
-    return _getter(_follow, (attr, *attrs))
-
-def methodcaller(name, /, *args, **keywords):
-    return lambda obj: getattr(obj, name)(*args, **keywords)
+    def __call__(self, obj, /):
+        return getattr(obj, self._name)(*self._args, **self._keywords)
 `;

@@ -16,6 +16,41 @@ absolute_import = annotations = division = generator_stop = generators = None
 nested_scopes = print_function = unicode_literals = with_statement = None
 `;
 
+export const TYPING = `
+from _portwright import unsupported
+
+TYPE_CHECKING = False
+
+def cast(typ, val):
+    return val
+
+class _Form:
+    """Good for annotations, and nothing else."""
+
+    def __init__(self, name):
+        self._name = name
+
+    def __getitem__(self, parameters):
+        return self
+
+    def _refuse(self, *args, **keywords):
+        unsupported(f"typing.{self._name} outside an annotation")
+
+    __call__ = __instancecheck__ = __subclasscheck__ = __mro_entries__ = __or__ = __ror__ = _refuse
+
+for _name in """Any Callable ClassVar Dict Final Generator Iterable Iterator List Literal Mapping NoReturn Optional
+    Sequence Set Tuple Type Union""".split():
+    globals()[_name] = _Form(_name)
+`;
+
+export const TRACEBACK = `
+import sys
+from _portwright import format_exception
+
+def print_exc():
+    sys.stderr.write(format_exception(sys.exc_info()[1]))
+`;
+
 export const ATEXIT = `
 from _portwright import at_shutdown
 

@@ -1,6 +1,6 @@
 export const THREADING = String.raw`
 import sys
-from _portwright import LockType, format_exception, get_ident, raise_flag, start_thread, wait_until
+from _portwright import LockType, WeakRef, format_exception, get_ident, raise_flag, start_thread, wait_until
 from time import monotonic
 
 Lock = LockType
@@ -151,13 +151,37 @@ class Barrier:
         self.broken = True
         self._opened.set()
 
+def _values_of(owner):
+    """This thread's attributes of a local. They go when the thread ends."""
+    by_thread, args, keywords = object.__getattribute__(owner, "_local_state")
+    if get_ident() not in by_thread:
+        by_thread[get_ident()] = {}
+        current_thread()._locals.append(WeakRef(owner))
+        type(owner).__init__(owner, *args, **keywords)
+    return by_thread[get_ident()]
+
 class local:
+    __slots__ = ("_local_state", "__weakref__")
+
+    def __new__(cls, /, *args, **keywords):
+        self = object.__new__(cls)
+        by_thread = {get_ident(): {}}
+        object.__setattr__(self, "_local_state", (by_thread, args, keywords))
+        current_thread()._locals.append(WeakRef(self))
+        return self
+
     def __getattribute__(self, name):
-        values = object.__getattribute__(self, "__dict__").get(get_ident(), {})
+        values = _values_of(self)
+        if name == "__dict__":
+            return values
         return values[name] if name in values else object.__getattribute__(self, name)
 
     def __setattr__(self, name, value):
-        object.__getattribute__(self, "__dict__").setdefault(get_ident(), {})[name] = value
+        _values_of(self)[name] = value
+
+    def __delattr__(self, name):
+        if _values_of(self).pop(name, self) is self:
+            raise AttributeError(name)
 
 class _ExceptHookArgs:
     def __init__(self, thread):
@@ -181,6 +205,7 @@ class Thread:
         self.name = name
         self.daemon = current_thread().daemon if daemon is None else daemon
         self.ident = None
+        self._locals = []
         self._target, self._args, self._kwargs = target, args, kwargs or {}
         self._begun = Event("a thread to start")
         self._ended = Event(f"thread {name} to end")
@@ -199,6 +224,9 @@ class Thread:
             self.run()
         except BaseException:
             excepthook(_ExceptHookArgs(self))
+        for owner in [weak() for weak in self._locals]:
+            if owner is not None:
+                object.__getattribute__(owner, "_local_state")[0].pop(self.ident, None)
         del _running[self.ident]
         return self._ended._flag
 

@@ -38,6 +38,7 @@ import { realNamesOf } from "./real-names";
 import { REDUCTIONS } from "./reductions";
 import { reflectionFunctions } from "./reflection";
 import { printFunction } from "./streams";
+import { EXIT } from "./sys";
 
 const TYPE_NAMES = [
   "bool",
@@ -88,6 +89,8 @@ function iterateUntil(producer: PyAny, sentinel: PyAny): PyAny {
 
 const FUNCTIONS: Readonly<Record<string, Method>> = {
   abs: oneArg((_py, _module, value) => unaryOp("abs", value)),
+  exit: EXIT,
+  quit: EXIT,
   ascii: oneArg((_py, _module, value) => ascii(value)),
   repr: oneArg((_py, _module, value) => repr(value)),
   callable: oneArg((py, _module, value) => py.bool(isCallable(value))),

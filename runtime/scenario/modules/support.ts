@@ -1,12 +1,15 @@
 // `_portwright`: what the library's Python cannot say in Python.
-import { Unsupported } from "../../machine";
+import { type Task, Unsupported } from "../../machine";
 import {
   addFunctions,
   asSize,
   binaryOp,
   concat,
+  contains,
+  getItem,
   index,
   inPlaceOp,
+  isTrue,
   lengthHint,
   type Method,
   newFunction,
@@ -19,6 +22,7 @@ import {
   type Python,
   positional,
   richCompare,
+  setItem,
   unaryOp,
 } from "../../objects";
 import { isKeyword } from "../syntax/keywords";
@@ -53,6 +57,10 @@ const BINARY = {
 const COMPARISONS = { lt: "<", le: "<=", eq: "==", ne: "!=", gt: ">", ge: ">=" } as const;
 const UNARY = { neg: "-", pos: "+", invert: "~", inv: "~" } as const;
 
+function* asBool(py: Python, test: Task<boolean>, wanted: boolean): Task<PyAny> {
+  return py.bool((yield* test) === wanted);
+}
+
 function operators(): Record<string, Method> {
   const inPlace = Object.entries(BINARY).map(([name, sign]) => [
     `i${name.replace("_", "")}`,
@@ -63,6 +71,14 @@ function operators(): Record<string, Method> {
     ...mapValues(COMPARISONS, (sign) => positional(2, 2, (_py, _module, [a, b]) => richCompare(a, b, sign))),
     ...mapValues(UNARY, (sign) => oneArg((_py, _module, a) => unaryOp(sign, a))),
     ...Object.fromEntries(inPlace),
+    is_: positional(2, 2, (py, _module, [a, b]) => py.bool(a === b)),
+    is_not: positional(2, 2, (py, _module, [a, b]) => py.bool(a !== b)),
+    truth: oneArg((py, _module, a) => asBool(py, isTrue(a), true)),
+    not_: oneArg((py, _module, a) => asBool(py, isTrue(a), false)),
+    contains: positional(2, 2, (py, _module, [a, b]) => asBool(py, contains(a, b), true)),
+    getitem: positional(2, 2, (_py, _module, [a, b]) => getItem(a, b)),
+    setitem: positional(3, 3, (_py, _module, [a, b, c]) => setItem(a, b, c)),
+    delitem: positional(2, 2, (_py, _module, [a, b]) => setItem(a, b, undefined)),
     concat: positional(2, 2, (_py, _module, [a, b]) => concat(a, b)),
     index: oneArg(function* (py, _module, a) {
       return py.int((yield* index(a)).value);

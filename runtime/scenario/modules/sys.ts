@@ -1,24 +1,30 @@
 import { isFreeThreaded } from "../../api/configuration";
+import type { Task } from "../../machine";
 import {
   addFunctions,
   asDouble,
   asSize,
+  call,
   defineType,
+  getAttr,
   makeException,
   newTuple,
   noArgs,
   oneArg,
   type PyAny,
+  PyException,
   PyTuple,
   type Python,
   positional,
   reprText,
   TUPLE,
 } from "../../objects";
+import type { Interpreter } from "../interpreter";
+import { formatException } from "../tracebacks";
 import { frameObject } from "../types/frame";
 import { newNamespace } from "../types/namespace";
 import { addValues, type NativeModule, textOf } from "./define";
-import { newStream } from "./streams";
+import { newStream, writeText } from "./streams";
 
 /** A tuple whose items have names, like `sys.version_info`. */
 function record(py: Python, name: string, fields: Readonly<Record<string, PyAny>>): PyAny {
@@ -60,6 +66,7 @@ function facts(py: Python): Record<string, PyAny> {
   };
   return {
     version_info: version,
+    version: py.str(`3.${py.minor}.0 (simulated by Portwright)`),
     hexversion: py.int((3 << 24) | (py.minor << 16) | 0xf0),
     implementation: newNamespace(py, { name: py.str("cpython"), version }),
     float_info: record(py, "sys.float_info", floats),
@@ -69,6 +76,36 @@ function facts(py: Python): Record<string, PyAny> {
     maxsize: py.int(2n ** 63n - 1n),
     maxunicode: py.int(0x10ffff),
   };
+}
+
+export const EXIT = positional(0, 1, function* (py, _module, [status]) {
+  throw py.raise(yield* makeException(py.exceptionType("SystemExit"), status));
+});
+
+/** Hands an exception that cannot be raised to the script's `sys.unraisablehook`; false if it has set none. */
+export function* callUnraisableHook(
+  interpreter: Interpreter,
+  exception: PyException,
+  object?: PyAny,
+  message?: string,
+): Task<boolean> {
+  const { py } = interpreter;
+  const hook = interpreter.system("unraisablehook");
+  if (!hook || hook === py.None || hook === interpreter.system("__unraisablehook__")) return false;
+  const report = newNamespace(py, {
+    exc_type: exception.type,
+    exc_value: exception,
+    exc_traceback: exception.traceback ?? py.None,
+    err_msg: message === undefined ? py.None : py.str(`Exception ignored ${message}`),
+    object: object ?? py.None,
+  });
+  try {
+    yield* call(py.hold(hook), [report]);
+    return true;
+  } catch (error) {
+    py.caught(error);
+    return false;
+  }
 }
 
 export const sysModule: NativeModule = (module, interpreter) => {
@@ -102,8 +139,10 @@ export const sysModule: NativeModule = (module, interpreter) => {
       const handled = py.thread.handling.at(-1);
       return py.tuple([handled?.type ?? py.None, handled ?? py.None, handled?.traceback ?? py.None]);
     }),
-    exit: positional(0, 1, function* (_py, _module, [status]) {
-      throw py.raise(yield* makeException(py.exceptionType("SystemExit"), status));
+    exit: EXIT,
+    unraisablehook: oneArg(function* (_py, _module, report) {
+      const exception = (yield* getAttr(report, "exc_value")).downcast(PyException);
+      if (exception) writeText(py, "stderr", yield* formatException(exception, interpreter.options.readLine));
     }),
     _getframe: positional(0, 1, function* (_py, _module, [depth]) {
       let { frame } = interpreter;
@@ -112,6 +151,7 @@ export const sysModule: NativeModule = (module, interpreter) => {
       return frameObject(frame);
     }),
   });
+  addValues(module, { __unraisablehook__: module.dict.getString("unraisablehook") ?? py.None });
   if (py.minor >= 11) addFunctions(module, { exception: noArgs(() => py.thread.handling.at(-1)) });
   if (py.minor >= 13) addFunctions(module, { _is_gil_enabled: noArgs(() => py.bool(!isFreeThreaded(py.version))) });
 };

@@ -1,3 +1,4 @@
+import { Unsupported } from "../../machine";
 import {
   type Borrowed,
   type Bound,
@@ -95,7 +96,12 @@ export const FUNCTION = defineType<PyFunction>({
     },
     __globals__: { get: (_py, self) => self.globals.value },
     __closure__: { get: (py, self) => self.closure.get() ?? py.None },
-    __code__: { get: (py, self) => madeOnDemand(self.codeObject, () => newCode(py, self.code)) },
+    __code__: {
+      get: (py, self) => madeOnDemand(self.codeObject, () => newCode(py, self.code)),
+      set() {
+        throw new Unsupported("assigning to `__code__` is not modelled");
+      },
+    },
   },
 });
 

@@ -29,6 +29,29 @@ try:
 except RuntimeError as error:
     print(error)
 
+
+class Defaults(threading.local):
+    def __init__(self, start):
+        self.count = start
+
+
+class Noisy:
+    def __del__(self):
+        print("a thread's value dies")
+
+
+def count_alone():
+    defaults.count += 1
+    defaults.held = Noisy()
+    print(defaults.count)
+
+
+defaults = Defaults(5)
+counter = threading.Thread(target=count_alone)
+counter.start()
+counter.join()
+print(vars(defaults))
+
 flag = []
 spinner = threading.Thread(target=flag.append, args=(1,))
 spinner.start()
