@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import { LanguageClient, TransportKind } from "vscode-languageclient/node";
 import { FIX_ALL_KIND } from "../server/protocol";
 import { CoverageDisplay } from "./coverage";
+import { LayoutView } from "./layout/view";
 import { SimulationCommands } from "./simulate";
 
 /** VS Code opens a `.h` file as C++. Python is followed so that a scenario runs as it stands in the editor. */
@@ -18,6 +19,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   client = started;
   context.subscriptions.push(
     new CoverageDisplay(started),
+    new LayoutView(started, context.extensionUri),
     new SimulationCommands(started, context.extensionUri),
     vscode.commands.registerCommand("portwright.fixAll", () =>
       vscode.commands.executeCommand("editor.action.codeAction", { kind: FIX_ALL_KIND, apply: "first" }),

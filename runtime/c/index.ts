@@ -3,7 +3,7 @@ export * from "./ctype";
 export { commentsIn, tokenize } from "./lexer";
 export * from "./origin";
 export { parseUnit } from "./parsed-unit";
-export { roundUp } from "./record-layout";
+export { layOutRecord, roundUp } from "./record-layout";
 export { reparseBody } from "./reparse";
 export * from "./token";
 export * from "./tree";

@@ -1,8 +1,10 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { version } from "../../package.json";
+import { LAYOUT_FORMS } from "../protocol";
 import { FileError, InputError } from "../workspace";
 import { CHECK_FORMATS, type CheckFlags, check } from "./check";
 import { explain } from "./explain";
+import { type LayoutFlags, layout } from "./layout";
 import { type RunFlags, run } from "./run";
 import { Exit, type ExitCode, type Host, Terminal } from "./terminal";
 
@@ -52,6 +54,20 @@ export async function main(argv: readonly string[], host: Host): Promise<ExitCod
     exit = await run(terminal, files, withSettingNames(flags));
   });
 
+  const layoutCommand = program
+    .command("layout")
+    .description("show how the instances of each type lie in memory")
+    .argument("<file>", "a C file, a header or a .hpy snippet; - is standard input")
+    .addOption(
+      new Option("--as <form>", "show the types as written, or as if pure or legacy")
+        .choices(LAYOUT_FORMS)
+        .default("written"),
+    )
+    .addOption(new Option("--format <format>", "output format").choices(["text", "json"]).default("text"));
+  withBuildOptions(layoutCommand).action(async (file: string, flags: LayoutFlags) => {
+    exit = await layout(terminal, file, withSettingNames(flags));
+  });
+
   program
     .command("explain")
     .description("show why a rule exists, with a wrong and a right example")
@@ -89,7 +105,7 @@ function withBuildOptions(command: Command): Command {
     .option("-D <name[=value]>", "define a macro; may be repeated", collect);
 }
 
-function withSettingNames<Flags extends CheckFlags | RunFlags>(flags: Flags): Flags {
+function withSettingNames<Flags extends CheckFlags | RunFlags | LayoutFlags>(flags: Flags): Flags {
   return { ...flags, include: flags.I, define: flags.D };
 }
 

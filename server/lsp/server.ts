@@ -14,12 +14,20 @@ import {
 } from "vscode-languageserver/node";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { version } from "../../package.json";
-import { FIX_ALL_KIND, SIMULATE, type SimulateParams, type SimulateResult } from "../protocol";
+import {
+  FIX_ALL_KIND,
+  LAYOUT,
+  type LayoutParams,
+  SIMULATE,
+  type SimulateParams,
+  type SimulateResult,
+} from "../protocol";
 import { CONFIGURATION_FILES, Simulator, Workspace } from "../workspace";
 import { CodeActions, SHOW_MESSAGE } from "./actions";
 import { LiveChecker } from "./checker";
 import { EditorConfiguration } from "./configuration";
 import { DiagnosticBoard } from "./diagnostics";
+import { layoutResult } from "./layouts";
 import { pathOf, Uris } from "./places";
 import { Simulations } from "./simulations";
 import { EditWriter } from "./workspace-edit";
@@ -132,6 +140,9 @@ function startSession(connection: Connection, params: InitializeParams, dist: st
   });
   connection.onRequest(new RequestType<SimulateParams, SimulateResult, void>(SIMULATE), (request, token) =>
     configured.then(() => simulations.run(request, token)),
+  );
+  connection.onRequest(LAYOUT, (request: LayoutParams) =>
+    configured.then(() => layoutResult(checker.current(pathOf(request.uri)), request, uris)),
   );
   connection.onShutdown(() => {
     checker.pause();

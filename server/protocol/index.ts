@@ -110,3 +110,4 @@ export interface Coverage {
 }
 
 export const FIX_ALL_KIND = "source.fixAll.portwright";
+export * from "./layout";

@@ -1,3 +1,4 @@
+import type { PythonVersion } from "../../runtime/api";
 import type { TranslationUnit } from "../../runtime/c";
 import { type Location, locate, type SourceFile } from "../../runtime/report";
 import { type CheckedFinding, type CheckResult, checkUnits, concernsPython, type FileCoverage } from "../rules";
@@ -106,6 +107,12 @@ export class Check {
   after(edited: ReadonlyMap<string, string>): Check {
     const all = new Map([...this.edited, ...edited]);
     return new Check(this.environment, this.context, this.#unitsWith(edited), this.shown, all);
+  }
+
+  /** The same files as another Python would see them. */
+  unitsFor(python: PythonVersion): readonly TranslationUnit[] {
+    if (python === this.context.configuration.python) return this.units;
+    return this.units.map(({ main }) => parseFile(this.environment, main.path, this.edited, python));
   }
 
   #unitsWith(edited: ReadonlyMap<string, string>): TranslationUnit[] {

@@ -6,6 +6,7 @@ export { applyEdits } from "./edits";
 export { type Encoding, encode } from "./encoding";
 export type { WorkspaceFolder, WorkspaceOptions } from "./environment";
 export { verifiedFixes } from "./fixes";
+export { layoutsIn } from "./layouts";
 export { isInside, isOnDisk, kindOf, STANDARD_INPUT, slashed } from "./paths";
 export { FileError, InputError, messageOf, type Notice, plural } from "./problems";
 export * from "./rule-pages";

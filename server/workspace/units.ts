@@ -1,4 +1,4 @@
-import { familyOf, parseExtension } from "../../runtime/api";
+import { familyOf, type PythonVersion, parseExtension } from "../../runtime/api";
 import { reparseBody, type TranslationUnit } from "../../runtime/c";
 import type { Environment, FileContext } from "./environment";
 import { kindOf } from "./paths";
@@ -14,12 +14,13 @@ export function parseFile(
   environment: Environment,
   path: string,
   edited: ReadonlyMap<string, string> = new Map(),
+  python?: PythonVersion,
 ): TranslationUnit {
   const { documents } = environment;
   const { configuration, includes } = environment.contextOf(path);
   const options = {
     source: { path, text: edited.get(path) ?? documents.read(path) },
-    configuration,
+    configuration: python ? { ...configuration, python } : configuration,
     includes: includes.resolver((file) => edited.get(file) ?? documents.tryRead(file)),
     snippet: kindOf(path) === "snippet",
   };

@@ -85,6 +85,8 @@ async function tour(workbench: Workbench, picture) {
   await workbench.press("ControlOrMeta+Enter");
   await expect.poll(() => workbench.text(".view-lines")).toMatch(/Vehicle \w+;/);
 
+  await layoutTour(workbench, picture);
+
   await workbench.open("counter.hpy");
   expect(await workbench.scopesOf(example("counter.hpy"), "HPyDef_SLOT")).toMatch(
     /preprocessor\.python-api.*source\.hpy/,
@@ -112,4 +114,23 @@ async function tour(workbench: Workbench, picture) {
   await page.locator(".marker-widget .code-link").click();
   await workbench.rulePage.getByRole("heading", { name: "dealloc-decref" }).waitFor();
   await picture("9-rule");
+}
+
+/** The base has just been embedded, so undoing that brings the overlap back into the open view. */
+async function layoutTour(workbench: Workbench, picture) {
+  const { page } = workbench;
+  const layout = workbench.layoutView;
+  await workbench.open("vehicles.c");
+  await page
+    .locator(".codelens-decoration", { hasText: /Layout.of.*bytes/ })
+    .first()
+    .waitFor();
+  await workbench.command("Portwright: Show Layout");
+  await layout.locator("tr.inherited").first().waitFor();
+  await workbench.press("ControlOrMeta+z");
+  await layout.locator("tr.conflict").first().waitFor();
+  await picture("6-layout");
+  await layout.getByRole("link", { name: "3.14t" }).click();
+  await layout.locator("tr.header td", { hasText: "32" }).first().waitFor();
+  await workbench.command("View: Close Editor");
 }

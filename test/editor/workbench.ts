@@ -12,6 +12,15 @@ export class Workbench {
     return this.#webview("portwright.portwright");
   }
 
+  /** Opened after the results view, so it is the last of the extension's. */
+  get layoutView() {
+    return this.page
+      .locator('iframe.webview.ready[src*="extensionId=portwright.portwright"]')
+      .last()
+      .contentFrame()
+      .frameLocator("#active-frame");
+  }
+
   get rulePage() {
     return this.#webview("vscode.markdown-language-features");
   }

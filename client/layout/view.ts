@@ -1,0 +1,115 @@
+import * as vscode from "vscode";
+import type { LanguageClient } from "vscode-languageclient/node";
+import { LAYOUT, type LayoutParams, type LayoutResult, type Place } from "../../server/protocol";
+import { inert } from "../text";
+import { LAYOUT_COMMANDS, type LayoutChoice, layoutPage } from "./page";
+
+const SHOW_LAYOUT = "portwright.showLayout";
+const LANGUAGES = ["c", "cpp", "hpy"];
+/** Drawing reloads the page, so it waits for a pause in the typing. */
+const REDRAW_DELAY_MS = 150;
+
+/** *Show Layout*, its view beside the editor, and a code lens on each type. */
+export class LayoutView implements vscode.Disposable, vscode.CodeLensProvider {
+  readonly #assets: vscode.Uri;
+  readonly #subscriptions: readonly vscode.Disposable[];
+  #panel: vscode.WebviewPanel | undefined;
+  #uri: vscode.Uri | undefined;
+  #choice: LayoutChoice = { form: "written" };
+  #timer: NodeJS.Timeout | undefined;
+  #drawings = 0;
+
+  constructor(
+    private readonly client: LanguageClient,
+    extensionUri: vscode.Uri,
+  ) {
+    this.#assets = vscode.Uri.joinPath(extensionUri, "client", "view");
+    const { commands, languages, workspace } = vscode;
+    this.#subscriptions = [
+      commands.registerCommand(SHOW_LAYOUT, (uri?: vscode.Uri, type?: unknown) =>
+        this.#show(uri, typeof type === "string" ? type : undefined),
+      ),
+      commands.registerCommand(LAYOUT_COMMANDS.choose, (choice: LayoutChoice) => {
+        this.#choice = choice;
+        return this.#draw();
+      }),
+      commands.registerCommand(LAYOUT_COMMANDS.reveal, (place: Place) => this.#reveal(place)),
+      languages.registerCodeLensProvider(LANGUAGES, this),
+      // A struct may be in any header, so every edit of C counts.
+      workspace.onDidChangeTextDocument(({ document }) => {
+        if (!this.#panel || !LANGUAGES.includes(document.languageId)) return;
+        clearTimeout(this.#timer);
+        this.#timer = setTimeout(() => void this.#draw(), REDRAW_DELAY_MS);
+      }),
+    ];
+  }
+
+  async provideCodeLenses({ uri }: vscode.TextDocument): Promise<vscode.CodeLens[]> {
+    const own = this.client.code2ProtocolConverter.asUri(uri);
+    const result = await this.#request({ uri: own });
+    return (result?.types ?? []).flatMap(({ name, basicsize, at }) => {
+      if (at?.uri !== own) return [];
+      const title = inert(`Layout of ${name}${basicsize === null ? "" : `: ${basicsize} bytes`}`);
+      const range = this.client.protocol2CodeConverter.asRange(at.range);
+      return [new vscode.CodeLens(range, { title, command: SHOW_LAYOUT, arguments: [uri, name] })];
+    });
+  }
+
+  dispose(): void {
+    clearTimeout(this.#timer);
+    this.#panel?.dispose();
+    for (const subscription of this.#subscriptions) subscription.dispose();
+  }
+
+  #request(params: LayoutParams): Promise<LayoutResult<Place> | null> {
+    return this.client.sendRequest(LAYOUT, params);
+  }
+
+  async #show(uri: vscode.Uri | undefined, type: string | undefined): Promise<void> {
+    const document = vscode.window.activeTextEditor?.document;
+    const target = uri ?? (document && LANGUAGES.includes(document.languageId) ? document.uri : undefined);
+    if (!target) {
+      void vscode.window.showInformationMessage("Open a C file or a snippet to see the layout of its types.");
+      return;
+    }
+    this.#uri = target;
+    this.#choice = { ...this.#choice, type };
+    if (this.#panel) this.#panel.reveal(undefined, true);
+    else {
+      const options = { enableCommandUris: Object.values(LAYOUT_COMMANDS), localResourceRoots: [this.#assets] };
+      const column = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
+      this.#panel = vscode.window.createWebviewPanel("portwright.layout", "Layout", column, options);
+      this.#panel.onDidDispose(() => {
+        this.#panel = undefined;
+        this.#choice = { form: "written" };
+      });
+    }
+    await this.#draw();
+  }
+
+  async #draw(): Promise<void> {
+    const [uri, choice, drawing] = [this.#uri, this.#choice, ++this.#drawings];
+    if (!uri) return;
+    const result = await this.#request({
+      uri: this.client.code2ProtocolConverter.asUri(uri),
+      python: choice.python,
+      form: choice.form,
+    });
+    const webview = this.#panel?.webview;
+    if (!webview || drawing !== this.#drawings) return;
+    const stylesheets = ["page.css", "layout.css"].map((name) =>
+      webview.asWebviewUri(vscode.Uri.joinPath(this.#assets, name)).toString(),
+    );
+    webview.html = layoutPage(uri.path.replace(/.*\//, ""), result, choice, {
+      stylesheets,
+      cspSource: webview.cspSource,
+    });
+  }
+
+  async #reveal({ uri, range }: Place): Promise<void> {
+    const converter = this.client.protocol2CodeConverter;
+    const viewColumn =
+      this.#panel?.viewColumn === vscode.ViewColumn.One ? vscode.ViewColumn.Two : vscode.ViewColumn.One;
+    await vscode.window.showTextDocument(converter.asUri(uri), { viewColumn, selection: converter.asRange(range) });
+  }
+}
