@@ -1,4 +1,5 @@
 // Reads a table of `HPyDef`s.
+import { apiFacts } from "../api";
 import { type Address, Fault } from "../machine";
 import { type Keywords, MemberFlag, type Method, type PyAny, type PyMember, type Python } from "../objects";
 import { CStruct } from "./c-struct";
@@ -25,12 +26,20 @@ const KINDS = [
   ["getset", "HPyGetSet"],
 ] as const;
 
+/** An `HPyDef` is an exported symbol, so the dynamic linker prefers the C library's of the same name. */
+function checkSymbol({ py, variable, site }: CStruct): void {
+  if (!variable || apiFacts(variable)?.family !== "libc") return;
+  const message = `the \`HPyDef\` \`${variable}\` is named like a function of the C library, which takes its place on loading: add a prefix`;
+  py.machine.report({ rule: "hpy-known-bug", message, at: site });
+}
+
 /** `owner` is a type's spec or a module's definition. */
 export function readDefinitions(owner: CStruct): Definitions {
   const all = owner.pointers("defines").map((address) => new CStruct(owner.py, "HPyDef", address));
   const stranger = all.find((definition) => !KINDS[definition.int("kind") - 1]);
   if (stranger)
     throw new Fault("invalid-spec", `\`defines\` lists ${stranger.variable ?? "something"} that is not an \`HPyDef\``);
+  for (const definition of all) checkSymbol(definition);
   const [slots = [], methods = [], members = [], getsets = []] = KINDS.map(([field, struct], index) =>
     all
       .filter((definition) => definition.int("kind") === index + 1)

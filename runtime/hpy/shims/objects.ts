@@ -17,6 +17,7 @@ import {
   type PyAny,
   PyInt,
   PyList,
+  PySequence,
   type Python,
   repr,
   reprText,
@@ -26,7 +27,7 @@ import {
   sizeToC,
   str,
 } from "../../objects";
-import { CHECKED, OBJECT, OPTIONAL, type Parameter, STRING, VALUE, WIDE } from "./parameters";
+import { badInternalCall, CHECKED, OBJECT, OPTIONAL, type Parameter, STRING, VALUE, WIDE } from "./parameters";
 import { type Shim, type Shims, shim } from "./shim";
 
 const INDEX: Parameter<PyAny> = (caller, call, index) => caller.py.int(WIDE(caller, call, index));
@@ -92,7 +93,13 @@ export const OBJECTS: Shims = {
   ...itemShims("", CHECKED),
   ...itemShims("_i", INDEX),
   ...itemShims("_s", STRING),
-  HPy_Contains: shim([OBJECT, OBJECT], (_, container, item) => contains(container, item)),
+  HPy_Contains: shim([OBJECT, OPTIONAL], ({ hpy, py }, container, item) => {
+    if (item) return contains(container, item);
+    // A sequence only compares with it, which checks; anything else reads it.
+    if (!(container instanceof PySequence)) throw hpy.nullHandle();
+    if (container.length > 0) throw badInternalCall(py);
+    return false;
+  }),
   HPy_Length: shim([CHECKED], function* (_, object) {
     return sizeToC(yield* length(object));
   }),

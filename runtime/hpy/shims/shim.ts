@@ -1,7 +1,7 @@
 // Turns a typed TypeScript function into one that C can call. The checks and the error value come from the API's facts.
 
 import { type ApiFacts, apiFacts } from "../../api";
-import type { CValue, HostCall, HostFunction, Task } from "../../machine";
+import { type CValue, Fault, type HostCall, type HostFunction, type Task } from "../../machine";
 import { isTask, type Maybe, PyAny, PyError, type Python } from "../../objects";
 import type { HpyRuntime } from "../runtime";
 import { an } from "../wording";
@@ -98,10 +98,11 @@ export function bind(hpy: HpyRuntime, name: string, { parameters, takesContext, 
   };
 }
 
+/** CPython then loses the exception, or crashes. */
 function checkFinalizer({ hpy, py, name }: Caller): void {
   const { current } = hpy.calls;
   const { pending } = py.thread;
   if (current?.kind !== "finalize" || !pending || pending !== current.pendingAtEntry) return;
   const message = `\`${current.name}\` runs Python code through \`${name}\` while ${an(pending.typeName)} is pending`;
-  py.machine.report({ rule: "dealloc-clobbers-exception", message });
+  throw new Fault("dealloc-clobbers-exception", message);
 }

@@ -34,6 +34,19 @@ function typeArgument({ py }: Caller, object: PyAny, message: string): PyType {
   throw py.error("TypeError", message);
 }
 
+/** The shapes whose built-in part has pointers that the interpreter follows. */
+const NEEDS_CONSTRUCTOR: readonly HpyShape[] = ["Type", "Unicode", "Tuple", "List"];
+
+/** `HPy_New` zeroes the user's struct, and leaves the built-in part before it as it was. */
+function newInstance({ hpy, py }: Caller, type: PyType): PyAny {
+  const shape = hpy.types.shapeOf(type);
+  if (NEEDS_CONSTRUCTOR.includes(shape)) {
+    const message = `\`HPy_New\` leaves the built-in part of ${an(type.name)}, which has the ${shape} shape, uninitialised`;
+    throw new Fault("hpy-known-bug", `${message}: call the base's \`__new__\` instead`);
+  }
+  return py.heap.allocate(type, 0, { size: type.basicsize });
+}
+
 export const TYPES: Shims = {
   HPyType_FromSpec: shim([VALUE, VALUE], ({ hpy }, spec, parameters) => typeFromHpySpec(hpy, spec, parameters)),
   HPyHelpers_AddType: shim([OBJECT, STRING, VALUE, VALUE], function* ({ hpy }, holder, name, spec, parameters) {
@@ -45,8 +58,7 @@ export const TYPES: Shims = {
     "HPy_New _HPy_New",
     shim([OBJECT, VALUE], (caller, given, structAt) => {
       const { hpy, py } = caller;
-      const type = typeArgument(caller, given, "HPy_New arg 1 must be a type");
-      const object = py.heap.allocate(type, 0, { size: type.basicsize });
+      const object = newInstance(caller, typeArgument(caller, given, "HPy_New arg 1 must be a type"));
       py.memory.writePointer(structAt, hpy.types.structOf(object));
       initialiseCall(hpy, object);
       return object;

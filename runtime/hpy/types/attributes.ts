@@ -3,6 +3,7 @@ import { Fault } from "../../machine";
 import { type GetSet, MemberFlag, MemberType, type PyAny, type PyMember } from "../../objects";
 import type { CStruct } from "../c-struct";
 import type { HpyRuntime } from "../runtime";
+import { faultAt } from "../wording";
 import { forStatus } from "./slots";
 
 export function isObjectMember({ type }: PyMember): boolean {
@@ -34,7 +35,7 @@ export function fieldGetSet(
   const addressIn = (self: PyAny): number => {
     if (!isPure || types.memberUses.get(definition.address) === 1) return self.address + offset;
     const message = `the member \`${name}\` is in more than one type, and HPy 0.9 shifts its offset each time: use a getset`;
-    throw new Fault("hpy-known-bug", message);
+    throw faultAt(py, definition.site, new Fault("hpy-known-bug", message));
   };
   const get = (_: unknown, self: PyAny): PyAny => {
     const value = py.memory.readPointer(addressIn(self));

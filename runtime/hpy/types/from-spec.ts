@@ -3,6 +3,7 @@ import { apiConstant, HPY_SHAPES, type HpyShape, type TypeLayout } from "../../a
 import { type Address, Fault, type Task } from "../../machine";
 import {
   bestBase,
+  calculateMetaclass,
   isSlotName,
   MemberFlag,
   type PyAny,
@@ -88,7 +89,7 @@ function attributesOf(
   hpy: HpyRuntime,
   name: string,
   definitions: Definitions,
-  legacy: SlotMap,
+  legacyMembers: readonly PyMember[],
   layout: TypeLayout,
 ): Required<Pick<TypeSpec, "methods" | "members" | "getsets">> {
   const { py } = hpy;
@@ -96,7 +97,7 @@ function attributesOf(
   const declared = definitions.members.map(
     (definition) => [definition, memberOf(definition, layout.payloadOffset)] as const,
   );
-  const all = [...declared.map(([, member]) => member), ...readMemberTable(py, legacy.get("tp_members") ?? 0)];
+  const all = [...declared.map(([, member]) => member), ...legacyMembers];
   const hidden = layout.vectorcallOffset;
   if (layout.payloadSize === 0 && hidden === undefined && all.length > 0) {
     throw hpy.refuse("basicsize-mismatch", "TypeError", "Type claims to have basicsize==0 but defines members");
@@ -186,6 +187,7 @@ export function* typeFromHpySpec(hpy: HpyRuntime, address: Address, parametersAt
   const legacy = legacySlotsIn(hpy, spec);
   const shape = checkedShape(hpy, spec, own, legacy);
   const bases = basesFor(hpy, parameters.bases, legacy);
+  if (py.minor >= 12) calculateMetaclass(py.types.type, bases);
   const base = bestBase(py, bases);
   const itemsize = spec.int("itemsize");
   const call = own.get("tp_call");
@@ -195,12 +197,11 @@ export function* typeFromHpySpec(hpy: HpyRuntime, address: Address, parametersAt
     { basicsize: spec.int("basicsize"), itemsize, shape, hasCallSlot: call !== undefined },
     base,
   );
-  const attributes = attributesOf(hpy, name, definitions, legacy, layout);
+  const legacyMembers = readMemberTable(py, legacy.get("tp_members") ?? 0);
+  const attributes = attributesOf(hpy, name, definitions, legacyMembers, layout);
   const struct = declaredStruct(hpy, spec);
-  if (struct) checkStruct(hpy, { name, shape, struct, base, members: definitions.members });
-  const isCallable = [...attributes.members, ...readMemberTable(py, legacy.get("tp_members") ?? 0)].some(
-    (member) => member.name === CALL_OFFSET,
-  );
+  if (struct) checkStruct(hpy, { name, shape, struct, base, members: definitions.members, legacyMembers });
+  const isCallable = [...attributes.members, ...legacyMembers].some((member) => member.name === CALL_OFFSET);
   const built: TypeSpec = {
     ...attributes,
     name,

@@ -1,9 +1,11 @@
 // HPy sees only a struct's size. Where the spec's text names the struct, what HPy will assume of it can be checked.
 import type { HpyShape } from "../../api";
 import { type CType, isNamed, type RecordDefinition, sizeOf, typeText } from "../../c";
-import type { PyType } from "../../objects";
+import { Fault } from "../../machine";
+import type { PyMember, PyType } from "../../objects";
 import type { CStruct } from "../c-struct";
 import type { HpyRuntime } from "../runtime";
+import { isObjectMember } from "./attributes";
 import { headMissing } from "./layout";
 
 interface Scalar {
@@ -55,6 +57,7 @@ export interface DeclaredType {
   readonly struct: RecordDefinition;
   readonly base: PyType;
   readonly members: readonly CStruct[];
+  readonly legacyMembers: readonly PyMember[];
 }
 
 export function checkStruct(hpy: HpyRuntime, declared: DeclaredType): void {
@@ -70,6 +73,11 @@ export function checkStruct(hpy: HpyRuntime, declared: DeclaredType): void {
     return;
   }
   checkBase(hpy, declared, scalars);
+  for (const member of declared.legacyMembers.filter(isObjectMember)) {
+    if (scalars.get(member.offset)?.storage !== "HPyField") continue;
+    const message = `the legacy member \`${member.name}\` exposes an \`HPyField\` as a \`PyObject *\`: use \`HPyDef_MEMBER\``;
+    throw new Fault("field-misuse", message);
+  }
   for (const member of declared.members) {
     const scalar = scalars.get(member.word("offset"));
     const wanted = MEMBER_STORAGE[member.int("type")];
