@@ -1,7 +1,10 @@
 export * from "./builtins";
+export * from "./c-integers";
+export * from "./c-variadic";
 export * from "./core";
 export { type Hooks, Python } from "./python";
 export { builtinTypeByCName } from "./types/catalogue";
+export { newContextVar, PyContextVar } from "./types/context-var";
 export { newMappingProxy } from "./types/dict";
 export { exceptionDefinition } from "./types/exceptions";
 export { extendList, sortList, TUPLE } from "./types/sequences";

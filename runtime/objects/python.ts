@@ -33,6 +33,8 @@ const SMALL_INT_MAX = 256;
 /** What only the interpreter of scenarios can supply. */
 export interface Hooks {
   importModule?(name: string): Maybe<PyAny>;
+  /** The types that it defines, by the names of their C variables. */
+  typeByCName?(name: string): PyType | undefined;
   /** Those of the running Python function. */
   globals?(): Borrowed<PyDict> | undefined;
   /** The arguments of a bare `super()`. */

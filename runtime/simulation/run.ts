@@ -1,5 +1,5 @@
 import { sizeOf, type TranslationUnit } from "../c";
-import { capiHost, loadCModule } from "../capi";
+import { capiHost, finishWithCapi, loadCModule } from "../capi";
 import { HpyRuntime } from "../hpy";
 import { createLibc, errorText } from "../libc";
 import { type Address, callPointer, Machine, type Task, Unsupported } from "../machine";
@@ -27,7 +27,7 @@ export class Run {
     this.machine = new Machine({ seed, limits, onOutput });
     this.py = new Python(this.machine, request.configuration.python);
     this.#hpy = new HpyRuntime(this.py, units);
-    this.machine.setHost(this.#hpy.watch(capiHost(this.py)), this.#hpy.host, createLibc(this.machine));
+    this.machine.setHost(this.#hpy.watch(capiHost(this.py, units)), this.#hpy.host, createLibc(this.machine));
     this.machine.link(units);
     const files = new Map(units.flatMap((unit) => unit.files).map((file) => [file.path, file]));
     this.#interpreter = new Interpreter(this.py, {
@@ -94,7 +94,7 @@ export class Run {
     const kept = this.#wordsInSnippetVariables();
     this.#hpy.excuseHandles((handle) => kept.has(handle));
     this.#hpy.reportLeaks();
-    yield* py.finish();
+    yield* finishWithCapi(py);
     machine.reportNativeLeaks();
   }
 

@@ -2,17 +2,21 @@
 import { type Address, Fault, type Task } from "../../machine";
 import {
   asDouble,
+  type Conversion,
   type ExceptionName,
   getItem,
   isTrue,
+  LONG_LONG,
   length,
+  MASK,
   type PyAny,
   PyDict,
   type PyError,
   PyStr,
+  SSIZE,
+  toInteger,
 } from "../../objects";
 import { itemsOf } from "../shims/calling";
-import { type Conversion, LONG_LONG, MASK, SSIZE, toInteger } from "../shims/integers";
 import { FORMAT, handleAt, OPTIONAL, REST, VALUE } from "../shims/parameters";
 import { closeTracker } from "../shims/references";
 import { type Caller, type Shim, type Shims, shim } from "../shims/shim";

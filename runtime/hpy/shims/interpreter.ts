@@ -1,7 +1,6 @@
 // Imports, compiled code, context variables, and leaving Python execution.
 import { Fault, type Task } from "../../machine";
-import { callMethod, importModule, type PyAny, type Python } from "../../objects";
-import { newContextVar, PyContextVar } from "../context-var";
+import { callMethod, importModule, newContextVar, type PyAny, PyContextVar, type Python } from "../../objects";
 import { OBJECT, OPTIONAL, STRING, VALUE } from "./parameters";
 import { leaf, type Shims, shim } from "./shim";
 

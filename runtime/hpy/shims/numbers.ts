@@ -2,32 +2,30 @@ import {
   asDouble,
   type BinaryOperator,
   binaryOp,
+  type Conversion,
+  exactInteger,
   index,
   inPlaceOp,
   integerToFloat,
   isNumber,
-  PyInt,
-  power,
-  raising,
-  toFloat,
-  toInt,
-  type UnaryOperator,
-  unaryOp,
-} from "../../objects";
-import {
-  type Conversion,
-  exactInteger,
   LONG,
   LONG_LONG,
   MASK,
+  PyInt,
+  power,
+  raising,
   SIZE,
   SSIZE,
+  toFloat,
+  toInt,
   toInt32,
   toInteger,
   toUInt32,
   UNSIGNED_LONG,
   UNSIGNED_LONG_LONG,
-} from "./integers";
+  type UnaryOperator,
+  unaryOp,
+} from "../../objects";
 import { badArgument, CHECKED, OBJECT, OPTIONAL, REQUIRED, VALUE, WIDE } from "./parameters";
 import { leaf, named, type Shim, type Shims, shim } from "./shim";
 

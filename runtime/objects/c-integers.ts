@@ -1,6 +1,6 @@
 // From `int` to C's integers. The conversions differ in what they accept, and in the words of their errors.
-import type { Task } from "../../machine";
-import { index, type PyAny, PyInt } from "../../objects";
+import type { Task } from "../machine";
+import { index, type PyAny, PyInt } from "./core";
 
 export interface Conversion {
   /** Whether it takes any object with `__index__`. */

@@ -1,6 +1,6 @@
 // Context variables. Each thread has one context, as in a program that never copies or runs one.
-import { type Thread, Unsupported } from "../machine";
-import { addressText, defineType, type Field, oneArg, PyAny, type PyStr, positional, reprText } from "../objects";
+import { type Thread, Unsupported } from "../../machine";
+import { addressText, defineType, type Field, oneArg, PyAny, type PyStr, positional, reprText } from "../core";
 
 export class PyContextVar extends PyAny {
   readonly name: Field<PyStr> = this.field();

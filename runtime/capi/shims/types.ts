@@ -1,0 +1,121 @@
+// Making types, and asking about them.
+import { type Address, type Task, Unsupported } from "../../machine";
+import {
+  getAttr,
+  isSlotName,
+  type PyAny,
+  PyModule,
+  type PyType,
+  type Python,
+  readTypeSpec,
+  readyType,
+  slotNamesById,
+  supportsWeakRefs,
+  TypeFlag,
+  typeFromSpec,
+} from "../../objects";
+import { fullyQualifiedName } from "../formats/from-format";
+import { A_STR } from "../kinds";
+import { assumed, badInternalCall, OBJECT, OPTIONAL, POINTER, RESULT, TYPE, VALUE } from "../parameters";
+import { leaf, named, type Shims, shim } from "../shim";
+
+const PAYLOAD_ALIGNMENT = 16;
+
+function fromSpec(py: Python, spec: Address, bases?: PyAny, module?: PyAny, metaclass: Address = 0): Task<PyType> {
+  return typeFromSpec(py, {
+    ...readTypeSpec(py, spec),
+    bases,
+    module,
+    metaclass: metaclass === 0 ? undefined : py.typeAt(metaclass),
+  });
+}
+
+function moduleOf(type: PyType): PyAny {
+  if (type.module) return type.module;
+  const problem = type.hasFlag(TypeFlag.HEAPTYPE) ? "has no associated module" : "is not a heap type";
+  throw type.py.error("TypeError", `PyType_GetModule: Type '${type.name}' ${problem}`);
+}
+
+/** Where the data of a class with a relative size starts. */
+function payloadOffset(type: PyType): number {
+  return Math.ceil((type.base?.basicsize ?? 0) / PAYLOAD_ALIGNMENT) * PAYLOAD_ALIGNMENT;
+}
+
+function tokenOf(type: PyType): Address {
+  return type.hasFlag(TypeFlag.HEAPTYPE) ? type.py.memory.readPointer(type.heapFieldAddress("ht_token")) : 0;
+}
+
+function slotById(type: PyType, id: number): Address {
+  const { py } = type;
+  const field = slotNamesById(py).get(id);
+  if (!field || (py.minor < 10 && !type.hasFlag(TypeFlag.HEAPTYPE))) throw badInternalCall(py);
+  if (isSlotName(field)) return type.slotPointer(field);
+  if (field === "tp_token") return tokenOf(type);
+  if (py.layout.has("PyTypeObject", field)) return type.pointerField(field);
+  throw new Unsupported(`\`PyType_GetSlot\` of \`Py_${field}\` is not modelled`);
+}
+
+const hasFlag = leaf([TYPE, VALUE], (_, type, flag) => type.hasFlag(flag));
+
+export const TYPES: Shims = {
+  PyType_Ready: shim([TYPE], (_, type) => readyType(type)),
+  PyType_FromSpec: shim([POINTER], ({ py }, spec) => fromSpec(py, spec)),
+  PyType_FromSpecWithBases: shim([POINTER, OPTIONAL], ({ py }, spec, bases) => fromSpec(py, spec, bases)),
+  PyType_FromModuleAndSpec: shim([OPTIONAL, POINTER, OPTIONAL], ({ py }, module, spec, bases) =>
+    fromSpec(py, spec, bases, module),
+  ),
+  PyType_FromMetaclass: shim([VALUE, OPTIONAL, POINTER, OPTIONAL], ({ py }, metaclass, module, spec, bases) =>
+    fromSpec(py, spec, bases, module, metaclass),
+  ),
+  PyType_Freeze: shim([TYPE], ({ py }, type) => {
+    const mutable = type.mro.slice(1).find((base) => base.isMutable);
+    if (mutable)
+      throw py.error("TypeError", `Creating immutable type ${type.name} from mutable base ${mutable.fullName}`);
+    type.flags |= TypeFlag.IMMUTABLETYPE;
+  }),
+  // Nothing that a type's dictionary holds is cached.
+  PyType_Modified: leaf([TYPE], () => undefined),
+
+  PyType_IsSubtype: leaf([TYPE, VALUE], ({ py }, type, base) => base !== 0 && type.isSubtype(py.typeAt(base))),
+  PyObject_TypeCheck: leaf(
+    [OBJECT, VALUE],
+    ({ py }, object, type) => type !== 0 && object.type.isSubtype(py.typeAt(type)),
+  ),
+  ...named("PyType_HasFeature PyType_FastSubclass", hasFlag),
+  PyType_GetFlags: leaf([TYPE], (_, type) => type.flags >>> 0),
+  PyType_IS_GC: leaf([TYPE], (_, type) => type.hasFlag(TypeFlag.HAVE_GC)),
+  PyType_SUPPORTS_WEAKREFS: leaf([TYPE], (_, type) => supportsWeakRefs(type)),
+  PyType_GetSlot: shim([TYPE, VALUE], (_, type, id) => slotById(type, id)),
+  PyType_GetDict: shim([TYPE], (_, type) => type.dict),
+  _PyType_Lookup: shim([TYPE, assumed(A_STR)], (_, type, name) => type.lookup(name.text)),
+
+  PyType_GetName: shim([TYPE], ({ py }, type) => py.str(type.shortName)),
+  PyType_GetQualName: shim([TYPE], ({ py }, type) => py.str(type.qualifiedName)),
+  PyType_GetModuleName: shim([TYPE], (_, type) => getAttr(type, "__module__")),
+  PyType_GetFullyQualifiedName: shim([TYPE], function* ({ py }, type) {
+    return py.str(yield* fullyQualifiedName(type));
+  }),
+  _PyType_Name: leaf([TYPE], (_, type) => type.pointerField("tp_name") + type.name.lastIndexOf(".") + 1),
+
+  PyType_GetModule: shim([TYPE], (_, type) => moduleOf(type)),
+  PyType_GetModuleState: shim([TYPE], (_, type) => moduleOf(type).downcast(PyModule)?.state),
+  ...named(
+    "PyType_GetModuleByDef _PyType_GetModuleByDef",
+    shim([TYPE, VALUE], ({ py, name }, type, definition) => {
+      const owner = type.mro.find(({ module }) => module instanceof PyModule && module.definition === definition);
+      if (owner) return owner.module;
+      throw py.error("TypeError", `${name}: No superclass of '${type.name}' has the given module`);
+    }),
+  ),
+  PyType_GetBaseByToken: shim([TYPE, VALUE, RESULT], ({ py }, type, token, result) => {
+    if (token === 0) throw py.error("SystemError", "PyType_GetBaseByToken called with token=NULL");
+    return result(type.mro.find((base) => tokenOf(base) === token));
+  }),
+
+  PyObject_GetTypeData: leaf([OBJECT, TYPE], (_, object, type) => object.address + payloadOffset(type)),
+  PyType_GetTypeDataSize: leaf([TYPE], (_, type) => Math.max(type.basicsize - payloadOffset(type), 0)),
+  PyObject_GetItemData: shim([OBJECT], ({ py }, { type, address }) => {
+    if (type.hasFlag(TypeFlag.ITEMS_AT_END | TypeFlag.TYPE_SUBCLASS)) return address + type.basicsize;
+    throw py.error("TypeError", `type ${type.name} does not have Py_TPFLAGS_ITEMS_AT_END`);
+  }),
+};
