@@ -18,6 +18,7 @@ import {
   prepareSimulation,
   readLayer,
   SETTING_KEYS,
+  type SimulationJob,
   Simulator,
   uniqueBy,
   unsuppressed,
@@ -92,8 +93,12 @@ function open(names: readonly string[], options: Options): { workspace: Workspac
   return { workspace: new Workspace(commandLineOptions(paths, cwd, layer)), paths, cwd };
 }
 
-function throwIfFailure({ level, file, message, line }: Notice): void {
-  if (level === "failure") throw new FileError(file, message, line);
+function refusal({ file, line, message }: Omit<Notice, "level">): InputError {
+  return new InputError(`${file}${line === undefined ? "" : `:${line}`}: ${message}`);
+}
+
+function throwIfFailure(notice: Notice): void {
+  if (notice.level === "failure") throw refusal(notice);
 }
 
 /** Checks files and folders. It changes nothing: each fix comes as edits. Throws an `InputError` for what it cannot read. */
@@ -122,7 +127,12 @@ export function check(names: readonly string[], options: CheckOptions = {}): Che
 export async function run(names: readonly string[], options: RunOptions = {}): Promise<RunResult> {
   const { workspace, paths, cwd } = open(names, options);
   const scenario = options.scenario === undefined ? undefined : resolve(cwd, options.scenario);
-  const job = prepareSimulation(workspace, { files: paths, scenario, seed: options.seed });
+  let job: SimulationJob;
+  try {
+    job = prepareSimulation(workspace, { files: paths, scenario, seed: options.seed });
+  } catch (error) {
+    throw error instanceof FileError ? refusal(error) : error;
+  }
   const simulator = new Simulator(__dirname);
   const simulation = await simulator.run(job, { signal: options.signal }).finally(() => simulator.dispose());
   const { outcome, stdout, stderr, events, stop } = simulation;

@@ -33,6 +33,7 @@ export class Threads {
   readonly #states = new Map<Thread, ThreadState>();
   readonly #queue: ThreadState[] = [];
   readonly #deferred: PyAny[] = [];
+  /** The thread that has the GIL or, where there is none, has stopped the others. */
   #holder: ThreadState | undefined;
   #last: ThreadState | undefined;
 
@@ -75,6 +76,8 @@ export class Threads {
       yield* waitUntil(() => !this.#holder && this.#queue[0] === state, "the GIL");
       this.#queue.shift();
       this.#holder = state;
+    } else {
+      yield* waitUntil(() => !this.#holder, "the collector");
     }
     state.attached = true;
     for (const object of this.#deferred.splice(0)) yield* object.decref();
@@ -84,12 +87,27 @@ export class Threads {
     const state = this.current;
     if (!state.attached) throw new Fault("attach-imbalance", "this thread gives up the GIL, which it does not hold");
     state.attached = false;
+    if (this.#holder === state) this.#holder = undefined;
+  }
+
+  /** Runs a task while no other thread is attached. With a GIL, that is so already. */
+  *alone<T>(task: Task<T>): Task<T> {
+    if (this.hasGil) return yield* task;
+    const state = this.current;
+    this.#holder = state;
+    yield* waitUntil(
+      () => [...this.all()].every((other) => other === state || !other.attached),
+      "the other threads to stop",
+    );
+    const result = yield* task;
     this.#holder = undefined;
+    return result;
   }
 
   /** Lets a waiting thread have its turn. */
   *offer(): Task<void> {
-    if (this.#queue.length === 0) return void (yield CHECKPOINT);
+    const isWanted = this.hasGil ? this.#queue.length > 0 : this.#holder && this.#holder !== this.current;
+    if (!isWanted) return void (yield CHECKPOINT);
     this.detach();
     yield* this.attach();
   }

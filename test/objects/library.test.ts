@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { check, Interpreter, PyDict, PyInt, PyList, PyStr, PyTuple } from "../../server/library";
+import { check, Interpreter, PyDict, PyInt, PyList, PyStr, PyTuple, run } from "../../server/library";
 
 const NOISY = "class Noisy:\n    def __del__(self): print('gone')";
 const noisy = (py) => py.eval("Noisy()", py.exec(NOISY).unwrap()).unwrap();
@@ -182,7 +182,8 @@ test("the collector frees a cycle that nothing else holds", () =>
     expect(py.collect()).toBe(1);
   }));
 
-test("check names what is wrong with its input", () => {
+test("check and run name what is wrong with their input", async () => {
+  await expect(run(["no-such-file.c"])).rejects.toThrow(/no-such-file\.c: cannot be read/);
   expect(() => check(["no-such-file.c"])).toThrow(/no-such-file\.c/);
   expect(() => check(["."], { python: "2.7" })).toThrow(/^python: /);
 });

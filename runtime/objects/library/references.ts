@@ -40,7 +40,7 @@ export function* convertAll(attachment: Attachment, values: readonly Value[]): T
   return converted;
 }
 
-/** @internal Turns an exception in flight into a result. */
+/** Turns an exception in flight into a result. @internal */
 export function attempt<T>(attachment: Attachment, body: (py: objects.Python) => objects.Maybe<T>): PyResult<T> {
   return attachment.run(function* (py): Task<PyResult<T>> {
     try {

@@ -113,7 +113,7 @@ export class Python {
   }
 }
 
-/** @internal A thread that is attached already stays so; the inner token and its references still end with the inner call. */
+/** A thread that is attached already stays so; the inner token and its references still end with the inner call. */
 export function attach<R>(runtime: Runtime, body: (py: Python) => R): R {
   const { machine, py } = runtime;
   const wasAttached = py.thread.attached;

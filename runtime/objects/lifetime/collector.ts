@@ -73,7 +73,7 @@ export class Collector {
     this.#collecting = true;
     const mark = py.mark();
     const pending = py.takePending();
-    const { reachable, unreachable } = yield* this.#partition(this.objects());
+    const { reachable, unreachable } = yield* py.threads.alone(this.#partition(() => this.objects()));
     // Traversal may have made or freed objects, which keep their place at the end or lose it.
     const ordered = new Set([...reachable, ...unreachable, ...this.objects()]);
     this.#tracked.reorder([...ordered].filter((object) => this.#tracked.has(object)));
@@ -88,7 +88,9 @@ export class Collector {
       yield* withoutRaising(py, object, () => callFinalizer(py.hold(object)));
     }
 
-    const afterwards = yield* this.#partition([...unreachable].filter((object) => this.#tracked.has(object)));
+    const afterwards = yield* py.threads.alone(
+      this.#partition(() => [...unreachable].filter((object) => this.#tracked.has(object))),
+    );
     for (const object of afterwards.reachable)
       py.trace.record("resurrected", object, "a finalizer made it reachable again");
     const garbage = [...afterwards.unreachable];
@@ -108,7 +110,8 @@ export class Collector {
   }
 
   /** An object is reachable if references from outside the set account for some of its count, or such an object leads to it. */
-  *#partition(objects: PyAny[]): Task<Partition> {
+  *#partition(candidates: () => PyAny[]): Task<Partition> {
+    const objects = candidates();
     const outside = new Map<PyAny, number>();
     const referents = new Map<PyAny, Referents>();
     for (const object of objects) {
