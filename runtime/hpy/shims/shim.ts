@@ -85,6 +85,7 @@ export function bind(hpy: HpyRuntime, name: string, { parameters, takesContext, 
       const replaced = py.thread.pending;
       if (current && replaced !== error.exception) current.failure = { name, at: py.machine.here() };
       py.thread.pending = error.exception;
+      py.hooks.raisedInC?.(error.exception);
       if (replaced) yield* replaced.decref();
       return errorValue;
     }
