@@ -91,7 +91,7 @@ ${chain.length > 0 && html`<ol>${chain.map((each) => html`<li>${step(each)}</li>
 </article>`;
 }
 
-function story({ object, type, freed, events, omitted }: Story, open: boolean): Markup {
+function story({ number, type, freed, events, omitted }: Story, open: boolean): Markup {
   const rows = events.map(event);
   if (omitted)
     rows.splice(
@@ -100,7 +100,7 @@ function story({ object, type, freed, events, omitted }: Story, open: boolean): 
       html`<tr><td></td><td colspan="2">… ${plural(omitted.count, "more event")}</td></tr>`,
     );
   const fate = `${freed ? "freed" : "alive at the end"}, ${plural(events.length + (omitted?.count ?? 0), "event")}`;
-  return html`<details${open && " open"}><summary><strong>${type}</strong> #${object} <span class="context">${fate}</span></summary>
+  return html`<details${open && " open"}><summary><strong>${type}</strong> #${number} <span class="context">${fate}</span></summary>
 <table><thead><tr><th scope="col">Where</th><th scope="col">What happened</th><th scope="col">Count</th></tr></thead>
 <tbody>${rows}</tbody></table></details>`;
 }

@@ -51,7 +51,8 @@ export interface StoryEvent extends Step {
 }
 
 export interface Story {
-  readonly object: number;
+  /** Among the stories of its type. */
+  readonly number: number;
   readonly type: string;
   readonly freed: boolean;
   readonly events: readonly StoryEvent[];

@@ -30,7 +30,7 @@ const TOKEN = new RegExp(
 );
 const INCLUDE = /^\s*#\s*include(?:_next)?\s*(?:"([^"]+)"|<([^>]+)>)/;
 const CPP = /^[ \t]*(?:namespace\s+\w+\s*\{|template\s*<|using\s+namespace\b|class\s+\w+\s*[:{])/m;
-const MODULE_INIT = /^(?:PyInit_|PyModExport_)/;
+export const MODULE_INIT = /^(?:H?PyInit_|PyModExport_)/;
 const MODULE_DEFINITIONS = new Set(["PyModuleDef", "HPyModuleDef"]);
 const DECORATIONS = new Set(["__attribute__", "__declspec", "asm", "__asm__"]);
 

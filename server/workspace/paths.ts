@@ -3,6 +3,8 @@ import { dirname, extname, isAbsolute, relative, sep } from "node:path";
 
 export const STANDARD_INPUT = "<stdin>";
 
+export const NOT_C = "it is not a C file; Portwright reads .c, .h and .hpy files, and what they include";
+
 export type FileKind = "source" | "header" | "snippet" | "c++";
 
 const KINDS: ReadonlyMap<string, FileKind> = new Map([

@@ -3,7 +3,7 @@ import { Check } from "./check";
 import type { Environment } from "./environment";
 import type { ExtensionGraph } from "./extensions";
 import { generatorOf } from "./outline";
-import { kindOf } from "./paths";
+import { kindOf, NOT_C } from "./paths";
 import { InputError, messageOf, type Notice, plural } from "./problems";
 import { isExcluded, type Request } from "./selection";
 
@@ -58,7 +58,7 @@ export class Planner {
     const text = environment.documents.read(path);
     if (kindOf(path) === "snippet") return true;
     if (!kindOf(path) && graphOf(path).includersOf(path).length === 0) {
-      throw new InputError("it is not a C file; Portwright reads .c, .h and .hpy files, and what they include");
+      throw new InputError(NOT_C);
     }
     if (kindOf(path) === "header" && isCpp(path)) return this.#skip(path, "Portwright reads C, not C++");
     if (named) return true;

@@ -1,7 +1,7 @@
 import { basename, dirname, extname, join } from "node:path";
 import type { SourceText } from "../../runtime/c";
 import { type Finding, SourceFile } from "../../runtime/report";
-import { isOnDisk, kindOf, nearestFirst } from "./paths";
+import { isOnDisk, kindOf, NOT_C, nearestFirst } from "./paths";
 import { FileError, InputError } from "./problems";
 import { GENERATED_SCENARIO, type Simulation, type SimulationJob } from "./simulation-job";
 import { Suppressions } from "./suppression";
@@ -32,6 +32,8 @@ export function prepareSimulation(
   for (const { path } of named) {
     if (kindOf(path) === "c++") throw new FileError(path, "cannot be run: Portwright reads C, not C++");
     if (extname(path) === ".py") throw new FileError(path, "is a script, not C; give it as the scenario");
+    if (!kindOf(path) && !selection && !workspace.isIncluded(path))
+      throw new FileError(path, `cannot be run: ${NOT_C}`);
     if (kindOf(path) === "snippet" && files.length > 1) throw new FileError(path, "is a snippet, which runs by itself");
   }
   const [first] = named;

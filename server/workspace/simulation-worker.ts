@@ -7,6 +7,7 @@ import { generateScenario } from "../explore";
 import { realPath } from "./disk";
 import { Documents } from "./documents";
 import { Environment } from "./environment";
+import { MODULE_INIT } from "./outline";
 import { isInside, isOnDisk } from "./paths";
 import { InputError } from "./problems";
 import {
@@ -38,6 +39,11 @@ function runJob({ options, buffers, sources, snippet, scenario: script, seed }: 
   };
   const generated = (): SourceText => {
     const units = sources.map(({ path }) => parseFile(environment, path));
+    if (!units.some(({ functions }) => functions.some(({ symbol }) => MODULE_INIT.test(symbol.name)))) {
+      throw new InputError(
+        "there is no module to import: no `PyInit_` function and no `HPy_MODINIT`. Loose code runs as a snippet, from an .hpy file or a selection",
+      );
+    }
     return { path: GENERATED_SCENARIO, text: generateScenario(units, configuration) };
   };
   const scenario = script ?? (snippet ? undefined : generated());

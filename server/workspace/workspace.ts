@@ -81,6 +81,10 @@ export class Workspace {
     }
   }
 
+  isIncluded(path: string): boolean {
+    return this.#graphOf(path).includersOf(path).length > 0;
+  }
+
   /** The C files of the module that a file is part of, the one that defines the module first. */
   moduleFilesOf(path: string): string[] {
     if (kindOf(path) === "snippet") return [path];

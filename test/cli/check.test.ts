@@ -73,6 +73,8 @@ test.each([
   ["run m.c --scenario gone.py", "gone.py: cannot be read: there is no such file"],
   ["run m.c --seed x", "whole number"],
   ["run m.c --path gone", "is not a folder"],
+  ["run notes.txt", "notes.txt: cannot be run: it is not a C file"],
+  ["run m.c", "there is no module to import"],
   ["run .", "it is a folder"],
   ["explain destroy", "did you mean `destroy-runtime-call`?"],
   ["lsp", "--stdio"],

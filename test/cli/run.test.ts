@@ -6,15 +6,25 @@ import { DIST, example, folderWith, lineOf, ROOT } from "../workspace/folder";
 import { portwright } from "./command";
 
 const EXAMPLES = join(ROOT, "examples");
+const recorded = (name) => readFileSync(join(import.meta.dirname, "recorded", `${name}.out`), "utf8");
 
 // The recordings are from real CPython and HPy; the oracle suite checks that they still are.
-test.each(["pair", "canvas", "ring"])("with a scenario, %s prints exactly what it really does", async (name) => {
-  const stdout = readFileSync(join(import.meta.dirname, "recorded", `${name}.out`), "utf8");
+test.each(["pair", "ring"])("with a scenario, %s prints exactly what it really does", async (name) => {
+  const stdout = recorded(name);
   expect(await portwright(EXAMPLES, `run ${name}.c --scenario ${name}.py`)).toMatchObject({
     exit: 0,
     stdout,
     stderr: "",
   });
+});
+
+test("a finding that lets the run go on leaves the output whole, and can be silenced", async () => {
+  const stdout = recorded("canvas");
+  const stderr = expect.stringContaining("error[destroy-runtime-call]");
+  expect(await portwright(EXAMPLES, "run canvas.c --scenario canvas.py")).toMatchObject({ exit: 1, stdout, stderr });
+  const silenced = example("canvas.c").replace("PyMem_Free(", "/* portwright: ignore[destroy-runtime-call] */ $&");
+  const { root } = folderWith({ "canvas.c": silenced, "s.py": example("canvas.py") });
+  expect(await portwright(root, "run canvas.c --scenario s.py")).toMatchObject({ exit: 0, stdout, stderr: "" });
 });
 
 test("a fault goes to standard error, with its line", async () => {

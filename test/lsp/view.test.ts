@@ -14,7 +14,7 @@ const result = {
   stderr: HOSTILE,
   stop: step,
   findings: [{ ...step, rule: "leak", severity: "error", chain: [step] }],
-  stories: [{ object: 1, type: HOSTILE, freed: true, events: [{ ...step, count: 0 }] }],
+  stories: [{ number: 1, type: HOSTILE, freed: true, events: [{ ...step, count: 0 }] }],
   objects: 1,
   stale: true,
 };

@@ -17,7 +17,7 @@ export function storiesText(events: readonly TraceEvent[], colours: Colours): st
   return blocks.map((block) => `${block}\n\n`).join("");
 }
 
-function storyLines({ object, type, freed, events }: LifeStory, { bold, dim }: Colours): string[] {
+function storyLines({ number, type, freed, events }: LifeStory, { bold, dim }: Colours): string[] {
   const hidden = events.length - MAX_EVENTS;
   const shown = hidden > 1 ? [...events.slice(0, MAX_EVENTS / 2), ...events.slice(-MAX_EVENTS / 2)] : events;
   const places = shown.map(placeOf);
@@ -28,7 +28,7 @@ function storyLines({ object, type, freed, events }: LifeStory, { bold, dim }: C
     return `  ${dim((places[index] ?? "").padEnd(width))}  ${printable(message)}${remark}`;
   });
   if (hidden > 1) lines.splice(MAX_EVENTS / 2, 0, dim(`  … ${hidden} more events`));
-  return [`${bold(`${printable(type)} #${object}`)}${freed ? "" : dim(", alive at the end")}`, ...lines];
+  return [`${bold(`${printable(type)} #${number}`)}${freed ? "" : dim(", alive at the end")}`, ...lines];
 }
 
 function placeOf({ at }: TraceEvent): string {
