@@ -15,16 +15,17 @@ import {
   PyStr,
   SSIZE,
   toInteger,
+  type UnitOutput,
 } from "../../objects";
 import { itemsOf } from "../shims/calling";
 import { FORMAT, handleAt, OPTIONAL, REST, VALUE } from "../shims/parameters";
 import { closeTracker } from "../shims/references";
 import { type Caller, type Shim, type Shims, shim } from "../shims/shim";
 import { utf8Of } from "../shims/text";
-import type { Output, Variadic } from "../shims/variadic";
+import type { Variadic } from "../shims/variadic";
 
 interface IntegerUnit {
-  readonly size: Output["size"];
+  readonly size: 1 | 2 | 4 | 8;
   readonly conversion: Conversion;
   /** What an overflow calls it, and the values that it takes. */
   readonly range?: readonly [name: string, least: bigint, most: bigint];
@@ -44,7 +45,7 @@ const INTEGERS: Readonly<Record<string, IntegerUnit>> = {
   K: { size: 8, conversion: MASK },
 };
 
-const OTHER_OUTPUTS: Readonly<Record<string, Output>> = {
+const OTHER_OUTPUTS: Readonly<Record<string, UnitOutput>> = {
   f: { kind: "float", size: 4 },
   d: { kind: "float", size: 8 },
   p: { kind: "integer", size: 4 },
@@ -71,7 +72,7 @@ class Parser {
   ) {
     const end = format.search(/[:;]|$/);
     this.#units = format.slice(0, end);
-    this.#trailer = new TextDecoder().decode(Uint8Array.from(format.slice(end), (byte) => byte.charCodeAt(0)));
+    this.#trailer = format.slice(end);
   }
 
   /** Opens a tracker if C asks for one, and closes it again if the parse fails. */
@@ -144,7 +145,7 @@ class Parser {
 
   error(type: ExceptionName, message: string): PyError {
     const { py } = this.caller;
-    const text = this.#trailer.slice(1);
+    const text = new TextDecoder().decode(Uint8Array.from(this.#trailer.slice(1), (byte) => byte.charCodeAt(0)));
     if (this.#trailer.startsWith(";")) return py.error(type, text);
     return py.error(type, `${this.#trailer ? `${text}()` : "function"} ${message}`);
   }

@@ -16,43 +16,49 @@ export function kindOf(value: number): ReferenceKind | undefined {
 /** A value is never given out twice, so a stale one cannot be taken for a live one. */
 export class Table<T> {
   readonly #open = new Map<number, T>();
-  #closed = new Map<number, T>();
-  #closedBefore = new Map<number, T>();
-  #next: number;
+  /** A ring of the entries closed last. */
+  readonly #closed: (readonly [index: number, entry: T])[] = [];
+  readonly #origin: number;
+  #issued = 0;
+  #closings = 0;
 
   constructor(readonly kind: ReferenceKind) {
-    this.#next = FIRST - KINDS.indexOf(kind);
+    this.#origin = FIRST - KINDS.indexOf(kind);
   }
 
   add(entry: T): number {
-    this.#next -= STRIDE;
-    this.#open.set(this.#next, entry);
-    return this.#next;
+    this.#open.set(++this.#issued, entry);
+    return this.#origin - this.#issued * STRIDE;
   }
 
   get(value: number): T | undefined {
-    return this.#open.get(value);
+    return this.#open.get(this.#indexOf(value));
   }
 
-  entries(): Iterable<[number, T]> {
-    return this.#open.entries();
+  entries(): [number, T][] {
+    return [...this.#open].map(([index, entry]) => [this.#origin - index * STRIDE, entry]);
   }
 
   close(value: number): void {
-    const entry = this.#open.get(value);
+    const index = this.#indexOf(value);
+    const entry = this.#open.get(index);
     if (entry === undefined) return;
-    this.#open.delete(value);
-    if (this.#closed.size >= REMEMBERED) [this.#closedBefore, this.#closed] = [this.#closed, new Map()];
-    this.#closed.set(value, entry);
+    this.#open.delete(index);
+    this.#closed[this.#closings++ % REMEMBERED] = [index, entry];
   }
 
   wasIssued(value: number): boolean {
-    return kindOf(value) === this.kind && value >= this.#next;
+    return kindOf(value) === this.kind && this.#indexOf(value) <= this.#issued;
   }
 
   /** What a closed value stood for, if that is still remembered. */
   history(value: number): T | undefined {
-    return this.#closed.get(value) ?? this.#closedBefore.get(value);
+    return this.#closed.find(([index]) => index === this.#indexOf(value))?.[1];
+  }
+
+  /** Not a whole number, or out of range, for a value of any other kind. */
+  #indexOf(value: number): number {
+    return (this.#origin - value) / STRIDE;
   }
 
   /** Says what a value that this table never gave out is. */

@@ -70,13 +70,15 @@ export const OPTIONAL_TEXT: Parameter<string | undefined> = (caller, call, index
 };
 
 /** What was passed for `...`. */
-export const REST: Parameter<Variadic> = (caller, call, index) => Variadic.ofCall(caller, call, index);
+export const REST: Parameter<Variadic> = (caller, call, index) => Variadic.after(caller, call, index);
 
 export const VA_LIST: Parameter<Variadic> = (caller, call, index) =>
   Variadic.ofList(caller, VALUE(caller, call, index));
 
 export function latin1(bytes: Uint8Array): string {
-  return Array.from(bytes, (byte) => String.fromCharCode(byte)).join("");
+  let text = "";
+  for (const byte of bytes) text += String.fromCharCode(byte);
+  return text;
 }
 
 export function handleAt(hpy: HpyRuntime, array: Address, index: number): number {
