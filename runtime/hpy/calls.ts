@@ -155,6 +155,7 @@ export class Calls {
   checkSuccess(call: Call): void {
     const { machine, thread } = this.hpy.py;
     if (!thread.pending || thread.pending === call.pendingAtEntry) return;
+    thread.blamed = thread.pending;
     machine.report({
       rule: "error-without-exception",
       message: `\`${call.name}\` signals success with ${an(thread.pending.typeName)} still set`,

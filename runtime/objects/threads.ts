@@ -11,6 +11,8 @@ export class ThreadState {
   pending: PyException | undefined = undefined;
   /** The exception for which a scope is being unwound. A `tp_dealloc` that this causes finds it set. Borrowed. */
   unwinding: PyException | undefined = undefined;
+  /** One that a function left set as it succeeded, and that has a finding already. Only compared. */
+  blamed: PyException | undefined = undefined;
   /** The exceptions being handled, innermost last. Borrowed. */
   readonly handling: PyException[] = [];
   /** Every `Bound`, of all open scopes. */

@@ -20,6 +20,7 @@ const EXPECTED_FINDINGS = {
   "format-mismatch":
     /argparse.*(error_|unsupported_fmt|blank_keyword|mismatched_args|only_args_fails)|bad_formats|NoAscii/,
   "handle-escape": /test_HPyErr_NewException$/,
+  "heap-type-not-released": /test_legacy_dealloc$/,
   "hpy-known-bug": /hpytype__test_builtin_shape$/,
   "invalid-spec":
     /sanity_check|HPyModule_(create_and|error_when|negative)|invalid_shape|legacy__test_call_zero|fails_without_legacy/,

@@ -105,7 +105,8 @@ function* resultWithError(callable: PyAny): Task<PyError> {
     ? py.memory.readPointer(target + py.layout.offset("PyMethodDef", "ml_meth"))
     : yield* reprText(callable);
   const message = `\`${nameOf(py, culprit)}\` returns a result while a \`${cause?.typeName}\` is still set`;
-  py.machine.report({ rule: "error-without-exception", message, at: siteOf(py, culprit) });
+  const at = siteOf(py, culprit);
+  if (cause !== py.thread.blamed) py.machine.report({ rule: "error-without-exception", message, at });
   const error = py.error("SystemError", `${yield* reprText(callable)} returned a result with ${errorNoun(py)} set`);
   error.exception.cause = cause;
   error.exception.context = cause;
