@@ -30,11 +30,14 @@ import { newPyFunction } from "./types/function";
 export interface InterpreterOptions extends ImportSources {
   /** As `strerror`. */
   readonly errorText: (errno: number) => string;
+  /** 0 switches threads as seldom as CPython does; any other seed makes their turns short. */
+  readonly seed: number;
   readonly readLine: LineReader;
 }
 
-/** How many statements a thread runs before it offers the GIL to the others. */
-const SWITCH_INTERVAL = 64;
+/** Turns the switch interval into how many statements a thread runs before it offers the GIL to the others. */
+const STATEMENTS_PER_SECOND = 1_000_000;
+const LONGEST_SEEDED_TURN = 97;
 
 interface CallStack {
   top: Frame | undefined;
@@ -48,11 +51,14 @@ export class Interpreter {
   /** Called from last to first when the script is over. */
   readonly shutdownCallbacks: Py[] = [];
   recursionLimit = 1000;
+  /** In seconds. */
+  switchInterval = 0.005;
   readonly #stacks = new Map<Thread, CallStack>();
   readonly #cFrames = new WeakMap<PyException, readonly StackEntry[]>();
   #builtins: Py<PyDict> | undefined;
   #system: Py<PyModule> | undefined;
-  #statements = 0;
+  #turn: Thread | undefined;
+  #statementsLeft = 0;
   #finalizing = false;
 
   constructor(
@@ -126,7 +132,15 @@ export class Interpreter {
 
   /** Counts a statement. Now and then other threads or the collector are due, and the result lets them run. */
   tick(): Task<void> | undefined {
-    const mayYield = ++this.#statements % SWITCH_INTERVAL === 0 && !this.#finalizing;
+    const { thread, now } = this.py.machine;
+    if (thread !== this.#turn) {
+      const { seed } = this.options;
+      const usual = this.switchInterval * STATEMENTS_PER_SECOND;
+      this.#statementsLeft = seed === 0 ? usual : Math.min(usual, Math.abs(now + seed) % LONGEST_SEEDED_TURN);
+      this.#turn = thread;
+    }
+    const mayYield = --this.#statementsLeft < 0 && !this.#finalizing;
+    if (mayYield) this.#turn = undefined;
     return mayYield || this.py.collector.due ? this.#pause(mayYield) : undefined;
   }
 

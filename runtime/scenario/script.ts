@@ -47,14 +47,15 @@ export function* runScript(interpreter: Interpreter, { path, text }: SourceText)
 /** Prints an exception that nothing caught. A `SystemExit` with the status 0 is no failure. */
 export function* reportUncaught(interpreter: Interpreter, exception: PyException): Task<Failure | undefined> {
   const { py, importer, options } = interpreter;
-  const at = placeOf(exception) ?? interpreter.takeCFrames(exception).at(-1)?.at;
+  const callers = interpreter.takeCFrames(exception);
+  const at = placeOf(exception) ?? callers.at(-1)?.at;
   if (exceptionMatches(exception, py.exceptionType("SystemExit"))) {
     const code = yield* getAttr(exception, "code");
     const status = code === py.None ? 0n : code.downcast(PyInt)?.value;
     if (status === undefined) writeText(py, "stderr", `${yield* strText(code)}\n`);
     return status === 0n ? undefined : { outcome: "exception", message: yield* summarise(exception), at };
   }
-  writeText(py, "stderr", yield* formatException(exception, options.readLine));
+  writeText(py, "stderr", yield* formatException(exception, options.readLine, callers));
   const missing = importer.missingModule(exception);
   if (missing === undefined) return { outcome: "exception", message: yield* summarise(exception), at };
   const defined = [...options.extensions.keys()].map((name) => `\`${name}\``).join(", ") || "no module";

@@ -67,7 +67,12 @@ function pointAt(exception: PyException, { file, line, column }: Location): stri
   return `  File "${file}", line ${line}\n${excerpt}`;
 }
 
-export function* formatException(last: PyException, readLine: LineReader): Task<string> {
+/** `callers` are C frames, outermost first, above which there is no Python: those of a snippet. */
+export function* formatException(
+  last: PyException,
+  readLine: LineReader,
+  callers: readonly StackEntry[] = [],
+): Task<string> {
   const seen = new Set<PyException>();
   let text = "";
   let link = "";
@@ -78,6 +83,7 @@ export function* formatException(last: PyException, readLine: LineReader): Task<
       const own = file.builtin ? [] : [[place, file.path === "<string>" ? "" : file.lineText(place.at.line)] as const];
       return [...own, ...calledC.map((entry) => [entry, readLine(entry.at)] as const)];
     });
+    if (exception === last) frames.unshift(...callers.map((entry) => [entry, readLine(entry.at)] as const));
     const place = syntaxPlace(exception);
     text = `${formatFrames(frames)}${place ? pointAt(exception, place) : ""}${yield* summarise(exception)}\n${link}${text}`;
     link = exception.cause ? BY_CAUSE : BY_CONTEXT;

@@ -34,6 +34,7 @@ export class Run {
       extensions: this.#extensions(),
       pythonSource,
       errorText,
+      seed: seed ?? 0,
       readLine: (at) => files.get(at.file)?.lineText(at.line),
     });
   }

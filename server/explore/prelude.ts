@@ -52,6 +52,10 @@ def assign(owner, name, value):
     attempt(f"  set {name}", lambda value: setattr(owner, name, value), value)
 
 
+def delete(owner, name):
+    attempt(f"  del {name}", lambda: delattr(owner, name))
+
+
 def read(owner, name):
     return attempt(f"  get {name}", lambda: getattr(owner, name))
 

@@ -25,7 +25,7 @@ function typeFunctions(subject: Subject, type: TypeDefinition, suffix: string): 
     `return create(cls, ${constructorChoices(subject, type)}) if isinstance(cls, type) else None`,
   ]);
   const guard = [`obj = make_${suffix}()`, "if obj is None:", "    return"];
-  const other = steps.some((step) => step.endsWith("samples(other):")) ? [`other = make_${suffix}()`] : [];
+  const other = steps.some((step) => /\(other[,)]/.test(step)) ? [`other = make_${suffix}()`] : [];
   const use = definition(`use_${suffix}()`, [...guard, ...other, ...steps]);
   return [make, use, ...(cycle.length > 0 ? [definition(`tie_${suffix}()`, [...guard, ...cycle])] : [])];
 }
@@ -57,5 +57,5 @@ export function generateScenario(units: readonly TranslationUnit[], configuratio
   const scripts = subject.model.modules.flatMap((module) =>
     module.init && module.name ? [moduleScript(subject, module, module.name)] : [],
   );
-  return scripts.length === 0 ? NO_MODULE : [`import gc\n\n${PRELUDE}`, ...scripts].join("\n\n");
+  return scripts.length === 0 ? NO_MODULE : [`import gc\nimport weakref\n\n${PRELUDE}`, ...scripts].join("\n\n");
 }

@@ -97,7 +97,12 @@ export function instanceSteps(subject: Subject, type: TypeDefinition): string[] 
     ...Object.entries(SLOT_USES).flatMap(([slot, uses]) => (inheritedSlot(type, slot) ? uses : [])),
     ...names([...members, ...getsets]).map((name) => `read(obj, ${name})`),
   ];
-  return [...new Set(steps)].flatMap((step) => sampled(step, "other"));
+  const weakly = ['weak = attempt("  weakref", weakref.ref, obj)', "del obj", 'attempt("  weakref", weak or callback)'];
+  return [
+    ...[...new Set(steps)].flatMap((step) => sampled(step, "other")),
+    ...properties.map((name) => `delete(other, ${name})`),
+    ...(lineage.some((each) => each.weaklistOffset) ? weakly : []),
+  ];
 }
 
 /** Offers `obj` a value that refers back to it, by every way that it has of taking one. */

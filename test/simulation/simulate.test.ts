@@ -79,15 +79,15 @@ test("a file with no module says so", () => {
 });
 
 test.for([
-  ["a reference", "PyList_New(0);\nPy_RETURN_NONE;", ["leak:4"]],
-  ["memory", "char *lost = malloc(8);\nPy_RETURN_NONE;", ["native-leak:4"]],
+  ["a lost reference", "PyList_New(0);\nPy_RETURN_NONE;", ["leak:4"]],
+  ["lost memory", "char *lost = malloc(8);\nPy_RETURN_NONE;", ["native-leak:4"]],
   [
     "nothing that a static holds",
     "static PyObject *o; static char *p;\no = Py_NewRef(arg); p = malloc(8);\nPy_RETURN_NONE;",
     [],
   ],
   ["nothing that the module holds", 'PyModule_AddObject(self, "x", PyList_New(0));\nPy_RETURN_NONE;', []],
-])("the teardown finds leaked %s", ([, body, expected]) => {
+])("the teardown finds %s", ([, body, expected]) => {
   const result = run(moduleWith(body), "import m\nkept = [1]\nm.f(kept)");
   expect({ outcome: result.outcome, found: findings(result) }).toEqual({ outcome: "ok", found: expected });
 });
@@ -122,12 +122,13 @@ test("an exception that a snippet leaves set is uncaught", () => {
   expect(result).toMatchObject({ outcome: "exception", stop: { message: "ValueError: bad", at: { line: 2 } } });
 });
 
-test("one seed gives one run", () => {
+test("one seed gives one interleaving, and another seed another", () => {
   const script = `import threading
 def say(name):
-    for _ in range(60): print(name, end="")
+    for _ in range(300): print(name, end="")
 for name in "ab": threading.Thread(target=say, args=[name]).start()`;
-  const [first, second] = [7, 7].map((seed) => run(moduleWith("Py_RETURN_NONE;"), script, { seed }));
+  const [first, second, other] = [7, 7, 8].map((seed) => run(moduleWith("Py_RETURN_NONE;"), script, { seed }));
   expect(first.stdout).toMatch(/ab+a/);
   expect(second).toEqual(first);
+  expect(other.stdout).not.toBe(first.stdout);
 });

@@ -111,7 +111,6 @@ export function* callUnraisableHook(
 export const sysModule: NativeModule = (module, interpreter) => {
   const { py } = module;
   const [stdout, stderr] = [newStream(py, "stdout"), newStream(py, "stderr")];
-  let switchInterval = 0.005;
   addValues(module, { ...facts(py), stdout, stderr, __stdout__: stdout, __stderr__: stderr });
   addValues(module, { modules: py.modules, path: py.list([]), argv: py.list([py.str("")]) });
   addFunctions(module, {
@@ -130,10 +129,11 @@ export const sysModule: NativeModule = (module, interpreter) => {
       if (limit < 1) throw py.error("ValueError", "recursion limit must be greater or equal than 1");
       interpreter.recursionLimit = limit;
     }),
-    // The seed decides when threads switch, whatever the interval.
-    getswitchinterval: noArgs(() => py.float(switchInterval)),
+    getswitchinterval: noArgs(() => py.float(interpreter.switchInterval)),
     setswitchinterval: oneArg(function* (_py, _module, value) {
-      switchInterval = yield* asDouble(value);
+      const seconds = yield* asDouble(value);
+      if (!(seconds > 0)) throw py.error("ValueError", "switch interval must be strictly positive");
+      interpreter.switchInterval = seconds;
     }),
     exc_info: noArgs(() => {
       const handled = py.thread.handling.at(-1);
