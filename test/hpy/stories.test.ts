@@ -39,7 +39,6 @@ test("an object's story tells each step of its teardown, and a nameless spec is 
     story.map(({ kind, message }) => [kind, ...(message.match(/(?<=`)(Base|Kid|base|extra)[\w.]*/g) ?? [])].join(" ")),
   ).toEqual([
     "created",
-    "retained",
     "field-stored base.item",
     "field-stored extra",
     "released",

@@ -59,7 +59,8 @@ export class Handles {
     const count = object.refcount - py.timesHeld(object);
     const isNew = count === 1 && !object.traced;
     if (isNew) py.trace.follow(object);
-    if (object.traced) {
+    // An instance's first handle follows its creation, which has an event of its own.
+    if (object.traced && (isNew || count > 1)) {
       const message = `\`${by}\` opens a handle to ${isNew ? `a new \`${object.typeName}\`` : "it"}`;
       py.trace.record(isNew ? "created" : "retained", object, message, count);
     }
@@ -116,7 +117,11 @@ export class Handles {
   /** Takes over a handle that C gives back to the interpreter. */
   take(value: number, from: string): Bound {
     const handle = this.#use(value, "returned");
-    if (handle.role === "owned") return this.#release(value, handle, `\`${from}\` returned`);
+    if (handle.role === "owned") {
+      if (handle.object.traced)
+        this.hpy.py.trace.record("retained", handle.object, `\`${from}\` hands it to its caller`);
+      return this.#release(value, handle, `\`${from}\` returned`);
+    }
     const what = `\`${from}\` returns ${this.#describe(handle)}, which ${OWNERS[handle.role]}`;
     throw new Fault("borrowed-return", `${what}: return \`HPy_Dup\` of it`, this.#story(handle));
   }
