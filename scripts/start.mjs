@@ -15,7 +15,7 @@ const EDITORS = ["code", "code-insiders", "codium"];
 const TOUR = [
   ["Three porting problems", ["check", "examples"], 1],
   ["A clean run", ["run", "examples/ring.c", "--scenario", "examples/ring.py"], 0],
-  ["A fault that only a run shows", ["run", "examples/shout.c", "--scenario", "examples/shout.py"], 1],
+  ["A fault, caught as it happens", ["run", "examples/shout.c", "--scenario", "examples/shout.py"], 1],
   ["A snippet, and the life of its objects", ["run", "examples/counter.hpy"], 0],
 ];
 

@@ -59,7 +59,8 @@ export class DiagnosticBoard {
       code: finding.rule,
       codeDescription: rulePage(finding.rule) && { href },
       source,
-      message: finding.message,
+      // The editor's peek view does not wrap, and would hide what to do behind a scroll bar.
+      message: finding.message.replace(/(?<=[\w`)]\.) (?=[A-Z`])/g, "\n"),
       relatedInformation: finding.related.map((note) => ({
         location: { uri: this.uris.of(note.file), range: rangeOf(note) },
         message: note.message,

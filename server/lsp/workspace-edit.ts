@@ -40,10 +40,11 @@ export class EditWriter {
     if (!preview || !support.changeAnnotationSupport || !first) return { documentChanges: files };
 
     // VS Code previews an edit if any part needs confirmation, but leaves those parts unticked, so that Apply would
-    // do nothing. An empty part asks for the preview, and the real ones start out ticked.
+    // do nothing. An empty part at the end asks for the preview, and the real ones start out ticked.
     for (const file of files) file.edits = file.edits.map((edit) => ({ ...edit, annotationId: "fix" }));
-    const start = { line: 0, character: 0 };
-    first.edits.unshift({ range: { start, end: start }, newText: "", annotationId: "review" });
+    const file = new SourceFile("", check.textOf(edits[0]?.file ?? ""));
+    const range = rangeOf(locate({ file, start: file.text.length, end: file.text.length }));
+    first.edits.push({ range, newText: "", annotationId: "review" });
     return {
       documentChanges: files,
       changeAnnotations: {

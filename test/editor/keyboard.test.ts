@@ -38,6 +38,7 @@ async function tour(workbench: Workbench, picture) {
   const { page, view } = workbench;
   const squiggle = page.locator(".squiggly-error").first();
   await page.locator(".statusbar", { hasText: "Restricted Mode" }).waitFor();
+  await workbench.command("View: Toggle Primary Side Bar Visibility");
 
   await workbench.open("canvas.c");
   await squiggle.waitFor({ state: "attached" });
@@ -101,19 +102,26 @@ async function tour(workbench: Workbench, picture) {
   await workbench.press("Escape");
   expect(await page.locator(".squiggly-error, .squiggly-warning, .squiggly-info").count()).toBe(0);
 
+  await workbench.open("pair.c");
+  await page.locator(".squiggly-warning").first().waitFor({ state: "attached" });
+  await workbench.command("Portwright: Simulate File");
+  await view.getByText("Simulation of pair.c").waitFor();
+  await workbench.goTo(example("pair.c"), "Py_XDECREF");
+  await workbench.command("Show or Focus Hover");
+  const ruleLink = page.locator(".monaco-hover .code-link", { hasText: "dealloc-decref" });
+  await ruleLink.waitFor();
+  await picture("8-hover-and-run");
+  await ruleLink.click();
+  await workbench.rulePage.getByRole("heading", { name: "dealloc-decref" }).waitFor();
+  await picture("9-rule");
+  await workbench.command("View: Close Editor");
+
   await workbench.command("Preferences: Toggle between Light/Dark Themes");
   await view.locator("body.vscode-light").waitFor();
   await workbench.open("ring.c");
   await workbench.command("Portwright: Simulate File");
   await view.getByText("the cargo is gone").waitFor();
-  await picture("8-light");
-
-  await workbench.open("pair.c");
-  await page.locator(".squiggly-warning").first().waitFor({ state: "attached" });
-  await workbench.press("F8");
-  await page.locator(".marker-widget .code-link").click();
-  await workbench.rulePage.getByRole("heading", { name: "dealloc-decref" }).waitFor();
-  await picture("9-rule");
+  await picture("10-light");
 }
 
 /** The base has just been embedded, so undoing that brings the overlap back into the open view. */

@@ -1,11 +1,12 @@
 import type { Page } from "playwright-core";
+import { expect } from "vitest";
 
 const MAX_TABS = 40;
 
 /** VS Code's window, worked by keyboard. */
 export class Workbench {
   constructor(readonly page: Page) {
-    page.setDefaultTimeout(90_000);
+    page.setDefaultTimeout(60_000);
   }
 
   get view() {
@@ -47,10 +48,14 @@ export class Workbench {
     return this.#pick(`>${title}`, title);
   }
 
-  /** The scopes that the editor gives to the first `word` in the active file, whose text is `source`. */
-  async scopesOf(source, word) {
+  /** Puts the cursor in the first `word` of the active file, whose text is `source`. */
+  async goTo(source, word) {
     const before = source.slice(0, source.indexOf(word) + 1).split("\n");
     await this.#pick(`:${before.length}:${before.at(-1).length + 1}`, "line");
+  }
+
+  async scopesOf(source, word) {
+    await this.goTo(source, word);
     await this.command("Developer: Inspect Editor Tokens and Scopes");
     await this.page.locator(".token-inspect-widget .tiw-token", { hasText: word }).waitFor();
     const scopes = await this.text(".token-inspect-widget .tiw-metadata-scopes");
@@ -61,15 +66,15 @@ export class Workbench {
   /** Leaves the menu open on its first action, which must be this one. */
   async openQuickFixes(first) {
     // Before the light bulb shows, the menu says that there are no actions.
-    await this.page.locator("[class*=lightbulb]").first().waitFor();
+    await this.page.locator("[class*=lightbulb]:visible, [class*=light-bulb]:visible").first().waitFor();
     await this.press("ControlOrMeta+.");
     await this.page.locator(".action-widget .monaco-list-row.focused", { hasText: first }).waitFor();
   }
 
   /** Moves into the results view, tabs to a link and follows it. */
   async followLink(label) {
-    await this.command("View: Focus Second Editor Group");
-    await this.page.locator("iframe.webview:focus").waitFor();
+    await this.press("ControlOrMeta+2");
+    await expect.poll(() => this.view.locator("body").evaluate(() => document.hasFocus())).toBe(true);
     for (let presses = 0; presses < MAX_TABS; presses++) {
       await this.press("Tab");
       if (await this.view.locator("a:focus", { hasText: label }).count()) return this.press("Enter");
