@@ -29,6 +29,7 @@ export function capiHost(py: Python, units: readonly TranslationUnit[] = []): Ho
 /** Ends the run as `Python.finish` does, with what the C API adds: its own references, and `Py_AtExit`. */
 export function* finishWithCapi(py: Python): Task<void> {
   const state = CapiState.of(py);
+  state.finalizing = true;
   yield* py.scope(() => state.dropKept());
   yield* py.finish();
   for (const target of state.exitFunctions.reverse()) yield* callPointer(target);

@@ -10,6 +10,7 @@ export class CapiState {
   units: readonly TranslationUnit[] = [];
   /** The full name of the module whose `PyInit_` function is running. */
   loading: string | undefined;
+  finalizing = false;
   /** Given to `Py_AtExit`. */
   readonly exitFunctions: Address[] = [];
   readonly #parts = new Map<unknown, unknown>();

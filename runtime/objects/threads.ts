@@ -26,6 +26,8 @@ export class ThreadState {
   /** Nested deallocations of containers, and those put off to keep that nesting shallow. */
   trashDepth = 0;
   readonly trash: PyAny[] = [];
+  /** They are let go while the thread is detached. */
+  criticalSections: { suspend(): void; resume(): Task<void> } | undefined = undefined;
 
   constructor(readonly thread: Thread) {}
 }
@@ -82,12 +84,14 @@ export class Threads {
       yield* waitUntil(() => !this.#holder, "the collector");
     }
     state.attached = true;
+    if (state.criticalSections) yield* state.criticalSections.resume();
     for (const object of this.#deferred.splice(0)) yield* object.decref();
   }
 
   detach(): void {
     const state = this.current;
     if (!state.attached) throw new Fault("attach-imbalance", "this thread gives up the GIL, which it does not hold");
+    state.criticalSections?.suspend();
     state.attached = false;
     if (this.#holder === state) this.#holder = undefined;
   }

@@ -30,6 +30,7 @@ import {
   toInteger,
   type UnitOutput,
 } from "../../objects";
+import { lendBuffer, noteHeldByC, takeBufferBack } from "../buffers";
 import { complexToBytes, newPyMemString } from "../c-memory";
 import type { Caller } from "../shim";
 import { type Span, utf8Of } from "../text";
@@ -158,16 +159,17 @@ const viewed = unit(1, function* ({ values, cleanups }, argument, name) {
   } else if ("sz".includes(name.charAt(0)) && argument instanceof PyStr) {
     const { data, length } = utf8Of(argument);
     fillBuffer(view, argument, data, length, true, 0);
+    noteHeldByC(view);
   } else {
     try {
-      yield* getBuffer(argument, name === "w*" ? BufferFlag.WRITABLE : BufferFlag.SIMPLE, view.address);
+      yield* lendBuffer(argument, name === "w*" ? BufferFlag.WRITABLE : BufferFlag.SIMPLE, view.address);
     } catch (error) {
       if (name !== "w*") throw error;
       py.caught(error);
       throw mustBe("read-write bytes-like object", argument);
     }
   }
-  cleanups.push(() => releaseBuffer(view));
+  cleanups.push(() => takeBufferBack(view));
 });
 
 function* encode(parse: Parse, argument: PyAny, name: string): Task<void> {

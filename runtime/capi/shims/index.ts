@@ -1,16 +1,71 @@
 import { RUNTIME_FUNCTIONS } from "../../objects";
 import type { Shim } from "../shim";
+import { MAPPINGS, NUMBERS, SEQUENCES } from "./abstract";
 import { ARGUMENTS } from "./arguments";
+import { BUFFERS } from "./buffers";
+import { BYTE_STRINGS } from "./bytes";
+import { CALLS } from "./calls";
+import { CHARACTERS } from "./characters";
 import { CHECKS } from "./checks";
+import { CODECS } from "./codecs";
+import { DICTS, SETS } from "./dicts";
 import { ERRORS } from "./errors";
+import { EXCEPTIONS } from "./exceptions";
 import { FLOATS } from "./floats";
+import { FUNCTIONS } from "./functions";
+import { CAPSULES, CONTEXT_VARIABLES, WEAK_REFERENCES } from "./handles";
 import { INTEGERS } from "./integers";
+import { LOCKS } from "./locks";
 import { MEMORY } from "./memory";
 import { MODULES } from "./modules";
+import { OBJECTS } from "./objects";
 import { REFERENCES } from "./references";
+import { LISTS, SLICES, TUPLES } from "./sequences";
+import { STRUCT_SEQUENCES } from "./struct-sequences";
+import { SYSTEM } from "./system";
+import { THREADS } from "./threads";
 import { TYPES } from "./types";
+import { UNICODE } from "./unicode";
+import { UNICODE_METHODS } from "./unicode-methods";
+import { WRITERS } from "./writers";
 
-const TABLES = [ARGUMENTS, CHECKS, ERRORS, FLOATS, INTEGERS, MEMORY, MODULES, REFERENCES, TYPES];
+const TABLES = [
+  NUMBERS,
+  SEQUENCES,
+  MAPPINGS,
+  ARGUMENTS,
+  BUFFERS,
+  BYTE_STRINGS,
+  CALLS,
+  CHARACTERS,
+  CHECKS,
+  CODECS,
+  DICTS,
+  SETS,
+  ERRORS,
+  EXCEPTIONS,
+  FLOATS,
+  FUNCTIONS,
+  CAPSULES,
+  WEAK_REFERENCES,
+  CONTEXT_VARIABLES,
+  INTEGERS,
+  LOCKS,
+  MEMORY,
+  MODULES,
+  OBJECTS,
+  REFERENCES,
+  TUPLES,
+  LISTS,
+  SLICES,
+  STRUCT_SEQUENCES,
+  SYSTEM,
+  THREADS,
+  TYPES,
+  UNICODE_METHODS,
+  UNICODE,
+  WRITERS,
+];
 
 export const SHIMS: ReadonlyMap<string, Shim> = new Map(TABLES.flatMap((table) => Object.entries(table)));
 

@@ -1,0 +1,123 @@
+// Attaching and detaching, thread states, and thread-local storage.
+import { type Address, callPointer, Fault, type Task, type Thread } from "../../machine";
+import type { PyAny, Python, ThreadState } from "../../objects";
+import { Struct } from "../c-memory";
+import { POINTER, VALUE } from "../parameters";
+import { type Caller, leaf, named, type Shims, shim } from "../shim";
+
+/** `PyGILState_STATE`. */
+const WAS_ATTACHED = 0;
+const WAS_DETACHED = 1;
+
+const threadStates = (): Map<ThreadState, Address> => new Map();
+const dictionaries = (): Map<unknown, PyAny> => new Map();
+const interpreterState = (py: Python): Address =>
+  py.memory.allocate(1, "runtime", "the opaque `PyInterpreterState`", false);
+
+/** As `threading.get_ident()` gives it. */
+const identOf = ({ id }: Thread): number => id + 1;
+
+/** Of its fields, only `interp` and the two ids are filled in. */
+function threadState({ py, state }: Caller): Address {
+  const known = state.part(threadStates).get(py.thread);
+  if (known) return known;
+  const made = new Struct(
+    py,
+    "PyThreadState",
+    py.memory.allocate(py.layout.sizeOf("PyThreadState"), "runtime", "a `PyThreadState`", true),
+  );
+  made.setWord("interp", state.part(interpreterState));
+  made.setWord("thread_id", identOf(py.machine.thread));
+  made.setWord("id", state.part(threadStates).size + 1);
+  state.part(threadStates).set(py.thread, made.address);
+  return made.address;
+}
+
+function attach(caller: Caller, given: Address): Task<void> {
+  if (given === threadState(caller)) return caller.py.attach();
+  throw new Fault("attach-imbalance", `\`${caller.name}\` is given a thread state that is not this thread's`);
+}
+
+function detach(caller: Caller): Address {
+  caller.py.detach();
+  return threadState(caller);
+}
+
+function dictionaryOf({ py, state }: Caller, owner: unknown): PyAny {
+  const dict = state.part(dictionaries).get(owner) ?? state.keep(py.dict());
+  state.part(dictionaries).set(owner, dict);
+  return dict;
+}
+
+function* runThread(routine: Address, argument: Address): Task<void> {
+  yield* callPointer(routine, argument);
+}
+
+/** For each key, where each thread's value is. They are in memory, so that what they point to counts as reachable. */
+const storage = (): Map<Address, Map<unknown, Address>> => new Map();
+
+function storageCell({ py, state, name }: Caller, key: Address): Address {
+  const cells = state.part(storage).get(key);
+  if (!cells)
+    throw new Fault("undefined-behaviour", `\`${name}\` is given a key that \`PyThread_tss_create\` has not set up`);
+  const cell = cells.get(py.thread) ?? py.memory.allocate(8, "runtime", "a thread's value for a key", true);
+  cells.set(py.thread, cell);
+  return cell;
+}
+
+export const THREADS: Shims = {
+  ...named("PyEval_SaveThread PyEval_ReleaseThread", leaf([], detach)),
+  ...named("PyEval_RestoreThread PyEval_AcquireThread", leaf([POINTER], attach)),
+  PyGILState_Ensure: leaf([], function* (caller) {
+    if (caller.py.thread.attached) return WAS_ATTACHED;
+    yield* attach(caller, threadState(caller));
+    return WAS_DETACHED;
+  }),
+  PyGILState_Release: leaf([VALUE], ({ py }, before) => (before === WAS_ATTACHED ? undefined : py.detach())),
+  PyGILState_Check: leaf([], ({ py }) => py.thread.attached),
+  PyGILState_GetThisThreadState: leaf([], (caller) =>
+    caller.py.thread.attached ? threadState(caller) : caller.state.part(threadStates).get(caller.py.thread),
+  ),
+  PyEval_InitThreads: leaf([], () => undefined),
+  PyEval_ThreadsInitialized: leaf([], () => true),
+
+  PyThreadState_Get: leaf([], threadState),
+  ...named(
+    "PyThreadState_GetUnchecked _PyThreadState_UncheckedGet",
+    leaf([], (caller) => caller.py.thread.attached && threadState(caller)),
+  ),
+  PyThreadState_GetID: leaf([POINTER], ({ py }, address) => new Struct(py, "PyThreadState", address).word("id")),
+  PyThreadState_GetDict: shim([], (caller) => dictionaryOf(caller, caller.py.thread)),
+  ...named(
+    "PyInterpreterState_Get PyInterpreterState_Main PyInterpreterState_Head PyThreadState_GetInterpreter",
+    leaf([], ({ state }) => state.part(interpreterState)),
+  ),
+  PyInterpreterState_GetID: leaf([POINTER], () => 0),
+  PyInterpreterState_GetDict: shim([POINTER], dictionaryOf),
+
+  PyThread_init_thread: leaf([], () => undefined),
+  ...named(
+    "PyThread_get_thread_ident PyThread_get_thread_native_id",
+    leaf([], ({ py }) => identOf(py.machine.thread)),
+  ),
+  PyThread_start_new_thread: leaf([POINTER, VALUE], ({ py }, routine, argument) =>
+    identOf(py.machine.spawn(runThread(routine, argument))),
+  ),
+
+  PyThread_tss_alloc: leaf([], ({ py }) =>
+    py.memory.allocate(py.layout.sizeOf("Py_tss_t"), "raw", "a `Py_tss_t`", true),
+  ),
+  PyThread_tss_free: leaf([VALUE], ({ py, state }, key) => {
+    state.part(storage).delete(key);
+    if (key !== 0) py.memory.free(key);
+  }),
+  PyThread_tss_create: leaf([POINTER], ({ state }, key) => {
+    if (!state.part(storage).has(key)) state.part(storage).set(key, new Map());
+  }),
+  PyThread_tss_delete: leaf([POINTER], ({ state }, key) => void state.part(storage).delete(key)),
+  PyThread_tss_is_created: leaf([POINTER], ({ state }, key) => state.part(storage).has(key)),
+  PyThread_tss_get: leaf([POINTER], (caller, key) => caller.py.memory.readPointer(storageCell(caller, key))),
+  PyThread_tss_set: leaf([POINTER, VALUE], (caller, key, value) =>
+    caller.py.memory.writePointer(storageCell(caller, key), value),
+  ),
+};
