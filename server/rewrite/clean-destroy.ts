@@ -105,7 +105,8 @@ export function cleanDestroy(model: Model, destroy: SlotFunction, steps: readonl
       );
 
     const [first] = work;
-    const trace = { model, steps, work, dropped: new Set([...dropped.values()].flat()) };
+    const stays = (step: TracedCall): boolean => [...releases, ...allocations].some(({ node }) => node === step.node);
+    const trace = { model, steps, work, dropped: new Set([...dropped.values()].flat()), stays };
     const extracts = first ? extractsOf(trace, (chainTo(first)[0] ?? first).frame) : [];
     const advice = first && writeFinalizer(editor, model, destroy, extracts);
     const moved = new Set<Node>(
@@ -120,8 +121,6 @@ export function cleanDestroy(model: Model, destroy: SlotFunction, steps: readonl
         gone,
       );
     }
-    const carried = releases.find(({ node }) => moved.has(node)) ?? allocations.find(({ node }) => moved.has(node));
-    if (carried) refuse(`\`${textOf(carried.node)}\` is mixed with the work that has to move: split the two first`);
     return advice;
   });
 }

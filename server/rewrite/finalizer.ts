@@ -14,18 +14,26 @@ import {
   tokensIn,
   withoutCasts,
 } from "../../runtime/c";
-import { spanText } from "../../runtime/report";
+import { contains, type Span, spanText } from "../../runtime/report";
 import { ancestorsOf, isContextPointer, type Model, ownSlot, type SlotFunction, type TypeDefinition } from "../model";
 import { applyEdits, type Editor } from "./editor";
 import { refuse } from "./refusal";
 import type { Extract } from "./split-destroy";
 import { functionLines, indentationAt, type Style, unindented, withComments } from "./style";
-import { addRow, comesBefore, itemAt } from "./syntax";
+import { addRow, comesBefore, itemAt, parentsIn } from "./syntax";
 
 /** The names that the finalizer's code gives its context and its handle to the instance. */
 interface Names {
   readonly context: string;
   readonly handle: string;
+}
+
+/** How a `__del__` ends: CPython reports an exception that it raises. */
+export const DEL_RESULT = "return HPyErr_Occurred(ctx) ? HPy_NULL : HPy_Dup(ctx, ctx->h_None);";
+
+interface Change {
+  readonly range: TokenRange;
+  readonly text: string;
 }
 
 /** Writes and registers the finalizer, and cuts the moved statements out. Returns what the user should know. */
@@ -65,10 +73,7 @@ export function writeFinalizer(
   const helpers: string[] = [];
   const body = extracts.flatMap((extract) => {
     const lines = extractLines(editor, unit, extract, names, instance, asStruct);
-    const leavesEarly = extract.statements.some((statement) =>
-      descendants(statement).some((node) => node.kind === "return"),
-    );
-    if (extracts.length === 1 && !leavesEarly) return lines;
+    if (extracts.length === 1 && !returnsEarly(extract)) return lines;
     const name = editor.freshName(unit, `${prefix}_finish`);
     helpers.push(...functionLines(style, "static void", `${name}(${parameters})`, lines), "");
     return [`${name}(${names.context}, ${names.handle});`];
@@ -83,10 +88,7 @@ export function writeFinalizer(
   const saved = [local("exc_type"), local("exc_value"), local("exc_traceback")];
   const implementation = hasPythonH
     ? functionLines(style, "static void", head, onlyReleases(extracts) ? body : keepingException(body, saved))
-    : functionLines(style, "static HPy", head, [
-        ...body,
-        "return HPyErr_Occurred(ctx) ? HPy_NULL : HPy_Dup(ctx, ctx->h_None);",
-      ]);
+    : functionLines(style, "static HPy", head, [...body, DEL_RESULT]);
 
   const table = itemAt(unit, addRow(editor, unit, definesOf(type), `&${symbol}`).first);
   if (comesBefore(unit, last.last, table.first))
@@ -128,13 +130,16 @@ function onlyReleases(extracts: readonly Extract[]): boolean {
 }
 
 /** A finalizer can run while an exception is pending, and calling Python then would crash. */
-function keepingException(body: readonly string[], saved: readonly string[]): readonly string[] {
+export function keepingException(
+  body: readonly string[],
+  saved: readonly string[],
+  handled: boolean = false,
+): readonly string[] {
   return [
     `PyObject ${saved.map((name) => `*${name}`).join(", ")};`,
     `PyErr_Fetch(${saved.map((name) => `&${name}`).join(", ")});`,
     ...body,
-    "if (PyErr_Occurred())",
-    "\tPyErr_WriteUnraisable(NULL);",
+    ...(handled ? [] : ["if (PyErr_Occurred())", "\tPyErr_WriteUnraisable(NULL);"]),
     `PyErr_Restore(${saved.join(", ")});`,
   ];
 }
@@ -147,12 +152,10 @@ function extractLines(
   instance: string,
   asStruct: FunctionDefinition,
 ): readonly string[] {
-  const { function: fn, self, statements, moved } = extract;
+  const { function: fn, self, statements } = extract;
   const lines: string[] = [];
   const declared = self && fn.type.parameters[fn.parameters.indexOf(self)]?.range;
-  const mentions = statements
-    .flatMap((statement) => descendants(statement))
-    .filter((node) => node.kind === "name" && node.symbol === self);
+  const mentions = copiedNodes(extract).filter((node) => node.kind === "name" && node.symbol === self);
   const changes = changesIn(extract, names);
   // `T *t = obj;` can take the struct at once, with no `void *` between.
   const alias = statements
@@ -166,18 +169,52 @@ function extractLines(
       sameType(self.type, asStruct.type.result) || (self.type.kind === "pointer" && self.type.target.kind === "void");
     lines.push(`${textOf(declared)} = ${fits ? "" : "(void *)"}${instance};`);
   }
-  for (const statement of statements) {
-    if (declaresContext(statement)) continue;
+  return [...lines, ...copiedLines(editor, unit, extract, changes)];
+}
+
+function copiedNodes({ statements, omitted }: Extract): readonly Node[] {
+  const isCopied = (node: Node): boolean => !omitted.some((statement) => statement === node);
+  return statements.flatMap((statement) => descendants(statement, isCopied)).filter(isCopied);
+}
+
+export function returnsEarly(extract: Extract): boolean {
+  return copiedNodes(extract).some(({ kind }) => kind === "return");
+}
+
+/** The extract's text as lines for `layOut`. The moved statements are cut out of their function. */
+export function copiedLines(
+  editor: Editor,
+  unit: TranslationUnit,
+  extract: Extract,
+  changes: readonly Change[],
+): readonly string[] {
+  const { statements, moved, omitted } = extract;
+  const parents = parentsIn(extract.function);
+  const inBlock = (statement: Statement): boolean => parents.get(statement)?.kind === "block";
+  const whole = (statement: Statement): Span =>
+    inBlock(statement) ? withComments(editor.span(unit, statement)) : editor.span(unit, statement);
+  const lines = statements.flatMap((statement) => {
+    if (declaresContext(statement)) return [];
     const exact = editor.span(unit, statement);
     const span = moved.includes(statement) ? withComments(exact) : exact;
-    const edits = changes.flatMap(({ range, text }) => {
-      if (!tokensIn(unit, statement).includes(range.first)) return [];
-      const { start, end } = editor.span(unit, range);
-      return [{ start: start - span.start, end: end - span.start, text }];
-    });
-    lines.push(...unindented(applyEdits(spanText(span), edits), indentationAt(span.file, exact.start)));
+    const left = omitted
+      .map((each) => ({ ...whole(each), text: inBlock(each) ? "" : "{}" }))
+      .filter((each) => contains(span, each));
+    const changed = changes
+      .filter(({ range }) => tokensIn(unit, statement).includes(range.first))
+      .map(({ range, text }) => ({ ...editor.span(unit, range), text }))
+      .filter((each) => !left.some((gap) => contains(gap, each)));
+    const edits = [...left, ...changed].map(({ start, end, text }) => ({
+      start: start - span.start,
+      end: end - span.start,
+      text,
+    }));
+    return unindented(applyEdits(spanText(span), edits), indentationAt(span.file, exact.start));
+  });
+  for (const statement of moved) {
+    if (inBlock(statement)) editor.cut(whole(statement));
+    else editor.replace(unit, statement, "{}");
   }
-  for (const statement of moved) editor.cut(withComments(editor.span(unit, statement)));
   return lines;
 }
 
@@ -186,8 +223,8 @@ function declaresContext(statement: Statement): boolean {
 }
 
 /** What reads differently in a finalizer: the context, a field's owner, and a release that may now run twice. */
-function changesIn({ statements, steps, function: fn }: Extract, names: Names): { range: TokenRange; text: string }[] {
-  const changes = new Map<Node, { range: TokenRange; text: string }>();
+function changesIn({ statements, steps, function: fn }: Extract, names: Names): Change[] {
+  const changes = new Map<Node, Change>();
   for (const step of steps) {
     if (step.kind !== "call" || step.callee?.symbol.origin !== "builtin") continue;
     const { name } = step.callee.symbol;
@@ -234,7 +271,7 @@ function changesIn({ statements, steps, function: fn }: Extract, names: Names): 
  * Universal HPy cannot save a pending exception, but CPython does that round a `__del__`. It fills the slot only when
  * the attribute is assigned, so a last exec slot assigns it to itself.
  */
-function bindDel(editor: Editor, type: TypeDefinition, prefix: string, style: Style): void {
+export function bindDel(editor: Editor, type: TypeDefinition, prefix: string, style: Style): void {
   const { module, exportedAs, unit } = type;
   if (module?.form !== "hpy" || module.unit !== unit || !exportedAs || !/^\w+$/.test(exportedAs)) {
     refuse(

@@ -1,5 +1,6 @@
 export { useRawAllocator } from "./allocators";
 export { cleanDestroy, type Remedy, remedyFor } from "./clean-destroy";
+export * from "./dealloc";
 export { applyEdits, buildFix, Editor, type FixPlan } from "./editor";
 export { type Embedding, embedBase } from "./embed-base";
 export { portTypeFix, staticTypeFix } from "./port/port-type";

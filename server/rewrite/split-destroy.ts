@@ -1,4 +1,4 @@
-// Decides which statements of a destroy function, and of the helpers that only it calls, can run in a finalizer.
+// Decides which statements of a destroy or dealloc function, and of the helpers that only it calls, can run in a finalizer.
 import { apiFacts } from "../../runtime/api";
 import {
   calleeOf,
@@ -11,7 +11,9 @@ import {
   type Variable,
   withoutCasts,
 } from "../../runtime/c";
+import { nodeIn } from "../flow";
 import { chainTo, type Frame, isContextPointer, isSelf, type Model, type Step, type TracedCall } from "../model";
+import { mainStatements } from "./dealloc/body";
 import { refuse } from "./refusal";
 import { isPure, localsIn, requireParsed } from "./syntax";
 
@@ -22,7 +24,10 @@ export interface Extract {
   readonly self: Variable | undefined;
   /** In order: what moves, with the declarations and early returns that it needs. */
   readonly statements: readonly Statement[];
+  /** At any depth of `statements`. */
   readonly moved: readonly Statement[];
+  /** Those inside `statements` that stay behind: an `if` with work of both kinds is in both functions. */
+  readonly omitted: readonly Statement[];
   /** What happens in the moved statements, at any depth. */
   readonly steps: readonly Step[];
 }
@@ -34,16 +39,13 @@ export interface DestroyTrace {
   readonly work: readonly Step[];
   /** Statements that the fix deletes anyway. */
   readonly dropped: ReadonlySet<Node>;
-}
-
-/** The step's node in the frame's own body, if it happens under that frame. */
-function nodeIn(frame: Frame, step: Step): Node | undefined {
-  return [...chainTo(step), step].find((link) => link.frame === frame)?.node;
+  /** The calls that must not move, besides those that give up something native. */
+  readonly stays: (step: TracedCall) => boolean;
 }
 
 /** Whether the call gives up something native, which a finalizer that runs twice would do twice. */
-function releasesNative(step: Step): step is TracedCall {
-  if (step.kind !== "call" || step.callee?.definition) return false;
+function releasesNative(step: TracedCall): boolean {
+  if (step.callee?.definition) return false;
   if (!step.arguments.some((meanings) => meanings.some((meaning) => meaning.kind === "part"))) return false;
   const symbol = step.callee?.symbol;
   if (symbol?.origin !== "builtin") return symbol?.origin !== "compiler";
@@ -53,62 +55,132 @@ function releasesNative(step: Step): step is TracedCall {
   );
 }
 
+/** A statement that moves or stays whole, and the blocks and `if`s that were opened to reach it. */
+interface Piece {
+  readonly statement: Statement;
+  readonly within: readonly Statement[];
+}
+
 export function extractsOf(trace: DestroyTrace, frame: Frame): readonly Extract[] {
   const fn = frame.function;
   requireParsed([fn]);
-  const stepsIn = (statement: Statement, steps: readonly Step[]): readonly Step[] => {
-    const nodes = new Set<Node | undefined>(descendants(statement));
+  const stepsIn = (root: Node, steps: readonly Step[]): readonly Step[] => {
+    const nodes = new Set<Node | undefined>(descendants(root));
     return steps.filter((step) => nodes.has(nodeIn(frame, step)));
   };
-  const statements = fn.body.statements.filter((statement) => !trace.dropped.has(statement));
+  const stayingIn = (root: Node): TracedCall | undefined =>
+    stepsIn(root, trace.steps).find(
+      (step): step is TracedCall => step.kind === "call" && (releasesNative(step) || trace.stays(step)),
+    );
+  const piecesOf = (statement: Statement, within: readonly Statement[]): readonly Piece[] => {
+    const mixed = stepsIn(statement, trace.work).length > 0 && stayingIn(statement);
+    const opens = statement.kind === "block" || (statement.kind === "if" && isPure(statement.condition));
+    if (!mixed || !opens) return [{ statement, within }];
+    const inner =
+      statement.kind === "if" ? [statement.whenTrue, statement.whenFalse ?? []].flat() : statement.statements;
+    return inner.flatMap((each) => piecesOf(each, [...within, statement]));
+  };
+  const pieces = mainStatements(fn.body.statements).flatMap((statement) => piecesOf(statement, []));
+  const statements = pieces.map(({ statement }) => statement).filter((statement) => !trace.dropped.has(statement));
   const moved = new Set<Statement>();
   const inner: Extract[] = [];
   for (const [index, statement] of statements.entries()) {
     const [work] = stepsIn(statement, trace.work);
     if (!work) continue;
-    const native = stepsIn(statement, trace.steps).find(releasesNative);
+    const native = stayingIn(statement);
     const helper = native && helperCalledBy(trace.model, frame, statement, work);
-    if (native && (!helper || statements.slice(0, index).some(returns) || moved.size > 0))
+    const conditional = pieces.some((piece) => piece.statement === statement && piece.within.length > 0);
+    if (native && (!helper || conditional || statements.slice(0, index).some(returns) || moved.size > 0))
       refuseMixed(statement, native);
     if (helper) inner.push(...extractsOf(trace, helper));
     else moved.add(statement);
   }
   if (moved.size === 0) return inner;
-  if (descendants(fn.body).some((node) => node.kind === "goto")) refuse(`\`${fn.symbol.name}\` uses \`goto\``);
+  const jumps = statements.filter((statement) =>
+    descendants(statement).some(({ kind }) => kind === "goto" || kind === "label"),
+  );
+  if (jumps.some((statement) => !moved.has(statement))) refuse(`\`${fn.symbol.name}\` uses \`goto\``);
 
   addDependents(statements, moved);
   const steps = [...moved].flatMap((statement) => stepsIn(statement, trace.steps));
   for (const statement of moved) {
-    const native = stepsIn(statement, trace.steps).find(releasesNative);
+    const native = stayingIn(statement);
     if (native) refuseMixed(statement, native);
   }
   const earlier = statements.slice(
     0,
     statements.findLastIndex((statement) => moved.has(statement)),
   );
-  const touched = new Set(steps.flatMap((step) => (step.kind === "access" ? [step.node.name] : [])));
   const kept = new Set([...moved, ...earlier.filter(isGuard)]);
+  const opened = (): readonly Statement[] =>
+    pieces.flatMap(({ statement, within }) => (kept.has(statement) ? within : []));
+  const conditions = opened().flatMap((statement) => (statement.kind === "if" ? [statement.condition] : []));
+  const membersIn = (found: readonly Step[]): readonly string[] =>
+    found.flatMap((step) => (step.kind === "access" && !step.node.name.startsWith("tp_") ? [step.node.name] : []));
+  const touched = new Set(membersIn(steps));
   for (const statement of earlier) {
     if (kept.has(statement) || statement.kind === "declaration") continue;
-    const shared = stepsIn(statement, trace.steps).some(
-      (step) => step.kind === "access" && touched.has(step.node.name),
-    );
-    if (shared || returns(statement))
+    const shared = !isPure(statement) && membersIn(stepsIn(statement, trace.steps)).some((name) => touched.has(name));
+    if (shared || returns(statement) || changesGlobalOf(statement, steps, moved))
       refuse(`the work may depend on \`${textOf(statement)}\`, which would then run after it`);
   }
+  requireSameConditions(fn, conditions, moved, steps);
   const position = frame.entry?.arguments.findIndex((meanings) => meanings.some(isSelf)) ?? 0;
   const self = fn.parameters[position];
-  addDeclarations(fn, statements, kept, self);
+  addDeclarations(fn, statements, kept, conditions, self);
   requireFreshContext(steps, frame);
-  return [
-    ...inner,
-    { function: fn, self, statements: statements.filter((statement) => kept.has(statement)), moved: [...moved], steps },
-  ];
+  const open = new Set(opened());
+  const outermost = ({ statement, within }: Piece): Statement => within.find((each) => !open.has(each)) ?? statement;
+  const copied = pieces
+    .filter(({ statement }) => kept.has(statement))
+    .map(({ statement, within }) => within[0] ?? statement);
+  const omitted = pieces.filter(
+    ({ statement, within }) => !kept.has(statement) && within.some((each) => open.has(each)),
+  );
+  const extract = { function: fn, self, statements: [...new Set(copied)], moved: [...moved], steps };
+  return [...inner, { ...extract, omitted: [...new Set(omitted.map(outermost))] }];
+}
+
+function targetsIn(root: Node): readonly string[] {
+  return descendants(root).flatMap((node) => {
+    const operand = node.kind === "increment" || node.kind === "address" ? node.operand : undefined;
+    const target = node.kind === "assignment" ? node.target : operand && withoutCasts(operand);
+    return target?.kind === "member" ? [`.${target.name}`] : target?.kind === "name" ? [target.symbol.name] : [];
+  });
+}
+
+function readsIn(root: Node): readonly string[] {
+  return descendants(root).flatMap((node) =>
+    node.kind === "member" ? [`.${node.name}`] : isStored(node) ? [textOf(node)] : [],
+  );
+}
+
+/** The moved statements and the helpers that they enter. */
+function codeOf(moved: ReadonlySet<Statement>, steps: readonly Step[]): readonly Node[] {
+  return [...moved, ...steps.flatMap((step) => (step.kind === "call" ? (step.callee?.definition?.body ?? []) : []))];
+}
+
+/** `live--; report(live);` */
+function changesGlobalOf(statement: Statement, steps: readonly Step[], moved: ReadonlySet<Statement>): boolean {
+  const read = codeOf(moved, steps).flatMap(readsIn);
+  return targetsIn(statement).some((name) => !name.startsWith(".") && read.includes(name));
+}
+
+/** A condition that is now tested twice has to come out the same the second time. */
+function requireSameConditions(
+  fn: FunctionDefinition,
+  conditions: readonly Node[],
+  moved: ReadonlySet<Statement>,
+  steps: readonly Step[],
+): void {
+  const changed = codeOf(moved, steps).flatMap(targetsIn);
+  const unstable = conditions.find((condition) => readsIn(condition).some((name) => changed.includes(name)));
+  if (unstable) refuse(`the work changes \`${textOf(unstable)}\`, which \`${fn.symbol.name}\` would still test`);
 }
 
 function refuseMixed(statement: Statement, native: TracedCall): never {
   return refuse(
-    `\`${textOf(statement)}\` also runs \`${textOf(native.node)}\`, which must stay in destroy: split the two first`,
+    `\`${textOf(statement)}\` also runs \`${textOf(native.node)}\`, which must stay behind: split the two first`,
   );
 }
 
@@ -167,9 +239,11 @@ function addDeclarations(
   fn: FunctionDefinition,
   statements: readonly Statement[],
   kept: Set<Statement>,
+  conditions: readonly Node[],
   self: Variable | undefined,
 ): void {
-  for (const user of kept) {
+  const users = new Set([...conditions, ...kept]);
+  for (const user of users) {
     for (const variable of localsIn(user)) {
       if (variable === self || isContextPointer(variable.type)) continue;
       if (variable.storage !== "automatic")
@@ -184,6 +258,7 @@ function addDeclarations(
             : statement;
         if (!isPure(value)) refuse(`the work uses \`${variable.name}\`, which \`${textOf(statement)}\` computes`);
         kept.add(statement);
+        users.add(statement);
       }
     }
   }

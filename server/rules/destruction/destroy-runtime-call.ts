@@ -1,5 +1,6 @@
 import { apiFacts } from "../../../runtime/api";
 import { descendants, textOf } from "../../../runtime/c";
+import type { Fix } from "../../../runtime/report";
 import { isContextPointer, type Model, rootNodeOf, type SlotFunction, type Step, traceFrom } from "../../model";
 import { cleanDestroy, type Remedy, remedyFor } from "../../rewrite";
 import { defineRule, type Report } from "../rule";
@@ -55,6 +56,13 @@ const ADVICE: Record<Remedy, string> = {
   drop: "HPy already does this itself, so drop it.",
   attachment: "Attaching from destroy can deadlock, so leave the interpreter alone here.",
 };
+
+/** The rule's fix, if the destroy needs one. */
+export function destroyFix(model: Model, destroy: SlotFunction): Fix | undefined {
+  const steps = traceFrom(model, destroy);
+  const uses = destroyUses(model, destroy, steps);
+  return uses.length > 0 ? cleanDestroy(model, destroy, steps, uses) : undefined;
+}
 
 /** Attaching, calling and releasing are one mistake with one fix, so a destroy has one finding. */
 function* report(model: Model, destroy: SlotFunction): Iterable<Report> {

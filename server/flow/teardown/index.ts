@@ -1,0 +1,4 @@
+export { type OwnedField, ownedFields } from "./owned-fields";
+export { aliasesOfSelf, nodeIn, Paths, type Point } from "./paths";
+export { apiName, type Role, roleOf } from "./roles";
+export { hasFlag, isCollected, isHeapType, type Teardown, teardownOf } from "./teardown";

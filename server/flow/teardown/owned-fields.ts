@@ -1,0 +1,182 @@
+// Which object fields an instance owns. C does not say, so it takes evidence: a field without any may be borrowed.
+import { apiFacts } from "../../../runtime/api";
+import {
+  type Call,
+  type CType,
+  calleeOf,
+  type Expression,
+  type FunctionDefinition,
+  isNullConstant,
+  type Member,
+  type Node,
+  pointee,
+  type RecordDefinition,
+  type TokenRange,
+  withoutCasts,
+} from "../../../runtime/c";
+import {
+  ancestorsOf,
+  append,
+  embeddingsOf,
+  type Field,
+  functionsOf,
+  isObjectPointer,
+  leavesOf,
+  type Model,
+  ownSlot,
+  recordOf,
+  startsWith,
+  type TypeDefinition,
+} from "../../model";
+import { KeptReferences, placeKey } from "./kept-references";
+
+export interface OwnedField extends Field {
+  /** The type, or the base, whose struct `path` starts from. */
+  readonly holder: TypeDefinition;
+  readonly struct: CType;
+  /** It is an array of references, or points to one. */
+  readonly many: boolean;
+  /** A writable `T_OBJECT_EX` member, or the instance's dict: what CPython's default dealloc knows how to release. */
+  readonly declared: "member" | "dict" | undefined;
+  /** Where it is given a reference. */
+  readonly evidence: TokenRange;
+}
+
+interface Store {
+  readonly node: Node;
+  readonly function: FunctionDefinition;
+}
+
+const T_OBJECT = 6;
+const T_OBJECT_EX = 16;
+
+export function ownedFields(model: Model, type: TypeDefinition): readonly OwnedField[] {
+  const family = [type, ...ancestorsOf(type)];
+  const found = new Map<number | Member, OwnedField>();
+  for (const holder of family) {
+    const struct = holder.struct?.type ?? impliedStruct(holder);
+    const record = recordOf(struct);
+    for (const field of struct && record ? leavesOf(record) : []) {
+      const { member, path, offset } = field;
+      const element = member.type.kind === "array" ? member.type.element : pointee(member.type);
+      const many = !isObjectPointer(member.type);
+      if (!struct || (many && !(element && isObjectPointer(element)))) continue;
+      if (path.some(({ owner }) => owner.builtin || owner.keyword === "union")) continue;
+      // Under PEP 697, offsets count from each class's own data.
+      const relative = (holder.basicsize?.value ?? 0) < 0;
+      const sharers = relative ? [holder] : family.filter(({ basicsize }) => (basicsize?.value ?? 0) >= 0);
+      const isHere = (stated: { readonly value: number | undefined } | undefined): boolean =>
+        offset !== undefined && stated?.value === offset;
+      if (sharers.some(({ weaklistOffset }) => isHere(weaklistOffset))) continue;
+      const dict = sharers.map(({ dictOffset }) => dictOffset).find(isHere);
+      const exposed = sharers
+        .flatMap(({ members }) => members)
+        .find((row) => isHere(row.offset) && !row.readonly && [T_OBJECT, T_OBJECT_EX].includes(row.kind?.value ?? 0));
+      const evidence = dict?.node ?? storeInto(model, family, member)?.node ?? exposed?.offset?.node;
+      const declared = dict ? "dict" : exposed?.kind?.value === T_OBJECT_EX ? "member" : undefined;
+      const key = (relative ? undefined : offset) ?? member;
+      if (evidence && !found.has(key)) found.set(key, { ...field, holder, struct, many, declared, evidence });
+    }
+  }
+  return [...found.values()];
+}
+
+/** A snippet's dealloc names its struct in its parameter. */
+function impliedStruct(type: TypeDefinition): CType | undefined {
+  const self = type.form === "implied" ? ownSlot(type, "tp_dealloc")?.definition?.parameters[0] : undefined;
+  return self && pointee(self.type);
+}
+
+/** Where unrelated types share a struct, one may own what another borrows, so only a type's own code counts. */
+function storeInto(model: Model, family: readonly TypeDefinition[], member: Member): Store | undefined {
+  const stores = model.shared(owningStores).get(model.program.member(member)) ?? [];
+  const holds = (record: RecordDefinition | undefined): boolean =>
+    record !== undefined && (startsWith(record, member.owner) || embeddingsOf(record, member.owner).length > 0);
+  const strangers = model.types.filter(
+    (other) => holds(other.struct?.record) && ![other, ...ancestorsOf(other)].some((each) => family.includes(each)),
+  );
+  if (strangers.length === 0 || stores.length === 0) return stores[0];
+  const reached = (types: readonly TypeDefinition[]): ReadonlySet<FunctionDefinition> =>
+    new Set(types.flatMap(functionsOf).flatMap((fn) => [...model.calls.reachableFrom(fn)]));
+  const [own, foreign] = [reached(family), reached(strangers)];
+  const registered = family.flatMap(functionsOf);
+  return stores.find(({ function: fn }) => registered.includes(fn) || (own.has(fn) && !foreign.has(fn)));
+}
+
+/** For each member, the places that leave a reference in it. */
+function owningStores(model: Model): ReadonlyMap<Member, readonly Store[]> {
+  const kept = new KeptReferences(model);
+  const clears = new Set(model.slotFunctions("tp_clear").map(({ definition }) => definition));
+  const stores = new Map<Member, Store[]>();
+  for (const fn of model.program.functions) {
+    for (const node of model.program.nodesOf(fn)) {
+      const consider = (place: Expression, owns: () => boolean): void => {
+        const members = isObjectPointer(place.type) ? membersAt(model, fn, place) : [];
+        if (members.length === 0 || !owns() || pinsOwner(model, fn, place)) return;
+        for (const member of members) append(stores, model.program.member(member), { node, function: fn });
+      };
+      if (node.kind === "assignment") {
+        consider(node.target, () => kept.keeps(fn, node, placeKey(node.target), node.value));
+      }
+      if (node.kind !== "call" || calleeOf(node)?.origin !== "builtin") continue;
+      for (const [index, argument] of node.arguments.entries()) {
+        const address = withoutCasts(argument);
+        if (address.kind !== "address") continue;
+        const place = withoutCasts(address.operand);
+        consider(
+          place,
+          () =>
+            writesNewReference(node, index) ||
+            (calleeOf(node)?.name === "Py_CLEAR" ? clears.has(fn) : kept.keeps(fn, node, placeKey(place), undefined)),
+        );
+      }
+    }
+  }
+  // A store shows the user more than a `tp_clear` does.
+  for (const list of stores.values())
+    list.sort((a, b) => Number(clears.has(a.function)) - Number(clears.has(b.function)));
+  return stores;
+}
+
+function writesNewReference(call: Call, index: number): boolean {
+  const name = calleeOf(call)?.name ?? "";
+  const [, replacement] = call.arguments;
+  if (/^Py_X?SETREF$/.test(name)) return index === 0 && replacement !== undefined && !isNullConstant(replacement);
+  if (/^PyUnicode_FS(Converter|Decoder)&?$/.test(placeKey(call.arguments[index - 1]))) return true;
+  return (
+    apiFacts(name)?.outputs.some(({ argument, ownership }) => argument === index && ownership.kind === "new") ?? false
+  );
+}
+
+/** The members of a heap struct that the place is, or is an element of. `*slot` is what the callers pass. */
+function membersAt(model: Model, fn: FunctionDefinition, place: Expression): readonly Member[] {
+  const node = withoutCasts(place);
+  if (node.kind === "subscript") return membersAt(model, fn, node.array);
+  if (node.kind === "member") {
+    let holder: Expression = node;
+    while (holder.kind === "member" && !holder.arrow) holder = holder.object;
+    return holder.kind === "name" ? [] : node.path.slice(-1);
+  }
+  const pointer = node.kind === "dereference" ? withoutCasts(node.operand) : undefined;
+  const index = fn.parameters.findIndex((parameter) => pointer?.kind === "name" && pointer.symbol === parameter);
+  return (index < 0 ? [] : model.calls.directCallsOf(fn)).flatMap(({ call, caller }) => {
+    const argument = call.arguments[index] && withoutCasts(call.arguments[index]);
+    const field = argument?.kind === "address" ? argument.operand : undefined;
+    return field && field.kind !== "dereference" ? membersAt(model, caller, field) : [];
+  });
+}
+
+/** The function keeps the instance alive while the field is set, so the instance cannot die with it. */
+function pinsOwner(model: Model, fn: FunctionDefinition, place: Expression): boolean {
+  const owner = /^\w+/.exec(placeKey(place))?.[0];
+  const nodes = model.program.nodesOf(fn);
+  const takes = (node: Node): boolean =>
+    node.kind === "call" &&
+    /^Py_X?(INCREF|NewRef)$/.test(calleeOf(node)?.name ?? "") &&
+    placeKey(node.arguments[0]) === owner;
+  const returned = nodes.some(
+    (node) =>
+      node.kind === "return" && node.value && (placeKey(node.value) === owner || takes(withoutCasts(node.value))),
+  );
+  return !returned && nodes.some(takes);
+}

@@ -1,0 +1,186 @@
+import { apiFacts } from "../../../runtime/api";
+import { descendants, type Node, tokenRange, withoutCasts } from "../../../runtime/c";
+import { apiName, isCollected, type OwnedField, ownedFields, roleOf, type Teardown, teardownOf } from "../../flow";
+import { ancestorsOf, isSelf, type Model, type Part, pathText, type TracedCall } from "../../model";
+import { deallocBaseFix, releaseFieldsFix } from "../../rewrite";
+import { defineRule, type Report } from "../rule";
+import { code, listed } from "../wording";
+import { deallocName, dies, eachTeardown, freesOf, operands, ownDeallocName, slotNote } from "./teardowns";
+
+const example = (release: string): string => `
+    typedef struct {
+        PyObject_HEAD
+        PyObject *handler;
+    } Route;
+
+    static PyObject *Route_bind(Route *self, PyObject *handler)
+    {
+        Py_XSETREF(self->handler, Py_NewRef(handler));
+        Py_RETURN_NONE;
+    }
+
+    static void Route_dealloc(Route *self)
+    {${release}
+        Py_TYPE(self)->tp_free(self);
+    }`;
+
+export const deallocFieldLeak = defineRule({
+  id: "dealloc-field-leak",
+  summary: "A type owns an object field that its `tp_dealloc` never releases.",
+  why: `
+    Freeing an object's memory releases nothing that it points to, and CPython does not call \`tp_clear\` for it. Each
+    instance leaks the field's object, and all that this holds. A subtype with a dealloc of its own must release its
+    base's fields too, or call the base's dealloc. A heap type with no dealloc has only its dict and its writable
+    \`T_OBJECT_EX\` members released, and only if it is a GC type.
+
+    A field counts as owned when some code leaves a new reference in it, \`tp_clear\` clears it, or Python can assign it.
+    One that only ever holds a borrowed pointer is not reported.`,
+  wrong: example(""),
+  right: example("\n        Py_CLEAR(self->handler);"),
+  fix: `
+    \`Py_CLEAR\` the field after untracking the object and before freeing it. The quick-fix writes a dealloc for a type
+    that has none, or shares one with types that lack the field. Over a built-in container, it replaces \`tp_free\` with
+    the container's dealloc.`,
+
+  check: (context) => eachTeardown(context, (teardown) => report(context.model, teardown)),
+});
+
+/** The built-in types that hold objects. */
+const CONTAINERS = /^(list|dict|tuple|set|frozenset|type|module|property|OrderedDict|\w*(Error|Exception|Warning))$/;
+
+function* report(model: Model, teardown: Teardown): Iterable<Report> {
+  const { type, owner, slot, chained, outerBase } = teardown;
+  const name = ownDeallocName(teardown);
+  const relied = name ? chained : ancestorsOf(type).slice(0, 1);
+  const theirs = relied.flatMap((base) => leakedFields(model, teardownOf(model, base)));
+  const fields = leakedFields(model, teardown).filter(
+    ({ member, offset }) => !theirs.some((other) => other.member === member || other.offset === offset),
+  );
+  const freed = freesOf(teardown).map(({ node }) => ({ at: node, message: "the object is freed here" }));
+  const [first] = fields;
+  if (name && outerBase.kind === "builtin" && chained.length === 0 && skipsContainer(teardown, outerBase.name)) {
+    yield {
+      at: name,
+      message: `${deallocName(teardown)} frees a ${code(type.label)} without running the dealloc of its base ${code(outerBase.name)}, so all that the ${outerBase.name} holds is leaked. Call that dealloc in place of \`tp_free\`.`,
+      notes: [...freed, ...slotNote(teardown)],
+      fixes: () => [deallocBaseFix(model, teardown, outerBase.name)],
+    };
+  }
+  if (!first) return;
+  const names = listed(fields.map(({ path, many }) => `${many ? "the elements of " : ""}${code(pathText(path))}`));
+  const them = fields.length > 1 || first.many ? "them" : "it";
+  const who = name
+    ? `${deallocName(teardown)} never releases ${them}`
+    : owner && slot
+      ? `${deallocName(teardown)}, which it inherits, does not release ${them}`
+      : `it has no \`tp_dealloc\` to release ${them}`;
+  yield {
+    at: name ?? tokenRange(first.member.token),
+    message: `${code(type.label)} owns ${names}, and ${who}, so each instance leaks ${them}. \`Py_CLEAR\` ${them} ${name ? "before the object is freed" : "in a dealloc of its own"}.`,
+    notes: [
+      ...fields.flatMap(({ member, path, evidence }) => [
+        ...(name || member !== first.member
+          ? [{ at: tokenRange(member.token), message: `${code(pathText(path))} is declared here` }]
+          : []),
+        { at: evidence, message: `this shows that ${code(pathText(path))} owns its object` },
+      ]),
+      ...freed,
+      ...slotNote(teardown),
+    ],
+    fixes: () => [releaseFieldsFix(model, teardown, fields)],
+  };
+}
+
+/** It frees the object, and does nothing that could empty the base's part. */
+function skipsContainer(teardown: Teardown, base: string): boolean {
+  if (!CONTAINERS.test(base) || teardown.reachesOuterBase || !dies(teardown)) return false;
+  const touchesBase = teardown.paths?.steps.some(
+    (step) =>
+      step.kind === "access" && step.node.path[0]?.owner.builtin && !/^(ob_base|ob_type|tp_\w+)$/.test(step.node.name),
+  );
+  const usesInstance = (call: TracedCall): boolean =>
+    ["other", "clear-base"].includes(roleOf(call)) && call.arguments.flat().some(isSelf);
+  return !touchesBase && !teardown.calls.some(usesInstance);
+}
+
+function leakedFields(model: Model, teardown: Teardown): readonly OwnedField[] {
+  const { type, owner, slot, defaulted, calls } = teardown;
+  // In an HPy type, a field that dealloc does not release is for traverse to visit.
+  if (teardown.uncertain || !dies(teardown) || (!slot && (owner || type.api === "hpy"))) return [];
+  const given = calls.flatMap(partsGivenUp);
+  const bodies = [
+    teardown.slot?.definition,
+    ...calls.map(({ frame }) => frame.function),
+    ...calls.map(({ callee }) => callee?.definition),
+  ];
+  const nodes = [...new Set(bodies)].flatMap((fn) => (fn ? model.program.nodesOf(fn) : []));
+  if (given.some(({ path }) => path[0] === "element") || walksFields(nodes)) return [];
+  const handedOn = nodes.flatMap(memberStoredBy);
+  return ownedFields(model, type).filter((field) => {
+    const byDefault = field.declared && isCollected(type) && defaulted.includes(field.holder);
+    return !byDefault && !handedOn.includes(field.member.name ?? "") && !given.some((part) => covers(part, field));
+  });
+}
+
+/** The parts of the instance that a call releases, or may. */
+function partsGivenUp(call: TracedCall): readonly Part[] {
+  if (call.callee?.definition) return [];
+  const facts = apiFacts(apiName(call));
+  const takes = (index: number): boolean =>
+    !facts ||
+    [facts.releases, facts.steals, facts.stealsOnSuccess].some((list) => list.includes(index)) ||
+    call.node.arguments.some((argument) => argument.kind === "string" && /^[\w(]*N[\w)]*$/.test(argument.text));
+  return call.arguments
+    .flatMap((_, index) => (takes(index) ? operands(call, index) : []))
+    .filter((meaning): meaning is Part => meaning.kind === "part" && !isSelf(meaning));
+}
+
+/** By name, or by offset: a base's dealloc may know the same bytes by other names. */
+function covers({ path }: Part, field: OwnedField): boolean {
+  let offset: number | undefined = 0;
+  const members = path.filter((step) => step !== "element");
+  for (const [index, step] of members.entries()) {
+    if (index > 0 && step.arrow) return false;
+    for (const member of step.path)
+      offset = offset === undefined || member.offset === undefined ? undefined : offset + member.offset;
+    const isLast = index === members.length - 1;
+    if (
+      isLast &&
+      field.path.some(({ name }) => name === step.name) &&
+      (offset === undefined || field.offset === undefined || step.name !== field.member.name)
+    )
+      return true;
+  }
+  const last = members.at(-1);
+  return (
+    offset === field.offset ||
+    (last?.name === field.member.name && last?.path.at(-1)?.owner !== field.member.owner) ||
+    (last?.name === field.member.name && members.length === 1)
+  );
+}
+
+/** `cache = self->item`: the reference lives on somewhere else. */
+function memberStoredBy(node: Node): readonly string[] {
+  if (node.kind !== "assignment") return [];
+  const { target } = node;
+  const isLocal = target.kind === "name" && target.symbol.kind === "variable" && target.symbol.storage !== "static";
+  const value = withoutCasts(node.value);
+  return !isLocal && value.kind === "member" ? [value.name] : [];
+}
+
+/** `PyObject **p = &self->first;` and a loop: which fields that reaches is not worked out. */
+function walksFields(nodes: readonly Node[]): boolean {
+  const isFieldAddress = (node: Node | undefined): boolean => {
+    const inner = node?.kind === "cast" ? withoutCasts(node) : node;
+    return inner?.kind === "address" && inner.operand.kind === "member" && inner.operand.type.kind === "pointer";
+  };
+  const loops = nodes.some(({ kind }) => kind === "for" || kind === "while");
+  return (
+    loops &&
+    nodes.some((node) => {
+      if (node.kind === "declaration") return node.declarators.some(({ initializer }) => isFieldAddress(initializer));
+      if (node.kind === "subscript") return isFieldAddress(node.array);
+      return node.kind === "assignment" && isFieldAddress(node.value) && descendants(node.target).length === 1;
+    })
+  );
+}

@@ -1,0 +1,37 @@
+// Real CPython and HPy agree with the rules about a dealloc: each mistake shows, and its fix mends it.
+import { describe, expect, test } from "vitest";
+import { caseFile } from "../rules/cases";
+import { CORRECT, MISTAKES } from "../rules/dealloc-cases";
+import { fixedOnce } from "../rules/dealloc-harness";
+import { type Abi, runReal } from "./real";
+
+function abisOf(text: string): Abi[] {
+  if (!text.includes("hpy.h")) return ["capi"];
+  return [text.includes("Python.h") ? "hybrid" : "universal", "cpython"];
+}
+
+function run(text: string, script: string, abi: Abi) {
+  const { stage, status, stderr } = runReal({
+    sources: [{ path: "m.c", text }],
+    script: `${caseFile("exercise.py")}\nimport m\n${script}\n`,
+    abi,
+    flags: ["-Werror=implicit-function-declaration", "-Werror=incompatible-pointer-types"],
+  });
+  return { stage, status, stderr };
+}
+
+const PASSED = { stage: "run", status: 0, stderr: "" };
+
+describe.each(MISTAKES)("$rule: $name", ({ rule, source, script, silent }) => {
+  test.skipIf(silent)("fails as it is", () => {
+    const { stage, status } = run(source, script, abisOf(source)[0]);
+    expect([stage, status === 0]).toEqual(["run", false]);
+  });
+  test.each(abisOf(source))("passes once fixed, on %s", (abi) => {
+    expect(run(fixedOnce(source, rule), script, abi)).toEqual(PASSED);
+  });
+});
+
+test.each(CORRECT)("correct: $name", ({ source, script }) => {
+  expect(run(source, script, "capi")).toEqual(PASSED);
+});

@@ -1,0 +1,26 @@
+import { isAvailable } from "../../runtime/report";
+import { applyEdits } from "../../server/rewrite";
+import { checkUnits } from "../../server/rules";
+import { DESTRUCTION_RULES } from "../../server/rules/destruction/list";
+import { type Fixture, OPTIONS, parse } from "./harness";
+
+/** What the rules about destruction find. Of the porting rules, only `rule` is on. */
+export function teardownFindings(source: Fixture, rule = "") {
+  const rules = DESTRUCTION_RULES.filter(
+    ({ id }) => id === rule || !["dealloc-decref", "dealloc-runtime-call"].includes(id),
+  );
+  const { findings, files } = checkUnits(parse(source), OPTIONS, rules);
+  const [skipped] = files.flatMap((file) => file.skipped);
+  if (skipped) throw new Error(`${skipped.function}: ${skipped.reason}`);
+  return findings;
+}
+
+/** The text after the fix of the rule's first finding. It throws the reason if that is disabled. */
+export function fixedOnce(source: string, rule: string) {
+  const [fix] =
+    teardownFindings(source, rule)
+      .find((finding) => finding.rule === rule)
+      ?.fixes() ?? [];
+  if (!fix || !isAvailable(fix)) throw new Error(fix?.disabled ?? `no ${rule} finding`);
+  return applyEdits(source, fix.edits);
+}
