@@ -2,6 +2,7 @@ export type { Callee, CallGraph, CallSite } from "./call-graph";
 export * from "./definitions";
 export * from "./hierarchy";
 export * from "./layout";
+export * from "./lineage";
 export { isSelf, type Meaning, type Part, type PathStep, partText } from "./meaning";
 export { Model, type SlotFunction } from "./model";
 export { append, initialisedModule, isGenerated, type Program } from "./program";

@@ -18,6 +18,8 @@ export type Fixture = string | Record<string, string>;
 
 export interface FixtureOptions {
   snippet?: boolean;
+  /** Keep the advice that Python may subclass a pure type, which fits many correct modules. */
+  advice?: boolean;
   python?: PythonVersion;
 }
 
@@ -46,7 +48,7 @@ export function findingsIn(fixture: Fixture, options: FixtureOptions = {}) {
     configuration: { python: options.python ?? "3.11" },
   });
   expect(files.flatMap(({ skipped }) => skipped)).toEqual([]);
-  return findings;
+  return findings.filter(({ rule, severity }) => options.advice || rule !== "hpy-known-bug" || severity !== "info");
 }
 
 function markersIn(files: Record<string, string>) {

@@ -1,21 +1,11 @@
 import { builtinLayout, type PythonVersion } from "../../../runtime/api";
-import {
-  descendants,
-  type Member,
-  pointee,
-  type RecordDefinition,
-  sameRecord,
-  type TokenRange,
-  tokenRange,
-} from "../../../runtime/c";
+import { descendants, type Member, type RecordDefinition, tokenRange } from "../../../runtime/c";
 import {
   embeddingsOf,
   type Field,
-  functionsOf,
   layoutBases,
   type Model,
   pathText,
-  recordOf,
   shapeOf,
   startsWith,
   structName,
@@ -26,6 +16,8 @@ import {
 import { buildFix, embedBase } from "../../rewrite";
 import { defineRule, type Report } from "../rule";
 import { code } from "../wording";
+import { mistakeOf } from "./mistake";
+import { headOf } from "./places";
 import { type Clash, clashBetween } from "./prefix";
 
 export const baseNotEmbedded = defineRule({
@@ -71,13 +63,14 @@ function* report(model: Model, python: PythonVersion, type: TypeDefinition): Ite
   const struct = type.struct?.record;
   // With a size of 0 the type has no struct of its own, and with a negative one the interpreter puts it after the base's.
   if (!struct || struct.builtin || (type.basicsize?.value ?? 1) <= 0) return;
+  if (mistakeOf(model, python, type)) return;
   // A snippet leaves out the code that uses its members.
   const isUnused = (member: Member): boolean =>
     !type.unit.snippet && !member.owner.builtin && !model.shared(namedMembers).has(model.program.member(member));
   for (const reference of layoutBases(type)) {
     const baseStruct = visibleStruct(python, type, reference);
     const clash = baseStruct && clashBetween(struct, baseStruct, isUnused);
-    if (!clash || startsWith(baseStruct, struct) || measuresWrongStruct(model, type, struct, baseStruct)) continue;
+    if (!clash || startsWith(baseStruct, struct)) continue;
     const base = reference.kind === "defined" ? reference.type : undefined;
     const label = base?.label ?? (reference.kind === "builtin" ? reference.name : "");
     const [name, baseName] = [code(type.struct?.name ?? structName(struct)), code(structName(baseStruct))];
@@ -130,33 +123,6 @@ function visibleStruct(python: PythonVersion, type: TypeDefinition, base: TypeRe
   if (base.kind !== "defined" || (base.type.basicsize?.value ?? 1) <= 0) return undefined;
   const baseShape = shapeOf(base.type);
   return shape && baseShape && (shape === "Legacy") === (baseShape === "Legacy") ? base.type.struct?.record : undefined;
-}
-
-/** Whether the type's code works on another struct, which does embed the base: then it is `basicsize` that is wrong. */
-function measuresWrongStruct(
-  model: Model,
-  type: TypeDefinition,
-  struct: RecordDefinition,
-  base: RecordDefinition,
-): boolean {
-  const firstUses = functionsOf(type).flatMap((fn) => {
-    const accesses = model.program
-      .nodesOf(fn)
-      .flatMap((node) => (node.kind === "member" && node.arrow ? [node.object.type] : []));
-    return [...fn.parameters.slice(0, 1).map((parameter) => parameter.type), ...accesses].map((pointer) =>
-      recordOf(pointee(pointer)),
-    );
-  });
-  const used = [...firstUses, ...type.members.map(({ field }) => recordOf(field?.struct))].flatMap(
-    (record) => record ?? [],
-  );
-  if (used.some((record) => sameRecord(record, struct))) return false;
-  return used.some((record) => !record.builtin && !sameRecord(record, base) && startsWith(record, base));
-}
-
-/** From `struct` to `{`. */
-function headOf(struct: RecordDefinition): TokenRange {
-  return { first: struct.token, last: struct.body?.first ?? struct.token };
 }
 
 function memberText({ member }: Field): string {

@@ -1,0 +1,10 @@
+export { entryOf } from "../port/rows";
+export { convertClass, useHelpers } from "./as-struct";
+export { addHeader, legacyBaseFix, legacyFix, makePure, useOf } from "./kind";
+export { convertWhenGiven, type OptionalUnit, type ParsingCall } from "./optional-units";
+export { mergeBases, moveStaticSlot } from "./registration";
+export { renameDefinition } from "./rename-definition";
+export { setParameters, setResult } from "./signature";
+export * from "./spec";
+export { addLegacyTraverse, addTraverse, handleFields } from "./traverse";
+export { addRelativeFlag, useTypeData } from "./type-data";
