@@ -96,7 +96,7 @@ export class CoverageDisplay implements vscode.Disposable {
       ...coverage.remarks.map(({ message, line }) => ({ label: inert(message), line })),
       ...coverage.skipped.map(({ name, line, reason }) => ({ label: inert(name), description: inert(reason), line })),
       ...coverage.inactive.map(({ start, end }) => ({
-        label: `Lines ${start.line + 1} to ${end.line + (end.character > 0 ? 1 : 0)}`,
+        label: linesLabel(start.line + 1, end.line + (end.character > 0 ? 1 : 0)),
         description: `not compiled for Python ${coverage.python} on Linux x86-64`,
         line: start.line,
       })),
@@ -110,4 +110,8 @@ export class CoverageDisplay implements vscode.Disposable {
     editor.selection = new vscode.Selection(line, 0, line, 0);
     editor.revealRange(editor.selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
   }
+}
+
+function linesLabel(first: number, last: number): string {
+  return last > first ? `Lines ${first} to ${last}` : `Line ${first}`;
 }

@@ -2,7 +2,7 @@ import type { Place, SimulateResult, SimulationFinding, Step, Story, StoryEvent 
 import { plural } from "../text";
 import { type Content, html, type Markup, prose } from "./markup";
 
-/** The page runs no script. Its links are these commands, and no other is allowed. */
+/** The page's links are these commands, and no other is allowed. */
 export const VIEW_COMMANDS = {
   reveal: "portwright.reveal",
   again: "portwright.simulateAgain",
@@ -28,17 +28,35 @@ const VERDICTS: Record<SimulateResult["outcome"], readonly [Tone, string]> = {
   limit: ["warning", "The run reached a limit"],
 };
 
-export function page(state: ViewState, resources: { readonly stylesheet: string; readonly cspSource: string }): string {
+/**
+ * The frame that `content` is posted into. VS Code can lose a page that is set while the last one is still loading,
+ * so this is set once, and asks for its content each time that it loads.
+ */
+export function shell(resources: {
+  readonly stylesheet: string;
+  readonly cspSource: string;
+  readonly nonce: string;
+}): string {
+  const { stylesheet, cspSource, nonce } = resources;
   return html`<!DOCTYPE html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src ${resources.cspSource}">
-<link rel="stylesheet" href="${resources.stylesheet}">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src ${cspSource}; script-src 'nonce-${nonce}'">
+<link rel="stylesheet" href="${stylesheet}">
 <title>Simulation</title>
 </head>
-<body><main><h1>Simulation of ${state.title}</h1>${body(state)}</main></body>
+<body><main></main>
+<script nonce="${nonce}">
+addEventListener("message", ({ data }) => { if (typeof data === "string") document.querySelector("main").innerHTML = data; });
+acquireVsCodeApi().postMessage("ready");
+</script>
+</body>
 </html>`.source;
+}
+
+export function content(state: ViewState): string {
+  return html`<h1>Simulation of ${state.title}</h1>${body(state)}`.source;
 }
 
 function body(state: ViewState): Content {
@@ -49,7 +67,7 @@ function body(state: ViewState): Content {
   if (state.kind === "cancelled")
     return [verdict("info", "The run was cancelled"), html`<p>${again}</p>`, output("Output", state.output)];
   const cancel = html`<p><a href="command:${VIEW_COMMANDS.cancel}">Cancel</a></p>`;
-  return [verdict("info", "Running…"), cancel, output("Output", state.output)];
+  return [verdict("info", "It is running"), cancel, output("Output", state.output)];
 }
 
 function finished(result: SimulateResult, again: Markup): Content {

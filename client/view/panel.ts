@@ -1,8 +1,9 @@
+import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import { page, VIEW_COMMANDS, type ViewState } from "./page";
+import { content, shell, VIEW_COMMANDS, type ViewState } from "./page";
 
-/** Drawing reloads the page, so a run that keeps printing is redrawn only this often. */
-const REDRAW_MS = 400;
+/** A run that keeps printing is redrawn only this often. */
+const REDRAW_MS = 200;
 
 /** The one view of simulation results, beside the editor. */
 export class SimulationPanel implements vscode.Disposable {
@@ -48,8 +49,18 @@ export class SimulationPanel implements vscode.Disposable {
       "portwright.simulation",
       "Simulation",
       { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true },
-      { enableCommandUris: Object.values(VIEW_COMMANDS), enableFindWidget: true, localResourceRoots: [this.#assets] },
+      {
+        enableScripts: true,
+        enableForms: false,
+        enableCommandUris: Object.values(VIEW_COMMANDS),
+        enableFindWidget: true,
+        localResourceRoots: [this.#assets],
+      },
     );
+    const { webview } = panel;
+    const stylesheet = webview.asWebviewUri(vscode.Uri.joinPath(this.#assets, "page.css")).toString();
+    webview.html = shell({ stylesheet, cspSource: webview.cspSource, nonce: randomUUID() });
+    webview.onDidReceiveMessage(() => this.#draw());
     panel.onDidDispose(() => {
       this.#panel = undefined;
       this.onClose();
@@ -60,9 +71,6 @@ export class SimulationPanel implements vscode.Disposable {
   #draw(): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    if (!this.#panel || !this.#state) return;
-    const { webview } = this.#panel;
-    const stylesheet = webview.asWebviewUri(vscode.Uri.joinPath(this.#assets, "page.css")).toString();
-    webview.html = page(this.#state, { stylesheet, cspSource: webview.cspSource });
+    if (this.#state) void this.#panel?.webview.postMessage(content(this.#state));
   }
 }

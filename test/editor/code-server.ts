@@ -50,7 +50,7 @@ export function codeServer(executable: string, browserPath: string): Editor {
     const args = ["--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1"];
     const browser = await chromium.launch({ executablePath: browserPath, args });
     onTestFinished(() => browser.close());
-    const page = await browser.newPage({ viewport: { width: 1440, height: 860 } });
+    const page = await browser.newPage({ viewport: { width: 1680, height: 900 } });
     return { page, host: new URL(url).host, url: `${url}?folder=${encodeURIComponent(profile.workspace)}` };
   }
 

@@ -110,11 +110,12 @@ async function tour(workbench: Workbench, picture) {
   await workbench.command("Show or Focus Hover");
   const ruleLink = page.locator(".monaco-hover .code-link", { hasText: "dealloc-decref" });
   await ruleLink.waitFor();
+  await page.locator(".monaco-hover", { hasText: "Quick Fix..." }).waitFor();
   await picture("8-hover-and-run");
   await ruleLink.click();
   await workbench.rulePage.getByRole("heading", { name: "dealloc-decref" }).waitFor();
   await picture("9-rule");
-  await workbench.command("View: Close Editor");
+  await workbench.closeEditor();
 
   await workbench.command("Preferences: Toggle between Light/Dark Themes");
   await view.locator("body.vscode-light").waitFor();
@@ -140,5 +141,5 @@ async function layoutTour(workbench: Workbench, picture) {
   await picture("6-layout");
   await layout.getByRole("link", { name: "3.14t" }).click();
   await layout.locator("tr.header td", { hasText: "32" }).first().waitFor();
-  await workbench.command("View: Close Editor");
+  await workbench.closeEditor();
 }

@@ -44,6 +44,15 @@ export class Workbench {
     await this.page.locator(`.editor-group-container.active .monaco-editor.focused[data-uri$="/${file}"]`).waitFor();
   }
 
+  /** Closes the active tab, and goes back to the first group. */
+  async closeEditor() {
+    const tabs = this.page.locator(".tabs-container .tab");
+    const before = await tabs.count();
+    await this.press("ControlOrMeta+w");
+    await expect.poll(() => tabs.count()).toBe(before - 1);
+    await this.page.locator(".editor-group-container .tab.active").first().click();
+  }
+
   command(title) {
     return this.#pick(`>${title}`, title);
   }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { page } from "../../client/view/page";
+import { content, shell } from "../../client/view/page";
 
 const HOSTILE = '<img src=x onerror="alert(1)"> & `</code><script>` \'"';
 const range = { start: { line: 2, character: 0 }, end: { line: 2, character: 1 } };
@@ -18,7 +18,7 @@ const result = {
   objects: 1,
   stale: true,
 };
-const draw = (state) => page({ title: HOSTILE, ...state }, { stylesheet: "page.css", cspSource: "self" });
+const draw = (state) => content({ title: HOSTILE, ...state });
 
 test.each([
   { kind: "finished", result },
@@ -29,11 +29,15 @@ test.each([
   const source = draw(state);
   expect(source).not.toMatch(/<img|<script|onerror="/);
   expect(source).toContain("&#60;img src=x onerror=&#34;alert(1)&#34;&#62; &#38; ");
-  expect(source).toContain("default-src 'none'");
 });
 
 test("a link carries its place whole, however often it is decoded", () => {
   const [, query] = /command:portwright\.reveal\?([^"]*)/.exec(draw({ kind: "finished", result }));
   const once = decodeURIComponent(query.replaceAll("&#39;", "'"));
   expect([JSON.parse(once), JSON.parse(decodeURIComponent(once))]).toEqual([[place], [place]]);
+});
+
+test("the page loads nothing but its stylesheet, and runs no script but its own", () => {
+  const policy = "default-src 'none'; style-src here; script-src 'nonce-once'";
+  expect(shell({ stylesheet: "page.css", cspSource: "here", nonce: "once" })).toContain(`content="${policy}"`);
 });
