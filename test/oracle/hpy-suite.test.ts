@@ -24,6 +24,7 @@ const EXPECTED_FINDINGS = {
   "hpy-known-bug": /hpytype__test_builtin_shape$/,
   "invalid-spec":
     /sanity_check|HPyModule_(create_and|error_when|negative)|invalid_shape|legacy__test_call_zero|fails_without_legacy/,
+  leak: /cpy_compat__test_(frompyobject|many_handles)$/,
   "legacy-dealloc-conflict": /legacy_dealloc_and/,
   "legacy-inherits-pure": /inherits_from_pure/,
   "signature-mismatch": /unsupported_signature/,
