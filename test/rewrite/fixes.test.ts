@@ -59,7 +59,7 @@ test.each([
     construct("self->p = PyMem_Malloc(1);\n#ifdef BIG\nself->p = PyMem_Realloc(self->p, 9);\n#endif"),
     "PyMem_Free(self->p);",
   ],
-  ["must stay in destroy", "", "if (self->o) { PyObject_Hash(self->o); free(self->p); }"],
+  ["must stay behind", "", "if (PyObject_Hash(self->o) > 0) free(self->p);"],
   ["a handle that outlived its call", "static HPyContext *saved;", "HPy_Close(saved, self->h);"],
   ["give it a `ctx` parameter", "static HPyContext *saved; static void tell(void) { HPyErr_Clear(saved); }", "tell();"],
   ["would release twice", "static void drop(PyObject *o) { Py_DECREF(o); }", "drop(self->o);"],

@@ -1,0 +1,10 @@
+export * from "./bindings";
+export * from "./dataflow";
+export * from "./holders";
+export { type Location, locationText } from "./locations";
+export type { Held } from "./lock-calls";
+export type { Access, Link, LockEvent } from "./memory-events";
+export * from "./origins";
+export * from "./owners";
+export * from "./races";
+export * from "./teardown";
