@@ -52,7 +52,8 @@ function* makeReady(type: PyType, attributes: Attributes): Task<void> {
 
   const { dict } = type;
   if (py.minor >= 10 && type.hasFlag(TypeFlag.DISALLOW_INSTANTIATION)) type.setSlotPointer("tp_new", 0);
-  addSlotWrappers(type, SLOT_NAMES);
+  const others = SLOT_NAMES.filter((name) => name !== "tp_new");
+  addSlotWrappers(type, py.minor >= 10 ? ["tp_new", ...others] : [...others, "tp_new"]);
   addAttributes(type, attributes);
   inherit(type, dict.getString("__eq__") !== undefined || dict.getString("__hash__") !== undefined);
   if (py.minor >= 10 && type.hasFlag(TypeFlag.DISALLOW_INSTANTIATION)) type.setSlotPointer("tp_new", 0);

@@ -11,7 +11,7 @@ const POINTER = 8;
 
 class Tally extends Map<PyAny, number> {
   readonly add = (object: PyAny | undefined): void => {
-    if (object?.ledger) this.set(object, (this.get(object) ?? 0) + 1);
+    if (object) this.set(object, (this.get(object) ?? 0) + 1);
   };
 }
 
@@ -59,7 +59,8 @@ function reportOverdrawn(object: PyAny): void {
   object.py.machine.report({ rule: how === "returned" ? "borrowed-return" : "borrowed-release", message, at });
 }
 
-function heldByRuntime(py: Python, objects: readonly PyAny[]): Tally {
+/** How many references to each object lie in built-in objects, Python instances and threads. */
+export function heldByRuntime(py: Python, objects: readonly PyAny[]): ReadonlyMap<PyAny, number> {
   const held = new Tally();
   for (const object of objects) {
     if (object instanceof PyType && !object.hasFlag(TypeFlag.READY)) continue;

@@ -159,7 +159,7 @@ function* writeInteger(address: Address, { size, signed, name }: IntegerMember, 
   if (number !== (takesUnsigned ? BigInt.asUintN(64, number) : BigInt.asIntN(64, number))) {
     if (name.endsWith("long long") && (signed || number > 0n))
       throw py.error("OverflowError", "int too big to convert");
-    const target = name === "ssize_t" ? name : takesUnsigned ? "unsigned long" : "long";
+    const target = name === "ssize_t" ? name : takesUnsigned && py.minor >= 12 ? "unsigned long" : "long";
     throw py.error("OverflowError", `Python int too large to convert to C ${target}`);
   }
   if (name === "unsigned long long" && number < 0n && py.minor < 13) {

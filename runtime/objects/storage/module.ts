@@ -12,7 +12,7 @@ import { PyStr } from "./str";
 export class PyModule extends PyAny {
   /** Its `PyModuleDef`, whose `m_traverse`, `m_clear` and `m_free` are called; or 0. */
   definition: Address = 0;
-  /** Its state, which is freed with it; or 0. */
+  /** Its state, or 0. */
   state: Address = 0;
   /** Owned references that are traversed and cleared with it. */
   readonly extraReferences: PyAny[] = [];
@@ -31,11 +31,6 @@ export class PyModule extends PyAny {
 
   override clear(): void {
     for (const reference of this.extraReferences.splice(0)) this.py.adopt(reference);
-  }
-
-  override dispose(): void {
-    if (this.py.memory.allocationAt(this.state)?.live) this.py.memory.free(this.state);
-    super.dispose();
   }
 }
 

@@ -73,7 +73,11 @@ export const MODULE = defineType<PyModule>({
       yield* clearWeakRefs(self);
       const hook = hookOf(self, "m_free");
       if (hook !== 0) yield* callPointer(hook, self.address);
+      // State that has no code to clean it up is meant to last as long as the process, so what it holds is no leak.
+      const isCleanedUp = hook !== 0 || hookOf(self, "m_clear") !== 0;
+      const { state } = self;
       yield* builtinDealloc(py, self);
+      if (isCleanedUp && state !== 0) py.memory.free(state);
     },
   },
   methods: {
