@@ -58,7 +58,11 @@ export class Heap {
   }
 
   typeAt(address: Address): PyType {
-    const object = this.find(address) ?? this.#discover(address, true);
+    const known = this.find(address);
+    if (known instanceof PyType) return known;
+    // A static type that was first met before its metaclass was set up passed for a plain object.
+    const isStatic = this.py.memory.allocationAt(address)?.kind === "static";
+    const object = known && !isStatic ? known : this.#discover(address, true);
     if (object instanceof PyType) return object;
     throw new Fault("unchecked-downcast", `a \`${object.typeName}\` object is used as a type`);
   }
@@ -185,8 +189,11 @@ export class Heap {
   }
 
   missingType(object: PyAny): never {
-    const name = object instanceof PyType ? `the type \`${object.name}\`` : "an object";
-    throw new Fault("invalid-spec", `${name} is used before \`PyType_Ready\` has set its \`ob_type\``);
+    if (!(object instanceof PyType)) throw new Fault("unchecked-null", "an object is used while its `ob_type` is null");
+    throw new Fault(
+      "invalid-spec",
+      `the type \`${object.name}\` is used before \`PyType_Ready\` has set its \`ob_type\``,
+    );
   }
 
   /** The header's bytes are zero. */
@@ -245,12 +252,13 @@ export class Heap {
     const fitsType = room >= layout.sizeOf("PyTypeObject") && memory.readPointer(address + layout.size + 8) !== 0;
     let storage: Storage | undefined;
     if (fitsType && (asType || typePointer === 0)) storage = PyType;
+    else if (typePointer === 0) storage = allocation?.kind === "static" ? PyAny : undefined;
     else if (typePointer !== address && this.#mayBeType(typePointer)) storage = this.typeAt(typePointer).storage;
     if (!storage) {
       const message = `a pointer into ${allocation?.label ?? "nowhere"} is used as an object, but it is not one`;
       throw new Fault("invalid-memory-access", message, this.#story(address));
     }
-    const object = new (storage === PyAny && asType && fitsType ? PyType : storage)(this.py, address);
+    const object = new storage(this.py, address);
     this.#enter(address, object);
     if (allocation?.kind === "static") object.pins = 1;
     if (object instanceof PyType) object.fromExtension = true;
