@@ -1,0 +1,6 @@
+export { passContextFix } from "./context-parameter";
+export * from "./field-operations";
+export { registerGlobalsFix, type Unregistered } from "./globals";
+export { keepReferenceFix } from "./keep-reference";
+export { synchroniseFix } from "./synchronise";
+export { type Unvisited, visitFieldsFix } from "./visits";
