@@ -36,14 +36,14 @@ type Values<P> = { -readonly [K in keyof P]: P[K] extends Parameter<infer T> ? T
 
 export function shim<const P extends readonly Parameter<unknown>[]>(
   parameters: P,
-  body: NoInfer<(caller: Caller, ...values: Values<P>) => Maybe<Result>>,
+  body: (caller: Caller, ...values: Values<P>) => Maybe<Result>,
 ): Shim {
   return { parameters, isLeaf: false, body: body as Shim["body"] };
 }
 
 export function leaf<const P extends readonly Parameter<unknown>[]>(
   parameters: P,
-  body: NoInfer<(caller: Caller, ...values: Values<P>) => Maybe<Result>>,
+  body: (caller: Caller, ...values: Values<P>) => Maybe<Result>,
 ): Shim {
   return { ...shim(parameters, body), isLeaf: true };
 }

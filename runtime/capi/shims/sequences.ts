@@ -26,6 +26,7 @@ import {
   OBJECT,
   OPTIONAL,
   objectsAt,
+  type Parameter,
   POINTER,
   REFERENCE,
   REQUIRED,
@@ -34,7 +35,7 @@ import {
   tested,
   VALUE,
 } from "../parameters";
-import { type Caller, leaf, type Shims, shim } from "../shim";
+import { type Caller, leaf, type Shim, type Shims, shim } from "../shim";
 import { fastSequence } from "./abstract";
 
 const LIST = tested(A_LIST);
@@ -58,12 +59,14 @@ function clipped({ length }: PySequence, low: number, high: number): [start: num
 }
 
 /** What was there is not released: it becomes C's to account for. */
-export function overwriteItem({ py }: Caller, sequence: PySequence, index: number, item: PyAny | undefined): void {
-  const location = sequence.itemAddress(index);
-  const old = py.memory.isInitialised(location, 8) ? py.heap.find(py.memory.readPointer(location)) : undefined;
-  py.memory.writePointer(location, item?.address ?? 0);
-  item?.incref();
-  if (old) py.ledgerOf(old).take(py.machine.here());
+export function overwriteItem(read: Parameter<PySequence>): Shim {
+  return shim([read, VALUE, OPTIONAL], ({ py }, sequence, index, item) => {
+    const location = sequence.itemAddress(index);
+    const old = py.memory.isInitialised(location, 8) ? py.heap.find(py.memory.readPointer(location)) : undefined;
+    py.memory.writePointer(location, item?.address ?? 0);
+    item?.incref();
+    if (old) py.ledgerOf(old).take(py.machine.here());
+  });
 }
 
 function accessors(prefix: string, kind: Kind<PySequence>): Shims {
@@ -80,7 +83,7 @@ function accessors(prefix: string, kind: Kind<PySequence>): Shims {
     // Both keep their size in the same place, so the macro of either reads the other's.
     [`${prefix}_GET_SIZE`]: leaf([assumed([PySequence, kind[1]])], (_, { length }) => length),
     [`${prefix}_GET_ITEM`]: leaf([assumed(kind), VALUE], (_, items, index) => items.itemAddress(index)),
-    [`${prefix}_SET_ITEM`]: shim([assumed(kind), VALUE, OPTIONAL], overwriteItem),
+    [`${prefix}_SET_ITEM`]: overwriteItem(assumed(kind)),
   };
 }
 

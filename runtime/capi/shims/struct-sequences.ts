@@ -21,7 +21,7 @@ import {
 } from "../../objects";
 import { Struct } from "../c-memory";
 import { A_TUPLE } from "../kinds";
-import { assumed, OPTIONAL, POINTER, TYPE, VALUE } from "../parameters";
+import { assumed, POINTER, TYPE, VALUE } from "../parameters";
 import { type Caller, leaf, named, type Shims, shim } from "../shim";
 import { UNNAMED_FIELD } from "../variables";
 import { fastSequence } from "./abstract";
@@ -164,5 +164,5 @@ export const STRUCT_SEQUENCES: Shims = {
   ...named("PyStructSequence_InitType PyStructSequence_InitType2", shim([POINTER, POINTER], initialiseType)),
   PyStructSequence_New: shim([TYPE], (_, type) => blank(type)),
   PyStructSequence_GetItem: leaf([assumed(A_TUPLE), VALUE], (_, sequence, index) => sequence.peek(index)),
-  PyStructSequence_SetItem: shim([assumed(A_TUPLE), VALUE, OPTIONAL], overwriteItem),
+  PyStructSequence_SetItem: overwriteItem(assumed(A_TUPLE)),
 };

@@ -25,6 +25,7 @@ import { type Caller, family, leaf, named, type Shims, shim } from "../shim";
 import { codePointsAt, MAX_CODE_POINT, strFromOrdinal, stringAt, utf8Of, wideBytes, wideStringAt } from "../text";
 
 const STR = assumed(A_STR);
+const ONLY_STR = tested(A_STR);
 const TESTED_STR = tested(A_STR, badArgument);
 
 const KIND: Parameter<1 | 2 | 4> = (caller, call, index) => {
@@ -161,7 +162,7 @@ export const UNICODE: Shims = {
     if (point > maxChar(string)) throw py.error("ValueError", "character out of range");
     overwrite(string, index, [point]);
   }),
-  PyUnicode_Fill: shim([tested(A_STR), VALUE, VALUE, VALUE], ({ py }, string, start, most, point) => {
+  PyUnicode_Fill: shim([ONLY_STR, VALUE, VALUE, VALUE], ({ py }, string, start, most, point) => {
     overwrite(string, checkedIndex(string, start, Number.POSITIVE_INFINITY), []);
     if (point > maxChar(string))
       throw py.error("ValueError", "fill character is bigger than the string maximum character");
@@ -171,7 +172,7 @@ export const UNICODE: Shims = {
   }),
   ...named(
     "PyUnicode_CopyCharacters _PyUnicode_FastCopyCharacters",
-    shim([tested(A_STR), VALUE, tested(A_STR), VALUE, VALUE], copyCharacters),
+    shim([ONLY_STR, VALUE, ONLY_STR, VALUE, VALUE], copyCharacters),
   ),
 
   PyUnicode_GET_LENGTH: leaf([STR], (_, string) => string.length),
