@@ -43,11 +43,14 @@ try:
         raise Custom(1) from first
 except Custom as caught:
     print(type(caught.__cause__), caught.__suppress_context__)
-deep = []
-for _ in range(30_000):
-    deep = [deep]
+left, right = [], []
+left.append(left)
+right.append(right)
 try:
-    repr(deep)
+    left == right
 except RecursionError as caught:
     print(type(caught))
+deep = []
+for _ in range(5000):
+    deep = [deep]
 del deep
