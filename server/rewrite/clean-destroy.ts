@@ -17,6 +17,7 @@ import {
 import { useRawAllocator } from "./allocators";
 import { buildFix } from "./editor";
 import { writeFinalizer } from "./finalizer";
+import { removeUnusedContexts } from "./references/unused-contexts";
 import { refuse } from "./refusal";
 import { extractsOf, isPrivateTo } from "./split-destroy";
 import { removeStatements, requireParsed, statementOf } from "./syntax";
@@ -121,6 +122,7 @@ export function cleanDestroy(model: Model, destroy: SlotFunction, steps: readonl
         gone,
       );
     }
+    removeUnusedContexts(editor, model, [...trace.dropped, ...extracts.flatMap((extract) => extract.moved)]);
     return advice;
   });
 }

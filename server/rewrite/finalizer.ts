@@ -15,11 +15,30 @@ import {
   withoutCasts,
 } from "../../runtime/c";
 import { contains, type Span, spanText } from "../../runtime/report";
-import { ancestorsOf, isContextPointer, type Model, ownSlot, type SlotFunction, type TypeDefinition } from "../model";
+import {
+  ancestorsOf,
+  isContextPointer,
+  type Model,
+  ownSlot,
+  type Slot,
+  type SlotFunction,
+  type TypeDefinition,
+} from "../model";
+import { passContext } from "./dealloc/pass-context";
+import { emptyingAfter, type Release, releaseOf } from "./dealloc/release-once";
 import { applyEdits, type Editor } from "./editor";
 import { refuse } from "./refusal";
 import type { Extract } from "./split-destroy";
-import { functionLines, indentationAt, type Style, unindented, withComments } from "./style";
+import {
+  functionLines,
+  indentationAt,
+  lineEnd,
+  lineStart,
+  type Style,
+  startsLine,
+  unindented,
+  withComments,
+} from "./style";
 import { addRow, comesBefore, itemAt, parentsIn } from "./syntax";
 
 /** The names that the finalizer's code gives its context and its handle to the instance. */
@@ -31,7 +50,7 @@ interface Names {
 /** How a `__del__` ends: CPython reports an exception that it raises. */
 export const DEL_RESULT = "return HPyErr_Occurred(ctx) ? HPy_NULL : HPy_Dup(ctx, ctx->h_None);";
 
-interface Change {
+export interface Change {
   readonly range: TokenRange;
   readonly text: string;
 }
@@ -45,8 +64,11 @@ export function writeFinalizer(
 ): string {
   const { type } = destroy;
   const { unit } = type;
-  requireNoFinalizer(model, destroy);
-  const sources = extracts.map((extract) => extract.function);
+  const earlier = ownFinalizer(model, destroy);
+  const sources = [
+    ...extracts.map((extract) => extract.function),
+    ...(earlier?.definition ? [earlier.definition] : []),
+  ];
   if (sources.some((fn) => model.program.unitOf(fn) !== unit))
     refuse(`the work is not in the file that defines \`${type.label}\``);
   const asStruct =
@@ -71,14 +93,15 @@ export function writeFinalizer(
   const parameters = `HPyContext *${names.context}, HPy ${names.handle}`;
 
   const helpers: string[] = [];
-  const body = extracts.flatMap((extract) => {
-    const lines = extractLines(editor, unit, extract, names, instance, asStruct);
+  const moved = extracts.flatMap((extract) => {
+    const lines = extractLines(editor, model, extract, names, instance, asStruct);
     if (extracts.length === 1 && !returnsEarly(extract)) return lines;
     const name = editor.freshName(unit, `${prefix}_finish`);
     helpers.push(...functionLines(style, "static void", `${name}(${parameters})`, lines), "");
     return [`${name}(${names.context}, ${names.handle});`];
   });
 
+  const body = earlier?.symbol ? [`${earlier.symbol.name}(${names.context}, ${names.handle});`, ...moved] : moved;
   const hasPythonH = unit.lookup("PyErr_Fetch") !== undefined;
   const symbol = editor.freshName(unit, `${prefix}_${hasPythonH ? "finalize" : "del"}`);
   const head = `${symbol}_impl(${parameters})`;
@@ -87,10 +110,21 @@ export function writeFinalizer(
     : `HPyDef_METH(${symbol}, "__del__", HPyFunc_NOARGS)`;
   const saved = [local("exc_type"), local("exc_value"), local("exc_traceback")];
   const implementation = hasPythonH
-    ? functionLines(style, "static void", head, onlyReleases(extracts) ? body : keepingException(body, saved))
+    ? functionLines(
+        style,
+        "static void",
+        head,
+        onlyReleases(extracts) && !earlier ? body : keepingException(body, saved),
+      )
     : functionLines(style, "static HPy", head, [...body, DEL_RESULT]);
 
-  const table = itemAt(unit, addRow(editor, unit, definesOf(type), `&${symbol}`).first);
+  const row = earlier?.listedAt ?? addRow(editor, unit, definesOf(type), `&${symbol}`);
+  if (earlier) {
+    // Its function stays, as a helper of the new one.
+    editor.replace(unit, row, `&${symbol}`);
+    editor.cut(wholeLine(spanOf(earlier.node)));
+  }
+  const table = itemAt(unit, row.first);
   if (comesBefore(unit, last.last, table.first))
     editor.insertBelow(unit, last, [...helpers, definition, ...implementation]);
   else {
@@ -105,19 +139,37 @@ function definesOf({ tables }: Pick<TypeDefinition, "tables">): TypeDefinition["
   return tables.find((table) => table.role === "defines");
 }
 
-/** Only the most derived finalizer runs, so a new one would hide a base's, or be hidden by a subtype's. */
-function requireNoFinalizer(model: Model, { type, definition, instances }: SlotFunction): void {
+function wholeLine(span: Span): Span {
+  const { file, start, end } = span;
+  return startsLine(span) && file.text.slice(end, lineEnd(file, end)).trim() === ""
+    ? { file, start: lineStart(file, start), end: lineEnd(file, end) }
+    : span;
+}
+
+/**
+ * The type's finalizer, which the new one can call first. Only the most derived finalizer runs, so a new one would hide
+ * a base's, or be hidden by a subtype's.
+ */
+function ownFinalizer(model: Model, { type, definition, instances }: SlotFunction): Slot | undefined {
   const sharer = model.types.find(
     (other) => other.list !== type.list && ownSlot(other, "tp_destroy")?.definition === definition,
   );
   if (sharer) refuse(`\`${definition.symbol.name}\` is also the destroy of \`${sharer.label}\``);
-  for (const other of [...instances, ...ancestorsOf(type)]) {
-    const existing = ownSlot(other, "tp_finalize") ?? other.methods.find(({ name }) => name === "__del__");
-    if (existing)
+  const own = ownSlot(type, "tp_finalize");
+  const isPrivate =
+    own?.api === "hpy" &&
+    own.definition &&
+    own.listedAt &&
+    /^HPyDef_SLOT\s*\(/.test(textOf(own.node)) &&
+    model.types.every((other) => other === type || ownSlot(other, "tp_finalize")?.variable !== own.variable);
+  for (const other of [...instances, ...(isPrivate ? [] : ancestorsOf(type))]) {
+    const existing = other.methods.find(({ name }) => name === "__del__") ?? ownSlot(other, "tp_finalize");
+    if (existing && !(existing === own && isPrivate))
       refuse(
         `\`${other.label}\` already has the finalizer \`${existing.symbol?.name}\`, and only one runs: move the work into it`,
       );
   }
+  return own;
 }
 
 function onlyReleases(extracts: readonly Extract[]): boolean {
@@ -146,17 +198,19 @@ export function keepingException(
 
 function extractLines(
   editor: Editor,
-  unit: TranslationUnit,
+  model: Model,
   extract: Extract,
   names: Names,
   instance: string,
   asStruct: FunctionDefinition,
 ): readonly string[] {
   const { function: fn, self, statements } = extract;
+  const unit = model.program.unitOf(fn);
   const lines: string[] = [];
   const declared = self && fn.type.parameters[fn.parameters.indexOf(self)]?.range;
   const mentions = copiedNodes(extract).filter((node) => node.kind === "name" && node.symbol === self);
-  const changes = changesIn(extract, names);
+  const released: Release[] = [];
+  const changes = [...changesIn(extract, names, released), ...passContext(editor, model, extract, names.context)];
   // `T *t = obj;` can take the struct at once, with no `void *` between.
   const alias = statements
     .flatMap((statement) => (statement.kind === "declaration" ? statement.declarators : []))
@@ -169,7 +223,8 @@ function extractLines(
       sameType(self.type, asStruct.type.result) || (self.type.kind === "pointer" && self.type.target.kind === "void");
     lines.push(`${textOf(declared)} = ${fits ? "" : "(void *)"}${instance};`);
   }
-  return [...lines, ...copiedLines(editor, unit, extract, changes)];
+
+  return [...lines, ...emptyingAfter(copiedLines(editor, unit, extract, changes), released, extract, instance)];
 }
 
 function copiedNodes({ statements, omitted }: Extract): readonly Node[] {
@@ -223,7 +278,7 @@ function declaresContext(statement: Statement): boolean {
 }
 
 /** What reads differently in a finalizer: the context, a field's owner, and a release that may now run twice. */
-function changesIn({ statements, steps, function: fn }: Extract, names: Names): Change[] {
+function changesIn({ statements, steps, function: fn }: Extract, names: Names, released: Release[]): Change[] {
   const changes = new Map<Node, Change>();
   for (const step of steps) {
     if (step.kind !== "call" || step.callee?.symbol.origin !== "builtin") continue;
@@ -245,10 +300,8 @@ function changesIn({ statements, steps, function: fn }: Extract, names: Names): 
         .replace(/^\w+\s*\((.*)\)$/, "$1")
         .trim();
     const plain = (field.kind === "member" || field.kind === "subscript") && written === textOf(field);
-    if (!own || !use || !plain || use.first.expansion || !/^Py_X?DECREF$/.test(name)) {
-      refuse(`\`${textOf(step.node)}\` would release twice if the finalizer ran twice: make it a \`Py_CLEAR\` first`);
-    }
-    changes.set(step.node, { range: step.node, text: `Py_CLEAR(${written})` });
+    if (!own || !use || !plain || use.first.expansion || !/^Py_X?DECREF$/.test(name)) released.push(releaseOf(step));
+    else changes.set(step.node, { range: step.node, text: `Py_CLEAR(${written})` });
   }
   const isContext = (node: Node): boolean => "type" in node && node.kind !== "function" && isContextPointer(node.type);
   for (const statement of statements) {

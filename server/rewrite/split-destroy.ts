@@ -128,7 +128,15 @@ export function extractsOf(trace: DestroyTrace, frame: Frame): readonly Extract[
   const position = frame.entry?.arguments.findIndex((meanings) => meanings.some(isSelf)) ?? 0;
   const self = fn.parameters[position];
   addDeclarations(fn, statements, kept, conditions, self);
-  requireFreshContext(steps, frame);
+  // A declaration that only the work uses goes with it, and takes its comment along.
+  const staying = [...conditions, ...statements.filter((statement) => !moved.has(statement))];
+  for (const statement of kept) {
+    const declared = statement.kind === "declaration" ? statement.declarators.map(({ symbol }) => symbol) : [];
+    const isUsed = staying.some((other) => [...localsIn(other)].some((variable) => declared.includes(variable)));
+    if (declared.length > 0 && !isUsed) moved.add(statement);
+  }
+  requireParsed(steps.map((step) => step.frame.function));
+  requireLiveHandles(steps, frame);
   const open = new Set(opened());
   const outermost = ({ statement, within }: Piece): Statement => within.find((each) => !open.has(each)) ?? statement;
   const copied = pieces
@@ -264,19 +272,8 @@ function addDeclarations(
   }
 }
 
-/** A finalizer has a context of its own, but cannot give it to a helper that fetches a saved one, nor revive a handle. */
-function requireFreshContext(steps: readonly Step[], home: Frame): void {
-  const helpers = new Set(steps.flatMap((step) => (step.frame === home ? [] : [step.frame.function])));
-  requireParsed(helpers);
-  for (const helper of helpers) {
-    const saved = descendants(helper.body).find(
-      (node) => isStored(node) && "type" in node && isContextPointer(node.type),
-    );
-    if (saved)
-      refuse(
-        `\`${helper.symbol.name}\` uses the saved context \`${textOf(saved)}\`: give it a \`ctx\` parameter first`,
-      );
-  }
+/** A finalizer has a context of its own, but cannot revive a handle. */
+function requireLiveHandles(steps: readonly Step[], home: Frame): void {
   for (const step of steps) {
     const loadsField = step.kind === "call" && step.frame === home && step.callee?.symbol.name === "HPyField_Load";
     const handles = step.kind === "call" && !loadsField ? step.node.arguments : [];
@@ -288,7 +285,7 @@ function requireFreshContext(steps: readonly Step[], home: Frame): void {
   }
 }
 
-function isStored(node: Node): boolean {
+export function isStored(node: Node): boolean {
   if (node.kind === "member") return !isContextPointer(node.object.type);
   return (
     node.kind === "name" &&

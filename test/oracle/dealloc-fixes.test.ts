@@ -2,7 +2,7 @@
 import { describe, expect, test } from "vitest";
 import { caseFile } from "../rules/cases";
 import { CORRECT, MISTAKES } from "../rules/dealloc-cases";
-import { fixedOnce } from "../rules/dealloc-harness";
+import { fixedOnce, GUIDE_ABIS, guideCode } from "../rules/dealloc-harness";
 import { type Abi, runReal } from "./real";
 
 function abisOf(text: string): Abi[] {
@@ -34,4 +34,9 @@ describe.each(MISTAKES)("$rule: $name", ({ rule, source, script, silent }) => {
 
 test.each(CORRECT)("correct: $name", ({ source, script }) => {
   expect(run(source, script, "capi")).toEqual(PASSED);
+});
+
+test.each(GUIDE_ABIS)("the guide's %s module does what the guide says", (abi) => {
+  for (const built of [abi, "cpython"] as const)
+    expect(run(guideCode("c", abi), guideCode("python", abi), built)).toEqual(PASSED);
 });

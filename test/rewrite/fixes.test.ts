@@ -61,12 +61,12 @@ test.each([
   ],
   ["must stay behind", "", "if (PyObject_Hash(self->o) > 0) free(self->p);"],
   ["a handle that outlived its call", "static HPyContext *saved;", "HPy_Close(saved, self->h);"],
-  ["give it a `ctx` parameter", "static HPyContext *saved; static void tell(void) { HPyErr_Clear(saved); }", "tell();"],
-  ["would release twice", "static void drop(PyObject *o) { Py_DECREF(o); }", "drop(self->o);"],
+  ["give it a `ctx` parameter", "static HPyContext *saved; void tell(void) { HPyErr_Clear(saved); }", "tell();"],
+  ["would release twice", "static void drop(PyObject *o) { Py_DECREF(o); }", "drop(((PyObject **)self->p)[1]);"],
   ["would then run after it", "", "self->p = NULL; PyLong_FromVoidPtr(self->p);"],
   [
     "already has the finalizer",
-    "HPyDef_SLOT(Box_fin, HPy_tp_finalize) static void Box_fin_impl(HPyContext *ctx, HPy h) {}",
+    'HPyDef_METH(Box_del, "__del__", HPyFunc_NOARGS) static HPy Box_del_impl(HPyContext *ctx, HPy h) { return HPy_Dup(ctx, ctx->h_None); }',
     "Py_CLEAR(self->o);",
   ],
   [

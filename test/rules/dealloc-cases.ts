@@ -134,6 +134,12 @@ function legacyBox(code: string, rows: string, members = "") {
     `${BOX_LIVE}${BOX_NEW}${BOX_TRAVERSE}\n${code}\nstatic PyType_Slot Box_slots[] = {\n${lines(rows)}\n    {0, NULL}\n};`,
   ).replace(".defines = Box_defines,", ".defines = Box_defines,\n    .legacy_slots = Box_slots,");
 }
+const pyBox = (helpers: string, body: string) =>
+  boxModule(
+    "PyObject_HEAD PyObject *a; char *raw;",
+    `${helpers}${construct("if (!HPy_IsNull(h) && nargs > 0) self->a = HPy_AsPyObject(ctx, args[0]);")}${destroy(lines(body))}`,
+  );
+const RELEASED_ONCE = `${releases("m.Box(o)")}\no = Obj()\nsteady(o, lambda: m.Box(o).__del__())`;
 const LEGACY_DEALLOC = "{Py_tp_dealloc, Box_dealloc},";
 
 export interface Mistake {
@@ -603,6 +609,15 @@ static void Box_finalize_impl(HPyContext *ctx, HPy h)
       words: "`PyDict_DelItemString`",
     },
     {
+      name: "a dealloc that two types share",
+      source: moduleOf(
+        OWNS + dealloc(`if (self->a && !PyErr_Occurred()) {\n${lines(CALL)}\n}\nPy_CLEAR(self->a);\n${FREE}`),
+        {},
+        { name: "S", struct: "T", slots: { dealloc: "(destructor)T_dealloc", init: "(initproc)T_init" } },
+      ),
+      script: `${IN_FINALIZER}\n${notifies("m.S")}`,
+    },
+    {
       name: "a helper that also frees",
       source: moduleOf(
         `${OWNS}static void shut(T *self)\n{\n${lines(`if (self->a && !PyErr_Occurred()) {\n${lines(CALL)}\n}\nfree(self->raw);`)}\n}\n${dealloc(`shut(self);\nPy_CLEAR(self->a);\n${FREE}`)}`,
@@ -623,6 +638,53 @@ static void Box_finalize_impl(HPyContext *ctx, HPy h)
       silent: true,
     },
   ]),
+  ...of("destroy-runtime-call", [
+    {
+      name: "a release in a macro",
+      source: pyBox("#define DROP(o) Py_XDECREF(o)", "DROP(self->a);\nfree(self->raw);"),
+      script: RELEASED_ONCE,
+    },
+    {
+      name: "a release behind a pointer",
+      source: pyBox(
+        "static void drop(void *p) { Py_DECREF((PyObject *)p); }\nstatic void (*hook)(void *) = drop;",
+        "hook(self->a);",
+      ),
+      script: RELEASED_ONCE,
+    },
+    {
+      name: "an if with work of both kinds",
+      source: pyBox("", "if (self->a != NULL) {\n    /* ours */\n    free(self->raw);\n    Py_DECREF(self->a);\n}"),
+      script: RELEASED_ONCE,
+      has: "/* ours */\n        free(self->raw);\n    }",
+    },
+    {
+      name: "beside a finalizer",
+      source: pyBox(
+        "HPyDef_SLOT(Box_finalize, HPy_tp_finalize)\nstatic void Box_finalize_impl(HPyContext *ctx, HPy h) { PyObject *a = Box_AsStruct(ctx, h)->a; if (a && PyList_Check(a)) PyList_Append(a, Py_None); }",
+        "Py_XDECREF(self->a);",
+      ),
+      script: `${RELEASED_ONCE}\nlog = []; m.Box(log); assert log == [None]`,
+    },
+    {
+      name: "helpers that use a saved context",
+      source: boxModule(
+        "long id;",
+        `static HPyContext *saved;
+static void warn(const char *text)
+{
+    HPyContext *ctx = saved;
+    if (HPyErr_WarnEx(ctx, ctx->h_UserWarning, text, 1) < 0)
+        HPyErr_Clear(ctx);
+}
+static void tell(void) { warn("gone"); }${construct("saved = ctx;")}${destroy("    if (self->id == 0)\n        tell();")}`,
+        UNIVERSAL,
+      ),
+      script:
+        'with warnings.catch_warnings(record=True) as w:\n    warnings.simplefilter("always")\n    m.Box()\nassert len(w) == 1',
+      has: 'static void tell(HPyContext *ctx) { warn(ctx, "gone"); }',
+    },
+  ]),
   ...of("legacy-dealloc-conflict", [
     {
       name: "its frees become a destroy",
@@ -635,13 +697,13 @@ static void Box_finalize_impl(HPyContext *ctx, HPy h)
     },
     {
       name: "it does only what HPy does",
-      source: legacyBox(destroy("    raw_free(self->raw);") + `\n${dealloc(HEAP_FREE, "Box")}`, LEGACY_DEALLOC),
+      source: legacyBox(`${destroy("    raw_free(self->raw);")}\n${dealloc(HEAP_FREE, "Box")}`, LEGACY_DEALLOC),
       script: BOX_FREES,
     },
     {
       name: "destroy has the same free",
       source: legacyBox(
-        destroy("    raw_free(self->raw);") + `\n${dealloc(`raw_free(self->raw);\n${HEAP_FREE}`, "Box")}`,
+        `${destroy("    raw_free(self->raw);")}\n${dealloc(`raw_free(self->raw);\n${HEAP_FREE}`, "Box")}`,
         LEGACY_DEALLOC,
       ),
       script: BOX_FREES,
@@ -693,6 +755,7 @@ const guarded = (name: string, body: string, helpers = "") => ({
 });
 
 export const CORRECT = [
+  borrowed("only ever a singleton", "self->a = Py_NewRef(Py_False);"),
   borrowed("never counted", "self->a = x;"),
   borrowed("an alias of another field", "Py_XSETREF(self->b, Py_NewRef(x));\nself->a = self->b;"),
   borrowed("one reference in two fields", "Py_INCREF(x);\nself->a = x;\nPy_XSETREF(self->b, x);"),
@@ -732,6 +795,15 @@ export const CORRECT = [
     "visit_all(self, drop, NULL);",
     "static int drop(PyObject *o, void *p) { Py_DECREF(o); return 0; }\nstatic int visit_all(T *self, visitproc visit, void *arg) { Py_VISIT(self->a); return 0; }\n",
   ),
+  {
+    name: "an abstract base leaves its field to its subtype",
+    source: moduleOf(
+      BASE + KID + dealloc(`Py_CLEAR(self->base.a);\n${FREE}`),
+      { name: "B", slots: { new: "NULL" } },
+      { base: "B_Type", slots: { new: "PyType_GenericNew" } },
+    ),
+    script: releases(),
+  },
   {
     name: "released in the finalizer",
     source: moduleOf(OWNS + finalize("Py_CLEAR(self->a);"), HEAP),
@@ -857,4 +929,71 @@ export const CORRECT = [
     "with a jump to the restore",
     `${SAVE}\nPyObject *r = PyObject_CallNoArgs(self->a);\nif (!r) goto done;\nPy_DECREF(r);\ndone:\n${RESTORE}`,
   ),
+];
+
+const EVERYTHING = WEAK + WEAK_MEMBER + init(STORE) + traverse();
+
+export const UNSEEN = [
+  {
+    name: "a helper in a file that was not read",
+    source: moduleOf(`${EVERYTHING}void wipe(T *);\n${dealloc(`wipe(self);\n${FREE}`)}`, HEAP),
+  },
+  { name: "a macro from a missing header", source: moduleOf(EVERYTHING + dealloc(`WIPE_SELF;\n${FREE}`), HEAP) },
+  {
+    name: "a base from another module",
+    source: moduleOf(
+      `${WEAK + WEAK_MEMBER}PyTypeObject *other(void);\n${dealloc("other()->tp_dealloc((PyObject *)self);")}`,
+      { ...HEAP, base: "other()" },
+    ),
+  },
+  { name: "a field given to a library", source: moduleOf(OWNS + dealloc(`library_drop(self->a);\n${FREE}`)) },
+  { name: "half-typed code", source: moduleOf(EVERYTHING + dealloc(`Py_CLEAR(self->;\n${FREE}`), HEAP) },
+];
+
+export const REFUSED = [
+  {
+    rule: "dealloc-field-leak",
+    reason: "leaves `a` uninitialised",
+    source: moduleOf(`${OWNS}PyObject *make(void) { return (PyObject *)PyObject_New(T, T_Type); }\n${dealloc(FREE)}`),
+  },
+  {
+    rule: "dealloc-field-leak",
+    reason: "how many elements",
+    source: moduleOf(
+      `typedef struct { PyObject_HEAD PyObject **items; } T;\n${init("self->items[0] = Py_NewRef(x);")}${dealloc(FREE)}`,
+    ),
+  },
+  {
+    rule: "dealloc-missing-untrack",
+    reason: "does not run before the release",
+    source: moduleOf(
+      OWNS +
+        traverse() +
+        dealloc(`Py_CLEAR(self->a);\nif (PyObject_CallFinalizerFromDealloc((PyObject *)self) < 0) return;\n${FREE}`),
+    ),
+  },
+  {
+    rule: "dealloc-weakrefs",
+    reason: "export a Python subclass",
+    source: legacyBox(
+      'static PyMemberDef rows[] = {{"__weaklistoffset__", T_PYSSIZET, offsetof(Box, weak), READONLY}, {NULL}};',
+      "{Py_tp_members, rows},",
+      "PyObject *weak;",
+    ).replace("#include <hpy.h>", "#include <structmember.h>\n#include <hpy.h>"),
+  },
+  {
+    rule: "dealloc-runtime-call",
+    reason: "must stay behind",
+    source: moduleOf(OWNS + dealloc(`if (PyObject_IsTrue(self->a) > 0) free(self->raw);\nPy_CLEAR(self->a);\n${FREE}`)),
+  },
+  {
+    rule: "dealloc-runtime-call",
+    reason: "may depend on `live--;`",
+    source: moduleOf(`${OWNS}static long live;\n${dealloc(`live--;\nPyList_SetItem(self->a, live, NULL);\n${FREE}`)}`),
+  },
+  {
+    rule: "legacy-dealloc-conflict",
+    reason: "clears weak references",
+    source: legacyBox(dealloc(`PyObject_ClearWeakRefs((PyObject *)self);\n${HEAP_FREE}`, "Box"), LEGACY_DEALLOC),
+  },
 ];

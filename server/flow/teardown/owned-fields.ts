@@ -108,10 +108,17 @@ function owningStores(model: Model): ReadonlyMap<Member, readonly Store[]> {
   const kept = new KeptReferences(model);
   const clears = new Set(model.slotFunctions("tp_clear").map(({ definition }) => definition));
   const stores = new Map<Member, Store[]>();
+  // A field that only ever holds `None`, `True` or `False` keeps nothing alive.
+  const singletons = new Set<Member>();
+  const general = new Set<Member>();
   for (const fn of model.program.functions) {
     for (const node of model.program.nodesOf(fn)) {
       const consider = (place: Expression, owns: () => boolean): void => {
         const members = isObjectPointer(place.type) ? membersAt(model, fn, place) : [];
+        const value = storedValue(node);
+        for (const member of value === "null" ? [] : members) {
+          (value === "singleton" ? singletons : general).add(model.program.member(member));
+        }
         if (members.length === 0 || !owns() || pinsOwner(model, fn, place)) return;
         for (const member of members) append(stores, model.program.member(member), { node, function: fn });
       };
@@ -132,10 +139,22 @@ function owningStores(model: Model): ReadonlyMap<Member, readonly Store[]> {
       }
     }
   }
+  for (const member of singletons) if (!general.has(member)) stores.delete(member);
   // A store shows the user more than a `tp_clear` does.
   for (const list of stores.values())
     list.sort((a, b) => Number(clears.has(a.function)) - Number(clears.has(b.function)));
   return stores;
+}
+
+function storedValue(node: Node): "null" | "singleton" | "other" {
+  const name = node.kind === "call" ? (calleeOf(node)?.name ?? "") : "";
+  const replacement = node.kind === "call" && /^Py_X?SETREF$/.test(name) ? node.arguments[1] : undefined;
+  const value = node.kind === "assignment" ? node.value : replacement;
+  if (name === "Py_CLEAR" || (value && isNullConstant(value))) return "null";
+  const inner = value && withoutCasts(value);
+  const object =
+    inner?.kind === "call" && /^Py_X?NewRef$/.test(calleeOf(inner)?.name ?? "") ? inner.arguments[0] : inner;
+  return /^_Py_(None|True|False)Struct&$/.test(placeKey(object)) ? "singleton" : "other";
 }
 
 function writesNewReference(call: Call, index: number): boolean {

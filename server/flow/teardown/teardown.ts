@@ -33,6 +33,8 @@ export interface Teardown {
   readonly chained: readonly TypeDefinition[];
   /** The dealloc's calls, and those of a finalizer that it runs. */
   readonly calls: readonly TracedCall[];
+  /** A base with no dealloc, which only its subtypes make instances of. */
+  readonly abstract: boolean;
   /** Some of it cannot be seen, so a step that seems to be missing proves nothing. */
   readonly uncertain: boolean;
 }
@@ -113,7 +115,10 @@ function workOut(model: Model, type: TypeDefinition): Teardown {
     [slot, ...extra].some((each) => each && !each.definition && each.symbol?.origin !== "builtin") ||
     calls.some((call) => roleOf(call) === "unseen") ||
     [...entered].some((fn) => fn && isPartlyRead(model, fn));
-  return { type, defaulted, owner, slot, paths, outerBase, reachesOuterBase, chained, calls, uncertain };
+  const callable =
+    !hasFlag(type, "DISALLOW_INSTANTIATION") && (isHeapType(type) || inheritedSlot(type, "tp_new") !== undefined);
+  const abstract = owner !== type && !callable && model.subtypesOf(type).length > 0;
+  return { type, abstract, defaulted, owner, slot, paths, outerBase, reachesOuterBase, chained, calls, uncertain };
 }
 
 /** It has code that was not understood, or a branch that depends on a header which was not found. */

@@ -2,7 +2,15 @@
 import { descendants, type Node, spanOf, textOf, typeText } from "../../../runtime/c";
 import type { Fix } from "../../../runtime/report";
 import { apiName, isCollected, type Paths, roleOf, type Teardown, teardownOf } from "../../flow";
-import { inheritedSlot, isSelf, type Model, ownSlot, type Step, type TracedCall } from "../../model";
+import {
+  inheritedSlot,
+  isSelf,
+  type Model,
+  ownSlot,
+  type Step,
+  type TracedCall,
+  type TypeDefinition,
+} from "../../model";
 import { buildFix, type Editor } from "../editor";
 import { copiedLines, keepingException, returnsEarly } from "../finalizer";
 import { refuse } from "../refusal";
@@ -23,7 +31,7 @@ export function deallocFinalizerFix(model: Model, teardown: Teardown, paths: Pat
     const { type } = teardown;
     const body = new Body(editor, paths);
     const { unit, function: dealloc } = body;
-    requireOneFinalizer(model, teardown);
+    const sharers = typesToRegister(model, teardown);
     if (type.form === "implied" || unit !== type.unit)
       refuse(`the definition of \`${type.label}\` is not in the dealloc's file`);
     if (!unit.lookup("PyObject_CallFinalizerFromDealloc"))
@@ -38,13 +46,20 @@ export function deallocFinalizerFix(model: Model, teardown: Teardown, paths: Pat
         `\`${textOf(revives.node)}\` revives the object by hand, which a finalizer does by itself: take that out first`,
       );
 
+    const weak = work.find((step) => step.kind === "call" && apiName(step).startsWith("PyWeakref_"));
+    if (weak && paths.calls.some((call) => roleOf(call) === "clear-weakrefs")) {
+      refuse(`\`${textOf(weak.node)}\` may count on the weak references being dead, and in a finalizer they are not`);
+    }
+
     const dropped = new Set<Node>(body.statements.filter((statement) => body.does(statement, "finalize")));
     const extracts = extractsOf({ model, steps: paths.steps, work, dropped, stays: staysInDealloc }, paths.root);
     if (extracts.some((extract) => model.program.unitOf(extract.function) !== unit))
       refuse("the work is in another file");
     const earlier = ownSlot(type, "tp_finalize")?.symbol;
     const name = slotFunctionName(editor, type, "finalize");
-    const table = itemAt(unit, registerSlot(editor, model, type, "tp_finalize", name).first);
+    const table = sharers
+      .map((each) => itemAt(unit, registerSlot(editor, model, each, "tp_finalize", name).first))
+      .reduce((left, right) => (comesBefore(unit, left.first, right.first) ? left : right));
     const sources = [
       ...extracts.map((extract) => extract.function),
       dealloc,
@@ -54,6 +69,7 @@ export function deallocFinalizerFix(model: Model, teardown: Teardown, paths: Pat
     const style = editor.style(unit, spanOf(last).file);
 
     const helpers: string[] = [];
+    const opening: string[] = [];
     const taken = new Set(
       extracts.flatMap(({ function: fn }) => [
         ...fn.parameters.map((each) => each.name),
@@ -68,7 +84,10 @@ export function deallocFinalizerFix(model: Model, teardown: Teardown, paths: Pat
     const saves = work.some((step) => step.kind === "call" && SAVES.test(apiName(step)));
     const moved = extracts.flatMap((extract) => {
       const lines = [...instanceLines(extract, object), ...copiedLines(editor, unit, extract, [])];
-      if (!another && (saves || !returnsEarly(extract))) return lines;
+      if (!another && (saves || !returnsEarly(extract))) {
+        opening.push(...instanceLines(extract, object));
+        return lines.slice(opening.length);
+      }
       const helper = editor.freshName(unit, name.replace(/finalize\d*$/, "finish"));
       helpers.push(...functionLines(style, "static void", `${helper}(PyObject *${object})`, lines), "");
       return [`${helper}(${object});`];
@@ -83,7 +102,10 @@ export function deallocFinalizerFix(model: Model, teardown: Teardown, paths: Pat
         ? [`${earlier.name}(${typeText(parameter) === "PyObject *" ? "" : `(${typeText(parameter)})`}${object});`]
         : [];
     const head = `${name}(PyObject *${object})`;
-    editor.insertBelow(unit, last, [...helpers, ...functionLines(style, "static void", head, [...first, ...kept])]);
+    editor.insertBelow(unit, last, [
+      ...helpers,
+      ...functionLines(style, "static void", head, [...opening, ...first, ...kept]),
+    ]);
     if (!comesBefore(unit, last.last, table.first)) editor.insertAbove(unit, table, [`static void ${head};`]);
 
     if (!finalizes(teardown)) callFinalizer(editor, body, extracts);
@@ -131,11 +153,17 @@ function callFinalizer(editor: Editor, body: Body, extracts: readonly Extract[])
 }
 
 /** Only the most derived finalizer runs, and every type that shares the dealloc needs the work done. */
-function requireOneFinalizer(model: Model, teardown: Teardown): void {
+function typesToRegister(model: Model, teardown: Teardown): readonly TypeDefinition[] {
   const { type, slot } = teardown;
-  const subtypes = model.subtypesOf(type);
   const served = othersServedBy(model, teardown).map((other) => other.type);
-  const stranger = served.find((other) => !subtypes.includes(other) && other.list !== type.list);
+  const isPeer = (other: TypeDefinition): boolean =>
+    other.unit === type.unit &&
+    ownSlot(other, "tp_dealloc")?.definition === slot?.definition &&
+    !inheritedSlot(other, "tp_finalize") &&
+    !inheritedSlot(type, "tp_finalize");
+  const peers = [...new Map([...served.filter(isPeer), type].map((each) => [each.list, each])).values()];
+  const subtypes = peers.flatMap((peer) => model.subtypesOf(peer));
+  const stranger = served.find((other) => !subtypes.includes(other) && !peers.some(({ list }) => list === other.list));
   if (stranger) refuse(`\`${slot?.symbol?.name}\` also serves \`${stranger.label}\``);
   const apart = subtypes.find((other) => !served.includes(other) || ownSlot(other, "tp_finalize"));
   if (apart) refuse(`its subtype \`${apart.label}\` has a finalizer of its own, or does not run this dealloc`);
@@ -147,4 +175,5 @@ function requireOneFinalizer(model: Model, teardown: Teardown): void {
       `\`${type.label}\` already has the finalizer \`${existing.symbol?.name}\`, and only one runs: move the work into it`,
     );
   }
+  return peers;
 }

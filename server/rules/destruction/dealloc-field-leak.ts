@@ -1,5 +1,5 @@
 import { apiFacts } from "../../../runtime/api";
-import { descendants, type Node, tokenRange, withoutCasts } from "../../../runtime/c";
+import { type Node, pathOffset, tokenRange, withoutCasts } from "../../../runtime/c";
 import { apiName, isCollected, type OwnedField, ownedFields, roleOf, type Teardown, teardownOf } from "../../flow";
 import { ancestorsOf, isSelf, type Model, type Part, pathText, type TracedCall } from "../../model";
 import { deallocBaseFix, releaseFieldsFix } from "../../rewrite";
@@ -135,28 +135,17 @@ function partsGivenUp(call: TracedCall): readonly Part[] {
     .filter((meaning): meaning is Part => meaning.kind === "part" && !isSelf(meaning));
 }
 
-/** By name, or by offset: a base's dealloc may know the same bytes by other names. */
+/** By offset, as a base's dealloc may know the same bytes by other names; by name where that cannot tell. */
 function covers({ path }: Part, field: OwnedField): boolean {
-  let offset: number | undefined = 0;
-  const members = path.filter((step) => step !== "element");
-  for (const [index, step] of members.entries()) {
-    if (index > 0 && step.arrow) return false;
-    for (const member of step.path)
-      offset = offset === undefined || member.offset === undefined ? undefined : offset + member.offset;
-    const isLast = index === members.length - 1;
-    if (
-      isLast &&
-      field.path.some(({ name }) => name === step.name) &&
-      (offset === undefined || field.offset === undefined || step.name !== field.member.name)
-    )
-      return true;
-  }
-  const last = members.at(-1);
-  return (
-    offset === field.offset ||
-    (last?.name === field.member.name && last?.path.at(-1)?.owner !== field.member.owner) ||
-    (last?.name === field.member.name && members.length === 1)
-  );
+  const accesses = path.filter((step) => step !== "element");
+  const last = accesses.at(-1);
+  if (!last || accesses.slice(1).some(({ arrow }) => arrow)) return false;
+  const offset = accesses.every((access) => access.path.length > 0)
+    ? pathOffset(accesses.flatMap((access) => access.path))
+    : undefined;
+  const holdsIt = field.path.slice(0, -1).some(({ name }) => name === last.name);
+  const byName = last.name === field.member.name && (accesses.length === 1 || offset === undefined);
+  return holdsIt || byName || (offset !== undefined && offset === field.offset);
 }
 
 /** `cache = self->item`: the reference lives on somewhere else. */
@@ -180,7 +169,7 @@ function walksFields(nodes: readonly Node[]): boolean {
     nodes.some((node) => {
       if (node.kind === "declaration") return node.declarators.some(({ initializer }) => isFieldAddress(initializer));
       if (node.kind === "subscript") return isFieldAddress(node.array);
-      return node.kind === "assignment" && isFieldAddress(node.value) && descendants(node.target).length === 1;
+      return node.kind === "assignment" && isFieldAddress(node.value) && node.target.kind === "name";
     })
   );
 }

@@ -58,6 +58,8 @@ export const deallocRuntimeCall = defineRule({
 /** These only serve other work: they keep or report an exception, or take a reference. */
 const AUXILIARY =
   /^(H?PyErr_(Fetch|Restore|[GS]etRaisedException|Occurred|Clear|WriteUnraisable|ExceptionMatches|Print)|Py_X?(INCREF|NewRef))$/;
+/** The error path of a helper that live code shares, unless the dealloc goes on to report the error. */
+const RAISES = /^PyErr_(Set\w+|Format|NoMemory|BadInternalCall)$/;
 /** Reading a field's object for a native free is what `dealloc-decref` warns of. */
 const READS = /^Py(Capsule_(Get\w+|IsValid)|\w+_(As\w+|AS_\w+|GET_\w+|Size))$/;
 
@@ -92,7 +94,10 @@ function* report(model: Model, dealloc: SlotFunction, all: readonly SlotFunction
       (needsInterpreter(call) || releasesGlobal(call)) &&
       !chainTo(call).some(({ callee }) => callee?.definition && others.includes(callee.definition)),
   );
-  const main = work.filter((call) => !AUXILIARY.test(apiName(call)) && !READS.test(apiName(call)));
+  const reports = work.some((call) => /Unraisable|PyErr_Print/.test(apiName(call)));
+  const main = work.filter(
+    (call) => ![AUXILIARY, READS, ...(reports ? [] : [RAISES])].some((names) => names.test(apiName(call))),
+  );
   const first = main.find((call) => apiFacts(apiName(call))?.runsCode) ?? main[0];
   if (!first) return;
   const nameOf = (call: TracedCall): string => code(apiName(call) || "tp_call");

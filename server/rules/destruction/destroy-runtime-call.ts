@@ -39,7 +39,8 @@ export const destroyRuntimeCall = defineRule({
     Drop what HPy does itself: releasing a traversed field or the type, untracking, and freeing the object. Change
     \`PyMem_*\` to \`PyMem_Raw*\` at the allocation and the free together. Move anything else to \`HPy_tp_finalize\`, saving
     the pending exception round it; universal HPy cannot save one, so there it goes in a \`__del__\` method. The quick-fix
-    does whichever of these the function needs, in one edit.`,
+    does whichever of these the function needs, in one edit. It passes the finalizer's context to helpers that used a saved
+    one, and runs a finalizer that the type already has first.`,
 
   check({ model, each }) {
     return each(

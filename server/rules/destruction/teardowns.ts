@@ -49,7 +49,7 @@ export function freesOf({ paths }: Teardown): readonly Point[] {
 
 /** Whether instances die at all: the dealloc of a type whose instances last for ever frees nothing. */
 export function dies(teardown: Teardown): boolean {
-  return !teardown.paths || freesOf(teardown).length > 0;
+  return !teardown.abstract && (!teardown.paths || freesOf(teardown).length > 0);
 }
 
 /** What an argument may be, or may point to. */
