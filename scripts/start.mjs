@@ -13,7 +13,7 @@ const EDITORS = ["code", "code-insiders", "codium"];
 
 /** Each command with the exit code that it must give: the examples have mistakes on purpose. */
 const TOUR = [
-  ["Three porting problems", ["check", "examples"], 1],
+  ["Porting problems", ["check", "examples"], 1],
   ["A clean run", ["run", "examples/ring.c", "--scenario", "examples/ring.py"], 0],
   ["A fault, caught as it happens", ["run", "examples/shout.c", "--scenario", "examples/shout.py"], 1],
   ["A snippet, and the life of its objects", ["run", "examples/counter.hpy"], 0],

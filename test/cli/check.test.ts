@@ -104,7 +104,11 @@ test("standard input and .hpy files are snippets, and a .c file is not", async (
 
 describe("fixing", () => {
   test("--fix reports what is left, and a second run changes nothing", async () => {
-    const folder = folderWith({ "m.c": POOLED, "vehicles.c": example("vehicles.c") });
+    const folder = folderWith({
+      "m.c": POOLED,
+      "vehicles.c": example("vehicles.c"),
+      "portwright.toml": 'ignore = ["hpy-known-bug"]',
+    });
     const first = await check(folder, "--fix");
     expect(first.stderr).toContain("Fixed 1 finding in 1 file.");
     expect([first.rules, folder.read("m.c")]).toEqual([["base-not-embedded"], FIXED]);
@@ -205,6 +209,7 @@ test("the built command finds the examples' mistakes, and no others", () => {
   expect(serious.map(({ file, rule }) => `${file} ${rule}`)).toEqual([
     "examples/canvas.c destroy-runtime-call",
     "examples/pair.c dealloc-decref",
+    "examples/pair.c static-type",
     "examples/vehicles.c base-not-embedded",
   ]);
   expect(status).toBe(1);

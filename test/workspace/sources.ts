@@ -59,9 +59,11 @@ export const DEALLOC = `typedef struct { PyObject_HEAD PyObject *item; } Cell;
 static void Cell_dealloc(Cell *self)
 {
     Py_XDECREF(self->item);
-    Py_TYPE(self)->tp_free(self);
+    PyTypeObject *type = Py_TYPE(self);
+    type->tp_free(self);
+    Py_DECREF(type);
 }
-PyTypeObject Cell_Type = {PyVarObject_HEAD_INIT(NULL, 0) .tp_name = "m.Cell", .tp_basicsize = sizeof(Cell),
-    .tp_dealloc = (destructor)Cell_dealloc};
+static PyType_Slot Cell_slots[] = {{Py_tp_dealloc, Cell_dealloc}, {0, NULL}};
+PyType_Spec Cell_spec = {.name = "m.Cell", .basicsize = sizeof(Cell), .slots = Cell_slots};
 `;
 export const CELL = `#include <Python.h>\n${DEALLOC}`;

@@ -27,10 +27,7 @@ async function eventually(assertion) {
 function findings(document, rules, source = "portwright") {
   return eventually(() => {
     const diagnostics = vscode.languages.getDiagnostics(document.uri).filter((each) => each.source === source);
-    assert.deepEqual(
-      diagnostics.map(({ code }) => code.value ?? code),
-      rules,
-    );
+    assert.deepEqual(diagnostics.map(({ code }) => code.value ?? code).sort(), rules);
     return diagnostics;
   });
 }
@@ -91,12 +88,12 @@ export const TESTS = {
 
   async "a change of settings takes effect at once"() {
     const { document } = await show("pair.c");
-    await findings(document, ["dealloc-decref"]);
+    await findings(document, ["dealloc-decref", "static-type"]);
     const settings = vscode.workspace.getConfiguration("portwright");
     await settings.update("target", ["none"]);
     await findings(document, []);
     await settings.update("target", undefined);
-    await findings(document, ["dealloc-decref"]);
+    await findings(document, ["dealloc-decref", "static-type"]);
   },
 
   async "Simulate File puts a fault on its line, until the next edit"() {
