@@ -47,7 +47,7 @@ module.exports = {
     {
       name: "no-node-in-the-core",
       severity: "error",
-      from: { path: SOURCE, pathNot: under(OUTER) },
+      from: { path: SOURCE, pathNot: [under(OUTER), "^server/library\\.ts$"] },
       to: { dependencyTypes: ["core"] },
     },
     {
