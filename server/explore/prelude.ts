@@ -4,6 +4,9 @@ class Thing:
     def __repr__(self):
         return "thing"
 
+    def __call__(self, *args, **keywords):
+        return Thing()
+
 
 def callback(*args, **keywords):
     pass

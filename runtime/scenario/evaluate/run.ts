@@ -13,6 +13,7 @@ import { NAMES } from "./names";
 
 /** In the machine's steps, so that an endless loop of Python ends in about the time that one of C does. */
 const INSTRUCTION_COST = 20;
+const OPERATION_COST = 150;
 const FRAME_COST = 200;
 
 type Action = (frame: Frame) => Step;
@@ -54,7 +55,10 @@ export function* run(frame: Frame): Task<Bound> {
     try {
       const step = action(frame);
       if (step === TICK) yield CHECKPOINT;
-      else if (step) yield* step;
+      else if (step) {
+        py.machine.charge(OPERATION_COST);
+        yield* step;
+      }
       const { callee } = frame;
       if (callee) {
         frame.callee = undefined;

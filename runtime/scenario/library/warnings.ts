@@ -51,7 +51,10 @@ def warn(message, category=None, stacklevel=1, source=None):
     else:
         action = "default"
     if action == "error":
-        raise warning
+        try:
+            raise warning
+        finally:
+            del warning, message  # its traceback holds this frame
     key = (text, category, action != "once" and module, action == "default" and lineno)
     if action == "ignore" or (action != "always" and key in _shown):
         return

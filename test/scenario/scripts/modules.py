@@ -68,6 +68,9 @@ with warnings.catch_warnings(record=True) as seen:
         warnings.warn("Bad news")
     except UserWarning as error:
         print(repr(error))
+        gc.disable()
+        raised = weakref.ref(error.__dict__.setdefault("mark", lambda: 0))
+    print(raised())
 print([(each.category, str(each.message), each.lineno) for each in seen])
 
 
