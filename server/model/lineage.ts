@@ -1,5 +1,6 @@
 // The chain of bases that gives a type its layout, also where part of it cannot be seen.
 import { builtinLayout, type PythonVersion } from "../../runtime/api";
+import { descendants } from "../../runtime/c";
 import type { TypeDefinition, TypeReference, TypeTarget } from "./definitions";
 import { ancestorsOf, shapeOf } from "./hierarchy";
 import { layoutOf } from "./layout";
@@ -23,13 +24,19 @@ function sizeOfBase(python: PythonVersion, base: TypeTarget): number | undefined
   return base.kind === "defined" ? layoutOf(base.type, python)?.layout.basicsize : undefined;
 }
 
+/** Whether a base parameter is written, though its value was still null as far as set-up could be followed. */
+function asksForBase({ tables }: TypeDefinition): boolean {
+  const written = tables.flatMap(({ role, list }) => (role === "parameters" && list ? descendants(list) : []));
+  return written.some((node) => node.kind === "name" && node.symbol.name.startsWith("HPyType_SpecParam_Base"));
+}
+
 /**
  * The base that becomes `tp_base`: of several, the first with the most storage. It is `unknown` for a spec that no
  * visible call creates, as that call may give it one.
  */
 export function mainBase(python: PythonVersion, type: TypeDefinition): TypeTarget | TypeReference {
   const [first, second] = type.bases;
-  if (!first) return type.creation || type.form === "static" ? OBJECT : { kind: "unknown" };
+  if (!first) return type.form === "static" || (type.creation && !asksForBase(type)) ? OBJECT : { kind: "unknown" };
   if (isCyclic(type)) return { kind: "unknown" };
   if (!second) return first;
   const sizes = type.bases.map((base) => sizeOfBase(python, base) ?? 0);

@@ -2,7 +2,10 @@ import { expect, test } from "vitest";
 import { findingsIn } from "./harness";
 import { CAPI, familyModule, staticModule } from "./modules";
 
-const messages = (text: string, options = {}) => findingsIn(text, options).map(({ message }) => message);
+const messages = (text: string, options = {}) =>
+  findingsIn(text, options)
+    .filter(({ rule }) => rule === "base-not-embedded")
+    .map(({ message }) => message);
 const pure = (kid: string, before = "") =>
   messages(
     familyModule(`typedef struct base { int id; double weight; } Base;\n${before}\ntypedef struct { ${kid} } Kid;`),

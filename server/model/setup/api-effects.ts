@@ -159,7 +159,11 @@ define(
 define("HPyField_Load", (call) => call.argument(2));
 define(
   "HPyGlobal_Store",
-  returning(ZERO, (call) => store(call, cellAt(call.argument(1)), 2)),
+  returning(ZERO, (call) => {
+    store(call, cellAt(call.argument(1)), 2);
+    const target = call.node.arguments[1];
+    if (target?.kind === "address") call.frame.run.noteHolder(target.operand, call.argument(2));
+  }),
 );
 define(
   "HPyField_Store",

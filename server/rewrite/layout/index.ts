@@ -1,6 +1,7 @@
 export { entryOf } from "../port/rows";
 export { convertClass, useHelpers } from "./as-struct";
-export { addHeader, legacyBaseFix, legacyFix, makePure, useOf } from "./kind";
+export { dropStorage } from "./drop-storage";
+export { addHeader, legacyBaseFix, legacyFix, makePure } from "./kind";
 export { convertWhenGiven, type OptionalUnit, type ParsingCall } from "./optional-units";
 export { mergeBases, moveStaticSlot } from "./registration";
 export { renameDefinition } from "./rename-definition";

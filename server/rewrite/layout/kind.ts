@@ -47,7 +47,7 @@ function nodesOf({ program }: Model): readonly Node[] {
 }
 
 /** The first access or `offsetof` that names one of the members. */
-export function useOf(model: Model, members: readonly Member[]): Node | undefined {
+function useOf(model: Model, members: readonly Member[]): Node | undefined {
   const wanted = new Set(members.map((member) => model.program.member(member)));
   return model
     .shared(nodesOf)

@@ -1,5 +1,5 @@
 import { builtinLayout, type PythonVersion } from "../../../runtime/api";
-import { type RecordDefinition, sameRecord, textOf } from "../../../runtime/c";
+import { isNamed, type RecordDefinition, sameRecord, textOf, type Variable } from "../../../runtime/c";
 import type { Fix } from "../../../runtime/report";
 import {
   hasStorage,
@@ -14,7 +14,7 @@ import {
   type TypeDefinition,
 } from "../../model";
 import { buildFix, refuse } from "../../rewrite";
-import { convertClass, setHelpersShape, useHelpers } from "../../rewrite/layout";
+import { convertClass, respell, setHelpersShape, useHelpers } from "../../rewrite/layout";
 import { defineRule, type Report } from "../rule";
 import { code } from "../wording";
 import { type Conversion, objectUses } from "./known-objects";
@@ -166,17 +166,18 @@ function report(
   const meta = holder && object.kind === "instance" ? metaclassOf(python, holder) : undefined;
   const onClass = fault === "struct" && typeof meta === "object" && !faultOn(model, python, meta, true, conversion);
   const real = owner && shapeOf(owner);
-  const right =
-    owner?.helpers && owner.helpers !== helpers && owner.helpers.asStruct !== helpers?.asStruct
-      ? owner.helpers
-      : undefined;
-  const advice = onClass
-    ? `Apply it to the class, from ${code("HPy_Type")}.`
-    : right
-      ? `Use ${code(right.asStruct.symbol.name)}.`
-      : fault === "shape"
-        ? `Give the helpers the ${real} shape.`
-        : `Apply it to ${helped[0] ? `an instance of ${code(helped[0].label)}` : "an object that has the struct"}.`;
+  const right = owner?.helpers && owner.helpers.asStruct !== helpers?.asStruct ? owner.helpers : undefined;
+  const meant =
+    fault === "struct" && !onClass && object.kind !== "instance" ? otherObject(conversion, helped) : undefined;
+  const advice = meant
+    ? `Apply it to ${code(meant.name)}.`
+    : onClass
+      ? `Apply it to the class, from ${code("HPy_Type")}.`
+      : right
+        ? `Use ${code(right.asStruct.symbol.name)}.`
+        : fault === "shape"
+          ? `Give the helpers the ${real} shape.`
+          : `Apply it to ${helped[0] ? `an instance of ${code(helped[0].label)}` : "an object that has the struct"}.`;
   const problem =
     fault === "shape"
       ? `of the ${real} shape, but ${helper} adds the offset of the ${shape} shape`
@@ -191,17 +192,37 @@ function report(
       ...noteAt(helpers?.asStruct, `${helper} is defined here, with the ${shape} shape`),
       ...noteAt(owner?.basicsize?.node, `this is the struct of ${code(owner?.label ?? "")}`),
     ],
-    fixes: () => [remedy(model, conversion, { onClass, right, shape: reshapes ? real : undefined })],
+    fixes: () => [remedy(model, conversion, { meant, onClass, right, shape: reshapes ? real : undefined })],
   };
 }
 
+/** The one variable in reach that is known to have the struct. */
+function otherObject({ nearby }: Conversion, owners: readonly TypeDefinition[]): Variable | undefined {
+  const [only, another] = [...nearby].filter(
+    ([{ type }, known]) => isNamed(type, "HPy") && known.kind === "instance" && owners.includes(known.type),
+  );
+  return another ? undefined : only?.[0];
+}
+
 interface Remedy {
+  readonly meant: Variable | undefined;
   readonly onClass: boolean;
   readonly right: Conversion["helpers"];
   readonly shape: Shape | undefined;
 }
 
-function remedy(model: Model, { call, function: fn, helpers }: Conversion, { onClass, right, shape }: Remedy): Fix {
+function remedy(
+  model: Model,
+  { call, function: fn, helpers }: Conversion,
+  { meant, onClass, right, shape }: Remedy,
+): Fix {
+  const [, object] = call.arguments;
+  if (meant && object) {
+    return buildFix(model.program, { title: `Apply the helper to ${code(meant.name)}`, safe: false }, (editor) => {
+      respell(editor, object, meant.name);
+      return undefined;
+    });
+  }
   const title = onClass
     ? "Apply the helper to the object's class"
     : shape
@@ -210,7 +231,7 @@ function remedy(model: Model, { call, function: fn, helpers }: Conversion, { onC
   return buildFix(model.program, { title, safe: false }, (editor) => {
     if (onClass) return convertClass(editor, fn, call);
     if (right) return useHelpers(editor, fn, call, right);
-    if (!shape) refuse("the object's type has no helpers of its own");
+    if (!shape) refuse("no helper fits this object, and no object in reach is known to fit this helper");
     if (helpers) setHelpersShape(editor, helpers, shape);
     else editor.rename(call.callee.first, `_HPy_AsStruct_${shape}`);
     return undefined;

@@ -66,18 +66,13 @@ export function sizeMistake(model: Model, python: PythonVersion, type: TypeDefin
     if (!othersMeasure(record)) return !(measuredIsUsed && isAllocatedByHand(model, record));
     // Another type's struct is this one's too only if nothing speaks for the one that is measured.
     const inSubtype = model.subtypesOf(type).some(({ struct }) => struct?.record && sameRecord(struct.record, record));
-    return !inSubtype && !measuredIsUsed && (firm || !measured || othersMeasure(measured));
+    return !inSubtype && !measuredIsUsed && (firm || (!!measured && othersMeasure(measured)));
   };
-  const short = largest.find((use) => use.reach > room && isOwn(use));
-  if (
-    short &&
-    !(
-      type.itemsize?.value &&
-      isMeasured(short.record) &&
-      short.reach > itemsOffset(short.record) &&
-      room >= itemsOffset(short.record)
-    )
-  ) {
+  // Items may lie past `basicsize`, and so may a last member that stands for the first of them.
+  const isItem = ({ record }: Evidence): boolean =>
+    !!type.itemsize?.value && isMeasured(record) && room >= (record.members?.at(-1)?.offset ?? 0);
+  const short = largest.find((use) => use.reach > room && isOwn(use) && !isItem(use));
+  if (short) {
     return { problem: "small", used: short.record, at: short.at, room };
   }
   const header = isPureType(type) ? 0 : (builtinLayout(python, "object")?.basicsize ?? 0);

@@ -53,6 +53,8 @@ export interface Conversion extends Place {
   readonly shape: Shape;
   /** Undefined for a bare `_HPy_AsStruct_Object` and its like. */
   readonly helpers: StructHelpers | undefined;
+  /** What is known of the function's other variables at that point. */
+  readonly nearby: Bindings;
 }
 
 /** A struct that a type's own code takes its instances to be. */
@@ -144,6 +146,8 @@ interface Frame {
   readonly through: readonly Call[];
   readonly unstable: ReadonlySet<Variable>;
   readonly values: Map<Variable, Known>;
+  /** The variables that hold the result of a type check. */
+  readonly tests: Map<Variable, Call>;
 }
 
 class Walker implements ObjectUses {
@@ -194,7 +198,7 @@ class Walker implements ObjectUses {
     if (seen.has(key) || fn.errors.length > 0) return;
     this.#visited.set(fn, seen.add(key));
     const nodes = this.model.program.nodesOf(fn);
-    const frame: Frame = { fn, through, unstable: unstableIn(fn, nodes), values: new Map() };
+    const frame: Frame = { fn, through, unstable: unstableIn(fn, nodes), values: new Map(), tests: new Map() };
     fn.parameters.forEach((parameter, index) => {
       const known = values[index];
       // Code that asks what an object is may go on to treat it as something more specific.
@@ -207,15 +211,25 @@ class Walker implements ObjectUses {
     if (known && !frame.unstable.has(variable) && variable.storage !== "static") frame.values.set(variable, known);
   }
 
+  #assign(frame: Frame, variable: Variable, value: Expression, checked: Bindings): void {
+    this.#bind(frame, variable, this.#known(value, frame, checked));
+    if (value.kind === "call" && !frame.unstable.has(variable)) frame.tests.set(variable, value);
+  }
+
   #walk(node: Node, frame: Frame, checked: Bindings, conditional: boolean): void {
     if (!isEvaluated(node)) return;
     if (node.kind === "block") {
       let facts = checked;
+      let guarded = conditional;
       for (const statement of node.statements) {
         if (statement.kind === "label" || statement.kind === "case") facts = checked;
-        this.#walk(statement, frame, facts, conditional);
+        this.#walk(statement, frame, facts, guarded);
         if (statement.kind === "if" && leaves(statement.whenTrue)) {
           facts = this.#given(statement.condition, false, frame, facts);
+          // A test of the object's own data may tell which subtype it is; a test for a failure cannot.
+          guarded ||= descendants(statement.condition).some(
+            (inner) => inner.kind === "member" && inner.arrow && !inner.path[0]?.owner.builtin,
+          );
         }
       }
     } else if (node.kind === "if" || node.kind === "conditional") {
@@ -226,7 +240,7 @@ class Walker implements ObjectUses {
       for (const { symbol, initializer } of node.declarators) {
         if (initializer) this.#walk(initializer, frame, checked, conditional);
         if (symbol.kind === "variable" && initializer && initializer.kind !== "list") {
-          this.#bind(frame, symbol, this.#known(initializer, frame, checked));
+          this.#assign(frame, symbol, initializer, checked);
         }
       }
     } else {
@@ -246,7 +260,7 @@ class Walker implements ObjectUses {
       if (!record.builtin) this.structs.push({ ...place, type: object.type, record, node: at, how });
     };
     const target = node.kind === "assignment" && !node.operator ? variableOf(node.target) : undefined;
-    if (node.kind === "assignment" && target) this.#bind(frame, target, known(node.value));
+    if (node.kind === "assignment" && target) this.#assign(frame, target, node.value, checked);
     if (node.kind === "member" && node.arrow) {
       const object = known(node.object);
       if (object?.kind === "struct" || (object?.kind === "instance" && !isPureType(object.type))) {
@@ -260,7 +274,14 @@ class Walker implements ObjectUses {
     const shape = helpers?.shape ?? SHAPES.find((name) => callee.name === `_HPy_AsStruct_${name}`);
     const object = shape && known(node.arguments[1]);
     if (shape && object && object.kind !== "struct") {
-      this.conversions.push({ ...place, call: node, object, shape, helpers });
+      this.conversions.push({
+        ...place,
+        call: node,
+        object,
+        shape,
+        helpers,
+        nearby: new Map([...frame.values, ...checked]),
+      });
       use(object, node.type, node, "conversion");
     }
     const output = callee.name === "HPy_New" && node.arguments[2] ? withoutCasts(node.arguments[2]) : undefined;
@@ -280,6 +301,9 @@ class Walker implements ObjectUses {
     if (condition.kind === "logical" && (condition.operator === "&&") === truth) {
       return this.#given(condition.right, truth, frame, this.#given(condition.left, truth, frame, checked));
     }
+    const stored = variableOf(condition);
+    const earlier = stored && frame.tests.get(stored);
+    if (earlier) return this.#given(earlier, truth, frame, checked);
     const subject = condition.kind === "call" && truth ? variableOf(condition.arguments[1]) : undefined;
     if (condition.kind !== "call" || !subject || frame.unstable.has(subject)) return checked;
     const [test, against] = [calleeOf(condition)?.name ?? "", condition.arguments[2]];

@@ -158,6 +158,8 @@ function severityOf(kind: Kind, declared: CType, { api, readonly }: MemberDefini
   if (kind.size > type.size) return "error";
   if (kind.size < type.size) return readonly || kind.name === "BOOL" ? "warning" : "error";
   const signless = kind.holds === "byte" || type.plainChar || type.rank === "bool" || type.enumTag !== undefined;
+  // No size reaches the sign bit.
+  if (kind.name === "PYSSIZET" && isNamed(type, "size_t")) return undefined;
   return signless || type.signed === (kind.holds === "signed") ? undefined : "warning";
 }
 

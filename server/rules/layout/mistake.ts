@@ -1,6 +1,6 @@
 // A wrong layout shows in several ways at once. This picks the one mistake behind them, so that one rule reports it.
 import { type BuiltinLayout, builtinLayout, type PythonVersion } from "../../../runtime/api";
-import { type CType, isNamed, type RecordDefinition, sameRecord } from "../../../runtime/c";
+import { type CType, descendants, isNamed, type RecordDefinition, sameRecord } from "../../../runtime/c";
 import {
   type Field,
   fieldsOf,
@@ -79,7 +79,16 @@ export function eachType(
   { model, each }: RuleContext,
   check: (type: TypeDefinition) => Iterable<Report>,
 ): Iterable<Report> {
-  return each(model.types, ({ label, list }) => ({ label, at: list }), check);
+  return each(model.types.filter(isLegible), ({ label, list }) => ({ label, at: list }), check);
+}
+
+/** A macro that was not found may stand for any number of positional entries, which shifts those after it. */
+export function isLegible({ unit, list }: TypeDefinition): boolean {
+  const entries = (list ? descendants(list) : []).flatMap((node) => (node.kind === "list" ? node.entries : []));
+  return !entries.some(
+    ({ value }) =>
+      value.kind === "unknown" && !/^[,}]$/.test(unit.tokens[unit.tokens.indexOf(value.last) + 1]?.text ?? ","),
+  );
 }
 
 /** The user's struct, if `basicsize` is plainly its size. */
@@ -167,7 +176,8 @@ function legacyMistake(model: Model, python: PythonVersion, type: TypeDefinition
   // Against a struct of the extension's, it is that struct that is missing.
   if (!struct || ancestors.some(hasStorage)) return undefined;
   const [first] = leavesOf(struct);
-  if (!first || first.member.type.kind === "unknown" || holdsPlace(struct)) return undefined;
+  if (!first || first.member.type.kind === "unknown" || holdsPlace(struct) || startsUnknown(type, struct))
+    return undefined;
   const builtin = root.kind === "builtin" ? builtinLayout(python, root.name) : undefined;
   const visible = builtin && structNamed(type.unit, builtin.struct);
 
@@ -198,6 +208,17 @@ function holdsPlace(struct: RecordDefinition): boolean {
     .some(({ member: { name = "", type } }) =>
       type.kind === "array" ? /pad|reserved|opaque|head|base|super/i.test(name) : /^_?ob_(refcnt|type|tid)$/.test(name),
     );
+}
+
+/** Its first word is declared nowhere, so it may be a header macro from a file that was not found. */
+function startsUnknown({ unit }: TypeDefinition, { body }: RecordDefinition): boolean {
+  const word = body && unit.tokens[unit.tokens.indexOf(body.first) + 1];
+  return (
+    word?.kind === "identifier" &&
+    /[A-Z]/.test(word.text) &&
+    !/^_[A-Z][a-z]+$/.test(word.text) &&
+    !unit.lookup(word.text)
+  );
 }
 
 function hasBareHeader(struct: RecordDefinition): boolean {

@@ -1,11 +1,11 @@
 import { minorVersion, type PythonVersion } from "../../../runtime/api";
-import { descendants, isNamed, textOf } from "../../../runtime/c";
+import { textOf } from "../../../runtime/c";
 import type { Fix } from "../../../runtime/report";
-import { type Model, structName, type TypeDefinition } from "../../model";
+import { type MemberDefinition, type Model, structName, type TypeDefinition } from "../../model";
 import { buildFix, refuse } from "../../rewrite";
-import { setMember, useOf, useTypeData } from "../../rewrite/layout";
+import { dropStorage, useTypeData } from "../../rewrite/layout";
 import { defineRule } from "../rule";
-import { code } from "../wording";
+import { code, listed } from "../wording";
 import { objectUses } from "./known-objects";
 import { eachMistake, ownStruct } from "./mistake";
 import { headOf, noteAt, originNotes, placeIn } from "./places";
@@ -39,13 +39,13 @@ export const opaqueBaseExtended = defineRule({
   fix: `
     If the storage is unused, set \`basicsize\` to 0. In the C API from 3.12, give the spec minus the size of a struct
     without a header, reach it with \`PyObject_GetTypeData\`, and flag its members \`Py_RELATIVE_OFFSET\`. There is a
-    quick-fix for each. Otherwise hold the other class's object in a field instead of deriving from it.`,
+    quick-fix for each, and one that drops storage which only members use, with those members. Otherwise hold the other class's object in a field instead of deriving from it.`,
 
   check(context) {
     const { model, configuration } = context;
     return eachMistake(context, "opaque-base-extended", (type, { base, reason }) => {
       const struct = ownStruct(type);
-      const storage = type.struct ? code(type.struct.name) : "storage";
+      const storage = type.struct && type.struct.name !== type.label ? code(type.struct.name) : "storage";
       const problem = {
         hidden: "whose struct it cannot see",
         "no-shape": "for which HPy has no shape",
@@ -62,37 +62,22 @@ export const opaqueBaseExtended = defineRule({
         fixes: () => [
           dropStorageFix(model, type),
           ...(relative ? [typeDataFix(model, configuration.python, type)] : []),
+          ...(type.members.length > 0 ? [dropStorageFix(model, type, type.members)] : []),
         ],
       };
     });
   },
 });
 
-export function dropStorageFix(model: Model, type: TypeDefinition): Fix {
-  return buildFix(model.program, { title: "Set `basicsize` to 0", safe: false }, (editor) => {
-    const struct = type.struct?.record ?? refuse("it is not known what the storage is for");
-    const members = (struct.members ?? []).filter((member) => !isNamed(member.type, "PyObject"));
-    const sized = model.program.functions
-      .flatMap((fn) => descendants(fn.body))
-      .find(
-        (node) =>
-          node.kind === "sizeof" &&
-          node !== type.struct?.node &&
-          node.measured.type.kind === "record" &&
-          node.measured.type.record === struct,
-      );
-    const converted = model
-      .shared(objectUses)
-      .structs.find((use) => use.type === type && use.how === "conversion")?.node;
-    const use = useOf(model, members) ?? sized ?? converted;
-    if (use) refuse(`${code(structName(struct))} is used, in ${code(textOf(use))}`);
-    if (type.members.length > 0) refuse(`${code(type.label)} has members, which need the storage`);
-    editor.requireActive(
-      model.program.units,
-      members.flatMap(({ name }) => name ?? []),
-    );
-    setMember(editor, model, type, "basicsize", "0");
-    return undefined;
+/** `dropped`: members to remove with it, if no code uses the storage either. */
+export function dropStorageFix(model: Model, type: TypeDefinition, dropped: readonly MemberDefinition[] = []): Fix {
+  const names = listed(dropped.map(({ name }) => code(name ?? "")));
+  const title = `Set \`basicsize\` to 0${names && `, and remove the attribute${dropped.length > 1 ? "s" : ""} ${names}`}`;
+  return buildFix(model.program, { title, safe: false }, (editor) => {
+    const converted = model.shared(objectUses).structs.find((use) => use.type === type && use.how === "conversion");
+    if (converted) refuse(`${code(structName(converted.record))} is used, in ${code(textOf(converted.node))}`);
+    dropStorage(editor, model, type, dropped);
+    return names ? `Python code that uses ${names} must keep that data elsewhere.` : undefined;
   });
 }
 

@@ -31,6 +31,7 @@ import {
   type Signature,
   slotSignature,
 } from "./conventions";
+import { isLegible } from "./mistake";
 import { nameOf, noteAt } from "./places";
 
 /** A function of one of these slots is often registered under the other. */
@@ -72,7 +73,7 @@ export const signatureMismatch = defineRule({
 
   check({ model, each }) {
     return each(
-      [...model.types.filter(({ form }) => form !== "implied"), ...model.modules],
+      [...model.types.filter((type) => type.form !== "implied" && isLegible(type)), ...model.modules],
       (owner) => ({ label: "label" in owner ? owner.label : (owner.name ?? "module"), at: nameOf(owner) }),
       (owner) => reports(model, owner),
     );

@@ -1,6 +1,6 @@
 // What can be wrong with a type's spec, or with the parameters that it is created with.
-import { apiConstant, minorVersion } from "../../../../runtime/api";
-import { constantNumber, type Initializer, type InitializerList } from "../../../../runtime/c";
+import { apiConstant, builtinLayout, minorVersion } from "../../../../runtime/api";
+import { constantNumber, type Initializer, type InitializerList, type Node } from "../../../../runtime/c";
 import {
   hasStorage,
   isObjectPointer,
@@ -39,13 +39,15 @@ function* collectedWithoutTraverse(type: TypeDefinition, context: RuleContext): 
   const traverses = type.slots.filter(({ name }) => name === "tp_traverse");
   if (!ownFlag(type, "HAVE_GC") || !type.complete || traverses.some((slot) => slot.api === api)) return;
   if (api === "capi" && (!type.creation || unit.snippet)) return;
-  const { ancestors } = lineageOf(configuration.python, type);
+  const { ancestors, root } = lineageOf(configuration.python, type);
   const struct = ownStruct(type);
   const fields = struct && api === "hpy" ? handleFields(struct) : [];
-  const inherited = ancestors.map(ownStruct).find((record) => record !== undefined);
-  const own = fields.filter(({ offset }) => (offset ?? 0) >= (inherited?.size ?? 0));
+  const builtin =
+    root.kind === "builtin" && api === "capi" ? builtinLayout(configuration.python, root.name) : undefined;
+  const inherited = ancestors.map(ownStruct).find((record) => record !== undefined)?.size ?? builtin?.basicsize ?? 0;
+  const own = fields.filter(({ offset }) => (offset ?? 0) >= inherited);
   const pointers = (struct ? leavesOf(struct) : []).filter(
-    ({ member, offset }) => isObjectPointer(member.type) && (offset ?? 0) >= (inherited?.size ?? 0),
+    ({ member, offset }) => isObjectPointer(member.type) && (offset ?? 0) >= inherited,
   );
   const [flag, slot] =
     api === "hpy" ? ["HPy_TPFLAGS_HAVE_GC", "HPy_tp_traverse"] : ["Py_TPFLAGS_HAVE_GC", "tp_traverse"];
@@ -55,14 +57,15 @@ function* collectedWithoutTraverse(type: TypeDefinition, context: RuleContext): 
       : minorVersion(configuration.python) >= 11
         ? "creating it raises `SystemError`"
         : "the collector calls a null pointer";
-  const needed = own.length > 0 || pointers.length > 0;
+  // Without the flag a C API subtype inherits it, with the traverse; one with no base may call `PyObject_GC_*` itself.
+  const needed = own.length > 0 || pointers.length > 0 || (api === "capi" && type.bases.length === 0);
   yield {
     at: placeIn(type, type.flags?.node),
     message: `${code(label)} has ${code(flag)} but no ${code(slot)} of its own, so ${failure}. ${needed ? "Add the slot" : "Drop the flag, or add the slot"}.`,
     notes: noteAt(traverses[0]?.node, "a legacy traverse does not count"),
     fixes: fixing(context, needed ? `Add ${code(slot)}` : `Drop ${code(flag)}`, (editor) => {
       if (traverses.length > 0) refuse("its legacy traverse must be ported, with the fields that it visits");
-      if (api === "capi" && (needed || !ancestors.some((base) => ownFlag(base, "HAVE_GC")))) {
+      if (api === "capi" && needed) {
         addLegacyTraverse(editor, model, type, pointers);
       } else if (struct && own.length > 0) addTraverse(editor, model, type, struct);
       else if (needed) refuse("its `PyObject *` members must become `HPyField`s first");
@@ -189,8 +192,11 @@ function* finalBase(type: TypeDefinition, context: RuleContext): Iterable<Report
   }
 }
 
-function* nameless(type: TypeDefinition): Iterable<Report> {
+function* nameless(type: TypeDefinition, { model: { program } }: RuleContext): Iterable<Report> {
   if (type.name || type.form === "static" || type.unit.snippet || !type.creation || !type.list) return;
+  const setsName = (node: Node): boolean =>
+    node.kind === "member" && node.name === "name" && node.path[0]?.owner.builtin === true;
+  if (program.functions.some((fn) => program.nodesOf(fn).some(setsName))) return;
   yield {
     at: placeIn(type),
     message: `The spec of ${code(type.label)} has no \`.name\`, so creating it fails. Name it "module.Type".`,
