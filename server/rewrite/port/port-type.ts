@@ -1,7 +1,7 @@
 // The whole-type edit that replaces a `tp_dealloc`: see docs/dealloc-guide.md for what it makes, and why.
 import { apiFacts, type Configuration } from "../../../runtime/api";
 import { textOf } from "../../../runtime/c";
-import type { Fix } from "../../../runtime/report";
+import { type Fix, isAvailable } from "../../../runtime/report";
 import { type Model, ownSlot, type TracedCall, type TypeDefinition, traceFrom } from "../../model";
 import { useRawAllocator } from "../allocators";
 import { refuse } from "../refusal";
@@ -28,9 +28,31 @@ export function staticTypeFix(model: Model, configuration: Configuration, type: 
   });
 }
 
-export function portTypeFix(model: Model, configuration: Configuration, type: TypeDefinition): Fix {
+/** The fixes for what is wrong with the destroy functions of a model. */
+export type DestroyFixes = (model: Model) => readonly Fix[];
+
+export function portTypeFix(
+  model: Model,
+  configuration: Configuration,
+  type: TypeDefinition,
+  destroyFixes: DestroyFixes,
+): Fix {
   const title = `Port \`${type.label}\` to HPy fields, traverse and destroy`;
-  return buildRevision(model, type.unit, configuration, { title, safe: false }, (revision) => portType(revision, type));
+  return buildRevision(model, type.unit, configuration, { title, safe: false }, (revision) => {
+    portType(revision, type);
+    const earlier = destroyFixes(model).length;
+    // A dealloc ran under the GIL, and a destroy may not: what it shares with other objects now needs a lock.
+    for (let fixes = destroyFixes(revision.model); fixes.length > earlier; ) {
+      const fix = fixes.find(isAvailable);
+      const reason = fixes.flatMap((each) => (isAvailable(each) ? [] : [each.disabled]))[0];
+      if (!fix) refuse(`as a destroy, the dealloc's work on shared state would need a lock, and ${reason}`);
+      revision.apply(fix.edits);
+      revision.advice.add("Destroy may run on any thread, so the state that it shares is now synchronised.");
+      const left = destroyFixes(revision.model);
+      if (left.length >= fixes.length) refuse("as a destroy, the dealloc's work on shared state would race");
+      fixes = left;
+    }
+  });
 }
 
 function portType(revision: Revision, type: TypeDefinition): void {

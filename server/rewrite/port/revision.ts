@@ -35,7 +35,11 @@ export class Revision {
   step(build: (editor: Editor) => void): boolean {
     const editor = new Editor(this.model.program);
     build(editor);
-    const edits = editor.finish();
+    return this.apply(editor.finish());
+  }
+
+  /** Makes edits that were worked out against the present model. */
+  apply(edits: readonly TextEdit[]): boolean {
     if (edits.length === 0) return false;
     for (const path of new Set(edits.map(({ file }) => file))) {
       const inFile = edits.filter(({ file }) => file === path);

@@ -1,8 +1,10 @@
 import { apiFacts } from "../../../runtime/api";
 import { textOf } from "../../../runtime/c";
-import { partText, rootNodeOf, type SlotFunction, type Step, type TracedCall } from "../../model";
+import type { Fix } from "../../../runtime/report";
+import { type Model, partText, rootNodeOf, type SlotFunction, type Step, type TracedCall } from "../../model";
 import { portTypeFix } from "../../rewrite";
-import { defineRule, type Report } from "../rule";
+import { destroyNotThreadSafe } from "../references/destroy-not-thread-safe";
+import { defineRule, type Report, type RuleContext } from "../rule";
 import { chainNotes, code, listed, routeTo } from "../wording";
 import { ownSteps, type Release, releasesIn } from "./releases";
 
@@ -54,15 +56,25 @@ export const deallocDecref = defineRule({
     spec on the way, and the type's bases and subtypes go with it. The module must then be built with HPy.`,
 
   check({ model, configuration, each }) {
+    const raceFixes = (ported: Model): readonly Fix[] =>
+      [...destroyNotThreadSafe.check({ model: ported, configuration, each: eachUnguarded })].flatMap(
+        ({ fixes }) => fixes?.().slice(0, 1) ?? [],
+      );
     const deallocs = model.slotFunctions("tp_dealloc");
     return each(
       deallocs,
       ({ definition }) => definition,
       (dealloc) =>
-        report(dealloc, ownSteps(model, dealloc, deallocs), () => [portTypeFix(model, configuration, dealloc.type)]),
+        report(dealloc, ownSteps(model, dealloc, deallocs), () => [
+          portTypeFix(model, configuration, dealloc.type, raceFixes),
+        ]),
     );
   },
 });
+
+/** A failure here belongs to the fix that asked, which is then disabled. */
+const eachUnguarded: RuleContext["each"] = (subjects, _owner, check) =>
+  [...subjects].flatMap((subject) => [...check(subject)]);
 
 /** The port is one edit of the whole type, so all of a dealloc's releases are one finding. */
 function* report(dealloc: SlotFunction, steps: readonly Step[], fixes: Report["fixes"]): Iterable<Report> {
