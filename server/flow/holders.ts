@@ -22,6 +22,11 @@ export function holds(type: CType, test: TypeTest): boolean {
   return record !== undefined && !record.builtin && (record.members ?? []).some((member) => holds(member.type, test));
 }
 
+/** False for a plain C API extension, which the analyses of HPy's references can skip. */
+export function usesHpy({ program }: Model): boolean {
+  return program.units.some((unit) => unit.snippet || unit.macro("HPy_NULL") !== undefined);
+}
+
 export function isInstanceStruct(model: Model, type: CType): boolean {
   const record = recordOf(type);
   if (!record || record.builtin) return false;

@@ -59,7 +59,8 @@ export function racesIn(model: Model): readonly Race[] {
       .filter(({ state }) => !reported.some((other) => overlap(state, other)))
       .flatMap((inDestroy) => {
         const rivals = all.filter((use) => overlap(use.state, inDestroy.state) && conflict(sharing, inDestroy, use));
-        const other = rivals.find(({ run }) => run.role !== "destroy") ?? rivals[0];
+        const elsewhere = rivals.filter(({ run }) => run.role !== "destroy");
+        const other = elsewhere.find(({ access }) => access.effect !== "read") ?? elsewhere[0] ?? rivals[0];
         return other ? [{ inDestroy, other }] : [];
       });
     if (conflicts.length === 0) return [];

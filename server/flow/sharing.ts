@@ -1,6 +1,7 @@
 // Which of the locations that an extension touches are shared between its objects.
 import type { FunctionDefinition, Member } from "../../runtime/c";
-import { append } from "../model";
+import { append, isContextPointer } from "../model";
+import { isHandle } from "./holders";
 import { extended, type Location, locationsIn, type Numbering, sourceOf, stepsKey } from "./locations";
 import type { Held } from "./lock-calls";
 import type { Access } from "./memory-events";
@@ -76,6 +77,9 @@ export class Sharing {
   /** Empty for what belongs to one object or one thread. `loosely`: also heap state that is only possibly shared. */
   statesAt(location: Location, loosely: boolean): readonly SharedState[] {
     const { root, steps } = location;
+    const types = [...(root.kind === "global" ? [root.variable] : []), ...membersIn(location)].map(({ type }) => type);
+    // A saved context or handle is a mistake with or without a lock.
+    if (types.some((type) => isContextPointer(type) || isHandle(type))) return [];
     if (root.kind === "global") {
       if (root.variable.threadLocal || root.variable.origin !== "user") return [];
       if (this.#isFixedRoute(location)) return [{ kind: "global", key: location.key, location }];

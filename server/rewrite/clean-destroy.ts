@@ -122,7 +122,15 @@ export function cleanDestroy(model: Model, destroy: SlotFunction, steps: readonl
         gone,
       );
     }
-    removeUnusedContexts(editor, model, [...trace.dropped, ...extracts.flatMap((extract) => extract.moved)]);
+    // The helpers that the work enters now take the finalizer's context.
+    const entered = extracts.flatMap((extract) =>
+      extract.steps.flatMap(({ frame }) => (frame.function === extract.function ? [] : [frame.function.body])),
+    );
+    removeUnusedContexts(editor, model, [
+      ...trace.dropped,
+      ...extracts.flatMap((extract) => extract.moved),
+      ...entered,
+    ]);
     return advice;
   });
 }

@@ -21,6 +21,8 @@ export interface FixtureOptions {
   /** Keep the advice that Python may subclass a pure type, which fits many correct modules. */
   advice?: boolean;
   python?: PythonVersion;
+  /** `[]` turns the porting rules off. */
+  targets?: CheckOptions["targets"];
 }
 
 const MOST_ROUNDS = 10;
@@ -45,6 +47,7 @@ export function parse(fixture: Fixture, { snippet, python = "3.11" }: FixtureOpt
 export function findingsIn(fixture: Fixture, options: FixtureOptions = {}) {
   const { findings, files } = checkUnits(parse(fixture, options), {
     ...OPTIONS,
+    targets: options.targets ?? OPTIONS.targets,
     configuration: { python: options.python ?? "3.11" },
   });
   expect(files.flatMap(({ skipped }) => skipped)).toEqual([]);

@@ -79,7 +79,7 @@ function replaceReads(surgery: Surgery, reads: readonly Site[]): void {
   }
 }
 
-function requireRemovable({ program }: Model, member: Member): void {
+export function requireRemovable({ program }: Model, member: Member): void {
   const members = member.owner.members ?? [];
   if (members.length === 1) refuse(`\`${member.name}\` is its struct's only member`);
   const entries = program.units

@@ -27,7 +27,8 @@ import { append } from "../../model";
 import { refuse } from "../refusal";
 import { localsIn, removeStatements } from "../syntax";
 import { declarationsOf, retype } from "./declarations";
-import { guardedLoad, plainLoad, storeOpening, wholeStatement, zeroFirst } from "./field-operations";
+import { guardedLoad, plainLoad, storeOpening, wholeStatement } from "./field-operations";
+import { zeroFirst } from "./field-stores";
 import { fallsThrough, type Surgery } from "./surgery";
 
 export class Conversion {
@@ -109,6 +110,7 @@ export class Conversion {
       // HPy has no test for a global, but this macro only looks at the bits.
       if (this.home === "instance") surgery.rewrap(fn, user, node, "HPyField_IsNull(", ")");
     } else if (user?.kind === "call" && api === "HPy_Dup") this.#loadInPlace(slot, user);
+    else if (this.#isPopped(slot, user)) this.#moveOut(slot);
     else if (user?.kind === "return" && surgery.model.calls.directCallsOf(fn).length === 0)
       this.#loadInPlace(slot, node);
     else if (user?.kind === "call" || (user?.kind === "list" && user.type.kind === "array")) this.#lend(slot, user);
@@ -121,6 +123,37 @@ export class Conversion {
       else if (!this.#isOverwritten(slot))
         refuse(`\`${local.name}\` releases the handle that \`${textOf(node)}\` still holds`);
     }
+  }
+
+  /** Whether the code takes over the handle of an element or a node that it removes. */
+  #isPopped(slot: Site, user: Node | undefined): boolean {
+    const { bindings, model } = this.surgery;
+    const local = receiverOf(bindings, slot);
+    if (this.home !== "instance" || !(user?.kind === "return" || (local && this.#releasesOf(local, slot).length > 0)))
+      return false;
+    const removes = (node: Node): boolean =>
+      slot.node.kind === "subscript"
+        ? (node.kind === "increment" && node.step < 0) || (node.kind === "assignment" && node.operator === "-")
+        : /free$/i.test(apiCalled(node)) &&
+          Origins.of(model)
+            .storageOf(slot)
+            .some(({ kind }) => kind === "heap");
+    return model.program
+      .nodesOf(slot.fn)
+      .some((node) => removes(node) && bindings.parentOf({ node, fn: slot.fn })?.kind !== "for");
+  }
+
+  #moveOut(slot: Site): void {
+    const { surgery } = this;
+    const { node, fn } = slot;
+    const [field, handle] = [surgery.local(fn, "field"), surgery.local(fn, "taken")];
+    const operands = `${surgery.parameters.contextIn(fn)}, ${surgery.parameters.ownerOf(slot)}`;
+    surgery.before(fn, surgery.statementAround(slot), [
+      `HPyField *${field} = &${surgery.code(fn, node)};`,
+      `HPy ${handle} = HPyField_IsNull(*${field}) ? HPy_NULL : HPyField_Load(${operands}, *${field});`,
+      `HPyField_Store(${operands}, ${field}, HPy_NULL);`,
+    ]);
+    surgery.replace(fn, node, handle);
   }
 
   #isOverwritten({ node, fn }: Site): boolean {

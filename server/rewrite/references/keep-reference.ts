@@ -23,10 +23,14 @@ export function keepReferenceFix(model: Model, holders: readonly Place[], home: 
         model.program.units,
         holders.map(({ name }) => name ?? ""),
       );
-      const declarations = holders.flatMap((holder) => declarationsOf(model, holder));
+      // A static local is declared afresh where the module's table can see it.
+      const moves = (holder: Place): boolean =>
+        !isMember(holder) && holder.linkage === "none" && model.modules.some(({ form }) => form === "hpy");
+      const staying = holders.filter((holder) => !moves(holder));
+      const declarations = staying.flatMap((holder) => declarationsOf(model, holder));
       for (const declared of new Map(declarations.map((each) => [each.whole, each])).values())
         retype(editor, declared, holders, "HPy", kind);
-      for (const holder of holders) {
+      for (const holder of staying) {
         const initializer = isMember(holder) ? undefined : holder.initializer;
         const unit = isMember(holder) ? undefined : model.program.unitOfGlobal(holder);
         if (initializer && unit && initializer.kind !== "list") editor.replace(unit, initializer, "{0}");

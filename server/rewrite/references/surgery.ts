@@ -39,6 +39,8 @@ interface Additions {
 export interface Region {
   readonly fn: FunctionDefinition;
   readonly statements: readonly Statement[];
+  /** Branches inside that do not count as part of it. */
+  readonly gaps?: readonly Statement[];
 }
 
 /** Like `buildFix`, for a fix that adds statements or parameters. */
@@ -134,6 +136,11 @@ export class Surgery {
     const [first, last] = [statements[0], statements.at(-1)];
     if (!first || !last) return;
     this.before(fn, first, opening);
+    for (const gap of region.gaps ?? []) {
+      const inner = gap.kind === "block" ? gap.statements : [gap];
+      this.before(fn, inner[0] ?? gap, [closing]);
+      if (fallsThrough(gap)) this.after(fn, inner.at(-1) ?? gap, opening);
+    }
     for (const exit of this.#exitsOf(region)) {
       const additions = this.#at(fn, exit);
       if (exit.kind === "return" && exit.value && isGuarded(exit.value)) {
@@ -161,8 +168,9 @@ export class Surgery {
     return additions;
   }
 
-  #exitsOf({ fn, statements }: Region): readonly Statement[] {
+  #exitsOf({ fn, statements, gaps = [] }: Region): readonly Statement[] {
     const inside = new Set(statements.flatMap((statement) => descendants(statement)));
+    for (const node of gaps.flatMap((gap) => descendants(gap))) inside.delete(node);
     const labels = [...inside].flatMap((node) => (node.kind === "label" ? [node.label] : []));
     const entered = this.model.program.nodesOf(fn).some((node) => {
       if (node.kind === "switch") return !inside.has(node) && node.cases.some((label) => inside.has(label));

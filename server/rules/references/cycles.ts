@@ -1,8 +1,10 @@
 // Whether an object field of a C API type can be part of a reference cycle, going by what is stored in it.
 import {
   type Call,
+  calleeOf,
   type FunctionDefinition,
   type Initializer,
+  type Node,
   pointee,
   sameRecord,
   textOf,
@@ -29,15 +31,22 @@ const FORMAT_UNIT = /e[st]#?|O[!&]|[a-zA-Z][#*]?/g;
 export function canCycle(model: Model, field: Place): boolean {
   const target = recordOf(pointee(field.type.kind === "array" ? field.type.element : field.type));
   const own = target && model.types.find(({ struct }) => struct?.record && sameRecord(struct.record, target));
-  if (own && target) return leavesOf(target).some(({ member }) => isObjectPointer(member.type));
+  if (own && !target.builtin)
+    return leavesOf(target).some(({ member }) => !member.owner.builtin && isObjectPointer(member.type));
   const rows = model.types
     .flatMap(({ members }) => members)
     .filter((row) => {
       const member = row.field?.path.at(-1);
       return member && model.program.member(member) === field;
     });
-  if (rows.some(({ readonly, name }) => !readonly || name === "__dictoffset__")) return true;
+  if (rows.some(({ readonly, name, kind }) => (kind?.value !== undefined && !readonly) || name === "__dictoffset__"))
+    return true;
   return new Contents(Bindings.of(model)).of(field, rows.length > 0);
+}
+
+/** A compatibility header may define these itself. */
+function isSameObject(node: Node | undefined): boolean {
+  return node?.kind === "call" && SAME_OBJECT.test(calleeOf(node)?.name ?? "");
 }
 
 class Contents {
@@ -59,8 +68,7 @@ class Contents {
       const [user, outer] = above;
       if (user?.kind === "assignment" && withoutCasts(user.target).kind === "subscript")
         stored.push({ node: user.value, fn });
-      open ||=
-        isMember(place) && (user?.kind === "return" || (SAME_OBJECT.test(apiCalled(user)) && outer?.kind === "return"));
+      open ||= isMember(place) && (user?.kind === "return" || (isSameObject(user) && outer?.kind === "return"));
       if (
         user?.kind === "call" &&
         INSERTS.test(apiCalled(user)) &&
@@ -105,7 +113,7 @@ class Contents {
       return place !== undefined && !(isMember(place) && place.owner.builtin) && this.of(place, exposed);
     }
     const name = apiCalled(inner);
-    if (SAME_OBJECT.test(name)) return of(inner.arguments[0]);
+    if (isSameObject(inner)) return of(inner.arguments[0]);
     if (name === "PyTuple_Pack" || name === "Py_BuildValue")
       return inner.arguments.filter(({ type }) => isObjectPointer(type)).some(of);
     if (EMPTY_CONTAINER.test(name)) return exposed && name !== "PyTuple_New";
@@ -113,7 +121,12 @@ class Contents {
     if (!callee) return ANY_OBJECT.test(name);
     if (this.#entered.has(callee)) return false;
     this.#entered.add(callee);
-    return this.bindings.resultsOf(callee).some((result) => this.#value(result, exposed));
+    return this.bindings.resultsOf(callee).some((result) => {
+      // What a helper hands back is this call's argument, not another's.
+      const returned = variableOf(result.node);
+      const argument = returned && inner.arguments[callee.parameters.indexOf(returned)];
+      return argument ? of(argument) : this.#value(result, exposed);
+    });
   }
 
   /** Whether the code tests that it is a string, a number or the like, itself or in a helper. */
@@ -124,7 +137,8 @@ class Contents {
       if (user?.kind !== "call") return false;
       const comparison = apiCalled(user) === "Py_TYPE" ? bindings.userOf({ node: user, fn: use.fn }) : user;
       if (ATOM_CHECK.test(apiCalled(user)) || (comparison && ATOM_TYPE.test(textOf(comparison)))) return true;
-      if (/^PyUnicode_AsUTF8|^PyBytes_AsString/.test(apiCalled(user))) return true;
+      // An argument tuple that is parsed holds only what the format allows.
+      if (/^(PyUnicode_AsUTF8|PyBytes_AsString|PyArg_ParseTuple)/.test(apiCalled(user))) return true;
       const position = user.arguments.findIndex((argument) => withoutCasts(argument) === use.node);
       const parameter: Variable | undefined = bindings.definitionCalled({ node: user, fn: use.fn })?.parameters[
         position

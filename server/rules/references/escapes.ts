@@ -20,6 +20,7 @@ import {
   type Site,
   type Storage,
   type TypeTest,
+  usesHpy,
   variableOf,
 } from "../../flow";
 import { append, type Model } from "../../model";
@@ -36,6 +37,7 @@ const COPIES = /^(__builtin_)?mem(cpy|move)$/;
 
 /** By the variable or member that is stored to. */
 export function escapesOf(model: Model, test: TypeTest): ReadonlyMap<Place, readonly Escape[]> {
+  if (!usesHpy(model)) return new Map();
   const bindings = Bindings.of(model);
   const origins = Origins.of(model);
   const found = new Map<Place, Escape[]>();

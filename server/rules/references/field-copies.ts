@@ -70,6 +70,10 @@ export function* localsIn(model: Model, fn: FunctionDefinition): Iterable<Report
 
 export function* copiesIn(model: Model, fn: FunctionDefinition): Iterable<Report> {
   const bindings = Bindings.of(model);
+  const swapped = model.program
+    .nodesOf(fn)
+    .flatMap((node) => (node.kind === "declaration" ? node.declarators : []))
+    .flatMap(({ type, initializer }) => (initializer && isField(type) ? [textOf(initializer)] : []));
   const leadsToFields = (pointer: Expression): boolean => {
     const { type } = withoutCasts(pointer);
     const target = type.kind === "array" ? type.element : pointee(type);
@@ -84,8 +88,8 @@ export function* copiesIn(model: Model, fn: FunctionDefinition): Iterable<Report
     }
     const [target, source] = sides;
     if (!target || !source || (node.kind !== "assignment" && node.kind !== "call")) continue;
-    // A copy to or from a local is reported at the local.
-    if (sides.some((side) => isLocalField(bindings, variableOf(side)))) continue;
+    // A copy to or from a local, or the middle of a swap through one, is reported at the local.
+    if (sides.some((side) => isLocalField(bindings, variableOf(side))) || swapped.includes(textOf(target))) continue;
     yield {
       at: node,
       message: `${code(textOf(source))} ${isField(source.type) ? "is an `HPyField`, and is" : "holds `HPyField`s, and is"} copied bit for bit, so ${code(textOf(target))} gets no reference of its own. Use \`HPyField_Load\` and \`HPyField_Store\`.`,

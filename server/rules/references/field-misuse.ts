@@ -1,4 +1,4 @@
-import { Bindings } from "../../flow";
+import { Bindings, usesHpy } from "../../flow";
 import { defineRule } from "../rule";
 import { copiesIn, localsIn } from "./field-copies";
 import { exposedMembers, punsIn } from "./field-puns";
@@ -42,9 +42,8 @@ export const fieldMisuse = defineRule({
     \`HPyDef_MEMBER\`. The quick-fix does whichever of these applies.`,
 
   *check({ model, each }) {
+    if (!usesHpy(model)) return;
     const { functions } = Bindings.of(model);
-    const usesHpy = model.program.units.some((unit) => unit.snippet || unit.macro("HPy_NULL"));
-    if (!usesHpy) return;
     yield* each(
       functions,
       (fn) => fn,

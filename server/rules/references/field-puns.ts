@@ -29,7 +29,8 @@ function kindOf(type: CType | undefined): Pun["as"] | undefined {
 
 /** What a call takes an argument for: by its prototype, or for a format's arguments by its API. */
 function expectedBy(call: Node | undefined, argument: Expression, depth: 0 | 1): Pun["as"] | undefined {
-  if (call?.kind !== "call" || !call.arguments.includes(argument)) return undefined;
+  // `HPy_IsNull` is a macro that only looks at the bits, and HPy's own tests give it fields.
+  if (call?.kind !== "call" || !call.arguments.includes(argument) || apiCalled(call) === "HPy_IsNull") return undefined;
   const type = calledType(decay(call.callee.type));
   const parameter = type?.parameters[call.arguments.indexOf(argument)]?.type;
   if (parameter) return kindOf(depth === 0 ? parameter : pointee(parameter));

@@ -4,6 +4,7 @@ import {
   type Expression,
   type FunctionDefinition,
   textOf,
+  tokenRange,
   type Variable,
   withoutCasts,
 } from "../../../runtime/c";
@@ -20,7 +21,7 @@ import {
   variableOf,
 } from "../../flow";
 import { append, type Model } from "../../model";
-import { rightOwnerFix, zeroFirstFix } from "../../rewrite/references";
+import { fieldToGlobalFix, rightOwnerFix, zeroFirstFix } from "../../rewrite/references";
 import type { Report } from "../rule";
 import { code } from "../wording";
 
@@ -49,7 +50,9 @@ export function* wrongOwnersIn(model: Model, fn: FunctionDefinition): Iterable<R
     if (only?.kind === "global" && storages.every(({ kind }) => kind === "global")) {
       yield {
         at: node,
-        message: `${code(textOf(lvalueOf(field)))} is in the global ${code(only.variable.name)}, which ${code(textOf(owner))} does not hold, so no traverse reaches it. Use an \`HPyGlobal\`.`,
+        message: `${code(textOf(lvalueOf(field)))} has static storage, so neither ${code(textOf(owner))} nor any other object holds it, and no traverse reaches it. Use an \`HPyGlobal\`.`,
+        notes: [{ at: tokenRange(only.variable.token), message: `${code(only.variable.name)} is declared here` }],
+        fixes: () => [fieldToGlobalFix(model, only.variable)],
       };
     }
     for (const found of mismatches(bindings, { node: owner, fn }, { node: field, fn }, 0)) {

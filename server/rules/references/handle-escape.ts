@@ -38,15 +38,31 @@ export const handleEscape = defineRule({
     empty one crashes, so test first. The quick-fix changes the declaration, turns each use into a store or a guarded
     load, and adds the visit or the registration.`,
 
-  check({ model, each }) {
+  *check({ model, each }) {
     const escapes = escapesOf(model, isHandle);
-    return each(
+    yield* exposedHandles(model, escapes);
+    yield* each(
       escapes,
       ([holder]) => ({ label: holder.name ?? "", at: tokenRange(holder.token) }),
       ([holder]) => report(model, holder, escapes),
     );
   },
 });
+
+/** A member definition lets Python store to a handle that no C code does. */
+function* exposedHandles(model: Model, stored: ReadonlyMap<Place, unknown>): Iterable<Report> {
+  for (const { field, name, offset } of model.types.flatMap(({ members }) => members)) {
+    const written = field?.path.at(-1);
+    const member = written && model.program.member(written);
+    if (!member || !isHandle(member.type) || stored.has(member)) continue;
+    yield {
+      at: tokenRange(member.token),
+      message: `The instance keeps the attribute ${code(name ?? "")} in the handle ${code(member.name ?? "")}, but a handle is valid only during one call. Make it an \`HPyField\` that traverse visits.`,
+      notes: offset ? [{ at: offset.node, message: "the attribute is defined here" }] : [],
+      fixes: () => [keepReferenceFix(model, [member], "instance")],
+    };
+  }
+}
 
 function homeOf(holder: Place, escapes: readonly Escape[] = []): "global" | "instance" {
   return !isMember(holder) || escapes.every(({ storage }) => storage.kind === "global") ? "global" : "instance";

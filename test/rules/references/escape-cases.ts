@@ -198,16 +198,27 @@ ${fn("fail", '<<<return HPyErr_SetString(ctx, Error, "no");===HPy type = HPyGlob
     holdsAndReleases("b = m.Box(); b.push(o); b.push(2)"),
   ),
   twins(
+    "a stack that is popped",
+    box(
+      "",
+      "HPy items[4]; int depth;",
+      made("") +
+        method("push", `<<<self->items[self->depth++] = HPy_Dup(ctx, arg); ${H}\n    ===>>>${NONE}`) +
+        method("pop", `if (self->depth == 0)\n        ${NONE}\n    return self->items[--self->depth];`),
+    ),
+    "b = m.Box(); o = Obj()\nsteady(o, lambda: (b.push(o), b.pop()))\nassert b.pop() is None",
+  ),
+  twins(
     "parsed straight into the instance",
     box(
       "",
       "<<<HPy===HPyField>>> value;",
-      made(`<<<===HPy value;
+      `${made(`<<<===HPy value;
     >>>if (!HPyArg_Parse(ctx, NULL, args, nargs, "O", &<<<self->===>>>value)) { ${H}
         HPy_Close(ctx, h);
         return HPy_NULL;
     }<<<===
-    HPyField_Store(ctx, h, &self->value, value);>>>`) + `<<<===${traverse("HPy_VISIT(&self->value);")}>>>`,
+    HPyField_Store(ctx, h, &self->value, value);>>>`)}<<<===${traverse("HPy_VISIT(&self->value);")}>>>`,
     ),
     holdsAndReleases("b = m.Box(o)"),
   ),

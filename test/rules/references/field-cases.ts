@@ -55,6 +55,7 @@ static PyTypeObject Box_Type = {
     .tp_init = (initproc)Box_init, .tp_traverse = (traverseproc)Box_traverse, .tp_clear = (inquiry)Box_clear,
     .tp_dealloc = (destructor)Box_dealloc,
 };
+PyTypeObject Marker_Type = { PyVarObject_HEAD_INIT(NULL, 0) "m.Marker", sizeof(PyObject) };
 static PyModuleDef m_def = { PyModuleDef_HEAD_INIT, "m", NULL, -1 };
 PyMODINIT_FUNC PyInit_m(void)
 {
@@ -109,7 +110,7 @@ export const FIELD_CASES = [
         destroy("    free(self->items);") +
         marked(
           traverse(
-            "HPy_VISIT(&self->name);<<<===\n    for (HPy_ssize_t i = 0; self->items && i < self->size; i++)\n        HPy_VISIT(self->items + i);>>>",
+            "HPy_VISIT(&self->name);<<<===\n    for (HPy_ssize_t i = 0; self->items && i < self->size; i++)\n        HPy_VISIT((self->items + i));>>>",
           ),
         ),
     ),
@@ -161,7 +162,7 @@ static HPy Kid_set_impl(HPyContext *ctx, HPy h, HPy arg)
     "raises(TypeError, m.Box, 1)",
   ),
   twins(
-    "a swap through a local field",
+    "a local copy of a field",
     box(
       "",
       "HPyField value, spare;",
@@ -180,6 +181,33 @@ static HPy Kid_set_impl(HPyContext *ctx, HPy h, HPy arg)
         ),
     ),
     holdsAndReleases("b = m.Box(o)\nassert b.peek() is o\nsteady(o, b.peek)"),
+  ),
+  twins(
+    "a swap through a local field",
+    box(
+      "",
+      "HPyField value, spare;",
+      made(STORE("spare")) +
+        traverse("HPy_VISIT(&self->value);\n    HPy_VISIT(&self->spare);") +
+        method(
+          "swap",
+          `<<<HPyField kept = self->value; ${M}\n    self->value = self->spare;\n    self->spare = kept;\n    ===>>>${NONE}`,
+        ),
+    ),
+    holdsAndReleases("b = m.Box(o); b.swap()\nsteady(o, b.swap)"),
+  ),
+  twins(
+    "a field with static storage",
+    box(
+      "<<<static HPyField last;===>>>",
+      "HPyField value;",
+      VALUE +
+        method(
+          "keep",
+          `HPyField_Store(ctx, h, &<<<last===self->value>>>, arg); ${M}\n    return HPyField_Load(ctx, h, <<<last===self->value>>>);`,
+        ),
+    ),
+    "assert m.Box(1).keep(2) == 2",
   ),
   twins(
     "a local field that is stored to",

@@ -301,6 +301,41 @@ static void bump(int by) { count(by, 1); }`,
     COUNTS,
   ),
   twins(
+    "a test ahead of the lock",
+    box(
+      `${PTHREAD}static void *pool[8];\nstatic int pooled;`,
+      "void *block;",
+      made(
+        "pthread_mutex_lock(&mu);\n    self->block = pooled ? pool[--pooled] : malloc(1);\n    pthread_mutex_unlock(&mu);",
+      ) +
+        destroy(`    <<<if (pooled < 8) { ${X}
+        pthread_mutex_lock(&mu);
+        pool[pooled++] = self->block;
+        pthread_mutex_unlock(&mu);
+        return;
+    }===>>>
+    free(self->block);`),
+    ),
+    CHURNS,
+  ),
+  twins(
+    "a cache whose user has an error path",
+    box(
+      "static <<<===_Thread_local >>>char *cached;",
+      "char *text;",
+      made(`if (cached) {
+        self->text = cached;
+        cached = NULL;
+    } else if (!(self->text = malloc(4))) {
+        HPy_Close(ctx, h);
+        return HPyErr_NoMemory(ctx);
+    }`) +
+        method("cached", "return HPyBool_FromLong(ctx, cached != NULL);") +
+        destroy(`    free(cached);\n    cached = self->text; ${X}`),
+    ),
+    "a = m.Box()\nassert not a.cached()\nm.Box()\nassert a.cached()",
+  ),
+  twins(
     "a table of slots, each used by its owner alone",
     box(
       `${PTHREAD}static struct { int used; long value; } slots[64];`,
