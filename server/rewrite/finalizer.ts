@@ -1,10 +1,12 @@
 // Writes the finalizer that takes over a destroy function's interpreter work.
 import { apiFacts } from "../../runtime/api";
 import {
+  type CType,
   descendants,
   type FunctionDefinition,
   macrosOf,
   type Node,
+  pointerTo,
   type Statement,
   sameType,
   spanOf,
@@ -12,6 +14,7 @@ import {
   type TranslationUnit,
   textOf,
   tokensIn,
+  VOID_POINTER,
   withoutCasts,
 } from "../../runtime/c";
 import { contains, type Span, spanText } from "../../runtime/report";
@@ -22,6 +25,7 @@ import {
   ownSlot,
   type Slot,
   type SlotFunction,
+  shapeOf,
   type TypeDefinition,
 } from "../model";
 import { passContext } from "./dealloc/pass-context";
@@ -71,9 +75,8 @@ export function writeFinalizer(
   ];
   if (sources.some((fn) => model.program.unitOf(fn) !== unit))
     refuse(`the work is not in the file that defines \`${type.label}\``);
-  const asStruct =
-    type.helpers?.asStruct ?? refuse(`\`${type.label}\` has no \`HPyType_HELPERS\` to find its struct with`);
-  const last = [...sources, asStruct].reduce((left, right) =>
+  const asStruct = type.helpers?.asStruct;
+  const last = [...sources, ...(asStruct ? [asStruct] : [])].reduce((left, right) =>
     comesBefore(unit, left.last, right.last) ? right : left,
   );
   const style = editor.style(unit, spanOf(last).file);
@@ -87,20 +90,29 @@ export function writeFinalizer(
   const local = (...choices: string[]): string =>
     choices.find((name) => !words.has(name)) ?? editor.freshName(unit, `${choices[0]}_`);
   const names = { context: "ctx", handle: local("self", "h_self") };
-  const instance = `${asStruct.symbol.name}(${names.context}, ${names.handle})`;
+  const instance = `${asStruct?.symbol.name ?? `${type.struct?.name}_AsStruct`}(${names.context}, ${names.handle})`;
   const prefix =
     destroy.slot.variable?.name.replace(/_?(tp_)?(destroy|dealloc)\w*$/i, "") || type.label.replace(/\W/g, "_");
   const parameters = `HPyContext *${names.context}, HPy ${names.handle}`;
 
   const helpers: string[] = [];
   const moved = extracts.flatMap((extract) => {
-    const lines = extractLines(editor, model, extract, names, instance, asStruct);
+    const lines = extractLines(
+      editor,
+      model,
+      extract,
+      names,
+      instance,
+      type.struct ? pointerTo(type.struct.type) : VOID_POINTER,
+    );
     if (extracts.length === 1 && !returnsEarly(extract)) return lines;
     const name = editor.freshName(unit, `${prefix}_finish`);
     helpers.push(...functionLines(style, "static void", `${name}(${parameters})`, lines), "");
     return [`${name}(${names.context}, ${names.handle});`];
   });
 
+  if (!asStruct && [...helpers, ...moved].some((line) => line.includes(instance)))
+    helpers.unshift(helpersLine(type, last), "");
   const body = earlier?.symbol ? [`${earlier.symbol.name}(${names.context}, ${names.handle});`, ...moved] : moved;
   const hasPythonH = unit.lookup("PyErr_Fetch") !== undefined;
   const symbol = editor.freshName(unit, `${prefix}_${hasPythonH ? "finalize" : "del"}`);
@@ -133,6 +145,17 @@ export function writeFinalizer(
   }
   if (!hasPythonH) bindDel(editor, type, prefix, style);
   return `Python sees the finalizer as \`__del__\`: it can call it twice, and a subclass can replace it.`;
+}
+
+/** Defines the `_AsStruct` of a type that has done without one. */
+function helpersLine(type: TypeDefinition, after: FunctionDefinition): string {
+  const { struct, unit, label } = type;
+  const shape = shapeOf(type);
+  const declared = struct?.record && comesBefore(unit, struct.record.token, after.first);
+  if (!struct || !declared || !/^\w+$/.test(struct.name) || !shape || unit.lookup(`${struct.name}_AsStruct`)) {
+    refuse(`\`${label}\` has no \`HPyType_HELPERS\` to find its struct with`);
+  }
+  return `HPyType_HELPERS(${struct.name}${shape === "Object" ? "" : `, HPyType_BuiltinShape_${shape}`})`;
 }
 
 function definesOf({ tables }: Pick<TypeDefinition, "tables">): TypeDefinition["tables"][number] | undefined {
@@ -202,7 +225,7 @@ function extractLines(
   extract: Extract,
   names: Names,
   instance: string,
-  asStruct: FunctionDefinition,
+  struct: CType,
 ): readonly string[] {
   const { function: fn, self, statements } = extract;
   const unit = model.program.unitOf(fn);
@@ -215,12 +238,11 @@ function extractLines(
   const alias = statements
     .flatMap((statement) => (statement.kind === "declaration" ? statement.declarators : []))
     .find(({ initializer }) => initializer && initializer.kind !== "list" && withoutCasts(initializer) === mentions[0]);
-  if (mentions.length === 1 && alias?.initializer && sameType(alias.type, asStruct.type.result)) {
+  if (mentions.length === 1 && alias?.initializer && sameType(alias.type, struct)) {
     changes.push({ range: alias.initializer, text: instance });
   } else if (mentions.length > 0) {
     if (!self || !declared) refuse(`the parameters of \`${fn.symbol.name}\` cannot be copied`);
-    const fits =
-      sameType(self.type, asStruct.type.result) || (self.type.kind === "pointer" && self.type.target.kind === "void");
+    const fits = sameType(self.type, struct) || (self.type.kind === "pointer" && self.type.target.kind === "void");
     lines.push(`${textOf(declared)} = ${fits ? "" : "(void *)"}${instance};`);
   }
 

@@ -1,7 +1,7 @@
 // A fix is right when the fixed file compiles with gcc and passes its script on real CPython and HPy.
 import { describe, expect, test } from "vitest";
 import { FIX_CASES } from "../rewrite/fix-cases";
-import { caseFile, casesEndingIn } from "../rules/cases";
+import { caseFile, casesEndingIn, optionsFor } from "../rules/cases";
 import { check } from "../rules/harness";
 import { type Abi, runReal } from "./real";
 
@@ -23,9 +23,9 @@ const filed = casesEndingIn(".bad.c").map((name) => ({
 }));
 const fixable = [...filed.filter(({ name }) => !name.startsWith("dealloc-decref")), ...FIX_CASES];
 
-describe.each(fixable)("$name", ({ source, script }) => {
+describe.each(fixable)("$name", ({ name, source, script }) => {
   test.each(abisOf(source))("fixed, on %s", (abi) => {
-    const { text, changed } = check(source);
+    const { text, changed } = check(source, optionsFor(name));
     expect(changed).toBe(true);
     const { stage, status, stderr } = run(text, script, abi);
     expect({ stage, status, stderr }).toEqual({ stage: "run", status: 0, stderr: "" });

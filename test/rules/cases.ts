@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { RULE_TARGETS } from "../../runtime/report";
 
 const ROOT = join(import.meta.dirname, "../fixtures/cases");
 
@@ -11,4 +12,10 @@ export function caseFile(path: string) {
 export function casesEndingIn(suffix: string) {
   const paths = readdirSync(ROOT, { recursive: true, encoding: "utf8" }).filter((path) => path.endsWith(suffix));
   return paths.map((path) => path.slice(0, -suffix.length)).sort();
+}
+
+/** A defect's case or page is correct without being ported, so it is checked with the porting rules off. */
+export function optionsFor(name: string) {
+  const rule = name.split("/")[0] as keyof typeof RULE_TARGETS;
+  return RULE_TARGETS[rule]?.length === 0 ? { targets: [] } : {};
 }

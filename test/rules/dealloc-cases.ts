@@ -653,6 +653,13 @@ static void Box_finalize_impl(HPyContext *ctx, HPy h)
       script: RELEASED_ONCE,
     },
     {
+      name: "a type with no helpers",
+      source: pyBox("", "Py_XDECREF(self->a);")
+        .replace("HPyType_LEGACY_HELPERS(Box)", "")
+        .replace("SHAPE(Box)", "HPyType_BuiltinShape_Legacy"),
+      script: RELEASED_ONCE,
+    },
+    {
       name: "an if with work of both kinds",
       source: pyBox("", "if (self->a != NULL) {\n    /* ours */\n    free(self->raw);\n    Py_DECREF(self->a);\n}"),
       script: RELEASED_ONCE,
@@ -665,6 +672,7 @@ static void Box_finalize_impl(HPyContext *ctx, HPy h)
         "Py_XDECREF(self->a);",
       ),
       script: `${RELEASED_ONCE}\nlog = []; m.Box(log); assert log == [None]`,
+      silent: true,
     },
     {
       name: "helpers that use a saved context",

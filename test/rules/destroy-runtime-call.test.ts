@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { findingsIn } from "./harness";
+import { teardownFindings } from "./dealloc-harness";
 import { boxModule, destroy, HYBRID } from "./modules";
 
 const TYPES = `${HYBRID}#include <pthread.h>
@@ -19,7 +19,7 @@ void other(Other *o) { each(o, py_release); buffer_init(&o->buffer, PyMem_Free);
 const MEMBERS =
   "PyObject_HEAD void *p; PyObject *o; HPy h; HPyField f; HPyContext *ctx; release_fn hook; const Ops *ops; Buffer buffer, *heap; Py_buffer view; PyThread_type_lock lock;";
 const messages = (body: string, helpers = "") =>
-  findingsIn(boxModule(MEMBERS, helpers + destroy(body), TYPES)).map(({ message }) => message);
+  teardownFindings(boxModule(MEMBERS, helpers + destroy(body), TYPES)).map(({ message }) => message);
 const setUp = (code: string) => `void set_up(Box *b) { ${code} }`;
 
 test.each([
@@ -128,8 +128,10 @@ test.each([
 test("a helper in another file is followed, unless two files define it", () => {
   const main = boxModule("void *p;", `void drop(void *);${destroy("drop(self->p);")}`);
   const helper = `${HYBRID}void drop(void *p) { PyMem_Free(p); }`;
-  const [finding] = findingsIn({ "m.c": main, "drop.c": helper });
+  const [finding] = teardownFindings({ "m.c": main, "drop.c": helper });
   expect(finding.related.map(({ file }) => file)).toEqual(["m.c", "drop.c", "m.c"]);
-  expect(findingsIn({ "m.c": main, "drop.c": helper, "again.c": helper })).toEqual([]);
-  expect(findingsIn({ "m.c": main, "n.c": `${helper} PyMODINIT_FUNC PyInit_n(void) { return NULL; }` })).toEqual([]);
+  expect(teardownFindings({ "m.c": main, "drop.c": helper, "again.c": helper })).toEqual([]);
+  expect(teardownFindings({ "m.c": main, "n.c": `${helper} PyMODINIT_FUNC PyInit_n(void) { return NULL; }` })).toEqual(
+    [],
+  );
 });

@@ -45,6 +45,8 @@ export function passContext(editor: Editor, model: Model, extract: Extract, cont
         `\`${fn.symbol.name}\` uses a saved context, and other code knows its signature: give it a \`ctx\` parameter first`,
       );
     }
+    const store = descendants(fn.body).find((node) => node.kind === "assignment" && saved.includes(node.target));
+    if (store) refuse(`\`${textOf(store)}\` changes the saved context`);
     if (fn.parameters.length === 0) editor.replace(unit, list, `(HPyContext *${context})`);
     else editor.replace(unit, tokenRange(list.first), `(HPyContext *${context}, `);
     if (copy) editor.remove(unit, copy);
