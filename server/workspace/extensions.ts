@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { familyOf } from "../../runtime/api";
 import { reachable, remember } from "./collections";
 import type { Documents } from "./documents";
 import { changedLines } from "./edits";
@@ -159,7 +160,11 @@ export class ExtensionGraph {
       for (const main of this.mains) {
         for (const part of this.partsOf(main)) {
           if (kindOf(part) !== "source") continue;
-          for (const name of this.#outline(part).exports) remember(this.#definers, name, () => new Set()).add(main);
+          for (const name of this.#outline(part).exports) {
+            // The API is built in, even in a project that carries a copy of HPy's helpers.
+            const isApi = name.includes("Py") && familyOf(name) !== undefined;
+            if (!isApi) remember(this.#definers, name, () => new Set()).add(main);
+          }
         }
       }
     }

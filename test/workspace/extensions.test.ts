@@ -59,6 +59,16 @@ describe("the files of one extension", () => {
     expect((await check(folderWith({ ...files, "other/b.c": GOOD_RELEASE }))).rules).toEqual(["destroy-runtime-call"]);
   });
 
+  test("do not take in a copy of HPy's own helpers", () => {
+    const folder = folderWith({
+      "m.c": CALLS_RELEASE,
+      "a.c": GOOD_RELEASE,
+      "helpers.c": "int HPyHelpers_AddType() {}",
+    });
+    const workspace = new Workspace(commandLineOptions([folder.root], folder.root, {}));
+    expect(workspace.moduleFilesOf(folder.path("m.c"))).toEqual(["m.c", "a.c"].map(folder.path));
+  });
+
   test("do not take in another module", async () => {
     const other = `${BAD_RELEASE}#include <hpy.h>\n${hpyModule("other", "")}`;
     expect((await check(folderWith({ "m.c": CALLS_RELEASE, "other.c": other }))).found).toEqual([]);
