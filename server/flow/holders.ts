@@ -1,6 +1,24 @@
 // The types of HPy's references, and where a struct keeps values of some kind.
-import { type CType, type Initializer, isNamed, isNullConstant, type Member, sameRecord } from "../../runtime/c";
-import { hasObjectHeader, type Model, recordOf } from "../model";
+import {
+  type CType,
+  type Initializer,
+  isNamed,
+  isNullConstant,
+  type Member,
+  pointee,
+  sameRecord,
+} from "../../runtime/c";
+import {
+  ancestorsOf,
+  hasObjectHeader,
+  type InstanceStruct,
+  type Model,
+  ownSlot,
+  recordOf,
+  structName,
+  type TypeDefinition,
+} from "../model";
+import { variableOf } from "./bindings";
 
 export type TypeTest = (type: CType) => boolean;
 
@@ -31,6 +49,23 @@ export function isInstanceStruct(model: Model, type: CType): boolean {
   const record = recordOf(type);
   if (!record || record.builtin) return false;
   return hasObjectHeader(type) || model.shared(instanceRecords).some((other) => other && sameRecord(other, record));
+}
+
+/** The struct of a type's instances: its own or its base's, or in a snippet the one that its traverse takes. */
+export function instanceStructOf(model: Model, type: TypeDefinition): Omit<InstanceStruct, "node"> | undefined {
+  if (type.form !== "implied") return [type, ...ancestorsOf(type)].find(({ struct }) => struct)?.struct;
+  const traverse = ownSlot(type, "tp_traverse")?.definition;
+  const [self] = traverse?.parameters ?? [];
+  if (!traverse || !self) return undefined;
+  const views = model.program.nodesOf(traverse).flatMap((node) => {
+    if (node.kind === "cast") return variableOf(node) === self ? [node.type] : [];
+    return node.kind === "declaration"
+      ? node.declarators.filter((each) => variableOf(each.initializer) === self).map((each) => each.type)
+      : [];
+  });
+  const target = [self.type, ...views].map(pointee).find((each) => recordOf(each)?.builtin === false);
+  const record = recordOf(target);
+  return target && record && { name: structName(record), type: target, record };
 }
 
 function instanceRecords(model: Model): readonly ReturnType<typeof recordOf>[] {

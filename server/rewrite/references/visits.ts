@@ -16,8 +16,16 @@ import {
   withoutCasts,
 } from "../../../runtime/c";
 import type { Fix } from "../../../runtime/report";
-import { type Route, routeText, variableOf } from "../../flow";
-import { ancestorsOf, type Model, ownSlot, recordOf, structName, type TypeDefinition } from "../../model";
+import { instanceStructOf, type Route, routeText, variableOf } from "../../flow";
+import {
+  ancestorsOf,
+  type InstanceStruct,
+  type Model,
+  ownSlot,
+  recordOf,
+  structName,
+  type TypeDefinition,
+} from "../../model";
 import { prefixOf } from "../port/naming";
 import { appendEntries, initialisedLines, insertRow } from "../port/rows";
 import { refuse } from "../refusal";
@@ -51,8 +59,8 @@ export function visitFields(surgery: Surgery, type: TypeDefinition, fields: read
 }
 
 /** The struct that the routes start from. */
-function structOf(type: TypeDefinition): NonNullable<TypeDefinition["struct"]> {
-  return [type, ...ancestorsOf(type)].find(({ struct }) => struct)?.struct ?? refuse(`\`${type.label}\` has no struct`);
+function structOf(model: Model, type: TypeDefinition): Omit<InstanceStruct, "node"> {
+  return instanceStructOf(model, type) ?? refuse(`\`${type.label}\` has no struct`);
 }
 
 function extendTraverse(
@@ -63,7 +71,7 @@ function extendTraverse(
   api: TypeDefinition["api"],
 ): void {
   const { model, bindings } = surgery;
-  const struct = structOf(type);
+  const struct = structOf(model, type);
   const [self, visit, arg] = fn.parameters;
   const macro = api === "hpy" ? "HPy_VISIT" : "Py_VISIT";
   if (!self || visit?.name !== "visit" || arg?.name !== "arg")
@@ -73,7 +81,7 @@ function extendTraverse(
     return record !== undefined && struct.record !== undefined && sameRecord(record, struct.record);
   };
   const sharer = model.types.find(
-    (other) => ownSlot(other, "tp_traverse")?.definition === fn && structOf(other).name !== struct.name,
+    (other) => ownSlot(other, "tp_traverse")?.definition === fn && structOf(model, other).name !== struct.name,
   );
   if (sharer) refuse(`\`${fn.symbol.name}\` is also the traverse of \`${sharer.label}\`, whose struct is another`);
 
@@ -106,7 +114,7 @@ function extendTraverse(
   else surgery.before(fn, stop, lines);
 }
 
-function pointerText({ record, type }: NonNullable<TypeDefinition["struct"]>): string {
+function pointerText({ record, type }: Omit<InstanceStruct, "node">): string {
   return `${record ? structName(record) : typeText(type)} *`;
 }
 
@@ -122,7 +130,7 @@ function addTraverse(surgery: Surgery, type: TypeDefinition, fields: readonly Un
   const prefix = prefixOf(type).replace(/_impl$/, "");
   const symbol = editor.freshName(unit, `${namePrefix(type) ?? prefix}_traverse`);
   const anchor = itemAt(unit, (table?.list ?? spec).first);
-  const struct = structOf(type);
+  const struct = structOf(model, type);
   if (struct.record?.body && comesBefore(unit, anchor.first, struct.record.body.last))
     refuse(`\`${struct.name}\` is defined after the type's tables`);
 

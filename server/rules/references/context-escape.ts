@@ -1,9 +1,10 @@
 import { tokenRange } from "../../../runtime/c";
-import { Bindings, type Place, type Site } from "../../flow";
+import { Bindings, type Place } from "../../flow";
 import { isContextPointer, type Model } from "../../model";
 import { passContextFix } from "../../rewrite/references";
 import { defineRule, type Report } from "../rule";
 import { code } from "../wording";
+import { runsOnlyInDestroy } from "./destroy-only";
 import { type Escape, escapesOf, placeText } from "./escapes";
 
 export const contextEscape = defineRule({
@@ -64,16 +65,4 @@ function* report(model: Model, holder: Place, escapes: readonly Escape[]): Itera
     ],
     fixes: () => [passContextFix(model, holder)],
   };
-}
-
-function runsOnlyInDestroy(model: Model, { fn }: Site): boolean {
-  const destroys = new Set(model.slotFunctions("tp_destroy").map(({ definition }) => definition));
-  const callers = new Set([fn]);
-  for (const callee of callers) {
-    if (destroys.has(callee)) continue;
-    const calls = model.calls.callsOf(callee);
-    if (calls.length === 0) return false;
-    for (const { caller } of calls) callers.add(caller);
-  }
-  return true;
 }

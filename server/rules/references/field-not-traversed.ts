@@ -1,6 +1,6 @@
 import { apiConstant } from "../../../runtime/api";
 import { type Member, pathOffset, sizeOf, tokenRange } from "../../../runtime/c";
-import { Bindings, isField, membersOf, Origins, type Route, routesTo, routeText } from "../../flow";
+import { Bindings, instanceStructOf, isField, membersOf, Origins, type Route, routesTo, routeText } from "../../flow";
 import {
   ancestorsOf,
   inheritedSlot,
@@ -73,7 +73,7 @@ function visitedBy(model: Model, type: TypeDefinition): Visited | undefined {
 
 function* report(model: Model, type: TypeDefinition, flagged: boolean): Iterable<Report> {
   const slot = ownSlot(type, "tp_traverse");
-  const struct = [type, ...ancestorsOf(type)].find((each) => each.struct)?.struct;
+  const struct = instanceStructOf(model, type);
   if (!struct || (slot && !slot.definition)) return;
   const isHpy = slot ? slot.api === "hpy" : type.api === "hpy";
   // HPy refuses the flag without the slot, which is `invalid-spec`.
@@ -197,7 +197,7 @@ function ownedObjects(model: Model, type: TypeDefinition): readonly Route[] {
     const root = slot?.definition && { definition: slot.definition, slot, type, instances: [type] };
     return root ? releasesIn(root, traceFrom(model, root)).flatMap(({ field }) => field ?? []) : [];
   });
-  const struct = [type, ...ancestorsOf(type)].find((each) => each.struct)?.struct;
+  const struct = instanceStructOf(model, type);
   return (struct ? routesTo(model, struct.type, isObjectPointer) : []).filter((route) => {
     const last = membersOf(route).at(-1);
     const member = last && model.program.member(last);

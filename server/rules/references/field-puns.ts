@@ -15,6 +15,7 @@ import { isObjectPointer, type Model } from "../../model";
 import { hpyMemberFix, loadInsteadFix, storeInsteadFix } from "../../rewrite/references";
 import type { Report } from "../rule";
 import { code } from "../wording";
+import { runsOnlyInDestroy } from "./destroy-only";
 
 interface Pun {
   /** The expression that has the wrong type. */
@@ -87,6 +88,8 @@ export function* punsIn(model: Model, fn: FunctionDefinition): Iterable<Report> 
       node.kind === "member" || node.kind === "subscript" || node.kind === "dereference" || node.kind === "name";
     const pun = isLvalue && isField(node.type) ? punOf(bindings, node, fn) : undefined;
     if (!pun || seen.has(textOf(pun.field))) continue;
+    if (apiCalled(bindings.userOf({ node: pun.node, fn })) && runsOnlyInDestroy(model, { node: pun.node, fn }))
+      continue;
     seen.add(textOf(pun.field));
     const isPlace = pun.node.kind === "address" || (pun.node.type.kind === "pointer" && !kindOf(pun.node.type));
     const site = { node: pun.node, fn };
