@@ -8,7 +8,7 @@ import {
 } from "../../server/protocol";
 import { type Content, html, type Markup, prose } from "../view/markup";
 
-/** The page runs no script. Its links are these commands, and no other is allowed. */
+/** The page's links are these commands, and no other is allowed. */
 export const LAYOUT_COMMANDS = { choose: "portwright.chooseLayout", reveal: "portwright.revealInLayout" } as const;
 
 export interface LayoutChoice {
@@ -25,22 +25,9 @@ const FORM_NAMES: Readonly<Record<LayoutForm, string>> = { written: "as written"
 const MAGNIFY_BELOW = 0.35;
 const LANE = { label: 18, bar: 34, ticks: 18 };
 
-export function layoutPage(
-  file: string,
-  result: LayoutResult<Place> | null,
-  choice: LayoutChoice,
-  resources: { readonly stylesheets: readonly string[]; readonly cspSource: string },
-): string {
-  return html`<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src ${resources.cspSource}">
-${resources.stylesheets.map((href) => html`<link rel="stylesheet" href="${href}">`)}
-<title>Layout</title>
-</head>
-<body><main class="layout"><h1>Layout of ${file}</h1>${result ? body(result, choice) : html`<p>Open the file to see its types.</p>`}</main></body>
-</html>`.source;
+export function layoutPage(file: string, result: LayoutResult<Place> | null, choice: LayoutChoice): string {
+  const contents = result ? body(result, choice) : html`<p>Open the file to see its types.</p>`;
+  return html`<div class="layout"><h1>Layout of ${file}</h1>${contents}</div>`.source;
 }
 
 function commandUri(command: string, argument: unknown): string {

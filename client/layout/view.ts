@@ -2,18 +2,18 @@ import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 import { LAYOUT, type LayoutParams, type LayoutResult, type Place } from "../../server/protocol";
 import { inert } from "../text";
+import { SidePanel } from "../view/side-panel";
 import { LAYOUT_COMMANDS, type LayoutChoice, layoutPage } from "./page";
 
 const SHOW_LAYOUT = "portwright.showLayout";
 const LANGUAGES = ["c", "cpp", "hpy"];
-/** Drawing reloads the page, so it waits for a pause in the typing. */
+/** Each drawing models the whole file, so it waits for a pause in the typing. */
 const REDRAW_DELAY_MS = 150;
 
 /** *Show Layout*, its view beside the editor, and a code lens on each type. */
 export class LayoutView implements vscode.Disposable, vscode.CodeLensProvider {
-  readonly #assets: vscode.Uri;
+  readonly #panel: SidePanel;
   readonly #subscriptions: readonly vscode.Disposable[];
-  #panel: vscode.WebviewPanel | undefined;
   #uri: vscode.Uri | undefined;
   #choice: LayoutChoice = { form: "written" };
   #timer: NodeJS.Timeout | undefined;
@@ -23,7 +23,15 @@ export class LayoutView implements vscode.Disposable, vscode.CodeLensProvider {
     private readonly client: LanguageClient,
     extensionUri: vscode.Uri,
   ) {
-    this.#assets = vscode.Uri.joinPath(extensionUri, "client", "view");
+    this.#panel = new SidePanel(extensionUri, {
+      viewType: "portwright.layout",
+      title: "Layout",
+      stylesheets: ["page.css", "layout.css"],
+      commands: Object.values(LAYOUT_COMMANDS),
+      onClose: () => {
+        this.#choice = { form: "written" };
+      },
+    });
     const { commands, languages, workspace } = vscode;
     this.#subscriptions = [
       commands.registerCommand(SHOW_LAYOUT, (uri?: vscode.Uri, type?: unknown) =>
@@ -37,7 +45,7 @@ export class LayoutView implements vscode.Disposable, vscode.CodeLensProvider {
       languages.registerCodeLensProvider(LANGUAGES, this),
       // A struct may be in any header, so every edit of C counts.
       workspace.onDidChangeTextDocument(({ document }) => {
-        if (!this.#panel || !LANGUAGES.includes(document.languageId)) return;
+        if (!this.#panel.isOpen || !LANGUAGES.includes(document.languageId)) return;
         clearTimeout(this.#timer);
         this.#timer = setTimeout(() => void this.#draw(), REDRAW_DELAY_MS);
       }),
@@ -57,7 +65,7 @@ export class LayoutView implements vscode.Disposable, vscode.CodeLensProvider {
 
   dispose(): void {
     clearTimeout(this.#timer);
-    this.#panel?.dispose();
+    this.#panel.dispose();
     for (const subscription of this.#subscriptions) subscription.dispose();
   }
 
@@ -74,16 +82,7 @@ export class LayoutView implements vscode.Disposable, vscode.CodeLensProvider {
     }
     this.#uri = target;
     this.#choice = { ...this.#choice, type };
-    if (this.#panel) this.#panel.reveal(undefined, true);
-    else {
-      const options = { enableCommandUris: Object.values(LAYOUT_COMMANDS), localResourceRoots: [this.#assets] };
-      const column = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
-      this.#panel = vscode.window.createWebviewPanel("portwright.layout", "Layout", column, options);
-      this.#panel.onDidDispose(() => {
-        this.#panel = undefined;
-        this.#choice = { form: "written" };
-      });
-    }
+    this.#panel.reveal();
     await this.#draw();
   }
 
@@ -95,15 +94,7 @@ export class LayoutView implements vscode.Disposable, vscode.CodeLensProvider {
       python: choice.python,
       form: choice.form,
     });
-    const webview = this.#panel?.webview;
-    if (!webview || drawing !== this.#drawings) return;
-    const stylesheets = ["page.css", "layout.css"].map((name) =>
-      webview.asWebviewUri(vscode.Uri.joinPath(this.#assets, name)).toString(),
-    );
-    webview.html = layoutPage(uri.path.replace(/.*\//, ""), result, choice, {
-      stylesheets,
-      cspSource: webview.cspSource,
-    });
+    if (drawing === this.#drawings) this.#panel.draw(layoutPage(uri.path.replace(/.*\//, ""), result, choice));
   }
 
   async #reveal({ uri, range }: Place): Promise<void> {

@@ -28,33 +28,6 @@ const VERDICTS: Record<SimulateResult["outcome"], readonly [Tone, string]> = {
   limit: ["warning", "The run reached a limit"],
 };
 
-/**
- * The frame that `content` is posted into. VS Code can lose a page that is set while the last one is still loading,
- * so this is set once, and asks for its content each time that it loads.
- */
-export function shell(resources: {
-  readonly stylesheet: string;
-  readonly cspSource: string;
-  readonly nonce: string;
-}): string {
-  const { stylesheet, cspSource, nonce } = resources;
-  return html`<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src ${cspSource}; script-src 'nonce-${nonce}'">
-<link rel="stylesheet" href="${stylesheet}">
-<title>Simulation</title>
-</head>
-<body><main></main>
-<script nonce="${nonce}">
-addEventListener("message", ({ data }) => { if (typeof data === "string") document.querySelector("main").innerHTML = data; });
-acquireVsCodeApi().postMessage("ready");
-</script>
-</body>
-</html>`.source;
-}
-
 export function content(state: ViewState): string {
   return html`<h1>Simulation of ${state.title}</h1>${body(state)}`.source;
 }

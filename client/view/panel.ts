@@ -1,33 +1,28 @@
-import { randomUUID } from "node:crypto";
-import * as vscode from "vscode";
-import { content, shell, VIEW_COMMANDS, type ViewState } from "./page";
+import type * as vscode from "vscode";
+import { content, VIEW_COMMANDS, type ViewState } from "./page";
+import { SidePanel } from "./side-panel";
 
 /** A run that keeps printing is redrawn only this often. */
 const REDRAW_MS = 200;
 
 /** The one view of simulation results, beside the editor. */
 export class SimulationPanel implements vscode.Disposable {
-  readonly #assets: vscode.Uri;
-  #panel: vscode.WebviewPanel | undefined;
+  readonly #panel: SidePanel;
   #state: ViewState | undefined;
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(
-    extensionUri: vscode.Uri,
-    private readonly onClose: () => void,
-  ) {
-    this.#assets = vscode.Uri.joinPath(extensionUri, "client", "view");
+  constructor(extensionUri: vscode.Uri, onClose: () => void) {
+    const commands = Object.values(VIEW_COMMANDS);
+    const options = { viewType: "portwright.simulation", title: "Simulation", stylesheets: ["page.css"] };
+    this.#panel = new SidePanel(extensionUri, { ...options, commands, onClose });
   }
 
-  /** Where a file can be opened without hiding the view. */
   get otherColumn(): vscode.ViewColumn {
-    return this.#panel?.viewColumn === vscode.ViewColumn.One ? vscode.ViewColumn.Two : vscode.ViewColumn.One;
+    return this.#panel.otherColumn;
   }
 
-  /** Brings the view forward, and leaves the keyboard where it is. */
   show(state: ViewState): void {
-    if (this.#panel) this.#panel.reveal(undefined, true);
-    else this.#panel = this.#create();
+    this.#panel.reveal();
     this.#state = state;
     this.#draw();
   }
@@ -41,36 +36,12 @@ export class SimulationPanel implements vscode.Disposable {
 
   dispose(): void {
     clearTimeout(this.#timer);
-    this.#panel?.dispose();
-  }
-
-  #create(): vscode.WebviewPanel {
-    const panel = vscode.window.createWebviewPanel(
-      "portwright.simulation",
-      "Simulation",
-      { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true },
-      {
-        enableScripts: true,
-        enableForms: false,
-        enableCommandUris: Object.values(VIEW_COMMANDS),
-        enableFindWidget: true,
-        localResourceRoots: [this.#assets],
-      },
-    );
-    const { webview } = panel;
-    const stylesheet = webview.asWebviewUri(vscode.Uri.joinPath(this.#assets, "page.css")).toString();
-    webview.html = shell({ stylesheet, cspSource: webview.cspSource, nonce: randomUUID() });
-    webview.onDidReceiveMessage(() => this.#draw());
-    panel.onDidDispose(() => {
-      this.#panel = undefined;
-      this.onClose();
-    });
-    return panel;
+    this.#panel.dispose();
   }
 
   #draw(): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    if (this.#state) void this.#panel?.webview.postMessage(content(this.#state));
+    if (this.#state) this.#panel.draw(content(this.#state));
   }
 }

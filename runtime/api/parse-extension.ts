@@ -13,7 +13,7 @@ export interface ExtensionOptions {
   readonly implied?: readonly string[];
 }
 
-const COMMENTS_AND_LITERALS = /\/\*[\s\S]*?\*\/|\/\/.*|"(?!Python\.h")(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])+'/g;
+const COMMENTS_AND_LITERALS = /\/\*[\s\S]*?\*\/|\/\/.*|"(?!Python\.h")[^"\\\n]*(?:\\.[^"\\\n]*)*"|'(?:\\.|[^'\\\n])+'/g;
 
 function usesCApi(text: string): boolean {
   const code = text.replace(COMMENTS_AND_LITERALS, " ");

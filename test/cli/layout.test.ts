@@ -70,7 +70,7 @@ test("the view gets unsaved text from the server, sets a metaclass beside its in
   const client = await startServer({ "m.hpy": "" });
   await client.open("m.hpy", METACLASS, "hpy");
   const result = await client.connection.sendRequest("portwright/layout", { uri: client.uri("m.hpy"), python: "3.9" });
-  const page = layoutPage("m.hpy", result, { form: "written" }, { stylesheets: [], cspSource: "" });
+  const page = layoutPage("m.hpy", result, { form: "written" });
   expect(page.match(/<div class="pair">|<section aria-label="[^"]*"/g)).toEqual([
     '<div class="pair">',
     '<section aria-label="m.&#60;DType&#62;"',

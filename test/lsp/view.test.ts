@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { content, shell } from "../../client/view/page";
+import { content } from "../../client/view/page";
+import { shell } from "../../client/view/shell";
 
 const HOSTILE = '<img src=x onerror="alert(1)"> & `</code><script>` \'"';
 const range = { start: { line: 2, character: 0 }, end: { line: 2, character: 1 } };
@@ -39,5 +40,5 @@ test("a link carries its place whole, however often it is decoded", () => {
 
 test("the page loads nothing but its stylesheet, and runs no script but its own", () => {
   const policy = "default-src 'none'; style-src here; script-src 'nonce-once'";
-  expect(shell({ stylesheet: "page.css", cspSource: "here", nonce: "once" })).toContain(`content="${policy}"`);
+  expect(shell({ stylesheets: ["page.css"], cspSource: "here", nonce: "once" })).toContain(`content="${policy}"`);
 });
