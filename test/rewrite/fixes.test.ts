@@ -5,7 +5,7 @@ import { boxModule, construct, destroy, familyModule } from "../rules/modules";
 import { FIX_CASES } from "./fix-cases";
 
 test.each(FIX_CASES)("$name", ({ source, has, lacks = [] }) => {
-  const { text } = check(source);
+  const { text } = check(source, { targets: [] });
   for (const piece of has) expect(text).toContain(piece);
   for (const piece of lacks) expect(text).not.toContain(piece);
 });
@@ -13,7 +13,7 @@ test.each(FIX_CASES)("$name", ({ source, has, lacks = [] }) => {
 test.each(["destroy-runtime-call/scanline_pymem", "base-not-embedded/account_second_member"])(
   "%s becomes its good file",
   (name) => {
-    expect(check(caseFile(`${name}.bad.c`)).text).toBe(caseFile(`${name}.good.c`));
+    expect(check(caseFile(`${name}.bad.c`), { targets: [] }).text).toBe(caseFile(`${name}.good.c`));
   },
 );
 
