@@ -99,8 +99,7 @@ export class LayoutView implements vscode.Disposable, vscode.CodeLensProvider {
 
   async #reveal({ uri, range }: Place): Promise<void> {
     const converter = this.client.protocol2CodeConverter;
-    const viewColumn =
-      this.#panel?.viewColumn === vscode.ViewColumn.One ? vscode.ViewColumn.Two : vscode.ViewColumn.One;
+    const viewColumn = this.#panel.otherColumn;
     await vscode.window.showTextDocument(converter.asUri(uri), { viewColumn, selection: converter.asRange(range) });
   }
 }

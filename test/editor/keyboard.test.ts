@@ -138,6 +138,7 @@ async function layoutTour(workbench: Workbench, picture) {
   await layout.locator("tr.inherited").first().waitFor();
   await workbench.press("ControlOrMeta+z");
   await layout.locator("tr.conflict").first().waitFor();
+  await page.locator(".codelens-decoration", { hasText: /Truck:.24.bytes/ }).waitFor();
   await picture("6-layout");
   await layout.getByRole("link", { name: "3.14t" }).click();
   await layout.locator("tr.header td", { hasText: "32" }).first().waitFor();
