@@ -1,8 +1,10 @@
 // The API's global variables: types, exceptions, singletons and settings.
 import { apiConstant } from "../api";
-import type { Address } from "../machine";
-import { builtinTypeByCName, isExceptionName, type Python } from "../objects";
+import { type Address, Unsupported } from "../machine";
+import { builtinTypeByCName, isExceptionName, newByteArray, newRange, PyAny, type Python } from "../objects";
 import { MODULE_DEFINITION } from "./modules";
+import { dateTimeVariable } from "./shims/datetime";
+import { CapiState } from "./state";
 
 type Variable = (py: Python, name: string) => Address;
 
@@ -14,6 +16,16 @@ function holding(value: (py: Python) => number): Variable {
   };
 }
 
+/** The type of a sample's iterator. */
+function iteratorOf(sample: (py: Python) => PyAny): Variable {
+  return (py, name) => {
+    const iterable = sample(py);
+    const iterator = iterable.type.slot("tp_iter")?.(py, iterable);
+    if (iterator instanceof PyAny) return iterator.type.address;
+    throw new Unsupported(`\`${name}\` is not modelled`);
+  };
+}
+
 export const UNNAMED_FIELD = "unnamed field";
 
 const VARIABLES: Readonly<Record<string, Variable>> = {
@@ -22,6 +34,12 @@ const VARIABLES: Readonly<Record<string, Variable>> = {
   _Py_FalseStruct: (py) => py.False.address,
   _Py_NotImplementedStruct: (py) => py.NotImplemented.address,
   _Py_EllipsisObject: (py) => py.Ellipsis.address,
+  PyDateTimeAPI: (py) => CapiState.of(py).part(dateTimeVariable),
+  PyDictIterKey_Type: iteratorOf((py) => py.dict()),
+  PyBytesIter_Type: iteratorOf((py) => py.bytes(new Uint8Array())),
+  PyByteArrayIter_Type: iteratorOf((py) => newByteArray(py, new Uint8Array())),
+  PyRangeIter_Type: iteratorOf((py) => newRange(py, 0n, 1n, 1n)),
+  PyUnicodeIter_Type: iteratorOf((py) => py.str("é")),
   PyModuleDef_Type: (py) => py.typeOf(MODULE_DEFINITION).address,
   PyStructSequence_UnnamedField: holding((py) => py.cString(UNNAMED_FIELD)),
   Py_Version: holding((py) => apiConstant(py.version, "PY_VERSION_HEX") ?? 0),

@@ -64,6 +64,13 @@ export function* decrefFromC(py: Python, address: Address): Task<void> {
   if (object.dropCount()) yield* nested(py.heap.deallocate(object));
 }
 
+/** For C that has returned to the interpreter detached. Really the process dies here; the run goes on, to show more. */
+export function reattach(py: Python, from: Callable): Task<void> {
+  const message = `\`${nameOf(py, from)}\` returns to the interpreter while the thread is still detached`;
+  py.machine.report({ rule: "attach-imbalance", message, at: py.machine.lastReturn });
+  return py.attach();
+}
+
 /** What a C function returned as a new reference; null stands for the pending exception. */
 export function resultFromC(py: Python, address: Address, from: Callable): Bound {
   if (address === 0) throw pendingError(py, from);

@@ -20,14 +20,14 @@ const NUMBERS: readonly Entry[] = [
   // These take an `int` and nothing else, so `__index__` is not called.
   [
     `PyLong_AsSsize_t PyLong_AsSize_t PyLong_AsUnsignedLong PyLong_AsUnsignedLongLong PyLong_AsDouble PyFloat_Unpack2
-    PyFloat_Unpack4 PyFloat_Unpack8 PyOS_string_to_double`,
+    PyFloat_Unpack4 PyFloat_Unpack8 PyOS_string_to_double _PyFloat_Unpack4 _PyFloat_Unpack8`,
     fails("ambiguous-minus-one"),
   ],
   ["PyLong_AsVoidPtr", fails("ambiguous-null")],
   ["PyLong_AsInt32 PyLong_AsInt64 PyLong_AsUInt32 PyLong_AsUInt64 PyLong_AsNativeBytes", runsAndFails("minus-one")],
   [
     `PyLong_GetSign PyLong_IsNegative PyLong_IsPositive PyLong_IsZero PyLong_Export _PyLong_AsByteArray PyFloat_Pack2
-    PyFloat_Pack4 PyFloat_Pack8`,
+    PyFloat_Pack4 PyFloat_Pack8 _PyFloat_Pack4 _PyFloat_Pack8 _PyLong_NumBits _PyUnicode_Ready`,
     fails("minus-one"),
   ],
   ["PyLongWriter_Create", fails("null")],
@@ -119,6 +119,7 @@ const TEXT: readonly Entry[] = [
     PyCodec_Register PyCodec_RegisterError PyCodec_Unregister`,
     runsAndFails("minus-one"),
   ],
+  ["PyCodec_KnownEncoding", RUNS_CODE],
   ["PyUnicode_Compare", fails("ambiguous-minus-one")],
   // -1 is "not found", and -2 the error.
   ["PyUnicode_Find PyUnicode_FindChar", fails("unknown")],
@@ -128,7 +129,7 @@ const TEXT: readonly Entry[] = [
   ["_PyUnicode_FromId", borrows(undefined, "null")],
   [
     `PyUnicode_CompareWithASCIIString PyUnicode_EqualToUTF8 PyUnicode_EqualToUTF8AndSize PyUnicode_IsIdentifier
-    _PyUnicode_EqualToASCIIString PyUnicodeWriter_Discard _PyUnicodeWriter_Dealloc`,
+    _PyUnicode_EqualToASCIIString PyUnicodeWriter_Discard _PyUnicodeWriter_Dealloc _PyUnicode_FastCopyCharacters`,
     {},
   ],
   [

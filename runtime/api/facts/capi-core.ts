@@ -63,7 +63,7 @@ const MEMORY: readonly Entry[] = [
   ],
   [
     `PyGC_Collect PyObject_CallFinalizer PyObject_CallFinalizerFromDealloc PyObject_ClearWeakRefs
-    PyObject_ClearManagedDict PyObject_VisitManagedDict _Py_Dealloc`,
+    PyObject_ClearManagedDict PyObject_VisitManagedDict _Py_Dealloc _PyObject_ClearManagedDict _PyObject_VisitManagedDict`,
     RUNS_CODE,
   ],
 ];
@@ -159,7 +159,7 @@ const TYPES_AND_MODULES: readonly Entry[] = [
   ["PyCell_Get", { result: NEW, error: "ambiguous-null" }],
   [
     `PyType_GetModule PyType_GetModuleByDef PyModule_GetDict PyMethod_Function PyMethod_Self PyInstanceMethod_Function
-    PyFunction_GetCode PyFunction_GetGlobals`,
+    PyFunction_GetCode PyFunction_GetGlobals _PyType_GetModuleByDef`,
     borrows(0, "null"),
   ],
   [

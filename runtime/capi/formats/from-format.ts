@@ -12,6 +12,7 @@ import {
   repr,
   settle,
   str,
+  TypeFlag,
 } from "../../objects";
 import { latin1 } from "../c-memory";
 import { A_STR } from "../kinds";
@@ -83,6 +84,7 @@ function shown(show: (object: PyAny) => Task<PyStr>): Conversion {
 }
 
 export function* fullyQualifiedName(type: PyType, separator: string = "."): Task<string> {
+  if (!type.hasFlag(TypeFlag.HEAPTYPE)) return type.name;
   const module = (yield* getAttr(type, "__module__")).downcast(PyStr)?.text;
   const isPlain = module === undefined || module === "builtins" || module === "__main__";
   return isPlain ? type.qualifiedName : `${module}${separator}${type.qualifiedName}`;

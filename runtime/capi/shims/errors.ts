@@ -87,7 +87,9 @@ function* fromTriple(
   value: PyAny | undefined,
   traceback: PyAny | undefined,
 ): Task<PyException> {
-  const exception = yield* makeException(type, value);
+  // From 3.12 an instance of a subclass is not the exception, but its argument.
+  const wraps = py.minor >= 12 && value instanceof PyException && value.type !== type;
+  const exception = yield* makeException(type, wraps ? py.tuple([value]) : value);
   if (traceback && traceback !== py.None) exception.traceback = traceback;
   return exception;
 }

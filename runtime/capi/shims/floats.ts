@@ -80,7 +80,7 @@ export const FLOATS: Shims = {
   PyFloat_GetMin: leaf([], () => 2 ** -1022),
   ...family("PyFloat_Pack*", { 4: 4, 8: 8 } as const, pack),
   ...family("PyFloat_Unpack*", { 4: 4, 8: 8 } as const, unpack),
-  ...family("_PyFloat_Pack*", { 4: 4, 8: 8 } as const, (size) => ({ ...pack(size), errorValue: -1 })),
+  ...family("_PyFloat_Pack*", { 4: 4, 8: 8 } as const, pack),
   ...family("_PyFloat_Unpack*", { 4: 4, 8: 8 } as const, unpack),
   PyOS_double_to_string: shim([VALUE, VALUE, VALUE, VALUE, VALUE], doubleToString),
   PyOS_string_to_double: shim([POINTER, VALUE, VALUE], ({ py }, ...values) => stringToDouble(py, ...values)),

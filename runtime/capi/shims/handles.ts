@@ -30,6 +30,7 @@ import {
   VALUE,
 } from "../parameters";
 import { family, leaf, type Shims, shim } from "../shim";
+import { DATETIME_CAPSULE, exportDateTime } from "./datetime";
 
 const CAPSULE: Parameter<PyCapsule> = (caller, call, index) => {
   const capsule = OPTIONAL(caller, call, index);
@@ -70,17 +71,14 @@ export const CAPSULES: Shims = {
       py.caught(error);
       throw py.error("ImportError", `PyCapsule_Import could not import module "${module}"`);
     }
+    if (py.readText(name) === DATETIME_CAPSULE) yield* exportDateTime(object);
     for (const attribute of attributes) object = yield* getAttr(object, attribute);
     if (isNamed(py, object, name)) return object.pointer;
     throw py.error("AttributeError", `PyCapsule_Import "${py.readText(name)}" is not valid`);
   }),
 };
 
-const WEAK_REFERENCE = tested(
-  A_WEAK_REFERENCE,
-  (py, { typeName }) => py.error("TypeError", `expected a weakref, got ${typeName}`),
-  REQUIRED,
-);
+const WEAK_REFERENCE = tested(A_WEAK_REFERENCE, (py) => py.error("TypeError", "expected a weakref"), REQUIRED);
 
 export const WEAK_REFERENCES: Shims = {
   ...family("PyWeakref_New*", { Ref: newWeakRef, Proxy: newWeakProxy }, (make) =>
@@ -92,7 +90,10 @@ export const WEAK_REFERENCES: Shims = {
   ),
   PyWeakref_GET_OBJECT: leaf([assumed(A_WEAK_REFERENCE)], ({ py }, reference) => reference.target ?? py.None),
   PyWeakref_GetRef: shim([WEAK_REFERENCE, RESULT], (_, reference, result) => result(reference.target)),
-  PyWeakref_IsDead: shim([WEAK_REFERENCE], (_, reference) => !reference.target),
+  PyWeakref_IsDead: shim(
+    [tested(A_WEAK_REFERENCE, (py, { typeName }) => py.error("TypeError", `expected a weakref, got ${typeName}`))],
+    (_, reference) => !reference.target,
+  ),
   PyObject_ClearWeakRefs: shim([REQUIRED], ({ py }, object) => {
     if (!supportsWeakRefs(object.type) || object.refcount !== 0) throw badInternalCall(py);
     return clearWeakRefs(object);

@@ -1,5 +1,5 @@
 import { RUNTIME_FUNCTIONS } from "../../objects";
-import type { Shim } from "../shim";
+import type { Shim, Shims } from "../shim";
 import { MAPPINGS, NUMBERS, SEQUENCES } from "./abstract";
 import { ARGUMENTS } from "./arguments";
 import { BUFFERS } from "./buffers";
@@ -8,10 +8,13 @@ import { CALLS } from "./calls";
 import { CHARACTERS } from "./characters";
 import { CHECKS } from "./checks";
 import { CODECS } from "./codecs";
+import { DATETIMES } from "./datetime";
 import { DICTS, SETS } from "./dicts";
 import { ERRORS } from "./errors";
+import { ESCAPES } from "./escapes";
 import { EXCEPTIONS } from "./exceptions";
 import { FLOATS } from "./floats";
+import { FRAMES } from "./frames";
 import { FUNCTIONS } from "./functions";
 import { CAPSULES, CONTEXT_VARIABLES, WEAK_REFERENCES } from "./handles";
 import { INTEGERS } from "./integers";
@@ -29,7 +32,7 @@ import { UNICODE } from "./unicode";
 import { UNICODE_METHODS } from "./unicode-methods";
 import { WRITERS } from "./writers";
 
-const TABLES = [
+export const SHIM_TABLES: readonly Shims[] = [
   NUMBERS,
   SEQUENCES,
   MAPPINGS,
@@ -40,11 +43,14 @@ const TABLES = [
   CHARACTERS,
   CHECKS,
   CODECS,
+  DATETIMES,
   DICTS,
   SETS,
   ERRORS,
+  ESCAPES,
   EXCEPTIONS,
   FLOATS,
+  FRAMES,
   FUNCTIONS,
   CAPSULES,
   WEAK_REFERENCES,
@@ -67,7 +73,7 @@ const TABLES = [
   WRITERS,
 ];
 
-export const SHIMS: ReadonlyMap<string, Shim> = new Map(TABLES.flatMap((table) => Object.entries(table)));
+export const SHIMS: ReadonlyMap<string, Shim> = new Map(SHIM_TABLES.flatMap((table) => Object.entries(table)));
 
 /** Every function that is modelled. */
 export const CAPI_NAMES: readonly string[] = [...SHIMS.keys(), ...RUNTIME_FUNCTIONS];

@@ -26,7 +26,19 @@ import {
   warn,
 } from "../../objects";
 import { AN_INT } from "../kinds";
-import { assumed, badInternalCall, bytesAt, FLAG, OBJECT, POINTER, REQUIRED, tested, VALUE, WIDE } from "../parameters";
+import {
+  assumed,
+  badInternalCall,
+  bytesAt,
+  FLAG,
+  OBJECT,
+  OPTIONAL,
+  POINTER,
+  REQUIRED,
+  tested,
+  VALUE,
+  WIDE,
+} from "../parameters";
 import { type Caller, family, leaf, named, type Shim, type Shims, shim } from "../shim";
 
 const INT = assumed(AN_INT);
@@ -69,8 +81,9 @@ function asFixedWidth([bits, signed]: readonly [32 | 64, boolean]): Shim {
   });
 }
 
-function* asLongAndOverflow({ py }: Caller, object: PyAny, overflow: Address): Task<bigint> {
+function* asLongAndOverflow({ py }: Caller, object: PyAny | undefined, overflow: Address): Task<bigint> {
   py.memory.writeInt(overflow, 4, 0);
+  if (!object) throw badInternalCall(py);
   const { value } = yield* index(object);
   if (value === BigInt.asIntN(64, value)) return value;
   py.memory.writeInt(overflow, 4, signOf(value));
@@ -177,7 +190,7 @@ export const INTEGERS: Shims = {
     "PyLong_AsInt _PyLong_AsInt",
     shim([REQUIRED], (_, object) => fixedWidth(object, 32, true, "int")),
   ),
-  ...named("PyLong_AsLongAndOverflow PyLong_AsLongLongAndOverflow", shim([REQUIRED, POINTER], asLongAndOverflow)),
+  ...named("PyLong_AsLongAndOverflow PyLong_AsLongLongAndOverflow", shim([OPTIONAL, POINTER], asLongAndOverflow)),
   PyLong_AsVoidPtr: shim([OBJECT], function* (_, object) {
     return BigInt.asIntN(64, yield* toInteger(object, exactInteger(object) < 0n ? LONG : UNSIGNED_LONG));
   }),

@@ -83,6 +83,7 @@ function* importLevel(
   from: PyAny | undefined,
   level: number,
 ): Task<PyAny> {
+  if (!(name instanceof PyStr)) throw py.error("TypeError", "module name must be a string");
   const values = [name, globals ?? py.None, locals ?? py.None, from ?? py.emptyTuple, py.int(level)];
   return yield* callMethod(yield* importModule(py, "builtins"), "__import__", values);
 }

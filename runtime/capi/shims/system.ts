@@ -10,8 +10,9 @@ import {
   instanceDict,
   optionalAttr,
   type PyAny,
+  PyBytes,
   PyInt,
-  type PyStr,
+  PyStr,
   type Python,
   repr,
   setAttr,
@@ -26,6 +27,7 @@ import {
   OPTIONAL,
   type Parameter,
   POINTER,
+  REQUIRED,
   REST,
   STRING,
   TEXT,
@@ -121,11 +123,16 @@ export const SYSTEM: Shims = {
   Py_SetRecursionLimit: shim([VALUE], function* ({ py }, limit) {
     yield* callIn(py, "sys", "setrecursionlimit", py.int(limit));
   }),
+  PyFloat_GetInfo: shim([], ({ py }) => systemValue(py, "float_info")),
   Py_IsInitialized: leaf([], ({ state }) => !state.finalizing),
   ...named(
     "Py_IsFinalizing _Py_IsFinalizing",
     leaf([], ({ state }) => state.finalizing),
   ),
+  Py_PACK_VERSION: leaf([VALUE, VALUE], (_, major, minor) => ((major << 24) | ((minor & 0xff) << 16)) >>> 0),
+  Py_GetVersion: shim([], function* ({ py }) {
+    return py.cString((yield* systemValue(py, "version"))?.downcast(PyStr)?.text ?? "");
+  }),
   Py_GetPlatform: leaf([], ({ py }) => py.cString("linux")),
   Py_AtExit: leaf([POINTER], ({ state }, target) => void state.exitFunctions.push(target)),
   Py_Exit: leaf([VALUE], (_, status) => {
@@ -150,6 +157,16 @@ export const SYSTEM: Shims = {
   PyFile_WriteString: shim([STRING, OPTIONAL], ({ py }, text, file) => writeToFile(py, file, text)),
   PyFile_WriteObject: shim([OBJECT, OPTIONAL, VALUE], function* ({ py }, object, file, flags) {
     yield* writeToFile(py, file, yield* (flags & PY_PRINT_RAW ? str : repr)(object));
+  }),
+  PyFile_GetLine: shim([REQUIRED, VALUE], function* ({ py }, file, most) {
+    const line = yield* callMethod(file, "readline", most > 0 ? [py.int(most)] : []);
+    if (!(line instanceof PyStr || line instanceof PyBytes))
+      throw py.error("TypeError", "object.readline() returned non-string");
+    if (most >= 0) return line;
+    if (line.length === 0) throw py.error("EOFError", "EOF when reading a line");
+    return yield* callMethod(line, "removesuffix", [
+      line instanceof PyStr ? py.str("\n") : py.bytes(Uint8Array.of(10)),
+    ]);
   }),
   PyObject_Print: shim([OPTIONAL, POINTER, VALUE], function* ({ py }, object, stream, flags) {
     const text = object ? (yield* (flags & PY_PRINT_RAW ? str : repr)(object)).text : "<nil>";

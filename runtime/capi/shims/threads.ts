@@ -1,5 +1,5 @@
 // Attaching and detaching, thread states, and thread-local storage.
-import { type Address, callPointer, Fault, type Task, type Thread } from "../../machine";
+import { type Address, callPointer, Fault, type Task, type Thread, Unsupported } from "../../machine";
 import type { PyAny, Python, ThreadState } from "../../objects";
 import { Struct } from "../c-memory";
 import { POINTER, VALUE } from "../parameters";
@@ -74,6 +74,13 @@ export const THREADS: Shims = {
     return WAS_DETACHED;
   }),
   PyGILState_Release: leaf([VALUE], ({ py }, before) => (before === WAS_ATTACHED ? undefined : py.detach())),
+  // Only before 3.12 can it leave a thread with the GIL and no state.
+  PyThreadState_Swap: leaf([VALUE], function* (caller, next) {
+    if (caller.py.minor < 12) throw new Unsupported("`PyThreadState_Swap` is not modelled before Python 3.12");
+    const old = caller.py.thread.attached ? detach(caller) : 0;
+    if (next !== 0) yield* attach(caller, next);
+    return old;
+  }),
   PyGILState_Check: leaf([], ({ py }) => py.thread.attached),
   PyGILState_GetThisThreadState: leaf([], (caller) =>
     caller.py.thread.attached ? threadState(caller) : caller.state.part(threadStates).get(caller.py.thread),

@@ -116,6 +116,9 @@ export const TYPES: Shims = {
   PyType_GetTypeDataSize: leaf([TYPE], (_, type) => Math.max(type.basicsize - payloadOffset(type), 0)),
   PyObject_GetItemData: shim([OBJECT], ({ py }, { type, address }) => {
     if (type.hasFlag(TypeFlag.ITEMS_AT_END | TypeFlag.TYPE_SUBCLASS)) return address + type.basicsize;
-    throw py.error("TypeError", `type ${type.name} does not have Py_TPFLAGS_ITEMS_AT_END`);
+    throw py.error(
+      "TypeError",
+      `type ${py.minor >= 14 ? `'${type.name}'` : type.name} does not have Py_TPFLAGS_ITEMS_AT_END`,
+    );
   }),
 };

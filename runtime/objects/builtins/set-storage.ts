@@ -1,5 +1,5 @@
 import type { Task } from "../../machine/task";
-import { compare, forEach, hash, PyAny, PyDict, type Visitor } from "../core";
+import { compare, forEach, hashAs, PyAny, PyDict, type Visitor } from "../core";
 
 export interface SetEntry {
   readonly key: PyAny;
@@ -62,12 +62,12 @@ export class PySet extends PyAny {
   }
 
   *has(key: PyAny, known?: bigint): Task<boolean> {
-    const at = yield* this.locate(key, known ?? (yield* hash(key)));
+    const at = yield* this.locate(key, known ?? (yield* hashAs("set element", key)));
     return isEntry(this.table[at]);
   }
 
   *add(key: PyAny, known?: bigint): Task<void> {
-    const code = known ?? (yield* hash(key));
+    const code = known ?? (yield* hashAs("set element", key));
     const at = yield* this.locate(key, code);
     const previous = this.table[at];
     if (isEntry(previous)) return;
@@ -79,7 +79,7 @@ export class PySet extends PyAny {
 
   /** Whether the key was there. */
   *discard(key: PyAny, known?: bigint): Task<boolean> {
-    return this.removeAt(yield* this.locate(key, known ?? (yield* hash(key)))) !== undefined;
+    return this.removeAt(yield* this.locate(key, known ?? (yield* hashAs("set element", key)))) !== undefined;
   }
 
   pop(): PyAny | undefined {

@@ -1,7 +1,7 @@
 // Reads C's tables of methods, getsets and members, and calls what they point to.
 import { callPointer, type Task } from "../../machine/task";
 import type { Address, CValue } from "../../machine/value";
-import { resultFromC, statusFromC } from "../boundary";
+import { reattach, resultFromC, statusFromC } from "../boundary";
 import type { PyAny } from "../object";
 import { argumentVector, keywordsToDict } from "../protocols/call";
 import type { Python } from "../python";
@@ -64,7 +64,9 @@ function optionalText(py: Python, location: Address): string | undefined {
 }
 
 function* callForObject(py: Python, target: Address, values: readonly CValue[]): Task<PyAny> {
-  return resultFromC(py, Number((yield* callPointer(target, ...values)) ?? 0), target);
+  const result = yield* callPointer(target, ...values);
+  if (!py.thread.attached) yield* reattach(py, target);
+  return resultFromC(py, Number(result ?? 0), target);
 }
 
 export function methodFromDef(py: Python, definition: Address): NamedMethod {

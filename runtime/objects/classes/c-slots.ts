@@ -2,7 +2,7 @@
 import type { HostFunction } from "../../machine/contract";
 import { callPointer, type Task } from "../../machine/task";
 import type { Address, CValue } from "../../machine/value";
-import { boundary, fromC, pendingError, resultFromC, statusFromC, toC } from "../boundary";
+import { boundary, fromC, pendingError, reattach, resultFromC, statusFromC, toC } from "../boundary";
 import { type Maybe, type PyAny, settle } from "../object";
 import { attributeName } from "../protocols/attribute";
 import { BufferView } from "../protocols/buffer";
@@ -193,7 +193,9 @@ function* callInC(
   values: readonly unknown[],
 ): Task<unknown> {
   const encoded = parameters.map((codec, i) => codec.encode(py, values[i] as never));
+  const { attached } = py.thread;
   const returned = yield* callPointer(address, ...encoded);
+  if (attached && !py.thread.attached) yield* reattach(py, address);
   return result.decode(py, returned === undefined || returned instanceof Uint8Array ? 0 : returned, address);
 }
 

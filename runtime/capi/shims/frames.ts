@@ -1,0 +1,38 @@
+// The script's frames and code, as far as Python itself can see them.
+import { Fault, type Task } from "../../machine";
+import { callMethod, getAttr, importModule, type PyAny, PyInt, unless } from "../../objects";
+import { OBJECT, type Parameter } from "../parameters";
+import { type Caller, family, named, type Shims, shim } from "../shim";
+
+const FRAME: Parameter<PyAny> = (caller, call, index) => {
+  const frame = OBJECT(caller, call, index);
+  if (frame.type.definition?.name === "frame") return frame;
+  throw new Fault(
+    "unchecked-downcast",
+    `\`${caller.name}\` needs a frame, and is given an object of type \`${frame.typeName}\``,
+  );
+};
+
+function* currentFrame({ py }: Caller): Task<PyAny | undefined> {
+  return yield* unless(py, "ValueError", callMethod(yield* importModule(py, "sys"), "_getframe"));
+}
+
+const PARTS = { Code: "f_code", Back: "f_back", Globals: "f_globals", Locals: "f_locals" };
+
+export const FRAMES: Shims = {
+  ...named("PyEval_GetFrame PyThreadState_GetFrame", shim([], currentFrame)),
+  PyEval_GetFrameLocals: shim([], function* (caller) {
+    const frame = yield* currentFrame(caller);
+    if (!frame) throw caller.py.error("SystemError", "frame does not exist");
+    return yield* getAttr(frame, "f_locals");
+  }),
+  ...family("PyFrame_Get*", PARTS, (attribute) =>
+    shim([FRAME], function* ({ py }, frame) {
+      const part = yield* getAttr(frame, attribute);
+      return part === py.None ? undefined : part;
+    }),
+  ),
+  PyFrame_GetLineNumber: shim([FRAME], function* (_, frame) {
+    return (yield* getAttr(frame, "f_lineno")).downcast(PyInt)?.value;
+  }),
+};
