@@ -15,6 +15,9 @@ export type PythonVersion = (typeof PYTHON_VERSIONS)[number];
 export const HPY_ABIS = ["universal", "hybrid", "cpython"] as const;
 export type HpyAbi = (typeof HPY_ABIS)[number];
 
+export const RUNTIMES = ["cpython", "moving-gc"] as const;
+export type RuntimeName = (typeof RUNTIMES)[number];
+
 /** The one build that is checked or simulated. The platform is always Linux on x86-64. */
 export interface Configuration {
   readonly python: PythonVersion;

@@ -25,14 +25,15 @@ class Locks {
 function stateAt(libc: Libc, address: Address): LockState {
   libc.memory.readInt(address, 4, true);
   const { states } = libc.part(Locks);
-  const state = states.get(address) ?? new LockState();
-  states.set(address, state);
+  const home = libc.memory.homeOf(address);
+  const state = states.get(home) ?? new LockState();
+  states.set(home, state);
   return state;
 }
 
 function initialise(libc: Libc, address: Address, size: number, count: number = 0): number {
   libc.memory.fill(address, 0, size);
-  libc.part(Locks).states.delete(address);
+  libc.part(Locks).states.delete(libc.memory.homeOf(address));
   stateAt(libc, address).count = count;
   return 0;
 }
@@ -95,7 +96,7 @@ export function unlock(libc: Libc, mutex: Address): number {
 export function destroy(libc: Libc, address: Address): number {
   const state = stateAt(libc, address);
   if (state.owner || state.readers > 0 || state.waiters.length > 0) return EBUSY;
-  libc.part(Locks).states.delete(address);
+  libc.part(Locks).states.delete(libc.memory.homeOf(address));
   return 0;
 }
 
@@ -129,6 +130,8 @@ function readWriteLock(writing: boolean, blocking: boolean): LibcFunction {
     yield* waitUntil(free, describe(libc, "read-write lock", address, state.owner));
     if (writing) state.owner = libc.machine.thread;
     else state.readers++;
+    // Readers release `state`, so that they are ordered with writers and not with each other.
+    if (writing) libc.machine.observer?.acquire(state);
     libc.machine.observer?.acquire(address);
     return 0;
   });
@@ -197,10 +200,11 @@ export const LOCK_FUNCTIONS: FunctionTable = {
   pthread_rwlock_trywrlock: readWriteLock(true, false),
   pthread_rwlock_unlock: plain((libc, address) => {
     const state = stateAt(libc, address);
-    if (state.owner === libc.machine.thread) state.owner = undefined;
+    const writing = state.owner === libc.machine.thread;
+    if (writing) state.owner = undefined;
     else if (state.readers > 0) state.readers--;
     else throw new Fault("undefined-behaviour", "This unlocks a read-write lock that this thread does not hold.");
-    libc.machine.observer?.release(address);
+    libc.machine.observer?.release(writing ? address : state);
     return 0;
   }),
 

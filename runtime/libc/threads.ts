@@ -39,6 +39,7 @@ function handleOf(thread: Thread): number {
 
 function create(libc: Libc, handle: Address, routine: Address, argument: Address, detached: boolean): number {
   function* body(): Task<void> {
+    libc.machine.observer?.acquire(started);
     started.result = Number((yield* callPointer(routine, argument)) ?? 0);
     yield* destroyValues(libc);
     libc.machine.observer?.release(started);
@@ -46,6 +47,8 @@ function create(libc: Libc, handle: Address, routine: Address, argument: Address
   const started: Started = { thread: libc.machine.spawn(body()), detached, result: 0 };
   libc.part(Threads).started.set(handleOf(started.thread), started);
   libc.memory.writeInt(handle, 8, handleOf(started.thread));
+  // The new thread may read its own handle.
+  libc.machine.observer?.release(started);
   return 0;
 }
 

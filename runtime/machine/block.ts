@@ -16,6 +16,10 @@ export class Block implements Allocation {
   freedAt: Location | undefined = undefined;
   /** How many bytes may be touched: `size`, or -1 once dead. One comparison then checks bounds and life. */
   limit: number;
+  /** A movable block is a second name for the bytes of its `home`, and dies when they are said to move. */
+  home: Block | undefined = undefined;
+  movable: Block | undefined = undefined;
+  moved = false;
 
   constructor(
     readonly id: number,
@@ -78,6 +82,16 @@ export function accessFault(block: Block | undefined, address: Address, length: 
   }
   const fault = (message: string, rule: RuleId = "invalid-memory-access"): Fault =>
     new Fault(rule, message, historyOf(block));
+  if (block.moved) {
+    const message = `${access} through a pointer into ${block.label}, which has moved: such a pointer lasts only while a handle to the object is open.`;
+    const steps = [
+      [block.home?.madeAt, "the object is made here"],
+      [block.madeAt, "C first gets a pointer to its old place here"],
+      [block.freedAt, "the collector moves it here"],
+    ] as const;
+    const story = steps.flatMap(([at, step]) => (at ? [{ ...at, message: step }] : []));
+    return new Fault("invalid-memory-access", message, story);
+  }
   if (!block.live) {
     const end = block.kind === "stack" ? "went out of scope" : "was freed";
     return fault(`${access} in ${block.label} after it ${end}.`, block.staleRule);

@@ -33,6 +33,8 @@ export interface Memory {
   /** The allocation, live or dead, that a pointer points into. */
   allocationAt(address: Address): Allocation | undefined;
   liveAllocations(): Iterable<Allocation>;
+  /** The lasting address of the byte that a live movable address names. Any other address is its own. */
+  homeOf(address: Address): Address;
 
   /** An 8-byte value beyond 2^53 loses precision here; use `readBigInt` where that matters. */
   readInt(address: Address, size: 1 | 2 | 4 | 8, signed: boolean): number;
@@ -66,6 +68,8 @@ export interface ConcurrencyObserver {
   access(allocation: Allocation, offset: number, length: number, write: boolean): void;
   /** The accesses between a true and a false are one atomic operation. */
   atomic(inside: boolean): void;
+  /** An atomic fence, which lets the relaxed operations around it order accesses. */
+  fence(): void;
   spawned(parent: Thread, child: Thread): void;
   /** What a thread did before it released `key` happens before what follows a later acquire of it. */
   release(key: Address | object): void;

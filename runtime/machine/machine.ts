@@ -55,6 +55,7 @@ export class Machine implements MachineServices {
   readonly #scheduler: Scheduler;
   readonly #processor: Processor;
   readonly #journal: Journal;
+  #threadObserver: ConcurrencyObserver | undefined;
 
   constructor(options: MachineOptions = {}) {
     const limits = { ...DEFAULT_LIMITS, ...options.limits };
@@ -193,11 +194,17 @@ export class Machine implements MachineServices {
     this.#scheduler.observer = observer;
   }
 
+  /** Sets the observer when a second thread starts, so that a run with one pays nothing for it. */
+  observeThreads(observer: ConcurrencyObserver): void {
+    this.#threadObserver = observer;
+  }
+
   charge(steps: number): void {
     this.#scheduler.fuel -= Math.min(Math.ceil(steps), 1 << 28);
   }
 
   spawn(task: Task<void>): Thread {
+    this.observer ??= this.#threadObserver;
     return this.#scheduler.spawn(task);
   }
 

@@ -70,9 +70,42 @@ export class CheckedMemory implements Memory {
   }
 
   freeBlock(block: Block, at: StackEntry | undefined): void {
-    block.kill(at?.at);
+    if (block.movable) this.#retire(block.movable, at);
     this.arena.giveBack(block.start, block.size);
     this.#liveBytes -= block.size + BLOCK_OVERHEAD;
+    this.#retire(block, at);
+  }
+
+  /** Another address for the live allocation that starts at `base`. It is the same one until `move`. */
+  movableAddress(base: Address): Address {
+    const home = this.allocationAt(base) as Block;
+    if (!home.movable) {
+      if (this.blocks.length === MAX_BLOCKS) throw new LimitReached(`The run made ${MAX_BLOCKS} allocations.`);
+      home.movable = new Block(this.blocks.length, home.start, home.size, home.kind, home.label, this.here());
+      home.movable.home = home;
+      home.movable.staleRule = home.staleRule;
+      this.blocks.push(home.movable);
+    }
+    return home.movable.base;
+  }
+
+  /** Makes every pointer that came from `movableAddress(base)` stale. */
+  move(base: Address): void {
+    const home = this.allocationAt(base);
+    if (!home?.movable) return;
+    home.movable.moved = true;
+    home.movable.staleRule = undefined;
+    this.#retire(home.movable, this.here());
+    home.movable = undefined;
+  }
+
+  homeOf(address: Address): Address {
+    const block = this.allocationAt(address);
+    return block?.home && block.live ? block.home.base + (address - block.base) : address;
+  }
+
+  #retire(block: Block, at: StackEntry | undefined): void {
+    block.kill(at?.at);
     const slot = this.#deaths++ % REMEMBERED_DEAD;
     const oldest = this.#recentlyDead[slot];
     if (oldest) this.blocks[oldest.id] = this.#tombstoneFor(oldest);
@@ -86,7 +119,7 @@ export class CheckedMemory implements Memory {
   }
 
   *liveAllocations(): Iterable<Block> {
-    for (const block of this.blocks) if (block.live) yield block;
+    for (const block of this.blocks) if (block.live && !block.home) yield block;
   }
 
   /**
@@ -100,7 +133,7 @@ export class CheckedMemory implements Memory {
     if (!block || !(length >= 0 && offset + length <= block.limit) || (write && block.readOnly)) {
       throw accessFault(this.allocationAt(address), address, length, write);
     }
-    this.observer?.access(block, offset, length, write);
+    this.observer?.access(block.home ?? block, offset, length, write);
     return block.start + offset;
   }
 

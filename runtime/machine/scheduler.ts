@@ -112,6 +112,7 @@ export class Scheduler {
 
   #runTurn(thread: MachineThread): void {
     const activations = thread.activations;
+    thread.hasRun = true;
     while (this.fuel > 0 && activations.length > thread.floor && !thread.wait) {
       const top = activations[activations.length - 1] as Task<unknown> | NativeActivation;
       if (top instanceof NativeActivation) top.run(thread);
@@ -195,7 +196,10 @@ export class Scheduler {
     const candidates = this.#threads.filter((thread) => thread === target || (!thread.pinned && thread !== this.main));
     for (;;) {
       const ready = candidates.filter((thread) => this.#canGoOn(thread));
-      const chosen = ready[ready.length > 1 ? this.#draw(ready.length) : 0];
+      // New threads go first, so that even short ones overlap.
+      const fresh = ready.filter((thread) => !thread.hasRun);
+      const pool = fresh.length > 0 ? fresh : ready;
+      const chosen = pool[pool.length > 1 ? this.#draw(pool.length) : 0];
       if (chosen) return chosen;
       const wake = Math.min(...candidates.map((thread) => thread.wait?.deadline ?? Number.POSITIVE_INFINITY));
       if (wake === Number.POSITIVE_INFINITY) throw this.#deadlock(candidates);

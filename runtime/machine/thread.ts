@@ -23,6 +23,7 @@ export interface Wait {
 
 export class MachineThread implements Thread {
   finished = false;
+  hasRun = false;
   readonly activations: Activation[] = [];
   /** The user's C and scenario frames, outermost first. */
   readonly frames: HostFrame[] = [];

@@ -2,6 +2,7 @@ export * from "./builtins";
 export * from "./c-integers";
 export * from "./c-variadic";
 export * from "./core";
+export type { LifetimePolicy } from "./lifetime/heap";
 export { type Hooks, Python } from "./python";
 export { builtinTypeByCName } from "./types/catalogue";
 export { newContextVar, PyContextVar } from "./types/context-var";

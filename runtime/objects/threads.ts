@@ -83,6 +83,7 @@ export class Threads {
     } else {
       yield* waitUntil(() => !this.#holder, "the collector");
     }
+    this.machine.observer?.acquire(this);
     state.attached = true;
     if (state.criticalSections) yield* state.criticalSections.resume();
     for (const object of this.#deferred.splice(0)) yield* object.decref();
@@ -92,6 +93,7 @@ export class Threads {
     const state = this.current;
     if (!state.attached) throw new Fault("attach-imbalance", "this thread gives up the GIL, which it does not hold");
     state.criticalSections?.suspend();
+    this.machine.observer?.release(this);
     state.attached = false;
     if (this.#holder === state) this.#holder = undefined;
   }

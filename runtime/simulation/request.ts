@@ -1,4 +1,4 @@
-import type { Configuration } from "../api/configuration";
+import type { Configuration, RuntimeName } from "../api/configuration";
 import type { IncludeResolver, SourceText } from "../c";
 import type { Limits } from "../machine";
 
@@ -13,6 +13,8 @@ export interface SimulationRequest {
   readonly includes?: IncludeResolver;
   /** Python source for `import`, by a path relative to the `--path` folders: `pkg/__init__.py`. */
   readonly pythonSource?: (relativePath: string) => SourceText | undefined;
+  /** The default is `cpython`. */
+  readonly runtime?: RuntimeName;
   readonly seed?: number;
   readonly limits?: Partial<Limits>;
   /** Called as the run prints. */

@@ -140,6 +140,7 @@ it("shows an observer every access and every ordering", () => {
   const machine = load("int n; int main(void) { n = 1; __sync_fetch_and_add(&n, 1); return 0; }");
   const seen = [];
   machine.observer = {
+    fence: () => undefined,
     access: (allocation, _offset, length, write) =>
       seen.push(`${write ? "write" : "read"} ${length} ${allocation.label}`),
     atomic: (inside) => seen.push(inside ? "(" : ")"),

@@ -101,7 +101,7 @@ const LOCK: Parameter<Address> = (caller, call, index) => {
   const lock = POINTER(caller, call, index);
   // Reading it faults if it has been freed.
   caller.py.memory.peekBytes(lock, 1);
-  return lock;
+  return caller.py.memory.homeOf(lock);
 };
 
 export const LOCKS: Shims = {

@@ -31,8 +31,9 @@ export class Fields {
   constructor(private readonly hpy: HpyRuntime) {}
 
   /** The reference that this displaces goes to the current scope. */
-  store(claimedOwner: PyAny, address: Address, object: PyAny | undefined, member?: string): void {
+  store(claimedOwner: PyAny, pointer: Address, object: PyAny | undefined, member?: string): void {
     const { memory, machine, trace } = this.hpy.py;
+    const address = memory.homeOf(pointer);
     const storedAt = machine.here();
     const name = (): string => this.#name({ storedAt, member });
     if (memory.allocationAt(address)?.live && !this.#isInitialised(address)) {
@@ -85,7 +86,7 @@ export class Fields {
         if (value === 0) throw new Fault("unchecked-null", "`visit` is given an empty field: use `HPy_VISIT`");
         const field = this.#find(value, owner);
         if (seen.has(field)) throw this.#fault(field, "is visited twice, so the collector counts its reference twice");
-        field.address = address;
+        field.address = this.hpy.py.memory.homeOf(address);
         seen.add(field);
       },
       finish: () => {

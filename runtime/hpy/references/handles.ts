@@ -95,6 +95,13 @@ export class Handles {
     return value === 0 ? undefined : this.object(value);
   }
 
+  /** The objects that C has a handle to, but for the context's. */
+  openObjects(): Set<PyAny> {
+    const objects = new Set<PyAny>();
+    for (const [, handle] of this.#table.entries()) if (handle.role !== "constant") objects.add(handle.object);
+    return objects;
+  }
+
   /** Whether the caller of the extension chose the object. */
   isCallersChoice(value: number): boolean {
     const handle = this.#table.get(value);

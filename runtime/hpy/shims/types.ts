@@ -26,7 +26,7 @@ const asStruct = (shape: HpyShape): Shim =>
   leaf([withHandle(OBJECT)], (caller, [object, handle]) => {
     const made = caller.hpy.types.of(object.type);
     if ((made?.shape ?? "Legacy") !== shape) throw wrongShape(caller, shape, object, handle);
-    return object.address + (made?.layout.payloadOffset ?? 0);
+    return made ? caller.hpy.types.structOf(object) : object.address;
   });
 
 function typeArgument({ py }: Caller, object: PyAny, message: string): PyType {

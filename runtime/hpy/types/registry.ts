@@ -1,7 +1,7 @@
 // What HPy knows of the types that it made.
 import type { HpyShape, TypeLayout } from "../../api";
 import type { RecordDefinition } from "../../c";
-import { type Address, Fault, type StackEntry } from "../../machine";
+import { type Address, Fault, type StackEntry, type Task } from "../../machine";
 import type { PyAny, PyType } from "../../objects";
 import { notes } from "../wording";
 
@@ -17,7 +17,16 @@ export interface HpyType {
   readonly createdAt: StackEntry | undefined;
 }
 
+/** How a runtime other than CPython treats instances. */
+export interface InstancePolicy {
+  /** The address of the object, from which C's pointer to its struct is worked out. */
+  structBase(object: PyAny): Address;
+  /** Takes over the end of its life: `destroy` needs no attached thread, and `bury`, which follows, does. */
+  destroyLater(object: PyAny, destroy: Task<void>, bury: Task<void>): void;
+}
+
 export class Types {
+  policy: InstancePolicy | undefined;
   readonly #made = new WeakMap<PyType, HpyType>();
   readonly #slots = new Map<string, Address>();
   /** How many types each object member's definition has been put in. */
@@ -54,7 +63,7 @@ export class Types {
   structOf(object: PyAny): Address {
     const { type } = object;
     const made = this.of(type);
-    if (made) return object.address + made.layout.payloadOffset;
+    if (made) return (this.policy?.structBase(object) ?? object.address) + made.layout.payloadOffset;
     if (this.chain(type).some(({ shape, layout }) => shape !== "Legacy" && layout.payloadSize > 0))
       throw this.subclassFault(type);
     return object.address;

@@ -42,20 +42,32 @@ export function* clearFields(hpy: HpyRuntime, self: PyAny): Task<void> {
 
 /** The finalizer; the fields; every destroy, derived first; the memory; the type. The built-in base's dealloc never runs. */
 export function* deallocate(hpy: HpyRuntime, self: PyAny): Task<void> {
-  const { py, calls, fields, types } = hpy;
+  const { py, fields, types } = hpy;
   const { type } = self;
   if (type.slotPointer("tp_finalize") !== 0 && (yield* finalizeFromDealloc(self))) return;
   py.collector.untrack(self);
   yield* clearFields(hpy, self);
   fields.abandon(self);
   const chain = types.chain(type);
+  if (types.policy && chain.some(({ destroy }) => destroy !== undefined)) {
+    types.policy.destroyLater(self, runDestroys(hpy, self, chain), bury(self, type, chain[0]));
+    return;
+  }
+  yield* runDestroys(hpy, self, chain);
+  yield* bury(self, type, chain[0]);
+}
+
+function* runDestroys({ py, calls, types }: HpyRuntime, self: PyAny, chain: readonly HpyType[]): Task<void> {
   for (const { destroy } of chain) {
     if (destroy === undefined) continue;
     py.trace.record("destroyed", self, `\`${nameOf(py, destroy)}\` runs`);
     yield* calls.withoutContext(destroy, [types.structOf(self)], "destroy");
   }
-  abandonBuiltinPart(self, chain[0]);
-  yield* settle(freeInstance(py, self));
+}
+
+function* bury(self: PyAny, type: PyType, made: HpyType | undefined): Task<void> {
+  abandonBuiltinPart(self, made);
+  yield* settle(freeInstance(self.py, self));
   yield* type.decref();
 }
 

@@ -111,8 +111,7 @@ const updates = Object.entries(UPDATES).flatMap(([name, update]): [string, Built
 });
 
 const fence: Builtin = (machine) => {
-  machine.observer?.acquire(fence);
-  machine.observer?.release(fence);
+  machine.observer?.fence();
   return undefined;
 };
 

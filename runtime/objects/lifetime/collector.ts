@@ -68,6 +68,11 @@ export class Collector {
 
   /** The number of unreachable objects found. */
   *collect(): Task<number> {
+    const { policy } = this.py.heap;
+    return (yield* policy ? policy.aroundCollection(this.#collectCycles()) : this.#collectCycles()) ?? 0;
+  }
+
+  *#collectCycles(): Task<number> {
     if (this.#collecting) return 0;
     const { py } = this;
     this.#collecting = true;

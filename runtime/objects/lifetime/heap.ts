@@ -24,7 +24,16 @@ export interface AllocationOptions {
   readonly size?: number;
 }
 
+/** How a runtime other than CPython changes when objects die. */
+export interface LifetimePolicy {
+  /** What to do in place of deallocating an object whose count has reached zero, if anything. */
+  postponeDeath(object: PyAny): Task<void> | undefined;
+  /** Runs a collection, of which `findCycles` is CPython's part. */
+  aroundCollection<T>(findCycles: Task<T>): Task<T | undefined>;
+}
+
 export class Heap {
+  policy: LifetimePolicy | undefined;
   /** By the id of the allocation that each starts. */
   readonly #byAllocation: (PyAny | undefined)[] = [];
   /** Those that C has put in the middle of something else. */
@@ -154,6 +163,8 @@ export class Heap {
         this.#story(object.address),
       );
     }
+    const postponed = this.policy?.postponeDeath(object);
+    if (postponed) return yield* postponed;
     const { type } = object;
     const dealloc = type.slot("tp_dealloc");
     if (!dealloc)
