@@ -1,0 +1,26 @@
+t("b B h H i I l k L K n", -1, 256, -40000, 2**31, 2**64 + 1, Index(), 1.5, "1")
+t("f d D", 0.1, 2, 1j, "1")
+t("c C", b"a", bytearray(b"a"), "\u20ac", b"ab", "ab", None)
+t("p", [], [0], Bad())
+t("s z y S Y U s# z# y# s* z* y* w*", "\xe9", "a\0", b"a", b"a\0", bytearray(b"a"), "\udc80", None, 1)
+t("es et es# et#", ("\xe9", 0), (b"a", 0), ("a\0", 0), ("\u20ac", 0))
+t("es#", ("ab", 1), ("abc", 1))
+t("typed", (([A],),), ((A,),))
+t("cleaned_up", ((bytearray(1), "path", "e", 1),), ((bytearray(1), "path", "e", "no"),), ((bytearray(1), 1, "e", 1),))
+for format in b"", b"OO", b"O|U:f", b"U;say why", b"O(OU)", b"((U))":
+    t("PyArg_ParseTuple", *[(format, args) for args in [(), (A,), (A, A), (A, (1, "s")), (A, [1, 2]), (A, "abc"), ([[1]],), (1, 2, 3)]])
+t("PyArg_ParseTuple", (b"O", [1]))
+t("PyArg_Parse", (b"", NULL), (b"", 1), (b"O", NULL), (b"(OU):f", (1, 2)), (b"(OO)", 1), (b"OO", (1, 2)))
+calls = [((), NULL), ((1,), {}), ((1, "s"), NULL), ((1, "s", 3), NULL), ((1, "s", 3, 4), NULL), ((1,), {"third": A}), ((), {"first": 1, "second": "s"}),
+    ((1,), {"first": 1}), ((1,), {"second": 2}), ((1, "s"), {"secnod": 2}), ((1, "s"), {"zzz": 2}), ((1, "s"), {1: 2}), ((), dict(a=1, b=2, c=3, d=4))]
+for format in b"OUO", b"O|UO:f", b"O|U$O:f", b"OU$O", b"|OUO;say why":
+    t("keywords positional_only", *[(format, *call) for call in calls])
+t("keywords", (b"|$OOO", (1,), NULL), (b"OOO", [], NULL), (b"OOO", (), []))
+t("PyArg_UnpackTuple", ((A,), b"f", 1, 2), ((), b"f", 1, 2), ((1, 2, 3), b"f", 1, 2), ((), b"f", 1, 1), ((), NULL, 2, 2), ((1, 2), NULL, 0, 1), ([], b"f", 0, 0))
+t("PyArg_ValidateKeywordArguments _PyArg_NoKeywords", {}, {1: 2})
+t("_PyArg_NoPositional", ((),), ((1,),))
+t("_PyArg_CheckPositional", 0, 1, 3)
+t("_PyArg_ParseStack", (), ("a", A), (1,))
+t("shapes")
+t("build_objects", (b"ON", A, A), (b"[SN]", NULL, A), (b"{ON}", [], A), (b"{O:N}", A, A))
+t("build_after_failure build_keeps_error", A)

@@ -1,0 +1,36 @@
+for operator in "Add Subtract Multiply MatrixMultiply FloorDivide TrueDivide Remainder Lshift Rshift And Or Xor".split():
+    t(f"PyNumber_{operator} PyNumber_InPlace{operator}", (-13, 3), ([A], 2))
+t("PyNumber_Divmod", (-13, 3), (1, 0))
+t("PyNumber_Power PyNumber_InPlacePower", (2, 70, None), (2, 70, 9), ("a", 1, None))
+t("PyNumber_Negative PyNumber_Positive PyNumber_Invert PyNumber_Absolute", -5, "a", NULL)
+t("PyNumber_Index PyNumber_Long PyNumber_Float", True, 2.5, "12", Index(), Bad(), A, NULL)
+t("PyNumber_AsSsize_t", (Index(), NULL), (2**70, NULL), (-2**70, NULL), (2**70, IndexError), (1.0, NULL))
+t("PyNumber_ToBase", (-255, 2), (255, 8), (True, 10), (Index(), 16), (1, 3), (1.0, 2))
+t("""PyBool_FromLong PyLong_FromLong PyLong_FromLongLong PyLong_FromSsize_t PyLong_FromUnsignedLong PyLong_FromSize_t
+  PyLong_FromUnsignedLongLong PyLong_FromVoidPtr PyLong_FromInt32 PyLong_FromInt64 PyLong_FromUInt32 PyLong_FromUInt64""", 0, -1, 2**40)
+t("PyLong_FromDouble PyFloat_FromDouble", -2.9, 1e25, float("inf"), float("nan"))
+t("PyLong_FromString", (b" -0x1_f ", 0), (b"z", 36), (b"12x", 10), (b"", 10), (b"1", 1))
+t("PyLong_FromUnicodeObject", ("\u0664\u0662", 10), ("q", 10))
+t("_PyLong_FromByteArray", (b"\x01\xff", 1, 1), (b"\x01\xff", 0, 0), (b"", 0, 1))
+t("""PyLong_AsLong PyLong_AsLongLong PyLong_AsSsize_t _PyLong_AsInt PyLong_AsInt PyLong_AsSize_t PyLong_AsUnsignedLong
+  PyLong_AsUnsignedLongLong PyLong_AsUnsignedLongMask PyLong_AsUnsignedLongLongMask PyLong_AsDouble PyLong_AsLongAndOverflow
+  PyLong_AsLongLongAndOverflow""", -1, 2**31, 2**63, -2**64, 2**1024, Index(), "1", NULL)
+t("PyLong_AsVoidPtr PyLong_AsInt32 PyLong_AsInt64 PyLong_AsUInt32 PyLong_AsUInt64 PyLong_GetSign PyLong_IsZero PyLong_IsPositive PyLong_IsNegative",
+  0, -1, 2**32, 2**64, Index())
+t("_PyLong_Sign _PyLong_NumBits _PyLong_Copy PyUnstable_Long_IsCompact", 0, -5, 2**30)
+t("PyUnstable_Long_CompactValue", -5)
+t("_PyLong_AsByteArray", (258, 1, 0), (-2, 0, 1), (-2, 0, 0), (2**15, 0, 1), (2**15, 0, 0), (2**16, 0, 0))
+t("PyLong_FromNativeBytes PyLong_FromUnsignedNativeBytes", (b"\x01\xff", -1), (b"\xff\x01", 0), (b"\xff\x01", 4))
+t("PyLong_AsNativeBytes", *[(value, size, flags) for value in (255, -128, 256, 2**63, -2**63, 2**64) for size in (0, 1, 8, 16) for flags in (-1, 0)],
+  (-1, 4, 8), (Index(), 4, 17), (Index(), 4, 1))
+t("PyFloat_FromString", " 1_0.5 ", b"inf", "x", 1)
+t("PyFloat_AsDouble", 2**1024, NULL)
+t("PyFloat_AsDouble PyComplex_RealAsDouble PyComplex_ImagAsDouble PyComplex_AsCComplex", 1.5, 2, 1 + 2j, Index(), "1")
+t("PyFloat_AS_DOUBLE", -0.0)
+t("PyFloat_GetMax PyFloat_GetMin PyFloat_GetInfo")
+t("PyComplex_FromDoubles", (1.0, -0.0))
+t("PyOS_string_to_double", (b"1.5e3", NULL), (b"-Infinity", NULL), (b"1e999", NULL), (b"1e999", OverflowError), (b" 1", NULL), (b"1x", NULL))
+t("string_to_double_prefix", b"1.5e+x", b"x")
+t("PyOS_double_to_string", (2.5, b"f", 0, 0), (1e16, b"r", 0, 2), (3.0, b"r", 0, 3), (1234.5, b"E", 2, 0), (1.0, b"g", 4, 4), (float("-inf"), b"F", 1, 0), (float("nan"), b"r", 0, 1))
+t("PyFloat_Pack4 PyFloat_Pack8", (1.1, 0), (1.1, 1), (1e300, 1))
+t("PyOS_strtol PyOS_strtoul", (b" 0x1f", 0), (b"99x", 10))
