@@ -20,13 +20,15 @@ export class HostCallable extends Callable {
 
   constructor(
     readonly name: string,
+    /** What the user's C calls. */
     readonly implementation: HostFunction,
+    private readonly direct: HostFunction = implementation,
   ) {
     super();
   }
 
   callFromHost(thread: MachineThread, values: readonly CValue[]): void {
-    const result = this.implementation({ name: this.name, arguments: values, types: [] });
+    const result = this.direct({ name: this.name, arguments: values, types: [] });
     if (typeof result === "object" && !(result instanceof Uint8Array)) thread.activations.push(result);
     else thread.pending = result;
   }
@@ -34,6 +36,7 @@ export class HostCallable extends Callable {
 
 /** Gives each function an address: that of an empty allocation of its own. */
 export class FunctionTable {
+  intercept: ((name: string, implementation: HostFunction) => HostFunction) | undefined;
   readonly #byId = new Map<number, Callable>();
   readonly #hostAddresses = new Map<string, Address>();
 
@@ -48,7 +51,7 @@ export class FunctionTable {
   hostFunction(name: string, implementation: HostFunction): Address {
     let address = this.#hostAddresses.get(name);
     if (address === undefined) {
-      address = this.add(new HostCallable(name, implementation));
+      address = this.add(new HostCallable(name, this.intercept?.(name, implementation) ?? implementation, implementation));
       this.#hostAddresses.set(name, address);
     }
     return address;

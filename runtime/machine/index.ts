@@ -4,6 +4,7 @@ export type { LeakScan } from "./leaks";
 export { DEFAULT_LIMITS, type Limits } from "./limits";
 export * from "./machine";
 export { RaceDetector } from "./races/detector";
+export { statementsOf } from "./statements";
 export * from "./stop";
 export * from "./task";
 export * from "./value";

@@ -36,6 +36,29 @@ export interface TraceEvent {
 /** `fault` means that a finding stopped the run; findings that let it go on leave it `ok`. */
 export type Outcome = "ok" | "fault" | "exception" | "unsupported" | "limit";
 
+/** Something that a generated scenario or a failure sweep could not run. */
+export interface SkippedStep {
+  readonly step: string;
+  readonly reason: string;
+  readonly at?: Location;
+}
+
+export interface LineRange {
+  readonly file: string;
+  readonly function: string;
+  readonly line: number;
+  readonly endLine: number;
+}
+
+/** How much a failure sweep covered. Lines are those of the user's C on which a statement starts. */
+export interface Exploration {
+  /** How many calls were made to fail, each in a run of its own. */
+  readonly failures: number;
+  readonly lines: number;
+  readonly linesReached: number;
+  readonly unreached: readonly LineRange[];
+}
+
 export interface RunResult {
   readonly outcome: Outcome;
   /** Exactly what the scenario and the C printed. */
@@ -44,6 +67,8 @@ export interface RunResult {
   readonly stderr: string;
   readonly diagnostics: readonly Finding[];
   readonly events: readonly TraceEvent[];
+  readonly skipped?: readonly SkippedStep[];
+  readonly exploration?: Exploration;
   /** Why a run ended as `exception`, `unsupported` or `limit`. */
   readonly stop?: { readonly message: string; readonly at?: Location };
 }

@@ -50,7 +50,7 @@ export class Code {
 }
 
 /** The part of a node to point at. A block stands for the end of its scope. */
-function headOf(node: Node): TokenRange {
+export function headOf(node: Node): TokenRange {
   switch (node.kind) {
     case "function":
       return tokenRange(node.name);
