@@ -2,5 +2,12 @@ import { defineConfig } from "vitest/config";
 
 // The editor and oracle suites need real software, and have commands of their own.
 export default defineConfig({
-  test: { include: ["test/**/*.test.ts"], exclude: ["test/editor/**", "test/oracle/**"], testTimeout: 60_000 },
+  test: {
+    include: ["test/**/*.test.ts"],
+    exclude: ["test/editor/**", "test/oracle/**"],
+    // Loading the runtime anew for each file would take a third of the time.
+    isolate: false,
+    maxWorkers: "100%",
+    testTimeout: 180_000,
+  },
 });

@@ -4,6 +4,8 @@ export default defineConfig({
   test: {
     include: ["test/oracle/**/*.test.ts"],
     globalSetup: "test/oracle/setup.ts",
+    isolate: false,
+    maxWorkers: "100%",
     testTimeout: 300_000,
     hookTimeout: 600_000,
   },

@@ -14,8 +14,8 @@ export function casesEndingIn(suffix: string) {
   return paths.map((path) => path.slice(0, -suffix.length)).sort();
 }
 
-/** A defect's case or page is correct without being ported, so it is checked with the porting rules off. */
+/** A case or page is correct without being ported, so every porting rule but its own is off. */
 export function optionsFor(name: string) {
-  const rule = name.split("/")[0] as keyof typeof RULE_TARGETS;
-  return RULE_TARGETS[rule]?.length === 0 ? { targets: [] } : {};
+  const [own] = name.split("/");
+  return { enabled: (rule) => rule === own || RULE_TARGETS[rule].length === 0 };
 }

@@ -1,13 +1,16 @@
 import { expect, test } from "vitest";
 import { checkUnits, defineRule, RULES, type Rule } from "../../server/rules";
 import { caseFile } from "./cases";
-import { OPTIONS, parse } from "./harness";
+import { OPTIONS as DEFAULTS, parse } from "./harness";
 import { boxModule, destroy } from "./modules";
 
+// The fixtures have static types, and one finding each is enough here.
+const OPTIONS = { ...DEFAULTS, enabled: (rule) => rule !== "static-type" };
 const capi = caseFile("dealloc-decref/bookmark_direct.bad.c");
 const severities = (text: string, options = {}) =>
   checkUnits(parse(text), { ...OPTIONS, ...options }).findings.map(({ severity }) => severity);
-const withCheck = (check: Rule["check"]) => defineRule({ ...RULES[1], check });
+const withCheck = (check: Rule["check"]) =>
+  defineRule({ ...RULES.find(({ id }) => id === "destroy-runtime-call"), check });
 
 test("a porting finding is information, unless the file includes hpy.h or the target was named", () => {
   expect(severities(capi)).toEqual(["info"]);

@@ -1,8 +1,13 @@
 import { expect, test } from "vitest";
-import { check } from "./harness";
+import { check as checkAll } from "./harness";
 import { CAPI } from "./modules";
 
 const HERE = "// expect: dealloc-decref";
+
+/** The fix has tests of its own, on whole modules. */
+function check(fixture, options = {}) {
+  return checkAll(fixture, { ...options, enabled: (rule) => rule === "dealloc-decref", withoutFixes: true });
+}
 
 function module(body: string, helpers = "", slots = "") {
   return `${CAPI}

@@ -23,6 +23,9 @@ export interface FixtureOptions {
   python?: PythonVersion;
   /** `[]` turns the porting rules off. */
   targets?: CheckOptions["targets"];
+  enabled?: CheckOptions["enabled"];
+  /** For a fixture that is not a whole module, whose fix can only be refused. */
+  withoutFixes?: boolean;
 }
 
 const MOST_ROUNDS = 10;
@@ -48,6 +51,7 @@ export function findingsIn(fixture: Fixture, options: FixtureOptions = {}) {
   const { findings, files } = checkUnits(parse(fixture, options), {
     ...OPTIONS,
     targets: options.targets ?? OPTIONS.targets,
+    enabled: options.enabled,
     configuration: { python: options.python ?? "3.11" },
   });
   expect(files.flatMap(({ skipped }) => skipped)).toEqual([]);
@@ -117,7 +121,7 @@ export function check(fixture: Fixture, options: FixtureOptions = {}) {
     [...text.matchAll(/\/\/ refused: (.*)/g)].map((match) => match[1].trim()),
   );
   const bare = Object.fromEntries(Object.entries(files).map(([path, text]) => [path, text.replace(MARKER, "")]));
-  const { fixed, left } = fixAll(bare, options);
+  const { fixed, left } = options.withoutFixes ? { fixed: bare, left: [] } : fixAll(bare, options);
   const reasons = left.flatMap((finding) => finding.fixes().flatMap((fix) => (isAvailable(fix) ? [] : [fix.disabled])));
   if (!options.snippet) expect(reasons).toEqual(refusals.map((words) => expect.stringContaining(words)));
   return {
