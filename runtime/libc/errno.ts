@@ -1,10 +1,13 @@
 import { type FunctionTable, plain, toBytes } from "./library";
 
 export const EPERM = 1;
+export const ENOENT = 2;
 export const ESRCH = 3;
+export const EBADF = 9;
 export const EAGAIN = 11;
 export const ENOMEM = 12;
 export const EBUSY = 16;
+export const EEXIST = 17;
 export const EINVAL = 22;
 export const EDOM = 33;
 export const ERANGE = 34;

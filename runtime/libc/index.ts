@@ -2,7 +2,8 @@ import type { Address, Host, MachineServices } from "../machine";
 import { ALLOCATOR_FUNCTIONS } from "./allocator";
 import { CTYPE_FUNCTIONS } from "./ctype";
 import { ERRNO_FUNCTIONS } from "./errno";
-import { Libc, type LibcFunction } from "./library";
+import { FILE_FUNCTIONS, removePath } from "./files";
+import { fromBytes, Libc, type LibcFunction } from "./library";
 import { LOCK_FUNCTIONS } from "./locks";
 import { MATH_FUNCTIONS } from "./math";
 import { NUMBER_FUNCTIONS } from "./numbers";
@@ -22,6 +23,7 @@ const FUNCTIONS: ReadonlyMap<string, LibcFunction> = new Map(
     ALLOCATOR_FUNCTIONS,
     CTYPE_FUNCTIONS,
     ERRNO_FUNCTIONS,
+    FILE_FUNCTIONS,
     LOCK_FUNCTIONS,
     MATH_FUNCTIONS,
     NUMBER_FUNCTIONS,
@@ -45,6 +47,11 @@ export function createLibc(machine: MachineServices): Host {
     },
     variable: (name) => streamVariable(libc, name),
   };
+}
+
+/** Removes a file that the run wrote; false if it is already gone. */
+export function removeFile(machine: MachineServices, path: string): boolean {
+  return removePath(Libc.of(machine), fromBytes(new TextEncoder().encode(path)));
 }
 
 /** The current thread's `errno`. */

@@ -1,38 +1,29 @@
-// The standard output streams, unbuffered, and formatting to and from strings. There are no files.
+// Writing to streams, unbuffered, and formatting to and from strings.
 import { type Address, Fault, type HostCall, Unsupported } from "../machine";
+import { openStream, STANDARD_STREAMS, standardFile } from "./files";
 import { type FunctionTable, type Libc, type LibcFunction, plain } from "./library";
 import { formatPrintf, writeTruncated } from "./printf";
 import { scanText } from "./scanf";
 import { duplicate } from "./string";
 import { argumentsOf, argumentsOfList, type VariadicArguments } from "./variadic";
 
-/** By file descriptor. */
-const STREAMS = ["stdin", "stdout", "stderr"] as const;
-type Stream = (typeof STREAMS)[number];
-
-const FILE_BYTES = 216;
-
-function fileOf(libc: Libc, stream: Stream): Address {
-  return libc.storage(`the \`FILE\` of \`${stream}\``, FILE_BYTES);
-}
-
 /** The address of the variable `stdin`, `stdout` or `stderr`. */
 export function streamVariable(libc: Libc, name: string): Address | undefined {
-  const stream = STREAMS.find((known) => known === name);
+  const stream = STANDARD_STREAMS.find((known) => known === name);
   if (!stream) return undefined;
   const variable = libc.storage(`\`${stream}\``, 8);
-  libc.memory.writePointer(variable, fileOf(libc, stream));
+  libc.memory.writePointer(variable, standardFile(libc, stream));
   return variable;
 }
 
 function descriptorOf(libc: Libc, file: Address): number {
-  const descriptor = STREAMS.findIndex((stream) => fileOf(libc, stream) === file);
+  const descriptor = STANDARD_STREAMS.findIndex((stream) => standardFile(libc, stream) === file);
   if (descriptor < 0) throw new Fault("invalid-memory-access", "The `FILE *` is not an open stream.");
   return descriptor;
 }
 
 function writeTo(libc: Libc, descriptor: number, bytes: Uint8Array): number {
-  const stream = STREAMS[descriptor];
+  const stream = STANDARD_STREAMS[descriptor];
   if (stream !== "stdout" && stream !== "stderr") {
     throw new Unsupported(`Writing to file descriptor ${descriptor} is not modelled.`);
   }
@@ -41,9 +32,12 @@ function writeTo(libc: Libc, descriptor: number, bytes: Uint8Array): number {
   return bytes.length;
 }
 
-function putCharacter(libc: Libc, descriptor: number, code: number): number {
-  writeTo(libc, descriptor, Uint8Array.of(code));
-  return code & 255;
+function writeToFile(libc: Libc, file: Address, bytes: Uint8Array): number {
+  return openStream(libc, file)?.write(bytes) ?? writeTo(libc, descriptorOf(libc, file), bytes);
+}
+
+function putCharacter(libc: Libc, file: Address, code: number): number {
+  return writeToFile(libc, file, Uint8Array.of(code)) ? code & 255 : -1;
 }
 
 /** A function whose format is at `index`, and its `v` form, which takes a `va_list`. */
@@ -74,15 +68,15 @@ function printer(
   });
 }
 
-const fputc = plain((libc, code, file) => putCharacter(libc, descriptorOf(libc, file), code));
+const fputc = plain((libc, code, file) => putCharacter(libc, file, code));
 const succeed = plain((libc, file) => {
-  descriptorOf(libc, file);
+  if (!openStream(libc, file)) descriptorOf(libc, file);
   return 0;
 });
 
 export const STDIO_FUNCTIONS: FunctionTable = {
   ...printer("printf", 0, (libc, bytes) => writeTo(libc, 1, bytes)),
-  ...printer("fprintf", 1, (libc, bytes, file) => writeTo(libc, descriptorOf(libc, file), bytes)),
+  ...printer("fprintf", 1, (libc, bytes, file) => writeToFile(libc, file, bytes)),
   ...printer("dprintf", 1, (libc, bytes, descriptor) => writeTo(libc, descriptor, bytes)),
   ...printer("sprintf", 1, (libc, bytes, buffer) => libc.writeString(buffer, bytes)),
   ...printer("snprintf", 2, (libc, bytes, buffer, size) => writeTruncated(libc.memory, buffer, size, bytes)),
@@ -94,24 +88,32 @@ export const STDIO_FUNCTIONS: FunctionTable = {
   ),
   puts: plain((libc, address) => writeTo(libc, 1, libc.string(address)) + writeTo(libc, 1, Uint8Array.of(10))),
   fputs: plain((libc, address, file) => {
-    writeTo(libc, descriptorOf(libc, file), libc.string(address));
-    return 1;
+    const bytes = libc.string(address);
+    return writeToFile(libc, file, bytes) < bytes.length ? -1 : 1;
   }),
-  putchar: plain((libc, code) => putCharacter(libc, 1, code)),
+  putchar: plain((libc, code) => putCharacter(libc, standardFile(libc, "stdout"), code)),
   fputc,
   putc: fputc,
   fwrite: plain((libc, address, size, count, file) => {
-    const written = writeTo(libc, descriptorOf(libc, file), libc.memory.readBytes(address, size * count));
+    // A struct goes to a file with its padding, which nothing has initialised.
+    const read = openStream(libc, file) ? "peekBytes" : "readBytes";
+    const written = writeToFile(libc, file, libc.memory[read](address, size * count));
     return written === 0 ? 0 : count;
   }),
   write: plain((libc, descriptor, address, length) =>
     writeTo(libc, descriptor, libc.memory.readBytes(address, length)),
   ),
-  fileno: plain(descriptorOf),
+  fileno: plain((libc, file) => {
+    if (openStream(libc, file)) throw new Unsupported("The descriptor of a file is not modelled.");
+    return descriptorOf(libc, file);
+  }),
   fflush: () => 0,
   isatty: () => 0,
   setvbuf: succeed,
   setbuf: succeed,
-  ferror: succeed,
-  clearerr: succeed,
+  ferror: (libc, call) => Number(openStream(libc, Number(call.arguments[0]))?.failed ?? succeed(libc, call)),
+  clearerr(libc, call) {
+    openStream(libc, Number(call.arguments[0]))?.clearFlags();
+    return succeed(libc, call);
+  },
 };

@@ -1,0 +1,171 @@
+// Files that a run writes and reads back. They live in its memory: the real disk is neither read nor written.
+import { type Address, Fault, Unsupported } from "../machine";
+import { EBADF, EEXIST, EINVAL, ENOENT } from "./errno";
+import { type FunctionTable, type Libc, plain } from "./library";
+
+const FILE_BYTES = 216;
+const EOF = -1;
+const NEWLINE = 10;
+/** Folders that are sure to be there. */
+const WRITABLE = /^(\/tmp\/)?[^/]+$/;
+
+class Stream {
+  position = 0;
+  atEnd = false;
+  failed = false;
+
+  constructor(
+    private readonly libc: Libc,
+    readonly content: number[],
+    private readonly mode: string,
+  ) {}
+
+  #allows(modes: RegExp): boolean {
+    if (modes.test(this.mode)) return true;
+    this.failed = true;
+    return this.libc.fail(EBADF, false);
+  }
+
+  read(length: number, until?: number): Uint8Array {
+    if (!this.#allows(/[r+]/)) return new Uint8Array();
+    const stop = until === undefined ? -1 : this.content.indexOf(until, this.position);
+    const wanted = stop < 0 ? length : Math.min(length, stop + 1 - this.position);
+    const bytes = Uint8Array.from(this.content.slice(this.position, this.position + wanted));
+    this.libc.machine.charge(bytes.length);
+    this.position += bytes.length;
+    this.atEnd ||= bytes.length < wanted;
+    return bytes;
+  }
+
+  write(bytes: Uint8Array): number {
+    if (!this.#allows(/[wa+]/)) return 0;
+    if (this.mode.startsWith("a")) this.position = this.content.length;
+    this.libc.machine.charge(16 * (Math.max(this.position - this.content.length, 0) + bytes.length));
+    if (this.position > 2 ** 25) throw new Unsupported("A file of more than 32 MiB is not modelled.");
+    while (this.content.length < this.position) this.content.push(0);
+    for (const byte of bytes) this.content[this.position++] = byte;
+    return bytes.length;
+  }
+
+  clearFlags(): void {
+    this.atEnd = false;
+    this.failed = false;
+  }
+
+  seek(offset: number, whence: number): number {
+    const origin = [0, this.position, this.content.length][whence];
+    if (origin === undefined || origin + offset < 0) return this.libc.fail(EINVAL, -1);
+    this.position = origin + offset;
+    this.atEnd = false;
+    return 0;
+  }
+}
+
+class Disk {
+  /** Null for a file that the run has removed. */
+  readonly files = new Map<string, number[] | null>();
+  readonly streams = new Map<Address, Stream>();
+  opened = 0;
+}
+
+function normal(path: string): string {
+  return path.replace(/^(\.\/)+/, "");
+}
+
+function contentOf(libc: Libc, path: string): number[] | null {
+  const content = libc.part(Disk).files.get(normal(path));
+  if (content === undefined)
+    throw new Unsupported(`The file \`${path}\`, which this run did not write, is not modelled.`);
+  return content;
+}
+
+function newStream(libc: Libc, content: number[], mode: string): Address {
+  const disk = libc.part(Disk);
+  const file = libc.storage(`\`FILE\` number ${++disk.opened}`, FILE_BYTES);
+  disk.streams.set(file, new Stream(libc, content, mode));
+  return file;
+}
+
+function open(libc: Libc, path: string, mode: string): Address {
+  if (!/^[rwa]/.test(mode)) return libc.fail(EINVAL, 0);
+  const { files } = libc.part(Disk);
+  const replaces = mode.startsWith("w") && !mode.includes("x") && WRITABLE.test(normal(path));
+  const existing = replaces ? files.get(normal(path)) : contentOf(libc, path);
+  if (!existing && mode.startsWith("r")) return libc.fail(ENOENT, 0);
+  if (existing && mode.includes("x")) return libc.fail(EEXIST, 0);
+  const content = existing ?? [];
+  if (replaces) content.length = 0;
+  files.set(normal(path), content);
+  const file = newStream(libc, content, mode);
+  if (mode.startsWith("a") && !mode.includes("+")) streamOf(libc, file).seek(0, 2);
+  return file;
+}
+
+/** False if the file is already gone. */
+export function removePath(libc: Libc, path: string): boolean {
+  const existed = contentOf(libc, path) !== null;
+  libc.part(Disk).files.set(normal(path), null);
+  return existed;
+}
+
+export function openStream(libc: Libc, file: Address): Stream | undefined {
+  return libc.part(Disk).streams.get(file);
+}
+
+function streamOf(libc: Libc, file: Address): Stream {
+  const stream = openStream(libc, file);
+  if (stream) return stream;
+  if (STANDARD_STREAMS.some((name) => standardFile(libc, name) === file)) {
+    throw new Unsupported("Reading, moving in or closing a standard stream is not modelled.");
+  }
+  throw new Fault("invalid-memory-access", "The `FILE *` is not an open stream.");
+}
+
+/** By file descriptor. */
+export const STANDARD_STREAMS = ["stdin", "stdout", "stderr"] as const;
+
+export function standardFile(libc: Libc, name: (typeof STANDARD_STREAMS)[number]): Address {
+  return libc.storage(`the \`FILE\` of \`${name}\``, FILE_BYTES);
+}
+
+const fopen = plain((libc, path, mode) => open(libc, libc.text(path), libc.text(mode)));
+const fgetc = plain((libc, file) => streamOf(libc, file).read(1)[0] ?? EOF);
+const fseek = plain((libc, file, offset, whence) => streamOf(libc, file).seek(offset, whence));
+const ftell = plain((libc, file) => streamOf(libc, file).position);
+const remove = plain((libc, path) => (removePath(libc, libc.text(path)) ? 0 : libc.fail(ENOENT, -1)));
+
+export const FILE_FUNCTIONS: FunctionTable = {
+  fopen,
+  fopen64: fopen,
+  tmpfile: (libc) => newStream(libc, [], "w+"),
+  fclose: plain((libc, file) => {
+    streamOf(libc, file);
+    libc.part(Disk).streams.delete(file);
+    return 0;
+  }),
+  fread: plain((libc, address, size, count, file) => {
+    const bytes = streamOf(libc, file).read(size * count);
+    if (bytes.length === 0) return 0;
+    libc.memory.writeBytes(address, bytes);
+    return Math.floor(bytes.length / size);
+  }),
+  fgets: plain((libc, address, size, file) => {
+    const bytes = streamOf(libc, file).read(Math.max(size - 1, 0), NEWLINE);
+    if (bytes.length === 0 && size !== 1) return 0;
+    libc.writeString(address, bytes);
+    return address;
+  }),
+  fgetc,
+  getc: fgetc,
+  fseek,
+  fseeko: fseek,
+  ftell,
+  ftello: ftell,
+  rewind: plain((libc, file) => {
+    streamOf(libc, file).clearFlags();
+    return streamOf(libc, file).seek(0, 0);
+  }),
+  feof: plain((libc, file) => Number(streamOf(libc, file).atEnd)),
+  remove,
+  unlink: remove,
+};
