@@ -1,5 +1,5 @@
 import { VariadicLists } from "./bytecode/variadic";
-import type { Host } from "./contract";
+import type { Host, MachineServices } from "./contract";
 import { FunctionTable } from "./functions";
 import type { Limits } from "./limits";
 import { Linker } from "./link/linker";
@@ -16,7 +16,13 @@ export class Processor {
   /** Whether each statement reports its line. */
   readonly tracesLines: boolean;
 
-  constructor(seed: number, limits: Limits, builtins: Host, onLine: SchedulerHooks["onLine"]) {
+  constructor(
+    seed: number,
+    limits: Limits,
+    builtins: Host,
+    onLine: SchedulerHooks["onLine"],
+    readonly report: MachineServices["report"],
+  ) {
     this.memory = new CheckedMemory(limits.memoryBytes, () => this.scheduler.current.here());
     this.functions = new FunctionTable(this.memory);
     this.scheduler = new Scheduler(seed, limits, {

@@ -26,7 +26,7 @@ describe("a fault stops the run on its line", () => {
     [MEMORY, "points to no allocation", "int *p = (int *)0xdeadbeefdeadbee0; | return *p;"],
     [MEMORY, "read-only", 'char *s = "text"; | s[0] = 0;'],
     [MEMORY, "read-only", "static const int k = 1; | *(int *)&k = 0;"],
-    [MEMORY, "misaligned", "char *p = calloc(1, 16); | return *(int *)(p + 1);"],
+    [MEMORY, "never initialised", "static char t[256]; unsigned char *p = malloc(1); | return t[*p];"],
     [MEMORY, "no terminator", 'char s[2] = "ab"; | return strlen(s);'],
     [MEMORY, "never initialised", "int x, y = x + 1; | if (y > 0) return 1;"],
     [MEMORY, "never initialised", "struct { int a, b; } s, t; s.a = 1; t = s; | if (t.b) return 1;"],
@@ -69,7 +69,7 @@ describe("a fault stops the run on its line", () => {
 
 describe("what is not modelled stops only a run that reaches it", () => {
   it.each([
-    ["`fopen` is not modelled", 'fopen("f", "r");'],
+    ["`f`, which this run did not write, is not modelled", 'fopen("f", "r");'],
     ["`foreign` is defined in none of the files", "foreign(1);"],
     ["`MISSING` is not declared", "return MISSING + 1;"],
     ["`elsewhere` is defined in none", "extern int elsewhere; return elsewhere;"],
@@ -99,6 +99,19 @@ describe("limits", () => {
       stop: { message: expect.stringContaining(message) },
     });
   });
+});
+
+it("reports a misaligned access, and goes on as the processor does", () => {
+  const { outcome, value, findings } = runMain(
+    "char *p = calloc(1, 16); p[1] = 7; | int n = *(int *)(p + 1); free(p); return n;",
+  );
+  expect({ outcome, value }).toEqual({ outcome: "ok", value: 7 });
+  expect(findings).toMatchObject([{ rule: MEMORY, line: 2, message: expect.stringContaining("misaligned") }]);
+});
+
+it("lets a byte with spare bits index a table", () => {
+  const body = "static char t[256]; unsigned char bits[1]; bits[0] |= 1; return t[bits[0]];";
+  expect(runMain(body)).toMatchObject({ outcome: "ok", findings: [] });
 });
 
 it("reports a native block that nothing points to, once", () => {

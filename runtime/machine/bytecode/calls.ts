@@ -1,4 +1,5 @@
 // Bytecode for calls, and for the built-ins that need the caller's frame.
+import { type CType, withoutCasts } from "../../c";
 import type { CallInstruction } from "../../c/ir";
 import { type Assembler, ZERO } from "./assembler";
 import { CallSite, type Passed } from "./call-site";
@@ -19,9 +20,18 @@ const FRAME_BUILTINS = new Map<string, (first: number, d: number) => Step>([
   ["alloca", alloca],
 ]);
 
+/** A format writes to the variable itself, so a cast of its address, as in `(PyObject *)&x`, says nothing. */
+function trueAddressType({ node, type, argumentTypes }: CallInstruction, index: number): CType | undefined {
+  const passed = argumentTypes[index];
+  if (!type?.variadic || passed?.kind !== "pointer" || passed.target.kind !== "record") return undefined;
+  const argument = "kind" in node && node.kind === "call" ? node.arguments[index] : undefined;
+  const inner = argument && withoutCasts(argument);
+  return inner?.kind === "address" && inner.operand.type.kind === "pointer" ? inner.type : undefined;
+}
+
 export function emitCall(assembler: Assembler, call: CallInstruction, d: number): void {
   const passed = call.arguments.map((operand, index): Passed => {
-    const type = call.argumentTypes[index] ?? operand.type;
+    const type = trueAddressType(call, index) ?? call.argumentTypes[index] ?? operand.type;
     return { register: assembler.operand(operand), held: representationOf(type), type };
   });
   const symbol = call.callee.kind === "global" ? call.callee.symbol : undefined;

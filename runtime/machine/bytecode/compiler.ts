@@ -38,14 +38,13 @@ const EMITTERS: Emitters = {
   declare: (assembler, { target }, d) => emitMove(assembler, isWide(target.type), d, assembler.uninitialised),
   copy: (assembler, { target, source }, d) =>
     emitMove(assembler, representationOf(target.type).bits > 64, d, assembler.operand(source)),
-  convert: (assembler, { target, source }, d) =>
-    emitConversion(
-      assembler,
-      representationOf(target.type),
-      representationOf(source.type),
-      d,
-      assembler.operand(source),
-    ),
+  convert: (assembler, { target, source, node }, d) => {
+    const [to, from] = [representationOf(target.type), representationOf(source.type)];
+    // Code that packs bits translates or counts a whole byte by table, spare bits and all, and masks those off later.
+    const indexes = "kind" in node && node.kind === "subscript" && to === INT64 && from.bits === 8 && !from.signed;
+    if (indexes) assembler.emit(Op.WidenIndex, d, assembler.operand(source));
+    else emitConversion(assembler, to, from, d, assembler.operand(source));
+  },
   unary: (assembler, { operator, source }, d) =>
     emitUnary(assembler, operator, representationOf(source.type), d, assembler.operand(source)),
   binary: (assembler, { operator, left, right }, d) => {

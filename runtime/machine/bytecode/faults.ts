@@ -29,5 +29,7 @@ export function locateAccess(
   const block = memory.allocationAt(address);
   const place = block ? `offset ${address - block.base} of ${block.label}` : addressText(address);
   const message = `${frame.quote()} is misaligned: its type needs a multiple of ${alignment}, but it is at ${place}.`;
-  throw new Fault("invalid-memory-access", message, block && historyOf(block));
+  // The processor does not mind, so the run goes on.
+  frame.processor.report({ rule: "invalid-memory-access", message, related: block && historyOf(block) });
+  return at;
 }

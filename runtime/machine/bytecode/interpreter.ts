@@ -89,6 +89,12 @@ export function execute(frame: Frame): void {
         registers[d + 2] = xShadow;
         registers[d + 3] = (xShadow >> 31) & m;
         break;
+      case 46 satisfies Op.WidenIndex:
+        registers[d] = x;
+        registers[d + 1] = 0;
+        registers[d + 2] = xShadow === 0xff ? xShadow : 0;
+        registers[d + 3] = 0;
+        break;
 
       case 9 satisfies Op.Add32:
       case 10 satisfies Op.Subtract32:

@@ -61,6 +61,8 @@ export enum Op {
   Store32 = 43,
   Store64 = 44,
   StoreFloat = 45,
+  /** Widens an unsigned byte that indexes a table. It counts as initialised if any of its bits is. */
+  WidenIndex = 46,
 }
 
 export const INSTRUCTION_WORDS = 6;
