@@ -11,9 +11,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-MODELLED = """abc array atexit builtins collections collections.abc contextlib copy errno functools gc io itertools math
-operator os re string struct sys textwrap threading time traceback types typing warnings weakref""".split()
+MODELLED = """abc array atexit binascii builtins collections collections.abc contextlib copy copyreg errno functools gc
+heapq inspect io itertools math mmap operator os pickle random re string struct sys textwrap threading time traceback
+types typing warnings weakref""".split()
 PRIVATE_IN_USE = ("sys", "os")
+CLASSES_LEFT_OUT = ("inspect", "mmap", "os", "traceback", "typing")
 # Every class may have these, and reading them fails on some that do.
 UNRELIABLE = {"__abstractmethods__", "__annotations__", "__dict__", "__doc__", "__module__", "__slots__", "__weakref__"}
 
@@ -36,7 +38,7 @@ def describe():
             and key != "_"
         ]
         for key, value in members.items():
-            if isinstance(value, type) and not key.startswith("_") and name not in ("os", "traceback", "typing"):
+            if isinstance(value, type) and not key.startswith("_") and name not in CLASSES_LEFT_OUT:
                 native = value.__module__ == "builtins"
                 classes[f"builtins.{value.__name__}" if native else f"{name}.{key}"] = value
     for label, cls in classes.items():

@@ -14,6 +14,7 @@ import {
   type Python,
 } from "../objects";
 import type { SourceFile } from "../report";
+import { definitionByCName } from "./c-types";
 import type { Code, Mode } from "./compile/code";
 import { compile } from "./compile/functions";
 import { bindCall } from "./evaluate/binding";
@@ -30,6 +31,8 @@ import { newPyFunction } from "./types/function";
 export interface InterpreterOptions extends ImportSources {
   /** As `strerror`. */
   readonly errorText: (errno: number) => string;
+  /** Removes a file that the C wrote; false if it is already gone. */
+  readonly removeFile?: (path: string) => boolean;
   /** 0 switches threads as seldom as CPython does; any other seed makes their turns short. */
   readonly seed: number;
   readonly readLine: LineReader;
@@ -68,6 +71,10 @@ export class Interpreter {
     this.constants = new Constants(py);
     this.importer = new Importer(this, options);
     py.hooks.importModule = (name) => this.importer.importModule(name);
+    py.hooks.typeByCName = (name) => {
+      const definition = definitionByCName(name);
+      return definition && py.typeOf(definition);
+    };
     py.hooks.globals = () => this.frame?.globals;
     py.hooks.implicitSuper = () => this.#implicitSuper();
     py.hooks.formatException = (exception) => formatException(exception, options.readLine);

@@ -9,7 +9,7 @@ test.for([
   ["import threading; threading.Thread().native_id", "`threading.Thread.native_id`"],
   ["(lambda: 0).__code__.co_code", "`code.co_code`"],
   ["open('x')", "`open`"],
-  ["async def f(): pass", "`async`"],
+  ["async def f(): yield", "`async`"],
   ["match 1:\n  case 1: pass", "`match`"],
   ["import numpy", "`numpy`"],
 ])("%j ends the run as unsupported, by name and line", ([source, name]) => {

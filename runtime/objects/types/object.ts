@@ -13,6 +13,7 @@ import { genericGetSlot, genericSetSlot, optionalAttr } from "../protocols/attri
 import { call } from "../protocols/call";
 import { isTrue } from "../protocols/compare";
 import { collect } from "../protocols/iterate";
+import { asSize } from "../protocols/number";
 import { addressText, repr, str, strText } from "../protocols/text";
 import type { Python } from "../python";
 import { PyDict } from "../storage/dict";
@@ -20,6 +21,7 @@ import { hashAddress } from "../storage/hashing";
 import { PyStr } from "../storage/str";
 import { PyType } from "../storage/type";
 import { supportsWeakRefs } from "../storage/weakref";
+import { defaultReduction } from "./reduce";
 
 function hasArguments(args: Arguments, kwargs: Keywords | undefined): boolean {
   return args.length > 0 || Boolean(kwargs?.size);
@@ -93,12 +95,13 @@ function* attributeNames(py: Python, self: PyAny): Task<PyAny> {
   return py.list(names.keys());
 }
 
-function* reduce(py: Python, self: PyAny): Task<PyAny> {
+function* reduce(py: Python, self: PyAny, protocol: PyAny): Task<PyAny> {
   const own =
     self.type.lookup("__reduce__") !== py.types.object.lookup("__reduce__") &&
     (yield* optionalAttr(self, "__reduce__"));
-  if (!own) throw new Unsupported("`object.__reduce_ex__`, the default way to pickle and copy, is not modelled");
-  return yield* call(own);
+  if (own) return yield* call(own);
+  if ((yield* asSize(protocol)) < 2) throw new Unsupported("`object.__reduce_ex__` below protocol 2 is not modelled");
+  return yield* defaultReduction(self);
 }
 
 export const OBJECT = defineType<PyAny>({

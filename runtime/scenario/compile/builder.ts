@@ -1,5 +1,6 @@
 import type { SourceFile } from "../../report";
 import type { Literal, Parameters, Range } from "../syntax/ast";
+import { PythonSyntaxError } from "../syntax/error";
 import type { Code, Instruction, Label, Opcode, Operands, Variable } from "./code";
 import type { Scope } from "./scope";
 
@@ -69,6 +70,19 @@ export class CodeBuilder {
     this.emit("constant", { type: "None" });
   }
 
+  /** Awaits the value on top of the stack. `source` is the special method that gave it, if one did. */
+  await(source?: string): void {
+    if (this.scope.kind === "comprehension") this.emit("unsupported", "`await` in a comprehension");
+    else if (!this.scope.isAsync) {
+      const what = source === undefined ? "await" : source === "__anext__" ? "async for" : "async with";
+      const place = source || this.scope.isFunction ? "async function" : "function";
+      throw new PythonSyntaxError(`'${what}' outside ${place}`, this.#at);
+    }
+    this.emit("awaitable", { source });
+    this.none();
+    this.emit("delegate");
+  }
+
   variable(name: string): Variable {
     const storage = this.scope.cells.has(name) ? "cell" : this.scope.free.has(name) ? "free" : "local";
     const variable = this.#variables.get(name) ?? { name, storage, index: -1 };
@@ -98,7 +112,7 @@ export class CodeBuilder {
       restKeywords: parameters?.restKeywords !== undefined,
     };
     const { file, name, qualifiedName, range } = this;
-    const { isGenerator } = this.scope;
+    const { isGenerator, isAsync } = this.scope;
     return {
       file,
       name,
@@ -106,7 +120,8 @@ export class CodeBuilder {
       range,
       doc,
       signature,
-      isGenerator,
+      isGenerator: isGenerator || isAsync,
+      isCoroutine: isAsync,
       variables,
       instructions: this.#instructions,
     };

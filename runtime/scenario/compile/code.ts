@@ -93,6 +93,10 @@ export interface Operands {
   yield: undefined;
   resume: undefined;
   delegate: undefined;
+  /** Takes the name of the special method that gave the object, if one did. */
+  awaitable: { readonly source?: string };
+  iterateAsync: undefined;
+  advanceAsync: undefined;
 
   /** Until `endTry`, an exception cuts the stack to its present depth less `drop`, and lands on it at `handler`. */
   beginTry: { readonly handler: Label; readonly drop: number };
@@ -101,8 +105,8 @@ export interface Operands {
   matchException: Label;
   raise: 0 | 1 | 2;
   reraise: undefined;
-  loadBuiltin: "AssertionError" | "__build_class__";
-  enterWith: undefined;
+  loadBuiltin: "AssertionError" | "StopAsyncIteration" | "__build_class__";
+  enterWith: { readonly async: boolean };
   exitWith: undefined;
 
   makeFunction: FunctionTemplate;
@@ -139,7 +143,9 @@ export interface Code {
   readonly range: Range;
   readonly doc: Literal | undefined;
   readonly signature: Signature;
+  /** A coroutine counts as one. */
   readonly isGenerator: boolean;
+  readonly isCoroutine: boolean;
   /** In the order that a frame releases them: parameters, locals by first use, cells, free variables. */
   readonly variables: readonly Variable[];
   readonly instructions: readonly Instruction[];

@@ -163,7 +163,10 @@ const EMITTERS: { readonly [K in keyof Expressions]: (code: CodeBuilder, node: E
   compare: emitComparison,
   comprehension: (code, node) => emitComprehension(code, node),
   lambda: (code, node) => emitLambda(code, node),
-  await: (code) => code.emit("unsupported", "`await`"),
+  await(code, node) {
+    emitValues(code, node.value);
+    code.await();
+  },
   starred(_code, node) {
     throw new PythonSyntaxError("can't use starred expression here", node);
   },

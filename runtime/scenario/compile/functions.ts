@@ -86,7 +86,7 @@ function emitClosure(code: CodeBuilder, body: Code, parameters?: Parameters, ret
 
 function beginBody(code: CodeBuilder, node: Expression | Statements["function"], name: string): CodeBuilder {
   const body = code.child(node, name);
-  if (body.scope.isGenerator) {
+  if (body.scope.isGenerator || body.scope.isAsync) {
     body.emit("resume");
     body.emit("pop");
   }
@@ -107,6 +107,7 @@ export function emitFunction(code: CodeBuilder, node: Statements["function"]): v
   emitBlock(body, node.body);
   body.none();
   body.emit("return");
+  if (node.async && body.scope.isGenerator) code.emit("unsupported", "an `async` generator");
   const compiled = body.finish(node.parameters, docOf(node.body));
   emitDecorated(code, node, () => emitClosure(code, compiled, node.parameters, node.returns));
 }

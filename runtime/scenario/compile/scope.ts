@@ -23,6 +23,7 @@ export class Scope {
   /** By the node that opens each. */
   readonly children = new Map<Range, Scope>();
   isGenerator = false;
+  isAsync = false;
   hasAnnotations = false;
 
   constructor(
@@ -244,7 +245,9 @@ const VISITORS: Visitors = {
     bind(scope, node.name);
     const annotations = allParameters(node.parameters).map((parameter) => parameter.annotation);
     visit(scope, ...node.decorators, ...defaultValues(node.parameters), ...annotations, node.returns);
-    visitBlock(openFunction(scope, node, node.parameters), node.body);
+    const child = openFunction(scope, node, node.parameters);
+    child.isAsync = node.async ?? false;
+    visitBlock(child, node.body);
   },
   class(scope, node) {
     bind(scope, node.name);

@@ -48,14 +48,33 @@ function emitLoopExit(code: CodeBuilder, node: Statements["break" | "continue"])
   code.emit("jump", breaks ? loop.end : loop.next);
 }
 
+function emitAsyncAdvance(code: CodeBuilder, exhausted: Label): void {
+  const [handler, mismatch, received] = [code.label(), code.label(), code.label()];
+  code.emit("beginTry", { handler, drop: 0 });
+  code.emit("advanceAsync");
+  code.await("__anext__");
+  code.emit("endTry");
+  code.emit("jump", received);
+  code.place(handler);
+  code.emit("loadBuiltin", "StopAsyncIteration");
+  code.emit("matchException", mismatch);
+  code.emit("endHandler");
+  code.emit("pop");
+  code.emit("jump", exhausted);
+  code.place(mismatch);
+  code.emit("reraise");
+  code.place(received);
+}
+
 function emitLoop(code: CodeBuilder, node: Statements["for" | "while"]): void {
   if (node.kind === "for") {
     emitValues(code, node.iterable);
-    code.emit("iterate");
+    code.emit(node.async ? "iterateAsync" : "iterate");
   }
   const [next, exhausted, end] = [code.place(), code.label(), code.label()];
   if (node.kind === "for") {
-    code.emit("advance", exhausted);
+    if (node.async) emitAsyncAdvance(code, exhausted);
+    else code.emit("advance", exhausted);
     emitStore(code, node.target);
   } else emitBranch(code, node.test, false, exhausted);
   const { leave } = node.kind === "for" ? holding(code, () => code.emit("pop")) : { leave: () => {} };
@@ -152,7 +171,7 @@ function emitHandler(code: CodeBuilder, { type, name, body }: Handler, end: Labe
   code.place(mismatch);
 }
 
-function emitWith(code: CodeBuilder, [item, ...inner]: readonly WithItem[], body: Block): void {
+function emitWith(code: CodeBuilder, [item, ...inner]: readonly WithItem[], body: Block, async: boolean): void {
   if (!item) {
     emitBlock(code, body);
     return;
@@ -160,23 +179,26 @@ function emitWith(code: CodeBuilder, [item, ...inner]: readonly WithItem[], body
   const [suppressed, end] = [code.label(), code.label()];
   const header = { start: item.manager.start, end: item.manager.end };
   emitValues(code, item.manager);
-  code.emit("enterWith");
+  code.emit("enterWith", { async });
+  if (async) code.await("__aenter__");
   const exit = holding(code, () =>
     code.at(header, () => {
       for (let count = 0; count < 3; count++) code.none();
       code.emit("call", { count: 3, keywords: [] });
+      if (async) code.await("__aexit__");
       code.emit("pop");
     }),
   );
   const emitBody = (): void => {
     if (item.target) emitStore(code, item.target);
     else code.emit("pop");
-    emitWith(code, inner, body);
+    emitWith(code, inner, body, async);
   };
   const handler = emitGuarded(code, emitBody, exit.leave, 1);
   code.emit("jump", end);
   code.place(handler);
   code.emit("exitWith");
+  if (async) code.await("__aexit__");
   code.emit("branch", { when: true, to: suppressed });
   code.emit("reraise");
   code.place(suppressed);
@@ -247,7 +269,7 @@ const EMITTERS: { readonly [K in keyof Statements]: (code: CodeBuilder, node: St
   for: emitLoop,
   while: emitLoop,
   try: emitTry,
-  with: (code, node) => emitWith(code, node.items, node.body),
+  with: (code, node) => emitWith(code, node.items, node.body, node.async ?? false),
   function: (code, node) => emitFunction(code, node),
   class: (code, node) => emitClass(code, node),
   expression(code, node) {

@@ -14,7 +14,8 @@ import {
   PyTuple,
   reprText,
 } from "../../objects";
-import type { Label } from "../compile/code";
+import type { Label, Operands } from "../compile/code";
+import { asyncIterator, awaitedIterator, nextAwaitable } from "../types/coroutine";
 import { delegate } from "../types/generator";
 import { known } from "./data";
 import type { Frame } from "./frame";
@@ -60,15 +61,17 @@ function takeIncoming(frame: Frame): PyError | undefined {
   return incoming;
 }
 
-function* enterWith(frame: Frame): Task<void> {
+function* enterWith(frame: Frame, { async }: Operands["enterWith"]): Task<void> {
   const { py } = frame;
   const manager = frame.take();
-  const enter = yield* lookupSpecial(manager, "__enter__");
-  const exit = enter && (yield* lookupSpecial(manager, "__exit__"));
+  const [entering, exiting] = async ? ["__aenter__", "__aexit__"] : ["__enter__", "__exit__"];
+  const enter = yield* lookupSpecial(manager, entering);
+  const exit = enter && (yield* lookupSpecial(manager, exiting));
   if (!enter || !exit) {
-    if (py.minor < 11) throw py.error("AttributeError", enter ? "__exit__" : "__enter__");
-    const detail = enter ? " (missed __exit__ method)" : "";
-    throw py.error("TypeError", `'${manager.typeName}' object does not support the context manager protocol${detail}`);
+    if (py.minor < 11) throw py.error("AttributeError", enter ? exiting : entering);
+    const detail = enter ? ` (missed ${exiting} method)` : "";
+    const protocol = `${async ? "asynchronous " : ""}context manager protocol`;
+    throw py.error("TypeError", `'${manager.typeName}' object does not support the ${protocol}${detail}`);
   }
   frame.push(exit);
   frame.push(yield* call(enter, []));
@@ -123,6 +126,15 @@ export const CONTROL = {
       frame.state = "suspended";
     }
     frame.push(value);
+  },
+  *awaitable(frame, { source }) {
+    frame.push(yield* awaitedIterator(frame.take(), source));
+  },
+  *iterateAsync(frame) {
+    frame.push(yield* asyncIterator(frame.take()));
+  },
+  *advanceAsync(frame) {
+    frame.push(yield* nextAwaitable(frame.peek()));
   },
 
   beginTry(frame, { handler, drop }) {

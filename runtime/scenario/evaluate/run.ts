@@ -1,8 +1,9 @@
 import { CHECKPOINT, nested, type Task } from "../../machine";
 import { type Bound, PyError, type PyException } from "../../objects";
 import type { Code, Instruction, Opcode } from "../compile/code";
+import { COROUTINE } from "../types/coroutine";
 import { retireFrame } from "../types/frame";
-import { newGenerator } from "../types/generator";
+import { GENERATOR, newGenerator } from "../types/generator";
 import { extendTraceback } from "../types/traceback";
 import { CALLS } from "./calls";
 import { CONTROL } from "./control";
@@ -36,7 +37,8 @@ function actionsOf(code: Code): readonly Action[] {
 
 /** Starts a call: gives its result, or the generator that will run it. */
 export function* start(frame: Frame): Task<Bound> {
-  return frame.code.isGenerator ? newGenerator(frame) : yield* nested(run(frame));
+  const { isGenerator, isCoroutine } = frame.code;
+  return isGenerator ? newGenerator(frame, isCoroutine ? COROUTINE : GENERATOR) : yield* nested(run(frame));
 }
 
 /** Runs a frame until it returns, yields or raises. Unless it yields, it is finished and released. */

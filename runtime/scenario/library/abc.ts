@@ -71,6 +71,8 @@ Iterable = _protocol("Iterable", (), "__iter__")
 Iterator = _protocol("Iterator", (Iterable,), "__next__")
 Iterator.__iter__ = lambda self: self
 Iterator.__abstractmethods__ = frozenset(["__next__"])
+Awaitable = _protocol("Awaitable", (), "__await__")
+AsyncIterable = _protocol("AsyncIterable", (), "__aiter__")
 Reversible = _protocol("Reversible", (Iterable,), "__reversed__")
 Collection = _protocol("Collection", (Sized, Iterable, Container))
 

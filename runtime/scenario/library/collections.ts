@@ -37,6 +37,7 @@ def namedtuple(typename, field_names, *, rename=False, defaults=None, module=Non
     namespace = {name: property(lambda self, at=at: tuple.__getitem__(self, at)) for at, name in enumerate(fields)}
     namespace.update(__slots__=(), __new__=new, __repr__=__repr__, __match_args__=fields, _fields=fields)
     namespace.update(_make=classmethod(_make), _replace=_replace, _asdict=lambda self: dict(zip(fields, self)))
+    namespace.update(__getnewargs__=lambda self: tuple(self))
     namespace.update(_field_defaults=dict(zip(fields[len(fields) - len(defaults):], defaults)))
     namespace.update(__module__=module or caller(1)[2].get("__name__", "__main__"))
     return type(typename, (tuple,), namespace)

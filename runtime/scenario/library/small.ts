@@ -16,6 +16,26 @@ absolute_import = annotations = division = generator_stop = generators = None
 nested_scopes = print_function = unicode_literals = with_statement = None
 `;
 
+export const INSPECT = `
+from _portwright import types as _types
+
+CO_OPTIMIZED, CO_NEWLOCALS, CO_VARARGS, CO_VARKEYWORDS, CO_NESTED = 1, 2, 4, 8, 16
+CO_GENERATOR, CO_NOFREE, CO_COROUTINE, CO_ITERABLE_COROUTINE, CO_ASYNC_GENERATOR = 32, 64, 128, 256, 512
+
+def _test(cls):
+    return lambda object: isinstance(object, cls)
+
+isclass = _test(type)
+isbuiltin = _test(_types["BuiltinFunctionType"])
+for _name in "Code Coroutine Frame Function Generator Method Module Traceback".split():
+    globals()["is" + _name.lower()] = _test(_types[_name + "Type"])
+`;
+
+export const MMAP = `
+ACCESS_DEFAULT, ACCESS_READ, ACCESS_WRITE, ACCESS_COPY = range(4)
+PAGESIZE = ALLOCATIONGRANULARITY = 4096
+`;
+
 export const TYPING = `
 from _portwright import unsupported
 
@@ -151,39 +171,40 @@ class BytesIO(_Buffer):
 `;
 
 export const COPY = `
-from _portwright import types, unsupported
+from _portwright import types
 
 _ATOMS = {int, float, bool, complex, str, bytes, range, type(None), types["FunctionType"], types["BuiltinFunctionType"]}
 
 def _rebuild(x, duplicate, remember):
-    cls = type(x)
-    if cls.__reduce__ is not object.__reduce__:
-        make, args, state, *items = (*x.__reduce__(), None)
-        if any(items):
-            unsupported("copying by a __reduce__ that lists items")
-        made = make(*duplicate(args))
-    elif cls.__new__ is object.__new__ and not any("__slots__" in vars(owner) for owner in cls.__mro__):
-        made = cls.__new__(cls)
-        state = x.__getstate__() if any("__getstate__" in vars(owner) for owner in cls.__mro__[:-1]) else vars(x)
-    else:
-        unsupported(f"copying a {cls.__name__} through the pickle protocol")
+    import copyreg
+
+    reducer = copyreg.dispatch_table.get(type(x))
+    reduction = reducer(x) if reducer else x.__reduce_ex__(4)
+    if isinstance(reduction, str):
+        return remember(x)
+    make, args, state, items, pairs = (*reduction, None, None, None)[:5]
+    made = make(*map(duplicate, args))
     remember(made)
     if state is not None:
-        (getattr(made, "__setstate__", None) or made.__dict__.update)(duplicate(state))
+        copyreg._restore(made, duplicate(state))
+    for item in items or ():
+        made.append(duplicate(item))
+    for key, value in pairs or ():
+        made[duplicate(key)] = duplicate(value)
     return made
 
 def copy(x):
-    if type(x) in _ATOMS or type(x) in (tuple, frozenset) or isinstance(x, type):
+    if type(x) in _ATOMS or type(x) in (tuple, frozenset) or issubclass(type(x), type):
         return x
     if type(x) in (list, dict, set, bytearray):
         return x.copy()
     if hasattr(type(x), "__copy__"):
         return x.__copy__()
-    return _rebuild(x, lambda part: part, lambda made: None)
+    return _rebuild(x, lambda part: part, lambda made: made)
 
 def deepcopy(x, memo=None):
     memo = {} if memo is None else memo
-    if type(x) in _ATOMS or isinstance(x, type):
+    if type(x) in _ATOMS or issubclass(type(x), type):
         return x
     if id(x) in memo:
         return memo[id(x)]

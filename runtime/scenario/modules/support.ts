@@ -29,6 +29,7 @@ import { isKeyword } from "../syntax/keywords";
 import { formatException } from "../tracebacks";
 import { CELL } from "../types/cell";
 import { CODE } from "../types/code";
+import { COROUTINE } from "../types/coroutine";
 import { FRAME } from "../types/frame";
 import { FUNCTION } from "../types/function";
 import { GENERATOR } from "../types/generator";
@@ -38,6 +39,7 @@ import { addValues, given, mapValues, type NativeModule, textOf } from "./define
 import { PROGRAM } from "./regex";
 import { STRUCT_FUNCTIONS } from "./struct";
 import { LOCK, THREAD_FUNCTIONS } from "./threads";
+import { TWISTER } from "./twister";
 
 const BINARY = {
   add: "+",
@@ -93,6 +95,7 @@ function namedTypes(py: Python): Record<string, PyAny> {
   const own = {
     CellType: CELL,
     CodeType: CODE,
+    CoroutineType: COROUTINE,
     FrameType: FRAME,
     FunctionType: FUNCTION,
     LambdaType: FUNCTION,
@@ -124,6 +127,7 @@ export const supportModule: NativeModule = (module, interpreter) => {
     LockType: py.typeOf(LOCK),
     Program: py.typeOf(PROGRAM),
     SimpleNamespace: py.typeOf(NAMESPACE),
+    Twister: py.typeOf(TWISTER),
     WeakRef: py.types.weakref,
     types: dictOf(py, namedTypes(py)),
     operators: dictOf(

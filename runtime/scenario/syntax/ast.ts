@@ -119,15 +119,16 @@ interface StatementFields {
   importFrom: { module: string; level: number; names: readonly Alias[] | "*" };
   if: { test: Expression; body: Block; otherwise: Block };
   while: { test: Expression; body: Block; otherwise: Block };
-  for: { target: Expression; iterable: Expression; body: Block; otherwise: Block };
+  for: { target: Expression; iterable: Expression; body: Block; otherwise: Block; async?: boolean };
   try: { body: Block; handlers: readonly Handler[]; otherwise: Block; finally: Block };
-  with: { items: readonly WithItem[]; body: Block };
+  with: { items: readonly WithItem[]; body: Block; async?: boolean };
   function: {
     name: string;
     decorators: readonly Expression[];
     parameters: Parameters;
     returns: Expression | undefined;
     body: Block;
+    async?: boolean;
   };
   class: { name: string; decorators: readonly Expression[]; bases: Arguments; body: Block };
   /** Valid Python that is not modelled. It ends the run only if it is reached. */

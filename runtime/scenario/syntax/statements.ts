@@ -292,9 +292,9 @@ const COMPOUND: ReadonlyMap<string, StatementParser> = new Map(
       return { kind: "for", target, iterable, body: block(cursor), otherwise: optionalBlock(cursor, "else"), ...range };
     },
     async(cursor, first) {
-      const range = cursor.since(first);
-      compoundOf(cursor, ["def", "for", "with"]);
-      return { kind: "unmodelled", feature: "`async`", ...range };
+      const inner = compoundOf(cursor, ["def", "for", "with"]);
+      const canWait = inner.kind === "function" || inner.kind === "for" || inner.kind === "with";
+      return canWait ? { ...inner, async: true, start: first.start } : inner;
     },
   }),
 );

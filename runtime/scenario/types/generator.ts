@@ -4,10 +4,12 @@ import {
   type Bound,
   call,
   callMethod,
+  type Defined,
   defineType,
   exceptionMatches,
   getAttr,
   isExceptionClass,
+  type Method,
   makeException,
   noArgs,
   oneArg,
@@ -15,6 +17,7 @@ import {
   PyAny,
   PyError,
   PyException,
+  type Python,
   positional,
   settle,
   type Visitor,
@@ -61,14 +64,18 @@ function* resume(generator: PyGenerator, input: Borrowed | PyError): Task<Resump
   const thrown = input instanceof PyError;
   if (frame.state === "running") {
     if (thrown) py.caught(input);
-    throw py.error("ValueError", "generator already executing");
+    throw py.error("ValueError", `${generator.typeName} already executing`);
   }
   if (!generator.isPaused) {
+    if (frame.code.isCoroutine) {
+      if (thrown) py.caught(input);
+      throw py.error("RuntimeError", "cannot reuse already awaited coroutine");
+    }
     if (thrown) throw input;
     return { value: py.None, done: true };
   }
   if (frame.state === "fresh" && !thrown && input !== py.None) {
-    throw py.error("TypeError", "can't send non-None value to a just-started generator");
+    throw py.error("TypeError", `can't send non-None value to a just-started ${generator.typeName}`);
   }
   if (thrown) frame.incoming = input;
   frame.push(thrown ? py.None : input);
@@ -78,7 +85,7 @@ function* resume(generator: PyGenerator, input: Borrowed | PyError): Task<Resump
   } catch (error) {
     if (!isInstanceOf(error, "StopIteration")) throw error;
     const stop = py.caught(error);
-    const replacement = py.error("RuntimeError", "generator raised StopIteration");
+    const replacement = py.error("RuntimeError", `${generator.typeName} raised StopIteration`);
     replacement.exception.cause = stop;
     replacement.exception.context = stop;
     throw replacement;
@@ -100,13 +107,14 @@ function* stopIteration(value: Borrowed): Task<PyError> {
 
 function* close(generator: PyGenerator): Task<void> {
   const { py } = generator;
+  if (generator.frame.state === "finished") return;
   try {
     if ((yield* resume(generator, py.error("GeneratorExit"))).done) return;
   } catch (error) {
     py.caught(error, "GeneratorExit");
     return;
   }
-  throw py.error("RuntimeError", "generator ignored GeneratorExit");
+  throw py.error("RuntimeError", `${generator.typeName} ignored GeneratorExit`);
 }
 
 /** One turn of `yield from`. */
@@ -140,6 +148,30 @@ function* advance(iterator: Borrowed, input: Borrowed | PyError): Task<Borrowed 
   return step ? yield* settle(step(py, iterator)) : yield* callMethod(iterator, "send", [input]);
 }
 
+export function* finalize(py: Python, self: PyGenerator): Task<void> {
+  try {
+    if (self.isPaused) yield* close(self);
+  } catch (error) {
+    yield* writeUnraisable(py.caught(error), self);
+  }
+}
+
+export function resumingMethods(): Record<string, Method<PyGenerator>> {
+  return {
+    send: oneArg((_py, self, value) => yielded(self, value)),
+    close: noArgs((_py, self) => close(self)),
+    throw: positional(1, 3, function* (py, self, [kind, value, traceback]) {
+      const exception = isExceptionClass(kind) ? yield* makeException(kind, value) : kind;
+      if (!(exception instanceof PyException)) {
+        const message = `exceptions must be classes or instances deriving from BaseException, not ${kind.typeName}`;
+        throw py.error("TypeError", message);
+      }
+      if (traceback && traceback !== py.None) exception.traceback = traceback;
+      return yield* yielded(self, new PyError(exception));
+    }),
+  };
+}
+
 export const GENERATOR = defineType<PyGenerator>({
   name: "generator",
   storage: PyGenerator,
@@ -153,27 +185,9 @@ export const GENERATOR = defineType<PyGenerator>({
       if (done && value !== py.None) throw yield* stopIteration(value);
       return done ? undefined : value;
     },
-    *tp_finalize(py, self) {
-      try {
-        if (self.isPaused) yield* close(self);
-      } catch (error) {
-        yield* writeUnraisable(py.caught(error), self);
-      }
-    },
+    tp_finalize: finalize,
   },
-  methods: {
-    send: oneArg((_py, self, value) => yielded(self, value)),
-    close: noArgs((_py, self) => close(self)),
-    throw: positional(1, 3, function* (py, self, [kind, value, traceback]) {
-      const exception = isExceptionClass(kind) ? yield* makeException(kind, value) : kind;
-      if (!(exception instanceof PyException)) {
-        const message = `exceptions must be classes or instances deriving from BaseException, not ${kind.typeName}`;
-        throw py.error("TypeError", message);
-      }
-      if (traceback && traceback !== py.None) exception.traceback = traceback;
-      return yield* yielded(self, new PyError(exception));
-    }),
-  },
+  methods: resumingMethods(),
   getsets: {
     __name__: textAttribute("name", "__name__"),
     __qualname__: textAttribute("qualifiedName", "__qualname__"),
@@ -183,8 +197,8 @@ export const GENERATOR = defineType<PyGenerator>({
   },
 });
 
-export function newGenerator(frame: Frame): Bound<PyGenerator> {
-  const generator = frame.py.create(GENERATOR);
+export function newGenerator(frame: Frame, type: Defined<PyGenerator>): Bound<PyGenerator> {
+  const generator = frame.py.create(type);
   generator.frame = frame;
   generator.name = frame.code.name;
   generator.qualifiedName = frame.code.qualifiedName;
