@@ -14,7 +14,7 @@ def callback(*args, **keywords):
 
 def samples(*others):
     """Fresh values for an argument of unknown type."""
-    return [Thing(), 2, 1.5, "text", b"bytes", [Thing(), Thing()], (1, 2), {"key": Thing()}, callback, None, *others]
+    return [Thing(), 2, 1.5, "text", b"bytes", [Thing(), Thing(), Thing()], (1, 2), {"key": Thing()}, callback, None, *others]
 
 
 def show(value):
@@ -53,10 +53,6 @@ def create(cls, *choices):
 
 def assign(owner, name, value):
     attempt(f"  set {name}", lambda value: setattr(owner, name, value), value)
-
-
-def delete(owner, name):
-    attempt(f"  del {name}", lambda: delattr(owner, name))
 
 
 def read(owner, name):

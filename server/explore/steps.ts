@@ -32,6 +32,23 @@ const SLOT_USES: Readonly<Record<string, readonly string[]>> = {
   ),
 };
 
+function taking(list: ArgumentList, ...names: readonly string[]): Signature[] {
+  return names.map((name) => ({ name: `__${name}__`, lists: [list] }));
+}
+
+const SLOT_METHODS: Readonly<Record<string, readonly Signature[]>> = {
+  tp_richcompare: taking([ANYTHING], "eq"),
+  sq_item: taking(["0"], "getitem"),
+  sq_ass_item: [...taking(["0", ANYTHING], "setitem"), ...taking(["0"], "delitem")],
+  mp_subscript: taking([ANYTHING], "getitem"),
+  mp_ass_subscript: [...taking([ANYTHING, ANYTHING], "setitem"), ...taking([ANYTHING], "delitem")],
+  sq_length: taking([], "len"),
+  mp_length: taking([], "len"),
+  ...Object.fromEntries(
+    Object.entries(BINARY_SLOTS).map(([slot, name]) => [`nb_${slot}`, taking([ANYTHING], name, `r${name}`)]),
+  ),
+};
+
 function usesSample(source: string): boolean {
   return new RegExp(`\\b${ANYTHING}\\b`).test(source.replace(/"(?:\\.|[^"\\])*"/g, ""));
 }
@@ -45,11 +62,30 @@ function callsTo(owner: string, name: string, lists: readonly ArgumentList[]): s
   return lists.map((list) => `call(${[owner, quote(name), ...list].join(", ")})`);
 }
 
-function methodCalls({ model, python }: Subject, owner: string, contents: readonly Contents[]): string[] {
-  const methods = contents.flatMap((each) => each.methods);
-  return methods.flatMap((method) =>
-    method.name ? callsTo(owner, method.name, argumentsOfMethod(model, method, python)) : [],
-  );
+export interface Signature {
+  readonly name: string;
+  /** The shortest first. */
+  readonly lists: readonly ArgumentList[];
+}
+
+export function signaturesOf({ model, python }: Subject, contents: readonly Contents[]): Signature[] {
+  return contents
+    .flatMap((each) => each.methods)
+    .flatMap((method) => (method.name ? [{ name: method.name, lists: argumentsOfMethod(model, method, python) }] : []));
+}
+
+/** Those of an instance, with the slots that take an argument from Python. */
+export function methodsOf(subject: Subject, type: TypeDefinition): Signature[] {
+  const callable = inheritedSlot(type, "tp_call")?.definition;
+  return [
+    ...signaturesOf(subject, [type, ...ancestorsOf(type)]),
+    ...(callable ? [{ name: "__call__", lists: argumentsOf(subject.model, callable) }] : []),
+    ...Object.entries(SLOT_METHODS).flatMap(([slot, methods]) => (inheritedSlot(type, slot) ? methods : [])),
+  ];
+}
+
+function methodCalls(subject: Subject, owner: string, contents: readonly Contents[]): string[] {
+  return signaturesOf(subject, contents).flatMap(({ name, lists }) => callsTo(owner, name, lists));
 }
 
 /** `instances` is Python for some objects of the module's own types. */
@@ -63,20 +99,27 @@ function isMetaclass(type: TypeDefinition): boolean {
   );
 }
 
-/** Python for the choices of arguments to `create`, the fullest first. */
-export function constructorChoices({ model }: Subject, type: TypeDefinition): string {
-  if (isMetaclass(type)) return '("Made", (), {})';
+/** The fullest first. */
+export function constructorLists({ model }: Subject, type: TypeDefinition): ArgumentList[] {
+  if (isMetaclass(type)) return [['"Made"', "()", "{}"]];
   const constructors = ["tp_init", "tp_new"].flatMap((name) => inheritedSlot(type, name)?.definition ?? []);
-  const lists = constructors.flatMap((definition) => argumentsOf(model, definition).toReversed());
-  const choices = [...lists, []].map((list) => {
+  return [...constructors.flatMap((definition) => argumentsOf(model, definition).toReversed()), []];
+}
+
+/** Python for the choices of arguments to `create`. */
+export function constructorChoices(subject: Subject, type: TypeDefinition): string {
+  const choices = constructorLists(subject, type).map((list) => {
     const tuple = `(${list.join(", ")}${list.length === 1 ? "," : ""})`;
     return usesSample(tuple) ? `*[${tuple} for ${ANYTHING} in samples()]` : tuple;
   });
   return [...new Set(choices)].join(", ");
 }
 
-/** The steps for an instance that the variable `obj` holds. */
-export function instanceSteps(subject: Subject, type: TypeDefinition): string[] {
+/** Names, as Python strings. Fields are the members that hold any object, and properties have a setter. */
+export function attributesOf(
+  subject: Subject,
+  type: TypeDefinition,
+): Readonly<Record<"fields" | "properties" | "writable" | "readable", readonly string[]>> {
   const lineage = [type, ...ancestorsOf(type)];
   const objectKinds = ["T_OBJECT", "T_OBJECT_EX"].map((name) => apiConstant(subject.python, name));
   const members = lineage.flatMap((each) => each.members).filter(({ name }) => !name?.startsWith("__"));
@@ -85,6 +128,13 @@ export function instanceSteps(subject: Subject, type: TypeDefinition): string[] 
     rows.flatMap(({ name }) => (name === undefined ? [] : [quote(name)]));
   const fields = names(members.filter(({ kind, readonly }) => !readonly && objectKinds.includes(kind?.value)));
   const properties = names(getsets.filter(({ setter }) => setter));
+  return { fields, properties, writable: [...fields, ...properties], readable: names([...members, ...getsets]) };
+}
+
+/** The steps for an instance that the variable `obj` holds. */
+export function instanceSteps(subject: Subject, type: TypeDefinition): string[] {
+  const lineage = [type, ...ancestorsOf(type)];
+  const { fields, properties, readable } = attributesOf(subject, type);
   const callable = inheritedSlot(type, "tp_call")?.definition;
   const calls = [
     ...methodCalls(subject, "obj", lineage),
@@ -95,12 +145,11 @@ export function instanceSteps(subject: Subject, type: TypeDefinition): string[] 
     ...properties.map((name) => `assign(obj, ${name}, ${ANYTHING})`),
     ...calls,
     ...Object.entries(SLOT_USES).flatMap(([slot, uses]) => (inheritedSlot(type, slot) ? uses : [])),
-    ...names([...members, ...getsets]).map((name) => `read(obj, ${name})`),
+    ...readable.map((name) => `read(obj, ${name})`),
   ];
   const weakly = ['weak = attempt("  weakref", weakref.ref, obj)', "del obj", 'attempt("  weakref", weak or callback)'];
   return [
     ...[...new Set(steps)].flatMap((step) => sampled(step, "other")),
-    ...properties.map((name) => `delete(other, ${name})`),
     ...(lineage.some((each) => each.weaklistOffset) ? weakly : []),
   ];
 }
