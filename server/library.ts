@@ -1,6 +1,6 @@
 // The entry point of dist/library.js: `check` and `run` as the command line has them, and the object layer.
 import { resolve } from "node:path";
-import type { HpyAbi, PythonVersion } from "../runtime/api";
+import type { HpyAbi, PythonVersion, RuntimeName } from "../runtime/api";
 import {
   type AvailableFix,
   type Finding,
@@ -74,7 +74,10 @@ export interface RunOptions extends Options {
   /** A Python file. Without one, a scenario is made from the module. */
   readonly scenario?: string;
   readonly path?: readonly string[];
+  readonly runtime?: RuntimeName;
   readonly seed?: number;
+  /** Repeat the run with each fallible call failing in turn. */
+  readonly failEach?: boolean;
   readonly signal?: AbortSignal;
 }
 
@@ -129,12 +132,27 @@ export async function run(names: readonly string[], options: RunOptions = {}): P
   const scenario = options.scenario === undefined ? undefined : resolve(cwd, options.scenario);
   let job: SimulationJob;
   try {
-    job = prepareSimulation(workspace, { files: paths, scenario, seed: options.seed });
+    job = prepareSimulation(workspace, {
+      files: paths,
+      scenario,
+      runtime: options.runtime,
+      seed: options.seed,
+      failEach: options.failEach,
+    });
   } catch (error) {
     throw error instanceof FileError ? refusal(error) : error;
   }
   const simulator = new Simulator(__dirname);
   const simulation = await simulator.run(job, { signal: options.signal }).finally(() => simulator.dispose());
-  const { outcome, stdout, stderr, events, stop } = simulation;
-  return { outcome, stdout, stderr, events, diagnostics: unsuppressed(workspace, simulation), ...(stop && { stop }) };
+  const { outcome, stdout, stderr, events, stop, skipped, exploration } = simulation;
+  return {
+    outcome,
+    stdout,
+    stderr,
+    events,
+    diagnostics: unsuppressed(workspace, simulation),
+    ...(stop && { stop }),
+    ...(skipped && { skipped }),
+    ...(exploration && { exploration }),
+  };
 }

@@ -15,7 +15,7 @@ export type PythonVersion = (typeof PYTHON_VERSIONS)[number];
 export const HPY_ABIS = ["universal", "hybrid", "cpython"] as const;
 export type HpyAbi = (typeof HPY_ABIS)[number];
 
-export const RUNTIMES = ["cpython", "moving-gc"] as const;
+export const RUNTIMES = ["cpython", "moving-gc", "free-threaded"] as const;
 export type RuntimeName = (typeof RUNTIMES)[number];
 
 /** The one build that is checked or simulated. The platform is always Linux on x86-64. */
@@ -25,6 +25,11 @@ export interface Configuration {
   readonly abi?: HpyAbi;
   /** As after `-D`. */
   readonly defines?: readonly string[];
+}
+
+/** The version to use where one with no GIL is needed. */
+export function freeThreadedVersion(python: PythonVersion): PythonVersion {
+  return isFreeThreaded(python) ? python : "3.14t";
 }
 
 export function minorVersion(python: PythonVersion): number {

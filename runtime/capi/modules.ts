@@ -35,6 +35,9 @@ export const modulesByDefinition = (): Map<Address, PyAny> => new Map();
 /** Those with no state, by their `PyInit_` functions, which never run twice. */
 const initialisedOnce = (): Map<Address, PyModule> => new Map();
 
+/** Single-phase modules that `PyUnstable_Module_SetGIL` has declared to need no GIL. */
+export const modulesWithoutGil = (): WeakSet<PyAny> => new WeakSet();
+
 const SLOT_NAMES = ["Py_mod_create", "Py_mod_exec", "Py_mod_multiple_interpreters", "Py_mod_gil", "Py_mod_abi"];
 
 export function moduleDefinition(py: Python, address: Address): Struct {
@@ -173,6 +176,10 @@ function* loadMultiPhase(py: Python, name: string, definition: Address, spec: Py
   return module;
 }
 
+function* importWithGil(py: Python, name: string, init: Address): Task<void> {
+  if (py.hooks.importedWithGil) yield* py.hooks.importedWithGil(name, siteOf(py, init));
+}
+
 /** Calls a `PyInit_` function, and then the exec slots if it returns a definition. */
 export function* loadCModule(py: Python, name: string, init: Address, spec: PyAny): Task<PyAny> {
   const state = CapiState.of(py);
@@ -191,10 +198,15 @@ export function* loadCModule(py: Python, name: string, init: Address, spec: PyAn
 
   const type = py.memory.readPointer(result + py.layout.type);
   if (type === 0) throw invalid(py, `init function of ${name} returned uninitialized object`);
-  if (type === py.typeOf(MODULE_DEFINITION).address) return yield* loadMultiPhase(py, name, result, spec);
+  if (type === py.typeOf(MODULE_DEFINITION).address) {
+    const slots = slotsOf(py, moduleDefinition(py, result), name);
+    if (!slots.some(([slot, value]) => slot === "Py_mod_gil" && value !== 0)) yield* importWithGil(py, name, init);
+    return yield* loadMultiPhase(py, name, result, spec);
+  }
   const module = fromC(py, result, init);
   if (!(module instanceof PyModule) || module.definition === 0)
     throw invalid(py, `${step} did not return an extension module`);
+  if (!state.part(modulesWithoutGil).has(module)) yield* importWithGil(py, name, init);
   state.part(modulesByDefinition).set(module.definition, state.keep(module));
   if (moduleDefinition(py, module.definition).word("m_size") === -1) state.part(initialisedOnce).set(init, module);
   return module;

@@ -1,7 +1,7 @@
 import { apiFacts } from "../api";
 import type { TranslationUnit } from "../c";
 import { type Address, Fault, type Host, type HostFunction, type StackEntry, type Task } from "../machine";
-import type { ExceptionName, PyAny, PyError, PySequence, Python } from "../objects";
+import { type ExceptionName, type PyAny, type PyError, type PySequence, type Python, siteOf } from "../objects";
 import type { RuleId } from "../report";
 import type { CStruct } from "./c-struct";
 import { type Call, Calls } from "./calls";
@@ -51,8 +51,11 @@ export class HpyRuntime {
   }
 
   /** `init` is the address of `HPyInit_<name>`. */
-  loadModule(name: string, init: Address, spec: PyAny): Task<PyAny> {
-    return this.py.scope(() => loadModule(this, name, init, spec));
+  *loadModule(name: string, init: Address, spec: PyAny): Task<PyAny> {
+    const { py } = this;
+    // HPy 0.9 has no way to say that a module needs no GIL.
+    if (py.hooks.importedWithGil) yield* py.hooks.importedWithGil(name, siteOf(py, init));
+    return yield* py.scope(() => loadModule(this, name, init, spec));
   }
 
   /** The C API's host, with the checks that only HPy's rules call for. */

@@ -42,9 +42,9 @@ export class Libc {
     return result;
   }
 
-  /** The library's own zeroed storage, one block for each label. */
-  storage(label: string, size: number): Address {
-    const address = this.#statics.get(label) ?? this.memory.allocate(size, "static", label, true);
+  /** The library's own zeroed storage, one block for each label. Only a `static` one is not safe to share between threads. */
+  storage(label: string, size: number, kind: "runtime" | "static" = "runtime"): Address {
+    const address = this.#statics.get(label) ?? this.memory.allocate(size, kind, label, true);
     this.#statics.set(label, address);
     return address;
   }

@@ -50,7 +50,7 @@ function writeCalendar(libc: Libc, seconds: number, tm: Address): Address {
   return tm;
 }
 
-const toCalendar = plain((libc, time, tm = libc.storage("the result of `gmtime`", TM_BYTES)) =>
+const toCalendar = plain((libc, time, tm = libc.storage("the result of `gmtime`", TM_BYTES, "static")) =>
   writeCalendar(libc, libc.memory.readInt(time, 8, true), tm),
 );
 

@@ -76,6 +76,12 @@ export interface ConcurrencyObserver {
   acquire(key: Address | object): void;
 }
 
+/** For host code that has no lock of its own: told of each stretch of it, within which threads are never switched. */
+export interface HostSections {
+  enter(): void;
+  leave(): void;
+}
+
 export interface StackEntry {
   readonly function: string;
   readonly language: "c" | "python";

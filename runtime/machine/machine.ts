@@ -9,6 +9,7 @@ import type {
   Host,
   HostFrame,
   HostFunction,
+  HostSections,
   MachineServices,
   StackEntry,
   Thread,
@@ -30,6 +31,8 @@ export interface MachineOptions {
   readonly onOutput?: (stream: Stream, text: string) => void;
   /** Called before each C statement and at each checkpoint. True ends the current slice there. */
   readonly onLine?: (entry: StackEntry) => boolean;
+  /** Wraps each built-in function, for the calls that C makes to it. */
+  readonly interceptCall?: (name: string, implementation: HostFunction) => HostFunction;
 }
 
 export interface Completion<T> {
@@ -60,7 +63,10 @@ export class Machine implements MachineServices {
   constructor(options: MachineOptions = {}) {
     const limits = { ...DEFAULT_LIMITS, ...options.limits };
     this.#journal = new Journal(limits.outputBytes, options.onOutput);
-    this.#processor = new Processor(options.seed ?? 0, limits, compilerBuiltins(this), options.onLine);
+    this.#processor = new Processor(options.seed ?? 0, limits, compilerBuiltins(this), options.onLine, (finding) =>
+      this.report(finding),
+    );
+    this.#processor.functions.intercept = options.interceptCall;
     this.memory = this.#processor.memory;
     this.#scheduler = this.#processor.scheduler;
   }
@@ -197,6 +203,15 @@ export class Machine implements MachineServices {
   /** Sets the observer when a second thread starts, so that a run with one pays nothing for it. */
   observeThreads(observer: ConcurrencyObserver): void {
     this.#threadObserver = observer;
+  }
+
+  set hostSections(sections: HostSections | undefined) {
+    this.#scheduler.hostSections = sections;
+  }
+
+  /** Under `hostSections`, marks a return to C as a good moment to let another thread run. */
+  giveWay(): void {
+    this.#scheduler.giveWay();
   }
 
   charge(steps: number): void {

@@ -1,5 +1,5 @@
 import type { Note } from "../report";
-import type { ConcurrencyObserver, StackEntry } from "./contract";
+import type { ConcurrencyObserver, HostSections, StackEntry } from "./contract";
 import { type Limits, STEP_COST } from "./limits";
 import { Fault, LimitReached, Stop } from "./stop";
 import type { Request, Task } from "./task";
@@ -13,6 +13,13 @@ const SOLO_FUEL = 1 << 24;
 const SHORTEST_TURN = 8;
 const TURN_DOUBLINGS = 11;
 
+/**
+ * The first times that a thread gives way, it waits a while for another to do so too, so that even one call on each
+ * of two threads overlaps. After that it gives way by chance.
+ */
+const LOCKSTEP_TURNS = 64;
+const LOCKSTEP_NANOSECONDS = 100_000;
+
 export interface SchedulerHooks {
   /** Starts a call: pushes an activation, or leaves the result in `thread.pending`. */
   call(thread: MachineThread, target: Address, values: readonly CValue[]): void;
@@ -25,6 +32,7 @@ export class Scheduler {
   readonly main = new MachineThread(0);
   current = this.main;
   observer: ConcurrencyObserver | undefined = undefined;
+  hostSections: HostSections | undefined = undefined;
   /** Steps left in this turn. The interpreter counts it down too. */
   fuel = 0;
   #threads = [this.main];
@@ -33,6 +41,8 @@ export class Scheduler {
   #spent = 0;
   #skippedTime = 0;
   #paused = false;
+  #givingWay = false;
+  #waysGiven = 0;
   /** The current thread's turn was cut short by a pause, so it goes on without a new draw. */
   #turnLeft = 0;
   #random: number;
@@ -71,6 +81,14 @@ export class Scheduler {
     return thread;
   }
 
+  /** Leaves this thread at the start of a stretch of C, so that the stretch overlaps what another does next. */
+  giveWay(): void {
+    if (!this.hostSections || this.#threads.length === 1 || this.#givingWay) return;
+    if (this.current.timesGivenWay >= LOCKSTEP_TURNS && this.#draw(2) === 0) return;
+    this.#givingWay = true;
+    this.#setFuel(0);
+  }
+
   /** Asks the debugger's hook about a new line, and ends the slice if it says so. */
   reachLine(): void {
     const entry = this.hooks.onLine && this.current.here();
@@ -103,11 +121,31 @@ export class Scheduler {
         throw new LimitReached(`The run took more than ${this.limits.steps} steps: a loop may never end.`);
       }
       if (this.#paused || this.steps >= end) return false;
-      this.current = this.#choose(target);
-      const turn = this.#threads.length > 1 ? this.#turnLength() : Math.min(SOLO_FUEL, end - this.steps);
+      if (this.#isInHostSection(thread)) {
+        this.#setFuel(1);
+        continue;
+      }
+      if (this.#givingWay) this.#standAside(thread);
+      this.current = this.#choose(target, this.#givingWay ? thread : undefined);
+      const shared = this.#givingWay ? SHORTEST_TURN << TURN_DOUBLINGS : undefined;
+      this.#givingWay = false;
+      const turn = this.#threads.length > 1 ? (shared ?? this.#turnLength()) : Math.min(SOLO_FUEL, end - this.steps);
       this.#setFuel(Math.min(turn, this.limits.steps - this.steps + 1));
       this.current.wait = undefined;
     }
+  }
+
+  #standAside(thread: MachineThread): void {
+    if (thread.wait || !(thread.activations.at(-1) instanceof NativeActivation)) return;
+    const ticket = ++this.#waysGiven;
+    if (thread.timesGivenWay++ >= LOCKSTEP_TURNS) return;
+    const deadline = this.now + LOCKSTEP_NANOSECONDS;
+    thread.wait = { until: () => this.#waysGiven > ticket, waitingFor: "its turn", deadline };
+  }
+
+  #isInHostSection(thread: MachineThread): boolean {
+    if (!this.hostSections || thread.finished || thread.wait || thread.atCheckpoint) return false;
+    return !(thread.activations.at(-1) instanceof NativeActivation);
   }
 
   #runTurn(thread: MachineThread): void {
@@ -116,8 +154,20 @@ export class Scheduler {
     while (this.fuel > 0 && activations.length > thread.floor && !thread.wait) {
       const top = activations[activations.length - 1] as Task<unknown> | NativeActivation;
       if (top instanceof NativeActivation) top.run(thread);
+      else if (this.hostSections) this.#resumeInSection(thread, top, this.hostSections);
       else this.#resume(thread, top);
     }
+  }
+
+  #resumeInSection(thread: MachineThread, task: Task<unknown>, sections: HostSections): void {
+    thread.atCheckpoint = false;
+    sections.enter();
+    try {
+      this.#resume(thread, task);
+    } finally {
+      sections.leave();
+    }
+    if (thread.activations.at(-1) instanceof NativeActivation) this.giveWay();
   }
 
   #resume(thread: MachineThread, task: Task<unknown>): void {
@@ -182,6 +232,7 @@ export class Scheduler {
         thread.pending = request.value;
         break;
       case "checkpoint":
+        thread.atCheckpoint = true;
         this.fuel -= STEP_COST.checkpoint;
         this.reachLine();
     }
@@ -192,13 +243,13 @@ export class Scheduler {
     this.#threads = this.#threads.filter((other) => other !== thread);
   }
 
-  #choose(target: MachineThread): MachineThread {
+  #choose(target: MachineThread, last: MachineThread | undefined): MachineThread {
     const candidates = this.#threads.filter((thread) => thread === target || (!thread.pinned && thread !== this.main));
     for (;;) {
       const ready = candidates.filter((thread) => this.#canGoOn(thread));
       // New threads go first, so that even short ones overlap.
       const fresh = ready.filter((thread) => !thread.hasRun);
-      const pool = fresh.length > 0 ? fresh : ready;
+      const pool = fresh.length > 0 ? fresh : ready.filter((thread) => thread !== last || ready.length === 1);
       const chosen = pool[pool.length > 1 ? this.#draw(pool.length) : 0];
       if (chosen) return chosen;
       const wake = Math.min(...candidates.map((thread) => thread.wait?.deadline ?? Number.POSITIVE_INFINITY));

@@ -24,6 +24,9 @@ export interface Wait {
 export class MachineThread implements Thread {
   finished = false;
   hasRun = false;
+  /** Its top task last yielded a checkpoint. */
+  atCheckpoint = false;
+  timesGivenWay = 0;
   readonly activations: Activation[] = [];
   /** The user's C and scenario frames, outermost first. */
   readonly frames: HostFrame[] = [];

@@ -1,5 +1,5 @@
 import { isFreeThreaded, minorVersion, type PythonVersion } from "../api";
-import type { MachineServices, Memory } from "../machine/contract";
+import type { MachineServices, Memory, StackEntry } from "../machine/contract";
 import type { Task } from "../machine/task";
 import type { Address } from "../machine/value";
 import { buildType } from "./classes/builtin-type";
@@ -45,6 +45,8 @@ export interface Hooks {
   missingAttribute?(object: PyAny, name: string): void;
   /** Told whenever the error indicator is set, to note the C frames for a traceback. */
   raisedInC?(exception: PyException): void;
+  /** Told of an extension that does not say that it can run without the GIL. */
+  importedWithGil?(name: string, at: StackEntry | undefined): Task<void>;
   /** Replaces the default filters and display. */
   warn?(category: PyType, message: PyStr, stackLevel: number): Maybe<void>;
   /** Replaces the default display, if it returns true. */

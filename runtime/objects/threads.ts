@@ -1,12 +1,17 @@
 import type { MachineServices, Thread } from "../machine/contract";
 import { Fault } from "../machine/stop";
-import { CHECKPOINT, type Task, waitUntil } from "../machine/task";
+import { CHECKPOINT, sleep, type Task, waitUntil } from "../machine/task";
 import type { PyAny } from "./object";
 import type { PyException } from "./storage/exception";
+
+/** C's first few detached stretches last this long, so that other threads reach theirs and a race between them shows. */
+const SLOW_ATTACHES = 4;
+const SLOW_ATTACH_NANOSECONDS = 100_000;
 
 /** What the interpreter keeps for each thread. */
 export class ThreadState {
   attached = false;
+  attachesFromC = 0;
   /** The error indicator that C sees. Owned. */
   pending: PyException | undefined = undefined;
   /** The exception for which a scope is being unwound. A `tp_dealloc` that this causes finds it set. Borrowed. */
@@ -43,7 +48,7 @@ export class Threads {
 
   constructor(
     private readonly machine: MachineServices,
-    private readonly hasGil: boolean,
+    private hasGil: boolean,
   ) {}
 
   get current(): ThreadState {
@@ -75,13 +80,14 @@ export class Threads {
     const state = this.current;
     if (state.attached)
       throw new Fault("attach-imbalance", "this thread is attached already, and would wait for itself");
+    if (this.machine.observer && this.machine.here()?.language === "c" && state.attachesFromC++ < SLOW_ATTACHES)
+      yield* sleep(SLOW_ATTACH_NANOSECONDS);
+    if (!this.hasGil) yield* waitUntil(() => !this.#holder || this.hasGil, "the collector");
     if (this.hasGil) {
       this.#queue.push(state);
       yield* waitUntil(() => !this.#holder && this.#queue[0] === state, "the GIL");
       this.#queue.shift();
       this.#holder = state;
-    } else {
-      yield* waitUntil(() => !this.#holder, "the collector");
     }
     this.machine.observer?.acquire(this);
     state.attached = true;
@@ -101,15 +107,28 @@ export class Threads {
   /** Runs a task while no other thread is attached. With a GIL, that is so already. */
   *alone<T>(task: Task<T>): Task<T> {
     if (this.hasGil) return yield* task;
+    yield* this.#stopOthers();
+    const result = yield* task;
+    if (!this.hasGil) this.#holder = undefined;
+    return result;
+  }
+
+  /** A free-threaded build does this for a module that needs it. */
+  *enableGil(): Task<void> {
+    if (this.hasGil) return;
+    yield* this.#stopOthers();
+    this.hasGil = true;
+  }
+
+  *#stopOthers(): Task<void> {
     const state = this.current;
+    if (this.#holder && this.#holder !== state) yield* this.offer();
     this.#holder = state;
     yield* waitUntil(
       () => [...this.all()].every((other) => other === state || !other.attached),
       "the other threads to stop",
     );
-    const result = yield* task;
-    this.#holder = undefined;
-    return result;
+    this.machine.observer?.acquire(this);
   }
 
   /** Lets a waiting thread have its turn. */

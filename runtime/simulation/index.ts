@@ -1,2 +1,4 @@
+export type { FailurePoint } from "./failures/injector";
 export type { SimulationRequest } from "./request";
-export { simulate } from "./simulate";
+export { prepare, simulate } from "./simulate";
+export { runTrial, type Trial } from "./trial";

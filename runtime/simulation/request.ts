@@ -13,7 +13,7 @@ export interface SimulationRequest {
   readonly includes?: IncludeResolver;
   /** Python source for `import`, by a path relative to the `--path` folders: `pkg/__init__.py`. */
   readonly pythonSource?: (relativePath: string) => SourceText | undefined;
-  /** The default is `cpython`. */
+  /** The default is `cpython`. `free-threaded` takes 3.14t unless the configuration names a `t` version. */
   readonly runtime?: RuntimeName;
   readonly seed?: number;
   readonly limits?: Partial<Limits>;

@@ -1,11 +1,12 @@
 import { sizeOf, type TranslationUnit } from "../c";
 import { capiHost, finishWithCapi, loadCModule } from "../capi";
 import { HpyRuntime } from "../hpy";
-import { createLibc, errorText } from "../libc";
-import { type Address, callPointer, Machine, type Task, Unsupported } from "../machine";
+import { createLibc, errorText, removeFile } from "../libc";
+import { type Address, callPointer, Machine, type MachineOptions, type Task, Unsupported } from "../machine";
 import { Python } from "../objects";
 import { type ExtensionLoader, type Failure, Interpreter, reportUncaught, runScript, shutDown } from "../scenario";
 import type { SimulationRequest } from "./request";
+import { Runtime } from "./runtimes";
 
 const INIT_FUNCTION = /^(H?)PyInit_(\w+)$/;
 const HANDLE_SIZE = 8;
@@ -18,25 +19,34 @@ export class Run {
   failure: Failure | undefined;
   readonly #hpy: HpyRuntime;
   readonly #interpreter: Interpreter;
+  readonly #runtime: Runtime;
 
   constructor(
     private readonly request: SimulationRequest,
     private readonly units: readonly TranslationUnit[],
+    hooks: Pick<MachineOptions, "onLine" | "interceptCall"> = {},
   ) {
     const { seed, limits, onOutput, pythonSource } = request;
-    this.machine = new Machine({ seed, limits, onOutput });
+    this.machine = new Machine({ seed, limits, onOutput, ...hooks });
     this.py = new Python(this.machine, request.configuration.python);
     this.#hpy = new HpyRuntime(this.py, units);
-    this.machine.setHost(this.#hpy.watch(capiHost(this.py, units)), this.#hpy.host, createLibc(this.machine));
+    this.#runtime = new Runtime(request.runtime ?? "cpython", this.machine, this.#hpy);
+    const hosts = this.#runtime.interpreterHosts(this.#hpy.watch(capiHost(this.py, units)), this.#hpy.host);
+    this.machine.setHost(...hosts, createLibc(this.machine));
     this.machine.link(units);
     const files = new Map(units.flatMap((unit) => unit.files).map((file) => [file.path, file]));
     this.#interpreter = new Interpreter(this.py, {
       extensions: this.#extensions(),
       pythonSource,
       errorText,
+      removeFile: (path) => removeFile(this.machine, path),
       seed: seed ?? 0,
       readLine: (at) => files.get(at.file)?.lineText(at.line),
     });
+  }
+
+  get hpy(): HpyRuntime {
+    return this.#hpy;
   }
 
   *start(): Task<void> {
@@ -96,6 +106,7 @@ export class Run {
     this.#hpy.excuseHandles((handle) => kept.has(handle));
     this.#hpy.reportLeaks();
     yield* finishWithCapi(py);
+    yield* this.#runtime.finish();
     machine.reportNativeLeaks();
   }
 

@@ -46,8 +46,9 @@ export async function main(argv: readonly string[], host: Host): Promise<ExitCod
     .description("simulate a module or a snippet, with no compiler or Python")
     .argument("<file...>", "the C files of one module, or a .hpy snippet; - is standard input")
     .option("--scenario <file.py>", "the script to run (default: one made from the module)")
-    .option("--runtime <runtime>", "the interpreter to model; only cpython for now", "cpython")
+    .option("--runtime <runtime>", "the interpreter to model: cpython, moving-gc or free-threaded", "cpython")
     .option("--seed <n>", "picks the order in which threads run", wholeNumber)
+    .option("--fail-each", "repeat the run with each allocation and fallible call failing in turn")
     .option("--path <dir>", "a folder of Python sources to import from; may be repeated", collect)
     .addOption(new Option("--format <format>", "output format").choices(["text", "json"]).default("text"));
   withBuildOptions(runCommand).action(async (files: string[], flags: RunFlags) => {

@@ -1,7 +1,6 @@
 import { resolve } from "node:path";
 import type { Outcome } from "../../runtime/report";
 import {
-  InputError,
   lifeStories,
   plural,
   prepareSimulation,
@@ -11,6 +10,7 @@ import {
   sourceOf,
   unsuppressed,
 } from "../workspace";
+import { explorationText } from "./formats/exploration";
 import { runJson } from "./formats/json";
 import { storiesText } from "./formats/story";
 import { findingsText, tally } from "./formats/text";
@@ -23,9 +23,8 @@ export interface RunFlags extends SettingFlags {
   readonly scenario?: string;
   readonly runtime: string;
   readonly seed?: number;
+  readonly failEach?: boolean;
 }
-
-const PLANNED_RUNTIMES = ["moving-gc", "free-threaded"];
 
 const EXITS: Record<Outcome, ExitCode> = {
   ok: Exit.clean,
@@ -44,13 +43,15 @@ const ENDINGS: Record<Outcome, string> = {
 };
 
 export async function run(terminal: Terminal, names: readonly string[], flags: RunFlags): Promise<ExitCode> {
-  if (flags.runtime !== "cpython") {
-    const problem = PLANNED_RUNTIMES.includes(flags.runtime) ? "is not simulated yet" : "is not a runtime";
-    throw new InputError(`--runtime: \`${flags.runtime}\` ${problem}; the only one is \`cpython\``);
-  }
   const { workspace, paths } = await openInputs(terminal, names, flags);
   const scenario = flags.scenario === undefined ? undefined : resolve(terminal.host.cwd, flags.scenario);
-  const job = prepareSimulation(workspace, { files: paths, scenario, seed: flags.seed });
+  const job = prepareSimulation(workspace, {
+    files: paths,
+    scenario,
+    runtime: flags.runtime,
+    seed: flags.seed,
+    failEach: flags.failEach,
+  });
   const added = job.sources.map(({ path }) => path).filter((path) => !paths.includes(path));
   if (added.length > 0) terminal.say("note", `the module also takes in ${added.map(terminal.show).join(", ")}`);
 
@@ -84,6 +85,7 @@ export async function run(terminal: Terminal, names: readonly string[], flags: R
 /** Standard output is the script's alone, and a clean run adds nothing to what Python would print. */
 function writeProblems(channel: Channel, simulation: Simulation, report: Report): void {
   channel.write(findingsText(report, channel.colours));
+  channel.write(explorationText(simulation, report));
   const tracebackSaysAll = simulation.outcome === "exception" && simulation.stderr !== "";
   if (report.diagnoses.length > 0 || (simulation.outcome !== "ok" && !tracebackSaysAll)) {
     channel.line(ending(simulation, report));
@@ -94,6 +96,7 @@ function writeStory(channel: Channel, simulation: Simulation, report: Report): v
   if (simulation.stdout) channel.write(simulation.stdout.endsWith("\n") ? "\n" : "\n\n");
   channel.write(storiesText(simulation.events, channel.colours));
   channel.write(findingsText(report, channel.colours));
+  channel.write(explorationText(simulation, report));
   const stories = lifeStories(simulation.events);
   const freed = stories.filter((story) => story.freed).length;
   if (stories.length > 0) channel.line(`Followed ${plural(stories.length, "object")}; ${freed} freed.`);

@@ -1,1 +1,2 @@
+export { type ExploreOptions, explore } from "./explorer";
 export { generateScenario } from "./scenario";

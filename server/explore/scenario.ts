@@ -1,6 +1,8 @@
 import type { Configuration } from "../../runtime/api";
 import type { TranslationUnit } from "../../runtime/c";
 import { Model, type ModuleDefinition, type TypeDefinition } from "../model";
+import { functionMisuses, MISUSE_PRELUDE, typeMisuses } from "./misuse";
+import { isMisuse } from "./outline";
 import { PRELUDE } from "./prelude";
 import { attribute, isPlainName, quote } from "./python-text";
 import { constructorChoices, cycleSteps, functionSteps, instanceSteps, type Subject } from "./steps";
@@ -27,7 +29,12 @@ function typeFunctions(subject: Subject, type: TypeDefinition, suffix: string): 
   const guard = [`obj = make_${suffix}()`, "if obj is None:", "    return"];
   const other = steps.some((step) => /\(other[,)]/.test(step)) ? [`other = make_${suffix}()`] : [];
   const use = definition(`use_${suffix}()`, [...guard, ...other, ...steps]);
-  return [make, use, ...(cycle.length > 0 ? [definition(`tie_${suffix}()`, [...guard, ...cycle])] : [])];
+  const tie = cycle.length > 0 ? [definition(`tie_${suffix}()`, [...guard, ...cycle])] : [];
+  const findClass = [`cls = ${classOf(type)}`, "if not isinstance(cls, type):", "    return"];
+  const misuses = Object.entries(typeMisuses(subject, type)).flatMap(([topic, body]) =>
+    body.length > 0 ? [definition(`misuse_${suffix}_${topic}()`, [...findClass, ...body])] : [],
+  );
+  return [make, use, ...tie, ...misuses];
 }
 
 function moduleScript(subject: Subject, module: ModuleDefinition, name: string): string {
@@ -42,20 +49,28 @@ function moduleScript(subject: Subject, module: ModuleDefinition, name: string):
     const instances = `instances = [each for each in [${made}] if each is not None]`;
     functions.push(definition("call_functions()", [instances, `print(${quote(name)})`, ...calls]));
   }
+  const misuses = functionMisuses(subject, module);
+  if (misuses.length > 0) functions.push(definition("misuse_functions()", misuses));
   const entries = functions.flatMap((text) => /^def ((?!make_)\w+)/.exec(text)?.[1] ?? []);
   const load = isPlainName(name) ? `import ${name} as module` : `module = __import__(${quote(name)})`;
-  const finish = [...entries.map((entry) => `${entry}()`), 'print("collected", gc.collect(), "objects")'];
+  const finish = [
+    ...entries.filter((entry) => !isMisuse(entry)).map((entry) => `${entry}()`),
+    'print("collected", gc.collect(), "objects")',
+    ...entries.filter(isMisuse).map((entry) => `${entry}()`),
+  ];
   return [`${load}\n`, ...functions, `${finish.join("\n")}\n`].join("\n\n");
 }
 
 /**
  * Plain Python that uses whatever the units' modules offer: it creates each type, fills its members, calls every
- * function and method, ties a cycle, drops everything and collects. It catches the exceptions that it provokes.
+ * function and method, ties a cycle, drops everything and collects. Then it misuses them. It catches the exceptions that it provokes.
  */
 export function generateScenario(units: readonly TranslationUnit[], configuration: Configuration): string {
   const subject = { model: new Model(units), python: configuration.python };
   const scripts = subject.model.modules.flatMap((module) =>
     module.init && module.name ? [moduleScript(subject, module, module.name)] : [],
   );
-  return scripts.length === 0 ? NO_MODULE : [`import gc\nimport weakref\n\n${PRELUDE}`, ...scripts].join("\n\n");
+  return scripts.length === 0
+    ? NO_MODULE
+    : [`import gc\nimport weakref\n\n${PRELUDE}\n${MISUSE_PRELUDE}`, ...scripts].join("\n\n");
 }

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { HPY_ABIS, type HpyAbi, isFreeThreaded, PYTHON_VERSIONS, type PythonVersion } from "../../runtime/api";
+import { freeThreadedVersion, HPY_ABIS, type HpyAbi, PYTHON_VERSIONS, type PythonVersion } from "../../runtime/api";
 import { RULE_TARGETS, type RuleId, TARGETS, type Target } from "../../runtime/report";
 import { InputError, unknownName } from "./problems";
 
@@ -35,7 +35,6 @@ export interface Settings {
 export const RULE_IDS = Object.keys(RULE_TARGETS) as RuleId[];
 
 const DEFAULT_PYTHON: PythonVersion = "3.11";
-const DEFAULT_FREE_THREADED_PYTHON: PythonVersion = "3.14t";
 
 type Readers = { readonly [Key in keyof SettingsLayer]-?: (value: unknown, folder: string) => SettingsLayer[Key] };
 
@@ -99,7 +98,7 @@ export function mergeLayers(layers: readonly SettingsLayer[]): Settings {
     targets,
     targetsNamed: merged.target !== undefined,
     rules: lastChoice && (merged.select ?? RULE_IDS).filter((rule) => !ignored.includes(rule)),
-    python: targets.includes("free-threaded") && !isFreeThreaded(python) ? DEFAULT_FREE_THREADED_PYTHON : python,
+    python: targets.includes("free-threaded") ? freeThreadedVersion(python) : python,
     abi: merged.abi,
     include: layers.toReversed().flatMap((layer) => layer.include ?? []),
     define: lastDefinitions(layers.flatMap((layer) => layer.define ?? [])),

@@ -1,3 +1,4 @@
+import type { RuntimeName } from "../../runtime/api";
 import type { SourceText } from "../../runtime/c";
 import type { RunResult } from "../../runtime/report";
 import type { WorkspaceOptions } from "./environment";
@@ -12,7 +13,9 @@ export interface SimulationJob {
   readonly sources: readonly SourceText[];
   readonly snippet: boolean;
   readonly scenario: SourceText | undefined;
+  readonly runtime: RuntimeName;
   readonly seed: number | undefined;
+  readonly failEach?: boolean;
 }
 
 export interface Simulation extends RunResult {

@@ -1,4 +1,5 @@
 import { basename, dirname, extname, join } from "node:path";
+import { isFreeThreaded, RUNTIMES } from "../../runtime/api";
 import type { SourceText } from "../../runtime/c";
 import { type Finding, SourceFile } from "../../runtime/report";
 import { isOnDisk, kindOf, NOT_C, nearestFirst } from "./paths";
@@ -13,14 +14,19 @@ export interface SimulationChoice {
   /** Offsets into the first file: run this much of it, as a snippet. */
   readonly selection?: { readonly start: number; readonly end: number };
   readonly scenario?: string;
+  /** One of `RUNTIMES`. */
+  readonly runtime?: string;
   readonly seed?: number;
+  readonly failEach?: boolean;
 }
 
 /** Reads what a run needs. Throws an `InputError` if it cannot be run. */
 export function prepareSimulation(
   workspace: Workspace,
-  { files, selection, scenario, seed }: SimulationChoice,
+  { files, selection, scenario, runtime: runtimeName = "cpython", seed, failEach }: SimulationChoice,
 ): SimulationJob {
+  const runtime = RUNTIMES.find((name) => name === runtimeName);
+  if (!runtime) throw new InputError(`\`${runtimeName}\` is not a runtime; choose from ${RUNTIMES.join(", ")}`);
   const read = (path: string): SourceText => {
     try {
       return { path, text: workspace.documents.read(path) };
@@ -40,6 +46,9 @@ export function prepareSimulation(
   if (!first) throw new InputError("there is no file to run");
   const failure = workspace.contextOf(first.path).notices.find(({ level }) => level === "failure");
   if (failure) throw new FileError(failure.file, failure.message, failure.line);
+  const { python } = workspace.contextOf(first.path).configuration;
+  if (runtime === "moving-gc" && isFreeThreaded(python))
+    throw new InputError(`the \`moving-gc\` runtime has a GIL, so it cannot go with Python ${python}`);
 
   let sources = named;
   if (selection) sources = [{ path: first.path, text: isolate(first.text, selection) }];
@@ -50,7 +59,9 @@ export function prepareSimulation(
     sources,
     snippet: selection !== undefined || kindOf(first.path) === "snippet",
     scenario: scenario === undefined ? undefined : read(scenario),
+    runtime,
     seed,
+    failEach,
   };
 }
 

@@ -1,9 +1,9 @@
 // The entry point of dist/simulator.js. Only this bundle holds the simulator, so checking never pays to load it.
 import { dirname, resolve } from "node:path";
 import { parentPort } from "node:worker_threads";
+import { freeThreadedVersion } from "../../runtime/api";
 import type { SourceText } from "../../runtime/c";
-import { simulate } from "../../runtime/simulation";
-import { generateScenario } from "../explore";
+import { explore, generateScenario } from "../explore";
 import { realPath } from "./disk";
 import { Documents } from "./documents";
 import { Environment } from "./environment";
@@ -27,7 +27,16 @@ function send(message: WorkerMessage): void {
   parentPort?.postMessage(message);
 }
 
-function runJob({ options, buffers, sources, snippet, scenario: script, seed }: SimulationJob): Simulation {
+function runJob({
+  options,
+  buffers,
+  sources,
+  snippet,
+  scenario: script,
+  runtime,
+  seed,
+  failEach,
+}: SimulationJob): Simulation {
   const documents = new Documents([...buffers, ...sources.map(({ path, text }) => [path, text] as const)]);
   const environment = new Environment(options, documents);
   const { configuration, includes, settings } = environment.contextOf(sources[0]?.path ?? "");
@@ -38,13 +47,14 @@ function runJob({ options, buffers, sources, snippet, scenario: script, seed }: 
     return text;
   };
   const generated = (): SourceText => {
-    const units = sources.map(({ path }) => parseFile(environment, path));
+    const python = runtime === "free-threaded" ? freeThreadedVersion(configuration.python) : configuration.python;
+    const units = sources.map(({ path }) => parseFile(environment, path, undefined, python));
     if (!units.some(({ functions }) => functions.some(({ symbol }) => MODULE_INIT.test(symbol.name)))) {
       throw new InputError(
         "there is no module to import: no `PyInit_` function and no `HPy_MODINIT`. Loose code runs as a snippet, from an .hpy file or a selection",
       );
     }
-    return { path: GENERATED_SCENARIO, text: generateScenario(units, configuration) };
+    return { path: GENERATED_SCENARIO, text: generateScenario(units, { ...configuration, python }) };
   };
   const scenario = script ?? (snippet ? undefined : generated());
 
@@ -70,16 +80,18 @@ function runJob({ options, buffers, sources, snippet, scenario: script, seed }: 
     chunks.push([stream, text]);
     if (sent < UNBATCHED_MESSAGES || chunks.length >= BATCH_CHUNKS) flush();
   };
-  const result = simulate({
+  const request = {
     sources,
     snippet,
     scenario,
     configuration,
     includes: includes.resolver(readFile),
     pythonSource,
+    runtime,
     seed,
     onOutput,
-  });
+  };
+  const result = explore(request, { generated: !script && !snippet, failEach });
   flush();
   return { ...result, scenario, read };
 }

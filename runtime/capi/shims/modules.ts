@@ -22,6 +22,7 @@ import {
   initialiseDefinition,
   moduleDefinition,
   modulesByDefinition,
+  modulesWithoutGil,
 } from "../modules";
 import {
   badArgument,
@@ -30,6 +31,7 @@ import {
   OBJECT,
   OPTIONAL,
   POINTER,
+  SIZE_OUTPUT,
   STRING,
   TEXT,
   TYPE,
@@ -117,11 +119,18 @@ export const MODULES: Shims = {
   }),
   PyModule_AddFunctions: shim([MODULE, POINTER], (_, module, table) => addMethods(module, nameOfModule(module), table)),
   PyModule_SetDocString: shim([OBJECT, STRING], (_, module, doc) => setAttr(module, "__doc__", doc)),
-  PyUnstable_Module_SetGIL: shim([MODULE], () => 0),
+  PyUnstable_Module_SetGIL: shim([MODULE, VALUE], ({ state }, module, unused) => {
+    state.part(modulesWithoutGil)[unused === 0 ? "delete" : "add"](module);
+  }),
 
   PyModule_GetDict: shim([tested(A_MODULE)], (_, module) => module.dict),
   PyModule_GetState: shim([MODULE], (_, module) => module.state),
   PyModule_GetDef: shim([MODULE], (_, module) => module.definition),
+  PyModule_GetToken: shim([MODULE, SIZE_OUTPUT], (_, module, write) => write(module.definition)),
+  PyModule_GetStateSize: shim([MODULE, SIZE_OUTPUT], ({ py }, { definition }, write) =>
+    write(definition && moduleDefinition(py, definition).word("m_size")),
+  ),
+  PyModule_Exec: shim([MODULE], (_, module) => (module.definition ? execute(module, module.definition) : undefined)),
   PyModule_GetNameObject: shim([MODULE], (_, module) => nameOfModule(module)),
   PyModule_GetName: shim([MODULE], (_, module) => utf8Of(nameOfModule(module)).data),
   PyModule_GetFilenameObject: shim([MODULE], (_, module) => fileOfModule(module)),

@@ -11,6 +11,8 @@ const MAX_REMEMBERED = 400_000;
 export interface RacePolicy {
   /** False for the interpreter's own memory, whose locks are not modelled. */
   watches(allocation: Allocation): boolean;
+  /** Whether the code that is running guards its accesses in ways that the detector is not told of. */
+  isExempt(): boolean;
   /** The name of the destroy function that the current thread is in. */
   runningDestroy(): string | undefined;
 }
@@ -44,7 +46,7 @@ export class RaceDetector implements ConcurrencyObserver {
   ) {}
 
   access(allocation: Allocation, offset: number, length: number, write: boolean): void {
-    if (allocation.readOnly || length === 0) return;
+    if (allocation.readOnly || length === 0 || this.policy.isExempt()) return;
     const history = this.#historyOf(allocation);
     // With no frame, it is the interpreter that starts or shuts down.
     const at = history && this.machine.here();

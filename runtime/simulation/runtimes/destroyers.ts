@@ -6,6 +6,8 @@ import type { PyAny } from "../../objects";
 const LANES = 7;
 /** How long a collection gives them. It cannot wait for ever: its thread may hold a lock that they need. */
 const PATIENCE_NANOSECONDS = 10_000_000;
+/** Each destroy gets this far ahead of the next. In the other order, a lock that they share would hide races. */
+const HEAD_START_NANOSECONDS = 1000;
 
 export interface Corpse {
   readonly object: PyAny;
@@ -14,8 +16,13 @@ export interface Corpse {
   readonly bury: Task<void>;
 }
 
+interface Job extends Corpse {
+  /** Its place in the order of deaths. */
+  readonly turn: number;
+}
+
 class Lane {
-  readonly queue: Corpse[] = [];
+  readonly queue: Job[] = [];
   running = false;
 }
 
@@ -23,6 +30,8 @@ export class Destroyers {
   readonly #lanes = Array.from({ length: LANES }, () => new Lane());
   readonly #destroyed: Corpse[] = [];
   #dealt = 0;
+  #started = 0;
+  #finished = 0;
 
   constructor(
     private readonly machine: Machine,
@@ -31,7 +40,8 @@ export class Destroyers {
 
   /** Its destroy comes after what was released under the object's name, and is ordered with nothing else. */
   add(corpse: Corpse): void {
-    this.#lanes[this.#dealt++ % LANES]?.queue.push(corpse);
+    const turn = this.#dealt++;
+    this.#lanes[turn % LANES]?.queue.push({ ...corpse, turn });
   }
 
   /** Runs what was added. The wait makes a script's output steady; it does not count as ordering. */
@@ -57,8 +67,12 @@ export class Destroyers {
   *#work(lane: Lane): Task<void> {
     while (lane.queue.length > 0) {
       for (const corpse of lane.queue.splice(0)) {
+        yield* waitUntil(() => this.#started === corpse.turn, "its turn to destroy an object");
+        yield* waitAtMost(() => this.#finished === corpse.turn, "its turn", HEAD_START_NANOSECONDS);
+        this.#started++;
         this.races.acquire(corpse.object);
         yield* corpse.destroy;
+        this.#finished++;
         this.#destroyed.push(corpse);
       }
     }

@@ -25,6 +25,8 @@ export class MovingGc implements LifetimePolicy, InstancePolicy {
   ) {
     this.#py = hpy.py;
     this.#destroyers = new Destroyers(machine, races);
+    hpy.py.heap.policy = this;
+    hpy.types.policy = this;
   }
 
   structBase(object: PyAny): Address {

@@ -23,7 +23,8 @@ export function checkJson(report: Report): string {
   return `${JSON.stringify({ diagnostics: diagnostics(report), files }, null, 2)}\n`;
 }
 
-export function runJson({ outcome, stdout, stderr, stop, events }: Simulation, report: Report): string {
+export function runJson(simulation: Simulation, report: Report): string {
+  const { outcome, stdout, stderr, stop, events, skipped, exploration } = simulation;
   const shown = <T extends { readonly at?: Location }>(item: T): T =>
     item.at ? { ...item, at: { ...item.at, file: report.show(item.at.file) } } : item;
   const result = {
@@ -32,6 +33,11 @@ export function runJson({ outcome, stdout, stderr, stop, events }: Simulation, r
     stderr,
     stop: stop && shown(stop),
     diagnostics: diagnostics(report),
+    skipped: skipped?.map(shown),
+    exploration: exploration && {
+      ...exploration,
+      unreached: exploration.unreached.map((range) => ({ ...range, file: report.show(range.file) })),
+    },
     events: events.map(shown),
   };
   return `${JSON.stringify(result, null, 2)}\n`;
