@@ -18,6 +18,8 @@ export interface Callee {
 /** Who calls whom, whatever the path. Macros are already expanded. For one path's calls, see `traceFrom`. */
 export class CallGraph {
   readonly pointers: Pointers;
+  readonly #sites = new Map<FunctionDefinition, readonly CallSite[]>();
+  readonly #called = new Map<FunctionDefinition, ReadonlySet<FunctionDefinition>>();
   readonly #callees = new Map<Call, readonly Callee[]>();
   #direct: Map<FunctionDefinition, CallSite[]> | undefined;
   #all: Map<FunctionDefinition, CallSite[]> | undefined;
@@ -27,7 +29,13 @@ export class CallGraph {
   }
 
   callsIn(caller: FunctionDefinition): readonly CallSite[] {
-    return this.program.nodesOf(caller).flatMap((call) => (call.kind === "call" ? [{ call, caller }] : []));
+    let sites = this.#sites.get(caller);
+    if (!sites) {
+      const calls = this.program.nodesOf(caller).filter((node) => node.kind === "call");
+      sites = calls.map((call) => ({ call, caller }));
+      this.#sites.set(caller, sites);
+    }
+    return sites;
   }
 
   /** Empty for a call through a pointer that nothing here sets. */
@@ -58,12 +66,18 @@ export class CallGraph {
   /** The function and all that it may call, nearest first. */
   reachableFrom(root: FunctionDefinition): ReadonlySet<FunctionDefinition> {
     const found = new Set([root]);
-    for (const fn of found) {
-      for (const { definition } of this.callsIn(fn).flatMap((site) => this.calleesAt(site))) {
-        if (definition) found.add(definition);
-      }
-    }
+    for (const fn of found) for (const callee of this.#calledBy(fn)) found.add(callee);
     return found;
+  }
+
+  #calledBy(fn: FunctionDefinition): ReadonlySet<FunctionDefinition> {
+    let called = this.#called.get(fn);
+    if (!called) {
+      const callees = this.callsIn(fn).flatMap((site) => this.calleesAt(site));
+      called = new Set(callees.flatMap(({ definition }) => definition ?? []));
+      this.#called.set(fn, called);
+    }
+    return called;
   }
 
   #invert(

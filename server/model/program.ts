@@ -12,6 +12,9 @@ import {
 
 type Linkable = FunctionSymbol | Variable;
 
+/** A definition never changes, and outlives the edits to other bodies, so its list serves every later model. */
+const NODES = new WeakMap<FunctionDefinition, readonly Node[]>();
+
 /** The module that a function initialises, if it is an init function. */
 export function initialisedModule(fn: FunctionDefinition): string | undefined {
   return /^(?:PyInit|HPyInit|PyModExport)_(\w+)$/.exec(fn.symbol.name)?.[1];
@@ -35,7 +38,6 @@ export class Program {
   readonly #units = new Map<FunctionDefinition | Variable, TranslationUnit>();
   readonly #exported = new Map<string, (FunctionDefinition | Variable)[]>();
   readonly #moduleUnits = new Set<TranslationUnit>();
-  readonly #nodes = new Map<FunctionDefinition, readonly Node[]>();
   readonly #members = new Map<string, Member>();
 
   constructor(readonly units: readonly TranslationUnit[]) {
@@ -96,10 +98,10 @@ export class Program {
 
   /** The nodes of a body that can run, parents first. */
   nodesOf(fn: FunctionDefinition): readonly Node[] {
-    let nodes = this.#nodes.get(fn);
+    let nodes = NODES.get(fn);
     if (!nodes) {
       nodes = descendants(fn.body, isEvaluated);
-      this.#nodes.set(fn, nodes);
+      NODES.set(fn, nodes);
     }
     return nodes;
   }

@@ -218,8 +218,10 @@ export class Editor {
     const wanted = new Map<string, { readonly token: Token; readonly text: string }>();
     for (const [token, text] of this.#renamed) wanted.set(spellingKey(token), { token, text });
     const starts = new Set([...wanted.values()].map(({ token }) => token.spelling.start));
-    for (const token of this.program.units.flatMap((unit) => (starts.size > 0 ? unit.tokens : []))) {
-      const edit = starts.has(token.spelling.start) ? wanted.get(spellingKey(token)) : undefined;
+    const paths = new Set([...wanted.values()].map(({ token }) => token.spelling.file.path));
+    const readers = this.program.units.filter(({ files }) => files.some(({ path }) => paths.has(path)));
+    for (const token of readers.flatMap(({ tokens }) => tokens.filter(({ spelling }) => starts.has(spelling.start)))) {
+      const edit = wanted.get(spellingKey(token));
       if (!edit || this.#renamed.get(token) === edit.text || (token.synthetic && token.expansion?.macro.builtin))
         continue;
       const macro = macrosOf(token)[0]?.macro.name ?? token.expansion?.macro.name;
