@@ -35,9 +35,14 @@ export class Struct {
   }
 }
 
-/** A block for C to release with `PyMem_Free`: the bytes, then a terminator of `width` bytes. */
-export function newPyMemString({ py, name }: Caller, bytes: Uint8Array, width: number = 1): Address {
-  const { calloc } = allocator(py.machine, "pymem");
+/** A block for C to release with `PyMem_Free` or `PyMem_RawFree`: the bytes, then a terminator of `width` bytes. */
+export function newPyMemString(
+  { py, name }: Caller,
+  bytes: Uint8Array,
+  width: number = 1,
+  family: "pymem" | "raw" = "pymem",
+): Address {
+  const { calloc } = allocator(py.machine, family);
   const block = Number(calloc({ name, arguments: [bytes.length + width, 1], types: [] }));
   py.memory.writeBytes(block, bytes);
   return block;

@@ -2,7 +2,7 @@
 // value and its need for an attached thread all come from the API's facts, so a shim's body never counts.
 import { type ApiFacts, apiFacts, type Ownership } from "../api";
 import { type Address, type CValue, Fault, type HostCall, type HostFunction, type Task } from "../machine";
-import { boundary, fromC, isTask, type Maybe, PyAny, type Python, toC } from "../objects";
+import { boundary, fromC, isTask, type Maybe, PyAny, PyError, type Python, toC } from "../objects";
 import type { Parameter } from "./parameters";
 import type { CapiState } from "./state";
 
@@ -96,8 +96,42 @@ export function bind(
 
   return (call) => {
     if (facts.needsThread && !py.thread.attached) calledWhileDetached(caller);
-    return isLeaf ? perform(call) : boundary(py, failure, () => perform(call));
+    return isLeaf ? perform(call) : inScope(py, failure, perform, call);
   };
+}
+
+/** `boundary`, without its generators for the many calls that run no user code, raise nothing and kill nothing. */
+function inScope(
+  py: Python,
+  failure: CValue,
+  perform: (call: HostCall) => Maybe<CValue>,
+  call: HostCall,
+): Maybe<CValue> {
+  const { thread } = py;
+  const { temporaries, floor } = thread;
+  const mark = temporaries.length;
+  let rest: () => Maybe<CValue>;
+  thread.floor = mark;
+  try {
+    const result = perform(call);
+    // With more than one, the same object may be there twice.
+    const only = temporaries.length === mark + 1 ? temporaries[mark] : undefined;
+    if (!isTask(result) && only && only.refcount > 1) temporaries.pop()?.dropCount();
+    if (!isTask(result) && temporaries.length === mark) return result;
+    rest = () => result;
+  } catch (error) {
+    if (!(error instanceof PyError)) throw error;
+    rest = () => {
+      throw error;
+    };
+  } finally {
+    thread.floor = floor;
+  }
+  const made = temporaries.splice(mark);
+  return boundary(py, failure, () => {
+    for (const object of made) py.adopt(object);
+    return rest();
+  });
 }
 
 /** A reference that is passed by its address is taken by the `REFERENCE` parameter instead. */

@@ -1,6 +1,8 @@
 // From `int` to C's integers. The conversions differ in what they accept, and in the words of their errors.
+
 import type { Task } from "../machine";
-import { index, type PyAny, PyInt } from "./core";
+import { toInt } from "./builtins";
+import { index, type PyAny, PyInt, warn } from "./core";
 
 export interface Conversion {
   /** Whether it takes any object with `__index__`. */
@@ -38,8 +40,25 @@ export function exactInteger(object: PyAny): bigint {
   throw object.py.error("TypeError", "an integer is required");
 }
 
-export function* toInteger(object: PyAny, { indexes, tooLarge, negative }: Conversion): Task<bigint> {
-  const value = indexes && !(object instanceof PyInt) ? (yield* index(object)).value : exactInteger(object);
+/** By `__index__`; in 3.9, failing that, by `__int__`. */
+export function* integerOperand(object: PyAny): Task<PyInt> {
+  const { py, type } = object;
+  if (py.minor >= 10 || type.slot("nb_index")) return yield* index(object);
+  const problem = `an integer is required (got type ${type.name})`;
+  if (!type.slot("nb_int")) throw py.error("TypeError", problem);
+  const int = yield* toInt(object);
+  const advice = "is deprecated, and may be removed in a future version of Python.";
+  yield* warn(py, "DeprecationWarning", `${problem}.  Implicit conversion to integers using __int__ ${advice}`);
+  return int;
+}
+
+export function* toInteger(object: PyAny, conversion: Conversion): Task<bigint> {
+  return fitted(conversion.indexes && !(object instanceof PyInt) ? yield* integerOperand(object) : object, conversion);
+}
+
+/** The part of a conversion that runs no user code. */
+export function fitted(object: PyAny, { tooLarge, negative }: Conversion): bigint {
+  const value = exactInteger(object);
   if (!tooLarge) return BigInt.asUintN(64, value);
   if (negative && value < 0n) throw object.py.error("OverflowError", negative);
   if (value === (negative ? BigInt.asUintN(64, value) : BigInt.asIntN(64, value))) return value;

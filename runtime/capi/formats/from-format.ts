@@ -61,8 +61,8 @@ function cString(caller: Caller, address: number, directive: Directive): string 
   if (address === 0) throw nullArgument(caller, `the argument of \`${directive.text}\``);
   if (directive.size === "l") return padded(String.fromCodePoint(...codePointsAt(py, address, -1, 4)), directive);
   const bytes = py.memory.readCString(address, directive.precision);
-  // From 3.13, a character that the precision cuts is left out.
-  const stream = py.minor >= 13 && bytes.length === directive.precision;
+  // From 3.14, a character that the precision cuts is left out.
+  const stream = py.minor >= 14 && bytes.length === directive.precision;
   return padded(new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes, { stream }), directive);
 }
 

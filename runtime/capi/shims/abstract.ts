@@ -199,7 +199,10 @@ function contents(part: "keys" | "values" | "items"): Shim {
     const view = yield* callMethod(mapping, part);
     if (view.type === py.types.list) return view;
     if (!isIterable(view))
-      throw py.error("TypeError", `${mapping.typeName}.${part}() returned a non-iterable (type ${view.typeName})`);
+      throw py.error(
+        "TypeError",
+        `${mapping.typeName}.${part}() ${py.minor >= 15 ? `must return an iterable, not ${view.typeName}` : `returned a non-iterable (type ${view.typeName})`}`,
+      );
     return py.list(yield* collect(view));
   });
 }

@@ -2,8 +2,7 @@
 import { type Address, Fault, type Task } from "../../machine";
 import {
   attributeName,
-  call,
-  callMethod,
+  call as callObject,
   type FormatArguments,
   getAttr,
   isCallable,
@@ -11,8 +10,10 @@ import {
   keywordsOf,
   type PyAny,
   PyDict,
+  type PyStr,
   PyTuple,
   type Python,
+  reprText,
   TypeFlag,
   vectorcall,
 } from "../../objects";
@@ -51,6 +52,23 @@ const OBJECTS: Parameter<PyAny[]> = (caller, call, index) => {
   const values = REST(caller, call, index);
   return Array.from({ length: end - index }, () => caller.py.objectAt(values.pointer("an argument")));
 };
+
+/** An exception that was set before the call is taken for the callee's, and so the call fails. */
+function* call(callable: PyAny, args?: readonly PyAny[], kwargs?: Keywords): Task<PyAny> {
+  const { py } = callable;
+  const result = yield* callObject(callable, args, kwargs);
+  const cause = py.takePending();
+  if (!cause) return result;
+  const noun = py.minor >= 10 ? "an exception" : "an error";
+  const error = py.error("SystemError", `${yield* reprText(callable)} returned a result with ${noun} set`);
+  error.exception.cause = cause;
+  error.exception.context = cause;
+  throw error;
+}
+
+function* callMethod(object: PyAny, name: PyStr, args?: readonly PyAny[], kwargs?: Keywords): Task<PyAny> {
+  return yield* call(yield* getAttr(object, name), args, kwargs);
+}
 
 /** A format that builds just one tuple gives that tuple's items. */
 function* callFormatted(

@@ -1,4 +1,5 @@
 // Between `str` and bytes.
+
 import { apiConstant } from "../../api";
 import { type Address, type Task, Unsupported } from "../../machine";
 import {
@@ -17,6 +18,7 @@ import {
   strFromCodePoints,
   strText,
 } from "../../objects";
+import { newPyMemString } from "../c-memory";
 import { A_STR } from "../kinds";
 import {
   BYTES,
@@ -28,12 +30,15 @@ import {
   OPTIONAL_TEXT,
   OUTPUT,
   type Parameter,
+  POINTER,
   REQUIRED,
+  SIZE_OUTPUT,
   TEXT,
   tested,
   VALUE,
 } from "../parameters";
 import { type Caller, family, leaf, type Shim, type Shims, shim } from "../shim";
+import { wideBytes, wideStringAt } from "../text";
 
 const STR = tested(A_STR, badArgument);
 /** File names are UTF-8, and so is the locale. */
@@ -179,6 +184,15 @@ export const CODECS: Shims = {
   PyUnicode_DecodeLocaleAndSize: shim([DATA, SIZE, OPTIONAL_TEXT], ({ py }, bytes, _size, errors) =>
     decodeLocale(py, bytes, errors),
   ),
+  Py_DecodeLocale: shim([BYTES, SIZE_OUTPUT], (caller, bytes, size) => {
+    const string = decodeBytes(caller.py, bytes, "utf-8", FILE_ERRORS);
+    size(string.length);
+    return newPyMemString(caller, wideBytes(string), 4, "raw");
+  }),
+  Py_EncodeLocale: shim([POINTER, SIZE_OUTPUT], (caller, wide, errorPosition) => {
+    errorPosition(-1);
+    return newPyMemString(caller, encodeStr(wideStringAt(caller.py, wide, -1), "utf-8", FILE_ERRORS));
+  }),
   PyOS_FSPath: shim([OBJECT], (_, object) => fileSystemPath(object)),
   PyUnicode_FSConverter: pathConverter((py, path) => {
     const bytes = path instanceof PyStr ? py.bytes(encodeStr(path, "utf-8", FILE_ERRORS)) : path;

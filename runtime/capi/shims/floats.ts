@@ -7,6 +7,7 @@ import {
   formatDouble,
   newComplex,
   PyComplex,
+  PyFloat,
   type Python,
   parseDouble,
   raising,
@@ -73,7 +74,7 @@ export const FLOATS: Shims = {
   PyFloat_FromString: shim([OBJECT], (_, text) => floatFromText(text)),
   PyFloat_AsDouble: shim([OPTIONAL], ({ py }, object) => {
     if (!object) throw badArgument(py);
-    return asDouble(object);
+    return object instanceof PyFloat ? object.value : asDouble(object);
   }),
   PyFloat_AS_DOUBLE: leaf([assumed(A_FLOAT)], (_, float) => float.value),
   PyFloat_GetMax: leaf([], () => Number.MAX_VALUE),

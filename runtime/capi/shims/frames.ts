@@ -1,8 +1,18 @@
 // The script's frames and code, as far as Python itself can see them.
 import { Fault, type Task } from "../../machine";
-import { callMethod, getAttr, importModule, type PyAny, PyInt, unless } from "../../objects";
+import {
+  callMethod,
+  getAttr,
+  importModule,
+  type PyAny,
+  PyBuiltinFunction,
+  PyInt,
+  PyMethod,
+  strText,
+  unless,
+} from "../../objects";
 import { OBJECT, type Parameter } from "../parameters";
-import { type Caller, family, named, type Shims, shim } from "../shim";
+import { type Caller, family, leaf, named, type Shims, shim } from "../shim";
 
 const FRAME: Parameter<PyAny> = (caller, call, index) => {
   const frame = OBJECT(caller, call, index);
@@ -17,10 +27,22 @@ function* currentFrame({ py }: Caller): Task<PyAny | undefined> {
   return yield* unless(py, "ValueError", callMethod(yield* importModule(py, "sys"), "_getframe"));
 }
 
+function isFunction(object: PyAny): boolean {
+  return object instanceof PyBuiltinFunction || object.type.definition?.name === "function";
+}
+
 const PARTS = { Code: "f_code", Back: "f_back", Globals: "f_globals", Locals: "f_locals" };
 
 export const FRAMES: Shims = {
   ...named("PyEval_GetFrame PyThreadState_GetFrame", shim([], currentFrame)),
+  PyEval_GetFuncName: shim([OBJECT], function* ({ py }, callable) {
+    const func = callable instanceof PyMethod ? callable.func.value : callable;
+    if (!isFunction(func)) return func.type.pointerField("tp_name");
+    return py.cString(yield* strText(yield* getAttr(func, "__name__")));
+  }),
+  PyEval_GetFuncDesc: leaf([OBJECT], ({ py }, callable) =>
+    py.cString(callable instanceof PyMethod || isFunction(callable) ? "()" : " object"),
+  ),
   PyEval_GetFrameLocals: shim([], function* (caller) {
     const frame = yield* currentFrame(caller);
     if (!frame) throw caller.py.error("SystemError", "frame does not exist");

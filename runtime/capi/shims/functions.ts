@@ -1,6 +1,9 @@
 // Functions, methods and descriptors.
 import { type Address, Unsupported } from "../../machine";
 import {
+  call as callObject,
+  defineType,
+  genericGetAttr,
   getAttr,
   getSetFromDef,
   MethodFlag,
@@ -13,6 +16,7 @@ import {
   newWrapper,
   type PyAny,
   type PyBuiltinFunction,
+  PyWrapper,
   readMember,
   readMemberDef,
   writeMember,
@@ -31,7 +35,7 @@ import {
   tested,
   VALUE,
 } from "../parameters";
-import { type Caller, family, leaf, type Shim, type Shims, shim } from "../shim";
+import { type Caller, family, leaf, named, type Shim, type Shims, shim } from "../shim";
 
 function newCFunction({ py }: Caller, definition: Address, self?: PyAny, module?: PyAny, owner: Address = 0): PyAny {
   const { name, method, flags } = methodFromDef(py, definition);
@@ -54,6 +58,20 @@ function cFunctionParts(names: readonly [string, string, string], read: Paramete
     [`PyCFunction_${names[2]}`]: shim([read], (_, func) => func.self.get()),
   };
 }
+
+/** Makes any callable bind to an instance, as a Python function does. */
+const INSTANCE_METHOD = defineType<PyWrapper>({
+  name: "instancemethod",
+  storage: PyWrapper,
+  gc: true,
+  slots: {
+    tp_call: (_, self, args, kwargs) => callObject(self.wrapped.value, args, kwargs),
+    tp_descr_get: (_, self, instance) => (instance ? newMethod(self.wrapped.value, instance) : self.wrapped.value),
+    tp_getattro: (_, self, name) =>
+      self.type.lookup(name.text) ? genericGetAttr(self, name) : getAttr(self.wrapped.value, name),
+  },
+  getsets: { __func__: { get: (_, self) => self.wrapped.value } },
+});
 
 const PYTHON_FUNCTION: Parameter<PyAny> = (caller, call, index) => {
   const func = OBJECT(caller, call, index);
@@ -91,6 +109,14 @@ export const FUNCTIONS: Shims = {
   ),
   ...family("PyMethod_GET_*", { FUNCTION: "func", SELF: "self" } as const, (part) =>
     leaf([assumed(A_METHOD)], (_, method) => method[part].value),
+  ),
+  PyInstanceMethod_New: shim([OBJECT], ({ py }, func) => newWrapper(py.typeOf(INSTANCE_METHOD), func)),
+  ...named(
+    "PyInstanceMethod_Function PyInstanceMethod_GET_FUNCTION",
+    shim([OBJECT], ({ py }, method) => {
+      if (!(method instanceof PyWrapper) || method.type !== py.typeOf(INSTANCE_METHOD)) throw badInternalCall(py);
+      return method.wrapped.value;
+    }),
   ),
   PyClassMethod_New: shim([OBJECT], ({ py }, callable) => newWrapper(py.types.classmethod, callable)),
   PyStaticMethod_New: shim([OBJECT], ({ py }, callable) => newWrapper(py.types.staticmethod, callable)),

@@ -16,9 +16,11 @@ import { EXCEPTIONS } from "./exceptions";
 import { FLOATS } from "./floats";
 import { FRAMES } from "./frames";
 import { FUNCTIONS } from "./functions";
+import { HALF_FLOATS } from "./half-floats";
 import { CAPSULES, CONTEXT_VARIABLES, WEAK_REFERENCES } from "./handles";
 import { INTEGERS } from "./integers";
 import { LOCKS } from "./locks";
+import { LONG_DIGITS } from "./long-digits";
 import { MEMORY } from "./memory";
 import { MODULES } from "./modules";
 import { OBJECTS } from "./objects";
@@ -52,11 +54,13 @@ export const SHIM_TABLES: readonly Shims[] = [
   FLOATS,
   FRAMES,
   FUNCTIONS,
+  HALF_FLOATS,
   CAPSULES,
   WEAK_REFERENCES,
   CONTEXT_VARIABLES,
   INTEGERS,
   LOCKS,
+  LONG_DIGITS,
   MEMORY,
   MODULES,
   OBJECTS,

@@ -2,12 +2,13 @@
 import type { Address, Task } from "../../machine";
 import {
   bitLength,
-  type Conversion,
   decodeBytes,
   exactInteger,
+  fitted,
   floatToInteger,
   index,
   integerFromBytes,
+  integerOperand,
   integerToFloat,
   intFromText,
   LONG,
@@ -19,11 +20,9 @@ import {
   raising,
   SIZE,
   SSIZE,
-  toInt,
   toInteger,
   UNSIGNED_LONG,
   UNSIGNED_LONG_LONG,
-  warn,
 } from "../../objects";
 import { AN_INT } from "../kinds";
 import {
@@ -54,21 +53,9 @@ const NativeBytes = {
   ALLOW_INDEX: 16,
 } as const;
 
-/** In 3.9, the conversions that take `__index__` still take `__int__`. */
-function* convert(object: PyAny, conversion: Conversion): Task<bigint> {
-  const { py, type } = object;
-  if (py.minor >= 10 || !conversion.indexes || type.slot("nb_index")) return yield* toInteger(object, conversion);
-  if (!type.slot("nb_int")) throw py.error("TypeError", `an integer is required (got type ${type.name})`);
-  const advice =
-    "Implicit conversion to integers using __int__ is deprecated, and may be removed in a future version of Python.";
-  const value = yield* toInt(object);
-  yield* warn(py, "DeprecationWarning", `an integer is required (got type ${type.name}).  ${advice}`);
-  return yield* toInteger(value, conversion);
-}
-
 function* fixedWidth(object: PyAny, bits: number, signed: boolean, type: string): Task<bigint> {
   const { py } = object;
-  const { value } = yield* index(object);
+  const { value } = yield* integerOperand(object);
   if (!signed && value < 0n) throw py.error("ValueError", "Cannot convert negative int");
   if (value === (signed ? BigInt.asIntN : BigInt.asUintN)(bits, value)) return value;
   throw py.error("OverflowError", `Python int too large to convert to C ${type}`);
@@ -84,7 +71,7 @@ function asFixedWidth([bits, signed]: readonly [32 | 64, boolean]): Shim {
 function* asLongAndOverflow({ py }: Caller, object: PyAny | undefined, overflow: Address): Task<bigint> {
   py.memory.writeInt(overflow, 4, 0);
   if (!object) throw badInternalCall(py);
-  const { value } = yield* index(object);
+  const { value } = yield* integerOperand(object);
   if (value === BigInt.asIntN(64, value)) return value;
   py.memory.writeInt(overflow, 4, signOf(value));
   return -1n;
@@ -179,7 +166,10 @@ export const INTEGERS: Shims = {
       UnsignedLongMask: MASK,
       UnsignedLongLongMask: MASK,
     },
-    (conversion) => shim([REQUIRED], (_, object) => convert(object, conversion)),
+    (conversion) =>
+      shim([REQUIRED], (_, object) =>
+        object instanceof PyInt ? fitted(object, conversion) : toInteger(object, conversion),
+      ),
   ),
   ...family(
     "PyLong_As*",

@@ -1,4 +1,5 @@
 // `sys`, running source text, files as objects, and the `PyOS_` helpers.
+
 import { apiConstant } from "../../api";
 import { createLibc, formatPrintf, writeTruncated } from "../../libc";
 import { type Address, Exit, type Task, Unsupported } from "../../machine";
@@ -6,12 +7,15 @@ import {
   callMethod,
   decodeBytes,
   type FormatArguments,
+  getAttr,
   importModule,
   instanceDict,
+  newModule,
   optionalAttr,
   type PyAny,
   PyBytes,
   PyInt,
+  PyModule,
   PyStr,
   type Python,
   repr,
@@ -20,6 +24,7 @@ import {
   str,
 } from "../../objects";
 import { formatText } from "../formats/from-format";
+import { A_STR } from "../kinds";
 import {
   BYTES,
   CALL,
@@ -29,8 +34,10 @@ import {
   POINTER,
   REQUIRED,
   REST,
+  RESULT,
   STRING,
   TEXT,
+  tested,
   VA_LIST,
   VALUE,
 } from "../parameters";
@@ -47,6 +54,19 @@ function* callIn(py: Python, module: string, name: string, ...args: readonly PyA
 
 function* systemValue(py: Python, name: string): Task<PyAny | undefined> {
   return yield* optionalAttr(yield* importModule(py, "sys"), name);
+}
+
+function systemLookups(suffix: string, name: Parameter<PyStr>): Shims {
+  return {
+    [`PySys_GetAttr${suffix}`]: shim([name], function* ({ py }, { text }) {
+      const value = yield* systemValue(py, text);
+      if (!value) throw py.error("RuntimeError", `lost sys.${text}`);
+      return value;
+    }),
+    [`PySys_GetOptionalAttr${suffix}`]: shim([name, RESULT], function* ({ py }, { text }, result) {
+      return result(yield* systemValue(py, text));
+    }),
+  };
 }
 
 function* namespaceOf(py: Python, module: string): Task<PyAny | undefined> {
@@ -97,6 +117,11 @@ const readClock = leaf([POINTER], ({ py }, target: Address) =>
 
 export const SYSTEM: Shims = {
   PySys_GetObject: shim([TEXT], ({ py }, name) => systemValue(py, name)),
+  ...systemLookups(
+    "",
+    tested(A_STR, (py, { typeName }) => py.error("TypeError", `attribute name must be string, not '${typeName}'`)),
+  ),
+  ...systemLookups("String", STRING),
   PySys_SetObject: shim([TEXT, OPTIONAL], function* ({ py }, name, value) {
     if (value || (yield* systemValue(py, name))) yield* setAttr(yield* importModule(py, "sys"), name, value);
   }),
@@ -130,6 +155,11 @@ export const SYSTEM: Shims = {
     leaf([], ({ state }) => state.finalizing),
   ),
   Py_PACK_VERSION: leaf([VALUE, VALUE], (_, major, minor) => ((major << 24) | ((minor & 0xff) << 16)) >>> 0),
+  Py_PACK_FULL_VERSION: leaf(
+    [VALUE, VALUE, VALUE, VALUE, VALUE],
+    (_, major, minor, micro, level, serial) =>
+      ((major << 24) | ((minor & 0xff) << 16) | ((micro & 0xff) << 8) | ((level & 0xf) << 4) | (serial & 0xf)) >>> 0,
+  ),
   Py_GetVersion: shim([], function* ({ py }) {
     return py.cString((yield* systemValue(py, "version"))?.downcast(PyStr)?.text ?? "");
   }),
@@ -146,6 +176,19 @@ export const SYSTEM: Shims = {
   ),
   PyEval_GetFrameBuiltins: shim([], ({ py }) => namespaceOf(py, "builtins")),
   ...named("Py_CompileString Py_CompileStringExFlags", shim([STRING, STRING, VALUE], compile)),
+  PyImport_ExecCodeModule: shim([TEXT, OBJECT], function* (caller, name, code) {
+    const { py } = caller;
+    const module = py.modules.getString(name)?.downcast(PyModule) ?? newModule(py, name);
+    py.modules.setString(name, module);
+    module.dict.setString("__file__", yield* getAttr(code, "co_filename"));
+    try {
+      yield* evaluate(caller, code, py.hold(module).dict, undefined);
+    } catch (error) {
+      py.modules.deleteString(name);
+      throw error;
+    }
+    return module;
+  }),
   PyEval_EvalCode: shim([OBJECT, OBJECT, OPTIONAL], evaluate),
   ...named(
     "PyRun_String PyRun_StringFlags",

@@ -56,6 +56,9 @@ function* runThread(routine: Address, argument: Address): Task<void> {
 /** For each key, where each thread's value is. They are in memory, so that what they point to counts as reachable. */
 const storage = (): Map<Address, Map<unknown, Address>> => new Map();
 
+/** The keys of the older interface are small numbers, which no address is. */
+const numberedKeys = (): { last: number } => ({ last: 0 });
+
 function storageCell({ py, state, name }: Caller, key: Address): Address {
   const cells = state.part(storage).get(key);
   if (!cells)
@@ -111,6 +114,12 @@ export const THREADS: Shims = {
     identOf(py.machine.spawn(runThread(routine, argument))),
   ),
 
+  PyThread_create_key: leaf([], ({ state }) => {
+    const key = ++state.part(numberedKeys).last;
+    state.part(storage).set(key, new Map());
+    return key;
+  }),
+  PyThread_delete_key_value: leaf([VALUE], (caller, key) => caller.py.memory.writePointer(storageCell(caller, key), 0)),
   PyThread_tss_alloc: leaf([], ({ py }) =>
     py.memory.allocate(py.layout.sizeOf("Py_tss_t"), "raw", "a `Py_tss_t`", true),
   ),
@@ -121,10 +130,17 @@ export const THREADS: Shims = {
   PyThread_tss_create: leaf([POINTER], ({ state }, key) => {
     if (!state.part(storage).has(key)) state.part(storage).set(key, new Map());
   }),
-  PyThread_tss_delete: leaf([POINTER], ({ state }, key) => void state.part(storage).delete(key)),
+  ...named(
+    "PyThread_tss_delete PyThread_delete_key",
+    leaf([POINTER], ({ state }, key) => void state.part(storage).delete(key)),
+  ),
   PyThread_tss_is_created: leaf([POINTER], ({ state }, key) => state.part(storage).has(key)),
-  PyThread_tss_get: leaf([POINTER], (caller, key) => caller.py.memory.readPointer(storageCell(caller, key))),
-  PyThread_tss_set: leaf([POINTER, VALUE], (caller, key, value) =>
-    caller.py.memory.writePointer(storageCell(caller, key), value),
+  ...named(
+    "PyThread_tss_get PyThread_get_key_value",
+    leaf([POINTER], (caller, key) => caller.py.memory.readPointer(storageCell(caller, key))),
+  ),
+  ...named(
+    "PyThread_tss_set PyThread_set_key_value",
+    leaf([POINTER, VALUE], (caller, key, value) => caller.py.memory.writePointer(storageCell(caller, key), value)),
   ),
 };

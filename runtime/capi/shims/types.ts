@@ -76,6 +76,8 @@ export const TYPES: Shims = {
   // Nothing that a type's dictionary holds is cached.
   PyType_Modified: leaf([TYPE], () => undefined),
 
+  PyType_ClearCache: leaf([], () => 0),
+
   PyType_IsSubtype: leaf([TYPE, VALUE], ({ py }, type, base) => base !== 0 && type.isSubtype(py.typeAt(base))),
   PyObject_TypeCheck: leaf(
     [OBJECT, VALUE],
@@ -100,11 +102,14 @@ export const TYPES: Shims = {
   PyType_GetModule: shim([TYPE], (_, type) => moduleOf(type)),
   PyType_GetModuleState: shim([TYPE], (_, type) => moduleOf(type).downcast(PyModule)?.state),
   ...named(
-    "PyType_GetModuleByDef _PyType_GetModuleByDef",
+    "PyType_GetModuleByDef _PyType_GetModuleByDef PyType_GetModuleByToken",
     shim([TYPE, VALUE], ({ py, name }, type, definition) => {
       const owner = type.mro.find(({ module }) => module instanceof PyModule && module.definition === definition);
       if (owner) return owner.module;
-      throw py.error("TypeError", `${name}: No superclass of '${type.name}' has the given module`);
+      throw py.error(
+        "TypeError",
+        `${name.replace("Token", "Def")}: No superclass of '${type.name}' has the given module`,
+      );
     }),
   ),
   PyType_GetBaseByToken: shim([TYPE, VALUE, RESULT], ({ py }, type, token, result) => {
@@ -116,9 +121,6 @@ export const TYPES: Shims = {
   PyType_GetTypeDataSize: leaf([TYPE], (_, type) => Math.max(type.basicsize - payloadOffset(type), 0)),
   PyObject_GetItemData: shim([OBJECT], ({ py }, { type, address }) => {
     if (type.hasFlag(TypeFlag.ITEMS_AT_END | TypeFlag.TYPE_SUBCLASS)) return address + type.basicsize;
-    throw py.error(
-      "TypeError",
-      `type ${py.minor >= 14 ? `'${type.name}'` : type.name} does not have Py_TPFLAGS_ITEMS_AT_END`,
-    );
+    throw py.error("TypeError", `type '${type.name}' does not have Py_TPFLAGS_ITEMS_AT_END`);
   }),
 };

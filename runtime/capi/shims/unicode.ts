@@ -156,6 +156,10 @@ export const UNICODE: Shims = {
   }),
 
   PyUnicode_GetLength: shim([TESTED_STR], (_, string) => string.length),
+  PyUnicode_GetSize: shim([TESTED_STR], ({ py }, string) => {
+    if (py.minor >= 12) throw py.error("RuntimeError", "PyUnicode_GetSize has been removed.");
+    return string.length;
+  }),
   PyUnicode_ReadChar: shim([TESTED_STR, VALUE], (_, string, index) => string.codePointAt(checkedIndex(string, index))),
   PyUnicode_WriteChar: shim([TESTED_STR, VALUE, VALUE], ({ py }, string, index, point) => {
     overwrite(string, checkedIndex(string, index), []);
