@@ -120,7 +120,9 @@ class Explorer {
   }
 
   #record(result: RunResult, ceiling: Severity, notes: readonly Note[]): void {
-    this.#findings.add(result.diagnostics, { ceiling, notes });
+    const tells = (note: Note): boolean => !(this.options.generated && this.#outline.isHelperFrame(note));
+    const findings = result.diagnostics.map((finding) => ({ ...finding, related: finding.related.filter(tells) }));
+    this.#findings.add(findings, { ceiling, notes });
     if (result.outcome === "fault" && ceiling !== "info") this.#faulted ??= result;
   }
 

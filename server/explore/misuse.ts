@@ -1,7 +1,7 @@
 // The lines that use a type, or the functions of a module, in ways that Python allows and their author may not expect.
 import { type Contents, inheritedSlot, type TypeDefinition } from "../model";
 import { ANYTHING, type ArgumentList } from "./arguments";
-import { quote } from "./python-text";
+import { attribute, quote } from "./python-text";
 import { attributesOf, constructorLists, methodsOf, type Signature, type Subject, signaturesOf } from "./steps";
 
 /** The helpers of these lines. They print nothing, since there are hundreds of such calls. */
@@ -109,6 +109,11 @@ function maker(list: ArgumentList): string {
   return `lambda ${ANYTHING}: [${list.join(", ")}]`;
 }
 
+function quietCall(owner: string, name: string, list: ArgumentList, value: string = "Thing()"): string {
+  const given = list.map((each) => (each === ANYTHING ? value : each));
+  return `quietly(lambda ${ANYTHING}=None: ${attribute(owner, name)}(${given.join(", ")}))`;
+}
+
 function varied(owner: string, signatures: readonly Signature[]): string[] {
   return signatures.flatMap(({ name, lists }) => {
     const fullest = lists.at(-1) ?? [];
@@ -131,17 +136,22 @@ export function typeMisuses(subject: Subject, type: TypeDefinition): Readonly<Re
   const useAll = [
     `quietly(${readAll})`,
     "quietly(repr, obj)",
-    ...methods.map(({ name, lists }) => {
-      const list = (lists[0] ?? []).map((each) => (each === ANYTHING ? "Thing()" : each));
-      return `quietly(lambda: getattr(obj, ${quote(name)})(${list.join(", ")}))`;
-    }),
+    ...methods.map(({ name, lists }) => quietCall("obj", name, lists[0] ?? [])),
   ];
+  // The list is dead by the time that its item's `__del__` looks for it on the instance.
+  const reader = `[Meddler(lambda: read_all(obj, [${readable.join(", ")}]))]`;
+  const offers = (value: string): string[] =>
+    methods.flatMap(({ name, lists }) => {
+      const list = lists.find((each) => each.includes(ANYTHING));
+      return list ? [quietCall("obj", name, list, value)] : [];
+    });
   const hasInit = inheritedSlot(type, "tp_init")?.definition !== undefined;
   return {
     arguments: [
       ...(fullest.length > 0 ? [`vary(cls, None, ${maker(fullest)})`] : []),
       ...start(make),
       ...varied("obj", methods),
+      ...(readable.length > 0 ? [...offers(reader), ...offers("Thing()")] : []),
     ],
     attributes:
       writable.length === 0
@@ -151,7 +161,7 @@ export function typeMisuses(subject: Subject, type: TypeDefinition): Readonly<Re
             ...writable.flatMap((name) => [
               "for odd in ODD_VALUES:",
               `    quietly(setattr, obj, ${name}, odd())`,
-              `quietly(setattr, obj, ${name}, Meddler(lambda: read_all(obj, [${readable.join(", ")}])))`,
+              `quietly(setattr, obj, ${name}, ${reader})`,
               `quietly(setattr, obj, ${name}, Thing())`,
               `quietly(delattr, obj, ${name})`,
               `quietly(delattr, obj, ${name})`,
@@ -176,18 +186,14 @@ export function typeMisuses(subject: Subject, type: TypeDefinition): Readonly<Re
       "for obj in crowd:",
       ...[
         ...writable.map((name) => `quietly(setattr, obj, ${name}, Meddler(gc.collect))`),
-        ...methods.flatMap(({ name, lists }) => {
-          const list = lists.find((each) => each.includes(ANYTHING));
-          const given = list?.map((each) => (each === ANYTHING ? "Meddler(gc.collect)" : each));
-          return given ? [`quietly(lambda: getattr(obj, ${quote(name)})(${given.join(", ")}))`] : [];
-        }),
+        ...offers("Meddler(gc.collect)"),
         "pass",
       ].map((line) => `    ${line}`),
       "del crowd, obj",
       "quietly(gc.collect)",
       // They may touch what the instances' deaths touch, such as a cache.
       ...signaturesOf(subject, type.module ? [type.module] : []).flatMap(({ name, lists }) =>
-        lists[0]?.length === 0 ? [`quietly(lambda: getattr(module, ${quote(name)})())`] : [],
+        lists[0]?.length === 0 ? [quietCall("module", name, [])] : [],
       ),
     ],
   };

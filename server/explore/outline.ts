@@ -1,6 +1,7 @@
 // Finds the steps of a generated scenario, and leaves some out. Every line keeps its number.
 import type { SourceText } from "../../runtime/c";
 import type { StackEntry } from "../../runtime/machine";
+import type { Note } from "../../runtime/report";
 
 /** A call at the top level, of one of the functions that the scenario defines. */
 const PART = /^\w+\(\)$/;
@@ -40,6 +41,11 @@ export class Outline {
   stepAt(stack: readonly StackEntry[]): number | undefined {
     const lines = stack.filter(({ at }) => at.file === this.#path && at.line >= this.#start).map(({ at }) => at.line);
     return lines.find((line) => [STEP, CREATION, PART].some((pattern) => pattern.test(this.#lines[line - 1] ?? "")));
+  }
+
+  /** The helpers' own frames say nothing about the user's code. */
+  isHelperFrame({ file, line, message }: Note): boolean {
+    return file === this.#path && line < this.#start && message.startsWith("called from");
   }
 
   textAt(line: number): string {

@@ -36,9 +36,12 @@ export class FailureInjector {
   ) {}
 
   intercept(name: string, implementation: HostFunction): HostFunction {
-    const way = fallible(name);
-    if (!way) return implementation;
+    // Every slot of every built-in type comes here, and C calls few of them.
+    let known: { readonly way: Fallible | undefined } | undefined;
     return (call) => {
+      known ??= { way: fallible(name) };
+      const { way } = known;
+      if (!way) return implementation(call);
       const ordinal = this.#calls++;
       if (this.target === undefined) return this.#observe(way, ordinal, call, implementation);
       return ordinal === this.target ? this.#fail(way, call, implementation) : implementation(call);
