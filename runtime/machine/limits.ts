@@ -9,7 +9,7 @@ export interface Limits {
 }
 
 export const DEFAULT_LIMITS: Limits = {
-  steps: 500_000_000,
+  steps: 250_000_000,
   frames: 200_000,
   memoryBytes: 256 * 2 ** 20,
   outputBytes: 16 * 2 ** 20,
@@ -17,4 +17,4 @@ export const DEFAULT_LIMITS: Limits = {
 };
 
 /** Roughly in proportion to the time that each takes, so that any endless loop ends in about the same time. */
-export const STEP_COST = { call: 20, allocation: 30, hostCall: 40, request: 20, checkpoint: 60 } as const;
+export const STEP_COST = { call: 20, allocation: 30, hostCall: 40, scope: 100, request: 20, checkpoint: 60 } as const;

@@ -1,5 +1,6 @@
 // Where references and errors cross between the object layer and the user's C.
 import type { StackEntry } from "../machine/contract";
+import { STEP_COST } from "../machine/limits";
 import { nested, type Task } from "../machine/task";
 import type { Address } from "../machine/value";
 import { type Borrowed, type Bound, type Maybe, PyError } from "./object";
@@ -10,6 +11,7 @@ export type Callable = Address | string;
 
 /** Runs host code for C, in a scope. An exception becomes the error indicator and `errorValue`. */
 export function* boundary<T, E>(py: Python, errorValue: E, body: () => Maybe<T>): Task<T | E> {
+  py.machine.charge(STEP_COST.scope);
   try {
     return (yield* py.scope(body)) as T;
   } catch (error) {
@@ -55,6 +57,7 @@ export function increfFromC(py: Python, address: Address): void {
 }
 
 export function* decrefFromC(py: Python, address: Address): Task<void> {
+  py.machine.charge(STEP_COST.scope);
   if (!py.heap.find(address) && py.memory.allocationAt(address)?.staleRule) throw py.heap.overReleased(address);
   const object = py.objectAt(address);
   py.ledgerOf(object).giveBack("released", () => py.machine.here());

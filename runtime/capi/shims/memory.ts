@@ -5,6 +5,7 @@ import {
   callFinalizer,
   existingDict,
   finalizeFromDealloc,
+  noteTrashcan,
   type PyAny,
   type PyType,
   setInstanceDict,
@@ -150,11 +151,11 @@ export const MEMORY: Shims = {
       return dict && callPointer(visit, dict.address, argument);
     }),
   ),
-  // The machine's stack is not the C stack, so deep deallocations need not be put off.
-  ...named(
-    "Py_TRASHCAN_BEGIN Py_TRASHCAN_BEGIN_CONDITION Py_TRASHCAN_SAFE_BEGIN",
-    leaf([OBJECT], () => undefined),
-  ),
+  Py_TRASHCAN_BEGIN: leaf([OBJECT, VALUE], (_, object, dealloc) => noteTrashcan(object, dealloc)),
+  Py_TRASHCAN_BEGIN_CONDITION: leaf([OBJECT, VALUE], (_, object, wanted) => {
+    if (wanted) noteTrashcan(object, undefined);
+  }),
+  Py_TRASHCAN_SAFE_BEGIN: leaf([OBJECT], (_, object) => noteTrashcan(object, undefined)),
 };
 
 function notCollected(name: string, object: PyAny): Fault {

@@ -7,6 +7,7 @@ import { TypeFlag } from "../classes/flags";
 import type { SlotFunction } from "../classes/slots";
 import { type PyAny, settle } from "../object";
 import type { PyType } from "../storage/type";
+import { inTrashcan, leaveTrashcan } from "./dealloc";
 
 /** The nearest `tp_dealloc` that is the user's own C. */
 function usersDealloc({ mro, py }: PyType): Address | undefined {
@@ -19,6 +20,13 @@ export function deathMessage(type: PyType): string {
 }
 
 export function* deallocateInC(object: PyAny, dealloc: SlotFunction<"tp_dealloc">): Task<void> {
+  const { py, type } = object;
+  if (type.firstInTrashcan) return yield* inTrashcan(object, checkedDealloc(object, dealloc));
+  yield* checkedDealloc(object, dealloc);
+  if (type.firstInTrashcan === object) yield* leaveTrashcan(py);
+}
+
+function* checkedDealloc(object: PyAny, dealloc: SlotFunction<"tp_dealloc">): Task<void> {
   const { py, type } = object;
   const { thread } = py;
   const { unwinding } = thread;

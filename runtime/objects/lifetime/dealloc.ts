@@ -1,5 +1,6 @@
 // How instances die: finalizers, resurrection, and the slots that built-in types and Python subclasses share.
 import type { Task } from "../../machine/task";
+import type { Address } from "../../machine/value";
 import { TypeFlag } from "../classes/flags";
 import type { Referents, SlotName } from "../classes/slots";
 import { withoutRaising } from "../errors";
@@ -40,12 +41,32 @@ export function freeInstance(py: Python, self: PyAny): Maybe<void> {
   return self.type.slot("tp_free")?.(py, self.address);
 }
 
-function* inTrashcan(self: PyAny, body: Task<void>): Task<void> {
+export function* inTrashcan(self: PyAny, body: Task<void>): Task<void> {
   const { py } = self;
   const { thread } = py;
-  if (thread.trashDepth >= TRASHCAN_DEPTH && py.minor < 14) return void thread.trash.push(self);
+  if (thread.trashDepth >= TRASHCAN_DEPTH && py.minor < 14) {
+    py.collector.untrack(self);
+    return void thread.trash.push(self);
+  }
   thread.trashDepth++;
   yield* body;
+  yield* leaveTrashcan(py);
+}
+
+/**
+ * `Py_TRASHCAN_BEGIN`. From its first use on, the runtime puts the trashcan around the type's whole `tp_dealloc`.
+ * Like the macro, it does nothing for a base's `tp_dealloc` that a subclass chains to.
+ */
+export function noteTrashcan(self: PyAny, dealloc: Address | undefined): void {
+  const { py, type } = self;
+  if (type.firstInTrashcan || !type.fromExtension || type.slot("tp_dealloc") === subtypeDealloc) return;
+  if (dealloc !== undefined && dealloc !== type.slotPointer("tp_dealloc")) return;
+  type.firstInTrashcan = self;
+  py.thread.trashDepth++;
+}
+
+export function* leaveTrashcan(py: Python): Task<void> {
+  const { thread } = py;
   if (thread.trashDepth === 1) {
     for (let next = thread.trash.pop(); next; next = thread.trash.pop()) yield* py.heap.deallocate(next);
   }

@@ -31,7 +31,7 @@ export function newFunction(
   module?: string | Borrowed,
   owner?: Borrowed<PyType>,
 ): Bound<PyBuiltinFunction> {
-  const func = py.heap.create(PyBuiltinFunction, py.types.builtinFunction);
+  const func = py.heap.create(PyBuiltinFunction, method.needsClass ? py.types.builtinMethod : py.types.builtinFunction);
   func.name = name;
   func.method = method as Method;
   func.self.set(self);

@@ -4,7 +4,10 @@ import { PyTuple } from "./sequence";
 
 const REFERENCES = ["args", "traceback", "cause", "context"] as const;
 
-/** The fields of `PyBaseExceptionObject` are in memory. Those that a subclass adds, such as `errno`, are kept by name. */
+/** The subclasses whose added fields C reads from their structs. */
+const STRUCTS = ["StopIteration", "OSError", "SystemExit", "ImportError", "SyntaxError"];
+
+/** The fields of `PyBaseExceptionObject` are in memory. Those that a subclass adds, such as `errno`, are kept by name, and copied there. */
 export class PyException extends PyAny {
   #attributes: Map<string, PyAny> | undefined = undefined;
 
@@ -60,7 +63,16 @@ export class PyException extends PyAny {
     value?.incref();
     if (value) this.#attributes.set(name, value);
     else this.#attributes.delete(name);
+    this.#mirror(name === "errno" ? "myerrno" : name, value);
     if (old) this.py.adopt(old);
+  }
+
+  #mirror(field: string, value: Borrowed | undefined): void {
+    const { layout, memory } = this.py;
+    const base = this.type.mro.find(({ definition }) => definition && STRUCTS.includes(definition.name));
+    const struct = base && `Py${base.name}Object`;
+    if (struct && layout.has(struct, field))
+      memory.writePointer(this.address + layout.offset(struct, field), value?.address ?? 0);
   }
 
   override traverse(visit: Visitor): void {

@@ -174,4 +174,5 @@ function* writeInteger(address: Address, { size, signed, name }: IntegerMember, 
     "RuntimeWarning",
     negative ? "Writing negative value into unsigned field" : `Truncation of value to ${name}`,
   );
+  if (negative && size === 4 && py.minor < 12) yield* warn(py, "RuntimeWarning", `Truncation of value to ${name}`);
 }

@@ -32,6 +32,8 @@ export class PyType extends PyAny {
   objectMembers: readonly PyMember[] = [];
   /** How many references to it were ever released, which shows whether a dying instance gave up its own. */
   releases = 0;
+  /** The instance whose death first showed that the C `tp_dealloc` uses the trashcan. */
+  firstInTrashcan: PyAny | undefined = undefined;
   /** What a built-in type was made from. */
   definition: TypeDefinition | undefined = undefined;
   /** Fills the dictionary of a built-in type, on first need. */

@@ -8,6 +8,7 @@ import { DICT, MAPPING_PROXY } from "./dict";
 import { DICT_VIEWS } from "./dict-views";
 import {
   BUILTIN_FUNCTION,
+  BUILTIN_METHOD,
   CLASS_METHOD_DESCRIPTOR,
   GETSET_DESCRIPTOR,
   MEMBER_DESCRIPTOR,
@@ -62,6 +63,7 @@ export type BuiltinTypeName =
   | "super"
   | "method"
   | "builtinFunction"
+  | "builtinMethod"
   | "methodWrapper"
   | "methodDescriptor"
   | "classMethodDescriptor"
@@ -110,6 +112,7 @@ const CATALOGUE: Readonly<Record<BuiltinTypeName, readonly [TypeDefinition, vari
   super: [SUPER, "PySuper_Type"],
   method: [METHOD, "PyMethod_Type"],
   builtinFunction: [BUILTIN_FUNCTION, "PyCFunction_Type"],
+  builtinMethod: [BUILTIN_METHOD, "PyCMethod_Type"],
   methodWrapper: [METHOD_WRAPPER, "_PyMethodWrapper_Type"],
   methodDescriptor: [METHOD_DESCRIPTOR, "PyMethodDescr_Type"],
   classMethodDescriptor: [CLASS_METHOD_DESCRIPTOR, "PyClassMethodDescr_Type"],

@@ -207,7 +207,10 @@ function codecError(verb: "encode" | "decode" | "translate"): Extension {
 }
 
 const EXTENSIONS: Partial<Record<ExceptionName, Extension>> = {
-  StopIteration: { attributes: ["value"], slots: initWith([], (self, args) => self.setAttribute("value", args[0])) },
+  StopIteration: {
+    attributes: ["value"],
+    slots: initWith([], (self, args) => self.setAttribute("value", args[0] ?? self.py.None)),
+  },
   SystemExit: {
     attributes: ["code"],
     slots: initWith([], (self, args) => self.setAttribute("code", args.length > 1 ? self.args : args[0])),

@@ -124,6 +124,17 @@ export const BUILTIN_FUNCTION = defineType<PyBuiltinFunction>({
   },
 });
 
+/** A bound `METH_METHOD` function. */
+export const BUILTIN_METHOD = defineType<PyBuiltinFunction>({
+  name: "builtin_method",
+  storage: PyBuiltinFunction,
+  base: BUILTIN_FUNCTION,
+  struct: "PyCMethodObject",
+  gc: true,
+  slots: { tp_clear: undefined },
+  getsets: FUNCTION_GETSETS,
+});
+
 /** A slot wrapper bound to an instance. */
 export const METHOD_WRAPPER = defineType<PyBuiltinFunction>({
   name: "method-wrapper",

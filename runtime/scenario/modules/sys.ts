@@ -1,5 +1,5 @@
 import { isFreeThreaded } from "../../api/configuration";
-import type { Task } from "../../machine";
+import { type Task, Unsupported } from "../../machine";
 import {
   addFunctions,
   asDouble,
@@ -18,6 +18,7 @@ import {
   positional,
   reprText,
   TUPLE,
+  TypeFlag,
 } from "../../objects";
 import type { Interpreter } from "../interpreter";
 import { formatException } from "../tracebacks";
@@ -108,6 +109,23 @@ export function* callUnraisableHook(
   }
 }
 
+/** The built-in types whose size follows from their layout alone. */
+const PLAIN_SIZED = ["object", "float", "complex", "tuple", "bytes"];
+const PREHEADER_SIZE = 16;
+
+function* sizeOfObject(object: PyAny): Task<number> {
+  const { py, type } = object;
+  const builtin = type.mro.find((base) => !base.fromPython && !base.fromExtension) ?? type;
+  const inherited = type.lookup("__sizeof__") === py.types.object.lookup("__sizeof__");
+  if (inherited && !PLAIN_SIZED.includes(builtin.name))
+    throw new Unsupported(`\`sys.getsizeof\` of a \`${builtin.name}\` is not modelled`);
+  const size = yield* asSize(yield* call(yield* getAttr(type, "__sizeof__"), [object]));
+  if (size < 0) throw py.error("ValueError", "__sizeof__() should return >= 0");
+  const collected = type.hasFlag(TypeFlag.HAVE_GC) && !isFreeThreaded(py.version);
+  const managed = type.hasFlag(TypeFlag.MANAGED_DICT) || type.hasFlag(TypeFlag.MANAGED_WEAKREF);
+  return size + PREHEADER_SIZE * (Number(collected) + Number(managed));
+}
+
 export const sysModule: NativeModule = (module, interpreter) => {
   const { py } = module;
   const [stdout, stderr] = [newStream(py, "stdout"), newStream(py, "stderr")];
@@ -115,6 +133,9 @@ export const sysModule: NativeModule = (module, interpreter) => {
   addValues(module, { modules: py.modules, path: py.list([]), argv: py.list([py.str("")]) });
   addFunctions(module, {
     getrefcount: oneArg((_py, _module, object) => py.int(object.refcount)),
+    getsizeof: positional(1, 2, function* (_py, _module, [object]) {
+      return py.int(yield* sizeOfObject(object));
+    }),
     getallocatedblocks: noArgs(() => {
       const counted = [...py.memory.liveAllocations()].filter(({ kind }) => kind === "pyobject" || kind === "pymem");
       py.machine.charge(counted.length);
