@@ -7,15 +7,16 @@ A name that only some versions have ends in their range of minor versions, as in
 """
 import importlib
 import json
+import pkgutil
 import subprocess
 import sys
 from pathlib import Path
 
 MODELLED = """abc array atexit binascii builtins collections collections.abc contextlib copy copyreg errno functools gc
 heapq inspect io itertools math mmap operator os pickle random re string struct sys textwrap threading time traceback
-types typing warnings weakref""".split()
+types typing warnings weakref bisect dataclasses enum fractions importlib queue zlib""".split()
 PRIVATE_IN_USE = ("sys", "os")
-CLASSES_LEFT_OUT = ("inspect", "mmap", "os", "traceback", "typing")
+CLASSES_LEFT_OUT = ("enum", "inspect", "mmap", "os", "traceback", "typing")
 # Every class may have these, and reading them fails on some that do.
 UNRELIABLE = {"__abstractmethods__", "__annotations__", "__dict__", "__doc__", "__module__", "__slots__", "__weakref__"}
 
@@ -41,6 +42,7 @@ def describe():
             if isinstance(value, type) and not key.startswith("_") and name not in CLASSES_LEFT_OUT:
                 native = value.__module__ == "builtins"
                 classes[f"builtins.{value.__name__}" if native else f"{name}.{key}"] = value
+    owners["importlib"] += [found.name for found in pkgutil.iter_modules(importlib.__path__) if is_public(found.name)]
     for label, cls in classes.items():
         own = vars(cls) if label.startswith("builtins.") else set(dir(cls)) - set(dir(Exception))
         owners[label] = [key for key in own if is_public(key) and key not in UNRELIABLE]

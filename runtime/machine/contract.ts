@@ -127,6 +127,8 @@ export interface MachineServices {
   readonly observer: ConcurrencyObserver | undefined;
   /** Counts host work that grows with its input, such as a sort or a long copy, towards the step limit. */
   charge(steps: number): void;
+  /** Raises the step limit for work that is sure to end. */
+  allow(steps: number): void;
 
   /** A callable address for host code, such as a built-in type's slot. One name always has one address. */
   hostFunction(name: string, implementation: HostFunction): Address;

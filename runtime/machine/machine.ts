@@ -214,6 +214,10 @@ export class Machine implements MachineServices {
     this.#scheduler.giveWay();
   }
 
+  allow(steps: number): void {
+    this.#scheduler.allow(steps);
+  }
+
   charge(steps: number): void {
     this.#scheduler.fuel -= Math.min(Math.ceil(steps), 1 << 28);
   }

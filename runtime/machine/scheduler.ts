@@ -20,6 +20,9 @@ const TURN_DOUBLINGS = 11;
 const LOCKSTEP_TURNS = 64;
 const LOCKSTEP_NANOSECONDS = 100_000;
 
+/** Work that is sure to end may add this many times the step limit. */
+const MOST_EXTRA_LIMITS = 3;
+
 export interface SchedulerHooks {
   /** Starts a call: pushes an activation, or leaves the result in `thread.pending`. */
   call(thread: MachineThread, target: Address, values: readonly CValue[]): void;
@@ -39,6 +42,7 @@ export class Scheduler {
   #spawned = 0;
   #granted = 0;
   #spent = 0;
+  #extraSteps = 0;
   #skippedTime = 0;
   #paused = false;
   #givingWay = false;
@@ -67,6 +71,10 @@ export class Scheduler {
   /** Nanoseconds: one for each step, and the time that every thread slept through. */
   get now(): number {
     return this.steps + this.#skippedTime;
+  }
+
+  allow(steps: number): void {
+    this.#extraSteps = Math.min(this.#extraSteps + steps, MOST_EXTRA_LIMITS * this.limits.steps);
   }
 
   spawn(task: Task<unknown>): MachineThread {
@@ -117,8 +125,9 @@ export class Scheduler {
         if (thread === target) return true;
         this.#retire(thread);
       }
-      if (this.steps > this.limits.steps) {
-        throw new LimitReached(`The run took more than ${this.limits.steps} steps: a loop may never end.`);
+      const allowed = this.limits.steps + this.#extraSteps;
+      if (this.steps > allowed) {
+        throw new LimitReached(`The run took more than ${allowed} steps: a loop may never end.`);
       }
       if (this.#paused || this.steps >= end) return false;
       if (this.#isInHostSection(thread)) {
@@ -130,7 +139,7 @@ export class Scheduler {
       const shared = this.#givingWay ? SHORTEST_TURN << TURN_DOUBLINGS : undefined;
       this.#givingWay = false;
       const turn = this.#threads.length > 1 ? (shared ?? this.#turnLength()) : Math.min(SOLO_FUEL, end - this.steps);
-      this.#setFuel(Math.min(turn, this.limits.steps - this.steps + 1));
+      this.#setFuel(Math.min(turn, allowed - this.steps + 1));
       this.current.wait = undefined;
     }
   }

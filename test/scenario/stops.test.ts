@@ -85,3 +85,9 @@ test("an exception in a thread is printed, and the script goes on", () => {
   expect({ outcome, stdout }).toEqual({ outcome: "ok", stdout: "on\n" });
   expect(stderr).toMatch(/^Exception in thread Thread-1 \(<lambda>\):\n.*ZeroDivisionError: division by zero\n$/s);
 });
+
+test("a long loop over a range has steps of its own, but not without end", () => {
+  const limits = { steps: 2_000_000 };
+  expect(runPython("for i in range(20000): i + 1", { limits }).outcome).toBe("ok");
+  expect(runPython("while True:\n    for i in range(20000): i + 1", { limits }).outcome).toBe("limit");
+});

@@ -19,6 +19,9 @@ import { defineIterator } from "./iterator";
 import { fail } from "./pure/failure";
 import { reprInteger } from "./pure/number-text";
 
+/** A long loop over a range is no endless one, so it is given steps of its own. */
+const LONG_LOOP = { least: 10_000n, most: 2_000_000n, stepsEach: 2500 };
+
 const rangeIterator = defineIterator("range_iterator");
 const longRangeIterator = defineIterator("longrange_iterator");
 
@@ -128,7 +131,11 @@ export const RANGE = defineBuiltin<PyRange>({
       if (!(other instanceof PyRange) || (operator !== "==" && operator !== "!=")) return py.NotImplemented;
       return py.bool(self.identity.every((part, at) => part === other.identity[at]) === (operator === "=="));
     },
-    tp_iter: (py, self) => iterate(py, self.start, self.step, self.count),
+    tp_iter(py, self) {
+      const { least, most, stepsEach } = LONG_LOOP;
+      if (self.count >= least && self.count <= most) py.machine.allow(Number(self.count) * stepsEach);
+      return iterate(py, self.start, self.step, self.count);
+    },
     nb_bool: (_py, self) => self.count > 0n,
     sq_length: length,
     mp_length: length,

@@ -1,18 +1,25 @@
 import { ABC, COLLECTIONS_ABC } from "./abc";
 import { BINASCII, HEAPQ, RANDOM } from "./algorithms";
+import { BISECT } from "./bisect";
 import { COLLECTIONS } from "./collections";
 import { CONTEXTLIB } from "./contextlib";
+import { DATACLASSES } from "./dataclasses";
 import { DATETIME } from "./datetime";
+import { ENUM } from "./enum";
+import { FRACTIONS } from "./fractions";
 import { FUNCTOOLS } from "./functools";
+import { IMPORTLIB } from "./importlib";
 import { ITERTOOLS } from "./itertools";
 import { OPERATOR } from "./operator";
 import { COPYREG, PICKLE } from "./pickle";
+import { QUEUE } from "./queue";
 import { RE } from "./re";
 import { ATEXIT, COPY, ERRNO, FUTURE, INSPECT, IO, MMAP, STRING, TEXTWRAP, TRACEBACK, TYPES, TYPING } from "./small";
 import { STRUCT } from "./struct";
 import { THREADING } from "./threading";
 import { WARNINGS } from "./warnings";
 import { WEAKREF } from "./weakref";
+import { ZLIB } from "./zlib";
 
 /** The standard modules that are modelled in Python. What they cannot say in Python comes from `_portwright`. */
 export const LIBRARY: ReadonlyMap<string, string> = new Map([
@@ -20,21 +27,27 @@ export const LIBRARY: ReadonlyMap<string, string> = new Map([
   ["abc", ABC],
   ["atexit", ATEXIT],
   ["binascii", BINASCII],
+  ["bisect", BISECT],
   ["collections", COLLECTIONS],
   ["collections.abc", COLLECTIONS_ABC],
   ["contextlib", CONTEXTLIB],
   ["copy", COPY],
-  ["datetime", DATETIME],
   ["copyreg", COPYREG],
+  ["dataclasses", DATACLASSES],
+  ["datetime", DATETIME],
+  ["enum", ENUM],
   ["errno", ERRNO],
+  ["fractions", FRACTIONS],
   ["functools", FUNCTOOLS],
   ["heapq", HEAPQ],
+  ["importlib", IMPORTLIB],
   ["inspect", INSPECT],
   ["io", IO],
   ["itertools", ITERTOOLS],
   ["mmap", MMAP],
   ["operator", OPERATOR],
   ["pickle", PICKLE],
+  ["queue", QUEUE],
   ["random", RANDOM],
   ["re", RE],
   ["string", STRING],
@@ -46,4 +59,5 @@ export const LIBRARY: ReadonlyMap<string, string> = new Map([
   ["typing", TYPING],
   ["warnings", WARNINGS],
   ["weakref", WEAKREF],
+  ["zlib", ZLIB],
 ]);

@@ -63,12 +63,21 @@ for _name in """Any Callable ClassVar Dict Final Generator Iterable Iterator Lis
     globals()[_name] = _Form(_name)
 `;
 
-export const TRACEBACK = `
+export const TRACEBACK = String.raw`
 import sys
-from _portwright import format_exception
+from _portwright import format_exception as _format, summarise as _summarise
 
-def print_exc():
-    sys.stderr.write(format_exception(sys.exc_info()[1]))
+def format_exc():
+    error = sys.exc_info()[1]
+    return "NoneType: None\n" if error is None else _format(error)
+
+def print_exc(*, file=None):
+    (file or sys.stderr).write(format_exc())
+
+def format_exception_only(exc, /, value=None):
+    error = exc if value is None else value
+    notes = getattr(error, "__notes__", ()) if sys.version_info >= (3, 11) else ()
+    return [line + "\n" for line in (_summarise(error), *[line for note in notes for line in note.split("\n")])]
 `;
 
 export const ATEXIT = `

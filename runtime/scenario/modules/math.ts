@@ -46,10 +46,22 @@ const UNARY: Readonly<Record<string, RealFunction>> = {
   degrees: (x) => x * (180 / Math.PI),
   radians: (x) => x * (Math.PI / 180),
 };
+
+function nextAfter(from: number, towards: number): number {
+  if (Number.isNaN(from) || Number.isNaN(towards)) return Number.NaN;
+  if (from === towards) return towards;
+  if (from === 0) return Math.sign(towards) * Number.MIN_VALUE;
+  const value = Float64Array.of(from);
+  const bits = new BigInt64Array(value.buffer);
+  bits[0] = (bits[0] ?? 0n) + (towards > from === from > 0 ? 1n : -1n);
+  return value[0] ?? from;
+}
+
 const BINARY: Readonly<Record<string, RealFunction>> = {
   atan2: Math.atan2,
   fmod: (x, y) => x % y,
   pow: (x, y) => (x === 1 || (x === -1 && Math.abs(y) === Number.POSITIVE_INFINITY) ? 1 : x ** y),
+  nextafter: nextAfter,
   copysign: (x, y) => (y < 0 || Object.is(y, -0) ? -Math.abs(x) : Math.abs(x)),
 };
 /** These become infinite at a pole, which is an error of domain and not of range. */

@@ -26,7 +26,7 @@ import {
   unaryOp,
 } from "../../objects";
 import { isKeyword } from "../syntax/keywords";
-import { formatException } from "../tracebacks";
+import { formatException, summarise } from "../tracebacks";
 import { CELL } from "../types/cell";
 import { CODE } from "../types/code";
 import { COROUTINE } from "../types/coroutine";
@@ -148,6 +148,11 @@ export const supportModule: NativeModule = (module, interpreter) => {
     format_exception: oneArg(function* (_py, _module, exception) {
       if (!(exception instanceof PyException)) throw py.error("TypeError", "an exception is required");
       return py.str(yield* formatException(exception, interpreter.options.readLine));
+    }),
+    summarise: oneArg(function* (_py, _module, exception) {
+      if (!(exception instanceof PyException)) throw py.error("TypeError", "an exception is required");
+      if (exception.attribute("lineno")) throw new Unsupported("formatting a `SyntaxError` is not modelled");
+      return py.str(yield* summarise(exception));
     }),
     // The file, line and globals of the frame that many levels above the one that asks.
     caller: oneArg(function* (_py, _module, levels) {
