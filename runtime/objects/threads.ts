@@ -48,7 +48,7 @@ export class Threads {
 
   constructor(
     private readonly machine: MachineServices,
-    private hasGil: boolean,
+    public hasGil: boolean,
   ) {}
 
   get current(): ThreadState {

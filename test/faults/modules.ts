@@ -61,9 +61,9 @@ for thread in threads: thread.join()
 `;
 }
 
-export function run(c, script, runtime = "cpython", python = "3.11") {
+export function run(c, script, runtime = "cpython", python = "3.11", seed = 0) {
   const scenario = { path: "s.py", text: `import gc, m\n${script}\n` };
-  const result = simulate({ sources: [{ path: "m.c", text: c }], scenario, configuration: { python }, runtime });
+  const result = simulate({ sources: [{ path: "m.c", text: c }], scenario, configuration: { python }, runtime, seed });
   const rules = [...new Set(result.diagnostics.map(({ rule }) => rule))];
   // A run that ended early must not pass for a clean one.
   return { ...result, rules: result.outcome === "ok" || result.outcome === "fault" ? rules : [result.stop?.message] };

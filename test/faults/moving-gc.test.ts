@@ -13,6 +13,7 @@ test("an object dies at a collection, and is destroyed on another thread", () =>
 
 test("garbage is collected unasked", () => {
   expect(moving({ destroy: 'puts("d");' }, "for i in range(40): m.T()\nprint('end')").stdout).toMatch(/^d\n.*end/s);
+  expect(moving({ destroy: 'puts("d");' }, "m.T()\nfor i in range(999): [i]\nprint('end')").stdout).toBe("d\nend\n");
 });
 
 test("a pointer from a struct into itself goes stale", () => {
@@ -45,4 +46,17 @@ test("a collection under a lock that destroy needs is no deadlock", () => {
   const method = locked("HPy_Close(ctx, HPy_CallTupleDict(ctx, arg, HPy_NULL, HPy_NULL));");
   const parts = { definitions: LOCK, method, destroy: locked('puts("d");') };
   expect(moving(parts, "m.T()\nm.T().f(gc.collect)")).toMatchObject({ rules: [], stdout: "d\nd\n" });
+});
+
+test("long destroy functions overlap, as the seed dictates", () => {
+  const parts = {
+    definitions: LOCK,
+    create: "s->n = live++;",
+    destroy: 'for (int i = 0; i < 300; i++) printf("%ld", s->n);',
+  };
+  const output = (seed) => run(hpy(parts), "m.T()\nm.T()", "moving-gc", "3.11", seed).stdout;
+  const first = output(1);
+  expect(first).toContain("10");
+  expect(output(1)).toBe(first);
+  expect(output(2)).not.toBe(first);
 });

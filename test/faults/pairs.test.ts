@@ -29,11 +29,9 @@ test.for(FAULTS)("%s, on %s, shows %s until it is corrected", { timeout: 60_000 
   });
 });
 
-test("a seed replays a run byte for byte, and another seed gives another", { timeout: 60_000 }, () => {
-  const json = (seed) => JSON.stringify(run("block_free_list", ".c", "moving-gc", seed));
-  const first = json(3);
-  expect(json(3)).toBe(first);
-  expect(json(4)).not.toBe(first);
+test("a seed replays a run byte for byte", { timeout: 60_000 }, () => {
+  const json = () => JSON.stringify(run("block_free_list", ".c", "moving-gc", 3));
+  expect(json()).toBe(json());
 });
 
 test.for(["block_free_list", "current_pen"])("%s passes on cpython, where its fault cannot happen", (name) => {

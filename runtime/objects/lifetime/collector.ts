@@ -56,14 +56,20 @@ export class Collector {
     if (!this.#tracked.has(holder) && this.#mayBeInCycle(item)) this.#tracked.add(holder);
   }
 
-  /** Waiting for the heap to double keeps the cost of full collections in proportion to allocation. */
   get due(): boolean {
+    return this.#cyclesDue || (this.enabled && this.py.heap.policy?.due === true);
+  }
+
+  /** Waiting for the heap to double keeps the cost of full collections in proportion to allocation. */
+  get #cyclesDue(): boolean {
     const growth = this.#tracked.size - this.#survivors;
     return this.enabled && this.threshold > 0 && !this.#collecting && growth > this.threshold + this.#survivors;
   }
 
   *collectDue(): Task<void> {
-    if (this.due) yield* this.collect();
+    const { policy } = this.py.heap;
+    if (this.#cyclesDue) yield* this.collect();
+    else if (policy && this.due) yield* policy.aroundCollection(undefined);
   }
 
   /** The number of unreachable objects found. */

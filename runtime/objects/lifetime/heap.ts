@@ -29,7 +29,9 @@ export interface LifetimePolicy {
   /** What to do in place of deallocating an object whose count has reached zero, if anything. */
   postponeDeath(object: PyAny): Task<void> | undefined;
   /** Runs a collection, of which `findCycles` is CPython's part. */
-  aroundCollection<T>(findCycles: Task<T>): Task<T | undefined>;
+  aroundCollection<T>(findCycles: Task<T> | undefined): Task<T | undefined>;
+  /** It wants a collection, though not one that looks for cycles. */
+  readonly due: boolean;
 }
 
 export class Heap {
@@ -43,6 +45,10 @@ export class Heap {
   #serial = 0;
 
   constructor(private readonly py: Python) {}
+
+  get objectsMade(): number {
+    return this.#serial;
+  }
 
   nextSerial(): number {
     return ++this.#serial;

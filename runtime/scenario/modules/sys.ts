@@ -174,5 +174,5 @@ export const sysModule: NativeModule = (module, interpreter) => {
   });
   addValues(module, { __unraisablehook__: module.dict.getString("unraisablehook") ?? py.None });
   if (py.minor >= 11) addFunctions(module, { exception: noArgs(() => py.thread.handling.at(-1)) });
-  if (py.minor >= 13) addFunctions(module, { _is_gil_enabled: noArgs(() => py.bool(!isFreeThreaded(py.version))) });
+  if (py.minor >= 13) addFunctions(module, { _is_gil_enabled: noArgs(() => py.bool(py.threads.hasGil)) });
 };

@@ -6,6 +6,8 @@ import { Destroyers } from "./destroyers";
 
 /** This many unreachable objects start a collection of their own, which does not look for cycles. */
 const NURSERY = 32;
+/** So does the making of this many objects of any type. */
+const ALLOCATIONS_BETWEEN_COLLECTIONS = 500;
 
 export class MovingGc implements LifetimePolicy, InstancePolicy {
   readonly #py: Python;
@@ -17,6 +19,8 @@ export class MovingGc implements LifetimePolicy, InstancePolicy {
   /** Those whose structs C has seen since they last moved. */
   readonly #seen = new Set<PyAny>();
   #collections = 0;
+  /** How many objects had been made when there was first something to collect or to move. */
+  #madeBefore = 0;
 
   constructor(
     private readonly machine: Machine,
@@ -29,12 +33,18 @@ export class MovingGc implements LifetimePolicy, InstancePolicy {
     hpy.types.policy = this;
   }
 
+  get due(): boolean {
+    if (this.#collections > 0 || this.#isIdle) return false;
+    return this.#py.heap.objectsMade - this.#madeBefore > ALLOCATIONS_BETWEEN_COLLECTIONS;
+  }
+
   structBase(object: PyAny): Address {
     const { type } = object;
     // A legacy struct is a `PyObject`, and an exported buffer may lie in the struct.
     const isFixed =
       object instanceof PyType || this.hpy.types.shapeOf(type) === "Legacy" || type.slotPointer("bf_getbuffer") !== 0;
     if (isFixed) return object.address;
+    if (this.#isIdle) this.#madeBefore = this.#py.heap.objectsMade;
     this.#seen.add(object);
     return this.machine.memory.movableAddress(object.address);
   }
@@ -69,6 +79,7 @@ export class MovingGc implements LifetimePolicy, InstancePolicy {
     if (this.#collections === 1) this.#moveSurvivors();
     yield* this.#destroyers.run(false);
     this.#collections--;
+    this.#madeBefore = py.heap.objectsMade;
     yield* py.scope(() => void py.takePending());
     thread.pending = pending;
     thread.unwinding = unwinding;
@@ -81,10 +92,15 @@ export class MovingGc implements LifetimePolicy, InstancePolicy {
     yield* this.#destroyers.run(true);
   }
 
+  get #isIdle(): boolean {
+    return this.#seen.size + this.#unreachable.size === 0;
+  }
+
   *#postpone(object: PyAny): Task<void> {
     const { type } = object;
     object.incref();
     object.pins++;
+    if (this.#isIdle) this.#madeBefore = this.#py.heap.objectsMade;
     this.#unreachable.add(object);
     this.#py.trace.record("released", object, "nothing holds it, and it waits for a collection", 0);
     const chain = this.hpy.types.chain(type);
