@@ -25,6 +25,15 @@ export function declaredFunctions(family: ApiFamily, limitedOnly = false): strin
   return [...new Set(names)].sort();
 }
 
+/** The macros that are a function of another name, which is what a run calls. */
+const ALIASES: Record<string, string> = {
+  PyObject_Length: "PyObject_Size",
+  PySequence_Length: "PySequence_Size",
+  PyMapping_Length: "PyMapping_Size",
+  PySequence_In: "PySequence_Contains",
+};
+const targetOf = (name: string) => ALIASES[name] ?? name;
+
 function listed(names: readonly string[]): string {
   if (names.length === 0) return "None.";
   const lines = names.join(" ").match(new RegExp(`\\S.{0,${WIDTH - 2}}\\S(?= |$)`, "g")) ?? [];
@@ -51,7 +60,10 @@ export function coveragePage(): string {
       listsMissing: true,
     },
     { title: "The C library", declared: declaredFunctions("libc"), modelled: LIBC_NAMES },
-  ].map((group) => ({ ...group, have: group.declared.filter((name) => group.modelled.includes(name)) }));
+  ].map((group) => ({
+    ...group,
+    have: group.declared.filter((name) => [name, targetOf(name)].some((spelling) => group.modelled.includes(spelling))),
+  }));
 
   const rows = groups.map(({ title, declared, have }) => `| ${title} | ${have.length} | ${declared.length} |`);
   const sections = groups.map(({ title, declared, have, listsMissing }) => {

@@ -10,12 +10,17 @@ function run(source: { path: string; text: string }, python: PythonVersion = "3.
 test.for(MISUSES)("$body is $rule", { timeout: 30_000 }, ({ rule, body, before, python }) => {
   const source = moduleWith(body, before);
   const line = source.text.split("\n").findIndex((text) => text.includes(body)) + 1;
-  expect(run(source, python).diagnostics[0]).toMatchObject({ rule, file: "m.c", line });
+  const [first] = run(source, python).diagnostics.filter((finding) => finding.rule !== "gil-not-declared");
+  expect(first).toMatchObject({ rule, file: "m.c", line });
 });
 
 test("a function that is not modelled ends the run by its name", () => {
   const { outcome, stop } = run(moduleWith("Py_NewInterpreter();"));
   expect([outcome, stop?.message]).toEqual(["unsupported", expect.stringContaining("`Py_NewInterpreter`")]);
+});
+
+test("`Py_Exit` ends the run with its status", () => {
+  expect(run(moduleWith("Py_Exit(3);")).stop?.message).toContain("status 3");
 });
 
 const IMPORT = "try:\n    import m\nexcept Exception as error:\n    print(repr(error))\n";

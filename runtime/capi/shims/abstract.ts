@@ -143,7 +143,7 @@ export function* fastSequence(object: PyAny, refusal: PyAny): Task<PyAny> {
 }
 
 export const SEQUENCES: Shims = {
-  ...named("PySequence_Size PySequence_Length", size("sq_length", "mp_length", "sequence")),
+  PySequence_Size: size("sq_length", "mp_length", "sequence"),
   ...family("PySequence_*Concat", { "": false, InPlace: true }, (inPlace) =>
     shim([CHECKED, CHECKED], (_, left, right) => concat(left, right, inPlace)),
   ),
@@ -164,10 +164,7 @@ export const SEQUENCES: Shims = {
   }),
   PySequence_SetSlice: shim([CHECKED, WIDE, WIDE, OPTIONAL], ({ py }, ...values) => assignSlice(py, ...values)),
   PySequence_DelSlice: shim([CHECKED, WIDE, WIDE], ({ py }, ...values) => assignSlice(py, ...values, undefined)),
-  ...named(
-    "PySequence_Contains PySequence_In",
-    shim([OBJECT, OBJECT], (_, sequence, item) => contains(sequence, item)),
-  ),
+  PySequence_Contains: shim([OBJECT, OBJECT], (_, sequence, item) => contains(sequence, item)),
   PySequence_Count: shim([CHECKED, CHECKED], function* (_, sequence, item) {
     return (yield* positionsOf(sequence, item, Number.POSITIVE_INFINITY)).length;
   }),
@@ -224,7 +221,7 @@ function lookups(suffix: string, key: Parameter<PyAny>): Shims {
 }
 
 export const MAPPINGS: Shims = {
-  ...named("PyMapping_Size PyMapping_Length", size("mp_length", "sq_length", "mapping")),
+  PyMapping_Size: size("mp_length", "sq_length", "mapping"),
   ...family("PyMapping_*", { Keys: "keys", Values: "values", Items: "items" } as const, contents),
   ...lookups("", OBJECT),
   ...lookups("String", STRING),

@@ -266,12 +266,9 @@ export const OBJECTS: Shims = {
     Number.isNaN(value) && !Number.isNaN(object) ? hashAddress(object) : hashFloat(value),
   ),
 
-  ...named(
-    "PyObject_Size PyObject_Length",
-    shim([CHECKED], function* (_, object) {
-      return sizeToC(yield* length(object));
-    }),
-  ),
+  PyObject_Size: shim([CHECKED], function* (_, object) {
+    return sizeToC(yield* length(object));
+  }),
   PyObject_LengthHint: shim([OBJECT, VALUE], (_, object, fallback) => lengthHint(object, fallback)),
   PyObject_GetItem: shim([CHECKED, CHECKED], (_, object, key) => getItem(object, key)),
   PyObject_SetItem: shim([CHECKED, CHECKED, CHECKED], (_, object, key, value) => setItem(object, key, value)),

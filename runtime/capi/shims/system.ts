@@ -154,12 +154,6 @@ export const SYSTEM: Shims = {
     "Py_IsFinalizing _Py_IsFinalizing",
     leaf([], ({ state }) => state.finalizing),
   ),
-  Py_PACK_VERSION: leaf([VALUE, VALUE], (_, major, minor) => ((major << 24) | ((minor & 0xff) << 16)) >>> 0),
-  Py_PACK_FULL_VERSION: leaf(
-    [VALUE, VALUE, VALUE, VALUE, VALUE],
-    (_, major, minor, micro, level, serial) =>
-      ((major << 24) | ((minor & 0xff) << 16) | ((micro & 0xff) << 8) | ((level & 0xf) << 4) | (serial & 0xf)) >>> 0,
-  ),
   Py_GetVersion: shim([], function* ({ py }) {
     return py.cString((yield* systemValue(py, "version"))?.downcast(PyStr)?.text ?? "");
   }),

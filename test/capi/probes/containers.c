@@ -12,7 +12,7 @@ static PyObject *probe(PyObject *module, const char *name, PyObject *args)
     CALL(NEW, PySequence_ITEM, O(0), N(1)) CALL(INT, PySequence_SetItem, O(0), N(1), O(2)) CALL(INT, PySequence_DelItem, O(0), N(1))
     CALL(NEW, PySequence_GetSlice, O(0), N(1), N(2)) CALL(INT, PySequence_SetSlice, O(0), N(1), N(2), O(3)) CALL(INT, PySequence_DelSlice, O(0), N(1), N(2))
     WHEN(fast) BUILD("nOO", PySequence_Fast_GET_SIZE(O(0)), PySequence_Fast_GET_ITEM(O(0), 1), PySequence_Fast_ITEMS(O(0))[0]);
-    INT1(PyMapping_Size) NEW1(PyMapping_Keys) NEW1(PyMapping_Values) NEW1(PyMapping_Items) INT2(PyMapping_HasKey)
+    INT1(PyObject_Length) INT1(PySequence_Length) INT1(PyMapping_Length) INT1(PyMapping_Size) NEW1(PyMapping_Keys) NEW1(PyMapping_Values) NEW1(PyMapping_Items) INT2(PyMapping_HasKey)
     CALL(INT, PyMapping_HasKeyString, O(0), S(1)) CALL(NEW, PyMapping_GetItemString, O(0), S(1)) CALL(INT, PyMapping_SetItemString, O(0), S(1), O(2))
 
     INT1(PyTuple_Size) CALL(LENT, PyTuple_GetItem, O(0), N(1)) CALL(NEW, PyTuple_GetSlice, O(0), N(1), N(2)) CALL(NEW, PyTuple_Pack, 2, O(0), O(1))

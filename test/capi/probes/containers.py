@@ -5,6 +5,7 @@ class Map(Obj):
     def __getitem__(self, key): return {"k": A}[key]
 
 t("PySequence_Size PyMapping_Size PySequence_List PySequence_Tuple PySequence_Fast", [A], ((A,),), {1: 2}, {3}, 1, Bad(), NULL)
+t("PyObject_Length PySequence_Length PyMapping_Length", [A], 1)
 t("PySequence_Concat PySequence_InPlaceConcat", ([A], [1]), ([A], (1,)), (1, 2), (NULL, []))
 t("PySequence_Repeat PySequence_InPlaceRepeat", ([A], 2), ("a", -1), (1, 2))
 t("PySequence_Contains PySequence_In PySequence_Count PySequence_Index", ([1, A, A], A), ([], A), (1, A), ([1], Bad()))

@@ -69,6 +69,15 @@ static PyObject *probe(PyObject *module, const char *name, PyObject *args)
     CALL(NEW, PyFrame_GetGlobals, PyEval_GetFrame()) CALL(NEW, PyFrame_GetLocals, PyEval_GetFrame())
 #endif
     CALL(NEW, PyRun_String, S(0), N(1), O(2), O(2))
+    WHEN(PyImport_ExecCodeModule) {
+        PyObject *code = Py_CompileStringExFlags(S(0), "made.py", Py_file_input, NULL, -1), *made = PyImport_ExecCodeModule("made", code);
+        Py_DECREF(code);
+        return AS_NEW(made);
+    }
+    CALL(NEW, PyRun_StringFlags, "1 + 1", Py_eval_input, O(0), O(0), NULL)
+#if SINCE(15)
+    NEW1(PySys_GetAttr) CALL(NEW, PySys_GetAttrString, S(0)) WITH_OUT(PySys_GetOptionalAttr, O(0)) WITH_OUT(PySys_GetOptionalAttrString, S(0))
+#endif
     WHEN(PyEval_EvalCode) {
         PyObject *code = Py_CompileString(S(0), "text.py", Py_eval_input), *result = code ? PyEval_EvalCode(code, O(1), NULL) : NULL;
         Py_XDECREF(code);

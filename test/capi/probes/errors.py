@@ -65,3 +65,7 @@ def caller(local=1):
     for name in "PyFrame_GetGlobals PyFrame_GetLocals PyEval_GetFrameLocals".split():
         if m.call(name): print(name, "local" in m.call(name)[0])
 caller()
+t("PyImport_ExecCodeModule", b"1 / 0")
+print("made" in sys.modules, m.call("PyImport_ExecCodeModule", b"x = __name__")[0].x, sys.modules["made"].__file__, m.call("PyRun_StringFlags", {}))
+t("PySys_GetAttr PySys_GetOptionalAttr", "byteorder", "absent", 1)
+t("PySys_GetAttrString PySys_GetOptionalAttrString", b"byteorder", b"absent")

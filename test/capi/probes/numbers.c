@@ -44,6 +44,18 @@ static PyObject *probe(PyObject *module, const char *name, PyObject *args)
     WHEN(PyLong_AsNativeBytes) { char bytes[16] = {0}; Py_ssize_t size = PyLong_AsNativeBytes(O(0), bytes, N(1), N(2)); BUILD("ny#", size, bytes, (Py_ssize_t)N(1)); }
 #endif
 #if SINCE(14)
+    WHEN(digits) {
+        PyLongExport number;
+        void *digits;
+        if (PyLong_Export(O(0), &number)) return AS_NEW(NULL);
+        if (!number.digits) return AS_INT(number.value);
+        PyLongWriter_Discard(PyLongWriter_Create(0, 1, &digits));
+        PyLongWriter *writer = PyLongWriter_Create(!number.negative, number.ndigits, &digits);
+        memcpy(digits, number.digits, number.ndigits * PyLong_GetNativeLayout()->digit_size);
+        PyLong_FreeExport(&number);
+        BUILD("Nniii", PyLongWriter_Finish(writer), number.ndigits, PyLong_GetNativeLayout()->bits_per_digit, PyLong_GetNativeLayout()->digits_order, PyLong_GetNativeLayout()->digit_endianness);
+    }
+    WHEN(versions) BUILD("II", Py_PACK_VERSION(3, 14), Py_PACK_FULL_VERSION(3, 4, 1, 10, 2));
 #define FIXED(f, type) WHEN(f) { type value = 0; int status = f(O(0), &value); BUILD("iL", status, (long long)(status ? 0 : value)); }
     FIXED(PyLong_AsInt32, int32_t) FIXED(PyLong_AsInt64, int64_t) FIXED(PyLong_AsUInt32, uint32_t) FIXED(PyLong_AsUInt64, uint64_t)
     FIXED(PyLong_GetSign, int) INT1(PyLong_IsZero) INT1(PyLong_IsPositive) INT1(PyLong_IsNegative)
@@ -63,10 +75,12 @@ static PyObject *probe(PyObject *module, const char *name, PyObject *args)
         PyMem_Free(string);
         return AS_NEW(result);
     }
-#if SINCE(11)
-#define PACK(pack, unpack, size) WHEN(pack) { char bytes[8] = {0}; int status = pack(D(0), bytes, N(1)); \
-    BUILD("iy#d", status, bytes, (Py_ssize_t)size, unpack(bytes, N(1))); }
-    PACK(PyFloat_Pack4, PyFloat_Unpack4, 4) PACK(PyFloat_Pack8, PyFloat_Unpack8, 8)
+#define PACK(pack, unpack, size) WHEN(pack) { unsigned char bytes[8] = {0}; int status = pack(D(0), (void *)bytes, N(1)); \
+    BUILD("iy#d", status, bytes, (Py_ssize_t)size, unpack((void *)bytes, N(1))); }
+#if BEFORE(11)
+    PACK(_PyFloat_Pack4, _PyFloat_Unpack4, 4) PACK(_PyFloat_Pack8, _PyFloat_Unpack8, 8)
+#else
+    PACK(PyFloat_Pack2, PyFloat_Unpack2, 2) PACK(PyFloat_Pack4, PyFloat_Unpack4, 4) PACK(PyFloat_Pack8, PyFloat_Unpack8, 8)
 #endif
     CALL(INT, PyOS_strtol, S(0), NULL, N(1)) CALL(UINT, PyOS_strtoul, S(0), NULL, N(1))
     Py_RETURN_NONE;

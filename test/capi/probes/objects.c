@@ -58,6 +58,11 @@ static PyObject *probe(PyObject *module, const char *name, PyObject *args)
 #if SINCE(10)
     CALL(INT, _Py_HashDouble, NULL, D(0))
 #endif
+#if BEFORE(13)
+    WHEN(_Py_HashBytes) return AS_BOOL(_Py_HashBytes(DATA(0)) == PyObject_Hash(O(0)));
+#else
+    IS(_Py_IsImmortal)
+#endif
     WHEN(references) {
         PyObject *object = O(0), *slot = NULL;
         Py_ssize_t start = Py_REFCNT(object);
@@ -82,6 +87,10 @@ static PyObject *probe(PyObject *module, const char *name, PyObject *args)
     CALL(NEW, PyEval_CallObjectWithKeywords, O(0), O(1), O(2)) CALL(NEW, PyEval_CallFunction, O(0), S(1), O(2), O(2))
     CALL(NEW, PyEval_CallMethod, O(0), S(1), S(2), O(3)) CALL(NEW, _PyObject_FastCall, O(0), vector, 2) CALL(NEW, PyCFunction_Call, O(0), O(1), O(2))
 #endif
+    WHEN(call_while_failing) { PyErr_SetNone(PyExc_KeyError); return AS_NEW(PyObject_CallNoArgs(O(0))); }
+    NEW1(PyInstanceMethod_New) CALL(LENT, PyInstanceMethod_Function, O(0)) CALL(LENT, PyInstanceMethod_GET_FUNCTION, O(0))
+    CALL(TEXT, PyEval_GetFuncName, O(0)) CALL(TEXT, PyEval_GetFuncDesc, O(0))
+    WHEN(PyObject_Print) { int status = PyObject_Print(O(0), stdout, N(1)); fflush(stdout); return AS_INT(status); }
     NEW2(PyMethod_New) NEW1(PyClassMethod_New) NEW1(PyStaticMethod_New)
 #define LENT1(f) CALL(LENT, f, O(0))
     LENT1(PyMethod_Function) LENT1(PyMethod_Self) LENT1(PyMethod_GET_FUNCTION) LENT1(PyMethod_GET_SELF)

@@ -23,7 +23,7 @@ for test in tests:
 samples.clear()
 t("Py_Is", (A, A), (A, 1))
 t("Py_NewRef Py_XNewRef PyObject_SelfIter references PyUnstable_Object_IsUniquelyReferenced PyObject_GenericHash Py_ReprEnter", A)
-t("PyUnstable_IsImmortal", A, None)
+t("PyUnstable_IsImmortal _Py_IsImmortal", A, None)
 t("Py_GetConstant Py_GetConstantBorrowed", *range(11))
 
 o = Obj()
@@ -48,7 +48,7 @@ t("PyObject_IsTrue PyObject_Not PyObject_Hash PyObject_LengthHint", 0, -1, [], B
 t("PyObject_HashNotImplemented", A)
 t("_Py_HashPointer Py_HashPointer", 0x1234)
 t("_Py_HashDouble", 1.5)
-t("Py_HashBuffer", b"abc")
+t("Py_HashBuffer _Py_HashBytes", b"abc")
 nan = float("nan")
 t("PyObject_RichCompare PyObject_RichCompareBool", *[(1, 2, op) for op in range(6)], (nan, nan, 2), (1, "a", 0), (Bad(), 1, 2), (NULL, 1, 2))
 t("PyObject_GetItem PyObject_DelItem", ([A], 0), ([A], 1), ({1: A}, 1), ({}, (1,)), (1, 1), (NULL, 1), ([], NULL))
@@ -66,6 +66,7 @@ t("recurse", 50, 3000 if sys.version_info < (3, 12) else 50)
 t("PyObject_Call PyVectorcall_Call PyEval_CallObjectWithKeywords PyCFunction_Call", (echo, (A,), {"k": A}), (len, (), NULL))
 t("PyObject_CallObject", (echo, NULL), (echo, (A, 1)), (echo, [1]), (1, NULL))
 t("PyObject_CallNoArgs", echo, 1)
+t("call_while_failing", list, echo)
 t("PyObject_CallOneArg", (echo, A))
 t("PyObject_CallFunction PyEval_CallFunction", (echo, NULL, 1), (echo, b"", 1), (echo, b"O", A), (echo, b"O", (1, 2)), (echo, b"(O)", (1, 2)), (echo, b"OO", A), (echo, b"O", NULL), (NULL, b"", 1))
 t("PyObject_CallFunctionObjArgs", (echo, A, 2), (echo, NULL, 2), (NULL, 1, 2))
@@ -103,3 +104,11 @@ t("PyCapsule_IsValid PyCapsule_GetPointer", (capsule, b"m.thing"), (capsule, b"x
 t("PyCapsule_Import", b"m.thing", b"m.call", b"m.nope", b"nowhere.x")
 t("PyCapsule_SetPointer", (capsule, 16), (capsule, 0), (1, 8))
 t("PyCapsule_GetContext PyCapsule_SetContext PyCapsule_GetContext PyCapsule_SetName PyCapsule_GetName PyCapsule_SetDestructor PyCapsule_GetDestructor", capsule, 1)
+class Holder(Obj):
+    shown = m.call("PyInstanceMethod_New", repr)[0]
+wrapped = vars(Holder)["shown"]
+print(Holder().shown(), Holder.shown, wrapped(1), wrapped.__name__, m.call("PyInstanceMethod_Function", wrapped), m.call("PyInstanceMethod_GET_FUNCTION", wrapped))
+t("PyEval_GetFuncName PyEval_GetFuncDesc", echo, len, A.__repr__, 1)
+sys.stdout.flush()
+print(m.call("PyObject_Print", "a", 0), flush=True)
+print(m.call("PyObject_Print", "a", 1))

@@ -72,6 +72,17 @@ static PyObject *probe(PyObject *module, const char *name, PyObject *args)
     WIDE(PyUnicode_DecodeUTF16Stateful, &order, &size) WIDE(PyUnicode_DecodeUTF32Stateful, &order, &size)
     NEW1(PyUnicode_AsUnicodeEscapeString) NEW1(PyUnicode_AsRawUnicodeEscapeString) CALL(NEW, PyBytes_DecodeEscape, DATA(0), NULL, 0, NULL)
     CALL(NEW, PyUnicode_DecodeUnicodeEscape, DATA(0), NULL) CALL(NEW, PyUnicode_DecodeRawUnicodeEscape, DATA(0), NULL)
+    WHEN(locale) {
+        size_t length;
+        wchar_t *wide = Py_DecodeLocale(S(0), &length);
+        char *narrow = Py_EncodeLocale(wide, NULL);
+        PyObject *result = Py_BuildValue("uny", wide, length, narrow);
+        PyMem_RawFree(wide); PyMem_Free(narrow);
+        return AS_NEW(result);
+    }
+#if BEFORE(12)
+    INT1(PyUnicode_GetSize)
+#endif
     WHEN(character) {
         Py_UCS4 c = N(0);
         BUILD("(iiiiiiiiiii)(IIIi)(iii)", !!Py_UNICODE_ISSPACE(c), Py_UNICODE_ISLOWER(c), Py_UNICODE_ISUPPER(c), Py_UNICODE_ISTITLE(c), Py_UNICODE_ISLINEBREAK(c),

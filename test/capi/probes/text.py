@@ -70,3 +70,5 @@ t("PyMemoryView_FromObject PyObject_AsReadBuffer PyObject_AsCharBuffer PyObject_
 t("PyMemoryView_GET_BASE PyMemoryView_GET_BUFFER", memoryview(b"ab"))
 t("PyMemoryView_GetContiguous", (b"ab", 0x200), (memoryview(bytearray(4))[::2], 0x200))
 print(bytes(m.call("PyMemoryView_FromMemory")[0]), bytes(m.call("PyMemoryView_GetContiguous", memoryview(b"abcd")[::2], 0x100)[0]))
+t("locale", b"a\xff")
+t("PyUnicode_GetSize", "abc")

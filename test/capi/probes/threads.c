@@ -45,6 +45,13 @@ static PyObject *probe(PyObject *module, const char *name, PyObject *args)
         PyThread_tss_free(other);
         BUILD("iiii", before, status, after, PyThread_get_thread_native_id() > 0);
     }
+    WHEN(numbered_key) {
+        int number = PyThread_create_key(), status = PyThread_set_key_value(number, module), found = PyThread_get_key_value(number) == module;
+        PyThread_delete_key_value(number);
+        int gone = PyThread_get_key_value(number) == NULL;
+        PyThread_delete_key(number);
+        BUILD("iii", status, found, gone);
+    }
     WHEN(states) {
         PyThreadState *state = PyThreadState_Get();
         PyInterpreterState *interpreter = PyInterpreterState_Get();
@@ -82,6 +89,14 @@ static PyObject *probe(PyObject *module, const char *name, PyObject *args)
 #endif
 #if SINCE(14)
     CALL(INT, PyMutex_IsLocked, &mutex)
+    WHEN(mutex_sections) {
+        static PyMutex other;
+        Py_BEGIN_CRITICAL_SECTION_MUTEX(&mutex);
+        Py_END_CRITICAL_SECTION();
+        Py_BEGIN_CRITICAL_SECTION2_MUTEX(&mutex, &other);
+        Py_END_CRITICAL_SECTION2();
+        return AS_INT(PyMutex_IsLocked(&other));
+    }
 #endif
     Py_RETURN_NONE;
 }

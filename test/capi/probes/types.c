@@ -28,6 +28,7 @@ static PyObject *get_answer(PyObject *self, void *closure) { return PyLong_FromV
 static PyObject *show(PyObject *self) { return PyUnicode_FromString("Made"); }
 static PyMethodDef functions[] = {{"echo", echo, METH_O, "Echoes."}, {NULL}};
 static PyMethodDef class_function = {"with_class", (PyCFunction)with_class, METH_METHOD | METH_FASTCALL | METH_KEYWORDS};
+static PyMethodDef never_called = {"__class_getitem__", Py_GenericAlias, METH_O | METH_CLASS};
 static PyGetSetDef answer = {"answer", get_answer, NULL, NULL, (void *)42};
 static PyMemberDef number = {"number", T_INT, offsetof(Box, number)};
 static PyType_Slot slots[] = {{Py_tp_repr, show}, {Py_tp_doc, "Made here."},
@@ -78,6 +79,18 @@ static PyObject *probe(PyObject *module, const char *name, PyObject *args)
     CALL(INT, PyGC_Enable) CALL(INT, PyGC_Disable) CALL(INT, PyGC_IsEnabled) CALL(INT, PyModule_AddObjectRef, O(0), "x", O(1))
 #endif
 
+#if SINCE(15)
+    CALL(NEW, PyType_GetModuleByToken, T(0), &phased) INT1(PyModule_Exec)
+    WHEN(module_parts) { void *token; Py_ssize_t size; PyModule_GetToken(O(0), &token); PyModule_GetStateSize(O(0), &size); BUILD("in", token == &phased, size); }
+#endif
+    WHEN(PyType_ClearCache) return AS_VOID(PyType_ClearCache());
+    WHEN(revive) { PyObject *object = PyType_GenericAlloc(&PlainType, 0); Py_SET_REFCNT(object, 0); _Py_NewReference(object); size_t count = Py_REFCNT(object); Py_SET_REFCNT(object, 0); _Py_Dealloc(object); return AS_INT(count); }
+#if SINCE(13)
+    static PyType_Slot managed_slots[] = {{Py_tp_traverse, PyObject_VisitManagedDict}, {0}};
+    static PyType_Spec managed = {"m.Managed", 0, 0, Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_MANAGED_DICT, managed_slots};
+    WHEN(managed_type) return AS_NEW(PyType_FromSpec(&managed));
+    CALL(VOID, PyObject_ClearManagedDict, O(0))
+#endif
     CALL(NEW, PyType_FromSpec, &spec) CALL(NEW, PyType_FromSpecWithBases, &spec, O(0)) CALL(NEW, PyType_FromModuleAndSpec, O(0), &spec, NULL)
     CALL(INT, PyType_IsSubtype, T(0), T(1)) CALL(BOOL, PyObject_TypeCheck, O(0), T(1)) CALL(LENT, PyType_GetModule, T(0)) CALL(BOOL, PyType_GetModuleState, T(0))
     CALL(BOOL, PyType_GetSlot, T(0), N(1)) CALL(LENT, _PyType_Lookup, T(0), O(1)) CALL(TEXT, _PyType_Name, T(0)) CALL(VOID, PyType_Modified, T(0))
@@ -98,10 +111,11 @@ static PyObject *probe(PyObject *module, const char *name, PyObject *args)
     WHEN(PyType_GetBaseByToken) { PyTypeObject *out; int status = PyType_GetBaseByToken(T(0), slots, &out); BUILD("iN", status, or_null((PyObject *)out)); }
 #endif
 
-    WHEN(c_functions) BUILD("NNN", (PyCFunction_New)(functions, O(0)), (PyCFunction_NewEx)(functions, NULL, O(1)), PyCMethod_New(&class_function, NULL, NULL, &BoxType));
+    WHEN(c_functions) BUILD("NNN", PyCFunction_New(functions, O(0)), (PyCFunction_NewEx)(functions, NULL, O(1)), PyCMethod_New(&class_function, NULL, NULL, &BoxType));
     CALL(NEW, PyCMethod_New, functions, NULL, NULL, &BoxType) CALL(LENT, PyCFunction_GetSelf, O(0)) INT1(PyCFunction_GetFlags) CALL(BOOL, PyCFunction_GetFunction, O(0))
     WHEN(function_macros) BUILD("iiO", PyCFunction_GET_FUNCTION(O(0)) == echo, PyCFunction_GET_FLAGS(O(0)), PyCFunction_GET_SELF(O(0)));
     WHEN(descriptors) BUILD("NNNN", PyDescr_NewMethod(&BoxType, functions), PyDescr_NewClassMethod(&BoxType, functions), PyDescr_NewGetSet(&BoxType, &answer), PyDescr_NewMember(&BoxType, &number));
+    CALL(NEW, PyDescr_NewClassMethod, &BoxType, &never_called)
     WHEN(member) { int status = PyMember_SetOne((char *)O(0), &number, O(1)); BUILD("iN", status, status ? owned(Py_None) : PyMember_GetOne((char *)O(0), &number)); }
 
     CALL(NEW, PyModule_New, S(0)) NEW1(PyModule_NewObject) CALL(NEW, PyModule_Create2, &single, PYTHON_API_VERSION)
