@@ -4,6 +4,8 @@ import {
   bindArguments,
   MemberFlag,
   MemberType,
+  newMethodDescriptor,
+  noArgs,
   PyDict,
   PyInt,
   type PyMember,
@@ -122,6 +124,15 @@ const show: SlotFunction<"tp_repr"> = function* (py, self) {
   return py.str(`${self.typeName}(${parts.join(", ")})`);
 };
 
+const REDUCE = noArgs((py, self) => {
+  if (!(self instanceof PyStructSequence)) throw py.error("TypeError", "a struct sequence is required");
+  const names = namesOf(self.type);
+  const hidden = py.dict();
+  for (let index = self.length; index < self.fieldCount; index++)
+    hidden.setString(names.at(index - self.fieldCount) ?? "", self.peek(index) ?? py.None);
+  return py.tuple([self.type, py.tuple([py.tuple(self.items()), hidden])]);
+});
+
 function slotsOf(py: Python): Map<"tp_new" | "tp_repr", Address> {
   return new Map([
     ["tp_new", slotAddress(py, "tp_new", "structseq_new", construct)],
@@ -133,6 +144,7 @@ function complete(type: PyType, { visible, fieldCount, members }: Description): 
   const { py, dict } = type;
   type.storage = PyStructSequence;
   dict.setString("n_sequence_fields", py.int(visible));
+  dict.setString("__reduce__", newMethodDescriptor(type, "__reduce__", REDUCE));
   dict.setString("n_fields", py.int(fieldCount));
   dict.setString("n_unnamed_fields", py.int(fieldCount - members.length));
   const shown = members.filter(({ offset }) => offset < py.layout.tupleItems + visible * POINTER_SIZE);

@@ -2,6 +2,7 @@
 import type { Task } from "../../machine/task";
 import {
   asDouble,
+  askLength,
   BufferFlag,
   bufferBytes,
   call,
@@ -123,7 +124,7 @@ export function* bytesFromMethod(value: PyAny): Task<PyBytes | undefined> {
 }
 
 /** The contents of a buffer, or the integers of an iterable. `refusal` is for what is neither. */
-export function* gatherBytes(source: PyAny, refusal: string, outOfRange?: string): Task<Uint8Array> {
+export function* gatherBytes(source: PyAny, refusal: string, outOfRange?: string, presize = false): Task<Uint8Array> {
   const { py } = source;
   if (hasBuffer(source)) return yield* bufferBytes(source, BufferFlag.FULL_RO);
   let iterator: PyAny;
@@ -133,6 +134,7 @@ export function* gatherBytes(source: PyAny, refusal: string, outOfRange?: string
     py.caught(error, "TypeError");
     throw py.error("TypeError", refusal);
   }
+  if (presize) yield* askLength(source);
   const bytes: number[] = [];
   yield* forEach(iterator, function* (item) {
     bytes.push(yield* byteValue(item, outOfRange));
@@ -146,5 +148,5 @@ export function* bytesFromObject(source: PyAny): Task<PyBytes> {
   if (source instanceof PyBytes && source.type === py.types.bytes) return source;
   const refusal = `cannot convert '${source.typeName}' object to bytes`;
   if (source instanceof PyStr) throw py.error("TypeError", refusal);
-  return py.bytes(yield* gatherBytes(source, refusal, "bytes must be in range(0, 256)"));
+  return py.bytes(yield* gatherBytes(source, refusal, "bytes must be in range(0, 256)", true));
 }

@@ -2,7 +2,7 @@ import { CHECKPOINT, type Task } from "../../machine/task";
 import type { Borrowed, Bound, Maybe, PyAny } from "../object";
 import { PyCallIterator, PyIndexIterator } from "../storage/iterators";
 import { PySequence } from "../storage/sequence";
-import { isSequence } from "./container";
+import { isSequence, lengthHint } from "./container";
 
 export function isIterable(object: Borrowed): boolean {
   return object.type.slotPointer("tp_iter") !== 0 || isSequence(object);
@@ -58,13 +58,20 @@ export function* next(iterator: Borrowed): Task<Bound | undefined> {
 type Verdict = boolean | void;
 
 /** Each item has a scope of its own. Returning false stops the loop. */
-export function forEach(iterable: Borrowed, body: (item: Bound) => Maybe<Verdict>): Task<void> {
-  return iterable.py.scope(() => loop(iterable, body));
+export function forEach(iterable: Borrowed, body: (item: Bound) => Maybe<Verdict>, presize = false): Task<void> {
+  return iterable.py.scope(() => loop(iterable, body, presize));
 }
 
-function* loop(iterable: PyAny, body: (item: Bound) => Maybe<Verdict>): Task<void> {
+/** CPython asks for a length before it fills a sequence. Only the user's own types can notice, or raise. */
+export function* askLength(iterable: PyAny): Task<void> {
+  const { py, type } = iterable;
+  if (type.fromPython || type.fromExtension) yield* py.scope(() => lengthHint(iterable, 0));
+}
+
+function* loop(iterable: PyAny, body: (item: Bound) => Maybe<Verdict>, presize: boolean): Task<void> {
   const { py } = iterable;
   const iterator = yield* iter(iterable);
+  if (presize) yield* askLength(iterable);
   for (let item = yield* next(iterator); item; item = yield* next(iterator)) {
     const current = item;
     const verdict = yield* py.scope(() => body(current));
@@ -74,12 +81,13 @@ function* loop(iterable: PyAny, body: (item: Bound) => Maybe<Verdict>): Task<voi
   }
 }
 
-export function* collect(iterable: Borrowed): Task<Bound[]> {
+export function* collect(iterable: Borrowed, presize = true): Task<Bound[]> {
   const { py, type } = iterable;
   if (iterable instanceof PySequence && (type === py.types.list || type === py.types.tuple)) {
     return iterable.items().map((item) => py.hold(item));
   }
   const iterator = yield* iter(iterable);
+  if (presize) yield* askLength(iterable);
   const items: Bound[] = [];
   for (let item = yield* next(iterator); item; item = yield* next(iterator)) {
     items.push(item);

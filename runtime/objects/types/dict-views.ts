@@ -80,7 +80,7 @@ function* compareAsSets(py: Python, self: PyDictView, other: PyAny, op: CompareO
   if (![set, frozenset, dictKeys, dictItems].some((type) => other.type.isSubtype(type))) return py.NotImplemented;
   const [smaller, larger] = op.startsWith(">") ? [other, self] : [self, other];
   let holds = ordered(op === "!=" ? "==" : op, self.dict.value.size - (yield* length(other)));
-  for (const item of holds ? yield* collect(smaller) : []) holds &&= yield* contains(larger, item);
+  for (const item of holds ? yield* collect(smaller, false) : []) holds &&= yield* contains(larger, item);
   return py.bool(holds !== (op === "!="));
 }
 
@@ -93,7 +93,7 @@ const SET_SLOTS: Slots<PyDictView> = {
 };
 
 const IS_DISJOINT: Method<PyDictView> = oneArg(function* (py, self, other) {
-  for (const item of yield* collect(other)) if (yield* contains(self, item)) return py.False;
+  for (const item of yield* collect(other, false)) if (yield* contains(self, item)) return py.False;
   return py.True;
 });
 

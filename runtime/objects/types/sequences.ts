@@ -161,7 +161,7 @@ export function* extendList(list: PyList, source: PyAny): Task<void> {
   if (source === list || source.type === types.list || source.type === types.tuple) {
     list.splice(list.length, 0, (source as PySequence).items());
   } else {
-    yield* forEach(source, (item) => list.append(item));
+    yield* forEach(source, (item) => list.append(item), true);
   }
 }
 

@@ -177,7 +177,7 @@ export const DATA = {
     const list = known(frame.peek(), PyList);
     if (!isIterable(items))
       throw frame.py.error("TypeError", `Value after * must be an iterable, not ${items.typeName}`);
-    yield* forEach(items, (item) => list.append(item));
+    yield* forEach(items, (item) => list.append(item), true);
   },
   *setUpdate(frame) {
     const items = frame.take();

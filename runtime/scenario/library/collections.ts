@@ -4,6 +4,19 @@ from _portwright import caller, is_keyword
 def _is_name(text):
     return text.isidentifier() and not is_keyword(text)
 
+class _tuplegetter:
+    def __init__(self, at):
+        self._at, self.__doc__ = at, f"Alias for field number {at}"
+
+    def __get__(self, instance, owner=None):
+        return self if instance is None else tuple.__getitem__(instance, self._at)
+
+    def __set__(self, instance, value):
+        raise AttributeError("can't set attribute")
+
+    def __delete__(self, instance):
+        raise AttributeError("can't delete attribute")
+
 def namedtuple(typename, field_names, *, rename=False, defaults=None, module=None):
     fields = tuple(map(str, field_names.replace(",", " ").split() if isinstance(field_names, str) else field_names))
     if rename:
@@ -34,7 +47,7 @@ def namedtuple(typename, field_names, *, rename=False, defaults=None, module=Non
     def __repr__(self):
         return type(self).__name__ + "(" + ", ".join([f"{name}={value!r}" for name, value in zip(fields, self)]) + ")"
 
-    namespace = {name: property(lambda self, at=at: tuple.__getitem__(self, at)) for at, name in enumerate(fields)}
+    namespace = {name: _tuplegetter(at) for at, name in enumerate(fields)}
     namespace.update(__slots__=(), __new__=new, __repr__=__repr__, __match_args__=fields, _fields=fields)
     namespace.update(_make=classmethod(_make), _replace=_replace, _asdict=lambda self: dict(zip(fields, self)))
     namespace.update(__getnewargs__=lambda self: tuple(self))

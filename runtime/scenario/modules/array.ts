@@ -127,7 +127,7 @@ const ARRAY: TypeDefinition = defineType<PyArray>({
       self.code = code;
       self.scalar = scalar;
       if (initial instanceof PyBytes || initial instanceof PyByteArray) self.appendBytes(initial.bytes());
-      else if (initial) yield* self.extend(yield* collect(initial));
+      else if (initial) yield* self.extend(yield* collect(initial, false));
       return self;
     },
     *tp_repr(py, self) {
@@ -182,7 +182,7 @@ const ARRAY: TypeDefinition = defineType<PyArray>({
   methods: {
     append: oneArg((_py, self, value) => self.extend([value])),
     extend: oneArg(function* (_py, self, values) {
-      yield* self.extend(yield* collect(values));
+      yield* self.extend(yield* collect(values, false));
     }),
     frombytes: oneArg(function* (_py, self, buffer) {
       self.appendBytes(yield* bufferBytes(buffer));

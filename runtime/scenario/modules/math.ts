@@ -193,11 +193,11 @@ const FUNCTIONS: Readonly<Record<string, Method>> = {
     return py.tuple([py.float(fraction), py.int(exponent)]);
   }),
   fsum: oneArg(function* (py, _module, terms) {
-    return yield* exactSum(py, yield* reals(yield* collect(terms)));
+    return yield* exactSum(py, yield* reals(yield* collect(terms, false)));
   }),
   prod: withKeywords(["iterable", "/", "*", "start"], 1, function* (py, _module, [factors, first]) {
     let product = first ?? py.int(1);
-    for (const factor of yield* collect(factors)) product = yield* binaryOp("*", product, factor);
+    for (const factor of yield* collect(factors, false)) product = yield* binaryOp("*", product, factor);
     return product;
   }),
   isclose: withKeywords(["a", "b", "*", "rel_tol", "abs_tol"], 2, function* (py, _module, [x, y, relative, absolute]) {
