@@ -96,6 +96,12 @@ export class Machine implements MachineServices {
     return unit.script && this.#processor.linker.addressOfDefinition(unit.script);
   }
 
+  /** The unit's `__attribute__((constructor))` functions, in the order of their definitions. */
+  constructorAddresses(unit: TranslationUnit): Address[] {
+    const constructors = unit.functions.filter(({ symbol }) => symbol.runsAtLoad);
+    return constructors.map((definition) => this.#processor.linker.addressOfDefinition(definition));
+  }
+
   /** The variables that a snippet declares at its top level, but for those whose size is not known. */
   scriptVariables(unit: TranslationUnit): readonly { readonly variable: Variable; readonly address: Address }[] {
     return unit.globals

@@ -52,6 +52,9 @@ export class Run {
   *start(): Task<void> {
     yield* this.py.attach();
     yield* this.py.scope(() => this.#interpreter.start());
+    for (const unit of this.units) {
+      for (const address of this.machine.constructorAddresses(unit)) yield* callPointer(address);
+    }
   }
 
   *main(): Task<void> {
