@@ -3,12 +3,7 @@ import { describe, expect, test } from "vitest";
 import { caseFile } from "../rules/cases";
 import { CORRECT, MISTAKES } from "../rules/dealloc-cases";
 import { fixedOnce, GUIDE_ABIS, guideCode } from "../rules/dealloc-harness";
-import { type Abi, runReal } from "./real";
-
-function abisOf(text: string): Abi[] {
-  if (!text.includes("hpy.h")) return ["capi"];
-  return [text.includes("Python.h") ? "hybrid" : "universal", "cpython"];
-}
+import { type Abi, abisOf, runReal } from "./real";
 
 function run(text: string, script: string, abi: Abi) {
   const { stage, status, stderr } = runReal({

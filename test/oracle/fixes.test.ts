@@ -1,15 +1,9 @@
 // A fix is right when the fixed file compiles with gcc and passes its script on real CPython and HPy.
-import { describe, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { FIX_CASES } from "../rewrite/fix-cases";
 import { caseFile, casesEndingIn, optionsFor } from "../rules/cases";
 import { check } from "../rules/harness";
-import { type Abi, runReal } from "./real";
-
-/** HPy's debug mode, then the CPython ABI, which hides other mistakes. */
-function abisOf(text: string): Abi[] {
-  if (!text.includes("hpy.h")) return ["capi"];
-  return [text.includes("Python.h") ? "hybrid" : "universal", "cpython"];
-}
+import { type Abi, abisOf, runReal } from "./real";
 
 function run(text: string, script: string, abi: Abi) {
   const whole = `${caseFile("exercise.py")}\nimport m\n${script.replace("from exercise import *", "")}\n`;
@@ -21,15 +15,16 @@ const filed = casesEndingIn(".bad.c").map((name) => ({
   source: caseFile(`${name}.bad.c`),
   script: caseFile(`${name}.py`),
 }));
-const fixable = [...filed.filter(({ name }) => !name.startsWith("dealloc-decref")), ...FIX_CASES];
+const fixable = [...filed, ...FIX_CASES];
 
-describe.each(fixable)("$name", ({ name, source, script }) => {
-  test.each(abisOf(source))("fixed, on %s", (abi) => {
-    const { text, changed } = check(source, optionsFor(name));
-    expect(changed).toBe(true);
+test.each(fixable)("$name, fixed", ({ name, source, script }) => {
+  const { text, changed } = check(source, optionsFor(name));
+  expect(changed).toBe(true);
+  // A fix may port the file, so the fixed text decides how it is built.
+  for (const abi of abisOf(text)) {
     const { stage, status, stderr } = run(text, script, abi);
-    expect({ stage, status, stderr }).toEqual({ stage: "run", status: 0, stderr: "" });
-  });
+    expect({ stage, status, stderr }, abi).toEqual({ stage: "run", status: 0, stderr: "" });
+  }
 });
 
 test.each(filed.filter(({ name }) => name.startsWith("base-not-embedded")))(

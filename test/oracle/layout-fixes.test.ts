@@ -2,14 +2,9 @@
 import { describe, expect, test } from "vitest";
 import { PAIRS } from "../rules/layout/all-pairs";
 import { fixedForm, formOf, type Pair } from "../rules/layout/pairs";
-import { type Abi, realPython, runReal } from "./real";
+import { type Abi, abisOf, realPython, runReal } from "./real";
 
-function abiOf(text: string): Abi {
-  if (!text.includes("hpy.h")) return "capi";
-  return text.includes("Python.h") ? "hybrid" : "universal";
-}
-
-function run({ script, python }: Pair, text: string, abi: Abi = abiOf(text)) {
+function run({ script, python }: Pair, text: string, abi: Abi = abisOf(text)[0]) {
   const sources = [{ path: "m.c", text }];
   const { stage, status, stderr } = runReal({
     sources,
@@ -33,6 +28,6 @@ describe.each(PAIRS.filter(({ python }) => !python || realPython(python)))("$rul
   test.runIf(pair.refused === undefined)("the fixed form passes", () => {
     const text = fixedForm(pair);
     expect(run(pair, text), text).toEqual(PASSED);
-    if (abiOf(text) !== "capi") expect(run(pair, text, "cpython"), text).toEqual(PASSED);
+    if (abisOf(text)[0] !== "capi") expect(run(pair, text, "cpython"), text).toEqual(PASSED);
   });
 });

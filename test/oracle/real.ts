@@ -44,6 +44,12 @@ export interface RealRun {
 const CACHE = resolve(import.meta.dirname, "../../.cache");
 const HPY_VERSION = "0.9.0";
 
+/** The ways to build a file: HPy's debug mode first, then the CPython ABI, which hides other mistakes. */
+export function abisOf(text: string): Abi[] {
+  if (!text.includes("hpy.h")) return ["capi"];
+  return [text.includes("Python.h") ? "hybrid" : "universal", "cpython"];
+}
+
 export function execute(
   command: string,
   args: readonly string[],

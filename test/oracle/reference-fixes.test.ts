@@ -3,12 +3,7 @@ import { describe, expect, test } from "vitest";
 import { caseFile } from "../rules/cases";
 import { check } from "../rules/harness";
 import { REFERENCE_CASES } from "../rules/references/all";
-import { type Abi, runReal } from "./real";
-
-function abisOf(text: string): Abi[] {
-  if (!text.includes("hpy.h")) return ["capi"];
-  return [text.includes("Python.h") ? "hybrid" : "universal", "cpython"];
-}
+import { type Abi, abisOf, runReal } from "./real";
 
 function expectToPass(text: string, script: string, abi: Abi) {
   const whole = `${caseFile("exercise.py")}\nimport m\ngc.disable()\n${script}\n`;
