@@ -77,9 +77,16 @@ test.each([
   ["an offset that is not a member's", { code: "size_t where = offsetof(Box, item);" }, "reach the field as a pointer"],
   ["a copy of the struct", { code: "void copy(Box *a, Box *b) { *a = *b; }" }, "copies or holds the struct"],
   [
-    "a use in a macro's body",
-    { code: "#define SHOW(b) PyObject_Repr((b)->item)\nvoid *f(Box *b) { return SHOW(b); }" },
+    "a use in a variadic macro's body",
+    { code: "#define SHOW(b, ...) PyObject_Repr((b)->item)\nvoid *f(Box *b) { return SHOW(b, 1); }" },
     "`SHOW`",
+  ],
+  [
+    "a helper that stores only sometimes",
+    {
+      code: "void set(PyObject **p, PyObject *v) { if (v) Py_XSETREF(*p, v); }\nvoid f(Box *b) { set(&b->item, 0); }",
+    },
+    "takes the address",
   ],
   ["a use in an inactive branch", { code: "#ifdef DEBUG\nvoid *f(Box *b) { return b->item; }\n#endif" }, "inactive"],
   [
@@ -90,10 +97,10 @@ test.each([
   [
     "a slot that HPy lacks",
     {
-      code: "static PyObject *get(PyObject *b, PyObject *n) { return PyObject_GetAttr(((Box *)b)->item, n); }",
-      slots: ".tp_getattro = get",
+      code: "static PyObject *get(PyObject *b, char *n) { return PyObject_GetAttrString(((Box *)b)->item, n); }",
+      slots: ".tp_getattr = get",
     },
-    "no shim for `tp_getattro`",
+    "no shim for `tp_getattr`",
   ],
 ])("the port is disabled for %s", (_, parts, reason) => {
   expect(fixRule("dealloc-decref", box(parts)).refusals).toEqual([expect.stringContaining(reason)]);

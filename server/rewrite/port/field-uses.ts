@@ -17,7 +17,8 @@ import {
 import { refuse } from "../refusal";
 import { isPure } from "../syntax";
 import { fieldAt, fieldKey, isFieldPlace } from "./plan";
-import { UnitIndex } from "./references";
+import { mayReach } from "./reach";
+import { positionIn, UnitIndex } from "./references";
 import type { Revision } from "./revision";
 
 export type FieldUse = { readonly place: Expression } & (
@@ -40,6 +41,8 @@ export type FieldUse = { readonly place: Expression } & (
 );
 
 const ACQUIRES = /^Py_(X?INCREF|IncRef|X?NewRef)$/;
+/** `Py_NewRef` is not one of these: its reference goes with its result. */
+const COUNTS = /^Py_(X?INCREF|IncRef)$/;
 const RELEASES = /^Py_(X?DECREF|DecRef)$/;
 const REPLACES = /^Py_(CLEAR|X?SETREF)$/;
 const PARSES = /^PyArg_(Parse|ParseTuple|ParseTupleAndKeywords|UnpackTuple)$/;
@@ -50,10 +53,6 @@ export function fieldUsesIn(
   fields: ReadonlySet<string>,
 ): readonly FieldUse[] {
   return new UseReader(revision, fn, fields).read();
-}
-
-function positionIn(nodes: readonly Node[], node: Node | undefined): number {
-  return node ? nodes.indexOf(node) : -1;
 }
 
 class UseReader {
@@ -139,6 +138,18 @@ class UseReader {
     return this.#nodes.indexOf(earlier) < this.#nodes.indexOf(later);
   }
 
+  #leadsTo(earlier: Node, later: Node): boolean {
+    return this.#isBefore(earlier, later) && mayReach(this.#index, earlier, later);
+  }
+
+  /** The most of the nodes, given in the order written, that one call can run. */
+  #mostOnOnePath(nodes: readonly Node[]): number {
+    const counts: number[] = [];
+    for (const node of nodes)
+      counts.push(1 + Math.max(0, ...counts.filter((_, at) => this.#leadsTo(nodes[at] ?? node, node))));
+    return Math.max(0, ...counts);
+  }
+
   /** The statements that run after the node, in its block and the ones round it. */
   #statementsAfter(node: Node): readonly Statement[] {
     const chain = [node, ...this.#index.ancestorsOf(node)];
@@ -160,7 +171,7 @@ class UseReader {
   #release(place: Expression, call: Call): FieldUse {
     const acquired = this.#places.filter(
       (other) =>
-        this.#same(place, other) && this.#isBefore(other, place) && ACQUIRES.test(this.#calledWith(other)?.name ?? ""),
+        this.#same(place, other) && this.#leadsTo(other, place) && COUNTS.test(this.#calledWith(other)?.name ?? ""),
     );
     const following = this.#statementsAfter(call);
     const next = following.find((statement) => descendants(statement).some((node) => this.#same(place, node)));
@@ -245,15 +256,18 @@ class UseReader {
     return releases && !mentions.some((node) => ACQUIRES.test(reader.#calledWith(node)?.name ?? ""));
   }
 
-  /** Whether the read's value is kept, released or returned without a reference of its own. */
-  #isMovedOut(place: Expression): boolean {
+  /** Whether the read's value is kept, released or returned without a reference of its own, on a path through `via`. */
+  #isMovedOut(place: Expression, via: Node = place): boolean {
     const copy = this.#copyOf(place);
-    const holders = copy ? this.#mentionsOf(copy, place) : this.#places.filter((other) => this.#same(place, other));
+    const holders = (
+      copy ? this.#mentionsOf(copy, place) : this.#places.filter((other) => this.#same(place, other))
+    ).filter((node) => node === via || this.#leadsTo(node, via) || this.#leadsTo(via, node));
     const justStored = (node: Node): boolean =>
       !copy &&
       this.#storesIn(this.fn.body, place).some((store) => this.#isBefore(place, store) && this.#isBefore(store, node));
-    const counted = holders.some((node) => ACQUIRES.test(this.#calledWith(node)?.name ?? "") && !justStored(node));
-    return !counted && (copy ? holders.some((node) => this.#isHandedOn(node)) : this.#isHandedOn(place));
+    const counted = holders.filter((node) => COUNTS.test(this.#calledWith(node)?.name ?? "") && !justStored(node));
+    const handed = (copy ? holders : [place]).filter((node) => this.#isHandedOn(node));
+    return this.#mostOnOnePath(handed) > this.#mostOnOnePath(counted);
   }
 
   #isOldTakenBefore(store: Assignment): boolean {
@@ -263,16 +277,25 @@ class UseReader {
       this.#index
         .ancestorsOf(place)
         .some((outer) => ["for", "while"].includes(outer.kind) && this.#index.ancestorsOf(store).includes(outer));
+    // An earlier store has already left the reference that was read to the code.
+    const isOverwrittenFirst = (place: Expression): boolean =>
+      this.#statementsAfter(place).some(
+        (next) =>
+          next.kind === "expression" &&
+          next.expression.kind === "assignment" &&
+          this.#same(place, next.expression.target) &&
+          this.#isBefore(next.expression, store),
+      );
     const reads = this.#places.filter((place) => {
       const parent = this.#index.parentOf(place);
       const isRead = parent?.kind !== "address" && !(parent?.kind === "assignment" && parent.target === place);
-      const isEarlier = this.#isBefore(place, store) || inSameLoop(place);
+      const isEarlier = (this.#leadsTo(place, store) && !isOverwrittenFirst(place)) || inSameLoop(place);
       return (
         isRead &&
         isEarlier &&
         key(place) === key(store.target) &&
         !RELEASES.test(this.#calledWith(place)?.name ?? "") &&
-        this.#isMovedOut(place)
+        this.#isMovedOut(place, inSameLoop(place) ? place : store)
       );
     });
     for (const place of reads) {
@@ -280,7 +303,7 @@ class UseReader {
       const early =
         copy &&
         this.#mentionsOf(copy, place).find(
-          (node) => this.#isBefore(node, store) && RELEASES.test(this.#calledWith(node)?.name ?? ""),
+          (node) => this.#leadsTo(node, store) && RELEASES.test(this.#calledWith(node)?.name ?? ""),
         );
       if (early)
         refuse(

@@ -7,7 +7,18 @@ import { functionLines } from "../style";
 import { functionNamed } from "./references";
 import type { Revision } from "./revision";
 
-type Helper = "adopt" | "lend" | "peek" | "give" | "exchange" | "create" | "tuple" | "keywords" | "bind";
+type Helper =
+  | "adopt"
+  | "lend"
+  | "peek"
+  | "give"
+  | "exchange"
+  | "create"
+  | "tuple"
+  | "keywords"
+  | "bind"
+  | "classMethod"
+  | "staticMethod";
 
 /** What each helper, and the context parameter, is called in this file. */
 export type HelperNames = Readonly<Record<Helper | "context", string>>;
@@ -120,8 +131,8 @@ const TEMPLATES: Readonly<Record<Helper, Template>> = {
     result: "PyObject *",
     parameters: "PyObject *type, const char *name",
     body: () => `(void)ctx;
-      if (type == NULL)
-      \treturn NULL;
+      if (type == NULL || PyDict_GetItemString(((PyTypeObject *)type)->tp_dict, name) == NULL)
+      \treturn type;
       unsigned long immutable = ((PyTypeObject *)type)->tp_flags & Py_TPFLAGS_IMMUTABLETYPE;
       ((PyTypeObject *)type)->tp_flags &= ~immutable;
       PyObject *method = PyObject_GetAttrString(type, name);
@@ -132,7 +143,30 @@ const TEMPLATES: Readonly<Record<Helper, Template>> = {
       \tPy_CLEAR(type);
       return type;`,
   },
+  classMethod: rebinding("class", "PyDescr_NewClassMethod((PyTypeObject *)type, definition)"),
+  staticMethod: rebinding("static", "PyCFunction_New(definition, NULL)"),
 };
+
+function rebinding(kind: string, maker: string): Template {
+  return {
+    name: `bind_${kind}_method`,
+    purpose: `Makes a method a ${kind} method, which HPy cannot declare.`,
+    result: "PyObject *",
+    parameters: "PyObject *type, const char *name",
+    body: () => `(void)ctx;
+      if (type == NULL)
+      \treturn NULL;
+      PyObject *dict = ((PyTypeObject *)type)->tp_dict;
+      PyMethodDef *definition = ((PyMethodDescrObject *)PyDict_GetItemString(dict, name))->d_method;
+      PyObject *method = ${maker};
+      int status = method == NULL ? -1 : PyDict_SetItemString(dict, name, method);
+      Py_XDECREF(method);
+      PyType_Modified((PyTypeObject *)type);
+      if (status < 0)
+      \tPy_CLEAR(type);
+      return type;`,
+  };
+}
 
 const HELPERS = Object.keys(TEMPLATES) as readonly Helper[];
 

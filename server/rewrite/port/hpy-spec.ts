@@ -6,6 +6,7 @@ import type { Editor } from "../editor";
 import { refuse } from "../refusal";
 import { functionLines, type Style, unindented } from "../style";
 import { comesBefore, itemAt } from "../syntax";
+import { convertCreations } from "./creation";
 import type { HelperNames } from "./helpers";
 import { identifier, nameOf, prefixOf } from "./naming";
 import { fieldKey, type Plan, type Visit } from "./plan";
@@ -19,16 +20,12 @@ const OBJECT_MEMBERS = new Map([
   [6, "HPyMember_OBJECT"],
   [16, "HPyMember_OBJECT_EX"],
 ]);
-const CREATORS = new Map([
-  ["PyType_FromSpec", { spec: 0, bases: undefined }],
-  ["PyType_FromSpecWithBases", { spec: 0, bases: 1 }],
-  ["PyType_FromModuleAndSpec", { spec: 1, bases: 2 }],
-]);
 
 export function convertSpecs(revision: Revision, plan: Plan, helpers: HelperNames): void {
   const { unit } = revision;
   const types = revision.types([...plan.types.keys()]);
   revision.step((editor) => {
+    convertCreations(revision, editor, types, helpers);
     const destroys = new Map<FunctionDefinition, string>();
     for (const type of types) {
       const { variable, list } = type;
@@ -51,7 +48,7 @@ export function convertSpecs(revision: Revision, plan: Plan, helpers: HelperName
       }
       const table = definesLines(revision, editor, type, spec, symbols);
       editor.insertAbove(unit, spec, [...lines, ...table.lines]);
-      if (type.form === "spec") respell(revision, editor, type, table.name, helpers);
+      if (type.form === "spec") respell(revision, editor, type, table.name);
       else if (table.isNew) appendEntries(editor, unit, list, [`.defines = ${table.name}`]);
     }
   });
@@ -210,38 +207,10 @@ function definesLines(
   };
 }
 
-function respell(
-  revision: Revision,
-  editor: Editor,
-  type: TypeDefinition,
-  defines: string,
-  { create, context }: HelperNames,
-): void {
+function respell(revision: Revision, editor: Editor, { variable, list }: TypeDefinition, defines: string): void {
   const { unit } = revision;
-  const { variable, list, creation } = type;
   const index = UnitIndex.of(revision);
-  const positions = CREATORS.get(creation?.api ?? "");
-  const [reference, another] = variable ? index.referencesTo(variable) : [];
-  const given = positions && creation?.call.arguments[positions.spec];
-  if (
-    !variable ||
-    !list ||
-    !creation ||
-    !positions ||
-    !given ||
-    another ||
-    !reference ||
-    !index.ancestorsOf(reference.node).includes(given)
-  ) {
-    refuse(`\`${variable?.name}\` is not passed straight to one \`PyType_FromSpec\` call`);
-  }
-  const bases = positions.bases === undefined ? undefined : creation.call.arguments[positions.bases];
-  editor.replace(
-    unit,
-    creation.call,
-    `${create}(${context}, ${codeOf(editor, unit, given)}, ${bases ? codeOf(editor, unit, bases) : "NULL"})`,
-  );
-
+  if (!variable || !list) return;
   for (const { item } of index.declarationsOf(variable)) {
     const word = tokensIn(unit, item.specifiers).find(({ text }) => text === "PyType_Spec");
     if (!word || item.declarators.length > 1)

@@ -64,7 +64,7 @@ export interface Plan {
 
 /**
  * A type takes its bases and subtypes with it, as HPy tears down the whole chain itself; and any type that reaches
- * one of the fields, as only an HPy type's functions can be given a context.
+ * one of the fields, as only an HPy type's functions can be given a context; and any that the same helper creates.
  */
 export function planPort(model: Model, start: TypeDefinition): Plan {
   const types = new Map<TypeDefinition, readonly Member[]>();
@@ -82,7 +82,8 @@ export function planPort(model: Model, start: TypeDefinition): Plan {
     const needy = needingContext(model, fields);
     const involved = (type: TypeDefinition): boolean =>
       (type.struct?.record !== undefined && holdsFields(type.struct.record, fields)) ||
-      functionsOf(type).some((fn) => needy.has(fn));
+      functionsOf(type).some((fn) => needy.has(fn)) ||
+      [...types.keys()].some(({ creation }) => creation !== undefined && creation.call === type.creation?.call);
     pending.push(...model.types.filter((type) => !types.has(type) && involved(type)));
   }
   if (new Set([...types.keys()].map(nameOf)).size !== types.size)
@@ -178,7 +179,7 @@ export function ownerOf(access: MemberAccess): Expression | undefined {
   return holder && hasObjectHeader(holder) ? outer.object : undefined;
 }
 
-function needingContext(model: Model, fields: ReadonlySet<string>): ReadonlySet<FunctionDefinition> {
+export function needingContext(model: Model, fields: ReadonlySet<string>): ReadonlySet<FunctionDefinition> {
   const lacksContext = (fn: FunctionDefinition): boolean => !fn.parameters.some(({ type }) => isContextPointer(type));
   const touches = (fn: FunctionDefinition): boolean => descendants(fn.body).some((node) => isFieldPlace(node, fields));
   const needy = new Set(model.program.functions.filter((fn) => lacksContext(fn) && touches(fn)));

@@ -12,11 +12,13 @@ import { convertFields } from "./fields";
 import { accountForType } from "./heap-instances";
 import { chooseHelperNames, insertHelpers } from "./helpers";
 import { convertSpecs } from "./hpy-spec";
+import { writeOutMacros } from "./macro-uses";
 import { convertModule, includeHpy, moduleOf, requirePortableModule } from "./module";
 import { type Plan, planPort } from "./plan";
 import { removeUnused, UnitIndex } from "./references";
 import { buildRevision, type Revision } from "./revision";
 import { isZero, removeEntry, removeRow } from "./rows";
+import { inlineSetters } from "./setters";
 import { writeShims } from "./shims";
 import { convertStaticTypes } from "./static-types";
 import { stripTeardown, teardownFunctions } from "./teardown";
@@ -74,6 +76,8 @@ function portType(revision: Revision, type: TypeDefinition): void {
     [...teardownFunctions(revision.types(names))].flatMap((fn) =>
       [...revision.model.calls.reachableFrom(fn)].map(({ symbol }) => symbol.name),
     );
+  writeOutMacros(revision, plan.fields);
+  inlineSetters(revision, plan.fields);
   const teardown = reached();
   noteOtherWorkOfClear(revision, plan);
   stripTeardown(revision, plan);

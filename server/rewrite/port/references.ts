@@ -81,6 +81,10 @@ export class UnitIndex {
   }
 }
 
+export function positionIn(nodes: readonly Node[], node: Node | undefined): number {
+  return node ? nodes.indexOf(node) : -1;
+}
+
 function noIndexes(): Map<TranslationUnit, UnitIndex> {
   return new Map();
 }

@@ -1,12 +1,15 @@
 // An `HPyDef` for each entry point that now takes a context: it converts the handles, and calls the old function.
 import {
+  calleeOf,
   type FunctionDefinition,
   type InitializerList,
   type Item,
   isNamed,
+  type Node,
   spanOf,
   type Token,
   typeText,
+  type Variable,
 } from "../../../runtime/c";
 import type { Contents, FunctionReference, GetSet, Method, ModuleDefinition, Slot, TypeDefinition } from "../../model";
 import type { Editor } from "../editor";
@@ -23,8 +26,11 @@ interface Signature {
   readonly result: string;
   readonly parameters: string;
   readonly arguments: readonly string[];
-  /** The arguments come as an array, and the legacy function wants a tuple; with `keywords`, a dict too. */
-  readonly packs?: "tuple" | "keywords";
+  /**
+   * The arguments come as an array, and the legacy function wants a tuple; with `keywords`, a dict too; with
+   * `vector`, the keywords' values at the tuple's end.
+   */
+  readonly packs?: "tuple" | "keywords" | "vector";
 }
 
 const UNARY: Signature = { result: "HPy", parameters: "HPy self", arguments: ["$self"] };
@@ -75,10 +81,14 @@ const SLOTS: readonly (readonly [RegExp, Signature])[] = [
 const SPECIAL_METHODS = new Map([
   ["tp_iter", { name: "__iter__", convention: "HPyFunc_NOARGS", signature: UNARY }],
   ["tp_iternext", { name: "__next__", convention: "HPyFunc_NOARGS", signature: UNARY }],
+  ["tp_getattro", { name: "__getattribute__", convention: "HPyFunc_O", signature: BINARY }],
   ["tp_call", { name: "__call__", convention: "HPyFunc_KEYWORDS", signature: KEYWORDS }],
 ]);
 
 const VARARGS = { result: "HPy", parameters: "HPy self, const HPy *args, size_t nargs", packs: "tuple" } as const;
+
+const METH_CLASS = 0x10;
+const METH_STATIC = 0x20;
 
 /** By `METH_*` flags. */
 const METHODS = new Map<number, readonly [string, Signature]>([
@@ -86,6 +96,17 @@ const METHODS = new Map<number, readonly [string, Signature]>([
   [0x03, ["HPyFunc_KEYWORDS", KEYWORDS]],
   [0x04, ["HPyFunc_NOARGS", { ...UNARY, arguments: ["$self", "NULL"] }]],
   [0x08, ["HPyFunc_O", { result: "HPy", parameters: "HPy self, HPy arg", arguments: ["$self", "$arg"] }]],
+  [
+    0x82,
+    [
+      "HPyFunc_KEYWORDS",
+      {
+        ...KEYWORDS,
+        arguments: ["$self", "PySequence_Fast_ITEMS(tuple)", "(Py_ssize_t)nargs", "$kwnames"],
+        packs: "vector",
+      },
+    ],
+  ],
   [
     0x80,
     ["HPyFunc_VARARGS", { ...VARARGS, arguments: ["$self", "PySequence_Fast_ITEMS(tuple)", "(Py_ssize_t)nargs"] }],
@@ -102,10 +123,36 @@ const SETTER: Signature = {
 export function writeShims(revision: Revision, needy: ReadonlySet<string>, helpers: HelperNames): void {
   const { model, unit } = revision;
   revision.step((editor) => {
+    const bindings: Bindings = new Map();
     for (const owner of [...model.types, ...model.modules].filter((each) => each.unit === unit)) {
-      new ShimWriter(revision, editor, owner, needy, helpers).write();
+      new ShimWriter(revision, editor, owner, needy, helpers, bindings).write();
+    }
+    for (const [call, methods] of bindings) {
+      const { file, start, end } = editor.span(unit, call);
+      for (const helper of [...methods.values()].reverse())
+        editor.insert(file, start, `${helper}(${helpers.context}, `);
+      for (const name of methods.keys()) editor.insert(file, end, `, "${name}")`);
     }
   });
+}
+
+const MOST_HELPERS = 4;
+
+/** For each call that creates a type, the helper that must then bind each method. */
+type Bindings = Map<Node, Map<string, string>>;
+
+/** The call of `create` that the spec reaches, through at most `depth` helpers. */
+function creatorOf(index: UnitIndex, holder: Variable, create: string, depth: number): Node | undefined {
+  for (const { node } of depth < 0 ? [] : index.referencesTo(holder)) {
+    const chain = [node, ...index.ancestorsOf(node)];
+    const call = chain.find((outer) => outer.kind === "call");
+    if (!call) continue;
+    if (call.first.text === create) return call;
+    const parameter = calleeOf(call)?.definition?.parameters[call.arguments.findIndex((each) => chain.includes(each))];
+    const found = parameter && creatorOf(index, parameter, create, depth - 1);
+    if (found) return found;
+  }
+  return undefined;
 }
 
 class ShimWriter {
@@ -120,6 +167,7 @@ class ShimWriter {
     private readonly owner: (TypeDefinition | ModuleDefinition) & Contents,
     private readonly needy: ReadonlySet<string>,
     private readonly helpers: HelperNames,
+    private readonly bindings: Bindings,
   ) {}
 
   write(): void {
@@ -183,22 +231,25 @@ class ShimWriter {
     if (special) this.#bind(special.name);
   }
 
-  #bind(name: string): void {
+  #bind(name: string, helper: "bind" | "classMethod" | "staticMethod" = "bind"): void {
     const { revision, owner, helpers } = this;
-    const index = UnitIndex.of(revision);
-    const [reference] = owner.variable ? index.referencesTo(owner.variable) : [];
-    const call = reference && index.ancestorsOf(reference.node).find(({ kind }) => kind === "call");
-    if (call?.first.text !== helpers.create || !revision.unit.macro("Py_TPFLAGS_IMMUTABLETYPE")) {
-      refuse(`\`${name}\` needs a context, and HPy 0.9 has no slot for it`);
-    }
-    const { file, start, end } = this.editor.span(revision.unit, call);
-    this.editor.insert(file, start, `${helpers.bind}(${helpers.context}, `);
-    this.editor.insert(file, end, `, "${name}")`);
+    // Only a special method's binding can tell the types of one helper apart.
+    const depth = helper === "bind" ? MOST_HELPERS : 0;
+    const call = owner.variable && creatorOf(UnitIndex.of(revision), owner.variable, helpers.create, depth);
+    const hasMeans =
+      helper === "bind" ? revision.unit.macro("Py_TPFLAGS_IMMUTABLETYPE") : revision.unit.lookup("PyMethodDescrObject");
+    if (!call || !hasMeans) refuse(`\`${name}\` needs a context, and HPy 0.9 has no definition of its kind`);
+    // Types that one helper creates share the call, so a binding passes over a type without the method.
+    const bindings = this.bindings.get(call) ?? new Map<string, string>();
+    this.bindings.set(call, bindings.set(name, helpers[helper]));
   }
 
   #method({ list, definition, convention, name }: Method): void {
+    const flags = convention?.value ?? 0;
+    if (name && flags & METH_CLASS) this.#bind(name, "classMethod");
+    if (name && flags & METH_STATIC) this.#bind(name, "staticMethod");
     const [kind, signature] =
-      METHODS.get(convention?.value ?? 0) ??
+      METHODS.get(flags & ~(METH_CLASS | METH_STATIC)) ??
       refuse(`\`${name}\` needs a context, and HPy 0.9 has no method of its kind`);
     const symbol = this.#replace(list, definition);
     this.#lines.push(
@@ -250,6 +301,10 @@ class ShimWriter {
       ];
     if (signature.packs) {
       const withKeywords = signature.packs === "keywords";
+      const count =
+        signature.packs === "vector"
+          ? `nargs + (HPy_IsNull(kwnames) ? 0 : (size_t)HPy_Length(${context}, kwnames))`
+          : "(size_t)nargs";
       body = [
         ...(withKeywords
           ? [
@@ -258,7 +313,7 @@ class ShimWriter {
               `\treturn ${failure};`,
             ]
           : []),
-        `PyObject *tuple = ${tuple}(${context}, args, (size_t)nargs);`,
+        `PyObject *tuple = ${tuple}(${context}, args, ${count});`,
         kept.replace("result = ", `result = tuple == NULL ? ${returnsObject ? "NULL" : "-1"} : `),
         "Py_XDECREF(tuple);",
         ...(withKeywords ? ["Py_XDECREF(keywords);"] : []),

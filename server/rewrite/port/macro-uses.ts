@@ -1,0 +1,112 @@
+// Writes out the uses of the file's own macros that hide a field or a table's row, so that later steps can edit them.
+import {
+  descendants,
+  type Expansion,
+  editableSpan,
+  macrosOf,
+  type Node,
+  producerOf,
+  type Token,
+} from "../../../runtime/c";
+import type { Span } from "../../../runtime/report";
+import { indentationAt } from "../style";
+import { fieldKey, isFieldPlace, needingContext } from "./plan";
+import { UnitIndex } from "./references";
+import type { Revision } from "./revision";
+
+/** Each round writes out one level of macros. */
+const MOST_ROUNDS = 4;
+const PIECES = /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\/\*[\s\S]*?\*\/|\/\/.*|[\s\S]/g;
+
+export function writeOutMacros(revision: Revision, fields: ReadonlySet<string>): void {
+  for (let round = 0; round < MOST_ROUNDS; round++) {
+    const uses = [...hiddenFields(revision, fields), ...hiddenRows(revision, fields)]
+      .flatMap(({ first, last }) => [...writtenUses(first), ...writtenUses(last)])
+      .map((use) => ({ use, span: { ...use.first.spelling, end: use.last.spelling.end } }))
+      .sort((left, right) => left.span.start - right.span.start);
+    const done: Span[] = [];
+    const changed = revision.step((editor) => {
+      for (const { use, span } of uses) {
+        if (done.some(({ file, end }) => file === span.file && span.start < end)) continue;
+        done.push(span);
+        const { newline } = editor.style(revision.unit, span.file);
+        editor.replaceSpan(span, expansionText(use, newline + indentationAt(span.file, span.start)));
+        revision.advice.add(`\`${use.macro.name}\` is written out where it reached a field.`);
+      }
+    });
+    if (!changed) return;
+  }
+}
+
+function hiddenFields(revision: Revision, fields: ReadonlySet<string>): readonly Node[] {
+  const { unit } = revision;
+  const index = UnitIndex.of(revision);
+  return unit.functions
+    .flatMap(({ body }) => descendants(body, ({ kind }) => kind !== "offsetof"))
+    .filter((node) => isFieldPlace(node, fields))
+    .flatMap((place) => {
+      const parent = index.parentOf(place);
+      const edited = parent?.kind === "address" ? index.useOf(parent).user : parent;
+      const isWrapped = parent && ["address", "assignment", "unary", "binary"].includes(parent.kind);
+      return isWrapped && edited ? [place, edited] : [place];
+    })
+    .filter((node) => (node.first.expansion || node.last.expansion) && "refused" in editableSpan(unit, node));
+}
+
+function hiddenRows({ model, unit }: Revision, fields: ReadonlySet<string>): readonly Node[] {
+  const needy = needingContext(model, fields);
+  return [...model.types, ...model.modules]
+    .filter((owner) => owner.unit === unit)
+    .flatMap((owner) => [
+      ...owner.methods.filter(({ definition }) => definition && needy.has(definition)),
+      ...owner.getsets.filter(({ getter, setter }) =>
+        [getter?.definition, setter?.definition].some((fn) => fn && needy.has(fn)),
+      ),
+      ...("members" in owner ? owner.members : []).filter(({ field }) =>
+        field?.path.some((member) => fields.has(fieldKey(member))),
+      ),
+    ])
+    .flatMap(({ list }) => list ?? []);
+}
+
+/** The uses of the user's macros, written in ordinary text, that the token went through. */
+function writtenUses(token: Token): readonly Expansion[] {
+  const uses = [...macrosOf(token)];
+  for (let layer: Token | undefined = token; layer?.expansion; layer = layer.argument)
+    uses.push(layer.expansion, ...macrosOf(layer.expansion.first));
+  return uses.filter(
+    ({ macro, first, last }) => !macro.builtin && !macro.variadic && !producerOf(first) && !producerOf(last),
+  );
+}
+
+function argumentsOf({ first, last }: Expansion): readonly string[] {
+  const texts = [""];
+  let depth = 0;
+  for (const [piece] of first.spelling.file.text.slice(first.spelling.end, last.spelling.start).matchAll(PIECES)) {
+    if (piece === ")") depth--;
+    if (piece === "," && depth === 1) texts.push("");
+    else if (depth > 0) texts.push(`${texts.pop()}${/^\/[*/]/.test(piece) ? " " : piece}`);
+    if (piece === "(") depth++;
+  }
+  return texts.map((text) => text.trim());
+}
+
+/** The macro's body with the use's arguments in it, keeping its line breaks. */
+function expansionText(use: Expansion, lineBreak: string): string {
+  const { body, parameters = [] } = use.macro;
+  const given = argumentsOf(use);
+  const [head] = body;
+  const margin = head ? indentationAt(head.spelling.file, head.spelling.start).length : 0;
+  return body
+    .map(({ text, spelling, spaceBefore }, position) => {
+      const previous = body[position - 1];
+      const value = given[parameters.indexOf(text)] ?? text;
+      if (text === "##" || previous?.text === "##") return text === "##" ? "" : value;
+      if (previous?.text === "#") return `"${value.replace(/["\\]/g, "\\$&")}"`;
+      const breaks = previous && /[\r\n]/.test(spelling.file.text.slice(previous.spelling.end, spelling.start));
+      const indentation = indentationAt(spelling.file, spelling.start).slice(margin);
+      const gap = breaks ? lineBreak + indentation : previous && spaceBefore ? " " : "";
+      return gap + (text === "#" ? "" : value);
+    })
+    .join("");
+}
