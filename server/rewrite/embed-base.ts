@@ -92,6 +92,7 @@ export function embedBase(editor: Editor, model: Model, embedding: Embedding): s
   }
   for (const user of units) rewriteUses(editor, user, struct, name, absorbed);
   chainTraverse(editor, model, embedding);
+  chainClear(editor, model, embedding);
   dropSecondRelease(editor, model, embedding, absorbed);
   return adviceFor(embedding, baseStruct, name);
 }
@@ -248,6 +249,21 @@ function chainTraverse(editor: Editor, model: Model, { type, base }: Embedding):
     ]);
   }
   removeStatements(editor, own, repeats);
+}
+
+/** Only a subtype's own `tp_clear` runs, so a cycle through the base's fields needs it to call the base's. */
+function chainClear(editor: Editor, model: Model, { type, base }: Embedding): void {
+  const own = ownSlot(type, "tp_clear")?.definition;
+  const target = base && inheritedSlot(base, "tp_clear")?.definition;
+  if (!own || !target || model.calls.reachableFrom(own).has(target)) return;
+  const unit = model.program.unitOf(own);
+  const declared = unit.tokens.find(({ text }) => text === target.symbol.name);
+  const [self, wanted] = [own.parameters[0], target.parameters[0]?.type];
+  const ending = own.body.statements.at(-1);
+  if (!declared || !comesBefore(unit, declared, own.first) || !self || !wanted) return;
+  if (ending?.kind !== "return" || !ending.value || textOf(ending.value) !== "0") return;
+  const cast = sameType(wanted, self.type) ? "" : `(${typeText(wanted)})`;
+  editor.replace(unit, ending.value, `${target.symbol.name}(${cast}${self.name})`);
 }
 
 /** A member that now is the base's must not be freed by both destroys. */

@@ -4,6 +4,7 @@ export * from "./dealloc";
 export { applyEdits, buildFix, Editor, type FixPlan } from "./editor";
 export { type Embedding, embedBase } from "./embed-base";
 export { portTypeFix, staticTypeFix } from "./port/port-type";
+export { buildRevision } from "./port/revision";
 export { Refusal, refuse } from "./refusal";
 export * from "./style";
 export * from "./syntax";

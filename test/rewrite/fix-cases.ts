@@ -179,4 +179,35 @@ static PyMemberDef members[] = {{"id", T_LONG, offsetof(Kid, root.id)}, {"n", T_
     has: ["{\n    PyListObject base;\n    long n;\n}"],
     script: "k = m.Kid([1, 2]); k.n = 9\nassert (k, k.n) == ([1, 2], 9)",
   },
+  {
+    name: "a subtype's clear and dealloc take on the fields of the base that it now embeds",
+    source: `#include <Python.h>
+#include <structmember.h>
+typedef struct { PyObject_HEAD PyObject *name; } Base;
+typedef struct { PyObject_HEAD PyObject *extra; } Kid; ${EMBED}
+static int base_traverse(Base *b, visitproc visit, void *arg) { Py_VISIT(b->name); return 0; }
+static int base_clear(Base *b) { Py_CLEAR(b->name); return 0; }
+static void base_dealloc(Base *b) { PyObject_GC_UnTrack(b); base_clear(b); Py_TYPE(b)->tp_free(b); }
+static int kid_traverse(Kid *k, visitproc visit, void *arg) { Py_VISIT(k->extra); return 0; }
+static int kid_clear(Kid *k) { Py_CLEAR(k->extra); return 0; }
+static void kid_dealloc(Kid *k) { PyObject_GC_UnTrack(k); Py_XDECREF(k->extra); Py_TYPE(k)->tp_free(k); }
+static PyMemberDef base_members[] = {{"name", T_OBJECT, offsetof(Base, name)}, {NULL}};
+static PyMemberDef kid_members[] = {{"extra", T_OBJECT, offsetof(Kid, extra)}, {NULL}};
+#define SLOTS(t) .tp_flags = Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_GC, .tp_members = t##_members, \\
+    .tp_traverse = (traverseproc)t##_traverse, .tp_clear = (inquiry)t##_clear, .tp_dealloc = (destructor)t##_dealloc
+static PyTypeObject BaseType = {PyVarObject_HEAD_INIT(NULL, 0) "m.Base", sizeof(Base), SLOTS(base), .tp_new = PyType_GenericNew};
+static PyTypeObject KidType = {PyVarObject_HEAD_INIT(NULL, 0) "m.Kid", sizeof(Kid), SLOTS(kid), .tp_base = &BaseType};
+static PyModuleDef module = {PyModuleDef_HEAD_INIT, "m", NULL, -1};
+PyMODINIT_FUNC PyInit_m(void)
+{
+    PyObject *m = PyModule_Create(&module);
+    if (m && PyModule_AddType(m, &KidType) < 0)
+        Py_CLEAR(m);
+    return m;
+}
+`,
+    has: ["return base_clear((Base *)k);", "(k->base.name);"],
+    script:
+      "o = Obj(); r = weakref.ref(o); k = m.Kid(); k.name = o; k.extra = 1; del o\nassert k.name is r()\ndel k\nassert r() is None",
+  },
 ];

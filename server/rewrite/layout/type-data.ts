@@ -43,7 +43,9 @@ function keepType(editor: Editor, model: Model, type: TypeDefinition, holder: st
   const { call, function: fn } = creation;
   const parents = parentsIn(fn);
   let value: Node = call;
-  while (parents.get(value)?.kind === "cast") value = parents.get(value) ?? call;
+  const passesOn = (outer: Node | undefined): boolean =>
+    outer?.kind === "cast" || (outer?.kind === "conditional" && outer.condition !== value);
+  while (passesOn(parents.get(value))) value = parents.get(value) ?? call;
   const parent = parents.get(value);
   const { statement } = statementAround(fn, call);
   const declared =

@@ -1,7 +1,16 @@
 import { apiFacts } from "../../../runtime/api";
 import { type Node, pathOffset, tokenRange, withoutCasts } from "../../../runtime/c";
+import type { Fix } from "../../../runtime/report";
 import { apiName, isCollected, type OwnedField, ownedFields, roleOf, type Teardown, teardownOf } from "../../flow";
-import { ancestorsOf, isSelf, type Model, type Part, pathText, type TracedCall } from "../../model";
+import {
+  ancestorsOf,
+  isSelf,
+  type Model,
+  type Part,
+  pathText,
+  type TracedCall,
+  type TypeDefinition,
+} from "../../model";
 import { deallocBaseFix, releaseFieldsFix } from "../../rewrite";
 import { defineRule, type Report } from "../rule";
 import { code, listed } from "../wording";
@@ -44,6 +53,11 @@ export const deallocFieldLeak = defineRule({
 
   check: (context) => eachTeardown(context, (teardown) => report(context.model, teardown)),
 });
+
+/** The fix that makes the type's dealloc release the fields that it leaks; undefined if it leaks none. */
+export function fieldLeakFix(model: Model, type: TypeDefinition): Fix | undefined {
+  return [...report(model, teardownOf(model, type))].at(-1)?.fixes?.()[0];
+}
 
 /** The built-in types that hold objects. */
 const CONTAINERS = /^(list|dict|tuple|set|frozenset|type|module|property|OrderedDict|\w*(Error|Exception|Warning))$/;

@@ -1,10 +1,12 @@
-import { builtinLayout, type PythonVersion } from "../../../runtime/api";
+import { builtinLayout, type Configuration, type PythonVersion } from "../../../runtime/api";
 import { descendants, type Member, type RecordDefinition, tokenRange } from "../../../runtime/c";
+import { type Fix, isAvailable } from "../../../runtime/report";
 import {
   embeddingsOf,
   type Field,
   layoutBases,
   type Model,
+  ownSlot,
   pathText,
   shapeOf,
   startsWith,
@@ -13,7 +15,8 @@ import {
   type TypeDefinition,
   type TypeReference,
 } from "../../model";
-import { buildFix, embedBase } from "../../rewrite";
+import { buildFix, buildRevision, embedBase, refuse } from "../../rewrite";
+import { fieldLeakFix } from "../destruction/dealloc-field-leak";
 import { defineRule, type Report } from "../rule";
 import { code } from "../wording";
 import { mistakeOf } from "./mistake";
@@ -55,11 +58,12 @@ export const baseNotEmbedded = defineRule({
 
   check({ model, configuration, each }) {
     const owner = (type: TypeDefinition) => ({ label: type.label, at: type.basicsize?.node });
-    return each(model.types, owner, (type) => report(model, configuration.python, type));
+    return each(model.types, owner, (type) => report(model, configuration, type));
   },
 });
 
-function* report(model: Model, python: PythonVersion, type: TypeDefinition): Iterable<Report> {
+function* report(model: Model, configuration: Configuration, type: TypeDefinition): Iterable<Report> {
+  const { python } = configuration;
   const struct = type.struct?.record;
   // With a size of 0 the type has no struct of its own, and with a negative one the interpreter puts it after the base's.
   if (!struct || struct.builtin || (type.basicsize?.value ?? 1) <= 0) return;
@@ -94,14 +98,29 @@ function* report(model: Model, python: PythonVersion, type: TypeDefinition): Ite
           ? [{ at: tokenRange(clash.found.member.token), message: `${name} has ${memberText(clash.found)} there` }]
           : []),
       ],
-      fixes: () => [
-        buildFix(model.program, { title: `Embed ${baseName} first in ${name}`, safe: false }, (editor) =>
+      fixes: () => {
+        const fix = buildFix(model.program, { title: `Embed ${baseName} first in ${name}`, safe: false }, (editor) =>
           embedBase(editor, model, { type, struct, baseStruct, base }),
-        ),
-      ],
+        );
+        return [withBaseFieldsReleased(model, configuration, type, fix)];
+      },
     };
     return;
   }
+}
+
+/** Once the base is embedded, a dealloc of the subtype's own has the base's fields to release too. */
+function withBaseFieldsReleased(model: Model, configuration: Configuration, type: TypeDefinition, fix: Fix): Fix {
+  const name = type.name?.value;
+  if (!isAvailable(fix) || !name || type.api !== "capi" || !ownSlot(type, "tp_dealloc")) return fix;
+  const whole = buildRevision(model, type.unit, configuration, fix, (revision) => {
+    revision.apply(fix.edits);
+    const [release] = revision.types([name]).map((embedding) => fieldLeakFix(revision.model, embedding));
+    if (!release || !isAvailable(release)) refuse("there is no release to add");
+    revision.apply(release.edits);
+    if (fix.advice) revision.advice.add(fix.advice);
+  });
+  return isAvailable(whole) ? whole : fix;
 }
 
 /** The members that any access or `offsetof` names. */
