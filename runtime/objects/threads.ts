@@ -26,6 +26,8 @@ export class ThreadState {
   floor = 0;
   /** Nested calls, reprs and comparisons. */
   depth = 0;
+  /** Nested reprs and comparisons alone. */
+  descent = 0;
   /** Containers whose repr is being made. */
   readonly printing = new Set<PyAny>();
   /** Nested deallocations of containers, and those put off to keep that nesting shallow. */
@@ -39,6 +41,8 @@ export class ThreadState {
 
 /** Attachment. With a GIL one thread is attached at a time, and threads take it in the order in which they asked. */
 export class Threads {
+  /** As `sys.setrecursionlimit` leaves it. */
+  recursionLimit = 1000;
   readonly #states = new Map<Thread, ThreadState>();
   readonly #queue: ThreadState[] = [];
   readonly #deferred: PyAny[] = [];

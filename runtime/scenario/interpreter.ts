@@ -53,7 +53,6 @@ export class Interpreter {
   readonly importer: Importer;
   /** Called from last to first when the script is over. */
   readonly shutdownCallbacks: Py[] = [];
-  recursionLimit = 1000;
   /** In seconds. */
   switchInterval = 0.005;
   readonly #stacks = new Map<Thread, CallStack>();
@@ -125,7 +124,7 @@ export class Interpreter {
     this.py.thread.handling.push(...frame.handling);
     // No finding may point into the built-in library, so the machine does not learn of its frames.
     if (!frame.code.file.builtin) this.py.machine.pushFrame(frame);
-    return ++stack.depth <= this.recursionLimit;
+    return ++stack.depth <= this.py.threads.recursionLimit;
   }
 
   leave(frame: Frame): void {

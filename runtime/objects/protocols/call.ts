@@ -29,6 +29,19 @@ export function* guarded<T>(py: Python, activity: string, body: () => Maybe<T>):
   }
 }
 
+/** `guarded`, for a step into a nested value. Before 3.12 such steps count against Python's own recursion limit. */
+export function* descending<T>(py: Python, activity: string, body: () => Maybe<T>): Task<Kept<T>> {
+  const { thread } = py;
+  if (py.minor < 12 && thread.descent >= py.threads.recursionLimit)
+    throw py.error("RecursionError", `maximum recursion depth exceeded ${activity}`);
+  thread.descent++;
+  try {
+    return yield* guarded(py, activity, body);
+  } finally {
+    thread.descent--;
+  }
+}
+
 export function isCallable(object: Borrowed): boolean {
   return object.type.slotPointer("tp_call") !== 0;
 }

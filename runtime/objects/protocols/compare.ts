@@ -10,7 +10,7 @@ import { PyTuple } from "../storage/sequence";
 import { PyStr } from "../storage/str";
 import { PyType } from "../storage/type";
 import { optionalAttr } from "./attribute";
-import { callSpecial, guarded } from "./call";
+import { callSpecial, descending, guarded } from "./call";
 import { strText } from "./text";
 
 const SWAPPED: Readonly<Record<CompareOp, CompareOp>> = {
@@ -41,7 +41,7 @@ export function ordered(op: CompareOp, sign: number): boolean {
 }
 
 export function richCompare(left: Borrowed, right: Borrowed, op: CompareOp): Task<Bound> {
-  return guarded(left.py, "in comparison", () => tryBothSides(left, right, op));
+  return descending(left.py, "in comparison", () => tryBothSides(left, right, op));
 }
 
 function* tryBothSides(left: PyAny, right: PyAny, op: CompareOp): Task<PyAny> {

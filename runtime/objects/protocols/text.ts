@@ -2,7 +2,7 @@ import type { Task } from "../../machine/task";
 import { wrongResult } from "../errors";
 import type { Borrowed, Bound, Maybe, PyAny } from "../object";
 import { PyStr } from "../storage/str";
-import { callSpecial, guarded } from "./call";
+import { callSpecial, descending } from "./call";
 
 export function addressText(object: Borrowed): string {
   return `0x${object.address.toString(16)}`;
@@ -13,7 +13,7 @@ function* convert(object: PyAny, slotName: "tp_repr" | "tp_str"): Task<Bound<PyS
   const slot = type.slot(slotName) ?? type.slot("tp_repr");
   if (!slot) return py.str(`<${type.name} object at ${addressText(object)}>`);
   const kind = slotName.slice(3);
-  const result = yield* guarded(py, `while getting the ${kind} of an object`, () => slot(py, object));
+  const result = yield* descending(py, `while getting the ${kind} of an object`, () => slot(py, object));
   const text = result.downcast(PyStr);
   if (!text)
     throw wrongResult(

@@ -144,11 +144,11 @@ export const sysModule: NativeModule = (module, interpreter) => {
     intern: oneArg((_py, _module, text) => py.intern(textOf(text, "intern() argument"))),
     getdefaultencoding: noArgs(() => py.str("utf-8")),
     getfilesystemencoding: noArgs(() => py.str("utf-8")),
-    getrecursionlimit: noArgs(() => py.int(interpreter.recursionLimit)),
+    getrecursionlimit: noArgs(() => py.int(py.threads.recursionLimit)),
     setrecursionlimit: oneArg(function* (_py, _module, value) {
       const limit = yield* asSize(value);
       if (limit < 1) throw py.error("ValueError", "recursion limit must be greater or equal than 1");
-      interpreter.recursionLimit = limit;
+      py.threads.recursionLimit = limit;
     }),
     getswitchinterval: noArgs(() => py.float(interpreter.switchInterval)),
     setswitchinterval: oneArg(function* (_py, _module, value) {
