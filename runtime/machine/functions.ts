@@ -51,7 +51,9 @@ export class FunctionTable {
   hostFunction(name: string, implementation: HostFunction): Address {
     let address = this.#hostAddresses.get(name);
     if (address === undefined) {
-      address = this.add(new HostCallable(name, this.intercept?.(name, implementation) ?? implementation, implementation));
+      address = this.add(
+        new HostCallable(name, this.intercept?.(name, implementation) ?? implementation, implementation),
+      );
       this.#hostAddresses.set(name, address);
     }
     return address;

@@ -35,7 +35,7 @@ export const RULE_TARGETS = {
   "signature-mismatch": [],
   "hpy-known-bug": [],
   "static-type": ["hpy", "limited-api"],
-  "leak": [],
+  leak: [],
   "use-after-release": [],
   "double-release": [],
   "borrowed-release": [],
@@ -62,7 +62,7 @@ export const RULE_TARGETS = {
   "invalid-memory-access": [],
   "native-leak": [],
   "data-race": [],
-  "deadlock": [],
+  deadlock: [],
   "undefined-behaviour": [],
 } as const satisfies Record<string, readonly Target[]>;
 
