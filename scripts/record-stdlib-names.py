@@ -14,7 +14,8 @@ from pathlib import Path
 
 MODELLED = """abc array atexit binascii builtins collections collections.abc contextlib copy copyreg errno functools gc
 heapq inspect io itertools math mmap operator os pickle random re string struct sys textwrap threading time traceback
-types typing warnings weakref bisect dataclasses enum fractions importlib queue zlib""".split()
+types typing warnings weakref bisect dataclasses enum fractions importlib queue zlib
+concurrent.futures json numbers""".split()
 PRIVATE_IN_USE = ("sys", "os")
 CLASSES_LEFT_OUT = ("enum", "inspect", "mmap", "os", "traceback", "typing")
 # Every class may have these, and reading them fails on some that do.
@@ -43,6 +44,10 @@ def describe():
                 native = value.__module__ == "builtins"
                 classes[f"builtins.{value.__name__}" if native else f"{name}.{key}"] = value
     owners["importlib"] += [found.name for found in pkgutil.iter_modules(importlib.__path__) if is_public(found.name)]
+    owners["json"] += [found.name for found in pkgutil.iter_modules(sys.modules["json"].__path__)]
+    futures = sys.modules["concurrent.futures"]
+    owners["concurrent.futures"] += [*futures.__all__, "process", "thread"]
+    classes["concurrent.futures.ThreadPoolExecutor"] = futures.ThreadPoolExecutor
     for label, cls in classes.items():
         own = vars(cls) if label.startswith("builtins.") else set(dir(cls)) - set(dir(Exception))
         owners[label] = [key for key in own if is_public(key) and key not in UNRELIABLE]

@@ -1,7 +1,7 @@
 // Files that a run writes and reads back. They live in its memory: the real disk is neither read nor written.
 import { type Address, Fault, Unsupported } from "../machine";
 import { EBADF, EEXIST, EINVAL, ENOENT } from "./errno";
-import { type FunctionTable, type Libc, plain } from "./library";
+import { type FunctionTable, fromBytes, type Libc, plain } from "./library";
 
 const FILE_BYTES = 216;
 const EOF = -1;
@@ -65,6 +65,8 @@ class Disk {
   /** Null for a file that the run has removed. */
   readonly files = new Map<string, number[] | null>();
   readonly streams = new Map<Address, Stream>();
+  /** What Python has opened. */
+  readonly descriptors = new Map<number, Stream>();
   opened = 0;
 }
 
@@ -86,19 +88,78 @@ function newStream(libc: Libc, content: number[], mode: string): Address {
   return file;
 }
 
-function open(libc: Libc, path: string, mode: string): Address {
-  if (!/^[rwa]/.test(mode)) return libc.fail(EINVAL, 0);
+/** The file's bytes, or an `errno`. */
+function prepare(libc: Libc, path: string, mode: string): number[] | number {
+  if (!/^[rwa]/.test(mode)) return EINVAL;
   const { files } = libc.part(Disk);
   const replaces = mode.startsWith("w") && !mode.includes("x") && WRITABLE.test(normal(path));
   const existing = replaces ? files.get(normal(path)) : contentOf(libc, path);
-  if (!existing && mode.startsWith("r")) return libc.fail(ENOENT, 0);
-  if (existing && mode.includes("x")) return libc.fail(EEXIST, 0);
+  if (!existing && mode.startsWith("r")) return ENOENT;
+  if (existing && mode.includes("x")) return EEXIST;
   const content = existing ?? [];
   if (replaces) content.length = 0;
   files.set(normal(path), content);
+  return content;
+}
+
+function open(libc: Libc, path: string, mode: string): Address {
+  const content = prepare(libc, path, mode);
+  if (typeof content === "number") return libc.fail(content, 0);
   const file = newStream(libc, content, mode);
   if (mode.startsWith("a") && !mode.includes("+")) streamOf(libc, file).seek(0, 2);
   return file;
+}
+
+export function descriptorStream(libc: Libc, descriptor: number): Stream | undefined {
+  return libc.part(Disk).descriptors.get(descriptor);
+}
+
+/** Files as Python's `open` sees them. A negative result is an `errno`, negated. */
+export class Descriptors {
+  constructor(private readonly libc: Libc) {}
+
+  open(path: string, mode: string): number {
+    const content = prepare(this.libc, fromBytes(new TextEncoder().encode(path)), mode);
+    if (typeof content === "number") return -content;
+    const { descriptors } = this.libc.part(Disk);
+    let descriptor: number = STANDARD_STREAMS.length;
+    while (descriptors.has(descriptor)) descriptor++;
+    descriptors.set(descriptor, new Stream(this.libc, content, mode));
+    return descriptor;
+  }
+
+  #stream(descriptor: number): Stream {
+    const stream = descriptorStream(this.libc, descriptor);
+    if (!stream) throw new Unsupported(`The file descriptor ${descriptor} is not modelled.`);
+    return stream;
+  }
+
+  read(descriptor: number, length: number, until?: number): Uint8Array {
+    return this.#stream(descriptor).read(length, until);
+  }
+
+  write(descriptor: number, bytes: Uint8Array): void {
+    this.#stream(descriptor).write(bytes);
+  }
+
+  seek(descriptor: number, offset: number, whence: number): number {
+    const stream = this.#stream(descriptor);
+    return stream.seek(offset, whence) < 0 ? -EINVAL : stream.position;
+  }
+
+  close(descriptor: number): void {
+    this.libc.part(Disk).descriptors.delete(descriptor);
+  }
+}
+
+function synchronise(libc: Libc, descriptor: number): number {
+  const { descriptors, streams } = libc.part(Disk);
+  if (descriptors.has(descriptor)) return 0;
+  // A standard stream may be a file or a terminal, and a `FILE` has a descriptor that is not kept.
+  if (descriptor >= 0 && descriptor < STANDARD_STREAMS.length + streams.size + descriptors.size) {
+    throw new Unsupported(`Synchronising the file descriptor ${descriptor} is not modelled.`);
+  }
+  return libc.fail(EBADF, -1);
 }
 
 /** False if the file is already gone. */
@@ -168,4 +229,6 @@ export const FILE_FUNCTIONS: FunctionTable = {
   feof: plain((libc, file) => Number(streamOf(libc, file).atEnd)),
   remove,
   unlink: remove,
+  fsync: plain(synchronise),
+  fdatasync: plain(synchronise),
 };

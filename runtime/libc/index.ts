@@ -2,7 +2,7 @@ import type { Address, Host, MachineServices } from "../machine";
 import { ALLOCATOR_FUNCTIONS } from "./allocator";
 import { CTYPE_FUNCTIONS } from "./ctype";
 import { ERRNO_FUNCTIONS } from "./errno";
-import { FILE_FUNCTIONS, removePath } from "./files";
+import { Descriptors, FILE_FUNCTIONS, removePath } from "./files";
 import { fromBytes, Libc, type LibcFunction } from "./library";
 import { LOCK_FUNCTIONS } from "./locks";
 import { MATH_FUNCTIONS } from "./math";
@@ -52,6 +52,10 @@ export function createLibc(machine: MachineServices): Host {
 /** Removes a file that the run wrote; false if it is already gone. */
 export function removeFile(machine: MachineServices, path: string): boolean {
   return removePath(Libc.of(machine), fromBytes(new TextEncoder().encode(path)));
+}
+
+export function descriptorsOf(machine: MachineServices): Descriptors {
+  return new Descriptors(Libc.of(machine));
 }
 
 /** The current thread's `errno`. */

@@ -1,6 +1,6 @@
 // Writing to streams, unbuffered, and formatting to and from strings.
 import { type Address, Fault, type HostCall, Unsupported } from "../machine";
-import { openStream, STANDARD_STREAMS, standardFile } from "./files";
+import { descriptorStream, openStream, STANDARD_STREAMS, standardFile } from "./files";
 import { type FunctionTable, type Libc, type LibcFunction, plain } from "./library";
 import { formatPrintf, writeTruncated } from "./printf";
 import { scanText } from "./scanf";
@@ -100,9 +100,11 @@ export const STDIO_FUNCTIONS: FunctionTable = {
     const written = writeToFile(libc, file, libc.memory[read](address, size * count));
     return written === 0 ? 0 : count;
   }),
-  write: plain((libc, descriptor, address, length) =>
-    writeTo(libc, descriptor, libc.memory.readBytes(address, length)),
-  ),
+  write: plain((libc, descriptor, address, length) => {
+    const stream = descriptorStream(libc, descriptor);
+    if (!stream) return writeTo(libc, descriptor, libc.memory.readBytes(address, length));
+    return stream.write(libc.memory.peekBytes(address, length)) < length ? -1 : length;
+  }),
   fileno: plain((libc, file) => {
     if (openStream(libc, file)) throw new Unsupported("The descriptor of a file is not modelled.");
     return descriptorOf(libc, file);

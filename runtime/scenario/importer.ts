@@ -34,6 +34,8 @@ export interface ImportSources {
   readonly pythonSource?: (relativePath: string) => SourceText | undefined;
 }
 
+const PACKAGES = ["collections", "concurrent"];
+
 function splitName(name: string): [parent: string, last: string] {
   const dot = name.lastIndexOf(".");
   return [name.slice(0, Math.max(dot, 0)), name.slice(dot + 1)];
@@ -162,7 +164,7 @@ export class Importer {
       if (file) return yield* this.#loadSource(name, new SourceFile(file.path, file.text), false);
     }
     const text = LIBRARY.get(name);
-    if (text) return yield* this.#loadSource(name, new SourceFile(`<${name}>`, text, true), name === "collections");
+    if (text) return yield* this.#loadSource(name, new SourceFile(`<${name}>`, text, true), PACKAGES.includes(name));
     if (isRealModule(this.#py, name, parentName)) throw new Unsupported(`the module \`${name}\` is not modelled`);
     return undefined;
   }

@@ -22,6 +22,7 @@ import { Constants } from "./evaluate/constants";
 import type { Frame } from "./evaluate/frame";
 import { start } from "./evaluate/run";
 import { Importer, type ImportSources } from "./importer";
+import type { Descriptors } from "./modules/files";
 import { refuseIfReal, refuseIfRealBuiltin } from "./modules/real-names";
 import { callUnraisableHook } from "./modules/sys";
 import { PythonSyntaxError } from "./syntax/error";
@@ -33,6 +34,7 @@ export interface InterpreterOptions extends ImportSources {
   readonly errorText: (errno: number) => string;
   /** Removes a file that the C wrote; false if it is already gone. */
   readonly removeFile?: (path: string) => boolean;
+  readonly descriptors?: Descriptors;
   /** 0 switches threads as seldom as CPython does; any other seed makes their turns short. */
   readonly seed: number;
   readonly readLine: LineReader;

@@ -1,7 +1,7 @@
 import { sizeOf, type TranslationUnit } from "../c";
 import { capiHost, finishWithCapi, loadCModule } from "../capi";
 import { HpyRuntime } from "../hpy";
-import { createLibc, errorText, removeFile } from "../libc";
+import { createLibc, descriptorsOf, errorText, removeFile } from "../libc";
 import { type Address, callPointer, Machine, type MachineOptions, type Task, Unsupported } from "../machine";
 import { Python } from "../objects";
 import { type ExtensionLoader, type Failure, Interpreter, reportUncaught, runScript, shutDown } from "../scenario";
@@ -40,6 +40,7 @@ export class Run {
       pythonSource,
       errorText,
       removeFile: (path) => removeFile(this.machine, path),
+      descriptors: descriptorsOf(this.machine),
       seed: seed ?? 0,
       readLine: (at) => files.get(at.file)?.lineText(at.line),
     });

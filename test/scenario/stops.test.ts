@@ -8,9 +8,12 @@ test.for([
   ["import gc; hasattr(gc, 'freeze')", "`gc.freeze`"],
   ["import threading; threading.Thread().native_id", "`threading.Thread.native_id`"],
   ["(lambda: 0).__code__.co_code", "`code.co_code`"],
-  ["open('x')", "`open`"],
+  ["open('x')", "`x`"],
+  ["import json; json.JSONEncoder", "`json.JSONEncoder`"],
+  ["from concurrent.futures import ProcessPoolExecutor", "ProcessPoolExecutor"],
+  ["open('x', 'w').truncate()", "truncate"],
   ["async def f(): yield", "`async`"],
-  ["match 1:\n  case 1: pass", "`match`"],
+  ["import gc; gc.callbacks.append(print); [[] for _ in range(9999)]", "`gc.callbacks`"],
   ["import numpy", "`numpy`"],
 ])("%j ends the run as unsupported, by name and line", ([source, name]) => {
   const { outcome, stop, stdout } = runPython(`print("before")\n${source}\nprint("after")\n`);

@@ -29,6 +29,8 @@ export class Collector {
   enabled = true;
   /** The growth in tracked objects that makes a collection due, while the heap is small. */
   threshold = 700;
+  /** Called as each collection starts, so that `gc.callbacks` cannot be passed over. */
+  onCollection: (() => void) | undefined;
   readonly #tracked = new TrackedObjects();
   #survivors = 0;
   #collecting = false;
@@ -74,6 +76,7 @@ export class Collector {
 
   /** The number of unreachable objects found. */
   *collect(): Task<number> {
+    this.onCollection?.();
     const { policy } = this.py.heap;
     return (yield* policy ? policy.aroundCollection(this.#collectCycles()) : this.#collectCycles()) ?? 0;
   }

@@ -83,6 +83,16 @@ export interface Operands {
   listToTuple: undefined;
   unpack: { readonly before: number; readonly after: number | undefined };
 
+  /** Refuses a version that has no `match`. */
+  beginMatch: undefined;
+  /** These three leave their operands on the stack. */
+  length: undefined;
+  matchKind: "Sequence" | "Mapping";
+  /** This and `matchClass` give a tuple of the values to match next, or `None`. */
+  matchKeys: undefined;
+  matchClass: { readonly positional: number; readonly keywords: readonly string[] };
+  withoutKeys: undefined;
+
   jump: Label;
   branch: { readonly when: boolean; readonly to: Label };
   /** Leaves the value on the stack if it jumps. */

@@ -8,6 +8,7 @@ import {
   type Statements,
 } from "../syntax/ast";
 import { PythonSyntaxError } from "../syntax/error";
+import { capturesOf, valuesOf } from "../syntax/patterns";
 import { argumentValues, defaultValues, operandsOf } from "../syntax/walk";
 
 /** `name` is looked up in the frame's namespace, then in the globals; a `free` variable is an outer scope's `cell`. */
@@ -233,6 +234,14 @@ const VISITORS: Visitors = {
       visitBlock(scope, handler.body);
     }
     visitBlock(scope, node.finally);
+  },
+  match(scope, node) {
+    visit(scope, node.subject);
+    for (const { pattern, guard, body } of node.cases) {
+      for (const name of capturesOf(pattern)) bind(scope, name);
+      visit(scope, ...valuesOf(pattern), guard);
+      visitBlock(scope, body);
+    }
   },
   with(scope, node) {
     for (const item of node.items) {

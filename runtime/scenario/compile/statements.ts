@@ -4,6 +4,7 @@ import type { CodeBuilder, Enclosure } from "./builder";
 import type { Label } from "./code";
 import { emitBranch, emitStore, emitValues, folded } from "./expressions";
 import { emitAnnotation, emitClass, emitFunction } from "./functions";
+import { emitMatch } from "./match";
 
 export function emitBlock(code: CodeBuilder, block: Block): void {
   for (const node of block) {
@@ -269,6 +270,7 @@ const EMITTERS: { readonly [K in keyof Statements]: (code: CodeBuilder, node: St
   for: emitLoop,
   while: emitLoop,
   try: emitTry,
+  match: (code, node) => emitMatch(code, node, (body) => emitBlock(code, body)),
   with: (code, node) => emitWith(code, node.items, node.body, node.async ?? false),
   function: (code, node) => emitFunction(code, node),
   class: (code, node) => emitClass(code, node),

@@ -11,6 +11,7 @@ import { DATA } from "./data";
 import type { Frame } from "./frame";
 import { type Handlers, type Step, TICK } from "./handler";
 import { NAMES } from "./names";
+import { PATTERNS } from "./patterns";
 
 /** In the machine's steps, so that an endless loop of Python ends in about the time that one of C does. */
 const INSTRUCTION_COST = 20;
@@ -25,7 +26,7 @@ const ACTIONS = new WeakMap<Code, readonly Action[]>();
 function actionsOf(code: Code): readonly Action[] {
   let actions = ACTIONS.get(code);
   if (!actions) {
-    const handlers: Handlers = { ...NAMES, ...DATA, ...CONTROL, ...CALLS };
+    const handlers: Handlers = { ...NAMES, ...DATA, ...CONTROL, ...CALLS, ...PATTERNS };
     actions = code.instructions.map(<K extends Opcode>({ opcode, operand }: Instruction<K>): Action => {
       const handler = handlers[opcode];
       return (frame) => handler(frame, operand);

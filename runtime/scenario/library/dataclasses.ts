@@ -1,5 +1,6 @@
 export const DATACLASSES = String.raw`
 import operator as _operator
+import sys as _sys
 from _portwright import unsupported as _unsupported
 
 class FrozenInstanceError(AttributeError):
@@ -102,6 +103,8 @@ def dataclass(cls=None, /, *, init=True, repr=True, eq=True, order=False, frozen
     added = {f"__{name}__": comparison(getattr(_operator, name)) for name in ["eq"] * eq + ["lt", "le", "gt", "ge"] * order}
     if init:
         added["__init__"] = _initializer(cls, frozen)
+    if _sys.version_info >= (3, 10):
+        added["__match_args__"] = tuple([each.name for each in fields(cls) if each.init])
     if repr:
         added["__repr__"] = _repr
     if eq:

@@ -1,5 +1,6 @@
 export const FRACTIONS = `
 import math as _math
+import numbers as _numbers
 import operator as _operator
 from _portwright import unsupported as _unsupported
 
@@ -133,4 +134,6 @@ class Fraction:
 
     def __abs__(self):
         return -self if self._numerator < 0 else +self
+
+_numbers.Rational.register(Fraction)
 `;

@@ -6,10 +6,14 @@ import { CONTEXTLIB } from "./contextlib";
 import { DATACLASSES } from "./dataclasses";
 import { DATETIME } from "./datetime";
 import { ENUM } from "./enum";
+import { FILES } from "./files";
 import { FRACTIONS } from "./fractions";
 import { FUNCTOOLS } from "./functools";
+import { CONCURRENT, FUTURES } from "./futures";
 import { IMPORTLIB } from "./importlib";
 import { ITERTOOLS } from "./itertools";
+import { JSON_MODULE } from "./json";
+import { NUMBERS } from "./numbers";
 import { OPERATOR } from "./operator";
 import { COPYREG, PICKLE } from "./pickle";
 import { QUEUE } from "./queue";
@@ -30,6 +34,8 @@ export const LIBRARY: ReadonlyMap<string, string> = new Map([
   ["bisect", BISECT],
   ["collections", COLLECTIONS],
   ["collections.abc", COLLECTIONS_ABC],
+  ["concurrent", CONCURRENT],
+  ["concurrent.futures", FUTURES],
   ["contextlib", CONTEXTLIB],
   ["copy", COPY],
   ["copyreg", COPYREG],
@@ -42,9 +48,11 @@ export const LIBRARY: ReadonlyMap<string, string> = new Map([
   ["heapq", HEAPQ],
   ["importlib", IMPORTLIB],
   ["inspect", INSPECT],
-  ["io", IO],
+  ["io", IO + FILES],
+  ["json", JSON_MODULE],
   ["itertools", ITERTOOLS],
   ["mmap", MMAP],
+  ["numbers", NUMBERS],
   ["operator", OPERATOR],
   ["pickle", PICKLE],
   ["queue", QUEUE],

@@ -1,8 +1,21 @@
 export const TYPES = `
-from _portwright import SimpleNamespace, types
+from _portwright import SimpleNamespace, types, unsupported as _unsupported
 
 globals().update(types)
 del types
+
+def new_class(name, bases=(), kwds=None, exec_body=None):
+    keywords = dict(kwds or {})
+    if not all(isinstance(base, type) for base in bases):
+        _unsupported("types.new_class with a base that is no class")
+    meta = keywords.pop("metaclass", type)
+    for base in bases if isinstance(meta, type) else ():
+        if issubclass(type(base), meta):
+            meta = type(base)
+    namespace = meta.__prepare__(name, bases, **keywords) if hasattr(meta, "__prepare__") else {}
+    if exec_body is not None:
+        exec_body(namespace)
+    return meta(name, bases, namespace, **keywords)
 `;
 
 export const ERRNO = `
@@ -37,7 +50,7 @@ PAGESIZE = ALLOCATIONGRANULARITY = 4096
 `;
 
 export const TYPING = `
-from _portwright import unsupported
+from _portwright import caller as _caller, unsupported
 
 TYPE_CHECKING = False
 
@@ -61,11 +74,66 @@ class _Form:
 for _name in """Any Callable ClassVar Dict Final Generator Iterable Iterator List Literal Mapping NoReturn Optional
     Sequence Set Tuple Type Union""".split():
     globals()[_name] = _Form(_name)
+
+class _NamedTupleMeta(type):
+    def __new__(meta, name, bases, namespace):
+        if not bases:
+            return super().__new__(meta, name, bases, namespace)
+        from collections import namedtuple
+
+        fields = namespace.get("__annotations__", {})
+        given = [field in namespace for field in fields]
+        reserved = "__new__ __init__ __slots__ __getnewargs__ __classcell__ _fields _field_defaults _make _replace _asdict"
+        if len(bases) > 1 or given != sorted(given) or any(key in namespace for key in reserved.split()):
+            unsupported("a typing.NamedTuple with other bases, a misplaced default or a reserved name")
+        defaults = [namespace[field] for field in fields if field in namespace]
+        cls = namedtuple(name, list(fields), defaults=defaults, module=namespace["__module__"])
+        for key, value in namespace.items():
+            if key not in fields:
+                setattr(cls, key, value)
+        return cls
+
+    def __call__(cls, typename, fields, /):
+        namespace = {"__annotations__": dict(fields), "__module__": _caller(1)[2].get("__name__", "__main__")}
+        return _NamedTupleMeta(typename, (cls,), namespace)
+
+class NamedTuple(metaclass=_NamedTupleMeta):
+    pass
 `;
 
 export const TRACEBACK = String.raw`
 import sys
-from _portwright import format_exception as _format, summarise as _summarise
+from _portwright import format_exception as _format, summarise as _summarise, unsupported as _unsupported
+
+class FrameSummary:
+    def __init__(self, filename, lineno, name):
+        self.filename, self.lineno, self.name = filename, lineno, name
+
+    def __getitem__(self, at):
+        names = ("filename", "lineno", "name", "line")[at]
+        return getattr(self, names) if isinstance(names, str) else tuple([getattr(self, name) for name in names])
+
+    def __len__(self):
+        return 4
+
+    def __repr__(self):
+        return f"<FrameSummary file {self.filename}, line {self.lineno} in {self.name}>"
+
+    def __getattr__(self, name):
+        _unsupported(f"traceback.FrameSummary.{name}")
+
+class StackSummary(list):
+    def format(self):
+        _unsupported("traceback.StackSummary.format")
+
+def walk_tb(tb):
+    while tb is not None:
+        yield tb.tb_frame, tb.tb_lineno
+        tb = tb.tb_next
+
+def extract_tb(tb, limit=None):
+    found = [FrameSummary(frame.f_code.co_filename, line, frame.f_code.co_name) for frame, line in walk_tb(tb)]
+    return StackSummary(found if limit is None else found[:limit] if limit >= 0 else found[limit:])
 
 def format_exc():
     error = sys.exc_info()[1]

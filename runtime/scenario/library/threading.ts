@@ -259,7 +259,11 @@ def main_thread():
 def active_count():
     return len(_running)
 
+_before_joining = []
+
 def _shut_down():
+    while _before_joining:
+        _before_joining.pop()()
     while others := [thread for thread in _running.values() if thread is not _main and not thread.daemon]:
         others[0].join()
 

@@ -30,6 +30,7 @@ import {
   settle,
   strFromCodePoints,
   unaryOp,
+  variadic,
   withKeywords,
 } from "../../objects";
 import { addValues, given, mapValues, type NativeModule, textOf } from "./define";
@@ -166,6 +167,9 @@ export const builtinsModule: NativeModule = (module, interpreter) => {
     ...FUNCTIONS,
     ...REDUCTIONS,
     ...reflectionFunctions(interpreter),
+    open: variadic(function* (_py, _module, args, kwargs) {
+      return yield* call(yield* getAttr(yield* interpreter.importer.importModule("io"), "open"), args, kwargs);
+    }),
     print: printFunction(interpreter),
   });
   addValues(

@@ -36,6 +36,7 @@ import { GENERATOR } from "../types/generator";
 import { NAMESPACE } from "../types/namespace";
 import { TRACEBACK } from "../types/traceback";
 import { addValues, given, mapValues, type NativeModule, textOf } from "./define";
+import { fileFunctions } from "./files";
 import { PROGRAM } from "./regex";
 import { STRUCT_FUNCTIONS } from "./struct";
 import { LOCK, THREAD_FUNCTIONS } from "./threads";
@@ -138,6 +139,7 @@ export const supportModule: NativeModule = (module, interpreter) => {
   addFunctions(module, {
     ...THREAD_FUNCTIONS,
     ...STRUCT_FUNCTIONS,
+    ...fileFunctions(interpreter),
     at_shutdown: oneArg((_py, _module, callback) => void interpreter.shutdownCallbacks.push(new Py(callback))),
     proxy: positional(1, 2, (_py, _module, [target, callback]) => newWeakProxy(target, given(callback))),
     getweakrefs: oneArg((_py, _module, target) => py.list(target.weakReferences ?? [])),

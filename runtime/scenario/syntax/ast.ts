@@ -102,6 +102,23 @@ export interface Alias {
   readonly as: string | undefined;
 }
 
+export interface Pattern extends Range {
+  readonly kind: "value" | "singleton" | "capture" | "star" | "or" | "sequence" | "mapping" | "instance";
+  readonly parts: readonly Pattern[];
+  /** The value to compare with, a mapping's keys, or the class. */
+  readonly values: readonly Expression[];
+  /** The attributes that an instance's last parts are matched against. */
+  readonly keywords: readonly string[];
+  /** What the subject is bound to; for a mapping, the name after `**`. */
+  readonly name?: string | undefined;
+}
+
+export interface Case {
+  readonly pattern: Pattern;
+  readonly guard: Expression | undefined;
+  readonly body: Block;
+}
+
 interface StatementFields {
   expression: { value: Expression };
   assign: { targets: readonly Expression[]; value: Expression };
@@ -121,6 +138,7 @@ interface StatementFields {
   while: { test: Expression; body: Block; otherwise: Block };
   for: { target: Expression; iterable: Expression; body: Block; otherwise: Block; async?: boolean };
   try: { body: Block; handlers: readonly Handler[]; otherwise: Block; finally: Block };
+  match: { subject: Expression; cases: readonly Case[] };
   with: { items: readonly WithItem[]; body: Block; async?: boolean };
   function: {
     name: string;

@@ -55,6 +55,10 @@ function displayItem(cursor: Cursor): Expression {
   return starredOr(cursor, namedExpression);
 }
 
+export function matchSubject(cursor: Cursor): Expression {
+  return commaList(cursor, displayItem);
+}
+
 export function expressionList(cursor: Cursor): Expression {
   return commaList(cursor, () => starredOr(cursor, expression));
 }
@@ -124,7 +128,7 @@ function comparison(cursor: Cursor): Comparison | undefined {
   return COMPARISONS.find((operator) => cursor.accept(operator));
 }
 
-function binary(cursor: Cursor, lowest: number = 0): Expression {
+export function binary(cursor: Cursor, lowest: number = 0): Expression {
   const first = cursor.peek();
   let left = factor(cursor);
   for (;;) {

@@ -7,6 +7,7 @@ import {
   callArguments,
   expression,
   expressionList,
+  matchSubject,
   namedExpression,
   parameters,
   startsExpression,
@@ -14,6 +15,7 @@ import {
   targetList,
   yieldOrList,
 } from "./expressions";
+import { casePattern } from "./patterns";
 import { checkTarget, describeExpression, isSingleTarget } from "./targets";
 import { tokenize, tokenizeEnclosed } from "./tokens";
 
@@ -236,7 +238,18 @@ function startsMatch(cursor: Cursor): boolean {
 }
 
 function matchStatement(cursor: Cursor, first: Range): Statement {
-  return skipCompound(cursor, "the `match` statement", first);
+  const subject = matchSubject(cursor);
+  const range = cursor.since(first);
+  cursor.expect(":");
+  if (!cursor.acceptKind("newline") || !cursor.acceptKind("indent")) cursor.fail();
+  const cases = [];
+  while (!cursor.acceptKind("dedent")) {
+    if (!cursor.accept("case")) cursor.fail();
+    const pattern = casePattern(cursor);
+    const guard = cursor.accept("if") ? namedExpression(cursor) : undefined;
+    cases.push({ pattern, guard, body: block(cursor) });
+  }
+  return { kind: "match", subject, cases, ...range };
 }
 
 function functionStatement(cursor: Cursor, first: Range): Statement {
