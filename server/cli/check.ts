@@ -6,6 +6,7 @@ import {
   type FileChange,
   type FileCoverage,
   FileError,
+  type FixPolicy,
   groupBy,
   InputError,
   isOnDisk,
@@ -56,11 +57,11 @@ export async function check(terminal: Terminal, names: readonly string[], flags:
   const session = new CheckSession(terminal, workspace, paths);
   if (session.hasBadSettings()) return Exit.badInput;
 
-  const unsafe = flags.unsafeFixes === true;
-  if (flags.fix && !flags.diff) session.fix({ unsafe, write: true });
+  const policy = { unsafe: flags.unsafeFixes === true, named: flags.select !== undefined };
+  if (flags.fix && !flags.diff) session.fix(policy, { write: true });
   const report = session.report();
   if (flags.diff) {
-    for (const change of session.fix({ unsafe, write: false })) {
+    for (const change of session.fix(policy, { write: false })) {
       const encoding = (!isOnDisk(change.path) && inputEncoding) || readText(change.path).encoding;
       writePatch(terminal.out, terminal.show(change.path), change, encoding);
     }
@@ -132,11 +133,11 @@ class CheckSession {
   }
 
   /** Each extension is fixed on top of the ones before it, since they may share a header. */
-  fix({ unsafe, write }: { readonly unsafe: boolean; readonly write: boolean }): FileChange[] {
+  fix(policy: FixPolicy, { write }: { readonly write: boolean }): FileChange[] {
     const changes = new Map<string, FileChange>();
     const made: AppliedFix[] = [];
     for (const check of this.#checks("Fixing")) {
-      const { texts, applied, settled } = settle(check, { unsafe });
+      const { texts, applied, settled } = settle(check, policy);
       const own = [...texts].map(([path, after]) => ({ path, before: check.textOf(path), after }));
       if (write && !this.#write(own.filter(({ path }) => isOnDisk(path)))) continue;
       for (const change of own) {
@@ -153,7 +154,7 @@ class CheckSession {
       if (advice && findings[0]) this.#notify({ level: "note", file: findings[0].file, message: advice });
     }
     const count = plural(made.flatMap(({ findings }) => findings).length, "finding");
-    const none = unsafe ? "No fix applies." : "No safe fix applies.";
+    const none = policy.unsafe ? "No fix applies." : "No safe fix applies.";
     this.terminal.err.line(
       made.length > 0 ? `${write ? "Fixed" : "Would fix"} ${count} in ${plural(changes.size, "file")}.` : none,
     );

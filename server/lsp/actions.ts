@@ -8,7 +8,7 @@ import {
 } from "vscode-languageserver/node";
 import { type Fix, isAvailable } from "../../runtime/report";
 import { FIX_ALL_KIND } from "../protocol";
-import { type Check, type CheckedFinding, settle, uniqueBy, verifiedFixes } from "../workspace";
+import { bulkFix, type Check, type CheckedFinding, settle, uniqueBy, verifiedFixes } from "../workspace";
 import type { LiveChecker } from "./checker";
 import type { DiagnosticBoard } from "./diagnostics";
 import { pathOf, rangeOf } from "./places";
@@ -95,9 +95,9 @@ export class CodeActions {
 
   /** Offered only where it would do more than a single fix. Its fixes are verified when it is chosen. */
   #forFile(uri: string, findings: readonly CheckedFinding[]): CodeAction[] {
-    const fixable = findings.map((finding) => (this.#verified.get(finding) ?? finding.fixes()).filter(isAvailable));
+    const fixable = findings.map((finding) => ({ finding, fixes: this.#verified.get(finding) ?? finding.fixes() }));
     const distinct = (unsafe: boolean): number => {
-      const chosen = fixable.flatMap((fixes) => fixes.find(({ safe }) => safe) ?? (unsafe ? fixes.slice(0, 1) : []));
+      const chosen = fixable.flatMap(({ finding, fixes }) => bulkFix(finding, fixes, { unsafe }) ?? []);
       return uniqueBy(chosen, ({ edits }) => JSON.stringify(edits)).length;
     };
     const [safe, all] = [distinct(false), distinct(true)];

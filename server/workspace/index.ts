@@ -12,7 +12,7 @@ export { FileError, InputError, messageOf, type Notice, plural } from "./problem
 export * from "./rule-pages";
 export { commandLineOptions, type Request } from "./selection";
 export { readLayer, readRuleId, SETTING_KEYS, type SettingsLayer } from "./settings";
-export { type AppliedFix, type FixPolicy, type Settled, settle } from "./settle";
+export { type AppliedFix, bulkFix, type FixPolicy, type Settled, settle } from "./settle";
 export { GENERATED_SCENARIO, type Simulation, type SimulationJob, type Stream } from "./simulation-job";
 export * from "./simulation-setup";
 export { Cancelled, Simulator } from "./simulator";

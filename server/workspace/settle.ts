@@ -1,4 +1,4 @@
-import { type AvailableFix, type Finding, isAvailable } from "../../runtime/report";
+import { type AvailableFix, type Finding, type Fix, isAvailable, RULE_TARGETS } from "../../runtime/report";
 import type { Check } from "./check";
 import { remember } from "./collections";
 import { type Candidate, compatible, objectionTo, textsAfter, verifiedFixes } from "./fixes";
@@ -8,6 +8,8 @@ const MAX_ROUNDS = 100;
 
 export interface FixPolicy {
   readonly unsafe: boolean;
+  /** Set if the user has named the rules to fix. */
+  readonly named?: boolean;
   /** Only this file's findings. Their fixes may still reach other files. */
   readonly file?: string;
 }
@@ -41,12 +43,25 @@ export function settle(first: Check, policy: FixPolicy): Settled {
   return { texts, applied, settled: false };
 }
 
-function nextBatch(check: Check, { unsafe, file }: FixPolicy): Candidate[] {
-  const wanted = check.findings.filter((finding) => file === undefined || finding.file === file);
+/**
+ * The fix that a finding gets when many are fixed at once. Information from a defect rule is about code that may be
+ * right as it is, so it is restructured only when asked for by name.
+ */
+export function bulkFix(
+  finding: Finding,
+  fixes: readonly Fix[],
+  { unsafe, named }: FixPolicy,
+): AvailableFix | undefined {
+  const available = fixes.filter(isAvailable);
+  const isRemark = finding.severity === "info" && RULE_TARGETS[finding.rule].length === 0;
+  return available.find(({ safe }) => safe) ?? (unsafe && (named || !isRemark) ? available[0] : undefined);
+}
+
+function nextBatch(check: Check, policy: FixPolicy): Candidate[] {
+  const wanted = check.findings.filter(({ file }) => policy.file === undefined || file === policy.file);
   const candidates = new Map<string, Candidate>();
   for (const [finding, fixes] of verifiedFixes(check, wanted)) {
-    const available = fixes.filter(isAvailable);
-    const fix: AvailableFix | undefined = available.find(({ safe }) => safe) ?? (unsafe ? available[0] : undefined);
+    const fix = bulkFix(finding, fixes, policy);
     if (fix) remember(candidates, JSON.stringify(fix.edits), () => ({ fix, findings: [] })).findings.push(finding);
   }
   const batch = compatible([...candidates.values()]);

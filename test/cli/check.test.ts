@@ -117,6 +117,14 @@ describe("fixing", () => {
     expect(await check(folder, "--fix --unsafe-fixes")).toMatchObject({ exit: 0, found: [] });
   });
 
+  test("code that only draws information is restructured only when its rule is selected", async () => {
+    const folder = folderWith({ "vehicles.c": example("vehicles.c") });
+    expect((await check(folder, "--fix --unsafe-fixes")).rules).toEqual(["hpy-known-bug"]);
+    expect(folder.read("vehicles.c")).not.toContain("Python.h");
+    expect((await check(folder, "--fix --unsafe-fixes --select hpy-known-bug")).rules).toEqual([]);
+    expect(folder.read("vehicles.c")).toContain("Python.h");
+  });
+
   test("--diff prints a patch that applies, and writes nothing", async () => {
     const saved = (text) => text.replace("PyMem_", "/* é */ PyMem_").replaceAll("\n", "\r\n");
     const folder = folderWith({ "m.c": Buffer.from(saved(POOLED), "latin1") });

@@ -1,6 +1,6 @@
 import { structuredPatch } from "diff";
 import { type AvailableFix, type Fix, isAvailable, type Location, type Severity } from "../../../runtime/report";
-import { applyEdits, plural } from "../../workspace";
+import { applyEdits, bulkFix, plural } from "../../workspace";
 import type { Diagnosis, Report } from "../report";
 import { type Colours, printable } from "../terminal";
 import { displayed, excerptOf } from "./excerpt";
@@ -38,8 +38,8 @@ export function checkSummary({ diagnoses, files }: Report, { bold }: Colours): s
     `Checked ${scope}${skipped > 0 ? `, and skipped ${skipped}` : ""}: ${bold(tally(diagnoses) ?? "no findings")}.`,
   ];
 
-  const fixable = diagnoses.map(({ fixes }) => fixes.filter(isAvailable)).filter((fixes) => fixes.length > 0);
-  const safe = fixable.filter((fixes) => fixes.some((fix) => fix.safe)).length;
+  const fixable = diagnoses.flatMap(({ finding, fixes }) => bulkFix(finding, fixes, { unsafe: true }) ?? []);
+  const safe = fixable.filter((fix) => fix.safe).length;
   const ways = [
     ...(safe > 0 ? [`${safe} with \`--fix\``] : []),
     ...(fixable.length > safe
