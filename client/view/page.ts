@@ -44,17 +44,20 @@ function body(state: ViewState): Content {
 }
 
 function finished(result: SimulateResult, again: Markup): Content {
-  const { outcome, findings, stories, objects, scenario } = result;
+  const { outcome, findings, stories, objects, scenario, skipped = [] } = result;
   const [tone, words] = VERDICTS[outcome];
   const found = findings.length > 0 ? `, with ${plural(findings.length, "finding")}` : ", with no findings";
-  const isClean = findings.every(({ severity }) => severity === "info");
+  const gaps = skipped.length > 0 ? `, but ${plural(skipped.length, "step")} could not be run` : "";
+  const isClean = skipped.length === 0 && findings.every(({ severity }) => severity === "info");
   const script = scenario && link(scenario.place, scenario.text === undefined ? undefined : "Generated scenario");
   return [
     html`<p class="context">${script && [script, " · "]}CPython ${result.python} · ${again}</p>`,
     result.stale &&
       html`<p class="stale" role="status">The code has changed since this run, so lines may have moved.</p>`,
-    outcome === "ok" ? verdict(isClean ? tone : "warning", words + found) : verdict(tone, words, result.stop),
+    outcome === "ok" ? verdict(isClean ? tone : "warning", words + found + gaps) : verdict(tone, words, result.stop),
     findings.length > 0 && html`<section><h2>Findings</h2>${findings.map(finding)}</section>`,
+    skipped.length > 0 &&
+      html`<section><h2>Not run</h2><ul>${skipped.map((each) => html`<li>${step(each)}</li>`)}</ul></section>`,
     output("Output", result.stdout),
     output("Standard error", result.stderr),
     stories.length > 0 &&

@@ -10,7 +10,7 @@ export const MAX_OUTPUT_CHARACTERS = 100_000;
 
 /** A run, cut down to what a view can show, with every location made a link. */
 export function presentSimulation(
-  { outcome, stdout, stderr, stop, events, scenario }: Simulation,
+  { outcome, stdout, stderr, stop, events, scenario, skipped }: Simulation,
   findings: readonly Finding[],
   uris: Uris,
 ): Omit<SimulateResult, "subject" | "python" | "stale"> {
@@ -35,6 +35,7 @@ export function presentSimulation(
     stdout: shortened(stdout),
     stderr: shortened(stderr),
     stop: stop && outcome !== "fault" ? step(stop.message, stop.at) : undefined,
+    skipped: skipped?.map(({ step: name, reason, at }) => step(`\`${name}\`: ${reason}`, at)),
     findings: findings.map((finding) => ({
       ...step(finding.message, finding),
       rule: finding.rule,

@@ -70,6 +70,8 @@ export interface SimulateResult {
   readonly stdout: string;
   readonly stderr: string;
   readonly stop?: Step;
+  /** The steps of a generated scenario that could not be run. */
+  readonly skipped?: readonly Step[];
   readonly findings: readonly SimulationFinding[];
   readonly stories: readonly Story[];
   /** How many objects were followed, which may be more than there are `stories`. */

@@ -14,6 +14,7 @@ const result = {
   stdout: HOSTILE,
   stderr: HOSTILE,
   stop: step,
+  skipped: [step],
   findings: [{ ...step, rule: "leak", severity: "error", chain: [step] }],
   stories: [{ number: 1, type: HOSTILE, freed: true, events: [{ ...step, count: 0 }] }],
   objects: 1,
@@ -30,6 +31,12 @@ test.each([
   const source = draw(state);
   expect(source).not.toMatch(/<img|<script|onerror="/);
   expect(source).toContain("&#60;img src=x onerror=&#34;alert(1)&#34;&#62; &#38; ");
+});
+
+test("a run with steps that could not be run does not look clean", () => {
+  const finished = (skipped) => draw({ kind: "finished", result: { ...result, outcome: "ok", findings: [], skipped } });
+  expect(finished(undefined)).toContain("verdict good");
+  expect(finished([step])).toMatch(/verdict warning.*1 step could not be run.*Not run/s);
 });
 
 test("a link carries its place whole, however often it is decoded", () => {
