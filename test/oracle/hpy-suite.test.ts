@@ -11,7 +11,6 @@ const FOLDER = join(ROOT, ".cache/hpy-suite");
 /** What stops each of those that do not pass. */
 const UNSUPPORTED = {
   test_00_basic__test_abi_version: "the module `hpy` is not modelled",
-  test_00_basic__test_builtin_handles: "the module `datetime` is not modelled",
 };
 
 /** The tests that make a mistake on purpose, or that meet a fault of HPy's. Every other must draw no finding. */
