@@ -14,6 +14,7 @@ test.for([
   ["open('x', 'w').truncate()", "truncate"],
   ["async def f(): yield", "`async`"],
   ["import gc; gc.callbacks.append(print); [[] for _ in range(9999)]", "`gc.callbacks`"],
+  ["import sys; sys.getsizeof([1])", "`list`"],
   ["import numpy", "`numpy`"],
 ])("%j ends the run as unsupported, by name and line", ([source, name]) => {
   const { outcome, stop, stdout } = runPython(`print("before")\n${source}\nprint("after")\n`);

@@ -13,6 +13,8 @@ import {
   oneArg,
   type PyAny,
   PyException,
+  PyInt,
+  PyStr,
   PyTuple,
   type Python,
   positional,
@@ -24,7 +26,7 @@ import type { Interpreter } from "../interpreter";
 import { formatException } from "../tracebacks";
 import { frameObject } from "../types/frame";
 import { newNamespace } from "../types/namespace";
-import { addValues, type NativeModule, textOf } from "./define";
+import { addValues, mapValues, type NativeModule, textOf } from "./define";
 import { newStream, writeText } from "./streams";
 
 /** A tuple whose items have names, like `sys.version_info`. */
@@ -71,6 +73,11 @@ function facts(py: Python): Record<string, PyAny> {
     hexversion: py.int((3 << 24) | (py.minor << 16) | 0xf0),
     implementation: newNamespace(py, { name: py.str("cpython"), version }),
     float_info: record(py, "sys.float_info", floats),
+    hash_info: record(py, "sys.hash_info", {
+      ...mapValues({ width: 64n, modulus: 2n ** 61n - 1n, inf: 314159n, nan: 0n, imag: 1000003n }, (n) => py.int(n)),
+      algorithm: py.str(py.minor >= 11 ? "siphash13" : "siphash24"),
+      ...mapValues({ hash_bits: 64, seed_bits: 128, cutoff: 0 }, (n) => py.int(n)),
+    }),
     platform: py.str("linux"),
     abiflags: py.str(isFreeThreaded(py.version) ? "t" : ""),
     byteorder: py.str("little"),
@@ -110,11 +117,29 @@ export function* callUnraisableHook(
 }
 
 /** The built-in types whose size follows from their layout alone. */
-const PLAIN_SIZED = ["object", "float", "complex", "tuple", "bytes"];
+const PLAIN_SIZED = ["object", "float", "complex", "tuple", "bytes", "NoneType"];
 const PREHEADER_SIZE = 16;
+
+const DIGIT_BITS = 30;
+const DIGIT_SIZE = 4;
+
+/** The size in CPython of an exact `int`, `bool` or ASCII `str`. Other text depends on whether its UTF-8 is cached. */
+function sizeOfScalar(object: PyAny): number | undefined {
+  const { py, type } = object;
+  const header = py.types.object.basicsize;
+  if (object instanceof PyStr && type === py.types.str && object.isAscii) {
+    return header + (py.minor >= 12 ? 24 : 32) + object.length + 1;
+  }
+  if (!(object instanceof PyInt) || (type !== py.types.int && type !== py.types.bool)) return undefined;
+  if (object.value === 0n && py.minor < 11) return header + 8;
+  const bits = object.value.toString(2).replace("-", "").length;
+  return header + 8 + DIGIT_SIZE * Math.ceil(bits / DIGIT_BITS);
+}
 
 function* sizeOfObject(object: PyAny): Task<number> {
   const { py, type } = object;
+  const scalar = sizeOfScalar(object);
+  if (scalar !== undefined) return scalar;
   const builtin = type.mro.find((base) => !base.fromPython && !base.fromExtension) ?? type;
   const inherited = type.lookup("__sizeof__") === py.types.object.lookup("__sizeof__");
   if (inherited && !PLAIN_SIZED.includes(builtin.name))

@@ -3,6 +3,7 @@ import fractions
 import gc
 import json
 import numbers
+import sys
 import threading
 import traceback
 import types
@@ -29,6 +30,8 @@ for text in [json.dumps(data), b" [-0, 1E2, -1.5e-1] ", "", "[1,]", '{"a":1,}', 
     attempt(json.loads, text)
 for text in ['"a', '"\\x"', '"\\u12"', '"\n"', '"\\ud800\\u0041\\/"']:
     attempt(json.loads, text)
+
+print([sys.getsizeof(value) for value in (0, 2**30 - 1, -(2**30), 2**60, True, "", "abc", None)], sys.hash_info)
 
 tower = [numbers.Number, numbers.Complex, numbers.Real, numbers.Rational, numbers.Integral]
 for value in [True, 1.5, 1j, fractions.Fraction(1, 2), "1"]:
