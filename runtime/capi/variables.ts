@@ -1,7 +1,15 @@
 // The API's global variables: types, exceptions, singletons and settings.
 import { apiConstant } from "../api";
 import { type Address, Unsupported } from "../machine";
-import { builtinTypeByCName, isExceptionName, newByteArray, newRange, PyAny, type Python } from "../objects";
+import {
+  builtinTypeByCName,
+  GENERIC_ALIAS,
+  isExceptionName,
+  newByteArray,
+  newRange,
+  PyAny,
+  type Python,
+} from "../objects";
 import { MODULE_DEFINITION } from "./modules";
 import { dateTimeVariable } from "./shims/datetime";
 import { CapiState } from "./state";
@@ -40,6 +48,7 @@ const VARIABLES: Readonly<Record<string, Variable>> = {
   PyByteArrayIter_Type: iteratorOf((py) => newByteArray(py, new Uint8Array())),
   PyRangeIter_Type: iteratorOf((py) => newRange(py, 0n, 1n, 1n)),
   PyUnicodeIter_Type: iteratorOf((py) => py.str("é")),
+  Py_GenericAliasType: (py) => py.typeOf(GENERIC_ALIAS).address,
   PyModuleDef_Type: (py) => py.typeOf(MODULE_DEFINITION).address,
   PyStructSequence_UnnamedField: holding((py) => py.cString(UNNAMED_FIELD)),
   Py_Version: holding((py) => apiConstant(py.version, "PY_VERSION_HEX") ?? 0),

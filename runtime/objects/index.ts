@@ -8,5 +8,6 @@ export { builtinTypeByCName } from "./types/catalogue";
 export { newContextVar, PyContextVar } from "./types/context-var";
 export { newMappingProxy } from "./types/dict";
 export { exceptionDefinition } from "./types/exceptions";
+export { GENERIC_ALIAS, newGenericAlias } from "./types/generic-alias";
 export { extendList, sortList, TUPLE } from "./types/sequences";
 export { isWeakProxy } from "./types/weakref";

@@ -13,6 +13,7 @@ import { Heap } from "./lifetime/heap";
 import { Ledger } from "./lifetime/ledger";
 import { shutDown } from "./lifetime/shutdown";
 import { type Borrowed, type Bound, type Maybe, PyAny, PyError, type Storage } from "./object";
+import { PendingCalls } from "./pending-calls";
 import { Scopes } from "./scopes";
 import { newBytes, type PyBytes } from "./storage/bytes";
 import { PyDict } from "./storage/dict";
@@ -41,6 +42,8 @@ export interface Hooks {
   implicitSuper?(): Maybe<readonly PyAny[]>;
   /** The text of a traceback. */
   formatException?(exception: PyException): Maybe<string>;
+  /** Puts an entry for a frame object at the head of an exception's traceback. */
+  extendTraceback?(exception: PyException, frame: PyAny): void;
   /** Told before a lookup gives up, so that an attribute which is only not modelled can stop the run. */
   missingAttribute?(object: PyAny, name: string): void;
   /** Told whenever the error indicator is set, to note the C frames for a traceback. */
@@ -60,6 +63,7 @@ export class Python extends Scopes {
   readonly layout: Layout;
   readonly heap: Heap = new Heap(this);
   readonly collector: Collector = new Collector(this);
+  readonly pendingCalls: PendingCalls = new PendingCalls(this);
   readonly trace: Trace = new Trace(this);
   readonly slots: SlotRegistry = new SlotRegistry();
   readonly types: BuiltinTypes = lazyTypes(this);

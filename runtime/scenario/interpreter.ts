@@ -27,7 +27,9 @@ import { refuseIfReal, refuseIfRealBuiltin } from "./modules/real-names";
 import { callUnraisableHook } from "./modules/sys";
 import { PythonSyntaxError } from "./syntax/error";
 import { formatException, type LineReader } from "./tracebacks";
+import { PyFrame } from "./types/frame";
 import { newPyFunction } from "./types/function";
+import { extendTraceback } from "./types/traceback";
 
 export interface InterpreterOptions extends ImportSources {
   /** As `strerror`. */
@@ -79,6 +81,9 @@ export class Interpreter {
     py.hooks.globals = () => this.frame?.globals;
     py.hooks.implicitSuper = () => this.#implicitSuper();
     py.hooks.formatException = (exception) => formatException(exception, options.readLine);
+    py.hooks.extendTraceback = (exception, frame) => {
+      if (frame instanceof PyFrame) extendTraceback(exception, frame.frame);
+    };
     py.hooks.missingAttribute = refuseIfReal;
     py.hooks.raisedInC = (exception) => this.#noteCFrames(exception);
     py.hooks.unraisable = (...report) => py.scope(() => callUnraisableHook(this, ...report));
@@ -149,7 +154,7 @@ export class Interpreter {
     }
     const mayYield = --this.#statementsLeft < 0 && !this.#finalizing;
     if (mayYield) this.#turn = undefined;
-    return mayYield || this.py.collector.due ? this.#pause(mayYield) : undefined;
+    return mayYield || this.py.collector.due || this.py.pendingCalls.due ? this.#pause(mayYield) : undefined;
   }
 
   *#pause(offerGil: boolean): Task<void> {
@@ -157,6 +162,7 @@ export class Interpreter {
     yield CHECKPOINT;
     if (offerGil) yield* py.offerGil();
     if (py.collector.due) yield* py.collector.collectDue();
+    yield* py.pendingCalls.run();
   }
 
   builtin(name: string): Borrowed | undefined {

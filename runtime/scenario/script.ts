@@ -66,6 +66,7 @@ export function* reportUncaught(interpreter: Interpreter, exception: PyException
 /** What Python does before it finalises: it waits for threads, and calls the functions registered for its exit. */
 export function* shutDown(interpreter: Interpreter): Task<void> {
   const { py, shutdownCallbacks } = interpreter;
+  yield* py.scope(() => py.pendingCalls.finish());
   const threading = py.modules.getString("threading")?.downcast(PyModule);
   const joinAll = threading?.dict.getString("_shut_down");
   if (joinAll) shutdownCallbacks.push(new Py(joinAll));

@@ -23,8 +23,11 @@ test.for(RECORDED_PROBES)(
   },
 );
 
-test("every shim is reached by those, but for the ones listed", async ({ skip }) => {
+test("every shim is reached by those, but for the ones listed with a reason", ({ skip }) => {
   if (reached.size === 0) skip("it needs the tests above to have run");
-  const unreached = [...SHIMS.keys()].filter((name) => !reached.has(name)).sort();
-  await expect(`${unreached.join("\n")}\n`).toMatchFileSnapshot(join(import.meta.dirname, "unreached.txt"));
+  const lines = readFileSync(join(import.meta.dirname, "unreached.txt"), "utf8")
+    .trimEnd()
+    .split("\n");
+  const excused = lines.map((line) => /^(\w+): \S/.exec(line)?.[1]);
+  expect([...SHIMS.keys()].filter((name) => !reached.has(name)).sort()).toEqual(excused);
 });

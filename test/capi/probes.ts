@@ -10,6 +10,15 @@ const read = (path: string) => ({ path, text: readFileSync(join(FOLDER, path), "
 /** Between them, these two have nearly every function. */
 export const RECORDED_PYTHONS: readonly PythonVersion[] = ["3.11", "3.14"];
 
+/** Where a probe has names that those two lack. */
+const ALSO_RECORDED: Readonly<Record<string, readonly PythonVersion[]>> = {
+  errors: ["3.15"],
+  numbers: ["3.10"],
+  pending: ["3.12", "3.14t"],
+  types: ["3.15"],
+  versions: ["3.10", "3.12", "3.14t", "3.15"],
+};
+
 export function probe(name: string, python: PythonVersion) {
   const [source, header] = [read(`${name}.c`), read("probe.h")];
   const scenario = { path: `${name}.py`, text: read("probe.py").text + read(`${name}.py`).text };
@@ -26,4 +35,6 @@ export function probe(name: string, python: PythonVersion) {
 
 export const PROBE_NAMES = readdirSync(FOLDER).flatMap((file) => file.match(/^(.*)\.c$/)?.[1] ?? []);
 
-export const RECORDED_PROBES = PROBE_NAMES.flatMap((name) => RECORDED_PYTHONS.map((python) => probe(name, python)));
+export const RECORDED_PROBES = PROBE_NAMES.flatMap((name) =>
+  [...RECORDED_PYTHONS, ...(ALSO_RECORDED[name] ?? [])].map((python) => probe(name, python)),
+);

@@ -45,7 +45,7 @@ const STR = tested(A_STR, badArgument);
 const FILE_ERRORS = "surrogateescape";
 
 /** A pointer and the size that follows it. */
-const DATA: Parameter<Uint8Array> = (caller, call, index) =>
+export const DATA: Parameter<Uint8Array> = (caller, call, index) =>
   bytesAt(caller.py, VALUE(caller, call, index), VALUE(caller, call, index + 1));
 const SIZE = VALUE;
 

@@ -2,7 +2,9 @@
 import { type Task, Unsupported } from "../../machine";
 import {
   call,
+  callMethod,
   getAttr,
+  importModule,
   isExceptionClass,
   length,
   type PyAny,
@@ -58,22 +60,41 @@ function* issue({ py }: Caller, category: PyAny | undefined, message: PyStr, lev
   yield* warn(py, kind, message.text, level);
 }
 
+function* issueAt(
+  { py }: Caller,
+  category: PyAny | undefined,
+  message: PyStr,
+  file: string,
+  line: number,
+  module: string | undefined,
+  registry: PyAny | undefined,
+): Task<void> {
+  const kind = category ?? py.exceptionType("RuntimeWarning");
+  if (!isExceptionClass(kind) || !kind.isSubtype(py.exceptionType("Warning")))
+    throw new Unsupported("a category that is not a class of warnings is not modelled");
+  if (registry && registry !== py.None) throw new Unsupported("a registry of warnings is not modelled");
+  const globals = py.dict();
+  globals.setString("__name__", py.str(module ?? (file === "" ? "<unknown>" : file.replace(/\.py$/, ""))));
+  const place = new Map([["_place", py.tuple([py.str(file), py.int(line), globals])]]);
+  yield* callMethod(yield* importModule(py, "warnings"), "warn", [message, kind], place);
+}
+
 /** A bound is clipped to the text that the error is about. */
-function* bound(error: PyAny, which: "start" | "end"): Task<number> {
+export function* unicodeErrorBound(error: PyAny, which: "start" | "end"): Task<number> {
   const size = yield* length(yield* getAttr(error, "object"));
   const value = Number((yield* getAttr(error, which)).downcast(PyInt)?.value);
   return which === "start" ? Math.min(Math.max(value, 0), Math.max(size - 1, 0)) : Math.min(Math.max(value, 1), size);
 }
 
-function unicodeErrorShims(prefix: string): Shims {
+function unicodeErrorShims(prefix: string, texts: Readonly<Record<string, string>>): Shims {
   const bounds = { Start: "start", End: "end" } as const;
   return {
-    ...family(`${prefix}_Get*`, { Encoding: "encoding", Object: "object", Reason: "reason" }, (name) =>
+    ...family(`${prefix}_Get*`, { ...texts, Object: "object", Reason: "reason" }, (name) =>
       shim([EXCEPTION], (_, error) => getAttr(error, name)),
     ),
     ...family(`${prefix}_Get*`, bounds, (which) =>
       shim([EXCEPTION, POINTER], function* ({ py }, error, target) {
-        py.memory.writeInt(target, 8, yield* bound(error, which));
+        py.memory.writeInt(target, 8, yield* unicodeErrorBound(error, which));
       }),
     ),
     ...family(`${prefix}_Set*`, bounds, (which) =>
@@ -110,8 +131,9 @@ export const EXCEPTIONS: Shims = {
     setAttr(exception, "__traceback__", traceback),
   ),
 
-  ...unicodeErrorShims("PyUnicodeDecodeError"),
-  ...unicodeErrorShims("PyUnicodeEncodeError"),
+  ...unicodeErrorShims("PyUnicodeDecodeError", { Encoding: "encoding" }),
+  ...unicodeErrorShims("PyUnicodeEncodeError", { Encoding: "encoding" }),
+  ...unicodeErrorShims("PyUnicodeTranslateError", {}),
   PyUnicodeDecodeError_Create: shim(
     [STRING, VALUE, VALUE, WIDE, WIDE, STRING],
     ({ py }, encoding, data, size, start, end, reason) =>
@@ -125,6 +147,7 @@ export const EXCEPTIONS: Shims = {
   ),
 
   PyErr_WarnEx: shim([OPTIONAL, STRING, VALUE], issue),
+  PyErr_WarnExplicit: shim([OPTIONAL, STRING, TEXT, VALUE, OPTIONAL_TEXT, OPTIONAL], issueAt),
   PyErr_WarnFormat: shim([OPTIONAL, VALUE, BYTES, REST], function* (caller, category, level, format, values) {
     yield* issue(caller, category, yield* formatText(caller, format, values), level);
   }),

@@ -1,17 +1,19 @@
 // The script's frames and code, as far as Python itself can see them.
-import { Fault, type Task } from "../../machine";
+import { Fault, type Task, Unsupported } from "../../machine";
 import {
   callMethod,
   getAttr,
   importModule,
+  newException,
   type PyAny,
   PyBuiltinFunction,
   PyInt,
   PyMethod,
+  settle,
   strText,
   unless,
 } from "../../objects";
-import { OBJECT, type Parameter } from "../parameters";
+import { badInternalCall, OBJECT, OPTIONAL, type Parameter } from "../parameters";
 import { type Caller, family, leaf, named, type Shims, shim } from "../shim";
 
 const FRAME: Parameter<PyAny> = (caller, call, index) => {
@@ -29,6 +31,16 @@ function* currentFrame({ py }: Caller): Task<PyAny | undefined> {
 
 function isFunction(object: PyAny): boolean {
   return object instanceof PyBuiltinFunction || object.type.definition?.name === "function";
+}
+
+/** The frames are those of a stand-in exception's report, without the last line, which names its class. */
+function* printTraceback({ py }: Caller, traceback: PyAny, file: PyAny | undefined): Task<void> {
+  if (traceback.type.definition?.name !== "traceback") throw badInternalCall(py);
+  if (!file) throw py.error("SystemError", "null file for PyFile_WriteString");
+  const standIn = newException(py, "Exception", []);
+  standIn.traceback = traceback;
+  const report = yield* settle(py.hooks.formatException?.(standIn) ?? "");
+  yield* callMethod(file, "write", [py.str(report.replace(/Exception\n$/, ""))]);
 }
 
 const PARTS = { Code: "f_code", Back: "f_back", Globals: "f_globals", Locals: "f_locals" };
@@ -53,6 +65,16 @@ export const FRAMES: Shims = {
       const part = yield* getAttr(frame, attribute);
       return part === py.None ? undefined : part;
     }),
+  ),
+  PyTraceBack_Here: shim([FRAME], ({ py, name }, frame) => {
+    const { pending } = py.thread;
+    if (!pending || !py.hooks.extendTraceback)
+      throw new Unsupported(`\`${name}\` with no exception set is not modelled`);
+    py.hooks.extendTraceback(pending, frame);
+  }),
+  PyTraceBack_Print: shim(
+    [OPTIONAL, OPTIONAL],
+    (caller, traceback, file) => traceback && printTraceback(caller, traceback, file),
   ),
   PyFrame_GetLineNumber: shim([FRAME], function* (_, frame) {
     return (yield* getAttr(frame, "f_lineno")).downcast(PyInt)?.value;

@@ -6,7 +6,9 @@ import { BUFFERS } from "./buffers";
 import { BYTE_STRINGS } from "./bytes";
 import { CALLS } from "./calls";
 import { CHARACTERS } from "./characters";
+import { CHARMAP } from "./charmap";
 import { CHECKS } from "./checks";
+import { CODEC_REGISTRY } from "./codec-registry";
 import { CODECS } from "./codecs";
 import { DATETIMES } from "./datetime";
 import { DICTS, SETS } from "./dicts";
@@ -43,7 +45,9 @@ export const SHIM_TABLES: readonly Shims[] = [
   BYTE_STRINGS,
   CALLS,
   CHARACTERS,
+  CHARMAP,
   CHECKS,
+  CODEC_REGISTRY,
   CODECS,
   DATETIMES,
   DICTS,

@@ -1,6 +1,6 @@
 // Attaching and detaching, thread states, and thread-local storage.
 import { type Address, callPointer, Fault, type Task, type Thread, Unsupported } from "../../machine";
-import type { PyAny, Python, ThreadState } from "../../objects";
+import type { PyAny, PyDict, Python, ThreadState } from "../../objects";
 import { Struct } from "../c-memory";
 import { POINTER, VALUE } from "../parameters";
 import { type Caller, leaf, named, type Shims, shim } from "../shim";
@@ -10,7 +10,9 @@ const WAS_ATTACHED = 0;
 const WAS_DETACHED = 1;
 
 const threadStates = (): Map<ThreadState, Address> => new Map();
-const dictionaries = (): Map<unknown, PyAny> => new Map();
+/** How many thread states there have been, and which of them `PyThreadState_New` made. */
+const history = (): { count: number; madeByC: Set<Address> } => ({ count: 0, madeByC: new Set() });
+const dictionaries = (): Map<unknown, PyDict> => new Map();
 const interpreterState = (py: Python): Address =>
   py.memory.allocate(1, "runtime", "the opaque `PyInterpreterState`", false);
 
@@ -28,7 +30,7 @@ function threadState({ py, state }: Caller): Address {
   );
   made.setWord("interp", state.part(interpreterState));
   made.setWord("thread_id", identOf(py.machine.thread));
-  made.setWord("id", state.part(threadStates).size + 1);
+  made.setWord("id", ++state.part(history).count);
   state.part(threadStates).set(py.thread, made.address);
   return made.address;
 }
@@ -41,6 +43,30 @@ function attach(caller: Caller, given: Address): Task<void> {
 function detach(caller: Caller): Address {
   caller.py.detach();
   return threadState(caller);
+}
+
+/** A thread has one state at most, which it makes, uses and deletes itself. */
+function newThreadState(caller: Caller): Address {
+  const { py, state } = caller;
+  if (py.thread.attached || state.part(threadStates).has(py.thread))
+    throw new Unsupported("`PyThreadState_New` on a thread that has had a state is not modelled");
+  const made = threadState(caller);
+  state.part(history).madeByC.add(made);
+  return made;
+}
+
+function requireOwn({ py, state, name }: Caller, given: Address): void {
+  if (given !== state.part(threadStates).get(py.thread) || !state.part(history).madeByC.has(given))
+    throw new Unsupported(`\`${name}\` of a state that this thread did not make is not modelled`);
+}
+
+function deleteThreadState(caller: Caller, given: Address): void {
+  const { py, state, name } = caller;
+  requireOwn(caller, given);
+  if (py.thread.attached) throw new Fault("attach-imbalance", `\`${name}\` is given the state that is attached`);
+  state.part(threadStates).delete(py.thread);
+  state.part(history).madeByC.delete(given);
+  py.memory.free(given);
 }
 
 function dictionaryOf({ py, state }: Caller, owner: unknown): PyAny {
@@ -90,6 +116,19 @@ export const THREADS: Shims = {
   ),
   PyEval_InitThreads: leaf([], () => undefined),
   PyEval_ThreadsInitialized: leaf([], () => true),
+
+  PyThreadState_New: leaf([POINTER], newThreadState),
+  PyThreadState_Clear: shim([POINTER], (caller, given) => {
+    requireOwn(caller, given);
+    caller.py.takePending();
+    caller.state.part(dictionaries).get(caller.py.thread)?.clear();
+  }),
+  PyThreadState_Delete: leaf([POINTER], deleteThreadState),
+  PyThreadState_DeleteCurrent: leaf([], (caller) => deleteThreadState(caller, detach(caller))),
+  Py_AddPendingCall: leaf([POINTER, VALUE], ({ py }, target, argument) =>
+    py.pendingCalls.add(target, argument) ? 0 : -1,
+  ),
+  Py_MakePendingCalls: shim([], ({ py }) => py.pendingCalls.run()),
 
   PyThreadState_Get: leaf([], threadState),
   ...named(

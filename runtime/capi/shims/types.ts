@@ -1,8 +1,10 @@
 // Making types, and asking about them.
+import { apiConstant } from "../../api";
 import { type Address, type Task, Unsupported } from "../../machine";
 import {
   getAttr,
   isSlotName,
+  newGenericAlias,
   type PyAny,
   PyModule,
   type PyType,
@@ -58,6 +60,7 @@ function slotById(type: PyType, id: number): Address {
 const hasFlag = leaf([TYPE, VALUE], (_, type, flag) => type.hasFlag(flag));
 
 export const TYPES: Shims = {
+  Py_GenericAlias: shim([OBJECT, OBJECT], (_, origin, args) => newGenericAlias(origin, args)),
   PyType_Ready: shim([TYPE], (_, type) => readyType(type)),
   PyType_FromSpec: shim([POINTER], ({ py }, spec) => fromSpec(py, spec)),
   PyType_FromSpecWithBases: shim([POINTER, OPTIONAL], ({ py }, spec, bases) => fromSpec(py, spec, bases)),
@@ -87,7 +90,12 @@ export const TYPES: Shims = {
   PyType_GetFlags: leaf([TYPE], (_, type) => type.flags >>> 0),
   PyType_IS_GC: leaf([TYPE], (_, type) => type.hasFlag(TypeFlag.HAVE_GC)),
   PyType_SUPPORTS_WEAKREFS: leaf([TYPE], (_, type) => supportsWeakRefs(type)),
-  PyType_GetSlot: shim([TYPE, VALUE], (_, type, id) => slotById(type, id)),
+  PyType_GetSlot: shim([TYPE, VALUE], ({ py }, type, id) => {
+    if (py.minor >= 15 && id === 0) throw py.error("SystemError", "invalid PyType_GetSlot slot 0 (Py_slot_end)");
+    if (py.minor >= 15 && id > (apiConstant(py.version, "Py_mod_token") ?? id))
+      throw py.error("SystemError", "invalid slot (Py_slot_invalid, 65535)");
+    return slotById(type, id);
+  }),
   PyType_GetDict: shim([TYPE], (_, type) => type.dict),
   _PyType_Lookup: shim([TYPE, assumed(A_STR)], (_, type, name) => type.lookup(name.text)),
 

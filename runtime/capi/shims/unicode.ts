@@ -187,10 +187,7 @@ export const UNICODE: Shims = {
   PyUnicode_IS_COMPACT_ASCII: leaf([STR], ({ py }, string) => string.isAscii && string.type === py.types.str),
   PyUnicode_MAX_CHAR_VALUE: leaf([STR], (_, string) => maxChar(string)),
   PyUnicode_IS_READY: leaf([STR], () => true),
-  ...named(
-    "PyUnicode_READY _PyUnicode_Ready",
-    leaf([POINTER], () => 0),
-  ),
+  PyUnicode_READY: leaf([POINTER], () => 0),
   PyUnicode_READ_CHAR: leaf([STR, VALUE], (_, string, index) => string.codePointAt(index)),
   PyUnicode_READ: leaf([KIND, VALUE, VALUE], ({ py }, kind, data, index) =>
     py.memory.readInt(data + index * kind, kind, false),

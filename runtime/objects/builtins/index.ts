@@ -31,12 +31,15 @@ export { raising } from "./define";
 export { memoryViewOf, memoryViewOfBuffer, memoryViewOfMemory, PyMemoryView } from "./memoryview-storage";
 // These need no `Python`. Call one that can fail inside `raising`.
 export * as characters from "./pure/characters";
+export { replacementFor } from "./pure/codecs";
 export type { Complex } from "./pure/complex";
+export { CodecFailure } from "./pure/failure";
 export { copySign, decompose, floatToInteger, isNegative, libraryPower } from "./pure/float";
 export { formatDouble, reprFloat } from "./pure/float-text";
 export { bitLength, integerFromBytes, integerToBytes, integerToFloat, ratioToFloat } from "./pure/integer";
 export { integerWithPrefix, parseDouble, parseInteger } from "./pure/number-text";
 export * as textAlgorithms from "./pure/text";
+export { decodeUtf7 } from "./pure/utf7";
 export { newRange, PyRange } from "./range";
 export { newSet } from "./set-algebra";
 export { PySet } from "./set-storage";

@@ -37,12 +37,12 @@ def _matches(pattern, text):
 def showwarning(message, category, filename, lineno, file=None, line=None):
     (file or sys.stderr).write(f"{filename}:{lineno}: {category.__name__}: {message}\n")
 
-def warn(message, category=None, stacklevel=1, source=None):
+def warn(message, category=None, stacklevel=1, source=None, *, _place=None):
     category = type(message) if isinstance(message, Warning) else category or UserWarning
     if not (isinstance(category, type) and issubclass(category, Warning)):
         raise TypeError(f"category must be a Warning subclass, not '{type(category).__name__}'")
     warning = message if isinstance(message, Warning) else category(message)
-    filename, lineno, names = caller(max(stacklevel, 1))
+    filename, lineno, names = _place or caller(max(stacklevel, 1))
     text, module = str(warning), names.get("__name__", "<string>")
     for action, wanted_text, wanted_category, wanted_module, wanted_line in filters:
         if issubclass(category, wanted_category) and wanted_line in (0, lineno):
@@ -56,9 +56,10 @@ def warn(message, category=None, stacklevel=1, source=None):
         finally:
             del warning, message  # its traceback holds this frame
     key = (text, category, action != "once" and module, action == "default" and lineno)
-    if action == "ignore" or (action != "always" and key in _shown):
+    if action == "ignore" or (action != "always" and key in _shown and (_place is None or action == "once")):
         return
-    _shown.add(key)
+    if _place is None or action == "once":  # a place that C gives has no registry
+        _shown.add(key)
     if _log is None:
         showwarning(warning, category, filename, lineno)
     else:

@@ -74,6 +74,17 @@ static PyObject *probe(PyObject *module, const char *name, PyObject *args)
         Py_DECREF(code);
         return AS_NEW(made);
     }
+    CALL(INT, PyErr_WarnExplicit, O(0), "careful", S(1), 7, S(2), NULL)
+    INT2(PyTraceBack_Print)
+    WHEN(PyTraceBack_Here) {
+        PyObject *type, *value, *traceback;
+        PyErr_SetNone(PyExc_KeyError);
+        int status = PyTraceBack_Here(PyEval_GetFrame()) + PyTraceBack_Here(PyEval_GetFrame());
+        PyErr_Fetch(&type, &value, &traceback);
+        Py_DECREF(type);
+        Py_XDECREF(value);
+        BUILD("iN", status, traceback);
+    }
     CALL(NEW, PyRun_StringFlags, "1 + 1", Py_eval_input, O(0), O(0), NULL)
 #if SINCE(15)
     NEW1(PySys_GetAttr) CALL(NEW, PySys_GetAttrString, S(0)) WITH_OUT(PySys_GetOptionalAttr, O(0)) WITH_OUT(PySys_GetOptionalAttrString, S(0))

@@ -38,6 +38,12 @@ with warnings.catch_warnings():
     warnings.simplefilter("error")
     t("PyErr_WarnEx PyErr_WarnFormat PyErr_ResourceWarning", NULL, DeprecationWarning)
 t("PyErr_WarnEx", UserWarning)
+for action in "error", "default", "module", "once", "ignore":
+    with warnings.catch_warnings(record=True) as log:
+        warnings.simplefilter(action)
+        warnings.filterwarnings("ignore", module="quiet$")
+        t("PyErr_WarnExplicit", (NULL, b"f.py", NULL), (NULL, b"f.py", NULL), (UserWarning, b"quiet.py", NULL), (UserWarning, b"f.c", b"quiet"), (UserWarning, b"quiet.py", b"loud"))
+        print([(str(entry.message), entry.category, entry.filename, entry.lineno) for entry in log])
 
 sys.unraisablehook = lambda report: print("unraisable", report.exc_type, report.err_msg, report.object)
 t("PyErr_WriteUnraisable unraisable_message", A)
@@ -69,3 +75,14 @@ t("PyImport_ExecCodeModule", b"1 / 0")
 print("made" in sys.modules, m.call("PyImport_ExecCodeModule", b"x = __name__")[0].x, sys.modules["made"].__file__, m.call("PyRun_StringFlags", {}))
 t("PySys_GetAttr PySys_GetOptionalAttr", "byteorder", "absent", 1)
 t("PySys_GetAttrString PySys_GetOptionalAttrString", b"byteorder", b"absent")
+def traced():
+    status, entry = m.call("PyTraceBack_Here")[0]
+    print(status, entry.tb_frame is sys._getframe(), entry.tb_lineno - traced.__code__.co_firstlineno, entry.tb_next.tb_next)
+traced()
+try:
+    raise KeyError
+except KeyError as error:
+    file = io.StringIO()
+    print(m.call("PyTraceBack_Print", error.__traceback__, file), [line.split(".py")[-1] for line in file.getvalue().split("\n")])
+    print(m.call("PyTraceBack_Print", error.__traceback__, NULL), m.call("PyTraceBack_Print", error.__traceback__, 1))
+t("PyTraceBack_Print", (NULL, A), (1, A))

@@ -206,6 +206,20 @@ function recover(bad: Uint8Array, errors: string): { points: Iterable<number>; s
   return { points, size: points.length };
 }
 
+/** The same, for the bytes from `start` to `end`; it fails if the handler offers nothing. */
+export function replacementFor(
+  codec: string,
+  bytes: Uint8Array,
+  start: number,
+  end: number,
+  reason: string,
+  errors = "strict",
+): { points: Iterable<number>; size: number } {
+  const recovery = recover(bytes.subarray(start, end), errors);
+  if (!recovery) throw new CodecFailure("UnicodeDecodeError", codec, bytes, start, end, reason);
+  return recovery;
+}
+
 export function decode(bytes: Uint8Array, encoding = "utf-8", errors = "strict"): Units {
   if (bytes.length === 0) return bytes;
   const named = findCodec(encoding);
@@ -223,8 +237,7 @@ export function decode(bytes: Uint8Array, encoding = "utf-8", errors = "strict")
       at += step.size;
       continue;
     }
-    const recovery = recover(bytes.subarray(at, at + step.size), errors);
-    if (!recovery) throw new CodecFailure("UnicodeDecodeError", codec.name, bytes, at, at + step.size, step.reason);
+    const recovery = replacementFor(codec.name, bytes, at, at + step.size, step.reason, errors);
     output.push(...recovery.points);
     at += recovery.size;
   }

@@ -1,0 +1,19 @@
+#include "probe.h"
+
+static PyObject *probe(PyObject *module, const char *name, PyObject *args)
+{
+    CALL(NEW, PyUnicode_DecodeCharmap, DATA(0), O(1), S(2)) NEW2(PyUnicode_AsCharmapString) CALL(NEW, PyUnicode_DecodeUTF7, DATA(0), S(1))
+    WHEN(PyUnicode_DecodeUTF7Stateful) { Py_ssize_t used = -1; PyObject *result = PyUnicode_DecodeUTF7Stateful(DATA(0), S(1), &used); BUILD("Nn", or_null(result), used); }
+    NEW1(PyCodec_StrictErrors) NEW1(PyCodec_IgnoreErrors) NEW1(PyCodec_ReplaceErrors) NEW1(PyCodec_XMLCharRefReplaceErrors) NEW1(PyCodec_BackslashReplaceErrors)
+    CALL(NEW, PyCodec_LookupError, S(0)) CALL(NEW, PyCodec_Encoder, S(0)) CALL(NEW, PyCodec_Decoder, S(0))
+    WHEN(PyUnicodeTranslateError) {
+        Py_ssize_t start, end;
+        PyUnicodeTranslateError_SetStart(O(0), N(1));
+        PyUnicodeTranslateError_SetEnd(O(0), N(2));
+        PyUnicodeTranslateError_SetReason(O(0), "other");
+        PyUnicodeTranslateError_GetStart(O(0), &start);
+        PyUnicodeTranslateError_GetEnd(O(0), &end);
+        BUILD("nnNN", start, end, PyUnicodeTranslateError_GetObject(O(0)), PyUnicodeTranslateError_GetReason(O(0)));
+    }
+    Py_RETURN_NONE;
+}
