@@ -24,7 +24,6 @@ export const VOID: VoidType = { kind: "void" };
 export const UNKNOWN: UnknownType = { kind: "unknown" };
 export const BOOL = integerType("bool", false);
 export const CHAR: IntegerType = { ...integerType("char", true), plainChar: true };
-export const SIGNED_CHAR = integerType("char", true);
 export const UNSIGNED_CHAR = integerType("char", false);
 export const SHORT = integerType("short", true);
 export const UNSIGNED_SHORT = integerType("short", false);

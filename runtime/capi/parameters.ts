@@ -1,6 +1,7 @@
 // How each kind of C argument reaches a shim. The kind says what the real function does with null, or a wrong type.
 import { type Address, Fault, type HostCall } from "../machine";
 import {
+  badInternalCall,
   decodeBytes,
   FormatArguments,
   fromC,
@@ -157,15 +158,6 @@ export function objectsAt(py: Python, array: Address, count: number): PyAny[] {
 
 export function bytesAt(py: Python, start: Address, length: number): Uint8Array {
   return length === 0 ? new Uint8Array() : py.memory.readBytes(start, length);
-}
-
-/** The real message starts with a place in the interpreter's source, which differs from build to build. */
-export function badInternalCall(py: Python): PyError {
-  return py.error("SystemError", "bad argument to internal function");
-}
-
-export function badArgument(py: Python): PyError {
-  return py.error("TypeError", "bad argument type for built-in operation");
 }
 
 /** The exception that is set, on the view that it explains the null; or else `SystemError`. */

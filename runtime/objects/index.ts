@@ -1,4 +1,5 @@
 export * from "./builtins";
+export * from "./c-conventions";
 export * from "./c-integers";
 export * from "./c-variadic";
 export * from "./core";

@@ -6,6 +6,7 @@ import {
   isNullConstant,
   type Member,
   pointee,
+  recordName,
   sameRecord,
 } from "../../runtime/c";
 import {
@@ -15,7 +16,6 @@ import {
   type Model,
   ownSlot,
   recordOf,
-  structName,
   type TypeDefinition,
 } from "../model";
 import { variableOf } from "./bindings";
@@ -65,7 +65,7 @@ export function instanceStructOf(model: Model, type: TypeDefinition): Omit<Insta
   });
   const target = [self.type, ...views].map(pointee).find((each) => recordOf(each)?.builtin === false);
   const record = recordOf(target);
-  return target && record && { name: structName(record), type: target, record };
+  return target && record && { name: recordName(record), type: target, record };
 }
 
 function instanceRecords(model: Model): readonly ReturnType<typeof recordOf>[] {

@@ -29,11 +29,6 @@ export function structNamed(unit: TranslationUnit, name: string): RecordDefiniti
   return record?.members ? record : undefined;
 }
 
-/** How C code names the struct. */
-export function structName(record: RecordDefinition): string {
-  return record.typedefName ?? `${record.keyword} ${record.tag ?? "{…}"}`;
-}
-
 /** `a.b`, as it would follow `->`. */
 export function pathText(path: readonly Member[]): string {
   return path.flatMap((member) => member.name ?? []).join(".");

@@ -6,6 +6,7 @@ import {
   type Member,
   type Node,
   type RecordDefinition,
+  recordName,
   type Statement,
   sameRecord,
   sameType,
@@ -25,7 +26,6 @@ import {
   ownSlot,
   pathText,
   recordOf,
-  structName,
   type TypeDefinition,
   traceFrom,
 } from "../model";
@@ -49,20 +49,20 @@ export function embedBase(editor: Editor, model: Model, embedding: Embedding): s
   const baseStruct = visibleBase(unit, embedding);
   const { body, members = [] } = struct;
   if (!body || struct.partial || struct.keyword === "union")
-    refuse(`\`${structName(struct)}\` is not a plain struct whose members are all known`);
+    refuse(`\`${recordName(struct)}\` is not a plain struct whose members are all known`);
   editor.span(unit, body);
   const units = model.program.units.filter(({ records }) => records.some((record) => sameRecord(record, struct)));
   requireParsed(units.flatMap(({ functions }) => functions));
 
   const [present, second] = members.filter((member) => isRecord(member, baseStruct));
-  if (second) refuse(`\`${structName(struct)}\` holds more than one \`${structName(baseStruct)}\``);
+  if (second) refuse(`\`${recordName(struct)}\` holds more than one \`${recordName(baseStruct)}\``);
   const nested = present ? undefined : embeddingsOf(struct, baseStruct)[0];
   if (nested)
-    refuse(`\`${pathText(nested.path)}\` may be meant as the base, or as a second \`${structName(baseStruct)}\``);
+    refuse(`\`${pathText(nested.path)}\` may be meant as the base, or as a second \`${recordName(baseStruct)}\``);
   const taken = fieldsOf(struct).map(({ member }) => member.name);
   const name =
     present?.name ?? ["base", "super", "head"].find((choice) => !taken.includes(choice) && !unit.macro(choice));
-  if (!name) refuse(`\`${structName(struct)}\` already has members named \`base\`, \`super\` and \`head\``);
+  if (!name) refuse(`\`${recordName(struct)}\` already has members named \`base\`, \`super\` and \`head\``);
 
   // With the base already there by value, a member of the same name as one of its own is a different member.
   const absorbed = new Map<Member, Field>();
@@ -87,7 +87,7 @@ export function embedBase(editor: Editor, model: Model, embedding: Embedding): s
     editor.cut(span);
     removeMembers(editor, unit, members, [...absorbed.keys()]);
   } else {
-    editor.prepend(unit, body, members[0]?.declaration, [`${structName(baseStruct)} ${name};`]);
+    editor.prepend(unit, body, members[0]?.declaration, [`${recordName(baseStruct)} ${name};`]);
     removeMembers(editor, unit, members, present ? [present, ...absorbed.keys()] : [...absorbed.keys()]);
   }
   for (const user of units) rewriteUses(editor, user, struct, name, absorbed);
@@ -103,7 +103,7 @@ function isRecord({ type }: Member, record: RecordDefinition): boolean {
 
 /** The base's struct as the subtype's unit has it, complete where the subtype's struct is defined. */
 function visibleBase(unit: TranslationUnit, { struct, baseStruct, base, type }: Embedding): RecordDefinition {
-  const name = structName(baseStruct);
+  const name = recordName(baseStruct);
   const last = baseStruct.members?.at(-1)?.type;
   const variable = base ? (base.itemsize?.value ?? 0) !== 0 : last?.kind === "array";
   if (variable || (last?.kind === "array" && !last.length))
@@ -117,7 +117,7 @@ function visibleBase(unit: TranslationUnit, { struct, baseStruct, base, type }: 
   if (!local?.body || !(local.typedefName ?? local.tag))
     refuse(`\`${name}\` is not declared in this file or its headers`);
   if (!comesBefore(unit, local.body.last, struct.token))
-    refuse(`\`${name}\` is defined after \`${structName(struct)}\`: move it up first`);
+    refuse(`\`${name}\` is defined after \`${recordName(struct)}\`: move it up first`);
   return local;
 }
 
@@ -128,13 +128,13 @@ function counterpart(member: Member, base: RecordDefinition, byName: boolean): F
   const leading = record && fields.find((field) => field.offset === 0 && isRecord(field.member, record));
   if (leading && (member.offset === 0 || member.name === "ob_base")) return leading;
   if (isNamed(member.type, "PyObject") || isNamed(member.type, "PyVarObject")) {
-    refuse(`\`${structName(base)}\` does not start with the same object header`);
+    refuse(`\`${recordName(base)}\` does not start with the same object header`);
   }
   const [named, another] = byName && member.name ? fields.filter((field) => field.member.name === member.name) : [];
-  if (another) refuse(`\`${structName(base)}\` has more than one \`${member.name}\``);
+  if (another) refuse(`\`${recordName(base)}\` has more than one \`${member.name}\``);
   if (named && !sameType(named.member.type, member.type)) {
     refuse(
-      `\`${member.name}\` is \`${typeText(member.type)}\` here and \`${typeText(named.member.type)}\` in \`${structName(base)}\``,
+      `\`${member.name}\` is \`${typeText(member.type)}\` here and \`${typeText(named.member.type)}\` in \`${recordName(base)}\``,
     );
   }
   return named;
@@ -186,7 +186,7 @@ function rewriteUses(
     if (node.kind !== "list" || node.type.kind !== "record" || !sameRecord(node.type.record, struct)) continue;
     for (const { member, designator, value } of node.entries) {
       const zeroed = node.entries.length === 1 && /^\{*0\}*$/.test(textOf(value));
-      if (!designator && !zeroed) refuse(`\`${textOf(node)}\` initialises a \`${structName(struct)}\` by position`);
+      if (!designator && !zeroed) refuse(`\`${textOf(node)}\` initialises a \`${recordName(struct)}\` by position`);
       const [moved, token] = [paths.get(member?.name), designator && unit.tokens[unit.tokens.indexOf(designator) + 1]];
       if (moved && token) editor.rename(token, moved);
     }

@@ -1,8 +1,8 @@
 // The number, sequence and mapping protocols.
 import type { Task } from "../../machine";
 import {
-  type BinaryOperator,
   binaryOp,
+  C_OPERATORS,
   call,
   callMethod,
   collect,
@@ -50,20 +50,6 @@ import {
 import { type Caller, family, leaf, named, type Shim, type Shims, shim } from "../shim";
 import { swallowing } from "./objects";
 
-const BINARY: Readonly<Record<string, BinaryOperator>> = {
-  Add: "+",
-  Subtract: "-",
-  Multiply: "*",
-  MatrixMultiply: "@",
-  FloorDivide: "//",
-  TrueDivide: "/",
-  Remainder: "%",
-  Lshift: "<<",
-  Rshift: ">>",
-  And: "&",
-  Or: "|",
-  Xor: "^",
-};
 const UNARY: Readonly<Record<string, UnaryOperator>> = { Negative: "-", Positive: "+", Invert: "~", Absolute: "abs" };
 const FAST = assumed(A_LIST_OR_TUPLE);
 
@@ -75,10 +61,10 @@ function* asSsize({ py }: Caller, object: PyAny, overflow: PyAny | undefined): T
 }
 
 export const NUMBERS: Shims = {
-  ...family("PyNumber_*", { ...BINARY, Divmod: "divmod" as const }, (operator) =>
+  ...family("PyNumber_*", { ...C_OPERATORS, Divmod: "divmod" as const }, (operator) =>
     shim([OBJECT, OBJECT], (_, left, right) => binaryOp(operator, left, right)),
   ),
-  ...family("PyNumber_InPlace*", BINARY, (operator) =>
+  ...family("PyNumber_InPlace*", C_OPERATORS, (operator) =>
     shim([OBJECT, OBJECT], (_, left, right) => inPlaceOp(operator, left, right)),
   ),
   ...family("PyNumber_*", UNARY, (operator) => shim([CHECKED], (_, operand) => unaryOp(operator, operand))),

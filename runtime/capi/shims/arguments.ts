@@ -1,11 +1,10 @@
 // Parsing arguments and building values.
 import { type Address, Fault, type Task } from "../../machine";
-import { type FormatArguments, type PyAny, PyDict, PyStr, PyTuple, type Python } from "../../objects";
+import { badInternalCall, type FormatArguments, type PyAny, PyDict, PyStr, PyTuple, type Python } from "../../objects";
 import { buildValue } from "../formats/build-value";
 import { counted, parseOne, parsePositional, parseWithKeywords } from "../formats/parse-arguments";
 import { A_DICT, A_TUPLE } from "../kinds";
 import {
-  badInternalCall,
   OBJECT,
   OPTIONAL,
   OPTIONAL_TEXT,

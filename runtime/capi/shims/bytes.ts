@@ -1,6 +1,7 @@
 // `bytes` and `bytearray`.
 import type { Address, Task } from "../../machine";
 import {
+  badInternalCall,
   blankBytes,
   bufferBytes,
   bytesFromObject,
@@ -18,7 +19,6 @@ import { A_BYTEARRAY, A_BYTES } from "../kinds";
 import {
   assumed,
   BYTES,
-  badInternalCall,
   bytesAt,
   FLAG,
   OBJECT,

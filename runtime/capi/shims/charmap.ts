@@ -1,6 +1,7 @@
 // The codecs that only C reaches here: a caller's own table, and UTF-7.
 import type { Task } from "../../machine";
 import {
+  badArgument,
   CodecFailure,
   decodeBytes,
   decodeUtf7,
@@ -16,7 +17,7 @@ import {
   unless,
 } from "../../objects";
 import { A_STR } from "../kinds";
-import { badArgument, OPTIONAL, OPTIONAL_TEXT, tested, VALUE } from "../parameters";
+import { OPTIONAL, OPTIONAL_TEXT, tested, VALUE } from "../parameters";
 import { type Shims, shim } from "../shim";
 import { MAX_CODE_POINT } from "../text";
 import { DATA } from "./codecs";

@@ -3,6 +3,7 @@
 import { apiConstant } from "../../api";
 import { type Address, type Task, Unsupported } from "../../machine";
 import {
+  badArgument,
   bufferBytes,
   callSpecial,
   decodeBytes,
@@ -22,7 +23,6 @@ import { newPyMemString } from "../c-memory";
 import { A_STR } from "../kinds";
 import {
   BYTES,
-  badArgument,
   bytesAt,
   CALL,
   OBJECT,

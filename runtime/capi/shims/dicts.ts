@@ -1,6 +1,7 @@
 // `dict`, `set` and `frozenset`.
 import type { Task } from "../../machine";
 import {
+  badInternalCall,
   getAttr,
   isMapping,
   iter,
@@ -15,7 +16,6 @@ import {
 import { A_DICT, A_SET } from "../kinds";
 import {
   assumed,
-  badInternalCall,
   FLAG,
   OBJECT,
   OPTIONAL,

@@ -2,6 +2,8 @@
 import { errnoAddress, errorText } from "../../libc";
 import { Exit, Fault, type Task } from "../../machine";
 import {
+  badArgument,
+  badInternalCall,
   call,
   callMethod,
   describeException,
@@ -29,8 +31,6 @@ import {
   assume,
   assumed,
   BYTES,
-  badArgument,
-  badInternalCall,
   OBJECT,
   OPTIONAL,
   OPTIONAL_TEXT,

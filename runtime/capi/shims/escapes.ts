@@ -1,9 +1,9 @@
 // The codecs that read and write backslash escapes. Malformed input is refused only in the strict manner.
 import { type Task, Unsupported } from "../../machine";
-import { makeException, type PyAny, type PyStr, type Python } from "../../objects";
+import { badArgument, makeException, type PyAny, type PyStr, type Python } from "../../objects";
 import { latin1 } from "../c-memory";
 import { A_STR } from "../kinds";
-import { badArgument, bytesAt, OPTIONAL_TEXT, tested, VALUE } from "../parameters";
+import { bytesAt, OPTIONAL_TEXT, tested, VALUE } from "../parameters";
 import { family, type Shims, shim } from "../shim";
 import { MAX_CODE_POINT } from "../text";
 

@@ -3,6 +3,8 @@ import type { Address } from "../../machine";
 import {
   asComplex,
   asDouble,
+  badArgument,
+  badInternalCall,
   floatFromText,
   formatDouble,
   newComplex,
@@ -14,7 +16,7 @@ import {
 } from "../../objects";
 import { complexFromBytes, complexToBytes, latin1, newPyMemString, utf8 } from "../c-memory";
 import { A_FLOAT } from "../kinds";
-import { assumed, badArgument, badInternalCall, FLAG, OBJECT, OPTIONAL, POINTER, STRUCT, VALUE } from "../parameters";
+import { assumed, FLAG, OBJECT, OPTIONAL, POINTER, STRUCT, VALUE } from "../parameters";
 import { type Caller, family, leaf, type Shim, type Shims, shim } from "../shim";
 
 /** `Py_DTSF_*`. */

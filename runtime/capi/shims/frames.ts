@@ -1,6 +1,7 @@
 // The script's frames and code, as far as Python itself can see them.
 import { Fault, type Task, Unsupported } from "../../machine";
 import {
+  badInternalCall,
   callMethod,
   getAttr,
   importModule,
@@ -13,7 +14,7 @@ import {
   strText,
   unless,
 } from "../../objects";
-import { badInternalCall, OBJECT, OPTIONAL, type Parameter } from "../parameters";
+import { OBJECT, OPTIONAL, type Parameter } from "../parameters";
 import { type Caller, family, leaf, named, type Shims, shim } from "../shim";
 
 const FRAME: Parameter<PyAny> = (caller, call, index) => {

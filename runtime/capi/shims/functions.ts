@@ -1,6 +1,7 @@
 // Functions, methods and descriptors.
 import { type Address, Unsupported } from "../../machine";
 import {
+  badInternalCall,
   call as callObject,
   defineType,
   genericGetAttr,
@@ -23,18 +24,7 @@ import {
 } from "../../objects";
 import { Struct } from "../c-memory";
 import { A_C_FUNCTION, A_METHOD } from "../kinds";
-import {
-  assumed,
-  badInternalCall,
-  OBJECT,
-  OPTIONAL,
-  type Parameter,
-  POINTER,
-  REQUIRED,
-  TYPE,
-  tested,
-  VALUE,
-} from "../parameters";
+import { assumed, OBJECT, OPTIONAL, type Parameter, POINTER, REQUIRED, TYPE, tested, VALUE } from "../parameters";
 import { type Caller, family, leaf, named, type Shim, type Shims, shim } from "../shim";
 
 function newCFunction({ py }: Caller, definition: Address, self?: PyAny, module?: PyAny, owner: Address = 0): PyAny {

@@ -1,6 +1,7 @@
 // Objects that stand for something else: capsules, weak references and context variables.
 import type { Address } from "../../machine";
 import {
+  badInternalCall,
   callMethod,
   clearWeakRefs,
   getAttr,
@@ -18,7 +19,6 @@ import {
 import { A_WEAK_REFERENCE } from "../kinds";
 import {
   assumed,
-  badInternalCall,
   OBJECT,
   OPTIONAL,
   type Parameter,

@@ -1,6 +1,7 @@
 // `int` and `bool`.
 import type { Address, Task } from "../../machine";
 import {
+  badInternalCall,
   bitLength,
   decodeBytes,
   exactInteger,
@@ -25,19 +26,7 @@ import {
   UNSIGNED_LONG_LONG,
 } from "../../objects";
 import { AN_INT } from "../kinds";
-import {
-  assumed,
-  badInternalCall,
-  bytesAt,
-  FLAG,
-  OBJECT,
-  OPTIONAL,
-  POINTER,
-  REQUIRED,
-  tested,
-  VALUE,
-  WIDE,
-} from "../parameters";
+import { assumed, bytesAt, FLAG, OBJECT, OPTIONAL, POINTER, REQUIRED, tested, VALUE, WIDE } from "../parameters";
 import { type Caller, family, leaf, named, type Shim, type Shims, shim } from "../shim";
 
 const INT = assumed(AN_INT);

@@ -2,6 +2,7 @@
 import type { Task } from "../../machine";
 import {
   attributeName,
+  badArgument,
   callMethod,
   getAttr,
   importModule,
@@ -25,7 +26,6 @@ import {
   modulesWithoutGil,
 } from "../modules";
 import {
-  badArgument,
   CHECKED,
   nullError,
   OBJECT,

@@ -4,6 +4,7 @@ import { Fault, type Task, Unsupported } from "../../machine";
 import {
   ascii,
   attributeName,
+  badInternalCall,
   bytesFromObject,
   COMPARE_OPS,
   type CompareOp,
@@ -49,7 +50,6 @@ import {
   writeUnraisable,
 } from "../../objects";
 import {
-  badInternalCall,
   bytesAt,
   CHECKED,
   CHECKED_STRING,

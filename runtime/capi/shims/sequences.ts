@@ -2,6 +2,7 @@
 import type { Address, Task } from "../../machine";
 import {
   adjustSlice,
+  badInternalCall,
   blankList,
   blankTuple,
   extendList,
@@ -20,7 +21,6 @@ import {
 import { A_LIST, A_SLICE, A_TUPLE } from "../kinds";
 import {
   assumed,
-  badInternalCall,
   type Kind,
   nullArgument,
   OBJECT,

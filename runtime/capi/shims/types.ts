@@ -2,6 +2,7 @@
 import { apiConstant } from "../../api";
 import { type Address, type Task, Unsupported } from "../../machine";
 import {
+  badInternalCall,
   getAttr,
   isSlotName,
   newGenericAlias,
@@ -18,7 +19,7 @@ import {
 } from "../../objects";
 import { fullyQualifiedName } from "../formats/from-format";
 import { A_STR } from "../kinds";
-import { assumed, badInternalCall, OBJECT, OPTIONAL, POINTER, RESULT, TYPE, VALUE } from "../parameters";
+import { assumed, OBJECT, OPTIONAL, POINTER, RESULT, TYPE, VALUE } from "../parameters";
 import { leaf, named, type Shims, shim } from "../shim";
 
 const PAYLOAD_ALIGNMENT = 16;

@@ -1,14 +1,20 @@
 // `str`: making one, and reaching its characters.
 import { type Address, Fault, Unsupported } from "../../machine";
-import { blankStr, type PyAny, PyStr, type Python, strFromCodePoints } from "../../objects";
+import {
+  badArgument,
+  badInternalCall,
+  blankStr,
+  type PyAny,
+  PyStr,
+  type Python,
+  strFromCodePoints,
+} from "../../objects";
 import { newPyMemString } from "../c-memory";
 import { formatText } from "../formats/from-format";
 import { A_STR } from "../kinds";
 import {
   assumed,
   BYTES,
-  badArgument,
-  badInternalCall,
   OBJECT,
   type Parameter,
   POINTER,

@@ -2,6 +2,7 @@
 import { Fault } from "../../machine";
 import {
   adjustSlice,
+  badInternalCall,
   blankList,
   blankTuple,
   type PyAny,
@@ -19,7 +20,7 @@ import {
 import type { Containers } from "../references/containers";
 import { hold, letGo } from "../references/hold";
 import type { HpyRuntime } from "../runtime";
-import { assumed, badInternalCall, OBJECT, OPTIONAL, objectsAt, type Parameter, REST, VALUE } from "./parameters";
+import { assumed, OBJECT, OPTIONAL, objectsAt, type Parameter, REST, VALUE } from "./parameters";
 import { leaf, type Shims, shim } from "./shim";
 
 const MAX_SIZE = 2n ** 63n - 1n;

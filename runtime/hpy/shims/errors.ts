@@ -1,6 +1,7 @@
 import { errnoAddress, errorText } from "../../libc";
 import { Fault, type Task } from "../../machine";
 import {
+  badInternalCall,
   call,
   decodeBytes,
   exceptionMatches,
@@ -13,7 +14,7 @@ import {
   warn,
   writeUnraisable,
 } from "../../objects";
-import { assume, badInternalCall, OBJECT, OPTIONAL, OPTIONAL_TEXT, STRING, VALUE } from "./parameters";
+import { assume, OBJECT, OPTIONAL, OPTIONAL_TEXT, STRING, VALUE } from "./parameters";
 import { type Caller, leaf, type Shims, shim } from "./shim";
 import { FILE_SYSTEM } from "./text";
 

@@ -1,7 +1,9 @@
 import {
   asDouble,
   type BinaryOperator,
+  badArgument,
   binaryOp,
+  C_OPERATORS,
   type Conversion,
   exactInteger,
   index,
@@ -26,23 +28,8 @@ import {
   type UnaryOperator,
   unaryOp,
 } from "../../objects";
-import { badArgument, CHECKED, OBJECT, OPTIONAL, REQUIRED, VALUE, WIDE } from "./parameters";
+import { CHECKED, OBJECT, OPTIONAL, REQUIRED, VALUE, WIDE } from "./parameters";
 import { leaf, named, type Shim, type Shims, shim } from "./shim";
-
-const OPERATORS: Readonly<Record<string, BinaryOperator>> = {
-  Add: "+",
-  Subtract: "-",
-  Multiply: "*",
-  MatrixMultiply: "@",
-  FloorDivide: "//",
-  TrueDivide: "/",
-  Remainder: "%",
-  Lshift: "<<",
-  Rshift: ">>",
-  And: "&",
-  Xor: "^",
-  Or: "|",
-};
 
 const binary = (operator: BinaryOperator): Shim => shim([OBJECT, OBJECT], (_, a, b) => binaryOp(operator, a, b));
 const inPlace = (operator: BinaryOperator): Shim => shim([OBJECT, OBJECT], (_, a, b) => inPlaceOp(operator, a, b));
@@ -51,7 +38,7 @@ const converting = (conversion: Conversion): Shim => shim([REQUIRED], (_, object
 
 export const NUMBERS: Shims = {
   ...Object.fromEntries(
-    Object.entries(OPERATORS).flatMap(([name, operator]) => [
+    Object.entries(C_OPERATORS).flatMap(([name, operator]) => [
       [`HPy_${name}`, binary(operator)],
       [`HPy_InPlace${name}`, inPlace(operator)],
     ]),

@@ -3,6 +3,7 @@ import { Fault, type Task } from "../../machine";
 import {
   ascii,
   attributeName,
+  badInternalCall,
   bytesFromObject,
   COMPARE_OPS,
   type CompareOp,
@@ -27,7 +28,7 @@ import {
   sizeToC,
   str,
 } from "../../objects";
-import { badInternalCall, CHECKED, OBJECT, OPTIONAL, type Parameter, STRING, VALUE, WIDE } from "./parameters";
+import { CHECKED, OBJECT, OPTIONAL, type Parameter, STRING, VALUE, WIDE } from "./parameters";
 import { type Shim, type Shims, shim } from "./shim";
 
 const INDEX: Parameter<PyAny> = (caller, call, index) => caller.py.int(WIDE(caller, call, index));

@@ -1,7 +1,7 @@
 // How each kind of C argument reaches a shim.
 
 import { type Address, Fault, type HostCall } from "../../machine";
-import { decodeBytes, type PyAny, PyError, type PyStr, PyType, type Python, type Storage } from "../../objects";
+import { badInternalCall, decodeBytes, type PyAny, PyError, type PyStr, PyType, type Storage } from "../../objects";
 import type { HpyRuntime } from "../runtime";
 import { an } from "../wording";
 import type { Caller } from "./shim";
@@ -89,14 +89,6 @@ export function objectsAt(hpy: HpyRuntime, array: Address, count: number): PyAny
   const objects: PyAny[] = [];
   for (let index = 0; index < count; index++) objects.push(hpy.handles.object(handleAt(hpy, array, index)));
   return objects;
-}
-
-export function badInternalCall(py: Python): PyError {
-  return py.error("SystemError", "bad argument to internal function");
-}
-
-export function badArgument(py: Python): PyError {
-  return py.error("TypeError", "bad argument type for built-in operation");
 }
 
 function nullArgument({ hpy, py, name }: Caller, index: number, nothing: string): Fault {

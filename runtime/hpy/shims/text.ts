@@ -1,6 +1,8 @@
 // `str` and `bytes`.
 import type { Address } from "../../machine";
 import {
+  badArgument,
+  badInternalCall,
   decodeBytes,
   decodeObject,
   encodeStr,
@@ -11,18 +13,7 @@ import {
   strFromCodePoints,
 } from "../../objects";
 import type { HpyRuntime } from "../runtime";
-import {
-  assumed,
-  BYTES,
-  badArgument,
-  badInternalCall,
-  OBJECT,
-  OPTIONAL_TEXT,
-  type Parameter,
-  REQUIRED,
-  STRING,
-  VALUE,
-} from "./parameters";
+import { assumed, BYTES, OBJECT, OPTIONAL_TEXT, type Parameter, REQUIRED, STRING, VALUE } from "./parameters";
 import { leaf, type Shim, type Shims, shim } from "./shim";
 
 const WCHAR_SIZE = 4;

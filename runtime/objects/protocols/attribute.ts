@@ -140,10 +140,6 @@ function* readyThenGet(object: PyAny, name: Name): Task<PyAny> {
   return yield* genericGetAttr(object, name);
 }
 
-export function genericSetAttr(object: Borrowed, name: Name, value: Borrowed | undefined): Task<void> {
-  return object.py.scope(() => genericSetSlot(object.py, object, name, value));
-}
-
 export function genericSetSlot(py: Python, object: PyAny, name: Name, value: PyAny | undefined): Maybe<void> {
   const text = nameText(name);
   const found = object.type.lookup(text);

@@ -1,6 +1,6 @@
 // Makes a type add nothing to its base.
-import { descendants, isNamed, sameRecord, textOf } from "../../../runtime/c";
-import { type MemberDefinition, type Model, recordOf, structName, type TypeDefinition } from "../../model";
+import { descendants, isNamed, recordName, sameRecord, textOf } from "../../../runtime/c";
+import { type MemberDefinition, type Model, recordOf, type TypeDefinition } from "../../model";
 import type { Editor } from "../editor";
 import { removeItem } from "../port/references";
 import { removeRow } from "../port/rows";
@@ -39,7 +39,7 @@ export function dropStorage(
       const record = node.kind === "sizeof" && !excused.has(node) ? recordOf(node.measured.type) : member?.owner;
       return record !== undefined && sameRecord(record, struct);
     });
-  if (use) refuse(`\`${structName(struct)}\` is used, in \`${textOf(use)}\``);
+  if (use) refuse(`\`${recordName(struct)}\` is used, in \`${textOf(use)}\``);
   if (type.members.length > dropped.length) refuse(`\`${type.label}\` has members, which need the storage`);
   editor.requireActive(
     units,

@@ -9,6 +9,7 @@ import {
   type Node,
   pointee,
   type RecordDefinition,
+  recordName,
   sameRecord,
   spanOf,
   type TranslationUnit,
@@ -26,7 +27,6 @@ import {
   type Model,
   recordOf,
   startsWith,
-  structName,
   structNamed,
   type TypeDefinition,
 } from "../../model";
@@ -56,14 +56,14 @@ function useOf(model: Model, members: readonly Member[]): Node | undefined {
 
 /** Refuses unless the struct is only ever an instance: a header must not be copied, cleared or held in another struct. */
 function requireInstancesOnly(model: Model, struct: RecordDefinition): void {
-  const name = structName(struct);
+  const name = recordName(struct);
   const isIt = (record: RecordDefinition | undefined): boolean => !!record && startsWith(record, struct);
   requireParsed(model.program.functions);
   const measured = model.types.flatMap((type) => type.struct?.record ?? []);
   for (const outer of model.program.units.flatMap(({ records }) => records)) {
     const inside = embeddingsOf(outer, struct);
     const isSubtype = measured.some((record) => sameRecord(record, outer)) && inside.length === 1;
-    if (inside.length > 0 && !isSubtype) refuse(`\`${structName(outer)}\` holds a \`${name}\` as plain data`);
+    if (inside.length > 0 && !isSubtype) refuse(`\`${recordName(outer)}\` holds a \`${name}\` as plain data`);
   }
   const sizes = new Set<Node | undefined>(model.types.map((type) => type.struct?.node));
   for (const node of model.shared(nodesOf)) {
@@ -106,7 +106,7 @@ export function addHeader(
 ): void {
   const { root } = lineageOf(python, type);
   const { body, members = [] } = struct;
-  if (!body || struct.keyword === "union") refuse(`\`${structName(struct)}\` is not a plain struct`);
+  if (!body || struct.keyword === "union") refuse(`\`${recordName(struct)}\` is not a plain struct`);
   if (root.kind === "imported" || (root.kind === "unknown" && type.bases.length > 0)) {
     refuse(`the struct of the base of \`${type.label}\` is not known`);
   }
@@ -187,7 +187,7 @@ export function makeLegacy(
       const wanted = root.kind === "builtin" ? builtinLayout(python, root.name)?.struct : undefined;
       const builtin = wanted ? structNamed(one.unit, wanted) : undefined;
       if (builtin && !startsWith(struct, builtin))
-        refuse(`\`${structName(struct)}\` does not start with a \`${wanted}\``);
+        refuse(`\`${recordName(struct)}\` does not start with a \`${wanted}\``);
     }
   }
   const files = new Set<unknown>();
@@ -257,7 +257,7 @@ export function makePure(
   if (header) {
     const use = useOf(model, [header]);
     if (use) refuse(`\`${textOf(use)}\` uses \`${header.name}\``);
-    if (header.owner.members?.length === 1) refuse(`\`${structName(header.owner)}\` would be empty`);
+    if (header.owner.members?.length === 1) refuse(`\`${recordName(header.owner)}\` would be empty`);
     editor.requireActive(model.program.units, [header.name ?? ""]);
     removeMember(editor, header.owner, header);
   }

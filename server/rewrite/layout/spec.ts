@@ -3,6 +3,7 @@ import {
   type Initializer,
   macrosOf,
   type RecordDefinition,
+  recordName,
   spanOf,
   type Token,
   type TokenRange,
@@ -12,15 +13,7 @@ import {
   tokensIn,
   withoutCasts,
 } from "../../../runtime/c";
-import {
-  type Model,
-  type Shape,
-  type StructHelpers,
-  shapeOf,
-  structName,
-  type Table,
-  type TypeDefinition,
-} from "../../model";
+import { type Model, type Shape, type StructHelpers, shapeOf, type Table, type TypeDefinition } from "../../model";
 import type { Editor } from "../editor";
 import { appendEntries } from "../port/rows";
 import { refuse } from "../refusal";
@@ -67,7 +60,7 @@ export function setMember(editor: Editor, model: Model, type: TypeDefinition, me
 export function measure(editor: Editor, model: Model, type: TypeDefinition, struct: RecordDefinition): void {
   const at = type.struct?.node ?? type.basicsize?.node ?? type.list;
   const unit = at && unitWith(editor, at.first);
-  const name = structName(struct);
+  const name = recordName(struct);
   if (
     !at ||
     !unit ||

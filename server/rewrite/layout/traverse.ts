@@ -1,6 +1,6 @@
 // Gives a type that asks for the collector the traverse that it lacks.
-import { calleeOf, descendants, isNamed, type RecordDefinition, type Variable } from "../../../runtime/c";
-import { type Field, leavesOf, type Model, ownSlot, pathText, structName, type TypeDefinition } from "../../model";
+import { calleeOf, descendants, isNamed, type RecordDefinition, recordName, type Variable } from "../../../runtime/c";
+import { type Field, leavesOf, type Model, ownSlot, pathText, type TypeDefinition } from "../../model";
 import type { Editor } from "../editor";
 import { appendEntries, insertRow } from "../port/rows";
 import { refuse } from "../refusal";
@@ -52,7 +52,7 @@ export function addTraverse(editor: Editor, model: Model, type: TypeDefinition, 
     });
     const style = editor.style(unit, anchor.first.spelling.file);
     const head = `${name}_impl(void *object, HPyFunc_visitproc visit, void *arg)`;
-    const body = [`${structName(struct)} *self = object;`, ...visits, "return 0;"];
+    const body = [`${recordName(struct)} *self = object;`, ...visits, "return 0;"];
     lines.push(`HPyDef_SLOT(${name}, HPy_tp_traverse)`, ...functionLines(style, "static int", head, body));
   }
   if (table) addRow(editor, unit, table, `&${name}`);

@@ -5,12 +5,13 @@ import {
   isNamed,
   type Node,
   type RecordDefinition,
+  recordName,
   sameRecord,
   textOf,
   tokenRange,
 } from "../../../runtime/c";
 import type { MemberDefinition } from "../../model";
-import { type Model, recordOf, structName, type TypeDefinition } from "../../model";
+import { type Model, recordOf, type TypeDefinition } from "../../model";
 import type { Editor } from "../editor";
 import { appendEntries } from "../port/rows";
 import { refuse } from "../refusal";
@@ -59,7 +60,7 @@ function keepType(editor: Editor, model: Model, type: TypeDefinition, holder: st
 
 export function useTypeData(editor: Editor, model: Model, type: TypeDefinition, struct: RecordDefinition): string {
   const { unit } = type;
-  const [name, [header, ...members] = []] = [structName(struct), struct.members];
+  const [name, [header, ...members] = []] = [recordName(struct), struct.members];
   const item = itemAt(unit, struct.token);
   const typedef = item.kind === "declaration" && item.declarators.length === 1 ? item.declarators[0] : undefined;
   if (!header || !isNamed(header.type, "PyObject") || typedef?.name.text !== name || struct.tag) {

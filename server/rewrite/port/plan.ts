@@ -7,6 +7,7 @@ import {
   type MemberAccess,
   type Node,
   type RecordDefinition,
+  recordName,
 } from "../../../runtime/c";
 import {
   ancestorsOf,
@@ -23,7 +24,6 @@ import {
   partText,
   pathText,
   startsWith,
-  structName,
   type TypeDefinition,
   traceFrom,
 } from "../../model";
@@ -34,7 +34,7 @@ export const RELEASE = /^Py_(X?DECREF|DecRef|CLEAR|X?SETREF)$/;
 
 /** A member, by names that last from one step to the next. */
 export function fieldKey(member: Member): string {
-  return `${structName(member.owner)}.${member.name}`;
+  return `${recordName(member.owner)}.${member.name}`;
 }
 
 /** The access of a ported field that the expression is, or is an element of. */

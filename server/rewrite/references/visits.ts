@@ -7,6 +7,7 @@ import {
   type FunctionDefinition,
   type Member,
   pointee,
+  recordName,
   type Statement,
   sameRecord,
   spanOf,
@@ -17,15 +18,7 @@ import {
 } from "../../../runtime/c";
 import type { Fix } from "../../../runtime/report";
 import { instanceStructOf, type Route, routeText, variableOf } from "../../flow";
-import {
-  ancestorsOf,
-  type InstanceStruct,
-  type Model,
-  ownSlot,
-  recordOf,
-  structName,
-  type TypeDefinition,
-} from "../../model";
+import { ancestorsOf, type InstanceStruct, type Model, ownSlot, recordOf, type TypeDefinition } from "../../model";
 import { prefixOf } from "../port/naming";
 import { appendEntries, initialisedLines, insertRow } from "../port/rows";
 import { refuse } from "../refusal";
@@ -115,7 +108,7 @@ function extendTraverse(
 }
 
 function pointerText({ record, type }: Omit<InstanceStruct, "node">): string {
-  return `${record ? structName(record) : typeText(type)} *`;
+  return `${record ? recordName(record) : typeText(type)} *`;
 }
 
 function addTraverse(surgery: Surgery, type: TypeDefinition, fields: readonly Unvisited[]): void {
@@ -264,13 +257,13 @@ function walk(
   const target = recordOf(pointee(array.type));
   if (step === "pointee" && target && !target.builtin && indexesOf(bindings, member).length === 0) {
     const [link, another] = (target.members ?? []).filter(({ type }) => recordOf(pointee(type)) === target);
-    if (another) refuse(`\`${structName(target)}\` has several links, so how to walk it is not plain`);
+    if (another) refuse(`\`${recordName(target)}\` has several links, so how to walk it is not plain`);
     const extent = link ? undefined : extentOf(bindings, member);
     if (!link && (extent === undefined || extent === "1")) return under(`if (${value})`, next(value, "->"));
     if (link) {
       const cursor = scope.name("node");
       return under(
-        `for (${structName(target)} *${cursor} = ${value}; ${cursor}; ${cursor} = ${cursor}->${link.name})`,
+        `for (${recordName(target)} *${cursor} = ${value}; ${cursor}; ${cursor} = ${cursor}->${link.name})`,
         next(cursor, "->"),
       );
     }

@@ -1,5 +1,5 @@
 import { builtinLayout, type PythonVersion } from "../../../runtime/api";
-import { isNamed, type RecordDefinition, sameRecord, textOf, type Variable } from "../../../runtime/c";
+import { isNamed, type RecordDefinition, recordName, sameRecord, textOf, type Variable } from "../../../runtime/c";
 import type { Fix } from "../../../runtime/report";
 import {
   hasStorage,
@@ -9,7 +9,6 @@ import {
   type Shape,
   shapeOf,
   startsWith,
-  structName,
   structNamed,
   type TypeDefinition,
 } from "../../model";
@@ -181,7 +180,7 @@ function report(
   const problem =
     fault === "shape"
       ? `of the ${real} shape, but ${helper} adds the offset of the ${shape} shape`
-      : `which has no ${struct ? code(structName(struct)) : "struct"}, so ${helper} points at unrelated bytes`;
+      : `which has no ${struct ? code(recordName(struct)) : "struct"}, so ${helper} points at unrelated bytes`;
   const reshapes = fault === "shape" && !right;
   return {
     cause: reshapes && helpers ? helpers.asStruct : call,

@@ -1,5 +1,5 @@
 import { builtinLayout, type Configuration, type PythonVersion } from "../../../runtime/api";
-import { descendants, type Member, type RecordDefinition, tokenRange } from "../../../runtime/c";
+import { descendants, type Member, type RecordDefinition, recordName, tokenRange } from "../../../runtime/c";
 import { type Fix, isAvailable } from "../../../runtime/report";
 import {
   embeddingsOf,
@@ -10,7 +10,6 @@ import {
   pathText,
   shapeOf,
   startsWith,
-  structName,
   structNamed,
   type TypeDefinition,
   type TypeReference,
@@ -77,7 +76,7 @@ function* report(model: Model, configuration: Configuration, type: TypeDefinitio
     if (!clash || startsWith(baseStruct, struct)) continue;
     const base = reference.kind === "defined" ? reference.type : undefined;
     const label = base?.label ?? (reference.kind === "builtin" ? reference.name : "");
-    const [name, baseName] = [code(type.struct?.name ?? structName(struct)), code(structName(baseStruct))];
+    const [name, baseName] = [code(type.struct?.name ?? recordName(struct)), code(recordName(baseStruct))];
     const misplaced = embeddingsOf(struct, baseStruct)[0];
     const problem = misplaced
       ? `${name} holds its ${baseName} in ${code(pathText(misplaced.path))}${misplaced.offset ? `, at offset ${misplaced.offset}` : ""}, not at its start`

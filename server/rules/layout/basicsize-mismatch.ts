@@ -1,5 +1,5 @@
-import { pointee, textOf } from "../../../runtime/c";
-import { recordOf, structName, type TypeDefinition } from "../../model";
+import { pointee, recordName, textOf } from "../../../runtime/c";
+import { recordOf, type TypeDefinition } from "../../model";
 import { buildFix, refuse } from "../../rewrite";
 import { measure } from "../../rewrite/layout";
 import { defineRule } from "../rule";
@@ -34,7 +34,7 @@ export const basicsizeMismatch = defineRule({
     return eachMistake(context, "basicsize-mismatch", (type, mistake) => {
       const node = type.basicsize?.node;
       const used = mistake.used ?? (node?.kind === "sizeof" ? recordOf(pointee(node.measured.type)) : undefined);
-      const size = used ? code(`sizeof(${structName(used)})`) : "the size of its struct";
+      const size = used ? code(`sizeof(${recordName(used)})`) : "the size of its struct";
       return {
         at: placeIn(type, type.struct?.node, node),
         severity: mistake.problem === "large" ? "warning" : "error",
@@ -63,5 +63,5 @@ function problemOf({ label, basicsize, struct }: TypeDefinition, { problem, used
   const opening = `The \`basicsize\` of ${code(label)} is ${written ? code(written) : "left at 0"}`;
   if (problem === "members") return `${opening}, and HPy refuses members on a type of size 0`;
   if (problem === "header" || !used) return `${opening}, which is less than the object header`;
-  return `${opening}, which gives ${room} bytes, but its code uses ${code(structName(used))}${used.size ? `, of ${used.size}` : ""}`;
+  return `${opening}, which gives ${room} bytes, but its code uses ${code(recordName(used))}${used.size ? `, of ${used.size}` : ""}`;
 }

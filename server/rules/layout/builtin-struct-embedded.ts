@@ -1,5 +1,5 @@
-import { isNamed, typeText } from "../../../runtime/c";
-import { ownFlag, pathText, shapeOf, structName } from "../../model";
+import { isNamed, recordName, typeText } from "../../../runtime/c";
+import { ownFlag, pathText, shapeOf } from "../../model";
 import { buildFix, refuse } from "../../rewrite";
 import { legacyFix, makePure } from "../../rewrite/layout";
 import { defineRule } from "../rule";
@@ -37,7 +37,7 @@ export const builtinStructEmbedded = defineRule({
     const { model, configuration } = context;
     return eachMistake(context, "builtin-struct-embedded", (type, { struct, embedded }) => {
       const { member, path } = embedded;
-      const name = code(type.struct?.name ?? structName(struct));
+      const name = code(type.struct?.name ?? recordName(struct));
       const macro = isNamed(member.type, "PyObject") ? "PyObject_HEAD" : "PyObject_VAR_HEAD";
       const what = code(member.name === "ob_base" ? macro : typeText(member.type, pathText(path)));
       return {

@@ -4,6 +4,7 @@ import {
   type Initializer,
   pathOffset,
   type RecordDefinition,
+  recordName,
   sameRecord,
   sizeOf,
   type TokenRange,
@@ -18,7 +19,6 @@ import {
   ownSlot,
   recordOf,
   startsWith,
-  structName,
   type TypeDefinition,
 } from "../../model";
 import { objectUses } from "./known-objects";
@@ -137,7 +137,7 @@ function evidenceOf(model: Model, type: TypeDefinition): readonly Evidence[] {
   });
   const shape = type.shape?.node;
   const named = shape && /^SHAPE\(\s*(\w+)\s*\)$/.exec(textOf(shape))?.[1];
-  const inShape = [...inCode, ...inMembers].filter(({ record }) => structName(record) === named);
+  const inShape = [...inCode, ...inMembers].filter(({ record }) => recordName(record) === named);
   return [...inCode, ...inMembers, ...inShape.map((use) => ({ ...use, firm: true }))];
 }
 

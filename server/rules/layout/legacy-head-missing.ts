@@ -1,6 +1,6 @@
 import { builtinLayout } from "../../../runtime/api";
-import { tokenRange } from "../../../runtime/c";
-import { leavesOf, lineageOf, ownFlag, structName } from "../../model";
+import { recordName, tokenRange } from "../../../runtime/c";
+import { leavesOf, lineageOf, ownFlag } from "../../model";
 import { buildFix } from "../../rewrite";
 import { addHeader, makePure, setShape } from "../../rewrite/layout";
 import { defineRule } from "../rule";
@@ -38,7 +38,7 @@ export const legacyHeadMissing = defineRule({
     const { model, configuration } = context;
     const { python } = configuration;
     return eachMistake(context, "legacy-head-missing", (type, { struct, countOnly }) => {
-      const name = code(type.struct?.name ?? structName(struct));
+      const name = code(type.struct?.name ?? recordName(struct));
       const { root } = lineageOf(python, type);
       const base = root.kind === "builtin" && root.name !== "object" ? builtinLayout(python, root.name) : undefined;
       const header = code(base?.struct ?? (type.itemsize?.value ? "PyObject_VAR_HEAD" : "PyObject_HEAD"));

@@ -3,6 +3,7 @@ import {
   isNamed,
   macrosOf,
   pathOffset,
+  recordName,
   sameRecord,
   sizeOf,
   tokenRange,
@@ -19,7 +20,6 @@ import {
   pathText,
   recordOf,
   startsWith,
-  structName,
   type TypeDefinition,
 } from "../../model";
 import { buildFix, refuse } from "../../rewrite";
@@ -210,7 +210,7 @@ function report(
       : undefined;
   const meant =
     foreign && own && leavesOf(own).some(({ path }) => pathText(path) === pathText(member.field?.path ?? []))
-      ? structName(own)
+      ? recordName(own)
       : undefined;
   const legacyPointer = api === "hpy" && isObjectPointer(field.member.type);
   const advice = meant

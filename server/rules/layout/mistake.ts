@@ -1,6 +1,6 @@
 // A wrong layout shows in several ways at once. This picks the one mistake behind them, so that one rule reports it.
 import { type BuiltinLayout, builtinLayout, type PythonVersion } from "../../../runtime/api";
-import { type CType, descendants, isNamed, type RecordDefinition, sameRecord } from "../../../runtime/c";
+import { type CType, descendants, isNamed, type RecordDefinition, recordName, sameRecord } from "../../../runtime/c";
 import {
   type Field,
   fieldsOf,
@@ -16,7 +16,6 @@ import {
   type Shape,
   shapeOf,
   startsWith,
-  structName,
   structNamed,
   type TypeDefinition,
   type TypeTarget,
@@ -264,6 +263,6 @@ function namesBase(struct: RecordDefinition, root: TypeTarget): boolean {
   const wanted = root.kind === "imported" ? root.name?.toLowerCase() : undefined;
   const foreign = inner.token.spelling.file !== struct.token.spelling.file;
   return (
-    foreign || BASE_MEMBER.test(first.name ?? "") || (!!wanted && structName(inner).toLowerCase().includes(wanted))
+    foreign || BASE_MEMBER.test(first.name ?? "") || (!!wanted && recordName(inner).toLowerCase().includes(wanted))
   );
 }

@@ -1,7 +1,7 @@
 import { minorVersion, type PythonVersion } from "../../../runtime/api";
-import { textOf } from "../../../runtime/c";
+import { recordName, textOf } from "../../../runtime/c";
 import type { Fix } from "../../../runtime/report";
-import { type MemberDefinition, type Model, structName, type TypeDefinition } from "../../model";
+import type { MemberDefinition, Model, TypeDefinition } from "../../model";
 import { buildFix, refuse } from "../../rewrite";
 import { dropStorage, useTypeData } from "../../rewrite/layout";
 import { defineRule } from "../rule";
@@ -75,7 +75,7 @@ export function dropStorageFix(model: Model, type: TypeDefinition, dropped: read
   const title = `Set \`basicsize\` to 0${names && `, and remove the attribute${dropped.length > 1 ? "s" : ""} ${names}`}`;
   return buildFix(model.program, { title, safe: false }, (editor) => {
     const converted = model.shared(objectUses).structs.find((use) => use.type === type && use.how === "conversion");
-    if (converted) refuse(`${code(structName(converted.record))} is used, in ${code(textOf(converted.node))}`);
+    if (converted) refuse(`${code(recordName(converted.record))} is used, in ${code(textOf(converted.node))}`);
     dropStorage(editor, model, type, dropped);
     return names ? `Python code that uses ${names} must keep that data elsewhere.` : undefined;
   });

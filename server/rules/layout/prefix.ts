@@ -1,6 +1,6 @@
 // Whether one struct can be read as another.
-import { type CType, isNamed, type Member, type RecordDefinition, sizeOf } from "../../../runtime/c";
-import { embeddingsOf, type Field, fieldsOf, leavesOf, sameRepresentation, startsWith, structName } from "../../model";
+import { type CType, isNamed, type Member, type RecordDefinition, recordName, sizeOf } from "../../../runtime/c";
+import { embeddingsOf, type Field, fieldsOf, leavesOf, sameRepresentation, startsWith } from "../../model";
 
 /** The first member of the base that the other struct does not have in its place. */
 export interface Clash {
@@ -23,7 +23,7 @@ function wordsOf(name: string): readonly string[] {
 }
 
 function namesBase(word: string, base: RecordDefinition): boolean {
-  return BASE_WORD.test(word) || wordsOf(structName(base)).includes(word);
+  return BASE_WORD.test(word) || wordsOf(recordName(base)).includes(word);
 }
 
 /** `id`, `_id` and `base_id` are one member; `legs` and `tricks` are two, whatever their types. */
