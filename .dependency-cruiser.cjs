@@ -19,16 +19,19 @@ const ROOMS = {
   "server/explore": ["server/model", "runtime/simulation"],
   "server/protocol": ["runtime/report"],
   "server/layout": ["server/model", "server/protocol"],
-  "server/workspace": ["server/rules", "server/explore", "server/layout"],
+  "server/port": ["server/rules", "server/explore", "server/protocol"],
+  "server/worksheet": ["runtime/simulation", "server/protocol"],
+  "server/workspace": ["server/port", "server/layout", "server/worksheet"],
   "server/lsp": ["server/workspace"],
-  "server/cli": ["server/lsp"],
+  "server/debug": ["server/workspace"],
+  "server/cli": ["server/lsp", "server/debug"],
   client: ["server/protocol"],
 };
 
 const reachable = (room) => [room, ...ROOMS[room].flatMap(reachable)];
 const under = (rooms) => `^(${[...new Set(rooms)].join("|")})/`;
 const SOURCE = "^(runtime|server|client)/";
-const OUTER = ["server/workspace", "server/lsp", "server/cli", "client"];
+const OUTER = ["server/workspace", "server/lsp", "server/debug", "server/cli", "client"];
 
 module.exports = {
   forbidden: [
