@@ -12,6 +12,7 @@ export {
 export * from "./configuration";
 export { type ApiDeclaration, apiDeclaration } from "./definitions";
 export { apiFacts } from "./facts";
+export { isKindOf } from "./facts/concrete-types";
 export type * from "./facts/types";
 export { Headers } from "./headers";
 export { type ExtensionOptions, hpyAbiOf, parseExtension } from "./parse-extension";

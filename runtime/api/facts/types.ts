@@ -44,6 +44,59 @@ export interface Output {
   readonly ownership: Ownership;
 }
 
+/** What it takes for a call to fail. */
+export type FailureCause =
+  /** An allocation that fails. Calls that cannot fail have this too. */
+  | "memory"
+  /** That, or an argument of the wrong type or an index out of range. */
+  | "type"
+  /** It can fail with well-typed arguments. */
+  | "anything";
+
+/** A kind of object that some calls demand. `isKindOf` says which of them include which. */
+export type ConcreteType =
+  | "tuple"
+  | "list"
+  /** A list or a tuple. */
+  | "fast-sequence"
+  | "dict"
+  | "set"
+  | "frozenset"
+  /** A set or a frozenset. */
+  | "any-set"
+  | "str"
+  | "bytes"
+  | "bytearray"
+  | "memoryview"
+  | "int"
+  | "bool"
+  | "float"
+  | "complex"
+  | "slice"
+  | "type"
+  | "module"
+  | "capsule"
+  | "cell"
+  | "code"
+  | "function"
+  | "builtin-function"
+  | "method"
+  | "instance-method"
+  | "weakref"
+  | "iterator"
+  | "exception"
+  | "date"
+  | "datetime"
+  | "time"
+  | "timedelta";
+
+export interface Expectation {
+  readonly argument: ArgumentIndex;
+  readonly type: ConcreteType;
+  /** Whether the call survives an object of another type. If not, it reads that object as if it were of this one. */
+  readonly checked: boolean;
+}
+
 /** What a function, or a macro that stays a call, does. */
 export interface ApiFacts {
   readonly name: string;
@@ -57,7 +110,24 @@ export interface ApiFacts {
   readonly releases: readonly ArgumentIndex[];
   /** `Py_INCREF`: the caller owns one more reference to these. */
   readonly acquires: readonly ArgumentIndex[];
+  /** On success the callee or a container keeps a reference of its own to these. */
+  readonly retains: readonly ArgumentIndex[];
+  /** Containers that may drop items. */
+  readonly changes: readonly ArgumentIndex[];
+  /** The result is a buffer that this argument owns. */
+  readonly pointsInto: ArgumentIndex | undefined;
+  /** Objects and handles for which null crashes a release build. One that is in none of these three lists may be null. */
+  readonly crashesOnNull: readonly ArgumentIndex[];
+  /** Null makes the call fail with an exception set. */
+  readonly raisesOnNull: readonly ArgumentIndex[];
+  /** Null means "delete": the value of `PyObject_SetAttr`. */
+  readonly deletesOnNull: readonly ArgumentIndex[];
+  readonly expects: readonly Expectation[];
+  readonly resultType: ConcreteType | undefined;
+  /** It is true only if its object is of this type: `PyList_Check`, `PyList_CheckExact`, `HPyList_Check`. */
+  readonly tests: ConcreteType | undefined;
   readonly error: ErrorValue;
+  readonly failsOn: FailureCause;
   /** It reaches the interpreter, so the thread must be attached. */
   readonly needsThread: boolean;
   /** It attaches or detaches the thread. Those that attach reach the interpreter with `needsThread` false. */
