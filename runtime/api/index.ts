@@ -14,6 +14,7 @@ export { type ApiDeclaration, apiDeclaration } from "./definitions";
 export { apiFacts } from "./facts";
 export { isKindOf } from "./facts/concrete-types";
 export type * from "./facts/types";
+export * from "./formats";
 export { Headers } from "./headers";
 export { type ExtensionOptions, hpyAbiOf, parseExtension } from "./parse-extension";
 export { type FieldLayout, fieldOffset, type StructLayout, structLayout, structSize } from "./struct-layout";
