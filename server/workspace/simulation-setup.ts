@@ -1,14 +1,14 @@
 import { basename, dirname, extname, join } from "node:path";
 import { isFreeThreaded, RUNTIMES } from "../../runtime/api";
 import type { SourceText } from "../../runtime/c";
-import { type Finding, SourceFile } from "../../runtime/report";
+import { type RunFinding, SourceFile } from "../../runtime/report";
 import { isOnDisk, kindOf, NOT_C, nearestFirst } from "./paths";
 import { FileError, InputError } from "./problems";
-import { GENERATED_SCENARIO, type Simulation, type SimulationJob } from "./simulation-job";
+import { GENERATED_SCENARIO, type Simulation, type SimulationExtras, type SimulationJob } from "./simulation-job";
 import { Suppressions } from "./suppression";
 import type { Workspace } from "./workspace";
 
-export interface SimulationChoice {
+export interface SimulationChoice extends SimulationExtras {
   /** One file stands for its whole module; several are taken as they are. */
   readonly files: readonly string[];
   /** Offsets into the first file: run this much of it, as a snippet. */
@@ -17,13 +17,12 @@ export interface SimulationChoice {
   /** One of `RUNTIMES`. */
   readonly runtime?: string;
   readonly seed?: number;
-  readonly failEach?: boolean;
 }
 
 /** Reads what a run needs. Throws an `InputError` if it cannot be run. */
 export function prepareSimulation(
   workspace: Workspace,
-  { files, selection, scenario, runtime: runtimeName = "cpython", seed, failEach }: SimulationChoice,
+  { files, selection, scenario, runtime: runtimeName = "cpython", seed, ...extras }: SimulationChoice,
 ): SimulationJob {
   const runtime = RUNTIMES.find((name) => name === runtimeName);
   if (!runtime) throw new InputError(`\`${runtimeName}\` is not a runtime; choose from ${RUNTIMES.join(", ")}`);
@@ -61,7 +60,7 @@ export function prepareSimulation(
     scenario: scenario === undefined ? undefined : read(scenario),
     runtime,
     seed,
-    failEach,
+    ...extras,
   };
 }
 
@@ -96,7 +95,7 @@ export function moduleFor(workspace: Workspace, scenario: string): string | unde
 }
 
 /** A comment silences a run's findings too, but never the fault that stopped it. */
-export function unsuppressed(workspace: Workspace, { outcome, diagnostics }: Simulation): readonly Finding[] {
+export function unsuppressed(workspace: Workspace, { outcome, diagnostics }: Simulation): readonly RunFinding[] {
   if (outcome === "fault") return diagnostics;
   return diagnostics.filter((finding) => {
     const text = workspace.documents.tryRead(finding.file) ?? "";

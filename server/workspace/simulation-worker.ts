@@ -36,6 +36,7 @@ function runJob({
   runtime,
   seed,
   failEach,
+  scriptOnly,
 }: SimulationJob): Simulation {
   const documents = new Documents([...buffers, ...sources.map(({ path, text }) => [path, text] as const)]);
   const environment = new Environment(options, documents);
@@ -57,6 +58,8 @@ function runJob({
     return { path: GENERATED_SCENARIO, text: generateScenario(units, { ...configuration, python }) };
   };
   const scenario = script ?? (snippet ? undefined : generated());
+  if (scriptOnly)
+    return { outcome: "ok", stdout: "", stderr: "", diagnostics: [], events: [], scenario, runtime, read };
 
   // As in Python, a script can import the modules beside it.
   const folders = [...(script && isOnDisk(script.path) ? [dirname(script.path)] : []), ...settings.pythonPath];
@@ -93,7 +96,7 @@ function runJob({
   };
   const result = explore(request, { generated: !script && !snippet, failEach });
   flush();
-  return { ...result, scenario, read };
+  return { ...result, scenario, runtime, read };
 }
 
 parentPort?.on("message", (job: SimulationJob) => {

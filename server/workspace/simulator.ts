@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
+import type { Progress } from "../../runtime/report";
 import { InputError } from "./problems";
 import type { Simulation, SimulationJob, Stream, WorkerMessage } from "./simulation-job";
 
@@ -9,6 +10,7 @@ const STACK_MEGABYTES = 64;
 
 export interface RunControls {
   readonly onOutput?: (stream: Stream, text: string) => void;
+  readonly onProgress?: (progress: Progress) => void;
   readonly signal?: AbortSignal;
 }
 
@@ -25,7 +27,7 @@ export class Simulator {
   ) {}
 
   /** Rejects with `Cancelled` if the signal fires. */
-  run(job: SimulationJob, { onOutput, signal }: RunControls = {}): Promise<Simulation> {
+  run(job: SimulationJob, { onOutput, onProgress, signal }: RunControls = {}): Promise<Simulation> {
     if (signal?.aborted) return Promise.reject(new Cancelled());
     const worker = this.#idle ?? this.#start();
     this.#idle = undefined;
@@ -48,6 +50,8 @@ export class Simulator {
             printed[stream] += text;
             onOutput?.(stream, text);
           }
+        } else if (message.kind === "progress") {
+          onProgress?.(message.progress);
         } else if (message.kind === "done") {
           release(true);
           resolve(message.simulation);
@@ -69,6 +73,7 @@ export class Simulator {
           events: [],
           stop,
           scenario: job.scenario,
+          runtime: job.runtime,
           read: new Map(),
         });
       };
