@@ -4,6 +4,7 @@ import { FunctionTable } from "./functions";
 import type { Limits } from "./limits";
 import { Linker } from "./link/linker";
 import { CheckedMemory } from "./memory";
+import type { Probe } from "./probe";
 import { Scheduler, type SchedulerHooks } from "./scheduler";
 
 /** The parts of a machine that running C needs. */
@@ -15,6 +16,8 @@ export class Processor {
   readonly variadicLists: VariadicLists;
   /** Whether each statement reports its line. */
   readonly tracesLines: boolean;
+  /** Only the functions that are compiled after it is set report to it. */
+  probe: Probe | undefined = undefined;
 
   constructor(
     seed: number,
