@@ -3,6 +3,7 @@ export * from "./contract";
 export type { LeakScan } from "./leaks";
 export { DEFAULT_LIMITS, type Limits } from "./limits";
 export * from "./machine";
+export type { Probe } from "./probe";
 export { RaceDetector } from "./races/detector";
 export { statementsOf } from "./statements";
 export * from "./stop";

@@ -14,10 +14,11 @@ import type {
   StackEntry,
   Thread,
 } from "./contract";
-import { Journal, type Stream } from "./journal";
+import { type FindingListener, Journal, type Stream } from "./journal";
 import { findNativeLeaks, type LeakScan } from "./leaks";
 import { DEFAULT_LIMITS, type Limits } from "./limits";
 import type { CheckedMemory } from "./memory";
+import type { Probe } from "./probe";
 import { Processor } from "./processor";
 import type { Scheduler } from "./scheduler";
 import { Exit, Fault, Stop, Unsupported } from "./stop";
@@ -55,7 +56,7 @@ const NOTED_CALLERS = 8;
 
 export class Machine implements MachineServices {
   readonly memory: CheckedMemory;
-  readonly #scheduler: Scheduler;
+  readonly scheduler: Scheduler;
   readonly #processor: Processor;
   readonly #journal: Journal;
   #threadObserver: ConcurrencyObserver | undefined;
@@ -68,12 +69,22 @@ export class Machine implements MachineServices {
     );
     this.#processor.functions.intercept = options.interceptCall;
     this.memory = this.#processor.memory;
-    this.#scheduler = this.#processor.scheduler;
+    this.scheduler = this.#processor.scheduler;
   }
 
   /** The first host that has a name supplies it. */
   setHost(...hosts: readonly Host[]): void {
     this.#processor.linker.hosts = hosts;
+  }
+
+  /** Set it before any C runs. */
+  set probe(probe: Probe | undefined) {
+    this.#processor.probe = probe;
+  }
+
+  /** The listener hears of each new finding while the stack that made it still stands. */
+  onFinding(listener: FindingListener): void {
+    this.#journal.listeners.push(listener);
   }
 
   /** Makes the units' definitions known to each other. Nothing is compiled or allocated until it is used. */
@@ -93,7 +104,8 @@ export class Machine implements MachineServices {
 
   /** A snippet's top-level statements, as a function that takes `ctx`. */
   scriptAddress(unit: TranslationUnit): Address | undefined {
-    return unit.script && this.#processor.linker.addressOfDefinition(unit.script);
+    const { linker, probe } = this.#processor;
+    return unit.script && linker.addressOfDefinition(probe?.script?.(unit.script) ?? unit.script);
   }
 
   /** The unit's `__attribute__((constructor))` functions, in the order of their definitions. */
@@ -120,7 +132,7 @@ export class Machine implements MachineServices {
 
   /** As `run`, in slices. */
   start<T>(main: Task<T>): Execution<T> {
-    const scheduler = this.#scheduler;
+    const scheduler = this.scheduler;
     const thread = scheduler.main;
     if (thread.activations.length > 0) throw new Error("The machine is already running a task.");
     thread.activations.push(main);
@@ -142,14 +154,14 @@ export class Machine implements MachineServices {
 
   /** Runs a task on the current thread and returns its value. A `Stop` is thrown. Host code may call it in a run. */
   runSync<T>(task: Task<T>): T {
-    const thread = this.#scheduler.current;
+    const thread = this.scheduler.current;
     const { floor, pinned } = thread;
     const frames = thread.frames.length;
     thread.floor = thread.activations.length;
     thread.pinned = true;
     thread.activations.push(task);
     try {
-      while (!this.#scheduler.drive(thread, Number.POSITIVE_INFINITY));
+      while (!this.scheduler.drive(thread, Number.POSITIVE_INFINITY));
       return thread.pending as T;
     } catch (error) {
       if (error instanceof Stop) error.frames ??= this.stack();
@@ -163,7 +175,7 @@ export class Machine implements MachineServices {
 
   /** Reports `native-leak` for each place that made a native allocation which nothing points to any more. */
   reportNativeLeaks(scan: LeakScan = {}): readonly Allocation[] {
-    const roots = [...(scan.roots ?? []), ...this.#scheduler.threads.flatMap((thread) => thread.heldWords())];
+    const roots = [...(scan.roots ?? []), ...this.scheduler.threads.flatMap((thread) => thread.heldWords())];
     const lost = findNativeLeaks(this.memory, { ...scan, roots });
     for (const block of lost) {
       if (!block.maker) continue;
@@ -186,15 +198,15 @@ export class Machine implements MachineServices {
   }
 
   get steps(): number {
-    return this.#scheduler.steps;
+    return this.scheduler.steps;
   }
 
   get now(): number {
-    return this.#scheduler.now;
+    return this.scheduler.now;
   }
 
   get thread(): Thread {
-    return this.#scheduler.current;
+    return this.scheduler.current;
   }
 
   get observer(): ConcurrencyObserver | undefined {
@@ -203,7 +215,7 @@ export class Machine implements MachineServices {
 
   set observer(observer: ConcurrencyObserver | undefined) {
     this.memory.observer = observer;
-    this.#scheduler.observer = observer;
+    this.scheduler.observer = observer;
   }
 
   /** Sets the observer when a second thread starts, so that a run with one pays nothing for it. */
@@ -212,25 +224,25 @@ export class Machine implements MachineServices {
   }
 
   set hostSections(sections: HostSections | undefined) {
-    this.#scheduler.hostSections = sections;
+    this.scheduler.hostSections = sections;
   }
 
   /** Under `hostSections`, marks a return to C as a good moment to let another thread run. */
   giveWay(): void {
-    this.#scheduler.giveWay();
+    this.scheduler.giveWay();
   }
 
   allow(steps: number): void {
-    this.#scheduler.allow(steps);
+    this.scheduler.allow(steps);
   }
 
   charge(steps: number): void {
-    this.#scheduler.fuel -= Math.min(Math.ceil(steps), 1 << 28);
+    this.scheduler.fuel -= Math.min(Math.ceil(steps), 1 << 28);
   }
 
   spawn(task: Task<void>): Thread {
     this.observer ??= this.#threadObserver;
-    return this.#scheduler.spawn(task);
+    return this.scheduler.spawn(task);
   }
 
   hostFunction(name: string, implementation: HostFunction): Address {
@@ -246,23 +258,23 @@ export class Machine implements MachineServices {
   }
 
   pushFrame(frame: HostFrame): void {
-    this.#scheduler.current.frames.push(frame);
+    this.scheduler.current.frames.push(frame);
   }
 
   popFrame(): void {
-    this.#scheduler.current.frames.pop();
+    this.scheduler.current.frames.pop();
   }
 
   stack(): readonly StackEntry[] {
-    return this.#scheduler.current.stack();
+    return this.scheduler.current.stack();
   }
 
   here(): StackEntry | undefined {
-    return this.#scheduler.current.here();
+    return this.scheduler.current.here();
   }
 
   get lastReturn(): StackEntry | undefined {
-    return this.#scheduler.current.lastReturn;
+    return this.scheduler.current.lastReturn;
   }
 
   report(finding: Parameters<MachineServices["report"]>[0]): void {
@@ -282,14 +294,16 @@ export class Machine implements MachineServices {
       this.#journal.record(
         { rule: stop.rule, message: stop.message, related: [...stop.related, ...callers] },
         stack[0],
+        true,
       );
     }
     const reason = { message: stop.message, at: stack[0]?.at, stack };
+    if (!(stop instanceof Fault || stop instanceof Exit)) this.#processor.probe?.stopped?.(stop.message);
     return { outcome: outcomeOf(stop), value: undefined, findings: this.findings, stop: reason };
   }
 
   #unwind(thread: MachineThread, frames: number): void {
-    this.#scheduler.current = thread;
+    this.scheduler.current = thread;
     thread.unwind(thread.floor, frames);
   }
 }
