@@ -42,6 +42,14 @@ export interface InterpreterOptions extends ImportSources {
   readonly readLine: LineReader;
 }
 
+/** How a debugger watches Python code. It is told of the built-in library's frames too. */
+export interface ScriptProbe {
+  /** Before each statement, and each further turn of a loop. */
+  statement(frame: Frame): void;
+  /** An exception has reached the frame, whether or not the frame will handle it. */
+  unwinding(frame: Frame, exception: PyException): void;
+}
+
 /** Turns the switch interval into how many statements a thread runs before it offers the GIL to the others. */
 const STATEMENTS_PER_SECOND = 1_000_000;
 const LONGEST_SEEDED_TURN = 97;
@@ -59,6 +67,7 @@ export class Interpreter {
   readonly shutdownCallbacks: Py[] = [];
   /** In seconds. */
   switchInterval = 0.005;
+  probe: ScriptProbe | undefined = undefined;
   readonly #stacks = new Map<Thread, CallStack>();
   readonly #cFrames = new WeakMap<PyException, readonly StackEntry[]>();
   #builtins: Py<PyDict> | undefined;

@@ -82,11 +82,17 @@ function* branchOnObject(frame: Frame, test: PyAny, when: boolean, to: Label): T
 }
 
 export const CONTROL = {
-  tick: (frame) => frame.interpreter.tick() ?? TICK,
+  tick(frame) {
+    frame.interpreter.probe?.statement(frame);
+    return frame.interpreter.tick() ?? TICK;
+  },
   unsupported(_frame, feature) {
     throw new Unsupported(`${feature} is not modelled`);
   },
-  jump: (frame, label) => frame.jump(label),
+  jump(frame, label) {
+    if (label.position < frame.position) frame.interpreter.probe?.statement(frame);
+    frame.jump(label);
+  },
   branch(frame, { when, to }) {
     const { True, False } = frame.py;
     const test: PyAny = frame.take();

@@ -110,6 +110,7 @@ function* unwind(frame: Frame, raised: PyError): Task<PyError | undefined> {
   const { py, stack } = frame;
   if (!frame.reraising) yield* py.scope(() => extendTraceback(raised.exception, frame));
   frame.reraising = false;
+  frame.interpreter.probe?.unwinding(frame, raised.exception);
   const block = frame.blocks.pop();
   frame.endHandling(block?.handling ?? 0);
   const mark = py.mark();
