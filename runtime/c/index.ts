@@ -1,5 +1,6 @@
 export * from "./constant";
 export * from "./ctype";
+export { parseExpressionIn } from "./fragment";
 export { commentsIn, tokenize } from "./lexer";
 export * from "./origin";
 export { parseUnit } from "./parsed-unit";

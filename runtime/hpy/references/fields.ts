@@ -64,6 +64,11 @@ export class Fields {
     throw new Fault("unchecked-null", `\`HPyField_Load\` is given ${what}: test it with \`HPyField_IsNull\` first`);
   }
 
+  /** What a field holds, if it is one that is in use. It checks and changes nothing. */
+  peek(value: number): PyAny | undefined {
+    return this.#table.get(value)?.object;
+  }
+
   /** Empties a field that its owner's traverse visits. The reference goes to the current scope. */
   clear(owner: PyAny, address: Address, traverse: string): void {
     const { memory, trace } = this.hpy.py;

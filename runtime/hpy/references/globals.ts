@@ -42,6 +42,11 @@ export class Globals {
     );
   }
 
+  /** What a global holds, if it is one that is in use. It checks and changes nothing. */
+  peek(value: number): PyAny | undefined {
+    return this.#table.get(value);
+  }
+
   #name(): string {
     const name = this.hpy.source.argumentAt(this.hpy.py.machine.here(), 1);
     return name ? `the global \`${name}\`` : "a global";

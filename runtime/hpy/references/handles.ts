@@ -95,6 +95,13 @@ export class Handles {
     return value === 0 ? undefined : this.object(value);
   }
 
+  /** What a value stands for, or stood for until it was closed. It checks and changes nothing. */
+  peek(value: number): { readonly handle: Readonly<Handle> | undefined; readonly isOpen: boolean } | undefined {
+    if (!this.#table.wasIssued(value)) return undefined;
+    const handle = this.#table.get(value);
+    return { handle: handle ?? this.#table.history(value), isOpen: handle !== undefined };
+  }
+
   /** The objects that C has a handle to, but for the context's. */
   openObjects(): Set<PyAny> {
     const objects = new Set<PyAny>();
