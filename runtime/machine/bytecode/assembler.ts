@@ -57,6 +57,7 @@ export class Assembler {
     for (const parameter of ir.parameters) this.#homes.set(parameter, this.#variable(parameter.type));
     this.code.parameters = ir.parameters.map((parameter) => this.register(parameter));
     this.code.slots = ir.slots.map(() => this.#inTemplate([0, 0, 0, 0]));
+    if (processor.probe) this.#noteHomes(ir);
   }
 
   get pc(): number {
@@ -155,6 +156,16 @@ export class Assembler {
       frame.code.words.set([Op.Constant, register, ZERO, ZERO, registers[at] ?? 0, registers[at + 1] ?? 0], pc);
     });
     return register;
+  }
+
+  #noteHomes({ registers, slots }: IrFunction): void {
+    const { homes } = this.code;
+    for (const each of registers) {
+      if (each.variable) homes.set(each.variable, { register: this.register(each), isSlot: false });
+    }
+    for (const { variable, id } of slots) {
+      if (variable) homes.set(variable, { register: this.code.slots[id] as number, isSlot: true });
+    }
   }
 
   #noteLifetimes(block: BasicBlock, step: Instruction | Terminator): void {

@@ -1,4 +1,12 @@
-import { type FunctionDefinition, type Node, producerOf, spanOf, type TokenRange, tokenRange } from "../../c";
+import {
+  type FunctionDefinition,
+  type Node,
+  producerOf,
+  spanOf,
+  type TokenRange,
+  tokenRange,
+  type Variable,
+} from "../../c";
 import { locate } from "../../report";
 import type { StackEntry } from "../contract";
 import type { Frame } from "./frame";
@@ -19,6 +27,8 @@ export class Code {
   /** The registers that hold the slots' addresses. */
   slots: readonly number[] = [];
   parameters: readonly number[] = [];
+  /** Under a probe, each variable's register, which holds its value or else the address of its slot. */
+  readonly homes = new Map<Variable, { readonly register: number; readonly isSlot: boolean }>();
   /** False for an inline function of a built-in header or macro, whose faults belong to its caller's line. */
   readonly visible: boolean;
   readonly #entries: (StackEntry | undefined)[] = [];

@@ -21,6 +21,9 @@ import { INT64, representationOf } from "./registers";
 /** More than any atomic update takes, so that no thread's turn ends inside one. */
 const ATOMIC_FUEL = 64;
 
+/** What `execute` charges for a `Step`. A probe gets it back, so that a watched run keeps the schedule of a plain one. */
+const STEP_FUEL = 3;
+
 /** `d` is the register for the result, if there is one. */
 type Emitters = {
   readonly [Kind in Instruction["kind"]]: (
@@ -32,7 +35,13 @@ type Emitters = {
 
 const EMITTERS: Emitters = {
   statement: (assembler) => {
-    const { scheduler, tracesLines } = assembler.processor;
+    const { scheduler, tracesLines, probe } = assembler.processor;
+    if (probe && assembler.code.visible) {
+      assembler.step((frame) => {
+        scheduler.fuel += STEP_FUEL;
+        probe.statement(frame);
+      });
+    }
     if (tracesLines && assembler.code.visible) assembler.step(() => scheduler.reachLine());
   },
   declare: (assembler, { target }, d) => emitMove(assembler, isWide(target.type), d, assembler.uninitialised),

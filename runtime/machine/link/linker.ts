@@ -77,6 +77,13 @@ export class Linker {
     );
   }
 
+  /** Where a variable is, if the run has used it yet. Unlike `addressOfSymbol`, it changes nothing. */
+  placeOf(declared: Variable): Address | undefined {
+    const symbol = (declared.linkage === "external" && this.#externals.get(declared.name)) || declared;
+    const addresses = declared.threadLocal ? this.#threadAddresses() : this.#addresses;
+    return addresses.get(symbol) ?? (symbol.linkage === "external" ? addresses.get(symbol.name) : undefined);
+  }
+
   addressOfDefinition(definition: FunctionDefinition): Address {
     return remember(this.#addresses, definition, () =>
       this.processor.functions.add(new CFunction(this.processor, definition)),
