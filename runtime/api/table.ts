@@ -59,3 +59,11 @@ export function rowsNamed(table: string, name: string): Row[] {
 export function inView(row: Row, view: number): boolean {
   return (row.views & (1 << view)) !== 0;
 }
+
+/** What follows the name, in a table whose lines are `name text`. */
+export function lineNamed(table: string, name: string): string | undefined {
+  const start = lowerBound(table, `${name}\t`);
+  return table.startsWith(`${name}\t`, start)
+    ? table.slice(start + name.length + 1, table.indexOf("\n", start))
+    : undefined;
+}

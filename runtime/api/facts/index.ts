@@ -3,43 +3,54 @@ import { callDeclaration } from "../definitions";
 import { rowsNamed } from "../table";
 import { CAPI_CONCRETE } from "./capi-concrete";
 import { CAPI_CORE } from "./capi-core";
+import { CAPI_PRIVATE } from "./capi-private";
 import { CAPI_PURE_FAMILIES, CAPI_RUNTIME } from "./capi-runtime";
+import { CAPI_TOOLING } from "./capi-tooling";
+import { concreteTypeFacts } from "./concrete-types";
+import { BUFFERS, CHANGING, KEEPING, SHARING } from "./containment";
 import { hpyCounterpart } from "./counterparts";
 import { type Entry, PURE, type Stated } from "./entry";
+import { FAILURES } from "./failures";
 import { HPY_ENTRIES } from "./hpy";
 import { LIBC_ENTRIES } from "./libc";
+import { nullFacts } from "./nulls";
+import { successValue } from "./success";
 import type { ApiFacts } from "./types";
 
 export const ENTRIES: readonly Entry[] = [
   ...CAPI_CORE,
   ...CAPI_CONCRETE,
   ...CAPI_RUNTIME,
+  ...CAPI_TOOLING,
+  ...CAPI_PRIVATE,
   ...HPY_ENTRIES,
   ...LIBC_ENTRIES,
 ];
 
-const STATED: ReadonlyMap<string, Stated> = new Map(
-  ENTRIES.flatMap(([names, facts]) => names.split(/\s+/).map((name) => [name, facts] as const)),
-);
+/** Facts of one kind each, which cut across the entries. */
+export const ASPECTS: readonly (readonly Entry[])[] = [KEEPING, SHARING, CHANGING, BUFFERS, FAILURES];
+
+function byName(entries: readonly Entry[]): ReadonlyMap<string, Stated> {
+  return new Map(entries.flatMap(([names, facts]) => names.split(/\s+/).map((name) => [name, facts] as const)));
+}
+
+const STATED = byName(ENTRIES);
+const STATED_ASPECTS = ASPECTS.map(byName);
 
 const NOTHING = {
   result: { kind: "none" },
+  resultKept: false,
   outputs: [],
   steals: [],
   stealsOnSuccess: [],
   releases: [],
   acquires: [],
   retains: [],
+  packsFrom: undefined,
   changes: [],
   pointsInto: undefined,
-  crashesOnNull: [],
-  raisesOnNull: [],
   deletesOnNull: [],
-  expects: [],
-  resultType: undefined,
-  tests: undefined,
   error: "never",
-  failsOn: "anything",
   attachment: undefined,
   runsCode: false,
   allocator: undefined,
@@ -65,13 +76,19 @@ function gather(name: string): ApiFacts | undefined {
     return alias ? gather(alias) : undefined;
   }
   const stated = STATED.get(name) ?? (family === "capi" && CAPI_PURE_FAMILIES.test(name) ? PURE : undefined);
+  const basic = stated ?? cautious(family, declaration);
   return {
     name,
     family,
     ...NOTHING,
     needsThread: family !== "libc",
     noReturn: declaration.startsWith("_Noreturn"),
-    ...(stated ?? cautious(family, declaration)),
+    ...basic,
+    failsOn: (basic.error ?? "never") === "never" || basic.allocator ? "memory" : "anything",
+    success: family === "libc" ? "any" : successValue(name, declaration, basic.error ?? "never"),
+    ...concreteTypeFacts(name, declaration),
+    ...nullFacts(name),
+    ...Object.assign({}, ...STATED_ASPECTS.map((aspect) => aspect.get(name))),
     hpy: family === "capi" ? hpyCounterpart(name) : undefined,
     listed: stated !== undefined,
   };

@@ -44,9 +44,12 @@ export interface Output {
   readonly ownership: Ownership;
 }
 
+/** What an integer result is when the call does not fail. */
+export type SuccessValue = "zero" | "boolean" | "natural" | "any";
+
 /** What it takes for a call to fail. */
 export type FailureCause =
-  /** An allocation that fails. Calls that cannot fail have this too. */
+  /** An allocation that fails, or C text that is not UTF-8. Calls that cannot fail have this too. */
   | "memory"
   /** That, or an argument of the wrong type or an index out of range. */
   | "type"
@@ -102,6 +105,8 @@ export interface ApiFacts {
   readonly name: string;
   readonly family: ApiFamily;
   readonly result: Ownership;
+  /** A new result has another owner too, which outlives the call: `sys.modules`, the container it was read from. */
+  readonly resultKept: boolean;
   readonly outputs: readonly Output[];
   /** The call takes over these references, even if it fails. A pointer to a reference stands for that reference. */
   readonly steals: readonly ArgumentIndex[];
@@ -110,13 +115,15 @@ export interface ApiFacts {
   readonly releases: readonly ArgumentIndex[];
   /** `Py_INCREF`: the caller owns one more reference to these. */
   readonly acquires: readonly ArgumentIndex[];
-  /** On success the callee or a container keeps a reference of its own to these. */
+  /** On success the callee, a container or the result keeps a reference of its own to these. */
   readonly retains: readonly ArgumentIndex[];
+  /** From this argument on, each is retained, and null crashes: the items of `PyTuple_Pack`. */
+  readonly packsFrom: ArgumentIndex | undefined;
   /** Containers that may drop items. */
   readonly changes: readonly ArgumentIndex[];
   /** The result is a buffer that this argument owns. */
   readonly pointsInto: ArgumentIndex | undefined;
-  /** Objects and handles for which null crashes a release build. One that is in none of these three lists may be null. */
+  /** Objects, handles and C strings for which null crashes a release build. One that is in none of these three lists may be null. */
   readonly crashesOnNull: readonly ArgumentIndex[];
   /** Null makes the call fail with an exception set. */
   readonly raisesOnNull: readonly ArgumentIndex[];
@@ -128,6 +135,7 @@ export interface ApiFacts {
   readonly tests: ConcreteType | undefined;
   readonly error: ErrorValue;
   readonly failsOn: FailureCause;
+  readonly success: SuccessValue;
   /** It reaches the interpreter, so the thread must be attached. */
   readonly needsThread: boolean;
   /** It attaches or detaches the thread. Those that attach reach the interpreter with `needsThread` false. */

@@ -85,7 +85,7 @@ export function intrinsicDeclaration(name: string): string | undefined {
 }
 
 /** The parameters of a function's declaration, as text. */
-function parametersOf(declaration: string): string[] {
+export function parametersOf(declaration: string): string[] {
   const list = declaration.slice(declaration.indexOf(")(") + 2, -2).replace(/\([^()]*\)/g, "");
   return list === "void" ? [] : list.split(", ");
 }
