@@ -113,7 +113,7 @@ export function check(names: readonly string[], options: CheckOptions = {}): Che
   const files: FileCoverage[] = [];
   for (const checked of workspace.checks(requests, throwIfFailure)) {
     checked.notices.forEach(throwIfFailure);
-    for (const [finding, fixes] of verifiedFixes(checked, checked.findings))
+    for (const [{ mayHaveFixes: _, ...finding }, fixes] of verifiedFixes(checked, checked.findings))
       diagnostics.push({ ...finding, fixes: fixes.filter(isAvailable) });
     files.push(...checked.coverage);
   }

@@ -7,7 +7,11 @@ const INTEGER =
 const DECIMAL_FLOAT = /^((?:\d+\.\d*|\.\d+)(?:[eE][+-]?\d+)?|\d+[eE][+-]?\d+)([a-zA-Z]\w*)?$/;
 const HEX_FLOAT = /^0[xX]([0-9a-fA-F]*)\.?([0-9a-fA-F]*)[pP]([+-]?\d+)([a-zA-Z]\w*)?$/;
 
+/** Most literals, and all of most tables: a plain `int`. */
+const SMALL_INTEGER = /^(?:0|[1-9]\d{0,8}|0[xX][\da-fA-F]{1,7})$/;
+
 export function integerLiteral(text: string): { value: bigint; type: IntegerType } | undefined {
+  if (SMALL_INTEGER.test(text)) return { value: BigInt(Number(text)), type: types.INT };
   const [, digits, suffix = ""] = INTEGER.exec(text) ?? [];
   if (digits === undefined) return undefined;
   const value = BigInt.asUintN(64, BigInt(/^0\d/.test(digits) ? `0o${digits}` : digits));

@@ -6,10 +6,12 @@ import {
   type FileChange,
   type FileCoverage,
   FileError,
+  type FixListing,
   type FixPolicy,
   groupBy,
   InputError,
   isOnDisk,
+  listedFixes,
   type MissingHeader,
   type Notice,
   plural,
@@ -18,7 +20,6 @@ import {
   replaceFiles,
   STANDARD_INPUT,
   settle,
-  verifiedFixes,
   type Workspace,
 } from "../workspace";
 import { github } from "./formats/github";
@@ -39,6 +40,7 @@ export const CHECK_FORMATS = {
 
 export interface CheckFlags extends SettingFlags {
   readonly format: keyof typeof CHECK_FORMATS;
+  readonly listFixes: FixListing;
   readonly fix?: boolean;
   readonly unsafeFixes?: boolean;
   readonly diff?: boolean;
@@ -59,7 +61,7 @@ export async function check(terminal: Terminal, names: readonly string[], flags:
 
   const policy = { unsafe: flags.unsafeFixes === true, named: flags.select !== undefined };
   if (flags.fix && !flags.diff) session.fix(policy, { write: true });
-  const report = session.report();
+  const report = session.report(listingOf(flags));
   if (flags.diff) {
     for (const change of session.fix(policy, { write: false })) {
       const encoding = (!isOnDisk(change.path) && inputEncoding) || readText(change.path).encoding;
@@ -74,6 +76,12 @@ export async function check(terminal: Terminal, names: readonly string[], flags:
   }
   if (session.failed) return Exit.badInput;
   return failsTheRun(report.diagnoses) ? Exit.findings : Exit.clean;
+}
+
+function listingOf({ listFixes, format, diff, select }: CheckFlags): FixListing {
+  // Neither a patch nor an annotation shows them.
+  if (diff || format === "github") return "none";
+  return listFixes === "auto" && select !== undefined ? "all" : listFixes;
 }
 
 class CheckSession {
@@ -98,7 +106,7 @@ class CheckSession {
     return notices.some(({ level }) => level === "failure");
   }
 
-  report(): Report {
+  report(listing: FixListing): Report {
     const diagnoses = new Map<string, Diagnosis>();
     const coverage = new Map<string, FileCoverage>();
     const sources = new Map<string, SourceFile>();
@@ -108,9 +116,13 @@ class CheckSession {
       const keyOf = ({ file, line, column, rule }: Diagnosis["finding"]): string =>
         [file, line, column, rule].join("\0");
       const fresh = check.findings.filter((finding) => !diagnoses.has(keyOf(finding)));
-      for (const [{ fixes: _, ...finding }, fixes] of verifiedFixes(check, fresh)) {
+      const listed = listedFixes(check, fresh, listing);
+      for (const checked of fresh) {
+        const { fixes: _, mayHaveFixes, ...finding } = checked;
         const key = keyOf(finding);
-        diagnoses.set(diagnoses.has(key) ? key + finding.message : key, { finding, fixes });
+        const fixes = listed.get(checked);
+        const diagnosis = { finding, fixes: fixes ?? [], fixesDeferred: mayHaveFixes && !fixes };
+        diagnoses.set(diagnoses.has(key) ? key + finding.message : key, diagnosis);
       }
       for (const file of check.coverage) {
         if (checkedIn(file) > checkedIn(coverage.get(file.file))) coverage.set(file.file, file);

@@ -1,7 +1,7 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { version } from "../../package.json";
 import { LAYOUT_FORMS } from "../protocol";
-import { FileError, InputError } from "../workspace";
+import { FIX_LISTINGS, FileError, InputError } from "../workspace";
 import { CHECK_FORMATS, type CheckFlags, check } from "./check";
 import { explain } from "./explain";
 import { type LayoutFlags, layout } from "./layout";
@@ -36,7 +36,12 @@ export async function main(argv: readonly string[], host: Host): Promise<ExitCod
     .addOption(new Option("--format <format>", "output format").choices(Object.keys(CHECK_FORMATS)).default("text"))
     .option("--fix", "apply the fixes that keep behaviour")
     .option("--unsafe-fixes", "with --fix or --diff, add those that restructure code or that a person should read")
-    .option("--diff", "print the fixes as a patch, and change nothing");
+    .option("--diff", "print the fixes as a patch, and change nothing")
+    .addOption(
+      new Option("--list-fixes <which>", "the fixes to show; auto leaves out those of information in a large extension")
+        .choices(FIX_LISTINGS)
+        .default("auto"),
+    );
   withBuildOptions(checkCommand).action(async (paths: string[], flags: CheckFlags) => {
     exit = await check(terminal, paths, withSettingNames(flags));
   });

@@ -4,6 +4,8 @@ import type { FileCoverage } from "../workspace";
 export interface Diagnosis {
   readonly finding: Finding;
   readonly fixes: readonly Fix[];
+  /** It may have fixes, but they were not worked out. */
+  readonly fixesDeferred?: boolean;
 }
 
 /** What the output formats are made from. */

@@ -71,7 +71,11 @@ export function checkUnits(
       });
     }
   }
-  return { findings: [...findings.values()].sort(byPosition), files: coverage.files() };
+  return {
+    findings: [...findings.values()].sort(byPosition),
+    files: coverage.files(),
+    model: models.length === 1 ? models[0] : undefined,
+  };
 }
 
 /** One model of all the units; if that fails, one of each, so that a unit's failure costs only that unit. */
@@ -131,6 +135,7 @@ function findingOf(rule: Rule, report: Report, model: Model, options: CheckOptio
     message: report.message,
     function: holder?.symbol.name ?? null,
     related: [...related.values()],
+    mayHaveFixes: report.fixes !== undefined,
     fixes: () => {
       fixes ??= fixesOf(report);
       return fixes;

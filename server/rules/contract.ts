@@ -1,5 +1,6 @@
 import type { Configuration } from "../../runtime/api/configuration";
 import type { Finding, Fix, RuleId, Target } from "../../runtime/report";
+import type { Model } from "../model";
 
 export interface CheckOptions {
   readonly configuration: Configuration;
@@ -11,6 +12,8 @@ export interface CheckOptions {
 }
 
 export interface CheckedFinding extends Finding {
+  /** False if its rule has none to propose, which is known without computing any. */
+  readonly mayHaveFixes: boolean;
   /** Computed on request, against the text that was checked. */
   fixes(): readonly Fix[];
 }
@@ -27,4 +30,6 @@ export interface CheckResult {
   readonly findings: readonly CheckedFinding[];
   /** One entry for each of the user's files that the units reached, headers included. */
   readonly files: readonly FileCoverage[];
+  /** What the rules saw, with the analyses that they shared. Undefined if no unit concerns Python, or none could be modelled. */
+  readonly model: Model | undefined;
 }

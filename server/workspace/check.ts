@@ -1,6 +1,7 @@
 import type { PythonVersion } from "../../runtime/api";
 import type { TranslationUnit } from "../../runtime/c";
 import { type Location, locate, type SourceFile } from "../../runtime/report";
+import type { Model } from "../model";
 import { type CheckedFinding, type CheckResult, checkUnits, concernsPython, type FileCoverage } from "../rules";
 import { remember, uniqueBy } from "./collections";
 import type { Environment, FileContext } from "./environment";
@@ -25,6 +26,8 @@ export class Check {
   /** Those that concern the files asked for, less the suppressed ones. */
   readonly findings: readonly CheckedFinding[];
   readonly coverage: readonly FileCoverage[];
+  /** The one that the rules used, so its analyses are already made. */
+  readonly model: Model | undefined;
   /** Every file that was read. */
   readonly files: ReadonlyMap<string, SourceFile>;
   readonly #suppressions = new Map<string, Suppressions>();
@@ -42,6 +45,7 @@ export class Check {
     this.files = new Map(units.flatMap((unit) => unit.files.map((file) => [file.path, file] as const)));
     const { rules } = context.settings;
     const result = this.#run(units, rules);
+    this.model = result.model;
     if (!rules) this.#survey = { units, findings: result.findings };
     const mains = new Set(units.map(({ main }) => main.path).filter((path) => shown.has(path)));
     this.findings = result.findings.filter(

@@ -1,4 +1,4 @@
-import { basename } from "node:path";
+import { basename, dirname } from "node:path";
 import { familyOf } from "../../runtime/api";
 import { reachable, remember } from "./collections";
 import type { Documents } from "./documents";
@@ -148,7 +148,10 @@ export class ExtensionGraph {
       for (const name of outlines.flatMap(({ uses }) => [...uses].filter((used) => definers.has(used)))) {
         if (outlines.some(({ exports, statics }) => exports.has(name) || statics.has(name))) continue;
         const [nearest, next] = nearestFirst(main, definers.get(name) ?? []);
-        if (nearest && (!next || distanceBetween(main, nearest) < distanceBetween(main, next))) needs.add(nearest);
+        if (!nearest || (next && distanceBetween(main, nearest) === distanceBetween(main, next))) continue;
+        // A public header makes a macro of each name that it offers to other extensions through a capsule.
+        const isImported = outlines.some(({ macros }) => macros.has(name)) && dirname(nearest) !== dirname(main);
+        if (!isImported) needs.add(nearest);
       }
       return [...needs];
     });

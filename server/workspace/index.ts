@@ -5,6 +5,7 @@ export { type FileChange, isFolder, readStream, readText, replaceFiles } from ".
 export { applyEdits } from "./edits";
 export { type Encoding, encode } from "./encoding";
 export type { WorkspaceFolder, WorkspaceOptions } from "./environment";
+export { FIX_LISTINGS, type FixListing, listedFixes } from "./fix-listing";
 export { verifiedFixes } from "./fixes";
 export { layoutsIn } from "./layouts";
 export { isInside, isOnDisk, kindOf, STANDARD_INPUT, slashed } from "./paths";

@@ -9,6 +9,7 @@ export interface Outline {
   readonly statics: ReadonlySet<string>;
   /** The names in bodies, initialisers and macros. */
   readonly uses: ReadonlySet<string>;
+  readonly macros: ReadonlySet<string>;
   readonly definesModule: boolean;
   /** A header that only a C++ compiler can read. */
   readonly isCpp: boolean;
@@ -32,16 +33,25 @@ const INCLUDE = /^\s*#\s*include(?:_next)?\s*(?:"([^"]+)"|<([^>]+)>)/;
 const CPP = /^[ \t]*(?:namespace\s+\w+\s*\{|template\s*<|using\s+namespace\b|class\s+\w+\s*[:{])/m;
 export const MODULE_INIT = /^(?:H?PyInit_|PyModExport_)/;
 const MODULE_DEFINITIONS = new Set(["PyModuleDef", "HPyModuleDef"]);
+const MODULE_CREATORS = ["PyModule_Create", "PyModule_Create2", "PyModuleDef_Init"];
 const DECORATIONS = new Set(["__attribute__", "__declspec", "asm", "__asm__"]);
 
 export function outlineOf(text: string): Outline {
+  const strict = scan(text, false);
+  // Branches of an `#if`, or an edit, can leave braces unbalanced. Then one in the first column closes the function.
+  return strict.balanced ? strict : scan(text, true);
+}
+
+function scan(text: string, trustsMargin: boolean): Outline & { readonly balanced: boolean } {
   const includes: { name: string; angled: boolean }[] = [];
   const exports = new Set<string>();
   const statics = new Set<string>();
   const uses = new Set<string>();
+  const macros = new Set<string>();
   let definesModule = false;
   let definesModuleTable = false;
   let braces = 0;
+  let linkages = 0;
   let brackets = 0;
   let initialising = false;
   // The top-level declaration so far: its words outside brackets, and the last of them that was followed by `(`.
@@ -62,25 +72,33 @@ export function outlineOf(text: string): Outline {
   };
 
   for (const { 0: token, index } of text.matchAll(TOKEN)) {
-    if (/^[/"']/.test(token)) continue;
-    if (/^[\s#]/.test(token)) {
+    const head = token.charAt(0);
+    if (head === "/" || head === '"' || head === "'") continue;
+    if (head === "#" || head === " " || head === "\t") {
       const include = INCLUDE.exec(token);
       if (include) includes.push({ name: include[1] ?? include[2] ?? "", angled: !include[1] });
-      else if (/^\s*#\s*define\b/.test(token)) for (const name of token.match(/\w+/g) ?? []) uses.add(name);
+      else if (/^\s*#\s*define\b/.test(token)) {
+        const [, macro = "", ...names] = token.match(/\w+/g) ?? [];
+        macros.add(macro);
+        for (const name of names) uses.add(name);
+      }
       continue;
     }
     if (token === "{") {
       // The brace of `extern "C" {` opens no scope.
-      if (braces === 0 && previous === "extern") endDeclaration();
-      else if (braces++ === 0 && previous === ")" && !initialising) {
+      if (braces === 0 && previous === "extern") {
+        linkages++;
+        endDeclaration();
+      } else if (braces++ === 0 && previous === ")" && !initialising) {
         define(callee);
         endDeclaration();
       }
     } else if (token === "}") {
-      // Branches of an `#if` can leave braces unbalanced, but one in the first column closes the function.
-      braces = /[\r\n]/.test(text[index - 1] ?? "") ? 0 : Math.max(0, braces - 1);
+      if (braces === 0) linkages--;
+      braces = trustsMargin && /[\r\n]/.test(text[index - 1] ?? "") ? 0 : Math.max(0, braces - 1);
     } else if (braces > 0) {
-      uses.add(token);
+      if (head > "9") uses.add(token);
+      definesModuleTable ||= previous === "PyModuleDef" && /^\w/.test(token) && text[index - 1] !== "*";
     } else if (token === "(" || token === "[") {
       if (token === "(" && brackets === 0 && previous === words.at(-1) && !DECORATIONS.has(previous)) callee = previous;
       brackets++;
@@ -104,9 +122,9 @@ export function outlineOf(text: string): Outline {
     previous = token;
   }
   // An init function is often named by a macro, and then the module's table and its use give it away.
-  definesModule ||= definesModuleTable && (uses.has("PyModule_Create") || uses.has("PyModuleDef_Init"));
+  definesModule ||= definesModuleTable && MODULE_CREATORS.some((name) => uses.has(name));
   const isCpp = CPP.test(text) && !text.includes("__cplusplus") && CPP.test(text.replace(/\/\*[\s\S]*?\*\//g, ""));
-  return { includes, exports, statics, uses, definesModule, isCpp };
+  return { includes, exports, statics, uses, macros, definesModule, isCpp, balanced: braces === 0 && linkages === 0 };
 }
 
 const GENERATORS: readonly (readonly [name: string, mark: RegExp])[] = [

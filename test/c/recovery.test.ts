@@ -80,6 +80,16 @@ describe("half-typed code costs only its own function", () => {
   });
 });
 
+test.each([
+  ["COUNT_REF COMMA p->count = 1;", "assignment"],
+  ["(COUNT_REF COMMA --(p)->count);", "increment"],
+  ["(COUNT_REF COMMA (p)->count++);", "increment"],
+])("macros that were not found stand for nothing before an operand: %s", (statement, kind) => {
+  const unit = parse(`struct s { int count; }; void f(struct s *p) { ${statement} }`);
+  expect(problems(unit)).toEqual([]);
+  expect(unit.functions[0].body.statements.at(-1).expression.kind).toBe(kind);
+});
+
 test.each(["(", "{", "-", "*", "if (1) ", "a = ", "a ? b : ", "(int)", "sizeof ", "a + ", "struct { ", "l: "])(
   "%j nested without end is refused, not a crash",
   (piece) => {

@@ -11,6 +11,16 @@ import { CELL, HYBRID, POOLED, pooledType } from "../workspace/sources";
 import { check, portwright } from "./command";
 
 const FIXED = POOLED.replaceAll("PyMem_", "PyMem_Raw");
+const STATIC = `#include <Python.h>
+static PyTypeObject Type = {PyVarObject_HEAD_INIT(NULL, 0) .tp_name = "n.Type", .tp_basicsize = sizeof(PyObject)};
+static PyModuleDef table = {PyModuleDef_HEAD_INIT, "n"};
+PyMODINIT_FUNC PyInit_n(void)
+{
+    if (PyType_Ready(&Type) < 0)
+        return NULL;
+    return PyModule_Create(&table);
+}
+`;
 const FREE_LINE = lineOf(POOLED, "PyMem_Free");
 
 test("the JSON has exactly the documented fields", async () => {
@@ -35,6 +45,34 @@ test("the JSON has exactly the documented fields", async () => {
     },
   ]);
   expect([files, exit]).toEqual([[{ file: "src/m.c", functions: 2, skipped: [] }], 1]);
+});
+
+test("in a large extension, the fixes of information are worked out only on request", async () => {
+  const folder = folderWith({
+    "m.c": `${POOLED}/*${" ".repeat(70_000)}*/`,
+    "n.c": `${STATIC}/*${" ".repeat(70_000)}*/`,
+  });
+  const listed = async (flags) =>
+    (await check(folder, flags)).diagnostics.map(({ rule, fixes, fixesDeferred }) => [
+      rule,
+      fixes.length,
+      fixesDeferred,
+    ]);
+  const [error, information] = ["destroy-runtime-call", "static-type"];
+  expect(await listed("")).toEqual([
+    [error, 1, undefined],
+    [information, 0, true],
+  ]);
+  expect(await listed("--list-fixes all")).toEqual([
+    [error, 1, undefined],
+    [information, 1, undefined],
+  ]);
+  expect(await listed("--list-fixes none")).toEqual([
+    [error, 0, true],
+    [information, 0, true],
+  ]);
+  expect(await listed("--select static-type")).toEqual([[information, 1, undefined]]);
+  expect((await portwright(folder.root, "check")).stdout).toContain("fixes were not worked out for 1 finding");
 });
 
 test.each([

@@ -53,6 +53,30 @@ describe("the files of one extension", () => {
     expect(checked).toEqual(["m.c"]);
   });
 
+  const filesWith = (files, name) => {
+    const { root, path } = folderWith(files);
+    const linked = new Workspace(commandLineOptions([root], root, {})).moduleFilesOf(path(name));
+    return linked.map((file) => file.slice(root.length + 1));
+  };
+
+  test("leave out another module whose table is a local of its init function", () => {
+    const init = (name, body) =>
+      `MODINIT(${name})\n{\n    static struct PyModuleDef table = {0};\n    ${body}\n    return PyModule_Create(&table);\n}\n`;
+    const files = { "a.c": init("a", "shared();"), "b.c": `void shared(void) {}\n${init("b", "")}` };
+    expect(filesWith(files, "a.c")).toEqual(["a.c"]);
+  });
+
+  test("leave out what a public header imports from another folder", () => {
+    const files = {
+      "lib/api.h": "#ifndef INSIDE\n#define wrap api->wrap\n#endif\n",
+      "lib/wrap.c": '#define INSIDE\n#include "api.h"\nvoid wrap(void) {}\n',
+      "lib/m.c": '#define INSIDE\n#include "api.h"\nvoid PyInit_m(void) { wrap(); }\n',
+      "user/u.c": '#include "../lib/api.h"\nvoid PyInit_u(void) { wrap(); }\n',
+    };
+    expect(filesWith(files, "lib/m.c")).toEqual(["lib/m.c", "lib/wrap.c"]);
+    expect(filesWith(files, "user/u.c")).toEqual(["user/u.c"]);
+  });
+
   test("do not take in a name that two files define, unless one is nearer", async () => {
     const files = { "m.c": CALLS_RELEASE, "a.c": BAD_RELEASE };
     expect((await check(folderWith({ ...files, "b.c": GOOD_RELEASE }))).found).toEqual([]);

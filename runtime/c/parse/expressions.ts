@@ -3,7 +3,7 @@ import type { Token } from "../token";
 import type { ArithmeticOperator, Binary, Expression, TypeName, UnaryOperator } from "../tree";
 import * as types from "../types";
 import { parseTypeName } from "./declarators";
-import { atParenthesisedType } from "./guesses";
+import { atEmptyMacro, atParenthesisedType } from "./guesses";
 import { parseInitializer } from "./initializers";
 import type { Parser } from "./parser";
 import { parsePostfix } from "./postfix";
@@ -27,6 +27,8 @@ export function parseExpression(parser: Parser): Expression {
 /** assignment := conditional (assignment-operator assignment)? */
 export function parseAssignment(parser: Parser): Expression {
   const first = parser.peek();
+  // Tables hold most of a large file's expressions.
+  if (first.kind === "number" && parser.at(",", 1)) return parsePrimary(parser);
   const written = parseConditional(parser);
   if (!ASSIGNMENTS.has(parser.peek().text)) return written;
   parser.enter();
@@ -115,6 +117,7 @@ function parseCompoundLiteral(parser: Parser, typeName: TypeName, first: Token):
 
 /** unary := unary-operator cast | `&&` label | measure | primary postfix* */
 function parseUnary(parser: Parser): Expression {
+  while (mayFollowEmptyMacro(parser.peek(1)) && atEmptyMacro(parser)) parser.take();
   const first = parser.peek();
   const operator = first.text;
   if (operator === "sizeof") return parseMeasure(parser, "sizeof");
@@ -149,6 +152,10 @@ function parseUnary(parser: Parser): Expression {
       return { kind: "unary", operator: operator as UnaryOperator, operand, type, first, last };
     }
   }
+}
+
+function mayFollowEmptyMacro({ kind, text }: Token): boolean {
+  return kind === "identifier" || text === "++" || text === "--";
 }
 
 const PREFIXES = new Set(["&", "*", "+", "-", "~", "!", "++", "--", "__extension__", "__real__", "__imag__"]);

@@ -39,6 +39,16 @@ function atPointerGroup(parser: Parser, ahead: number): boolean {
 
 const AFTER_DECLARATOR = new Set([";", ",", "=", "[", "(", ""]);
 
+/** One or more macros that were not found and must stand for nothing, since an operand follows: `TRACE p->count++`. */
+export function atEmptyMacro(parser: Parser): boolean {
+  let ahead = 0;
+  while (parser.atUnknownName(ahead) && parser.atName(ahead + 1)) ahead++;
+  if (ahead > 0 && (parser.at("->", ahead + 1) || parser.at(".", ahead + 1))) return true;
+  if (ahead > 0 && parser.at("(", -1) && parser.atUnknownName(ahead) && parser.at("(", ahead + 1)) return true;
+  const steps = parser.at("++", ahead + 1) || parser.at("--", ahead + 1);
+  return steps && parser.atUnknownName(ahead) && (parser.atName(ahead + 2) || parser.at("(", ahead + 2));
+}
+
 /** Whether a block's next statement is a declaration. */
 export function atDeclaration(parser: Parser): boolean {
   if (parser.at(":", 1)) return false;
@@ -47,6 +57,7 @@ export function atDeclaration(parser: Parser): boolean {
   if (!parser.atUnknownName()) return false;
   if (atKnownSpecifier(parser, 1)) return true;
   if (parser.atName(1)) {
+    if (atEmptyMacro(parser)) return false;
     // A macro that stands alone before a statement reads like a type before a name.
     if (parser.at("(", 2) && parser.functionName !== undefined) return false;
     return !parser.beginsLine(1) || parser.atUnknownName(1) || parser.at("(", 2);

@@ -29,6 +29,14 @@ export function builtinDefinition(text: string): Macro | undefined {
   return typeof macro === "string" ? undefined : macro;
 }
 
+/** Built-in text never moves, so every unit can share its tokens. The tables bound how many there are. */
+const DEFINITIONS = new Map<string, Macro | undefined>();
+
+function sharedDefinition(text: string): Macro | undefined {
+  if (!DEFINITIONS.has(text)) DEFINITIONS.set(text, builtinDefinition(text));
+  return DEFINITIONS.get(text);
+}
+
 /** The built-in headers' macros, read on first use. */
 export class BuiltinMacros implements MacroLookup {
   readonly #read = new Map<string, Macro | null>();
@@ -39,7 +47,7 @@ export class BuiltinMacros implements MacroLookup {
     let macro = this.#read.get(name);
     if (macro === undefined) {
       const text = this.headers.macro(name);
-      macro = (text === undefined ? undefined : builtinDefinition(text)) ?? null;
+      macro = (text === undefined ? undefined : sharedDefinition(text)) ?? null;
       this.#read.set(name, macro);
     }
     return macro ?? undefined;

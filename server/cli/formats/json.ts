@@ -3,7 +3,7 @@ import type { Simulation } from "../../workspace";
 import type { Report } from "../report";
 
 function diagnostics({ diagnoses, show }: Report): object[] {
-  return diagnoses.map(({ finding, fixes }) => ({
+  return diagnoses.map(({ finding, fixes, fixesDeferred }) => ({
     file: show(finding.file),
     line: finding.line,
     column: finding.column,
@@ -15,6 +15,7 @@ function diagnostics({ diagnoses, show }: Report): object[] {
     function: finding.function,
     related: finding.related.map(({ file, line, column, message }) => ({ file: show(file), line, column, message })),
     fixes: fixes.filter(isAvailable).map(({ title, safe }) => ({ title, safe })),
+    ...(fixesDeferred && { fixesDeferred }),
   }));
 }
 

@@ -47,6 +47,11 @@ export function checkSummary({ diagnoses, files }: Report, { bold }: Colours): s
       : []),
   ];
   if (ways.length > 0) lines.push(`You can fix ${ways.join(", and ")}.`);
+  const deferred = diagnoses.filter(({ fixesDeferred }) => fixesDeferred).length;
+  if (deferred > 0)
+    lines.push(
+      `To save time, fixes were not worked out for ${plural(deferred, "finding")}; \`--list-fixes all\` shows them.`,
+    );
   const rule = diagnoses[0]?.finding.rule;
   if (rule) lines.push(`To learn about a rule, run \`portwright explain ${rule}\`.`);
   return `${lines.join("\n")}\n`;
