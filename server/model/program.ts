@@ -12,8 +12,28 @@ import {
 
 type Linkable = FunctionSymbol | Variable;
 
-/** A definition never changes, and outlives the edits to other bodies, so its list serves every later model. */
-const NODES = new WeakMap<FunctionDefinition, readonly Node[]>();
+/**
+ * A definition never changes, and outlives the edits to other bodies, so what is worked out from it alone serves every
+ * later model. The result must hold no model, and no line or offset.
+ */
+export function perDefinition<T>(compute: (fn: FunctionDefinition) => T): (fn: FunctionDefinition) => T {
+  const known = new WeakMap<FunctionDefinition, T>();
+  return (fn) => {
+    let result = known.get(fn);
+    if (result === undefined && !known.has(fn)) {
+      result = compute(fn);
+      known.set(fn, result);
+    }
+    return result as T;
+  };
+}
+
+const evaluatedNodes = perDefinition((fn) => descendants(fn.body, isEvaluated));
+const nodesByKind = perDefinition((fn) => {
+  const byKind = new Map<Node["kind"], Node[]>();
+  for (const node of evaluatedNodes(fn)) append(byKind, node.kind, node);
+  return byKind;
+});
 
 /** The module that a function initialises, if it is an init function. */
 export function initialisedModule(fn: FunctionDefinition): string | undefined {
@@ -98,12 +118,12 @@ export class Program {
 
   /** The nodes of a body that can run, parents first. */
   nodesOf(fn: FunctionDefinition): readonly Node[] {
-    let nodes = NODES.get(fn);
-    if (!nodes) {
-      nodes = descendants(fn.body, isEvaluated);
-      NODES.set(fn, nodes);
-    }
-    return nodes;
+    return evaluatedNodes(fn);
+  }
+
+  /** Those of one kind, without a pass over the rest. */
+  nodesOfKind<Kind extends Node["kind"]>(fn: FunctionDefinition, kind: Kind): readonly (Node & { kind: Kind })[] {
+    return (nodesByKind(fn).get(kind) ?? []) as (Node & { kind: Kind })[];
   }
 
   #link(symbol: Linkable, from: TranslationUnit): FunctionDefinition | Variable | undefined {

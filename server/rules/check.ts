@@ -1,4 +1,4 @@
-import { spanOf, type TokenRange, type TranslationUnit } from "../../runtime/c";
+import { type FunctionDefinition, spanOf, type TokenRange, type TranslationUnit } from "../../runtime/c";
 import {
   contains,
   type Fix,
@@ -17,6 +17,9 @@ import type { Owner, Report, Rule, RuleContext } from "./rule";
 
 const PYTHON_HEADER = /(^|\/)(Python|hpy)\.h$/;
 const PYTHON_NAME = /^(PyObject(_HEAD)?|PyTypeObject|Py_ssize_t|Py_X?(DE|IN)CREF|HPy|HPyContext|HPyDef_\w+)$/;
+
+/** The functions in which each rule's `eachFunction` found nothing. */
+const CLEAN = new WeakMap<Rule, WeakSet<FunctionDefinition>>();
 
 /** Whether the unit reaches `Python.h` or `hpy.h`, or uses their names. */
 export function concernsPython(unit: TranslationUnit): boolean {
@@ -62,8 +65,21 @@ export function checkUnits(
         for (const subject of subjects) guarded(owner(subject), () => reports.push(...check(subject)));
         return reports;
       };
+      const eachFunction: RuleContext["eachFunction"] = (check) => {
+        const clean = CLEAN.get(rule) ?? new WeakSet();
+        CLEAN.set(rule, clean);
+        return each(
+          model.program.functions.filter((fn) => !clean.has(fn)),
+          (fn) => fn,
+          (fn) => {
+            const reports = [...check(fn)];
+            if (reports.length === 0) clean.add(fn);
+            return reports;
+          },
+        );
+      };
       guarded({ label: `(${rule.id})`, at: undefined }, () => {
-        for (const report of rule.check({ model, configuration: options.configuration, each })) {
+        for (const report of rule.check({ model, configuration: options.configuration, each, eachFunction })) {
           const finding = findingOf(rule, report, model, options);
           const key = finding && `${rule.id}:${finding.line}:${finding.column}:${finding.function}:${finding.file}`;
           if (finding && key && !findings.has(key)) findings.set(key, finding);

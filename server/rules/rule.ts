@@ -30,6 +30,11 @@ export interface RuleContext {
     owner: (subject: T) => Owner,
     check: (subject: T) => Iterable<Report>,
   ): Iterable<Report>;
+  /**
+   * `each` over every function, for a check that reads nothing but that body, the declarations and the configuration.
+   * A function that it finds clean is not checked again until it is edited. A rule may call it once.
+   */
+  eachFunction(check: (fn: FunctionDefinition) => Iterable<Report>): Iterable<Report>;
 }
 
 /** What to list as skipped: a function, or something else by name and place. */
