@@ -55,9 +55,10 @@ export const deallocDecref = defineRule({
     old functions keep their C API bodies, and are given a context through \`HPyDef\` shims. A static type becomes a
     spec on the way, and the type's bases and subtypes go with it. The module must then be built with HPy.`,
 
-  check({ model, configuration, each }) {
+  check(context) {
+    const { model, configuration, each } = context;
     const raceFixes = (ported: Model): readonly Fix[] =>
-      [...destroyNotThreadSafe.check({ model: ported, configuration, each: eachUnguarded })].flatMap(
+      [...destroyNotThreadSafe.check({ ...context, model: ported, each: eachUnguarded })].flatMap(
         ({ fixes }) => fixes?.().slice(0, 1) ?? [],
       );
     const deallocs = model.slotFunctions("tp_dealloc");
