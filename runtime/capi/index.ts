@@ -1,12 +1,14 @@
 // The C API, as a host for the machine.
 import type { TranslationUnit } from "../c";
-import { type Address, callPointer, type Host, type HostFunction, type Task } from "../machine";
+import type { Address, Host, HostFunction } from "../machine";
 import { type Python, runtimeFunction } from "../objects";
 import { bind } from "./shim";
 import { SHIMS } from "./shims";
+import { exportDateTime } from "./shims/datetime";
 import { CapiState } from "./state";
 import { variableAddress } from "./variables";
 
+export { finishWithCapi } from "./exit";
 export { loadCModule } from "./modules";
 export { CAPI_NAMES } from "./shims";
 
@@ -14,6 +16,7 @@ export function capiHost(py: Python, units: readonly TranslationUnit[] = []): Ho
   const state = CapiState.of(py);
   const variables = new Map<string, Address | undefined>();
   state.units = units;
+  py.hooks.loaded = (name, module) => (name === "datetime" ? exportDateTime(module) : undefined);
   return {
     function(name): HostFunction | undefined {
       const shim = SHIMS.get(name);
@@ -24,13 +27,4 @@ export function capiHost(py: Python, units: readonly TranslationUnit[] = []): Ho
       return variables.get(name);
     },
   };
-}
-
-/** Ends the run as `Python.finish` does, with what the C API adds: its own references, and `Py_AtExit`. */
-export function* finishWithCapi(py: Python): Task<void> {
-  const state = CapiState.of(py);
-  state.finalizing = true;
-  yield* py.scope(() => state.dropKept());
-  yield* py.finish();
-  for (const target of state.exitFunctions.reverse()) yield* callPointer(target);
 }

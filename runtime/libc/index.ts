@@ -1,4 +1,4 @@
-import type { Address, Host, MachineServices } from "../machine";
+import type { Address, Host, MachineServices, Task } from "../machine";
 import { ALLOCATOR_FUNCTIONS } from "./allocator";
 import { CTYPE_FUNCTIONS } from "./ctype";
 import { ERRNO_FUNCTIONS } from "./errno";
@@ -7,6 +7,7 @@ import { fromBytes, Libc, type LibcFunction } from "./library";
 import { LOCK_FUNCTIONS } from "./locks";
 import { MATH_FUNCTIONS } from "./math";
 import { NUMBER_FUNCTIONS } from "./numbers";
+import { ExitFunctions, PROCESS_FUNCTIONS } from "./process";
 import { STDIO_FUNCTIONS, streamVariable } from "./stdio";
 import { STDLIB_FUNCTIONS } from "./stdlib";
 import { STRING_FUNCTIONS } from "./string";
@@ -27,6 +28,7 @@ const FUNCTIONS: ReadonlyMap<string, LibcFunction> = new Map(
     LOCK_FUNCTIONS,
     MATH_FUNCTIONS,
     NUMBER_FUNCTIONS,
+    PROCESS_FUNCTIONS,
     STDIO_FUNCTIONS,
     STDLIB_FUNCTIONS,
     STRING_FUNCTIONS,
@@ -61,4 +63,9 @@ export function descriptorsOf(machine: MachineServices): Descriptors {
 /** The current thread's `errno`. */
 export function errnoAddress(machine: MachineServices): Address {
   return Libc.of(machine).errnoAddress;
+}
+
+/** Calls what `atexit` registered, and then the `destructor` functions. */
+export function runExitFunctions(machine: MachineServices): Task<void> {
+  return Libc.of(machine).part(ExitFunctions).run("normal");
 }

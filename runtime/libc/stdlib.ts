@@ -1,4 +1,4 @@
-import { type Address, callPointer, Exit, Fault, type Task, Unsupported } from "../machine";
+import { type Address, callPointer, Fault, type Task, Unsupported } from "../machine";
 import { type FunctionTable, type Libc, type LibcFunction, plain } from "./library";
 
 /** glibc's additive generator, with lags 3 and 31. */
@@ -85,9 +85,6 @@ function divide(size: 4 | 8): LibcFunction {
   };
 }
 
-const exit = plain((_, status) => {
-  throw new Exit(status & 255);
-});
 const random: LibcFunction = (libc) => libc.part(RandomNumbers).next();
 const seedRandom = plain((libc, seed) => void libc.part(RandomNumbers).seed(seed));
 const swap16 = plain((_, x) => ((x & 255) << 8) | (x >> 8));
@@ -118,21 +115,10 @@ export const STDLIB_FUNCTIONS: FunctionTable = {
     libc.string(name);
     return 0;
   }),
-  getpid: () => 1000,
   getpagesize: () => 4096,
   setlocale: plain((libc, _category, name) => {
     const wanted = name === 0 ? "C" : libc.text(name);
     if (!["", "C", "POSIX"].includes(wanted)) throw new Unsupported(`The locale "${wanted}" is not modelled.`);
     return libc.constantString("C");
-  }),
-  exit,
-  _exit: exit,
-  _Exit: exit,
-  abort: () => {
-    throw new Fault("undefined-behaviour", "`abort` kills the process.");
-  },
-  __assert_fail: plain((libc, text) => {
-    const condition = new TextDecoder().decode(libc.string(text));
-    throw new Fault("undefined-behaviour", `The assertion \`${condition}\` fails.`);
   }),
 };

@@ -5,6 +5,7 @@ export * from "./c-variadic";
 export * from "./core";
 export type { LifetimePolicy } from "./lifetime/heap";
 export { type Hooks, Python } from "./python";
+export { currentFrame, SIGINT } from "./signals";
 export { builtinTypeByCName } from "./types/catalogue";
 export { newContextVar, PyContextVar } from "./types/context-var";
 export { newMappingProxy } from "./types/dict";

@@ -1,19 +1,31 @@
-// C functions that wait for the main thread to call them.
+// C functions that wait for the main thread to call them, and exceptions that wait for a thread to raise them.
 import { type Address, callPointer, type Task, Unsupported } from "../machine";
-import { writeUnraisable } from "./errors";
-import { PyError } from "./object";
+import { makeException, writeUnraisable } from "./errors";
+import { Py, type PyAny, PyError } from "./object";
 import type { Python } from "./python";
 
 const MAIN_THREAD = 0;
 
 export class PendingCalls {
   readonly #queue: (readonly [target: Address, argument: Address])[] = [];
+  readonly #interruptions = new Map<number, Py>();
   #running = false;
 
   constructor(private readonly py: Python) {}
 
   get due(): boolean {
+    return this.#callsAreDue || (this.#interruptions.size > 0 && this.#interruptions.has(this.py.machine.thread.id));
+  }
+
+  get #callsAreDue(): boolean {
     return this.#queue.length > 0 && !this.#running && this.py.machine.thread.id === MAIN_THREAD;
+  }
+
+  /** Has a thread raise an exception before its next statement; without one, calls that off. */
+  interrupt(thread: number, exception: PyAny | undefined): void {
+    this.#interruptions.get(thread)?.drop();
+    this.#interruptions.delete(thread);
+    if (exception) this.#interruptions.set(thread, new Py(exception));
   }
 
   /** False if the queue is full. */
@@ -26,7 +38,13 @@ export class PendingCalls {
 
   /** Raises what the first call to fail has set; those after it stay queued. */
   *run(): Task<void> {
-    if (!this.due) return;
+    const { id } = this.py.machine.thread;
+    const exception = this.#interruptions.get(id)?.bind(this.py);
+    if (exception) {
+      this.interrupt(id, undefined);
+      throw this.py.raise(yield* makeException(exception, undefined));
+    }
+    if (!this.#callsAreDue) return;
     this.#running = true;
     try {
       for (let left = this.#queue.length; left > 0; left--) yield* this.py.scope(() => this.#callNext());

@@ -15,6 +15,7 @@ import { shutDown } from "./lifetime/shutdown";
 import { type Borrowed, type Bound, type Maybe, PyAny, PyError, type Storage } from "./object";
 import { PendingCalls } from "./pending-calls";
 import { Scopes } from "./scopes";
+import { SignalHandlers } from "./signals";
 import { newBytes, type PyBytes } from "./storage/bytes";
 import { PyDict } from "./storage/dict";
 import type { PyException } from "./storage/exception";
@@ -34,6 +35,10 @@ const SMALL_INT_MAX = 256;
 /** What only the interpreter of scenarios can supply. */
 export interface Hooks {
   importModule?(name: string): Maybe<PyAny>;
+  /** Told of each standard module that has just been made. */
+  loaded?(name: string, module: PyAny): Maybe<void>;
+  /** Waits for the other threads, and calls the functions registered for the exit. */
+  shutDown?(): Task<void>;
   /** The types that it defines, by the names of their C variables. */
   typeByCName?(name: string): PyType | undefined;
   /** Those of the running Python function. */
@@ -63,6 +68,7 @@ export class Python extends Scopes {
   readonly layout: Layout;
   readonly heap: Heap = new Heap(this);
   readonly collector: Collector = new Collector(this);
+  readonly signals: SignalHandlers;
   readonly pendingCalls: PendingCalls = new PendingCalls(this);
   readonly trace: Trace = new Trace(this);
   readonly slots: SlotRegistry = new SlotRegistry();
@@ -91,6 +97,7 @@ export class Python extends Scopes {
     super(machine, !isFreeThreaded(version));
     this.minor = minorVersion(version);
     this.memory = machine.memory;
+    this.signals = new SignalHandlers(this);
     this.layout = new Layout(version);
     installRuntimeFunctions(this);
     this.None = this.#singleton(PyAny, this.types.none, "`None`");
@@ -142,6 +149,10 @@ export class Python extends Scopes {
       this.#interned.set(text, string);
     }
     return string;
+  }
+
+  isInterned(string: PyStr): boolean {
+    return this.#interned.get(string.text) === string;
   }
 
   bytes(content: Uint8Array): Bound<PyBytes> {
@@ -260,9 +271,9 @@ export class Python extends Scopes {
     return new TextDecoder("utf-8", { ignoreBOM: true }).decode(this.memory.readCString(address));
   }
 
-  /** Ends the run as the interpreter's exit does, then reports the references that C leaked. */
-  finish(): Task<void> {
-    return shutDown(this);
+  /** Ends the run as the interpreter's exit does; then, with `audit`, reports the references that C leaked. */
+  finish(audit: boolean = true): Task<void> {
+    return shutDown(this, audit);
   }
 
   #keep<T extends PyAny>(object: Bound<T>): T {

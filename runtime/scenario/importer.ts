@@ -15,6 +15,7 @@ import {
   type Python,
   setAttr,
   setItem,
+  settle,
   strText,
   unless,
 } from "../objects";
@@ -164,7 +165,11 @@ export class Importer {
       if (file) return yield* this.#loadSource(name, new SourceFile(file.path, file.text), false);
     }
     const text = LIBRARY.get(name);
-    if (text) return yield* this.#loadSource(name, new SourceFile(`<${name}>`, text, true), PACKAGES.includes(name));
+    if (text) {
+      const module = yield* this.#loadSource(name, new SourceFile(`<${name}>`, text, true), PACKAGES.includes(name));
+      yield* settle(this.#py.hooks.loaded?.(name, module));
+      return module;
+    }
     if (isRealModule(this.#py, name, parentName)) throw new Unsupported(`the module \`${name}\` is not modelled`);
     return undefined;
   }

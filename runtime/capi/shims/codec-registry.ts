@@ -1,103 +1,99 @@
-// Looking up the built-in codecs and error handlers. Nothing can be registered.
-import { type Task, Unsupported } from "../../machine";
+// Looking up and registering codecs and error handlers, all through the module `codecs`.
+import type { Task } from "../../machine";
 import {
-  bufferBytes,
-  decodeBytes,
-  encodeStr,
-  exceptionMatches,
+  badArgument,
+  call,
+  ERROR_HANDLERS,
   getAttr,
-  hasBuffer,
-  newFunction,
-  oneArg,
+  getItem,
   type PyAny,
-  PyException,
   PyStr,
   type Python,
-  variadic,
+  unless,
+  warn,
 } from "../../objects";
-import { OBJECT, OPTIONAL_TEXT, TEXT } from "../parameters";
-import { family, type Shim, type Shims, shim } from "../shim";
-import { unicodeErrorBound } from "./exceptions";
+import { A_STR } from "../kinds";
+import { callIn } from "../library";
+import { OBJECT, OPTIONAL, OPTIONAL_TEXT, type Parameter, STRING, tested } from "../parameters";
+import { type Caller, family, type Shim, type Shims, shim } from "../shim";
 
-type Handler = (error: PyAny) => Task<PyAny>;
-type Direction = "Encode" | "Decode" | "Translate";
-type Replacement = (bad: readonly number[]) => string;
-
-/** A handler gives the text to put in, and where to go on. */
-function replacing(replacements: Partial<Record<Direction, Replacement>>): Handler {
-  return function* (error) {
-    const { py } = error;
-    const direction = (["Encode", "Decode", "Translate"] as const).find(
-      (each) => error instanceof PyException && exceptionMatches(error, py.exceptionType(`Unicode${each}Error`)),
-    );
-    const replace = direction && replacements[direction];
-    if (!replace) throw py.error("TypeError", `don't know how to handle ${error.typeName} in error callback`);
-    const [start, end] = [yield* unicodeErrorBound(error, "start"), yield* unicodeErrorBound(error, "end")];
-    if (start >= end) throw new Unsupported("handling a Unicode error with an empty range is not modelled");
-    const object = yield* getAttr(error, "object");
-    const units = object instanceof PyStr ? object.units() : yield* bufferBytes(object);
-    return py.tuple([py.str(replace([...units.subarray(start, end)])), py.int(end)]);
-  };
-}
-
-function escaped(point: number): string {
-  const [letter, width] = point < 0x100 ? ["x", 2] : point < 0x10000 ? ["u", 4] : ["U", 8];
-  return `\\${letter}${point.toString(16).padStart(width, "0")}`;
-}
-
-const always = (replace: Replacement) => ({ Encode: replace, Decode: replace, Translate: replace });
-
-function strict(error: PyAny): never {
-  if (error instanceof PyException) throw error.py.raise(error);
-  throw error.py.error("TypeError", "codec must pass exception instance");
-}
-
-const HANDLERS: Readonly<Record<string, Handler>> = {
-  Strict: strict,
-  Ignore: replacing(always(() => "")),
-  Replace: replacing({
-    Encode: (bad) => "?".repeat(bad.length),
-    Decode: () => "\ufffd",
-    Translate: (bad) => "\ufffd".repeat(bad.length),
-  }),
-  XMLCharRefReplace: replacing({ Encode: (bad) => bad.map((point) => `&#${point};`).join("") }),
-  BackslashReplace: replacing(always((bad) => bad.map(escaped).join(""))),
+const ENCODING: Parameter<PyStr> = (caller, given, index) => {
+  if (Number(given.arguments[index]) === 0) throw badArgument(caller.py);
+  return STRING(caller, given, index);
 };
 
-function handlerNamed(py: Python, name: string): PyAny {
-  const handler = Object.entries(HANDLERS).find(([key]) => key.toLowerCase() === name)?.[1];
-  if (handler)
-    return newFunction(
-      py,
-      `${name}_errors`,
-      oneArg((_py, _self, error) => handler(error)),
-    );
-  if (/^(surrogateescape|surrogatepass|namereplace)$/.test(name))
-    throw new Unsupported(`the error handler '${name}' as an object is not modelled`);
-  throw py.error("LookupError", `unknown error handler name '${name}'`);
+/** The name of an error handler, as the arguments that pass it on: none for null. */
+const ERRORS: Parameter<PyStr[]> = (caller, given, index) =>
+  Number(given.arguments[index]) === 0 ? [] : [STRING(caller, given, index)];
+
+function* codecPart(py: Python, encoding: PyStr, part: number | string): Task<PyAny> {
+  const info = yield* callIn(py, "codecs", "lookup", encoding);
+  return yield* typeof part === "number" ? getItem(info, py.int(part)) : getAttr(info, part);
 }
 
-/** The function takes the input and an optional handler's name, and gives the output and the input's length. */
-function coder(direction: "encode" | "decode"): Shim {
-  return shim([TEXT], ({ py }, encoding) => {
-    encodeStr(py.str("a"), encoding); // raises for an unknown name
-    const method = variadic(function* (_py, _self, [input, errors, extra], keywords) {
-      const handler = errors?.downcast(PyStr)?.text;
-      const isPlain = !extra && !keywords?.size && (!errors || handler !== undefined);
-      if (isPlain && direction === "encode" && input instanceof PyStr)
-        return py.tuple([py.bytes(encodeStr(input, encoding, handler)), py.int(input.length)]);
-      if (!isPlain || direction === "encode" || !input || !hasBuffer(input))
-        throw new Unsupported(`these arguments to a codec's \`${direction}\` are not modelled`);
-      const bytes = yield* bufferBytes(input);
-      return py.tuple([decodeBytes(py, bytes, encoding, handler), py.int(bytes.length)]);
-    });
-    return newFunction(py, direction, method);
+/** The functions that run any codec on a `str`, and were deprecated for it. */
+function onString(direction: "encode" | "decode", givesString: boolean): Shim {
+  return shim([tested(A_STR, badArgument), OPTIONAL_TEXT, ERRORS], function* (caller, string, given, errors) {
+    const { py, name } = caller;
+    const encoding = given ?? "utf-8";
+    if (py.minor < 15) yield* warn(py, "DeprecationWarning", deprecation(caller, direction, givesString));
+    const result = yield* callIn(py, "codecs", direction, string, py.str(encoding), ...errors);
+    if (result instanceof PyStr || !name.endsWith("Unicode")) return result;
+    const advice = `use codecs.${direction}() to ${direction} to arbitrary types`;
+    throw py.error(
+      "TypeError",
+      `'${encoding}' ${direction}r returned '${result.typeName}' instead of 'str'; ${advice}`,
+    );
   });
 }
 
+function deprecation({ py, name }: Caller, direction: "encode" | "decode", givesString: boolean): string {
+  const advice =
+    direction === "decode"
+      ? `use PyCodec_Decode() to decode from str${givesString ? " to str" : ""}`
+      : givesString
+        ? "use PyCodec_Encode() to encode from str to str"
+        : "use PyUnicode_AsEncodedString() to encode from str to bytes or PyCodec_Encode() for generic encoding";
+  return `${name}() is deprecated${py.minor >= 14 ? " and will be removed in 3.15" : ""}; ${advice}`;
+}
+
 export const CODEC_REGISTRY: Shims = {
-  ...family("PyCodec_*Errors", HANDLERS, (handler) => shim([OBJECT], (_, error) => handler(error))),
-  PyCodec_LookupError: shim([OPTIONAL_TEXT], ({ py }, name) => handlerNamed(py, name ?? "strict")),
-  PyCodec_Encoder: coder("encode"),
-  PyCodec_Decoder: coder("decode"),
+  ...family("PyCodec_*Errors", ERROR_HANDLERS, (handler) => shim([OBJECT], (_, error) => handler(error))),
+  PyCodec_LookupError: shim([OPTIONAL_TEXT], ({ py }, name) =>
+    callIn(py, "codecs", "lookup_error", py.str(name ?? "strict")),
+  ),
+  PyCodec_RegisterError: shim([STRING, OPTIONAL], function* ({ py }, name, handler) {
+    yield* callIn(py, "codecs", "register_error", name, handler ?? py.None);
+  }),
+  ...family("PyCodec_*", { Register: "register", Unregister: "unregister" }, (action) =>
+    shim([OPTIONAL], function* ({ py }, searcher) {
+      if (searcher) yield* callIn(py, "codecs", action, searcher);
+      else if (action === "register") throw badArgument(py);
+    }),
+  ),
+  PyCodec_KnownEncoding: shim([STRING], function* ({ py }, encoding) {
+    return (yield* unless(py, "Exception", callIn(py, "codecs", "lookup", encoding))) !== undefined;
+  }),
+
+  ...family("PyCodec_*", { Encode: "encode", Decode: "decode" }, (direction) =>
+    shim([OBJECT, ENCODING, ERRORS], ({ py }, object, encoding, errors) =>
+      callIn(py, "codecs", direction, object, encoding, ...errors),
+    ),
+  ),
+  ...family("PyCodec_*", { Encoder: 0, Decoder: 1 }, (index) =>
+    shim([ENCODING], ({ py }, encoding) => codecPart(py, encoding, index)),
+  ),
+  ...family("PyCodec_Stream*", { Reader: 2, Writer: 3 }, (index) =>
+    shim([ENCODING, OBJECT, ERRORS], function* ({ py }, encoding, stream, errors) {
+      return yield* call(yield* codecPart(py, encoding, index), [stream, ...errors]);
+    }),
+  ),
+  ...family("PyCodec_Incremental*", { Encoder: "incrementalencoder", Decoder: "incrementaldecoder" }, (attribute) =>
+    shim([ENCODING, ERRORS], function* ({ py }, encoding, errors) {
+      return yield* call(yield* codecPart(py, encoding, attribute), errors);
+    }),
+  ),
+
+  ...family("PyUnicode_AsEncoded*", { Object: false, Unicode: true }, (checked) => onString("encode", checked)),
+  ...family("PyUnicode_AsDecoded*", { Object: false, Unicode: true }, (checked) => onString("decode", checked)),
 };

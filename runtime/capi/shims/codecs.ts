@@ -1,15 +1,16 @@
 // Between `str` and bytes.
 
 import { apiConstant } from "../../api";
-import { type Address, type Task, Unsupported } from "../../machine";
+import type { Address, Task } from "../../machine";
 import {
   badArgument,
-  bufferBytes,
   callSpecial,
   decodeBytes,
   decodeObject,
+  decodeText,
   decrefFromC,
   encodeStr,
+  encodeText,
   getAttr,
   type PyAny,
   PyBytes,
@@ -33,7 +34,6 @@ import {
   POINTER,
   REQUIRED,
   SIZE_OUTPUT,
-  TEXT,
   tested,
   VALUE,
 } from "../parameters";
@@ -64,7 +64,7 @@ function* decodePrefix(
       break;
     }
   }
-  const text = decodeBytes(py, bytes.subarray(0, end), encoding, errors);
+  const text = yield* decodeText(py, bytes.subarray(0, end), encoding, errors);
   if (consumed !== 0) py.memory.writeInt(consumed, 8, end);
   return text;
 }
@@ -143,14 +143,12 @@ export const CODECS: Shims = {
     { UTF8: "utf-8", ASCII: "ascii", Latin1: "latin-1", UTF16: "utf-16", UTF32: "utf-32" },
     (encoding) => shim([STR], ({ py }, string) => py.bytes(encodeStr(string, encoding))),
   ),
-  PyUnicode_AsEncodedString: shim([STR, OPTIONAL_TEXT, OPTIONAL_TEXT], ({ py }, ...args) =>
-    py.bytes(encodeStr(...args)),
-  ),
+  PyUnicode_AsEncodedString: shim([STR, OPTIONAL_TEXT, OPTIONAL_TEXT], (_, ...args) => encodeText(...args)),
   ...family("PyUnicode_Decode*", { UTF8: "utf-8", ASCII: "ascii", Latin1: "latin-1" }, (encoding) =>
-    shim([DATA, SIZE, OPTIONAL_TEXT], ({ py }, bytes, _size, errors) => decodeBytes(py, bytes, encoding, errors)),
+    shim([DATA, SIZE, OPTIONAL_TEXT], ({ py }, bytes, _size, errors) => decodeText(py, bytes, encoding, errors)),
   ),
   PyUnicode_Decode: shim([DATA, SIZE, OPTIONAL_TEXT, OPTIONAL_TEXT], ({ py }, bytes, _size, encoding, errors) =>
-    decodeBytes(py, bytes, encoding, errors),
+    decodeText(py, bytes, encoding, errors),
   ),
   PyUnicode_DecodeUTF8Stateful: shim([DATA, SIZE, OPTIONAL_TEXT, VALUE], ({ py }, bytes, _size, errors, consumed) =>
     decodePrefix(py, bytes, "utf-8", errors, consumed),
@@ -159,22 +157,6 @@ export const CODECS: Shims = {
   ...family("PyUnicode_DecodeUTF*Stateful", { 16: 16, 32: 32 } as const, (bits) => decodeWide(bits, true)),
   PyUnicode_FromEncodedObject: shim([REQUIRED, OPTIONAL_TEXT, OPTIONAL_TEXT], (_, ...args) => decodeObject(...args)),
   PyUnicode_GetDefaultEncoding: leaf([], ({ py }) => py.cString("utf-8")),
-  PyCodec_Encode: shim([OBJECT, TEXT, OPTIONAL_TEXT], ({ py }, object, encoding, errors) => {
-    if (!(object instanceof PyStr))
-      throw new Unsupported(`\`PyCodec_Encode\` of a \`${object.typeName}\` is not modelled`);
-    return py.bytes(encodeStr(object, encoding, errors));
-  }),
-  PyCodec_Decode: shim([OBJECT, TEXT, OPTIONAL_TEXT], function* ({ py }, object, encoding, errors) {
-    return decodeBytes(py, yield* bufferBytes(object), encoding, errors);
-  }),
-  PyCodec_KnownEncoding: shim([TEXT], ({ py }, encoding) => {
-    try {
-      return encodeStr(py.str("a"), encoding).length > 0;
-    } catch (error) {
-      py.caught(error, "LookupError");
-      return false;
-    }
-  }),
 
   PyUnicode_EncodeFSDefault: shim([STR], ({ py }, string) => py.bytes(encodeStr(string, "utf-8", FILE_ERRORS))),
   PyUnicode_DecodeFSDefault: shim([BYTES], ({ py }, bytes) => decodeBytes(py, bytes, "utf-8", FILE_ERRORS)),

@@ -6,7 +6,6 @@ import {
   callMethod,
   getAttr,
   importModule,
-  instanceDict,
   keywordsOf,
   newCapsule,
   type PyAny,
@@ -21,7 +20,7 @@ import { Struct } from "../c-memory";
 import { CALL, OBJECT, type Parameter } from "../parameters";
 import { type Caller, family, named, type Shim, type Shims, shim } from "../shim";
 
-export const DATETIME_CAPSULE = "datetime.datetime_CAPI";
+const DATETIME_CAPSULE = "datetime.datetime_CAPI";
 
 const CLASSES = { Date: "date", DateTime: "datetime", Time: "time", Delta: "timedelta", TZInfo: "tzinfo" } as const;
 
@@ -71,10 +70,9 @@ function tableFunctions(py: Python): Record<string, (values: readonly number[]) 
   return functions;
 }
 
-/** Gives the module its capsule, which only C has a use for. */
+/** Gives the module its capsule. */
 export function* exportDateTime(module: PyAny): Task<void> {
   const { py } = module;
-  if (instanceDict(module)?.getString("datetime_CAPI")) return;
   const table = new Struct(
     py,
     "PyDateTime_CAPI",

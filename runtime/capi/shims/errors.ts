@@ -1,6 +1,6 @@
 // The error indicator. An exception is made when it is set, as CPython does from 3.12.
 import { errnoAddress, errorText } from "../../libc";
-import { Exit, Fault, type Task } from "../../machine";
+import { Fault, type Task } from "../../machine";
 import {
   badArgument,
   badInternalCall,
@@ -25,6 +25,7 @@ import {
   writeUnraisable,
 } from "../../objects";
 import { utf8 } from "../c-memory";
+import { exitFromC } from "../exit";
 import { formatText } from "../formats/from-format";
 import { AN_EXCEPTION } from "../kinds";
 import {
@@ -143,9 +144,10 @@ function* print({ py }: Caller): Task<void> {
   if (!exception) return;
   if (!exceptionMatches(exception, py.exceptionType("SystemExit"))) return yield* display(exception);
   const code = yield* getAttr(exception, "code");
-  if (code instanceof PyInt || code === py.None) throw new Exit(code instanceof PyInt ? Number(code.value) : 0);
+  if (code instanceof PyInt || code === py.None)
+    return yield* exitFromC(py, code instanceof PyInt ? Number(code.value) : 0);
   yield* writeToStream(py, "stderr", py.str(`${yield* strText(code)}\n`));
-  throw new Exit(1);
+  yield* exitFromC(py, 1);
 }
 
 function* reportUnraisable(py: Python, object: PyAny | undefined, message?: string): Task<void> {

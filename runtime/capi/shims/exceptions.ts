@@ -6,18 +6,17 @@ import {
   getAttr,
   importModule,
   isExceptionClass,
-  length,
   type PyAny,
   PyDict,
-  PyInt,
-  type PyStr,
+  PyStr,
   PyTuple,
   type Python,
   setAttr,
+  unicodeErrorBound,
   warn,
 } from "../../objects";
 import { formatText } from "../formats/from-format";
-import { A_TUPLE, AN_EXCEPTION } from "../kinds";
+import { A_STR, A_TUPLE, AN_EXCEPTION } from "../kinds";
 import {
   assumed,
   BYTES,
@@ -77,13 +76,6 @@ function* issueAt(
   globals.setString("__name__", py.str(module ?? (file === "" ? "<unknown>" : file.replace(/\.py$/, ""))));
   const place = new Map([["_place", py.tuple([py.str(file), py.int(line), globals])]]);
   yield* callMethod(yield* importModule(py, "warnings"), "warn", [message, kind], place);
-}
-
-/** A bound is clipped to the text that the error is about. */
-export function* unicodeErrorBound(error: PyAny, which: "start" | "end"): Task<number> {
-  const size = yield* length(yield* getAttr(error, "object"));
-  const value = Number((yield* getAttr(error, which)).downcast(PyInt)?.value);
-  return which === "start" ? Math.min(Math.max(value, 0), Math.max(size - 1, 0)) : Math.min(Math.max(value, 1), size);
 }
 
 function unicodeErrorShims(prefix: string, texts: Readonly<Record<string, string>>): Shims {
@@ -148,6 +140,17 @@ export const EXCEPTIONS: Shims = {
 
   PyErr_WarnEx: shim([OPTIONAL, STRING, VALUE], issue),
   PyErr_WarnExplicit: shim([OPTIONAL, STRING, TEXT, VALUE, OPTIONAL_TEXT, OPTIONAL], issueAt),
+  PyErr_WarnExplicitObject: shim(
+    [OPTIONAL, assumed(A_STR), assumed(A_STR), VALUE, OPTIONAL, OPTIONAL],
+    (caller, category, message, file, line, module, registry) =>
+      issueAt(caller, category, message, file.text, line, module?.downcast(PyStr)?.text, registry),
+  ),
+  PyErr_WarnExplicitFormat: shim(
+    [OPTIONAL, TEXT, VALUE, OPTIONAL_TEXT, OPTIONAL, BYTES, REST],
+    function* (caller, category, file, line, module, registry, format, values) {
+      yield* issueAt(caller, category, yield* formatText(caller, format, values), file, line, module, registry);
+    },
+  ),
   PyErr_WarnFormat: shim([OPTIONAL, VALUE, BYTES, REST], function* (caller, category, level, format, values) {
     yield* issue(caller, category, yield* formatText(caller, format, values), level);
   }),

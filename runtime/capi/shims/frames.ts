@@ -3,8 +3,8 @@ import { Fault, type Task, Unsupported } from "../../machine";
 import {
   badInternalCall,
   callMethod,
+  currentFrame,
   getAttr,
-  importModule,
   newException,
   type PyAny,
   PyBuiltinFunction,
@@ -12,7 +12,6 @@ import {
   PyMethod,
   settle,
   strText,
-  unless,
 } from "../../objects";
 import { OBJECT, OPTIONAL, type Parameter } from "../parameters";
 import { type Caller, family, leaf, named, type Shims, shim } from "../shim";
@@ -25,10 +24,6 @@ const FRAME: Parameter<PyAny> = (caller, call, index) => {
     `\`${caller.name}\` needs a frame, and is given an object of type \`${frame.typeName}\``,
   );
 };
-
-function* currentFrame({ py }: Caller): Task<PyAny | undefined> {
-  return yield* unless(py, "ValueError", callMethod(yield* importModule(py, "sys"), "_getframe"));
-}
 
 function isFunction(object: PyAny): boolean {
   return object instanceof PyBuiltinFunction || object.type.definition?.name === "function";
@@ -47,7 +42,10 @@ function* printTraceback({ py }: Caller, traceback: PyAny, file: PyAny | undefin
 const PARTS = { Code: "f_code", Back: "f_back", Globals: "f_globals", Locals: "f_locals" };
 
 export const FRAMES: Shims = {
-  ...named("PyEval_GetFrame PyThreadState_GetFrame", shim([], currentFrame)),
+  ...named(
+    "PyEval_GetFrame PyThreadState_GetFrame",
+    shim([], ({ py }) => currentFrame(py)),
+  ),
   PyEval_GetFuncName: shim([OBJECT], function* ({ py }, callable) {
     const func = callable instanceof PyMethod ? callable.func.value : callable;
     if (!isFunction(func)) return func.type.pointerField("tp_name");
@@ -57,7 +55,7 @@ export const FRAMES: Shims = {
     py.cString(callable instanceof PyMethod || isFunction(callable) ? "()" : " object"),
   ),
   PyEval_GetFrameLocals: shim([], function* (caller) {
-    const frame = yield* currentFrame(caller);
+    const frame = yield* currentFrame(caller.py);
     if (!frame) throw caller.py.error("SystemError", "frame does not exist");
     return yield* getAttr(frame, "f_locals");
   }),

@@ -30,7 +30,6 @@ import {
   VALUE,
 } from "../parameters";
 import { family, leaf, type Shims, shim } from "../shim";
-import { DATETIME_CAPSULE, exportDateTime } from "./datetime";
 
 const CAPSULE: Parameter<PyCapsule> = (caller, call, index) => {
   const capsule = OPTIONAL(caller, call, index);
@@ -71,7 +70,6 @@ export const CAPSULES: Shims = {
       py.caught(error);
       throw py.error("ImportError", `PyCapsule_Import could not import module "${module}"`);
     }
-    if (py.readText(name) === DATETIME_CAPSULE) yield* exportDateTime(object);
     for (const attribute of attributes) object = yield* getAttr(object, attribute);
     if (isNamed(py, object, name)) return object.pointer;
     throw py.error("AttributeError", `PyCapsule_Import "${py.readText(name)}" is not valid`);

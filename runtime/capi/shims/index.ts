@@ -28,6 +28,7 @@ import { MODULES } from "./modules";
 import { OBJECTS } from "./objects";
 import { REFERENCES } from "./references";
 import { LISTS, SLICES, TUPLES } from "./sequences";
+import { SIGNALS } from "./signals";
 import { STRUCT_SEQUENCES } from "./struct-sequences";
 import { SYSTEM } from "./system";
 import { THREADS } from "./threads";
@@ -72,6 +73,7 @@ export const SHIM_TABLES: readonly Shims[] = [
   TUPLES,
   LISTS,
   SLICES,
+  SIGNALS,
   STRUCT_SEQUENCES,
   SYSTEM,
   THREADS,

@@ -2,7 +2,7 @@
 
 import { apiConstant } from "../../api";
 import { createLibc, formatPrintf, writeTruncated } from "../../libc";
-import { type Address, Exit, type Task, Unsupported } from "../../machine";
+import { type Address, type Task, Unsupported } from "../../machine";
 import {
   callMethod,
   decodeBytes,
@@ -11,7 +11,6 @@ import {
   importModule,
   instanceDict,
   newModule,
-  optionalAttr,
   type PyAny,
   PyBytes,
   PyInt,
@@ -23,8 +22,10 @@ import {
   settle,
   str,
 } from "../../objects";
+import { exitFromC } from "../exit";
 import { formatText } from "../formats/from-format";
 import { A_STR } from "../kinds";
+import { callIn, systemValue } from "../library";
 import {
   BYTES,
   CALL,
@@ -47,14 +48,6 @@ import { writeToStream } from "./errors";
 const STREAMS = { Stdout: "stdout", Stderr: "stderr" } as const;
 const MAX_WRITE = 1000;
 const PY_PRINT_RAW = 1;
-
-function* callIn(py: Python, module: string, name: string, ...args: readonly PyAny[]): Task<PyAny> {
-  return yield* callMethod(yield* importModule(py, module), name, args);
-}
-
-function* systemValue(py: Python, name: string): Task<PyAny | undefined> {
-  return yield* optionalAttr(yield* importModule(py, "sys"), name);
-}
 
 function systemLookups(suffix: string, name: Parameter<PyStr>): Shims {
   return {
@@ -93,7 +86,7 @@ function snprintf(rest: Parameter<FormatArguments>): Shim {
 }
 
 /** It does what a function of the C library does in the "C" locale. */
-function sameAsLibc(name: string): Shim {
+export function sameAsLibc(name: string): Shim {
   return leaf([CALL], ({ py }, call) => createLibc(py.machine).function(name)?.(call));
 }
 
@@ -137,9 +130,9 @@ export const SYSTEM: Shims = {
       yield* writeToStream(caller.py, stream, yield* formatText(caller, format, values));
     }),
   ),
-  // No audit hook can be added, and no signal can arrive.
+  // No audit hook can be added.
   ...named(
-    "PySys_Audit PySys_AuditTuple PyErr_CheckSignals",
+    "PySys_Audit PySys_AuditTuple",
     leaf([], () => 0),
   ),
   Py_GetRecursionLimit: shim([], function* ({ py }) {
@@ -159,9 +152,7 @@ export const SYSTEM: Shims = {
   }),
   Py_GetPlatform: leaf([], ({ py }) => py.cString("linux")),
   Py_AtExit: leaf([POINTER], ({ state }, target) => void state.exitFunctions.push(target)),
-  Py_Exit: leaf([VALUE], (_, status) => {
-    throw new Exit(status);
-  }),
+  Py_Exit: shim([VALUE], ({ py }, status) => exitFromC(py, status)),
 
   PyEval_GetBuiltins: shim([], ({ py }) => namespaceOf(py, "builtins")),
   ...named(

@@ -2,7 +2,7 @@
 import { type Address, callPointer, Fault, type Task, type Thread, Unsupported } from "../../machine";
 import type { PyAny, PyDict, Python, ThreadState } from "../../objects";
 import { Struct } from "../c-memory";
-import { POINTER, VALUE } from "../parameters";
+import { OPTIONAL, POINTER, VALUE } from "../parameters";
 import { type Caller, leaf, named, type Shims, shim } from "../shim";
 
 /** `PyGILState_STATE`. */
@@ -128,6 +128,11 @@ export const THREADS: Shims = {
   Py_AddPendingCall: leaf([POINTER, VALUE], ({ py }, target, argument) =>
     py.pendingCalls.add(target, argument) ? 0 : -1,
   ),
+  PyThreadState_SetAsyncExc: shim([VALUE, OPTIONAL], ({ py }, ident, exception) => {
+    const found = [...py.threads.all()].find(({ thread }) => identOf(thread) === ident && !thread.finished);
+    if (found) py.pendingCalls.interrupt(found.thread.id, exception);
+    return found !== undefined;
+  }),
   Py_MakePendingCalls: shim([], ({ py }) => py.pendingCalls.run()),
 
   PyThreadState_Get: leaf([], threadState),

@@ -30,7 +30,7 @@ import { fail } from "./pure/failure";
 import { fromHex, toHex } from "./pure/repr";
 import { find } from "./pure/text";
 import { checkSize, concat } from "./pure/units";
-import { decodeBytes, encodeStr } from "./str";
+import { decodeText, encodeStr } from "./str";
 import { type Flavour, type Methods, textMethods, textSlots } from "./text-methods";
 
 type ByteString = PyBytes | PyByteArray;
@@ -120,7 +120,7 @@ export function byteMethods<T extends ByteString>(flavour: Flavour<T>): Methods<
     hex: hexMethod<T>((self) => self.bytes()),
     decode: withKeywords<T>(["encoding", "errors"], 0, (py, self, [encoding, errors]) => {
       const codec = nameArgument(encoding, "decode() argument 'encoding'");
-      return decodeBytes(py, self.bytes(), codec, nameArgument(errors, "decode() argument 'errors'"));
+      return decodeText(py, self.bytes(), codec, nameArgument(errors, "decode() argument 'errors'"));
     }),
     translate: withKeywords<T>(["table", "/", "delete"], 1, function* (py, self, [first, unwanted]) {
       const table = first === py.None ? undefined : yield* bufferBytes(required(first));

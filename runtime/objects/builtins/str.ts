@@ -9,6 +9,7 @@ import {
   oneArg,
   ordered,
   type PyAny,
+  type PyBytes,
   PyDict,
   PyInt,
   PyStr,
@@ -33,6 +34,7 @@ import { formatText } from "./pure/format-spec";
 import { reprText } from "./pure/repr";
 import { find } from "./pure/text";
 import { compareUnits, concat, type Units } from "./pure/units";
+import { orRegistered } from "./registered-codecs";
 import { TemplateFiller } from "./str-format";
 import { type Flavour, textMethods, textSlots } from "./text-methods";
 
@@ -76,6 +78,28 @@ export function decodeBytes(py: Python, bytes: Uint8Array, encoding?: string, er
   );
 }
 
+/** As `encodeStr`, for names that the user chooses, which may be of a registered codec or error handler. */
+export function encodeText(text: PyStr, ...names: [encoding?: string, errors?: string]): Task<PyBytes> {
+  const { py } = text;
+  return orRegistered(
+    py,
+    "encode",
+    names,
+    () => py.bytes(encodeStr(text, ...names)),
+    () => text,
+  );
+}
+
+export function decodeText(py: Python, bytes: Uint8Array, ...names: [encoding?: string, errors?: string]): Task<PyStr> {
+  return orRegistered(
+    py,
+    "decode",
+    names,
+    () => decodeBytes(py, bytes, ...names),
+    () => py.bytes(bytes),
+  );
+}
+
 /** As `PyUnicode_FromEncodedObject`. */
 export function* decodeObject(source: PyAny, encoding?: string, errors?: string): Task<PyStr> {
   const { py } = source;
@@ -83,7 +107,7 @@ export function* decodeObject(source: PyAny, encoding?: string, errors?: string)
   if (!hasBuffer(source)) {
     throw py.error("TypeError", `decoding to str: need a bytes-like object, ${source.typeName} found`);
   }
-  return decodeBytes(py, yield* bufferBytes(source), encoding, errors);
+  return yield* decodeText(py, yield* bufferBytes(source), encoding, errors);
 }
 
 function exact(py: Python, self: PyStr): PyStr {
@@ -177,9 +201,9 @@ export const STR = defineBuiltin<PyStr>({
     isnumeric: noArgs((py, self) => py.bool(isAll(pointsOf(self), isNumeric))),
     isidentifier: noArgs((py, self) => py.bool(isIdentifier(pointsOf(self)))),
     isprintable: noArgs((py, self) => py.bool(self.length === 0 || isAll(pointsOf(self), isPrintable))),
-    encode: withKeywords(["encoding", "errors"], 0, (py, self, [encoding, errors]) => {
+    encode: withKeywords(["encoding", "errors"], 0, (_, self, [encoding, errors]) => {
       const codec = nameArgument(encoding, "encode() argument 'encoding'");
-      return py.bytes(encodeStr(self, codec, nameArgument(errors, "encode() argument 'errors'")));
+      return encodeText(self, codec, nameArgument(errors, "encode() argument 'errors'"));
     }),
     format: variadic(function* (py, self, values, keywords) {
       const filler = new TemplateFiller(py, values, keywords ? keywordsToDict(py, keywords) : py.dict());

@@ -5,16 +5,17 @@ import { PyStr } from "../storage/str";
 import { auditReferences } from "./audit";
 
 /** Lets go of the modules and collects; then empties those that survive, newest first, and collects again. */
-export function* shutDown(py: Python): Task<void> {
+export function* shutDown(py: Python, audit: boolean): Task<void> {
   const modules = py.modules.values().filter((module) => module instanceof PyModule);
   yield* py.scope(() => {
     py.takePending();
+    py.signals.clear();
     py.modules.clear();
   });
   yield* py.collector.collect();
   for (const module of modules.reverse()) if (module.alive) yield* py.scope(() => emptyModule(py.hold(module)));
   yield* py.collector.collect();
-  auditReferences(py);
+  if (audit) auditReferences(py);
 }
 
 /** Private names go first, so that finalizers of the rest run in an order that a programmer can choose. */

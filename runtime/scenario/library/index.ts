@@ -1,6 +1,7 @@
 import { ABC, COLLECTIONS_ABC } from "./abc";
 import { BINASCII, HEAPQ, RANDOM } from "./algorithms";
 import { BISECT } from "./bisect";
+import { CODECS } from "./codecs";
 import { COLLECTIONS } from "./collections";
 import { CONTEXTLIB } from "./contextlib";
 import { DATACLASSES } from "./dataclasses";
@@ -18,6 +19,7 @@ import { OPERATOR } from "./operator";
 import { COPYREG, PICKLE } from "./pickle";
 import { QUEUE } from "./queue";
 import { RE } from "./re";
+import { SIGNAL } from "./signal";
 import { ATEXIT, COPY, ERRNO, FUTURE, INSPECT, IO, MMAP, STRING, TEXTWRAP, TRACEBACK, TYPES, TYPING } from "./small";
 import { STRUCT } from "./struct";
 import { THREADING } from "./threading";
@@ -32,6 +34,7 @@ export const LIBRARY: ReadonlyMap<string, string> = new Map([
   ["atexit", ATEXIT],
   ["binascii", BINASCII],
   ["bisect", BISECT],
+  ["codecs", CODECS],
   ["collections", COLLECTIONS],
   ["collections.abc", COLLECTIONS_ABC],
   ["concurrent", CONCURRENT],
@@ -58,6 +61,7 @@ export const LIBRARY: ReadonlyMap<string, string> = new Map([
   ["queue", QUEUE],
   ["random", RANDOM],
   ["re", RE],
+  ["signal", SIGNAL],
   ["string", STRING],
   ["struct", STRUCT],
   ["textwrap", TEXTWRAP],

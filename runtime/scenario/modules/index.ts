@@ -1,9 +1,11 @@
 import { arrayModule } from "./array";
 import { builtinsModule } from "./builtins";
+import { codecsModule } from "./codecs";
 import type { NativeModule } from "./define";
 import { gcModule } from "./gc";
 import { mathModule } from "./math";
 import { errnoModule, osModule, timeModule } from "./platform";
+import { signalModule } from "./signal";
 import { supportModule } from "./support";
 import { sysModule } from "./sys";
 
@@ -12,6 +14,8 @@ export const NATIVE_MODULES: ReadonlyMap<string, NativeModule> = new Map([
   ["_portwright", supportModule],
   ["array", arrayModule],
   ["builtins", builtinsModule],
+  ["_codecs", codecsModule],
+  ["_signal", signalModule],
   ["_errno", errnoModule],
   ["gc", gcModule],
   ["math", mathModule],

@@ -135,7 +135,7 @@ const CODECS: readonly (readonly [RegExp, Codec])[] = [
 const OTHER_CODECS =
   /^(\d|ansi|arabic|asmo|base_?64|big5|bz2|charmap|chinese|cp|cs|cyrillic|ebcdic|ecma|elot|euc|gb|greek|hebrew|hex|hkscs|hp_|hz|ibm|idna|iso|jis|johab|koi8|korean|ks|kz|l\d|latin|mac|ms|palmos|pt|punycode|quo|r8|raw_unicode|rk1048|roman8|rot_?13|s_?jis|shift|strk|thai|tis|u7|u_?jis|uhc|undefined|unicode|utf_?7|utf8_|uu|windows|x_mac|zip|zlib)/;
 
-function findCodec(encoding: string): Codec {
+function builtInCodec(encoding: string): Codec | undefined {
   const name = encoding
     .toLowerCase()
     .replace(/[^a-z\d.]+/g, "_")
@@ -143,7 +143,17 @@ function findCodec(encoding: string): Codec {
   const found = CODECS.find(([pattern]) => pattern.test(name));
   if (found) return found[1];
   if (OTHER_CODECS.test(name)) throw new Unsupported(`the codec '${encoding}'`);
-  return fail("LookupError", `unknown encoding: ${encoding}`);
+  return undefined;
+}
+
+function findCodec(encoding: string): Codec {
+  return builtInCodec(encoding) ?? fail("LookupError", `unknown encoding: ${encoding}`);
+}
+
+/** The one name of a built-in codec, given any of its aliases. */
+export function builtInCodecName(encoding: string): string | undefined {
+  const codec = builtInCodec(encoding);
+  return codec?.marks && codec.unitSize === 1 ? `${codec.name}-sig` : codec?.name;
 }
 
 /** The text that each handler puts in place of a character that cannot be encoded. */
