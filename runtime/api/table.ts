@@ -52,8 +52,24 @@ export function rowsStartingWith(table: string, prefix: string): Row[] {
   return rows;
 }
 
-export function rowsNamed(table: string, name: string): Row[] {
-  return rowsStartingWith(table, `${name}\t`);
+/** Every identifier of every unit is looked up. Past this many, the answers are forgotten, so typing cannot pile them up. */
+const MAX_REMEMBERED_NAMES = 50_000;
+const NO_ROWS: readonly Row[] = [];
+const REMEMBERED = new Map<string, Map<string, readonly Row[]>>();
+
+export function rowsNamed(table: string, name: string): readonly Row[] {
+  let known = REMEMBERED.get(table);
+  if (!known || known.size > MAX_REMEMBERED_NAMES) {
+    known = new Map();
+    REMEMBERED.set(table, known);
+  }
+  let rows = known.get(name);
+  if (!rows) {
+    const found = rowsStartingWith(table, `${name}\t`);
+    rows = found.length > 0 ? found : NO_ROWS;
+    known.set(name, rows);
+  }
+  return rows;
 }
 
 export function inView(row: Row, view: number): boolean {

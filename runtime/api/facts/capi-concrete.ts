@@ -156,10 +156,11 @@ const CONTAINERS: readonly Entry[] = [
   ["PyTuple_SET_ITEM PyList_SET_ITEM PyStructSequence_SetItem", { steals: [2] }],
   ["PyTuple_SetItem PyList_SetItem", { ...runsAndFails("minus-one"), steals: [2] }],
   [
-    `PyTuple_Size PyList_Size PyDict_Size PySet_Size PyList_Append PyList_Insert PyList_Reverse PyStructSequence_InitType2
-    PySlice_GetIndices`,
+    `PyTuple_Size PyList_Size PyDict_Size PySet_Size PyList_Append PyList_Insert PyList_Reverse PyStructSequence_InitType2`,
     fails("minus-one"),
   ],
+  // It gives -1 for a slice that does not fit, and sets nothing.
+  ["PySlice_GetIndices", fails("unknown")],
   [
     `PyList_Clear PyList_Extend PyList_SetSlice PyList_Sort PyDict_Contains PyDict_ContainsString PyDict_DelItem
     PyDict_DelItemString PyDict_Merge PyDict_MergeFromSeq2 PyDict_SetItem PyDict_SetItemString PyDict_Update

@@ -30,7 +30,6 @@ export const CAPI_PRIVATE: readonly Entry[] = [
   ["_PyFloat_Unpack2", fails("ambiguous-minus-one")],
   ["_PyArg_UnpackStack", fails("zero")],
   ["_Py_fopen_obj", runsAndFails("null")],
-  ["_PyDict_NewKeysForClass", fails("silent-null")],
   ["_PyObject_HasAttrId", RUNS_CODE],
   ["_PyDict_GetItemHint", { ...runsAndFails("unknown"), ...writes(lentBy(0), 3) }],
   [

@@ -62,16 +62,16 @@ const FIRST_ARGUMENTS: Patterns = [
   [/^PyDateTime_GET_/, "date"],
   [/^PyDateTime_TIME_GET_/, "time"],
   [/^PyDateTime_DELTA_GET_/, "timedelta"],
-  [/^PySet_(?:Size|GET_SIZE|Contains)$|^_PySet_NextEntry$/, "any-set"],
+  [/^PySet_(?:Size|GET_SIZE|Contains)$/, "any-set"],
 ];
 
-/** Functions with a type's prefix whose first object is not of that type. */
+/** Functions with a type's prefix whose first object need not be of that type, and private ones. */
 const MAKERS =
-  /_(?:New|From|Check|Decode|FS(?:Converter|Decoder)|Join|Pack|Import|Translate[A-Z])|^PyByteArray_Concat$|^PyMemoryView_GetContiguous$|^H?PyCapsule_IsValid$|^PyIter_Send$|^H?PyType_(?!GetName$|IsSubtype$)|^PyCode_Optimize$|^PyUnicode_RichCompare$/;
+  /_(?:New|From|Check|Decode|FS(?:Converter|Decoder)|Join|Pack|Import|Translate[A-Z])|^PyByteArray_Concat$|^PyMemoryView_GetContiguous$|^H?PyCapsule_IsValid$|^PyIter_Send$|^PyODict_|^_Py(?!Long_AsInt$)|^H?PyType_(?!GetName$|IsSubtype$)|^PyCode_Optimize$|^PyUnicode_RichCompare$/;
 
-/** These trust their caller. So does every name that is in capitals after its prefix, and most private ones. */
+/** These trust their caller. So does every name that is in capitals after its prefix. */
 const TRUSTING =
-  /^_?H?Py[A-Za-z]+_(?:Fast_)?[A-Z_]+$|^_Py|^PyByteArray_(?:AsString|Size|Resize)$|^PyStructSequence_[GS]etItem$|^PyException_|^H?PySlice_(?:Unpack|GetIndices)|^PyIter_Next$|^HPyType_|^PyODict_|^PyBytes_Repr$|^H?PyUnicode_(?:CompareWithASCIIString|EqualToUTF8\w*|IsIdentifier|Substring|FindChar|AsUCS4\w*)$/;
+  /^H?Py[A-Za-z]+_(?:Fast_)?[A-Z_]+$|^PyDict_Contains|^PyByteArray_(?:AsString|Size|Resize)$|^PyStructSequence_[GS]etItem$|^PyException_|^H?PySlice_(?:Unpack|GetIndices)|^PyIter_Next$|^HPyType_|^PyBytes_Repr$|^H?PyUnicode_(?:CompareWithASCIIString|EqualToUTF8\w*|IsIdentifier|Substring|FindChar|AsUCS4\w*)$/;
 
 /** Expectations of later arguments. */
 const LATER_ARGUMENTS: readonly (readonly [RegExp, ...Expectation[]])[] = [

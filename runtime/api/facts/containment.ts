@@ -5,14 +5,16 @@ export const KEEPING: readonly Entry[] = [
   [
     `PyCell_New PyClassMethod_New PyStaticMethod_New PyInstanceMethod_New PyDictProxy_New PySeqIter_New
     PyMemoryView_FromObject PyPickleBuffer_FromObject PyObject_GetBuffer PyErr_SetHandledException
-    PyObject_GetIter PyObject_SelfIter`,
+    PyObject_GetIter PyObject_SelfIter PyModule_NewObject PyMemoryView_GetContiguous PyCodec_Register
+    PyTimeZone_FromOffset PyType_FromModuleAndSpec`,
     { retains: [0] },
   ],
   [
     `PyList_Append PySet_Add PyCell_Set PyContextVar_New PyContextVar_Set PyCFunction_New PyException_SetArgs
     PyException_SetTraceback PyFunction_SetAnnotations PyFunction_SetClosure PyFunction_SetDefaults
     PyFunction_SetKwDefaults PyModule_AddType PyObject_GenericSetDict PySys_SetObject PyWeakref_NewProxy PyWeakref_NewRef
-    PyBuffer_FillInfo PyErr_SetObject PyEval_SetProfile PyEval_SetTrace`,
+    PyBuffer_FillInfo PyErr_SetObject PyEval_SetProfile PyEval_SetTrace PyErr_NewException PyType_FromSpecWithBases
+    PyCodec_RegisterError`,
     { retains: [1] },
   ],
   [
@@ -32,6 +34,7 @@ export const KEEPING: readonly Entry[] = [
     { retains: [1, 2] },
   ],
   ["HPy_SetItem", { retains: [2, 3] }],
+  ["PyFrame_New", { retains: [1, 2, 3] }],
   ["PySlice_New", { retains: [0, 1, 2] }],
   ["PyTuple_Pack", { packsFrom: 1 }],
   ["HPyTuple_Pack", { packsFrom: 2 }],
