@@ -1,5 +1,6 @@
-export { historyOf } from "./block";
+export { addressText, byteCount, historyOf } from "./block";
 export * from "./contract";
+export { CFrame } from "./inspection";
 export type { LeakScan } from "./leaks";
 export { DEFAULT_LIMITS, type Limits } from "./limits";
 export * from "./machine";

@@ -2,3 +2,4 @@ export * from "./finding";
 export * from "./rule-ids";
 export * from "./source";
 export * from "./trace";
+export * from "./worksheet";
