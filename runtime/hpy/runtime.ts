@@ -89,14 +89,22 @@ export class HpyRuntime {
   }
 
   /** A leak that can happen only once, at import, is information. */
-  reportLeak(what: string, at: StackEntry | undefined, lost: readonly { readonly call: Call | undefined }[]): void {
+  reportLeak(
+    what: string,
+    at: StackEntry | undefined,
+    lost: readonly { readonly call: Call | undefined }[],
+    object?: PyAny,
+  ): void {
     const call = lost[0]?.call;
     this.py.machine.report({
       rule: "leak",
       severity: lost.every((each) => each.call?.duringImport) ? "info" : "warning",
       message: lost.length > 1 ? `${what} (${lost.length} times in this run)` : what,
       at,
-      related: notes([call?.returnedAt, `it is still open when \`${call?.name}\` returns`]),
+      related: [
+        ...(object ? this.py.heap.story(object.address) : []),
+        ...notes([call?.returnedAt, `it is still open when \`${call?.name}\` returns`]),
+      ],
     });
   }
 

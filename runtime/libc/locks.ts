@@ -1,5 +1,5 @@
 // Mutexes, condition variables, read-write locks, semaphores and barriers. Their state is kept by address.
-import { type Address, Fault, type Task, type Thread, waitAtMost, waitUntil } from "../machine";
+import { type Address, type Awaited, Fault, type Task, type Thread, waitAtMost, waitUntil } from "../machine";
 import { EAGAIN, EBUSY, EDEADLK, EPERM, ETIMEDOUT } from "./errno";
 import { type FunctionTable, type Libc, type LibcFunction, plain } from "./library";
 import { timeUntil } from "./time";
@@ -38,15 +38,15 @@ function initialise(libc: Libc, address: Address, size: number, count: number = 
   return 0;
 }
 
-function describe(libc: Libc, what: string, address: Address, owner?: Thread): string {
+function describe(libc: Libc, what: string, address: Address): string {
   const block = libc.memory.allocationAt(address);
   const offset = block ? address - block.base : 0;
   const place = `${offset === 0 ? "in" : `at offset ${offset} of`} ${block?.label}`;
-  return `the ${what} ${place}${owner ? `, held by thread ${owner.id}` : ""}`;
+  return `the ${what} ${place}`;
 }
 
 /** Waits for ever if `deadline` is null. False if the time ran out. */
-function* waitFor(libc: Libc, until: () => boolean, what: string, deadline: Address): Task<boolean> {
+function* waitFor(libc: Libc, until: () => boolean, what: string | Awaited, deadline: Address): Task<boolean> {
   if (deadline !== 0) return yield* waitAtMost(until, what, timeUntil(libc, deadline));
   yield* waitUntil(until, what);
   return true;
@@ -68,6 +68,7 @@ export function tryLock(libc: Libc, mutex: Address): number {
   if (state.owner && !(state.owner === thread && mutexKind(libc, mutex) === RECURSIVE)) return EBUSY;
   state.owner = thread;
   state.count++;
+  libc.machine.locks.taken(state, describe(libc, "mutex", mutex));
   observer?.acquire(mutex);
   return 0;
 }
@@ -76,7 +77,8 @@ export function* lock(libc: Libc, mutex: Address, deadline: Address = 0): Task<n
   if (tryLock(libc, mutex) === 0) return 0;
   const state = stateAt(libc, mutex);
   if (state.owner === libc.machine.thread && mutexKind(libc, mutex) === ERROR_CHECKING) return EDEADLK;
-  const free = yield* waitFor(libc, () => !state.owner, describe(libc, "mutex", mutex, state.owner), deadline);
+  const awaited = libc.machine.locks.awaited(describe(libc, "mutex", mutex), state);
+  const free = yield* waitFor(libc, () => !state.owner, awaited, deadline);
   return free ? tryLock(libc, mutex) : ETIMEDOUT;
 }
 
@@ -88,6 +90,7 @@ export function unlock(libc: Libc, mutex: Address): number {
     libc.machine.report({ rule: "undefined-behaviour", message });
   }
   libc.machine.observer?.release(mutex);
+  libc.machine.locks.released(state);
   state.count = Math.max(state.count - 1, 0);
   if (state.count === 0) state.owner = undefined;
   return 0;
@@ -127,7 +130,9 @@ function readWriteLock(writing: boolean, blocking: boolean): LibcFunction {
     const free = (): boolean => !state.owner && (!writing || state.readers === 0);
     if (!free() && !blocking) return EBUSY;
     if (state.owner === libc.machine.thread) return EDEADLK;
-    yield* waitUntil(free, describe(libc, "read-write lock", address, state.owner));
+    const name = describe(libc, "read-write lock", address);
+    yield* waitUntil(free, libc.machine.locks.awaited(name, state));
+    libc.machine.locks.taken(state, name);
     if (writing) state.owner = libc.machine.thread;
     else state.readers++;
     // Readers release `state`, so that they are ordered with writers and not with each other.
@@ -205,6 +210,7 @@ export const LOCK_FUNCTIONS: FunctionTable = {
     else if (state.readers > 0) state.readers--;
     else throw new Fault("undefined-behaviour", "This unlocks a read-write lock that this thread does not hold.");
     libc.machine.observer?.release(writing ? address : state);
+    libc.machine.locks.released(state);
     return 0;
   }),
 

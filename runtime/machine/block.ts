@@ -1,6 +1,7 @@
 import type { Location, Note, RuleId } from "../report";
 import type { Allocation, AllocationKind, StackEntry } from "./contract";
 import { Fault } from "./stop";
+import { storyNotes } from "./story";
 import { type Address, OFFSET_BITS } from "./value";
 
 /** The distance between the bases of two allocations. */
@@ -59,15 +60,12 @@ export function addressText(address: Address): string {
 /** Where an allocation was made and where it died, for a finding. */
 export function historyOf(allocation: Allocation): Note[] {
   const local = allocation.kind === "stack";
-  const notes: Note[] = [];
-  if (allocation.madeAt) {
-    const made = local || allocation.kind === "static" ? "declared" : "allocated";
-    notes.push({ ...allocation.madeAt, message: `${allocation.label} is ${made} here` });
-  }
-  if (allocation.freedAt) {
-    notes.push({ ...allocation.freedAt, message: local ? "it goes out of scope here" : "it is freed here" });
-  }
-  return notes;
+  const made = local || allocation.kind === "static" ? "declared" : "allocated";
+  return storyNotes(
+    allocation.base,
+    ["made", allocation.madeAt, `${allocation.label} is ${made} here`],
+    ["died", allocation.freedAt, local ? "it goes out of scope here" : "it is freed here"],
+  );
 }
 
 /** Says what is wrong with an access that failed its check. */
@@ -84,12 +82,12 @@ export function accessFault(block: Block | undefined, address: Address, length: 
     new Fault(rule, message, historyOf(block));
   if (block.moved) {
     const message = `${access} through a pointer into ${block.label}, which has moved: such a pointer lasts only while a handle to the object is open.`;
-    const steps = [
-      [block.home?.madeAt, "the object is made here"],
-      [block.madeAt, "C first gets a pointer to its old place here"],
-      [block.freedAt, "the collector moves it here"],
-    ] as const;
-    const story = steps.flatMap(([at, step]) => (at ? [{ ...at, message: step }] : []));
+    const story = storyNotes(
+      (block.home ?? block).base,
+      ["made", block.home?.madeAt, "the object is made here"],
+      ["used", block.madeAt, "C first gets a pointer to its old place here"],
+      ["died", block.freedAt, "the collector moves it here"],
+    );
     return new Fault("invalid-memory-access", message, story);
   }
   if (!block.live) {

@@ -1,6 +1,7 @@
 // What host code (the object layer and the shims) may ask of the machine, and what the machine asks of it.
 import type { CType, FunctionType } from "../c";
 import type { Location, Note, RuleId, Severity } from "../report";
+import type { LockBook } from "./locks";
 import type { Task } from "./task";
 import type { Address, CValue } from "./value";
 
@@ -125,6 +126,7 @@ export interface MachineServices {
   readonly now: number;
   /** Whatever orders threads (a lock, a join, the GIL) tells it so. */
   readonly observer: ConcurrencyObserver | undefined;
+  readonly locks: LockBook;
   /** Counts host work that grows with its input, such as a sort or a long copy, towards the step limit. */
   charge(steps: number): void;
   /** Raises the step limit for work that is sure to end. */

@@ -1,6 +1,6 @@
 import { type CType, sizeOf, type TranslationUnit, type Variable } from "../c";
 import type { Finding, Location, Note, Outcome } from "../report";
-import { byteCount } from "./block";
+import { byteCount, historyOf } from "./block";
 import { compilerBuiltins } from "./builtins";
 import type {
   Allocation,
@@ -17,6 +17,7 @@ import type {
 import { type FindingListener, Journal, type Stream } from "./journal";
 import { findNativeLeaks, type LeakScan } from "./leaks";
 import { DEFAULT_LIMITS, type Limits } from "./limits";
+import { LockBook } from "./locks";
 import type { CheckedMemory } from "./memory";
 import type { Probe } from "./probe";
 import { Processor } from "./processor";
@@ -57,6 +58,7 @@ const NOTED_CALLERS = 8;
 export class Machine implements MachineServices {
   readonly memory: CheckedMemory;
   readonly scheduler: Scheduler;
+  readonly locks: LockBook = new LockBook(() => ({ thread: this.thread, since: this.here() }));
   readonly #processor: Processor;
   readonly #journal: Journal;
   #threadObserver: ConcurrencyObserver | undefined;
@@ -180,7 +182,7 @@ export class Machine implements MachineServices {
     for (const block of lost) {
       if (!block.maker) continue;
       const message = `Nothing frees or points to ${block.label} (${byteCount(block.size)}), allocated here.`;
-      this.report({ rule: "native-leak", message, at: block.maker });
+      this.report({ rule: "native-leak", message, at: block.maker, related: historyOf(block) });
     }
     return lost;
   }

@@ -1,7 +1,8 @@
-import type { Note } from "../report";
 import type { ConcurrencyObserver, HostSections, StackEntry } from "./contract";
+import { deadlockOf } from "./deadlock";
 import { type Limits, STEP_COST } from "./limits";
-import { Fault, LimitReached, Stop } from "./stop";
+import { nameOfAwaited } from "./locks";
+import { type Fault, LimitReached, Stop } from "./stop";
 import type { Request, Task } from "./task";
 import { MachineThread, NativeActivation } from "./thread";
 import type { Address, CValue } from "./value";
@@ -23,6 +24,16 @@ const LOCKSTEP_NANOSECONDS = 100_000;
 /** Work that is sure to end may add this many times the step limit. */
 const MOST_EXTRA_LIMITS = 3;
 
+/** What the interpreter charges for the instruction that reports a line. */
+const LINE_FUEL = 3;
+
+/** The thread that acts is the current one, but for `started`, where that is its parent. */
+export interface ThreadListener {
+  started(thread: MachineThread): void;
+  ended(): void;
+  waits(what: string): void;
+}
+
 export interface SchedulerHooks {
   /** Starts a call: pushes an activation, or leaves the result in `thread.pending`. */
   call(thread: MachineThread, target: Address, values: readonly CValue[]): void;
@@ -36,6 +47,7 @@ export class Scheduler {
   current = this.main;
   observer: ConcurrencyObserver | undefined = undefined;
   hostSections: HostSections | undefined = undefined;
+  listener: ThreadListener | undefined = undefined;
   /** Steps left in this turn. The interpreter counts it down too. */
   fuel = 0;
   #threads = [this.main];
@@ -85,6 +97,7 @@ export class Scheduler {
     thread.activations.push(task);
     this.#threads.push(thread);
     this.observer?.spawned(this.current, thread);
+    this.listener?.started(thread);
     this.#setFuel(Math.min(this.fuel, this.#turnLength()));
     return thread;
   }
@@ -97,8 +110,14 @@ export class Scheduler {
     this.#setFuel(0);
   }
 
-  /** Asks the debugger's hook about a new line, and ends the slice if it says so. */
+  /** Before a statement of C. It is free, so that a run has the same schedule whether or not its lines are watched. */
   reachLine(): void {
+    this.fuel += LINE_FUEL;
+    this.#askAboutLine();
+  }
+
+  /** Ends the slice if the hook says so. */
+  #askAboutLine(): void {
     const entry = this.hooks.onLine && this.current.here();
     if (!entry || !this.hooks.onLine?.(entry)) return;
     this.#paused = true;
@@ -234,6 +253,7 @@ export class Scheduler {
       case "wait": {
         const deadline = request.timeout === undefined ? undefined : this.now + request.timeout;
         thread.wait = { until: request.until, waitingFor: request.waitingFor, deadline };
+        if (deadline === undefined) this.listener?.waits(nameOfAwaited(request.waitingFor));
         break;
       }
       case "unwind":
@@ -243,12 +263,13 @@ export class Scheduler {
       case "checkpoint":
         thread.atCheckpoint = true;
         this.fuel -= STEP_COST.checkpoint;
-        this.reachLine();
+        this.#askAboutLine();
     }
   }
 
   #retire(thread: MachineThread): void {
     thread.finished = true;
+    this.listener?.ended();
     this.#threads = this.#threads.filter((other) => other !== thread);
   }
 
@@ -276,14 +297,9 @@ export class Scheduler {
   }
 
   #deadlock(blocked: readonly MachineThread[]): Fault {
-    const describe = (thread: MachineThread): string => `thread ${thread.id} waits for ${thread.wait?.waitingFor}`;
-    const notes = blocked.flatMap((thread): Note[] => {
-      const entry = thread.here();
-      return entry ? [{ ...entry.at, message: describe(thread) }] : [];
-    });
     // The main thread usually only waits for the others, so a worker's line in C says more.
     this.current = blocked.findLast((thread) => thread.here()?.language === "c") ?? blocked[0] ?? this.main;
-    return new Fault("deadlock", `No thread can go on: ${blocked.map(describe).join("; ")}.`, notes);
+    return deadlockOf(blocked);
   }
 
   #setFuel(fuel: number): void {

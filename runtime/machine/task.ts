@@ -1,3 +1,4 @@
+import type { Awaited } from "./locks";
 import type { Address, CValue } from "./value";
 
 /**
@@ -9,7 +10,12 @@ export type Task<T> = Generator<Request, T, unknown>;
 export type Request =
   | { readonly kind: "task"; readonly task: Task<unknown> }
   | { readonly kind: "call"; readonly target: Address; readonly arguments: readonly CValue[] }
-  | { readonly kind: "wait"; readonly until: () => boolean; readonly waitingFor: string; readonly timeout?: number }
+  | {
+      readonly kind: "wait";
+      readonly until: () => boolean;
+      readonly waitingFor: string | Awaited;
+      readonly timeout?: number;
+    }
   /** Drops every call on this thread but its first task, which is resumed with `value`. */
   | { readonly kind: "unwind"; readonly value: unknown }
   | { readonly kind: "checkpoint" };
@@ -25,12 +31,12 @@ export function* callPointer(target: Address, ...values: readonly CValue[]): Tas
 }
 
 /** Blocks this thread. If every thread is blocked, the run ends as a deadlock that quotes `waitingFor`. */
-export function* waitUntil(until: () => boolean, waitingFor: string): Task<void> {
+export function* waitUntil(until: () => boolean, waitingFor: string | Awaited): Task<void> {
   if (!until()) yield { kind: "wait", until, waitingFor };
 }
 
 /** As `waitUntil`, for at most `nanoseconds` of the machine's clock. False if the time ran out. */
-export function* waitAtMost(until: () => boolean, waitingFor: string, nanoseconds: number): Task<boolean> {
+export function* waitAtMost(until: () => boolean, waitingFor: string | Awaited, nanoseconds: number): Task<boolean> {
   if (!until()) yield { kind: "wait", until, waitingFor, timeout: Math.max(nanoseconds, 0) };
   return until();
 }

@@ -1,5 +1,6 @@
 import { REGISTER_WORDS, readAddress } from "./bytecode/registers";
 import type { HostFrame, StackEntry, Thread } from "./contract";
+import type { Awaited } from "./locks";
 import type { Task } from "./task";
 
 /** A call that the trampoline does not step itself: a C frame, run by the interpreter. */
@@ -16,7 +17,7 @@ export type Activation = Task<unknown> | NativeActivation;
 
 export interface Wait {
   readonly until: () => boolean;
-  readonly waitingFor: string;
+  readonly waitingFor: string | Awaited;
   /** On the machine's clock. */
   readonly deadline: number | undefined;
 }

@@ -1,4 +1,5 @@
 import type { MachineServices, Thread } from "../machine/contract";
+import type { Awaited } from "../machine/locks";
 import { Fault } from "../machine/stop";
 import { CHECKPOINT, sleep, type Task, waitUntil } from "../machine/task";
 import type { PyAny } from "./object";
@@ -43,6 +44,7 @@ export class ThreadState {
 export class Threads {
   /** As `sys.setrecursionlimit` leaves it. */
   recursionLimit = 1000;
+  onAttachment: ((kind: "attached" | "detached") => void) | undefined;
   readonly #states = new Map<Thread, ThreadState>();
   readonly #queue: ThreadState[] = [];
   readonly #deferred: PyAny[] = [];
@@ -86,15 +88,16 @@ export class Threads {
       throw new Fault("attach-imbalance", "this thread is attached already, and would wait for itself");
     if (this.machine.observer && this.machine.here()?.language === "c" && state.attachesFromC++ < SLOW_ATTACHES)
       yield* sleep(SLOW_ATTACH_NANOSECONDS);
-    if (!this.hasGil) yield* waitUntil(() => !this.#holder || this.hasGil, "the collector");
+    if (!this.hasGil) yield* waitUntil(() => !this.#holder || this.hasGil, this.#awaited("the end of a collection"));
     if (this.hasGil) {
       this.#queue.push(state);
-      yield* waitUntil(() => !this.#holder && this.#queue[0] === state, "the GIL");
+      yield* waitUntil(() => !this.#holder && this.#queue[0] === state, this.#awaited("the GIL"));
       this.#queue.shift();
       this.#holder = state;
     }
     this.machine.observer?.acquire(this);
     state.attached = true;
+    this.onAttachment?.("attached");
     if (state.criticalSections) yield* state.criticalSections.resume();
     for (const object of this.#deferred.splice(0)) yield* object.decref();
   }
@@ -105,6 +108,7 @@ export class Threads {
     state.criticalSections?.suspend();
     this.machine.observer?.release(this);
     state.attached = false;
+    this.onAttachment?.("detached");
     if (this.#holder === state) this.#holder = undefined;
   }
 
@@ -128,11 +132,13 @@ export class Threads {
     const state = this.current;
     if (this.#holder && this.#holder !== state) yield* this.offer();
     this.#holder = state;
-    yield* waitUntil(
-      () => [...this.all()].every((other) => other === state || !other.attached),
-      "the other threads to stop",
-    );
+    const running = (): ThreadState[] => [...this.all()].filter((other) => other !== state && other.attached);
+    yield* waitUntil(() => running().length === 0, { name: "a pause of all attached threads", blockers: running });
     this.machine.observer?.acquire(this);
+  }
+
+  #awaited(name: string): Awaited {
+    return { name, blockers: () => (this.#holder ? [this.#holder] : []) };
   }
 
   /** Lets a waiting thread have its turn. */

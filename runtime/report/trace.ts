@@ -143,6 +143,8 @@ export interface Aim {
   readonly file: string;
   readonly line: number;
   readonly function: string | null;
+  /** Its notes, which tell it from another finding of its rule in the same function. */
+  readonly related?: readonly Pick<Location, "file" | "line">[];
 }
 
 /** How far a series of runs is. `total` grows as runs find more to try. */

@@ -5,6 +5,7 @@ import { attach, Misuse, type Python } from "../objects/library";
 import type { Finding, TraceEvent } from "../report";
 import { refusalOf } from "./refusal";
 import { Run } from "./run";
+import { Recorder } from "./story/recorder";
 
 export interface InterpreterOptions extends Partial<Configuration> {
   /** The C files of a module, which `import` then finds under the name in its `PyInit_` or `HPy_MODINIT`. */
@@ -16,6 +17,7 @@ const DEFAULT_PYTHON: PythonVersion = "3.11";
 /** A simulated interpreter that JavaScript drives, one synchronous call at a time. */
 export class Interpreter {
   readonly #run: Run;
+  readonly #recorder: Recorder;
   #closed = false;
 
   constructor({ sources = [], python = DEFAULT_PYTHON, ...rest }: InterpreterOptions = {}) {
@@ -24,6 +26,7 @@ export class Interpreter {
     const refusal = refusalOf(units);
     if (refusal) throw new Unsupported(refusal.stop?.message);
     this.#run = new Run({ sources, configuration }, units);
+    this.#recorder = new Recorder(this.#run, {});
     this.#run.machine.runSync(this.#run.start());
     this.#run.py.detach();
   }
@@ -44,7 +47,7 @@ export class Interpreter {
 
   /** What has been found so far that did not stop the run. */
   get findings(): readonly Finding[] {
-    return this.#run.machine.findings;
+    return this.#recorder.findings;
   }
 
   get events(): readonly TraceEvent[] {

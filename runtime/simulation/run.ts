@@ -7,6 +7,7 @@ import { Python } from "../objects";
 import { type ExtensionLoader, type Failure, Interpreter, reportUncaught, runScript, shutDown } from "../scenario";
 import type { SimulationRequest } from "./request";
 import { Runtime } from "./runtimes";
+import { Census } from "./story/census";
 
 const INIT_FUNCTION = /^(H?)PyInit_(\w+)$/;
 const HANDLE_SIZE = 8;
@@ -18,7 +19,8 @@ export class Run {
   /** Set when an exception ends the script; the teardown runs all the same. */
   failure: Failure | undefined;
   readonly #hpy: HpyRuntime;
-  readonly #interpreter: Interpreter;
+  readonly interpreter: Interpreter;
+  readonly census: Census;
   readonly #runtime: Runtime;
 
   constructor(
@@ -30,12 +32,13 @@ export class Run {
     this.machine = new Machine({ seed, limits, onOutput, ...hooks });
     this.py = new Python(this.machine, request.configuration.python);
     this.#hpy = new HpyRuntime(this.py, units);
+    this.census = new Census(this.machine, this.#hpy, units);
     this.#runtime = new Runtime(request.runtime ?? "cpython", this.machine, this.#hpy);
     const hosts = this.#runtime.interpreterHosts(this.#hpy.watch(capiHost(this.py, units)), this.#hpy.host);
     this.machine.setHost(...hosts, createLibc(this.machine));
     this.machine.link(units);
     const files = new Map(units.flatMap((unit) => unit.files).map((file) => [file.path, file]));
-    this.#interpreter = new Interpreter(this.py, {
+    this.interpreter = new Interpreter(this.py, {
       extensions: this.#extensions(),
       pythonSource,
       errorText,
@@ -52,7 +55,7 @@ export class Run {
 
   *start(): Task<void> {
     yield* this.py.attach();
-    yield* this.py.scope(() => this.#interpreter.start());
+    yield* this.py.scope(() => this.interpreter.start());
     for (const unit of this.units) {
       for (const address of this.machine.constructorAddresses(unit)) yield* callPointer(address);
     }
@@ -62,7 +65,7 @@ export class Run {
     const { py, request } = this;
     yield* this.start();
     for (const unit of this.units) this.failure ??= yield* py.scope(() => this.#runStatements(unit));
-    if (request.scenario) this.failure ??= yield* runScript(this.#interpreter, request.scenario);
+    if (request.scenario) this.failure ??= yield* runScript(this.interpreter, request.scenario);
     else this.failure ??= yield* py.scope(() => this.#importAll());
     yield* this.tearDown();
   }
@@ -85,11 +88,11 @@ export class Run {
     if (script === undefined) return undefined;
     yield* callPointer(script, this.#hpy.context);
     const exception = this.py.takePending();
-    return exception && (yield* reportUncaught(this.#interpreter, exception));
+    return exception && (yield* reportUncaught(this.interpreter, exception));
   }
 
   *#importAll(): Task<Failure | undefined> {
-    const { importer, options } = this.#interpreter;
+    const { importer, options } = this.interpreter;
     if (options.extensions.size === 0 && !this.request.snippet) {
       throw new Unsupported("there is no `PyInit_` function and no `HPy_MODINIT`, so there is no module to import");
     }
@@ -97,7 +100,7 @@ export class Run {
       for (const name of options.extensions.keys()) yield* importer.importModule(name);
       return undefined;
     } catch (error) {
-      return yield* reportUncaught(this.#interpreter, this.py.caught(error));
+      return yield* reportUncaught(this.interpreter, this.py.caught(error));
     }
   }
 
@@ -105,7 +108,7 @@ export class Run {
   *tearDown(): Task<void> {
     const { py, machine } = this;
     yield* py.collector.collect();
-    yield* shutDown(this.#interpreter);
+    yield* shutDown(this.interpreter);
     const kept = this.#wordsInSnippetVariables();
     this.#hpy.excuseHandles((handle) => kept.has(handle));
     this.#hpy.reportLeaks();

@@ -2,7 +2,7 @@ import { freeThreadedVersion, parseExtension } from "../api";
 import type { TranslationUnit } from "../c";
 import type { RunResult } from "../report";
 import type { SimulationRequest } from "./request";
-import { runTrial } from "./trial";
+import { retell, runTrial, type TrialOptions } from "./trial";
 
 /** The request with the Python version that its runtime needs, and its C, parsed for any number of runs. */
 export function prepare(asked: SimulationRequest): { request: SimulationRequest; units: TranslationUnit[] } {
@@ -15,7 +15,8 @@ export function prepare(asked: SimulationRequest): { request: SimulationRequest;
 }
 
 /** Reads the C, runs the scenario or the snippet on it, and tears everything down to find what leaked. */
-export function simulate(asked: SimulationRequest): RunResult {
+export function simulate(asked: SimulationRequest, { holders }: Pick<TrialOptions, "holders"> = {}): RunResult {
   const { request, units } = prepare(asked);
-  return runTrial(request, units).result;
+  const trial = runTrial(request, units, { holders });
+  return retell(request, units, trial, trial.result.diagnostics, { holders });
 }

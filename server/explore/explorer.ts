@@ -1,51 +1,76 @@
 // Runs a module many times over: each part of a generated scenario, and each failure of a sweep.
 import type { SourceText, TranslationUnit } from "../../runtime/c";
 import type { StackEntry } from "../../runtime/machine";
-import type { Note, RunResult, Severity, SkippedStep } from "../../runtime/report";
+import type { Note, OtherRun, Progress, RunFinding, RunResult, Severity, SkippedStep } from "../../runtime/report";
 import {
   type FailurePoint,
   prepare,
+  retell,
   runTrial,
   type SimulationRequest,
   simulate,
   type Trial,
 } from "../../runtime/simulation";
 import { Coverage } from "./coverage";
-import { MergedFindings, milder } from "./findings";
+import { MergedFindings, milder, placeOf } from "./findings";
 import { Outline } from "./outline";
 
 export interface ExploreOptions {
   /** The request's scenario is `generateScenario`'s, so its steps can be run apart and left out. */
   readonly generated?: boolean;
   readonly failEach?: boolean;
+  /** Gives each event its `changes`, and keeps the `otherRuns`. */
+  readonly holders?: boolean;
+  readonly onProgress?: (progress: Progress) => void;
+  /** Of a sweep's failures, tries only these. */
+  readonly tries?: (point: FailurePoint) => boolean;
+  /** Ends the exploration at the first run with such a finding. */
+  readonly until?: (finding: RunFinding) => boolean;
 }
 
 /** An odd argument may ask for endless work, which is not worth the wait that an ordinary run gets. */
 const MISUSE_STEPS = 20_000_000;
+/** Each has up to some thousands of events. */
+const MAX_OTHER_RUNS = 20;
 
 /** Some parts of the scenario, run together. */
 interface Pass {
+  readonly title: string;
   /** The lines that it leaves out. */
   readonly omitted: readonly number[];
   readonly ceiling: Severity;
   readonly steps?: number;
+  readonly failure?: FailurePoint;
+}
+
+interface Attempt {
+  readonly pass: Pass;
+  readonly trial: Trial;
 }
 
 /** Output and events are those of the ordinary run; findings are those of all. */
 export function explore(asked: SimulationRequest, options: ExploreOptions): RunResult {
-  if (!options.generated && !options.failEach) return simulate(asked);
+  if (!options.generated && !options.failEach) return simulate(asked, options);
   const { request, units } = prepare(asked);
   return new Explorer(request, units, options).run();
 }
 
+/** A generated scenario for one plain run: without its misuses, and without the steps that cannot be run. */
+export function ordinaryScenario(asked: SimulationRequest): SourceText | undefined {
+  const { request, units } = prepare(asked);
+  return new Explorer(request, units, { generated: true }).ordinaryScenario();
+}
+
 class Explorer {
   readonly #outline: Outline;
-  readonly #findings = new MergedFindings();
+  readonly #findings = new MergedFindings<Attempt>();
   readonly #coverage = new Coverage();
   readonly #skipped: SkippedStep[] = [];
-  readonly #failed = new Set<string>();
   /** The first run that a finding above information stopped. */
   #faulted: RunResult | undefined;
+  #isSatisfied = false;
+  #done = 0;
+  #total = 0;
 
   constructor(
     private readonly request: SimulationRequest,
@@ -55,75 +80,154 @@ class Explorer {
     this.#outline = new Outline(request.scenario ?? { path: "", text: "" });
   }
 
+  ordinaryScenario(): SourceText | undefined {
+    return this.#requestFor(this.#ordinary().pass).scenario;
+  }
+
   run(): RunResult {
-    const { generated, failEach } = this.options;
-    const uses = generated ? this.#outline.parts("use") : [];
-    const misuses = generated ? this.#outline.parts("misuse") : [];
-    const ordinary = this.#complete({ omitted: misuses, ceiling: "error" });
+    const ordinary = this.#ordinary();
     const { result } = ordinary.trial;
     for (const stream of ["stdout", "stderr"] as const)
       if (result[stream]) this.request.onOutput?.(stream, result[stream]);
 
-    const passes = [ordinary];
     // After a fault, more runs would mostly show its consequences.
-    for (const part of result.outcome === "ok" ? misuses : []) {
-      const omitted = [...uses, ...ordinary.pass.omitted.filter((line) => line !== part)];
-      passes.push(this.#complete({ omitted, ceiling: "warning", steps: MISUSE_STEPS }));
-    }
-    for (const { pass, trial } of passes) for (const point of trial.points) this.#fail(pass, point);
+    const goesOn = result.outcome === "ok" || (result.outcome === "fault" && this.options.until);
+    const misuses = goesOn ? this.#inTurn(this.#misusePasses(ordinary.pass), (pass) => this.#complete(pass)) : [];
+    const failures = this.#inTurn(this.#failingPasses([ordinary, ...misuses]), (pass) => this.#fail(pass)).length;
 
     const { outcome, stop } = (result.outcome === "ok" && this.#faulted) || result;
     return {
-      ...result,
+      ...this.#tell(ordinary),
       outcome,
       ...(stop && { stop }),
-      diagnostics: this.#findings.all,
       ...(this.#skipped.length > 0 && { skipped: this.#skipped }),
-      ...(failEach && { exploration: { failures: this.#failed.size, ...this.#coverage.summary(this.units) } }),
+      exploration: { failures, ...this.#coverage.summary(this.units) },
     };
   }
 
-  /** C that stopped half way leaves nothing to trust, so the pass starts again without the step that stopped it. */
-  #complete(pass: Pass): { pass: Pass; trial: Trial } {
-    const trial = this.#try(pass, this.options.failEach ? "list" : undefined);
-    this.#record(trial.result, pass.ceiling, []);
-    const { outcome } = trial.result;
-    if (outcome === "ok" || outcome === "fault") return { pass, trial };
-    const line = this.options.generated ? this.#outline.stepAt(trial.stack) : undefined;
-    if (line === undefined) {
-      if (pass.ceiling !== "error") this.#skip("the end of a run with wrong arguments", trial.result);
-      return { pass, trial };
+  #parts(kind: "use" | "misuse"): number[] {
+    return this.options.generated ? this.#outline.parts(kind) : [];
+  }
+
+  #ordinary(): Attempt {
+    const pass = { title: "the ordinary run", omitted: this.#parts("misuse"), ceiling: "error" } as const;
+    this.#total = 1;
+    this.#announce(pass);
+    return this.#complete(pass);
+  }
+
+  #misusePasses({ omitted }: Pass): Pass[] {
+    return this.#parts("misuse").map((part) => ({
+      title: `\`${this.#outline.textAt(part)}\` of the scenario`,
+      omitted: [...this.#parts("use"), ...omitted.filter((line) => line !== part)],
+      ceiling: "warning",
+      steps: MISUSE_STEPS,
+    }));
+  }
+
+  /** One for each call that could have failed in any of these runs. */
+  #failingPasses(attempts: readonly Attempt[]): Pass[] {
+    const { generated, tries = () => true } = this.options;
+    const passes = new Map<string, Pass>();
+    for (const { pass, trial } of attempts) {
+      for (const failure of trial.points.filter((point) => !passes.has(point.key) && tries(point))) {
+        const { key, name, kind, stack } = failure;
+        const later = generated ? this.#outline.partsAfter(this.#outline.topLevelLine(stack)) : [];
+        const isRare = kind === "allocation" || this.#outline.isImporting(stack);
+        passes.set(key, {
+          ...pass,
+          title: `\`${name}\` fails in \`${stack[0]?.function}\``,
+          omitted: [...pass.omitted, ...later],
+          ceiling: milder(pass.ceiling, isRare ? "info" : "warning"),
+          failure,
+        });
+      }
     }
-    this.#skip(this.#outline.textAt(line), trial.result);
+    return [...passes.values()];
+  }
+
+  #inTurn<T>(passes: readonly Pass[], run: (pass: Pass) => T): T[] {
+    this.#total += passes.length;
+    return passes.flatMap((pass) => {
+      if (this.#isSatisfied) return [];
+      this.#announce(pass);
+      return [run(pass)];
+    });
+  }
+
+  #announce({ title }: Pass): void {
+    this.options.onProgress?.({ done: this.#done++, total: this.#total, what: title });
+  }
+
+  /** C that stopped half way leaves nothing to trust, so the pass starts again without the step that stopped it. */
+  #complete(pass: Pass): Attempt {
+    const attempt = this.#try(pass);
+    const { result, stack } = attempt.trial;
+    if (result.outcome === "ok" || result.outcome === "fault") return attempt;
+    const line = this.options.generated ? this.#outline.stepAt(stack) : undefined;
+    if (line === undefined) {
+      if (pass.ceiling !== "error") this.#skip(`the end of ${pass.title}`, result);
+      return attempt;
+    }
+    this.#skip(this.#outline.textAt(line), result);
     return this.#complete({ ...pass, omitted: [...pass.omitted, line] });
   }
 
-  #fail(pass: Pass, point: FailurePoint): void {
-    const { key, name, kind, stack } = point;
-    const [site] = stack;
-    if (!site || this.#failed.has(key)) return;
-    this.#failed.add(key);
-    const later = this.options.generated ? this.#outline.partsAfter(this.#outline.topLevelLine(stack)) : [];
-    const { result } = this.#try({ ...pass, omitted: [...pass.omitted, ...later] }, point);
-    const isRare = kind === "allocation" || this.#outline.isImporting(stack);
-    this.#record(result, milder(pass.ceiling, isRare ? "info" : "warning"), notesOf(point, site));
+  #fail(pass: Pass): void {
+    const { result } = this.#try(pass).trial;
     if (result.outcome === "unsupported" || result.outcome === "limit")
-      this.#skip(`what follows a failure of ${name} in ${site.function}`, result);
+      this.#skip(`what follows when ${pass.title}`, result);
   }
 
-  #try({ omitted, steps }: Pass, failure: "list" | FailurePoint | undefined): Trial {
+  #requestFor({ omitted, steps }: Pass): SimulationRequest {
     const { request } = this;
-    const scenario: SourceText | undefined = omitted.length > 0 ? this.#outline.without(omitted) : request.scenario;
-    const limits = { ...(steps && { steps }), ...request.limits };
-    const onLine = this.options.failEach ? (entry: StackEntry): void => this.#coverage.reach(entry) : undefined;
-    return runTrial({ ...request, scenario, limits, onOutput: undefined }, this.units, { failure, onLine });
+    const scenario = omitted.length > 0 ? this.#outline.without(omitted) : request.scenario;
+    return { ...request, scenario, limits: { ...(steps && { steps }), ...request.limits }, onOutput: undefined };
   }
 
-  #record(result: RunResult, ceiling: Severity, notes: readonly Note[]): void {
-    const tells = (note: Note): boolean => !(this.options.generated && this.#outline.isHelperFrame(note));
-    const findings = result.diagnostics.map((finding) => ({ ...finding, related: finding.related.filter(tells) }));
-    this.#findings.add(findings, { ceiling, notes });
-    if (result.outcome === "fault" && ceiling !== "info") this.#faulted ??= result;
+  #try(pass: Pass): Attempt {
+    const { failEach, holders, until } = this.options;
+    const trial = runTrial(this.#requestFor(pass), this.units, {
+      failure: pass.failure ?? (failEach ? "list" : undefined),
+      holders: holders && pass.ceiling === "error",
+      onLine: (entry: StackEntry) => this.#coverage.reach(entry),
+    });
+    const attempt = { pass, trial };
+    const { result } = trial;
+    this.#findings.add(result.diagnostics, pass.ceiling, attempt);
+    if (result.outcome === "fault" && pass.ceiling !== "info") this.#faulted ??= result;
+    this.#isSatisfied ||= until !== undefined && result.diagnostics.some(until);
+    return attempt;
+  }
+
+  /** The ordinary run, with the findings of all. Each run that has one of them is made again for its story. */
+  #tell(ordinary: Attempt): RunResult {
+    const merged = this.#findings.all;
+    const otherRuns: OtherRun[] = [];
+    const tellings = new Map<Attempt, { readonly result: RunResult; readonly run?: number }>();
+    for (const attempt of new Set([ordinary, ...merged.map(({ source }) => source)])) {
+      const { pass, trial } = attempt;
+      const holders = this.options.holders && otherRuns.length < MAX_OTHER_RUNS;
+      const own = merged.filter(({ source }) => source === attempt).map(({ finding }) => finding);
+      const result = retell(this.#requestFor(pass), this.units, trial, own, { failure: pass.failure, holders });
+      const { events, threads, omittedEvents } = result;
+      const isKept = holders && attempt !== ordinary;
+      const run = isKept ? otherRuns.push({ title: pass.title, events, threads, omittedEvents }) - 1 : undefined;
+      tellings.set(attempt, { result, run });
+    }
+    const diagnostics = merged.map(({ finding, severity, source }): RunFinding => {
+      const { result, run } = tellings.get(source) ?? {};
+      const { step, object, ...told } =
+        result?.diagnostics.find((each) => placeOf(each) === placeOf(finding)) ?? finding;
+      const related = [...causeOf(source.pass), ...this.#withoutHelpers(told.related)];
+      return { ...told, severity, related, ...((source === ordinary || run !== undefined) && { step, object, run }) };
+    });
+    const { result = ordinary.trial.result } = tellings.get(ordinary) ?? {};
+    return { ...result, diagnostics, ...(otherRuns.length > 0 && { otherRuns }) };
+  }
+
+  #withoutHelpers(notes: readonly Note[]): readonly Note[] {
+    return this.options.generated ? notes.filter((note) => !this.#outline.isHelperFrame(note)) : notes;
   }
 
   #skip(step: string, { stop }: RunResult): void {
@@ -131,8 +235,10 @@ class Explorer {
   }
 }
 
-function notesOf({ name, kind, stack }: FailurePoint, site: StackEntry): Note[] {
-  const cause = kind === "allocation" ? "runs out of memory" : "raises an exception";
-  const caller = stack[1]?.language === "c" ? `, with \`${site.function}\` called from \`${stack[1].function}\`` : "";
-  return [{ ...site.at, message: `it happens when \`${name}\` fails here: it ${cause}${caller}` }];
+function causeOf({ failure }: Pass): Note[] {
+  const [site, caller] = failure?.stack ?? [];
+  if (!failure || !site) return [];
+  const cause = failure.kind === "allocation" ? "runs out of memory" : "raises an exception";
+  const context = caller?.language === "c" ? `, with \`${site.function}\` called from \`${caller.function}\`` : "";
+  return [{ ...site.at, message: `it happens when \`${failure.name}\` fails here: it ${cause}${context}` }];
 }

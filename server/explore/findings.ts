@@ -1,33 +1,30 @@
-import type { Finding, Note, Severity } from "../../runtime/report";
+import type { Finding, RunFinding, Severity } from "../../runtime/report";
 
 const RANKS: Readonly<Record<Severity, number>> = { info: 0, warning: 1, error: 2 };
-
-/** What a run took to bring its findings about. */
-export interface Provocation {
-  /** The most that such a finding can be. */
-  readonly ceiling: Severity;
-  readonly notes: readonly Note[];
-}
 
 export function milder(one: Severity, other: Severity): Severity {
   return RANKS[one] <= RANKS[other] ? one : other;
 }
 
-/** The findings of several runs, one for each rule and place: the gravest, and of those the first. */
-export class MergedFindings {
-  readonly #byPlace = new Map<string, Finding>();
+export function placeOf({ rule, line, column, file }: Finding): string {
+  return [rule, line, column, file].join(" ");
+}
 
-  add(findings: readonly Finding[], { ceiling, notes }: Provocation): void {
+/** The findings of several runs, one for each rule and place: the gravest, and of those the first. */
+export class MergedFindings<Source> {
+  readonly #byPlace = new Map<string, { finding: RunFinding; severity: Severity; source: Source }>();
+
+  /** `ceiling` is the most that they can be, given what it took to bring them about. */
+  add(findings: readonly RunFinding[], ceiling: Severity, source: Source): void {
     for (const finding of findings) {
-      const place = [finding.rule, finding.line, finding.column, finding.file].join(" ");
       const severity = milder(finding.severity, ceiling);
-      const known = this.#byPlace.get(place);
-      if (known && RANKS[known.severity] >= RANKS[severity]) continue;
-      this.#byPlace.set(place, { ...finding, severity, related: [...notes, ...finding.related] });
+      const known = this.#byPlace.get(placeOf(finding));
+      if (!known || RANKS[known.severity] < RANKS[severity])
+        this.#byPlace.set(placeOf(finding), { finding, severity, source });
     }
   }
 
-  get all(): Finding[] {
+  get all(): { readonly finding: RunFinding; readonly severity: Severity; readonly source: Source }[] {
     return [...this.#byPlace.values()];
   }
 }

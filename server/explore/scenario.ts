@@ -1,6 +1,8 @@
 import type { Configuration } from "../../runtime/api";
 import type { TranslationUnit } from "../../runtime/c";
-import { Model, type ModuleDefinition, type TypeDefinition } from "../model";
+import type { Focus } from "../../runtime/report";
+import { ancestorsOf, Model, type ModuleDefinition, type TypeDefinition } from "../model";
+import { entryPointsOf, scopeOf } from "./focus";
 import { functionMisuses, MISUSE_PRELUDE, typeMisuses } from "./misuse";
 import { isMisuse } from "./outline";
 import { PRELUDE } from "./prelude";
@@ -19,13 +21,16 @@ function classOf(type: TypeDefinition): string {
   return type.exportedAs ? attribute("module", type.exportedAs) : `getattr(module, ${quote(type.label)}, None)`;
 }
 
-function typeFunctions(subject: Subject, type: TypeDefinition, suffix: string): string[] {
+function typeFunctions(whole: Subject, type: TypeDefinition, suffix: string): string[] {
+  const isWhole = whole.scope.hasLifeCycle(type);
+  const subject = isWhole ? { ...whole, scope: scopeOf(whole.model, undefined) } : whole;
   const steps = instanceSteps(subject, type);
   const cycle = cycleSteps(steps);
   const make = definition(`make_${suffix}()`, [
     `cls = ${classOf(type)}`,
     `return create(cls, ${constructorChoices(subject, type)}) if isinstance(cls, type) else None`,
   ]);
+  if (!isWhole && ![type, ...ancestorsOf(type)].flatMap(entryPointsOf).some(subject.scope.leadsThere)) return [make];
   const guard = [`obj = make_${suffix}()`, "if obj is None:", "    return"];
   const other = steps.some((step) => /\(other[,)]/.test(step)) ? [`other = make_${suffix}()`] : [];
   const use = definition(`use_${suffix}()`, [...guard, ...other, ...steps]);
@@ -65,8 +70,13 @@ function moduleScript(subject: Subject, module: ModuleDefinition, name: string):
  * Plain Python that uses whatever the units' modules offer: it creates each type, fills its members, calls every
  * function and method, ties a cycle, drops everything and collects. Then it misuses them. It catches the exceptions that it provokes.
  */
-export function generateScenario(units: readonly TranslationUnit[], configuration: Configuration): string {
-  const subject = { model: new Model(units), python: configuration.python };
+export function generateScenario(
+  units: readonly TranslationUnit[],
+  configuration: Configuration,
+  focus?: Focus,
+): string {
+  const model = new Model(units);
+  const subject = { model, python: configuration.python, scope: scopeOf(model, focus) };
   const scripts = subject.model.modules.flatMap((module) =>
     module.init && module.name ? [moduleScript(subject, module, module.name)] : [],
   );

@@ -2,11 +2,13 @@
 import { apiConstant, type PythonVersion } from "../../runtime/api";
 import { ancestorsOf, type Contents, inheritedSlot, type Model, type TypeDefinition } from "../model";
 import { ANYTHING, type ArgumentList, argumentsOf, argumentsOfMethod } from "./arguments";
+import type { Scope } from "./focus";
 import { quote } from "./python-text";
 
 export interface Subject {
   readonly model: Model;
   readonly python: PythonVersion;
+  readonly scope: Scope;
 }
 
 const BINARY_SLOTS = { add: "add", subtract: "sub", multiply: "mul", true_divide: "truediv", and: "and", or: "or" };
@@ -68,9 +70,10 @@ export interface Signature {
   readonly lists: readonly ArgumentList[];
 }
 
-export function signaturesOf({ model, python }: Subject, contents: readonly Contents[]): Signature[] {
+export function signaturesOf({ model, python, scope }: Subject, contents: readonly Contents[]): Signature[] {
   return contents
     .flatMap((each) => each.methods)
+    .filter((method) => scope.leadsThere(method.definition))
     .flatMap((method) => (method.name ? [{ name: method.name, lists: argumentsOfMethod(model, method, python) }] : []));
 }
 

@@ -1,14 +1,7 @@
 // The entry point of dist/simulator.js. Only this bundle holds the simulator, so checking never pays to load it.
-import { dirname, resolve } from "node:path";
 import { parentPort } from "node:worker_threads";
-import { freeThreadedVersion } from "../../runtime/api";
-import type { SourceText } from "../../runtime/c";
-import { explore, generateScenario } from "../explore";
-import { realPath } from "./disk";
-import { Documents } from "./documents";
-import { Environment } from "./environment";
-import { MODULE_INIT } from "./outline";
-import { isInside, isOnDisk } from "./paths";
+import type { Progress } from "../../runtime/report";
+import { explore, reproduce } from "../explore";
 import { InputError } from "./problems";
 import {
   GENERATED_SCENARIO,
@@ -17,7 +10,7 @@ import {
   type Stream,
   type WorkerMessage,
 } from "./simulation-job";
-import { parseFile } from "./units";
+import { requestFor } from "./simulation-request";
 
 /** Output is passed on as it is printed, until a script turns out to print a great deal; then it goes in batches. */
 const UNBATCHED_MESSAGES = 500;
@@ -27,50 +20,11 @@ function send(message: WorkerMessage): void {
   parentPort?.postMessage(message);
 }
 
-function runJob({
-  options,
-  buffers,
-  sources,
-  snippet,
-  scenario: script,
-  runtime,
-  seed,
-  failEach,
-  scriptOnly,
-}: SimulationJob): Simulation {
-  const documents = new Documents([...buffers, ...sources.map(({ path, text }) => [path, text] as const)]);
-  const environment = new Environment(options, documents);
-  const { configuration, includes, settings } = environment.contextOf(sources[0]?.path ?? "");
-  const read = new Map([...sources, ...(script ? [script] : [])].map(({ path, text }) => [path, text]));
-  const readFile = (path: string): string | undefined => {
-    const text = documents.tryRead(path);
-    if (text !== undefined) read.set(path, text);
-    return text;
-  };
-  const generated = (): SourceText => {
-    const python = runtime === "free-threaded" ? freeThreadedVersion(configuration.python) : configuration.python;
-    const units = sources.map(({ path }) => parseFile(environment, path, undefined, python));
-    if (!units.some(({ functions }) => functions.some(({ symbol }) => MODULE_INIT.test(symbol.name)))) {
-      throw new InputError(
-        "there is no module to import: no `PyInit_` function and no `HPy_MODINIT`. Loose code runs as a snippet, from an .hpy file or a selection",
-      );
-    }
-    return { path: GENERATED_SCENARIO, text: generateScenario(units, { ...configuration, python }) };
-  };
-  const scenario = script ?? (snippet ? undefined : generated());
-  if (scriptOnly)
-    return { outcome: "ok", stdout: "", stderr: "", diagnostics: [], events: [], scenario, runtime, read };
-
-  // As in Python, a script can import the modules beside it.
-  const folders = [...(script && isOnDisk(script.path) ? [dirname(script.path)] : []), ...settings.pythonPath];
-  const pythonSource = (relativePath: string): SourceText | undefined => {
-    for (const folder of folders) {
-      const path = resolve(folder, relativePath);
-      const text = isInside(realPath(folder), realPath(path)) ? readFile(path) : undefined;
-      if (text !== undefined) return { path, text };
-    }
-    return undefined;
-  };
+function runJob(job: SimulationJob): Simulation {
+  const { request, generated, read } = requestFor(job);
+  const { runtime, failEach, holders, aim } = job;
+  const ran = { scenario: request.scenario, runtime, read };
+  if (job.scriptOnly) return { outcome: "ok", stdout: "", stderr: "", diagnostics: [], events: [], ...ran };
 
   let chunks: [Stream, string][] = [];
   let sent = 0;
@@ -83,20 +37,13 @@ function runJob({
     chunks.push([stream, text]);
     if (sent < UNBATCHED_MESSAGES || chunks.length >= BATCH_CHUNKS) flush();
   };
-  const request = {
-    sources,
-    snippet,
-    scenario,
-    configuration,
-    includes: includes.resolver(readFile),
-    pythonSource,
-    runtime,
-    seed,
-    onOutput,
-  };
-  const result = explore(request, { generated: !script && !snippet, failEach });
+  const onProgress = (progress: Progress): void => send({ kind: "progress", progress });
+  const options = { generated, failEach, holders, onProgress };
+  const result = aim
+    ? reproduce({ ...request, onOutput }, aim, options, GENERATED_SCENARIO)
+    : explore({ ...request, onOutput }, options);
   flush();
-  return { ...result, scenario, runtime, read };
+  return { ...ran, ...result };
 }
 
 parentPort?.on("message", (job: SimulationJob) => {

@@ -14,16 +14,19 @@ class Locks {
   /** A negative timeout is none. */
   *acquire(lock: Address, what: string, microseconds: number = -1): Task<boolean> {
     const isFree = (): boolean => !this.held.has(lock);
-    if (microseconds < 0) yield* waitUntil(isFree, what);
+    const { locks } = this.py.machine;
+    if (microseconds < 0) yield* waitUntil(isFree, locks.awaited(what, lock));
     else if (microseconds > 0) yield* waitAtMost(isFree, what, microseconds * 1000);
     if (!isFree()) return false;
     this.held.add(lock);
+    locks.taken(lock, what);
     this.py.machine.observer?.acquire(lock);
     return true;
   }
 
   release(lock: Address): void {
     this.py.machine.observer?.release(lock);
+    this.py.machine.locks.released(lock);
     this.held.delete(lock);
   }
 
@@ -72,7 +75,7 @@ class Sections {
     const isFree = (): boolean => !section.mutexes.some((mutex) => this.locks.held.has(mutex));
     if (!isFree()) {
       this.locks.py.detach();
-      yield* waitUntil(isFree, "a critical section");
+      yield* waitUntil(isFree, this.locks.py.machine.locks.awaited("a critical section", ...section.mutexes));
       // Attaching comes back here.
       return yield* this.locks.py.attach();
     }

@@ -1,10 +1,11 @@
 // Every `HPyField`: the object that owns it, and whether that object's traverse tells the collector of it.
 
-import { type Address, Fault, type StackEntry } from "../../machine";
+import { type Address, Fault, type StackEntry, storyNotes } from "../../machine";
 import { nameOf, type PyAny, siteOf } from "../../objects";
+import type { Note } from "../../report";
 import type { HpyRuntime } from "../runtime";
-import { an, notes } from "../wording";
-import { hold, letGo } from "./hold";
+import { an } from "../wording";
+import { type Holding, hold, letGo } from "./hold";
 import { Table } from "./table";
 
 const SIZE = 8;
@@ -112,6 +113,15 @@ export class Fields {
     for (const [, field] of this.#table.entries()) if (field.skipped && field.owner.alive) this.#reportUnvisited(field);
   }
 
+  holdings(isWanted: (object: PyAny) => boolean): Holding[] {
+    return this.#table.entries().flatMap(([, field]): Holding[] => {
+      const { object, owner, storedAt } = field;
+      if (!isWanted(object)) return [];
+      const label = `${this.#name(field)} of ${owner.alive ? an(owner.typeName) : "an object that has died"}`;
+      return [{ kind: "field", label, object, owner, at: storedAt?.at }];
+    });
+  }
+
   #isInitialised(address: Address): boolean {
     const { memory } = this.hpy.py;
     const { base = 0, size = 0 } = memory.allocationAt(address) ?? {};
@@ -142,7 +152,7 @@ export class Fields {
       field.reported = true;
       const given = owner ? other(owner, field.owner) : "`HPy_NULL`";
       const message = `${this.#name(field)} was stored in ${an(field.owner.typeName)}, but is used with ${given} as its owner`;
-      const related = notes([field.storedAt, "it was stored here"]);
+      const related = storyOf(field);
       this.hpy.py.machine.report({ rule: "field-misuse", message, related });
     }
     return field;
@@ -168,7 +178,7 @@ export class Fields {
     const inPlace = py.memory.allocationAt(address)?.live;
     if (inPlace && this.#table.get(py.memory.readPointer(address)) !== field) {
       const message = `${name} is overwritten without \`HPyField_Store\` after this, ${loss}`;
-      py.machine.report({ rule: "field-misuse", message, at: storedAt });
+      py.machine.report({ rule: "field-misuse", message, at: storedAt, related: storyOf(field) });
       return;
     }
     const traverse = types.traverseOf(owner.type);
@@ -180,19 +190,30 @@ export class Fields {
       : storedAt?.language === "c"
         ? storedAt
         : types.of(owner.type)?.createdAt;
-    const related = at === storedAt ? [] : notes([storedAt, "it was stored here"]);
-    py.machine.report({ rule: "field-not-traversed", message: `${culprit} ${name}, ${loss}`, at, related });
+    py.machine.report({
+      rule: "field-not-traversed",
+      message: `${culprit} ${name}, ${loss}`,
+      at,
+      related: storyOf(field),
+    });
   }
 
   #fault(field: Field, problem: string): Fault {
-    const story = notes([field.storedAt, "it was stored here"], [field.releasedAt, "it was released here"]);
-    return new Fault("field-misuse", `${this.#name(field)} ${problem}`, story);
+    return new Fault("field-misuse", `${this.#name(field)} ${problem}`, storyOf(field));
   }
 
   #name({ storedAt, member }: Pick<Field, "storedAt" | "member">): string {
     const name = member ?? this.hpy.source.argumentAt(storedAt, 2)?.replace(/^.*->/, "");
     return name ? `the field \`${name}\`` : "a field";
   }
+}
+
+function storyOf({ object, storedAt, releasedAt }: Field): Note[] {
+  return storyNotes(
+    object.address,
+    ["used", storedAt?.at, "it was stored here"],
+    ["died", releasedAt?.at, "it was released here"],
+  );
 }
 
 function other(object: PyAny, than: PyAny): string {

@@ -1,12 +1,12 @@
 import { type Address, Fault } from "../../machine";
 import type { PyAny } from "../../objects";
 import type { HpyRuntime } from "../runtime";
-import { hold, letGo } from "./hold";
+import { type Holding, hold, letGo } from "./hold";
 import { Table } from "./table";
 
 /** Every `HPyGlobal`. What one holds at the end of the run is no leak. */
 export class Globals {
-  readonly #table = new Table<PyAny>("HPyGlobal");
+  readonly #table = new Table<Holding>("HPyGlobal");
   /** Undefined until a module is loaded: a snippet has nowhere to register them. */
   #registered: Set<Address> | undefined;
 
@@ -27,12 +27,16 @@ export class Globals {
     const old = memory.readPointer(address);
     if (old !== 0) letGo(this.load(old));
     this.#table.close(old);
-    memory.writePointer(address, object ? this.#table.add(hold(object)) : 0);
+    const at = machine.here()?.at;
+    memory.writePointer(
+      address,
+      object ? this.#table.add({ kind: "global", label: this.#name(), object: hold(object), at }) : 0,
+    );
     if (object?.traced) trace.record("retained", object, `${this.#name()} holds it`);
   }
 
   load(value: number): PyAny {
-    const object = this.#table.get(value);
+    const object = this.#table.get(value)?.object;
     if (object) return object;
     if (value === 0) throw new Fault("unchecked-null", `${this.#name()} is loaded before anything is stored in it`);
     if (!this.#table.wasIssued(value)) throw new Fault("invalid-memory-access", this.#table.stranger(value));
@@ -44,7 +48,11 @@ export class Globals {
 
   /** What a global holds, if it is one that is in use. It checks and changes nothing. */
   peek(value: number): PyAny | undefined {
-    return this.#table.get(value);
+    return this.#table.get(value)?.object;
+  }
+
+  holdings(isWanted: (object: PyAny) => boolean): Holding[] {
+    return this.#table.entries().flatMap(([, holding]) => (isWanted(holding.object) ? [holding] : []));
   }
 
   #name(): string {

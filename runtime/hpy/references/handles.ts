@@ -1,12 +1,12 @@
 // Every `HPy`: who opened it, who may close it, and what became of it.
 
-import { type Address, Fault, type StackEntry } from "../../machine";
+import { type Address, Fault, type StackEntry, storyNotes } from "../../machine";
 import type { Bound, PyAny } from "../../objects";
 import type { Note } from "../../report";
 import type { Call } from "../calls";
 import type { HpyRuntime } from "../runtime";
-import { an, notes } from "../wording";
-import { hold, letGo } from "./hold";
+import { an } from "../wording";
+import { type Holding, hold, letGo } from "./hold";
 import { kindOf, Table } from "./table";
 
 interface Common {
@@ -109,6 +109,15 @@ export class Handles {
     return objects;
   }
 
+  holdings(isWanted: (object: PyAny) => boolean): Holding[] {
+    return this.#table.entries().flatMap(([, handle]): Holding[] => {
+      if (handle.role !== "owned" || !isWanted(handle.object)) return [];
+      const { object, openedAt } = handle;
+      const label = `${this.#describe(handle)}${openedAt ? ` in \`${openedAt.function}\`` : ""}`;
+      return [{ kind: "handle", label, object, at: openedAt?.at }];
+    });
+  }
+
   /** Whether the caller of the extension chose the object. */
   isCallersChoice(value: number): boolean {
     const handle = this.#table.get(value);
@@ -169,7 +178,7 @@ export class Handles {
     for (const handles of leaks.values()) {
       const first = handles[0] as Owned;
       const what = `${this.#describe(first)}, ${an(first.object.typeName)} object,`;
-      this.hpy.reportLeak(`${what} is opened here and never closed`, first.openedAt, handles);
+      this.hpy.reportLeak(`${what} is opened here and never closed`, first.openedAt, handles, first.object);
     }
   }
 
@@ -203,7 +212,7 @@ export class Handles {
       severity: "warning",
       message: `${this.#describe(handle)} is kept after \`${handle.call?.name}\` returns: store it in an \`HPyField\` or an \`HPyGlobal\``,
       at: handle.openedAt,
-      related: notes([machine.here(), "a later call uses it here"]),
+      related: storyNotes(handle.object.address, ["used", machine.here()?.at, "a later call uses it here"]),
     });
   }
 
@@ -245,8 +254,14 @@ export class Handles {
 
   #story(handle: Handle): Note[] {
     if (handle.role === "constant") return [];
-    if (handle.role === "argument") return notes([handle.call.definition, `it was lent to \`${handle.call.name}\``]);
-    return notes([handle.openedAt, `\`${handle.by}\` opened it here`], [handle.closedAt, `${handle.ending} it here`]);
+    const { address } = handle.object;
+    if (handle.role === "argument")
+      return storyNotes(address, ["used", handle.call.definition?.at, `it was lent to \`${handle.call.name}\``]);
+    return storyNotes(
+      address,
+      ["used", handle.openedAt?.at, `\`${handle.by}\` opened it here`],
+      ["died", handle.closedAt?.at, `${handle.ending} it here`],
+    );
   }
 }
 

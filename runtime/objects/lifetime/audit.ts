@@ -1,13 +1,8 @@
 // The check at the end of a run. A count is wrong if its holders do not add up to it; the ledger then says where C erred.
-import type { Allocation, StackEntry } from "../../machine/contract";
-import { TypeFlag } from "../classes/flags";
+import type { StackEntry } from "../../machine/contract";
 import type { PyAny } from "../object";
 import type { Python } from "../python";
-import { PyCapsule } from "../storage/capsule";
-import { PyList } from "../storage/sequence";
-import { PyType } from "../storage/type";
-
-const POINTER = 8;
+import { visitKnownReferences, visitPointersInC } from "./references";
 
 class Tally extends Map<PyAny, number> {
   readonly add = (object: PyAny | undefined): void => {
@@ -23,7 +18,7 @@ export function auditReferences(py: Python): void {
   if (suspects.length === 0) return;
   const held = heldByRuntime(py, objects);
   const stored = storedByC(py, objects);
-  const leaks = new Map<string, { at: StackEntry; type: string; count: number }>();
+  const leaks = new Map<string, { at: StackEntry; object: PyAny; count: number }>();
   for (const object of suspects) {
     const unexplained = object.refcount - object.pins - (held.get(object) ?? 0);
     if (unexplained < 0) reportOverdrawn(object);
@@ -32,15 +27,15 @@ export function auditReferences(py: Python): void {
     for (const at of object.ledger?.taken.filter((site) => site?.language === "c").slice(-leaked) ?? []) {
       if (!at) continue;
       const key = `${at.at.file}:${at.at.line}:${at.at.column}`;
-      const leak = leaks.get(key) ?? { at, type: object.typeName, count: 0 };
+      const leak = leaks.get(key) ?? { at, object, count: 0 };
       leak.count++;
       leaks.set(key, leak);
     }
   }
-  for (const { at, type, count } of leaks.values()) {
+  for (const { at, object, count } of leaks.values()) {
     const times = count > 1 ? ` (${count} times in this run)` : "";
-    const message = `\`${at.function}\` gets a reference to a \`${type}\` here that is never released${times}`;
-    py.machine.report({ rule: "leak", severity: "warning", message, at });
+    const message = `\`${at.function}\` gets a reference to a \`${object.typeName}\` here that is never released${times}`;
+    py.machine.report({ rule: "leak", severity: "warning", message, at, related: py.heap.story(object.address) });
   }
 }
 
@@ -56,44 +51,21 @@ function reportOverdrawn(object: PyAny): void {
   const { at, how } = overdrawn;
   const what = object === object.py.None ? "`None`" : `a \`${object.typeName}\``;
   const message = `\`${at.function}\` ${how} a reference to ${what} that it did not own, so its count is too low`;
-  object.py.machine.report({ rule: how === "returned" ? "borrowed-return" : "borrowed-release", message, at });
+  const rule = how === "returned" ? "borrowed-return" : "borrowed-release";
+  object.py.machine.report({ rule, message, at, related: object.py.heap.story(object.address) });
 }
 
 /** How many references to each object lie in built-in objects, Python instances and threads. */
 export function heldByRuntime(py: Python, objects: readonly PyAny[]): ReadonlyMap<PyAny, number> {
   const held = new Tally();
-  for (const object of objects) {
-    if (object instanceof PyType && !object.hasFlag(TypeFlag.READY)) continue;
-    object.traverse(held.add);
-    held.add(object.managedDict);
-    if (object.type.hasFlag(TypeFlag.HEAPTYPE)) held.add(object.type);
-    if (object.type.dictOffset > 0 && !object.type.fromExtension && !(object instanceof PyType)) {
-      held.add(py.load(object.address + object.type.dictOffset));
-    }
-    if (!object.type.fromExtension) {
-      for (const { offset } of object.type.mro.flatMap((type) => type.objectMembers))
-        held.add(py.load(object.address + offset));
-    }
-  }
+  for (const object of objects) visitKnownReferences(object, held.add);
   for (const thread of py.threads.all()) for (const object of [thread.pending, ...thread.temporaries]) held.add(object);
   return held;
 }
 
 /** Any pointer that C keeps in its own memory may be a reference. */
 function storedByC(py: Python, objects: readonly PyAny[]): Tally {
-  const { memory, heap, layout } = py;
   const stored = new Tally();
-  const listBlocks = new Set(objects.filter((object) => object instanceof PyList).map((list) => list.itemAddress(0)));
-  const start = ({ base, size, kind }: Allocation): number => {
-    const object = kind === "static" ? undefined : heap.find(base);
-    if (object) return object.type.fromExtension || object instanceof PyCapsule ? layout.size : size;
-    return kind === "function" || listBlocks.has(base) ? size : 0;
-  };
-  for (const allocation of memory.liveAllocations()) {
-    for (let offset = start(allocation); offset + POINTER <= allocation.size; offset += POINTER) {
-      const address = allocation.base + offset;
-      if (memory.isInitialised(address, POINTER)) stored.add(heap.find(memory.readPointer(address)));
-    }
-  }
+  visitPointersInC(py, objects, (pointer) => stored.add(py.heap.find(pointer)));
   return stored;
 }

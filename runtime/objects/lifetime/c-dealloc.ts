@@ -35,7 +35,8 @@ function* checkedDealloc(object: PyAny, dealloc: SlotFunction<"tp_dealloc">): Ta
   const culprit = usersDealloc(type);
   const report = (rule: RuleId, severity: Severity, what: string): void => {
     if (culprit === undefined) return;
-    py.machine.report({ rule, severity, message: `\`${nameOf(py, culprit)}\` ${what}`, at: siteOf(py, culprit) });
+    const message = `\`${nameOf(py, culprit)}\` ${what}`;
+    py.machine.report({ rule, severity, message, at: siteOf(py, culprit), related: py.heap.story(object.address) });
   };
   const lent = thread.pending ? undefined : unwinding;
   if (lent) py.restorePending(lent);

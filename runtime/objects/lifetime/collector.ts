@@ -191,6 +191,6 @@ export class Collector {
     const site = siteOf(this.py, object.type.slotPointer("tp_dealloc"));
     const notes = site ? [{ ...site.at, message: "call `PyObject_GC_UnTrack` first in here" }] : [];
     const message = `the collector meets a \`${object.typeName}\` that is being deallocated but is still tracked`;
-    return new Fault("dealloc-missing-untrack", message, notes);
+    return new Fault("dealloc-missing-untrack", message, [...this.py.heap.story(object.address), ...notes]);
   }
 }

@@ -1,6 +1,7 @@
 // Where objects are born, found by address, and freed.
 import type { Allocation } from "../../machine/contract";
 import { Fault } from "../../machine/stop";
+import { storyNotes } from "../../machine/story";
 import type { Task } from "../../machine/task";
 import { type Address, OFFSET_BITS } from "../../machine/value";
 import type { Note } from "../../report";
@@ -166,7 +167,7 @@ export class Heap {
       throw new Fault(
         "double-release",
         `${what} is released more often than it was retained`,
-        this.#story(object.address),
+        this.story(object.address),
       );
     }
     const postponed = this.policy?.postponeDeath(object);
@@ -188,13 +189,13 @@ export class Heap {
     if (allocation && !allocation.live && allocation.staleRule) throw this.overReleased(address);
     if (allocation?.live && allocation.kind !== "pyobject") {
       const message = `\`${by}\` frees ${allocation.label}, which the object allocator did not make`;
-      throw new Fault("allocator-mismatch", message, this.#story(address));
+      throw new Fault("allocator-mismatch", message, this.story(address));
     }
     if (!object) return void this.py.memory.free(address);
     if (object.header.hasGcHeader !== (by === "PyObject_GC_Del")) {
       const has = by === "PyObject_Free" ? "has" : "does not have";
       const message = `\`${by}\` frees a \`${object.typeName}\` object, which ${has} the collector's header`;
-      throw new Fault("allocator-mismatch", message, this.#story(address));
+      throw new Fault("allocator-mismatch", message, this.story(address));
     }
     this.#free(object);
   }
@@ -202,7 +203,7 @@ export class Heap {
   overReleased(address: Address): Fault {
     const allocation = this.py.memory.allocationAt(address);
     const label = allocation?.label ?? "an object";
-    return new Fault("double-release", `${label} is released after its last reference is gone`, this.#story(address));
+    return new Fault("double-release", `${label} is released after its last reference is gone`, this.story(address));
   }
 
   missingType(object: PyAny): never {
@@ -220,6 +221,7 @@ export class Heap {
     const allocation = this.py.memory.allocationAt(address);
     if (allocation?.base === address) allocation.staleRule = "use-after-release";
     this.#enter(address, object);
+    if (this.py.trace.watched?.has(address) && !type.fromExtension) this.#announce(object);
     return object;
   }
 
@@ -243,7 +245,7 @@ export class Heap {
     if (object.traced) py.trace.record("freed", object, "its memory is freed");
     if (object.weakReferences?.length) {
       const message = `a \`${object.typeName}\` object is freed while weak references still point to it`;
-      throw new Fault("dealloc-weakrefs", message, this.#story(object.address));
+      throw new Fault("dealloc-weakrefs", message, this.story(object.address));
     }
     if (object.ledger?.overdrawn) this.#overdrawn.set(object.address, object.ledger.overdrawn);
     this.#forget(object);
@@ -273,7 +275,7 @@ export class Heap {
     else if (typePointer !== address && this.#mayBeType(typePointer)) storage = this.typeAt(typePointer).storage;
     if (!storage) {
       const message = `a pointer into ${allocation?.label ?? "nowhere"} is used as an object, but it is not one`;
-      throw new Fault("invalid-memory-access", message, this.#story(address));
+      throw new Fault("invalid-memory-access", message, this.story(address));
     }
     const object = new storage(this.py, address);
     this.#enter(address, object);
@@ -288,19 +290,22 @@ export class Heap {
 
   #dead(allocation: Allocation, address: Address): Fault {
     const message = `${allocation.label} is used after ${allocation.staleRule ? "its last reference was released" : "it was freed"}`;
-    return new Fault(allocation.staleRule ?? "invalid-memory-access", message, this.#story(address));
+    return new Fault(allocation.staleRule ?? "invalid-memory-access", message, this.story(address));
   }
 
-  #story(address: Address): Note[] {
+  /** Where the object at an address was made and where it died, for a finding about it. */
+  story(address: Address): Note[] {
     const allocation = this.py.memory.allocationAt(address);
     const overdrawn = this.find(address)?.ledger?.overdrawn ?? this.#overdrawn.get(address);
-    const notes: Note[] = [];
-    if (allocation?.madeAt) notes.push({ ...allocation.madeAt, message: "it was made here" });
-    if (overdrawn) {
-      const message = `\`${overdrawn.at.function}\` ${overdrawn.how} a reference that it was not seen to own`;
-      notes.push({ ...overdrawn.at.at, message });
-    }
-    if (allocation?.freedAt) notes.push({ ...allocation.freedAt, message: "it died here" });
-    return notes;
+    return storyNotes(
+      address,
+      ["made", allocation?.madeAt, "it was made here"],
+      [
+        "used",
+        overdrawn?.at.at,
+        `\`${overdrawn?.at.function}\` ${overdrawn?.how} a reference that it was not seen to own`,
+      ],
+      ["died", allocation?.freedAt, "it died here"],
+    );
   }
 }

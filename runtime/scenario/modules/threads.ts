@@ -1,5 +1,5 @@
 // What `threading` is built on.
-import { type Task, waitAtMost, waitUntil } from "../../machine";
+import { type Awaited, type Task, waitAtMost, waitUntil } from "../../machine";
 import {
   asDouble,
   call,
@@ -23,7 +23,7 @@ import { given, textOf } from "./define";
 function* block(
   py: Python,
   ready: () => boolean,
-  what: string,
+  what: string | Awaited,
   seconds: number | undefined,
   then: () => void,
 ): Task<boolean> {
@@ -38,6 +38,8 @@ function* block(
   return succeeded;
 }
 
+const LOCK_NAME = "a `threading.Lock`";
+
 class PyLock extends PyAny {
   locked = false;
 }
@@ -46,14 +48,17 @@ const acquire = withKeywords<PyLock, 0>(["blocking", "timeout"], 0, function* (p
   const seconds = blocking && !(yield* isTrue(blocking)) ? 0 : timeout ? yield* asDouble(timeout) : -1;
   const take = (): void => {
     self.locked = true;
+    py.machine.locks.taken(self, LOCK_NAME);
     py.machine.observer?.acquire(self);
   };
-  return py.bool(yield* block(py, () => !self.locked, "a `threading.Lock`", seconds < 0 ? undefined : seconds, take));
+  const awaited = py.machine.locks.awaited(LOCK_NAME, self);
+  return py.bool(yield* block(py, () => !self.locked, awaited, seconds < 0 ? undefined : seconds, take));
 });
 
 function release(py: Python, self: PyLock): void {
   if (!self.locked) throw py.error("RuntimeError", "release unlocked lock");
   py.machine.observer?.release(self);
+  py.machine.locks.released(self);
   self.locked = false;
 }
 

@@ -25,8 +25,9 @@ function skippedLines(skipped: readonly SkippedStep[], { show }: Report): string
 function sweepLines({ failures, lines, linesReached, unreached }: Exploration, { show }: Report): string[] {
   const place = ({ file, line, endLine }: LineRange): string =>
     `${show(file)}:${line}${endLine > line ? `-${endLine}` : ""}`;
+  const sweep = failures > 0 ? `Made ${plural(failures, "call")} fail, one in each run. ` : "";
   return [
-    `Made ${plural(failures, "call")} fail, one in each run. Reached ${linesReached} of ${plural(lines, "line")} of C.`,
+    `${sweep}Reached ${linesReached} of ${plural(lines, "line")} of C.`,
     ...(unreached.length > 0 ? ["No run reached:"] : []),
     ...unreached.map((range) => `  ${place(range)} in ${range.function}`),
   ];

@@ -1,0 +1,69 @@
+// Keeps track of who holds the few objects and blocks that a run's findings are about.
+import type { Address, Machine, StackEntry } from "../../machine";
+import type { Python } from "../../objects";
+import type { Location, Note } from "../../report";
+import type { Census } from "./census";
+
+/** After this many looks that find nothing new, the gap between looks doubles each time. */
+const EAGER_LOOKS = 8;
+/** In allocations looked through. Past it, a finding names the owners that were seen so far. */
+const BUDGET = 4_000_000;
+const NOTED_OWNERS = 2;
+
+export class Owners {
+  /** For each subject, its holders by label: the one seen last comes last. */
+  readonly #seen = new Map<Address, Map<string, Location>>();
+  #previous: StackEntry | undefined;
+  #state = "";
+  #idleLooks = 0;
+  #linesToSkip = 0;
+  #spent = 0;
+
+  constructor(
+    private readonly machine: Machine,
+    private readonly py: Python,
+    private readonly census: Census,
+    subjects: Iterable<Address>,
+  ) {
+    for (const address of subjects) this.#seen.set(address, new Map());
+  }
+
+  /** Before each statement. */
+  reach(entry: StackEntry): void {
+    const { memory } = this.machine;
+    const live = [...this.#seen.keys()].filter((address) => memory.allocationAt(address)?.live);
+    const state = live.map((address) => `${address} ${this.py.heap.find(address)?.refcount}`).join();
+    if (state !== this.#state) this.#idleLooks = this.#linesToSkip = 0;
+    this.#state = state;
+    if (live.length > 0 && this.#linesToSkip-- <= 0 && this.#spent < BUDGET) {
+      this.#spent += memory.blocks.length;
+      this.#idleLooks = this.#look(live, (this.#previous ?? entry).at) ? 0 : this.#idleLooks + 1;
+      this.#linesToSkip = Math.floor(2 ** (this.#idleLooks - EAGER_LOOKS));
+    }
+    this.#previous = entry;
+  }
+
+  /** Its latest owners so far. */
+  notesOn(subject: Address): Note[] {
+    const isObject = this.machine.memory.allocationAt(subject)?.staleRule !== undefined;
+    return [...(this.#seen.get(subject) ?? [])]
+      .slice(-NOTED_OWNERS)
+      .map(([label, at]) => ({ ...at, message: `${label} ${isObject ? "held" : "pointed to"} it` }));
+  }
+
+  /** Whether there is a new holder. One that does not know its own line gets that of the statement which just ran. */
+  #look(live: readonly Address[], lastLine: Location): boolean {
+    let isNew = false;
+    for (const [address, holders] of this.census.take(live)) {
+      const seen = this.#seen.get(address);
+      for (const { kind, label, at } of holders) {
+        if (!seen || kind === "interpreter") continue;
+        const since = seen.get(label);
+        isNew ||= !since;
+        seen.delete(label);
+        seen.set(label, at ?? since ?? lastLine);
+      }
+    }
+    return isNew;
+  }
+}

@@ -1,0 +1,162 @@
+// Adds to a run's trace what only the joined layers know: its threads, its findings, and who holds each object.
+import { type Address, isStoryNote, type StackEntry, type StoryNote, storyNotes } from "../../machine";
+import type { PyAny } from "../../objects";
+import type { EventKind, Finding, Location, Note, ObjectState, RunFinding, Timeline } from "../../report";
+import type { Run } from "../run";
+import { Owners } from "./owners";
+
+/** In allocations looked through. Past it, counts go on and holders are no longer given. */
+const CENSUS_BUDGET = 12_000_000;
+/** They are recorded after the count has risen and before the holder has the reference. */
+const GAINS: ReadonlySet<EventKind> = new Set(["created", "retained"]);
+
+export interface RecorderOptions {
+  /** Gives each event its `changes`. */
+  readonly holders?: boolean;
+  /** The `subjects` of an earlier run of the same request. Their findings then say who owned them. */
+  readonly subjects?: ReadonlySet<Address>;
+}
+
+export class Recorder {
+  readonly findings: RunFinding[] = [];
+  /** The object or block that each finding is about, if any. */
+  readonly subjects = new Map<RunFinding, Address>();
+  readonly #threadNames = new Map<number, string | undefined>([[0, "main"]]);
+  readonly #followed = new Map<Address, { readonly object: PyAny; readonly type: string }>();
+  /** The live ones, each with the state that the trace last gave for it. */
+  readonly #told = new Map<PyAny, string>();
+  readonly #owners: Owners | undefined;
+  #settledSteps = 0;
+  #spent = 0;
+
+  constructor(
+    private readonly run: Run,
+    private readonly options: RecorderOptions,
+  ) {
+    const { machine, py, census } = run;
+    const { subjects } = options;
+    this.#owners = subjects && new Owners(machine, py, census, subjects);
+    py.trace.watched = subjects;
+    py.trace.onEvent = (kind, object) => this.#beforeEvent(kind, object);
+    machine.onFinding((finding) => this.#found(finding));
+    this.#followThreads();
+  }
+
+  /** Before each statement, if there are options. */
+  reach(entry: StackEntry): void {
+    this.#settle();
+    this.#owners?.reach(entry);
+  }
+
+  finish(): Timeline {
+    this.#settle();
+    const { events, omitted } = this.run.py.trace;
+    const threads = [...this.#threadNames].map(([id, name]) => ({ id, name: name ?? `thread ${id}` }));
+    return { events, threads, ...(omitted > 0 && { omittedEvents: omitted }) };
+  }
+
+  #followThreads(): void {
+    const { machine, py } = this.run;
+    const { trace, threads } = py;
+    machine.scheduler.listener = {
+      started: (thread) => trace.recordOfThread("thread-started", `thread ${machine.thread.id} starts it`, thread),
+      ended: () => trace.recordOfThread("thread-ended", "the thread ends"),
+      waits: (what) => trace.recordOfThread("waiting", `it waits for ${what}`),
+    };
+    machine.locks.onChange = (kind, name) => {
+      if (machine.here()) trace.recordOfThread(kind, `it ${kind === "locked" ? "takes" : "releases"} ${name}`);
+    };
+    threads.onAttachment = (kind) => {
+      if (machine.scheduler.threads.length === 1 && machine.here()?.language !== "c") return;
+      const [withGil, without] = kind === "attached" ? ["takes", "attaches"] : ["releases", "detaches"];
+      trace.recordOfThread(kind, threads.hasGil ? `it ${withGil} the GIL` : `it ${without}`);
+    };
+  }
+
+  #beforeEvent(kind: EventKind, object: PyAny | undefined): void {
+    const { scheduler } = this.run.machine;
+    if (!object || scheduler.current.id !== 0) {
+      for (const { id, frames } of scheduler.threads)
+        this.#threadNames.set(id, this.#threadNames.get(id) ?? frames[0]?.describe().function);
+    }
+    this.#settle(GAINS.has(kind) ? object : undefined);
+    if (!object) return;
+    if (this.#followed.get(object.address)?.object !== object) {
+      this.#followed.set(object.address, { object, type: object.typeName });
+      this.#told.set(object, "");
+    }
+    if (kind === "freed") this.#told.delete(object);
+  }
+
+  /** Gives the last event its `changes`, now that what it began is done. */
+  #settle(unready?: PyAny): void {
+    const { machine, py, census } = this.run;
+    const { events } = py.trace;
+    const last = events.at(-1);
+    if (!this.options.holders || !last || this.#settledSteps === last.step || this.#spent > CENSUS_BUDGET) return;
+    this.#settledSteps = last.step;
+    const objects = [...this.#told.keys()].filter((object) => object.alive && object.header.live && object !== unready);
+    if (objects.length === 0) return;
+    this.#spent += machine.memory.blocks.length + 20 * objects.length;
+    const holders = this.#spent > CENSUS_BUDGET ? undefined : census.take(objects.map(({ address }) => address));
+    const changes = objects.flatMap((object): ObjectState[] => {
+      const { serial, address, refcount } = object;
+      const type = this.#followed.get(address)?.type ?? "object";
+      const state = { object: serial, type, count: refcount, holders: holders?.get(address) ?? [] };
+      const text = `${refcount} ${state.holders.map(({ label, times, at }) => `${label} ${times} ${at?.line}`)}`;
+      if (this.#told.get(object) === text && last.object !== serial) return [];
+      this.#told.set(object, text);
+      return [state];
+    });
+    if (changes.length > 0) events[events.length - 1] = { ...last, changes };
+  }
+
+  #found(finding: Finding): void {
+    const { file, line, column, endLine, endColumn, rule, message } = finding;
+    const subject = finding.related.find(isStoryNote)?.about;
+    const followed = subject === undefined ? undefined : this.#followed.get(subject);
+    const about = followed && { object: followed.object.serial, type: followed.type };
+    const at = file ? { file, line, column, endLine, endColumn } : undefined;
+    const step = this.run.py.trace.recordFinding(`${rule}: ${message}`, at, about);
+    const related = subject === undefined ? finding.related : this.#storyOf(finding, subject);
+    const told = { ...finding, related, step, ...(about && { object: about.object }) };
+    this.findings.push(told);
+    if (subject !== undefined) this.subjects.set(told, subject);
+  }
+
+  /** The finding's notes, with where its subject was made and who owned it. The finding's own line needs no note. */
+  #storyOf(finding: Finding, subject: Address): Note[] {
+    const notes = [...finding.related];
+    const indexOf = (part: StoryNote["part"]): number =>
+      notes.findIndex((note) => isStoryNote(note) && note.part === part);
+    const isTold = (place: Location): boolean => [finding, ...notes].some((other) => isSamePlace(place, other));
+    const madeAt = this.run.machine.memory.allocationAt(subject)?.madeAt;
+    if (indexOf("made") < 0 && madeAt && !isTold(madeAt))
+      notes.splice(
+        notes.findIndex(isStoryNote),
+        0,
+        ...storyNotes(subject, ["made", madeAt, "the object was made here"]),
+      );
+    const owners = (this.#owners?.notesOn(subject) ?? []).filter((owner) => !isTold(owner));
+    notes.splice(Math.max(indexOf("made") + 1, notes.findIndex(isStoryNote)), 0, ...owners);
+    return notes
+      .filter((note) => !(isStoryNote(note) && note.part !== "died" && isSamePlace(note, finding)))
+      .map(({ file, line, column, endLine, endColumn, message }) => ({
+        file,
+        line,
+        column,
+        endLine,
+        endColumn,
+        message,
+      }));
+  }
+}
+
+function isSamePlace(one: Location, other: Location): boolean {
+  return (
+    one.file === other.file &&
+    one.line === other.line &&
+    one.column === other.column &&
+    one.endColumn === other.endColumn
+  );
+}

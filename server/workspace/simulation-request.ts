@@ -1,0 +1,70 @@
+// Turns a job into what the simulator takes. It runs in the worker, where the files are read again.
+import { dirname, resolve } from "node:path";
+import type { SourceText } from "../../runtime/c";
+import { prepare, type SimulationRequest } from "../../runtime/simulation";
+import { generateScenario, UnknownFocus } from "../explore";
+import { realPath } from "./disk";
+import { Documents } from "./documents";
+import { Environment } from "./environment";
+import { MODULE_INIT } from "./outline";
+import { isInside, isOnDisk } from "./paths";
+import { InputError } from "./problems";
+import { GENERATED_SCENARIO, type SimulationJob } from "./simulation-job";
+
+export interface JobRequest {
+  readonly request: SimulationRequest;
+  /** Its scenario was made from the module. */
+  readonly generated: boolean;
+  /** The text of each of the user's files that was read. It grows as the request is run. */
+  readonly read: ReadonlyMap<string, string>;
+}
+
+/** Throws an `InputError` if there is no scenario and none can be made. */
+export function requestFor(job: SimulationJob): JobRequest {
+  const { options, buffers, sources, snippet, scenario: script, runtime, seed } = job;
+  const documents = new Documents([...buffers, ...sources.map(({ path, text }) => [path, text] as const)]);
+  const environment = new Environment(options, documents);
+  const { configuration, includes, settings } = environment.contextOf(sources[0]?.path ?? "");
+  const read = new Map([...sources, ...(script ? [script] : [])].map(({ path, text }) => [path, text]));
+  const readFile = (path: string): string | undefined => {
+    const text = documents.tryRead(path);
+    if (text !== undefined) read.set(path, text);
+    return text;
+  };
+  // As in Python, a script can import the modules beside it.
+  const folders = [...(script && isOnDisk(script.path) ? [dirname(script.path)] : []), ...settings.pythonPath];
+  const pythonSource = (relativePath: string): SourceText | undefined => {
+    for (const folder of folders) {
+      const path = resolve(folder, relativePath);
+      const text = isInside(realPath(folder), realPath(path)) ? readFile(path) : undefined;
+      if (text !== undefined) return { path, text };
+    }
+    return undefined;
+  };
+
+  const request = {
+    sources,
+    snippet,
+    configuration,
+    includes: includes.resolver(readFile),
+    pythonSource,
+    runtime,
+    seed,
+  };
+  const generated = !script && !snippet;
+  return { request: { ...request, scenario: generated ? generate(request, job) : script }, generated, read };
+}
+
+function generate(asked: SimulationRequest, { focus }: SimulationJob): SourceText {
+  const { request, units } = prepare(asked);
+  if (!units.some(({ functions }) => functions.some(({ symbol }) => MODULE_INIT.test(symbol.name)))) {
+    throw new InputError(
+      "there is no module to import: no `PyInit_` function and no `HPy_MODINIT`. Loose code runs as a snippet, from an .hpy file or a selection",
+    );
+  }
+  try {
+    return { path: GENERATED_SCENARIO, text: generateScenario(units, request.configuration, focus) };
+  } catch (error) {
+    throw error instanceof UnknownFocus ? new InputError(error.message) : error;
+  }
+}
