@@ -1,5 +1,5 @@
 // Adds to a run's trace what only the joined layers know: its threads, its findings, and who holds each object.
-import { type Address, isStoryNote, type StackEntry, type StoryNote, storyNotes } from "../../machine";
+import { type Address, isStoryNote, type StackEntry } from "../../machine";
 import type { PyAny } from "../../objects";
 import type { EventKind, Finding, Location, Note, ObjectState, RunFinding, Timeline } from "../../report";
 import type { Run } from "../run";
@@ -127,18 +127,15 @@ export class Recorder {
   /** The finding's notes, with where its subject was made and who owned it. The finding's own line needs no note. */
   #storyOf(finding: Finding, subject: Address): Note[] {
     const notes = [...finding.related];
-    const indexOf = (part: StoryNote["part"]): number =>
-      notes.findIndex((note) => isStoryNote(note) && note.part === part);
-    const isTold = (place: Location): boolean => [finding, ...notes].some((other) => isSamePlace(place, other));
-    const madeAt = this.run.machine.memory.allocationAt(subject)?.madeAt;
-    if (indexOf("made") < 0 && madeAt && !isTold(madeAt))
-      notes.splice(
-        notes.findIndex(isStoryNote),
-        0,
-        ...storyNotes(subject, ["made", madeAt, "the object was made here"]),
-      );
-    const owners = (this.#owners?.notesOn(subject) ?? []).filter((owner) => !isTold(owner));
-    notes.splice(Math.max(indexOf("made") + 1, notes.findIndex(isStoryNote)), 0, ...owners);
+    const isNew = (place: Location): boolean => ![finding, ...notes].some((other) => isSamePlace(place, other));
+    const made = notes.findIndex((note) => isStoryNote(note) && note.part === "made");
+    const madeAt = made < 0 ? this.run.machine.memory.allocationAt(subject)?.madeAt : undefined;
+    const added = [
+      ...(madeAt && isNew(madeAt) ? [{ ...madeAt, message: "its object was made here" }] : []),
+      ...(this.#owners?.notesOn(subject) ?? []).filter(isNew),
+    ];
+    // The story of a handle or a field comes before that of its object.
+    notes.splice((made < 0 ? notes.findLastIndex(isStoryNote) : made) + 1, 0, ...added);
     return notes
       .filter((note) => !(isStoryNote(note) && note.part !== "died" && isSamePlace(note, finding)))
       .map(({ file, line, column, endLine, endColumn, message }) => ({
