@@ -15,7 +15,6 @@ export * from "./classes/slots";
 export * from "./errors";
 export { referentsOf } from "./lifetime/collector";
 export * from "./lifetime/dealloc";
-export * from "./lifetime/references";
 export * from "./object";
 export * from "./protocols/attribute";
 export * from "./protocols/buffer";

@@ -2,18 +2,8 @@
 import type { TranslationUnit } from "../../c";
 import { an, type HpyRuntime } from "../../hpy";
 import type { Address, Allocation, Machine } from "../../machine";
-import {
-  existingDict,
-  type PyAny,
-  PyDict,
-  PyModule,
-  PySequence,
-  PyStr,
-  PyType,
-  type Python,
-  visitKnownReferences,
-  visitPointersInC,
-} from "../../objects";
+import { existingDict, type PyAny, PyDict, PyModule, PySequence, PyStr, PyType, type Python } from "../../objects";
+import { visitKnownReferences, visitPointersInC } from "../../objects/lifetime/references";
 import type { Holder } from "../../report";
 import { ScriptFrame } from "../../scenario";
 import { FieldNames } from "./field-names";
