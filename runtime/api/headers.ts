@@ -67,6 +67,11 @@ export class Headers implements BuiltinHeaders {
     return true;
   }
 
+  copy(): Headers {
+    const owned = { python: new Set(this.python), extraMacros: new Map(this.extraMacros), visible: new Map() };
+    return Object.assign(new Headers(this.configuration, this.defaultAbi), this, owned);
+  }
+
   macro(name: string): string | undefined {
     const extra = this.extraMacros.get(name);
     if (extra !== undefined) return `${name} ${extra}`;

@@ -1,13 +1,14 @@
 // An edit inside one function's body is lexed, expanded and parsed alone, against the macros and the scope that held
 // at its `{`. Wherever that could differ from a fresh parse, nothing is changed and the caller parses afresh.
-import { contains, type SourceFile, type Span } from "../report";
+// But a later `__LINE__` keeps its value: each `assert` holds one, and no check depends on it.
+import { commonEnds, contains, type SourceFile, type Span } from "../report";
 import { tokenize } from "./lexer";
 import { TooLarge } from "./limits";
 import { spanOf, tokenRange } from "./origin";
 import { parseFunctionBody } from "./parse/functions";
 import { Parser } from "./parse/parser";
 import { bodyExtent } from "./parse/recovery";
-import { ParsedUnit } from "./parsed-unit";
+import { ParsedUnit, type UnitEntry } from "./parsed-unit";
 import { Expander, ExpansionState } from "./preprocess/expander";
 import { FileReader, isSelfContained, type ReaderHost } from "./preprocess/file-reader";
 import { isPragmaOperator, readPragmaOperand } from "./preprocess/pragmas";
@@ -17,14 +18,23 @@ import type { FunctionDefinition } from "./tree";
 import type { InactiveRegion, TranslationUnit } from "./unit";
 import { descendants } from "./walk";
 
+/** Puts a unit back as it was, with the very same nodes and tokens. Later edits must be undone first. */
+export type Undo = () => void;
+
 /** Updates the unit in place for a file's new text. False, with the unit untouched, if it must be parsed afresh. */
 export function reparseBody(unit: TranslationUnit, path: string, text: string): boolean {
-  if (!(unit instanceof ParsedUnit) || unit.snippet || unit.incomplete || unit.preprocessor.pragmas.packs) return false;
+  return tryBody(unit, path, text) !== undefined;
+}
+
+/** `reparseBody`, for an edit that may be taken back. */
+export function tryBody(unit: TranslationUnit, path: string, text: string): Undo | undefined {
+  if (!(unit instanceof ParsedUnit) || unit.snippet || unit.incomplete || unit.preprocessor.pragmas.packs)
+    return undefined;
   const read = unit.preprocessor.files.get(path);
-  if (read?.readings !== 1) return false;
+  if (read?.readings !== 1) return undefined;
   const { file } = read;
   const oldText = file.text;
-  if (text === oldText) return true;
+  if (text === oldText) return () => undefined;
 
   const changed = changedSpan(file, text);
   const old = unit.functions.find(({ body }) => {
@@ -34,24 +44,21 @@ export function reparseBody(unit: TranslationUnit, path: string, text: string): 
     );
   });
   const time = old && unit.preprocessor.braceTimes.get(old.body.first);
-  if (!old || time === undefined || time < unit.preprocessor.headersChangedAt) return false;
-  if (!standsAlone(unit, old) || movesLineNumbers(unit, changed, text)) return false;
+  if (!old || time === undefined) return undefined;
+  if (!standsAlone(unit, old)) return undefined;
 
   file.replaceText(text);
-  const done = replaceBody(unit, read, old, time, text.length - oldText.length);
-  if (!done) file.replaceText(oldText);
-  return done;
+  const undo = replaceBody(unit, read, old, time, text.length - oldText.length);
+  if (!undo) return void file.replaceText(oldText);
+  return () => {
+    undo();
+    file.replaceText(oldText);
+  };
 }
 
 function changedSpan(file: SourceFile, text: string): Span {
-  const old = file.text;
-  const shorter = Math.min(old.length, text.length);
-  let start = 0;
-  while (start < shorter && old.charCodeAt(start) === text.charCodeAt(start)) start++;
-  let kept = 0;
-  while (kept < shorter - start && old.charCodeAt(old.length - kept - 1) === text.charCodeAt(text.length - kept - 1))
-    kept++;
-  return { file, start, end: old.length - kept };
+  const { head, tail } = commonEnds(file.text, text);
+  return { file, start: head, end: file.text.length - tail };
 }
 
 /** Its braces matched, and it declared nothing that the rest of the file can see. */
@@ -74,48 +81,49 @@ function declaresLinkedNames(definition: FunctionDefinition): boolean {
   );
 }
 
-function movesLineNumbers(unit: ParsedUnit, changed: Span, text: string): boolean {
-  const lines = (whole: string): number => whole.match(/\r\n?|\n/g)?.length ?? 0;
-  const later = unit.preprocessor.state.positional.some((use) => {
-    const { file, start } = spanOf(tokenRange(use));
-    return file === changed.file && start >= changed.start;
-  });
-  return later && lines(text) !== lines(changed.file.text);
-}
-
-function replaceBody(unit: ParsedUnit, read: ReadFile, old: FunctionDefinition, time: number, growth: number): boolean {
+function replaceBody(
+  unit: ParsedUnit,
+  read: ReadFile,
+  old: FunctionDefinition,
+  time: number,
+  growth: number,
+): Undo | undefined {
   const { preprocessor } = unit;
   const { first: open, last: close } = old.body;
   const [from, to] = [read.tokens.indexOf(open), read.tokens.indexOf(close)];
   const closeStart = close.spelling.start + growth;
   const inside = tokenize(read.file, { start: open.spelling.end, end: closeStart + 1 });
   const newClose = inside.at(-1);
-  if (newClose?.spelling.start !== closeStart || !newClose.startsLine || newClose.spaceBefore) return false;
-  if (from < 0 || to < 0 || !isSelfContained(read.tokens.slice(from, to)) || !isSelfContained(inside)) return false;
+  if (newClose?.spelling.start !== closeStart || !newClose.startsLine || newClose.spaceBefore) return undefined;
+  if (from < 0 || to < 0 || !isSelfContained(read.tokens.slice(from, to)) || !isSelfContained(inside)) return undefined;
 
   const state = new ExpansionState(preprocessor.macros.asOf(time));
   const inactive: InactiveRegion[] = [];
-  const expanded = expandBody([open, ...inside], { state, inactive, missingGuards: preprocessor.missingGuards });
-  if (expanded?.at(-1) !== newClose || state.ranOut || state.counter > 0) return false;
+  const expanded = expandBody([open, ...inside], {
+    state,
+    inactive,
+    missingGuards: preprocessor.missingGuardsAsOf(time),
+  });
+  if (expanded?.at(-1) !== newClose || state.ranOut || state.counter > 0) return undefined;
 
   const parser = new Parser(expanded, { ...unit.context, linked: new Map(unit.context.linked) });
-  if (parser.closerAhead(0) !== expanded.length - 1 || mayDeclareLinkedNames(expanded)) return false;
+  if (parser.closerAhead(0) !== expanded.length - 1 || mayDeclareLinkedNames(expanded)) return undefined;
   const position = unit.entries.findIndex(({ parsed }) => parsed?.item === old);
   const entry = unit.entries[position];
   const scopeAtBody = entry?.parsed?.scopeAtBody;
-  if (!entry || !scopeAtBody) return false;
+  if (!entry || !scopeAtBody) return undefined;
   const { body: _body, errors: _errors, last: _last, ...head } = old;
   const item = parseFunctionBody(parser, head, scopeAtBody());
   if (declaresLinkedNames(item)) {
     old.symbol.definition = old;
-    return false;
+    return undefined;
   }
 
+  const restore = snapshot(unit, read, position, old);
   const oldBody: Span = { file: read.file, start: open.spelling.end, end: close.spelling.end };
   const outside = (token: Token): boolean => !contains(oldBody, spanOf(tokenRange(token)));
-  const { errors, positional } = preprocessor.state;
+  const { errors } = preprocessor.state;
   errors.splice(0, errors.length, ...errors.filter(({ token }) => outside(token)), ...state.errors);
-  positional.splice(0, positional.length, ...positional.filter(outside), ...state.positional);
   unit.inactive = [...unit.inactive.filter(({ span }) => !contains(oldBody, span)), ...inactive];
   const records = [...entry.products.records.filter(({ token }) => outside(token)), ...parser.products.records];
   unit.entries[position] = {
@@ -124,17 +132,41 @@ function replaceBody(unit: ParsedUnit, read: ReadFile, old: FunctionDefinition, 
   };
   for (const [name, symbol] of parser.unit.linked) unit.context.linked.set(name, symbol);
 
-  for (let index = from + 1; index < to; index++) preprocessor.braceTimes.delete(read.tokens[index] as Token);
-  for (let index = to + 1; index < read.tokens.length; index++) {
-    const { spelling } = read.tokens[index] as Token;
-    spelling.start += growth;
-    spelling.end += growth;
-  }
-  read.tokens = read.tokens.slice(0, from + 1).concat(inside, read.tokens.slice(to + 1));
+  const later = read.tokens.slice(to + 1);
+  shift(later, growth);
+  read.tokens = read.tokens.slice(0, from + 1).concat(inside, later);
   const start = unit.tokens.indexOf(open);
   unit.tokens = unit.tokens.slice(0, start).concat(expanded, unit.tokens.slice(unit.tokens.indexOf(close, start) + 1));
   unit.gather();
-  return true;
+  return () => {
+    shift(later, -growth);
+    restore();
+  };
+}
+
+function shift(tokens: readonly Token[], by: number): void {
+  for (const { spelling } of tokens) {
+    spelling.start += by;
+    spelling.end += by;
+  }
+}
+
+/** All that replacing a body changes, but for the text and the offsets. */
+function snapshot(unit: ParsedUnit, read: ReadFile, position: number, definition: FunctionDefinition): Undo {
+  const { errors } = unit.preprocessor.state;
+  const { linked } = unit.context;
+  const { tokens, inactive } = unit;
+  const [entry, written] = [unit.entries[position] as UnitEntry, read.tokens];
+  const [oldErrors, linkedCount] = [[...errors], linked.size];
+  return () => {
+    errors.splice(0, errors.length, ...oldErrors);
+    for (const name of [...linked.keys()].slice(linkedCount)) linked.delete(name);
+    Object.assign(unit, { tokens, inactive });
+    unit.entries[position] = entry;
+    read.tokens = written;
+    definition.symbol.definition = definition;
+    unit.gather();
+  };
 }
 
 /** Parsing `extern` would change symbols that the rest of the unit shares, before the edit can be refused. */

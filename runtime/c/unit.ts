@@ -16,6 +16,8 @@ export interface BuiltinHeaders {
   declaration(name: string): string | undefined;
   /** C text that defines `struct tag`, `union tag` or `enum tag`. */
   tagDefinition(tag: string): string | undefined;
+  /** The headers as they are now, which later inclusions leave alone. */
+  copy(): BuiltinHeaders;
 }
 
 export interface SourceText {

@@ -62,7 +62,8 @@ export class SourceFile {
   #starts(): number[] {
     if (!this.#lineStarts) {
       this.#lineStarts = [0];
-      for (const end of this.#text.matchAll(/\r\n?|\n/g)) this.#lineStarts.push(end.index + end[0].length);
+      const lineEnd = /\r\n?|\n/g;
+      while (lineEnd.test(this.#text)) this.#lineStarts.push(lineEnd.lastIndex);
     }
     return this.#lineStarts;
   }
@@ -80,4 +81,21 @@ export function spanText(span: Span): string {
 
 export function contains(outer: Span, inner: Span): boolean {
   return outer.file === inner.file && outer.start <= inner.start && inner.end <= outer.end;
+}
+
+/** Compared natively a block at a time, which is many times faster than by character. */
+const BLOCK = 2048;
+
+/** How many characters two texts share at their start, and how many more at their end. */
+export function commonEnds(left: string, right: string): { readonly head: number; readonly tail: number } {
+  const shorter = Math.min(left.length, right.length);
+  const run = (limit: number, part: (text: string, from: number, size: number) => string): number => {
+    let length = 0;
+    for (let size = BLOCK; size >= 1; size >>= 1)
+      while (length + size <= limit && part(left, length, size) === part(right, length, size)) length += size;
+    return length;
+  };
+  const head = run(shorter, (text, from, size) => text.slice(from, from + size));
+  const tail = run(shorter - head, (text, from, size) => text.slice(text.length - from - size, text.length - from));
+  return { head, tail };
 }

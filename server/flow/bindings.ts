@@ -2,7 +2,6 @@
 import {
   type Call,
   calleeOf,
-  childrenOf,
   type Expression,
   type FunctionDefinition,
   type Initializer,
@@ -11,7 +10,7 @@ import {
   type Variable,
   withoutCasts,
 } from "../../runtime/c";
-import { append, isGenerated, type Model } from "../model";
+import { append, evaluatedNodes, isGenerated, type Model, nodesOfKind, parentsIn, perDefinition } from "../model";
 
 export type Place = Variable | Member;
 
@@ -41,12 +40,66 @@ export function apiCalled(node: Node | undefined): string {
   return symbol && !symbol.definition ? symbol.name : "";
 }
 
+/** The variable or member that an lvalue is, or is an element of, or is pointed to by, as its own unit knows it. */
+function writtenPlace(node: Expression): Place | undefined {
+  switch (node.kind) {
+    case "name":
+      return node.symbol.kind === "variable" ? node.symbol : undefined;
+    case "member":
+      return node.path.at(-1);
+    case "subscript":
+      return writtenPlace(node.array);
+    case "binary":
+      return writtenPlace(node.left);
+    case "cast":
+    case "address":
+    case "dereference":
+    case "increment":
+      return writtenPlace(node.operand);
+    default:
+      return undefined;
+  }
+}
+
+interface Mentions {
+  readonly uses: Site[];
+  readonly values: Site<Initializer>[];
+}
+
+const mentionsIn = perDefinition((fn): ReadonlyMap<Place, Mentions> => {
+  const mentions = new Map<Place, Mentions>();
+  const of = (place: Place | undefined): Mentions | undefined => {
+    if (place && !mentions.has(place)) mentions.set(place, { uses: [], values: [] });
+    return place && mentions.get(place);
+  };
+  for (const node of evaluatedNodes(fn)) {
+    if (node.kind === "name" || node.kind === "member") of(writtenPlace(node))?.uses.push({ node, fn });
+    else if (node.kind === "assignment" && !node.operator) {
+      let target = node.target;
+      while (target.kind === "subscript" && target.array.type.kind === "array") target = target.array;
+      if (target.kind === "name" || target.kind === "member")
+        of(writtenPlace(target))?.values.push({ node: node.value, fn });
+    } else if (node.kind === "declaration") {
+      for (const { symbol, initializer } of node.declarators)
+        if (symbol.kind === "variable" && initializer) of(symbol)?.values.push({ node: initializer, fn });
+    } else if (node.kind === "list") {
+      for (const { member, value } of node.entries) of(member)?.values.push({ node: value, fn });
+    }
+  }
+  return mentions;
+});
+
+const apiCallsIn = perDefinition((fn): ReadonlyMap<string, readonly Site<Call>[]> => {
+  const calls = new Map<string, Site<Call>[]>();
+  for (const node of nodesOfKind(fn, "call")) if (apiCalled(node)) append(calls, apiCalled(node), { node, fn });
+  return calls;
+});
+
 export class Bindings {
-  readonly #uses = new Map<Place, Site[]>();
-  readonly #values = new Map<Place, Site<Initializer>[]>();
-  readonly #calls = new Map<string, Site<Call>[]>();
+  /** One entry for each function that mentions the place. */
+  readonly #mentions = new Map<Place, Mentions[]>();
   readonly #functions = new Map<Variable, FunctionDefinition>();
-  readonly #parents = new Map<FunctionDefinition, Map<Node, Node>>();
+  #calls: Map<string, (readonly Site<Call>[])[]> | undefined;
   /** The functions that the user wrote. */
   readonly functions: readonly FunctionDefinition[];
 
@@ -54,7 +107,7 @@ export class Bindings {
     this.functions = model.program.functions.filter((fn) => !isGenerated(fn));
     for (const fn of this.functions) {
       for (const parameter of fn.parameters) this.#functions.set(parameter, fn);
-      for (const node of model.program.nodesOf(fn)) this.#note(node, fn);
+      for (const [place, mentions] of mentionsIn(fn)) append(this.#mentions, this.#linked(place), mentions);
     }
   }
 
@@ -68,40 +121,31 @@ export class Bindings {
 
   /** The variable or member that an lvalue is, or is an element of, or is pointed to by. */
   placeOf(node: Expression): Place | undefined {
+    const place = writtenPlace(node);
+    return place && this.#linked(place);
+  }
+
+  #linked(place: Place): Place {
     const { program } = this.model;
-    switch (node.kind) {
-      case "name":
-        return node.symbol.kind === "variable" ? program.variable(node.symbol) : undefined;
-      case "member": {
-        const member = node.path.at(-1);
-        return member && program.member(member);
-      }
-      case "subscript":
-        return this.placeOf(node.array);
-      case "binary":
-        return this.placeOf(node.left);
-      case "cast":
-      case "address":
-      case "dereference":
-      case "increment":
-        return this.placeOf(node.operand);
-      default:
-        return undefined;
-    }
+    return isMember(place) ? program.member(place) : program.variable(place);
   }
 
   usesOf(place: Place): readonly Site[] {
-    return this.#uses.get(place) ?? [];
+    return this.#mentions.get(place)?.flatMap(({ uses }) => uses) ?? [];
   }
 
   /** What functions assign to it or initialise it with; for an array, to its elements. */
   valuesOf(place: Place): readonly Site<Initializer>[] {
-    return this.#values.get(place) ?? [];
+    return this.#mentions.get(place)?.flatMap(({ values }) => values) ?? [];
   }
 
   /** The calls of the API or libc functions whose names match. */
   callsTo(names: RegExp): readonly Site<Call>[] {
-    return [...this.#calls].flatMap(([name, sites]) => (names.test(name) ? sites : []));
+    if (!this.#calls) {
+      this.#calls = new Map();
+      for (const fn of this.functions) for (const [name, sites] of apiCallsIn(fn)) append(this.#calls, name, sites);
+    }
+    return [...this.#calls].flatMap(([name, sites]) => (names.test(name) ? sites.flat() : []));
   }
 
   /** What the direct calls of its function pass for a parameter. */
@@ -121,20 +165,11 @@ export class Bindings {
   }
 
   resultsOf(fn: FunctionDefinition): readonly Site[] {
-    return this.model.program
-      .nodesOf(fn)
-      .flatMap((node) => (node.kind === "return" && node.value ? [{ node: node.value, fn }] : []));
+    return nodesOfKind(fn, "return").flatMap(({ value }) => (value ? [{ node: value, fn }] : []));
   }
 
   parentOf({ node, fn }: Site<Node>): Node | undefined {
-    let parents = this.#parents.get(fn);
-    if (!parents) {
-      parents = new Map();
-      for (const parent of this.model.program.nodesOf(fn))
-        for (const child of childrenOf(parent)) parents.set(child, parent);
-      this.#parents.set(fn, parents);
-    }
-    return parents.get(node);
+    return parentsIn(fn).get(node);
   }
 
   /** Its parent, that one's parent, and so on to the function's body. */
@@ -154,24 +189,5 @@ export class Bindings {
   precedes(fn: FunctionDefinition, earlier: Node, later: Node): boolean {
     const nodes = this.model.program.nodesOf(fn);
     return nodes.indexOf(earlier) < nodes.indexOf(later);
-  }
-
-  #note(node: Node, fn: FunctionDefinition): void {
-    if (node.kind === "name" || node.kind === "member") {
-      const place = this.placeOf(node);
-      if (place) append(this.#uses, place, { node, fn });
-    } else if (node.kind === "call" && apiCalled(node)) append(this.#calls, apiCalled(node), { node, fn });
-    else if (node.kind === "assignment" && !node.operator) {
-      let target = node.target;
-      while (target.kind === "subscript" && target.array.type.kind === "array") target = target.array;
-      const place = target.kind === "name" || target.kind === "member" ? this.placeOf(target) : undefined;
-      if (place) append(this.#values, place, { node: node.value, fn });
-    } else if (node.kind === "declaration") {
-      for (const { symbol, initializer } of node.declarators)
-        if (symbol.kind === "variable" && initializer) append(this.#values, symbol, { node: initializer, fn });
-    } else if (node.kind === "list") {
-      for (const { member, value } of node.entries)
-        if (member) append(this.#values, this.model.program.member(member), { node: value, fn });
-    }
   }
 }

@@ -1,6 +1,6 @@
 import { type Call, calleeOf, type FunctionDefinition, type FunctionSymbol, type Name } from "../../runtime/c";
 import { Pointers } from "./pointers";
-import { append, type Program } from "./program";
+import { append, nodesOfKind, type Program, perDefinition } from "./program";
 
 export interface CallSite {
   readonly call: Call;
@@ -15,10 +15,18 @@ export interface Callee {
   readonly named: Name | undefined;
 }
 
+const sitesIn = perDefinition((caller): readonly CallSite[] =>
+  nodesOfKind(caller, "call").map((call) => ({ call, caller })),
+);
+
+/** The API is built in, so its calls lead to no definition. */
+const ownSitesIn = perDefinition((caller) =>
+  sitesIn(caller).filter(({ call }) => calleeOf(call)?.origin !== "builtin"),
+);
+
 /** Who calls whom, whatever the path. Macros are already expanded. For one path's calls, see `traceFrom`. */
 export class CallGraph {
   readonly pointers: Pointers;
-  readonly #sites = new Map<FunctionDefinition, readonly CallSite[]>();
   readonly #called = new Map<FunctionDefinition, ReadonlySet<FunctionDefinition>>();
   readonly #callees = new Map<Call, readonly Callee[]>();
   #direct: Map<FunctionDefinition, CallSite[]> | undefined;
@@ -29,13 +37,7 @@ export class CallGraph {
   }
 
   callsIn(caller: FunctionDefinition): readonly CallSite[] {
-    let sites = this.#sites.get(caller);
-    if (!sites) {
-      const calls = this.program.nodesOf(caller).filter((node) => node.kind === "call");
-      sites = calls.map((call) => ({ call, caller }));
-      this.#sites.set(caller, sites);
-    }
-    return sites;
+    return sitesIn(caller);
   }
 
   /** Empty for a call through a pointer that nothing here sets. */
@@ -63,9 +65,9 @@ export class CallGraph {
     return this.#all.get(fn) ?? [];
   }
 
-  /** The function and all that it may call, nearest first. */
-  reachableFrom(root: FunctionDefinition): ReadonlySet<FunctionDefinition> {
-    const found = new Set([root]);
+  /** The functions and all that they may call, nearest first. */
+  reachableFrom(...roots: readonly FunctionDefinition[]): ReadonlySet<FunctionDefinition> {
+    const found = new Set(roots);
     for (const fn of found) for (const callee of this.#calledBy(fn)) found.add(callee);
     return found;
   }
@@ -73,7 +75,7 @@ export class CallGraph {
   #calledBy(fn: FunctionDefinition): ReadonlySet<FunctionDefinition> {
     let called = this.#called.get(fn);
     if (!called) {
-      const callees = this.callsIn(fn).flatMap((site) => this.calleesAt(site));
+      const callees = ownSitesIn(fn).flatMap((site) => this.calleesAt(site));
       called = new Set(callees.flatMap(({ definition }) => definition ?? []));
       this.#called.set(fn, called);
     }
@@ -84,8 +86,11 @@ export class CallGraph {
     targets: (site: CallSite) => readonly (FunctionDefinition | undefined)[],
   ): Map<FunctionDefinition, CallSite[]> {
     const callers = new Map<FunctionDefinition, CallSite[]>();
-    for (const site of this.program.functions.flatMap((fn) => this.callsIn(fn))) {
-      for (const target of new Set(targets(site))) if (target) append(callers, target, site);
+    for (const fn of this.program.functions) {
+      for (const site of ownSitesIn(fn)) {
+        for (const target of targets(site))
+          if (target && callers.get(target)?.at(-1) !== site) append(callers, target, site);
+      }
     }
     return callers;
   }

@@ -16,6 +16,10 @@ export interface SlotFunction {
   readonly instances: readonly TypeDefinition[];
 }
 
+function allHelpers({ program }: Model): readonly StructHelpers[] {
+  return program.units.flatMap(helpersIn);
+}
+
 /** What some units define. It holds their nodes, so it is built afresh after an edit. */
 export class Model {
   readonly program: Program;
@@ -39,7 +43,7 @@ export class Model {
 
   /** Every use of `HPyType_HELPERS`, whether or not a spec measures its struct. */
   get helpers(): readonly StructHelpers[] {
-    return this.program.units.flatMap(helpersIn);
+    return this.shared(allHelpers);
   }
 
   subtypesOf(type: TypeDefinition): readonly TypeDefinition[] {

@@ -64,6 +64,11 @@ export class Pointers {
   #index: Index | undefined;
   #visits = 0;
   readonly #open = new Set<Initializer>();
+  /** How often a cycle or the limit has cut an answer short. */
+  #cuts = 0;
+  /** What callers pass for a parameter: for good if the answer was whole, else for the present question. */
+  readonly #passed = new Map<Variable, readonly Referent[]>();
+  readonly #partlyPassed = new Map<Variable, readonly Referent[]>();
 
   constructor(
     readonly program: Program,
@@ -82,13 +87,19 @@ export class Pointers {
   }
 
   referents(node: Initializer, scope: Scope): readonly Referent[] {
-    if (this.#open.size === 0) this.#visits = 0;
+    if (this.#open.size === 0) {
+      this.#visits = 0;
+      this.#partlyPassed.clear();
+    }
     return this.#of(node, scope);
   }
 
   #of(node: Initializer, scope: Scope): readonly Referent[] {
     if (node.kind === "list") return [{ kind: "holder", list: node, scope }];
-    if (this.#open.has(node) || ++this.#visits > VISIT_LIMIT) return [];
+    if (this.#open.has(node) || ++this.#visits > VISIT_LIMIT) {
+      this.#cuts++;
+      return [];
+    }
     this.#open.add(node);
     try {
       return scope.known?.(node) ?? this.#resolve(node, scope);
@@ -141,11 +152,25 @@ export class Pointers {
       found.push(...this.#of(node.value, home ? { unit: this.program.unitOf(fn) } : scope));
     }
     const fn = index.parameters.get(variable);
-    for (const { call, caller } of fn ? this.directCallsOf(fn) : []) {
-      const argument = call.arguments[fn?.parameters.indexOf(variable) ?? -1];
-      if (argument) found.push(...this.#of(argument, { unit: this.program.unitOf(caller) }));
+    return fn ? [...found, ...this.#passedFor(variable, fn)] : found;
+  }
+
+  #passedFor(parameter: Variable, fn: FunctionDefinition): readonly Referent[] {
+    const known = this.#passed.get(parameter) ?? this.#partlyPassed.get(parameter);
+    if (known && !this.#passed.has(parameter)) this.#cuts++;
+    if (known) return known;
+    const cuts = this.#cuts;
+    const position = fn.parameters.indexOf(parameter);
+    const found = new Set<Referent>();
+    this.#partlyPassed.set(parameter, []);
+    for (const { call, caller } of this.directCallsOf(fn)) {
+      const argument = call.arguments[position];
+      for (const referent of argument ? this.#of(argument, { unit: this.program.unitOf(caller) }) : [])
+        found.add(referent);
     }
-    return found;
+    const referents = [...found];
+    (cuts === this.#cuts ? this.#passed : this.#partlyPassed).set(parameter, referents);
+    return referents;
   }
 
   #member(node: MemberAccess, scope: Scope): readonly Referent[] {
@@ -203,8 +228,8 @@ export class Pointers {
     if (!maker) return [];
     const inner = this.#bind(maker, call, scope);
     const found = this.program
-      .nodesOf(maker)
-      .flatMap((node) => (node.kind === "return" && node.value ? this.#of(node.value, inner) : []));
+      .nodesOfKind(maker, "return")
+      .flatMap(({ value }) => (value ? this.#of(value, inner) : []));
     const fresh = found.length === 0 && call.type.kind === "pointer" && call.type.target.kind === "record";
     return fresh ? [{ kind: "holder", maker, scope: inner }] : found;
   }
@@ -219,9 +244,9 @@ export class Pointers {
     };
     for (const fn of this.program.functions) {
       for (const parameter of fn.parameters) index.parameters.set(parameter, fn);
-      for (const node of this.program.nodesOf(fn)) {
-        if (node.kind === "list") noteEntries(node, this.program.unitOf(fn));
-        if (node.kind !== "assignment" || node.type.kind === "integer" || node.type.kind === "float") continue;
+      for (const list of this.program.nodesOfKind(fn, "list")) noteEntries(list, this.program.unitOf(fn));
+      for (const node of this.program.nodesOfKind(fn, "assignment")) {
+        if (node.type.kind === "integer" || node.type.kind === "float") continue;
         const place = this.#placeOf(node.target);
         if (place) append(index.stores, place, { node, fn });
       }

@@ -1,4 +1,5 @@
 import {
+  childrenOf,
   descendants,
   type FunctionDefinition,
   type FunctionSymbol,
@@ -28,11 +29,25 @@ export function perDefinition<T>(compute: (fn: FunctionDefinition) => T): (fn: F
   };
 }
 
-const evaluatedNodes = perDefinition((fn) => descendants(fn.body, isEvaluated));
+export const evaluatedNodes = perDefinition((fn) => descendants(fn.body, isEvaluated));
 const nodesByKind = perDefinition((fn) => {
   const byKind = new Map<Node["kind"], Node[]>();
   for (const node of evaluatedNodes(fn)) append(byKind, node.kind, node);
   return byKind;
+});
+
+export function nodesOfKind<Kind extends Node["kind"]>(
+  fn: FunctionDefinition,
+  kind: Kind,
+): readonly (Node & { kind: Kind })[] {
+  return (nodesByKind(fn).get(kind) ?? []) as (Node & { kind: Kind })[];
+}
+
+/** The parent of each node of a body that can run. */
+export const parentsIn = perDefinition((fn): ReadonlyMap<Node, Node> => {
+  const parents = new Map<Node, Node>();
+  for (const parent of evaluatedNodes(fn)) for (const child of childrenOf(parent)) parents.set(child, parent);
+  return parents;
 });
 
 /** The module that a function initialises, if it is an init function. */
@@ -59,6 +74,7 @@ export class Program {
   readonly #exported = new Map<string, (FunctionDefinition | Variable)[]>();
   readonly #moduleUnits = new Set<TranslationUnit>();
   readonly #members = new Map<string, Member>();
+  readonly #canonical = new Map<Member, Member>();
 
   constructor(readonly units: readonly TranslationUnit[]) {
     this.functions = units.flatMap((unit) => (unit.script ? [...unit.functions, unit.script] : unit.functions));
@@ -109,11 +125,14 @@ export class Program {
   /** The one object that stands for a member in every unit that includes its struct. */
   member(member: Member): Member {
     if (this.units.length === 1 || member.owner.builtin) return member;
+    const known = this.#canonical.get(member);
+    if (known) return known;
     const { file, start } = member.token.spelling;
     const key = `${file.path}:${start}:${member.owner.typedefName ?? member.owner.tag}:${member.name}`;
-    const first = this.#members.get(key);
-    if (!first) this.#members.set(key, member);
-    return first ?? member;
+    const first = this.#members.get(key) ?? member;
+    this.#members.set(key, first);
+    this.#canonical.set(member, first);
+    return first;
   }
 
   /** The nodes of a body that can run, parents first. */
@@ -123,7 +142,7 @@ export class Program {
 
   /** Those of one kind, without a pass over the rest. */
   nodesOfKind<Kind extends Node["kind"]>(fn: FunctionDefinition, kind: Kind): readonly (Node & { kind: Kind })[] {
-    return (nodesByKind(fn).get(kind) ?? []) as (Node & { kind: Kind })[];
+    return nodesOfKind(fn, kind);
   }
 
   #link(symbol: Linkable, from: TranslationUnit): FunctionDefinition | Variable | undefined {

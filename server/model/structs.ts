@@ -34,15 +34,23 @@ export function pathText(path: readonly Member[]): string {
   return path.flatMap((member) => member.name ?? []).join(".");
 }
 
+const FIELDS = new WeakMap<RecordDefinition, readonly Field[]>();
+
 /** Every member, each before those inside it. The object header and HPy's handles are not opened. */
-export function fieldsOf(record: RecordDefinition, outer?: Field): readonly Field[] {
+export function fieldsOf(record: RecordDefinition): readonly Field[] {
+  const fields = FIELDS.get(record) ?? fieldsWithin(record, undefined);
+  FIELDS.set(record, fields);
+  return fields;
+}
+
+function fieldsWithin(record: RecordDefinition, outer: Field | undefined): readonly Field[] {
   return (record.members ?? []).flatMap((member) => {
     const start = outer ? outer.offset : 0;
     const offset = start === undefined || member.offset === undefined ? undefined : start + member.offset;
     const field = { path: [...(outer?.path ?? []), member], member, offset };
     const inner = isOpened(member.type) ? recordOf(member.type) : undefined;
     const cyclic = field.path.some((step) => step.owner === inner);
-    return inner && !cyclic ? [field, ...fieldsOf(inner, field)] : [field];
+    return inner && !cyclic ? [field, ...fieldsWithin(inner, field)] : [field];
   });
 }
 

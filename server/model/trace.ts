@@ -113,8 +113,8 @@ class Walker {
   run(values: readonly (readonly Meaning[])[]): readonly Meaning[] {
     const fn = this.frame.function;
     this.trace.entered.add(fn);
-    for (const node of this.trace.model.program.nodesOf(fn)) {
-      const named = node.kind === "address" && node.operand.kind === "name" ? node.operand.symbol : undefined;
+    for (const node of this.trace.model.program.nodesOfKind(fn, "address")) {
+      const named = node.operand.kind === "name" ? node.operand.symbol : undefined;
       if (named?.kind === "variable") this.#exposed.add(named);
     }
     for (const [index, parameter] of fn.parameters.entries()) this.#set(parameter, values[index] ?? ANYTHING);

@@ -7,9 +7,11 @@ import {
   type Note,
   RULE_TARGETS,
   type Severity,
+  type SourceFile,
+  type Span,
   type Target,
 } from "../../runtime/report";
-import { isGenerated, Model } from "../model";
+import { append, isGenerated, Model } from "../model";
 import type { CheckedFinding, CheckOptions, CheckResult } from "./contract";
 import { Coverage } from "./coverage";
 import { RULES } from "./list";
@@ -128,11 +130,22 @@ function locationOf(range: TokenRange): Location | undefined {
   return span.file.builtin ? undefined : locate(span);
 }
 
+function functionSpans({ program }: Model): ReadonlyMap<SourceFile, readonly { fn: FunctionDefinition; span: Span }[]> {
+  const spans = new Map<SourceFile, { fn: FunctionDefinition; span: Span }[]>();
+  for (const fn of program.units.flatMap(({ functions }) => functions)) {
+    const span = spanOf(fn);
+    if (!isGenerated(fn)) append(spans, span.file, { fn, span });
+  }
+  return spans;
+}
+
 function findingOf(rule: Rule, report: Report, model: Model, options: CheckOptions): CheckedFinding | undefined {
   const span = spanOf(report.at);
   const unit = model.program.units.find(({ files }) => files.includes(span.file));
   if (!unit || span.file.builtin) return undefined;
-  const around = unit.functions.filter((fn) => !isGenerated(fn) && contains(spanOf(fn), span));
+  const around = (model.shared(functionSpans).get(span.file) ?? []).flatMap((each) =>
+    contains(each.span, span) ? [each.fn] : [],
+  );
   // One macro use may write several functions.
   const holder =
     around.length > 1 ? around.find((fn) => model.program.nodesOf(fn).some((node) => node === report.at)) : around[0];

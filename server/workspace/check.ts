@@ -1,12 +1,14 @@
 import type { PythonVersion } from "../../runtime/api";
 import type { TranslationUnit } from "../../runtime/c";
-import { type Location, locate, type SourceFile } from "../../runtime/report";
+import { type Finding, type Location, locate, type SourceFile, type TextEdit } from "../../runtime/report";
 import type { Model } from "../model";
 import { type CheckedFinding, type CheckResult, checkUnits, concernsPython, type FileCoverage } from "../rules";
 import { remember, uniqueBy } from "./collections";
+import { applyEdits } from "./edits";
 import type { Environment, FileContext } from "./environment";
 import type { Notice } from "./problems";
 import { Suppressions } from "./suppression";
+import { tryInBodies } from "./trial";
 import { parseFile } from "./units";
 
 export interface MissingHeader extends Location {
@@ -15,10 +17,10 @@ export interface MissingHeader extends Location {
   readonly outOfBounds: boolean;
 }
 
-/** Units, and all that every rule finds in them. */
+/** All that every rule finds in some units. */
 export interface Survey {
-  readonly units: readonly TranslationUnit[];
-  readonly findings: readonly CheckedFinding[];
+  readonly syntaxErrors: number;
+  readonly findings: readonly Finding[];
 }
 
 /** The result of checking the files of one extension together. It is valid until one of them is edited. */
@@ -46,7 +48,7 @@ export class Check {
     const { rules } = context.settings;
     const result = this.#run(units, rules);
     this.model = result.model;
-    if (!rules) this.#survey = { units, findings: result.findings };
+    if (!rules) this.#survey = { syntaxErrors: syntaxErrors(units), findings: result.findings };
     const mains = new Set(units.map(({ main }) => main.path).filter((path) => shown.has(path)));
     this.findings = result.findings.filter(
       (finding) =>
@@ -97,14 +99,20 @@ export class Check {
     return uniqueBy(missing, ({ file, line }) => `${file}:${line}`);
   }
 
-  /** What every rule finds, selected or not: as things stand, or with some files' text replaced. */
-  survey(edited?: ReadonlyMap<string, string>): Survey {
-    if (!edited) {
-      this.#survey ??= { units: this.units, findings: this.#run(this.units).findings };
+  /** What every rule finds, selected or not: as things stand, or with some edits made. */
+  survey(edits?: readonly TextEdit[]): Survey {
+    const of = (units: readonly TranslationUnit[]): Survey => ({
+      syntaxErrors: syntaxErrors(units),
+      findings: this.#run(units).findings,
+    });
+    if (!edits) {
+      this.#survey ??= of(this.units);
       return this.#survey;
     }
-    const units = this.#unitsWith(edited);
-    return { units, findings: this.#run(units).findings };
+    return (
+      tryInBodies(this.units, edits, () => of(this.units)) ??
+      of(this.#unitsWith(applyEdits(edits, (path) => this.textOf(path))))
+    );
   }
 
   /** The same check with some files' text replaced. */
@@ -137,4 +145,12 @@ export class Check {
       enabled,
     });
   }
+}
+
+function syntaxErrors(units: readonly TranslationUnit[]): number {
+  const inUnit = (unit: TranslationUnit): number =>
+    unit.errors.length +
+    (unit.script?.errors.length ?? 0) +
+    unit.functions.reduce((sum, { errors }) => sum + errors.length, 0);
+  return units.reduce((sum, unit) => sum + inUnit(unit), 0);
 }

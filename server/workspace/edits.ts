@@ -1,4 +1,4 @@
-import type { TextEdit } from "../../runtime/report";
+import { commonEnds, type TextEdit } from "../../runtime/report";
 import { groupBy } from "./collections";
 import { lineEndOf } from "./encoding";
 
@@ -37,15 +37,7 @@ export function overlaps(a: TextEdit, b: TextEdit): boolean {
 /** The whole lines of each text from the first difference between them to the last. */
 export function changedLines(before: string, after: string): [string, string] {
   if (before === after) return ["", ""];
-  const shorter = Math.min(before.length, after.length);
-  let head = 0;
-  while (head < shorter && before.charCodeAt(head) === after.charCodeAt(head)) head++;
-  let tail = 0;
-  while (
-    head + tail < shorter &&
-    before.charCodeAt(before.length - 1 - tail) === after.charCodeAt(after.length - 1 - tail)
-  )
-    tail++;
+  const { head, tail } = commonEnds(before, after);
   const start = head === 0 ? 0 : before.lastIndexOf("\n", head - 1) + 1;
   const linesOf = (text: string): string => {
     const end = text.indexOf("\n", text.length - tail);

@@ -110,13 +110,16 @@ export class ExtensionGraph {
     return before !== after && this.#linkage(before) !== this.#linkage(after);
   }
 
-  /** Most keystrokes change an indented line that names no other file's definition, and need no new scan. */
+  /** Most keystrokes change an indented line, and none of its braces or links, and need no new scan. */
   #onlyStatementsChanged(path: string): boolean {
     const text = this.environment.documents.tryRead(path) ?? "";
-    const lines = changedLines(this.#texts.get(path) ?? "", text).flatMap((part) => part.split(/[\r\n]/));
+    const [before, after] = changedLines(this.#texts.get(path) ?? "", text).map((lines) =>
+      [...lines.matchAll(/^\S.*|#.*|[{}]|\/[*/]|\*\/|(\w+)/gm)]
+        .filter(([, name]) => name === undefined || this.#definers?.has(name))
+        .map(([part]) => part),
+    );
     this.#texts.set(path, text);
-    const links = (line: string): boolean => line.match(/\w+/g)?.some((name) => this.#definers?.has(name)) ?? false;
-    return lines.every((line) => !/^\S|[{}#]|\/\*|\*\//.test(line) && !links(line));
+    return before?.join("\n") === after?.join("\n");
   }
 
   #linkage({ includes, exports, uses, statics, definesModule }: Outline): string {

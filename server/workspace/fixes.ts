@@ -1,4 +1,3 @@
-import type { TranslationUnit } from "../../runtime/c";
 import { type AvailableFix, type Finding, type Fix, isAvailable, RULE_TARGETS } from "../../runtime/report";
 import type { CheckedFinding } from "../rules";
 import type { Check, Survey } from "./check";
@@ -39,7 +38,8 @@ export function verifiedFixes(check: Check, findings: readonly CheckedFinding[])
   for (let waiting = [...candidates.values()]; waiting.length > 0; ) {
     const batch = compatible(waiting);
     verify(batch);
-    waiting = waiting.filter((candidate) => !batch.includes(candidate));
+    const done = new Set(batch);
+    waiting = waiting.filter((candidate) => !done.has(candidate));
   }
 
   const judge = (fix: Fix): Fix => {
@@ -73,11 +73,11 @@ export function objectionTo(check: Check, batch: readonly Candidate[]): string |
   const before = check.survey();
   let after: Survey;
   try {
-    after = check.survey(textsAfter(check, batch));
+    after = check.survey(batch.flatMap(({ fix }) => fix.edits));
   } catch (error) {
     return `the result could not be checked: ${messageOf(error)}`;
   }
-  if (syntaxErrors(after.units) > syntaxErrors(before.units)) return "the result would not parse";
+  if (after.syntaxErrors > before.syntaxErrors) return "the result would not parse";
 
   const claimed = batch.flatMap(({ findings }) => findings);
   const [was, is] = [before, after].map(({ findings }) => groupBy(findings, placeOf));
@@ -100,14 +100,6 @@ export function objectionTo(check: Check, batch: readonly Candidate[]): string |
 /** Lines move under an edit, so a finding is known by its rule and its function. */
 function placeOf(finding: Finding): string {
   return [finding.rule, finding.file, finding.function].join("\0");
-}
-
-function syntaxErrors(units: readonly TranslationUnit[]): number {
-  const inUnit = (unit: TranslationUnit): number =>
-    unit.errors.length +
-    (unit.script?.errors.length ?? 0) +
-    unit.functions.reduce((sum, { errors }) => sum + errors.length, 0);
-  return units.reduce((sum, unit) => sum + inUnit(unit), 0);
 }
 
 function proposedFixes(check: Check, finding: CheckedFinding): Fix[] {

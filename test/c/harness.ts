@@ -2,7 +2,13 @@ import { childrenOf, parseUnit, spanOf, typeText } from "../../runtime/c";
 import { spanText } from "../../runtime/report";
 
 const nothing = () => undefined;
-const NO_HEADERS = { include: () => false, macro: nothing, declaration: nothing, tagDefinition: nothing };
+const NO_HEADERS = {
+  include: () => false,
+  macro: nothing,
+  declaration: nothing,
+  tagDefinition: nothing,
+  copy: () => NO_HEADERS,
+};
 
 /** Parses `text` as main.c with no built-in headers; `headers` are the project's own. */
 export function parse(text, { headers = {}, ...options } = {}) {

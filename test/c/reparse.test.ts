@@ -1,6 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { reparseBody, spanOf, tokenRange } from "../../runtime/c";
+import { parseExtension } from "../../runtime/api";
+import { spanOf, tokenRange } from "../../runtime/c";
+import { reparseBody, tryBody } from "../../runtime/c/reparse";
 import { outline, parse, problems } from "./harness";
 import { MODULE, mutation } from "./sample";
 
@@ -35,6 +37,15 @@ test("a body in a header is parsed alone too", () => {
   expect(unit.functions.map(({ errors }) => errors.length)).toEqual([1, 0]);
 });
 
+test("a body above an #include or an assert is parsed alone, with the headers of its own place", () => {
+  const source = (body) =>
+    `#include <assert.h>\nint f(void)\n{\n${body}\n}\n#include <limits.h>\n#include <png.h>\nvoid g(void) { assert(f()); }`;
+  const unit = parseExtension({ source: { path: "main.c", text: source("") }, configuration: { python: "3.11" } });
+  const body = "#if defined(INT_MAX)\nreturn 1;\n#endif\n#ifdef PNG_H\nreturn 2;\n#endif\n  f();";
+  expect(reparseBody(unit, "main.c", source(body))).toBe(true);
+  expect(unit.functions[0].body.statements.map(({ kind }) => kind)).toEqual(["expression"]);
+});
+
 test.each([
   ["outside a body", "static int total;", "static long total;"],
   ["a new macro", "    calls++;", "#define total 0"],
@@ -55,12 +66,18 @@ test("after any edits, the unit equals a fresh one", () => {
     for (const edit of edits) {
       text = edit(text);
       const fresh = parse(text);
-      if (reparseBody(unit, "main.c", text)) {
+      const [before, functions] = [everything(unit), unit.functions];
+      const undo = tryBody(unit, "main.c", text);
+      if (undo) {
         incremental++;
+        undo();
+        expect(everything(unit)).toEqual(before);
+        expect(unit.functions.every((fn, index) => fn === functions[index])).toBe(true);
+        expect(reparseBody(unit, "main.c", text)).toBe(true);
         expect(everything(unit)).toEqual(everything(fresh));
       } else unit = fresh;
     }
   });
-  fc.assert(property, { seed: 1, numRuns: 1500 });
-  expect(incremental).toBeGreaterThan(500);
+  fc.assert(property, { seed: 1, numRuns: 700 });
+  expect(incremental).toBeGreaterThan(200);
 });

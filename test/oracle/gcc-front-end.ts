@@ -49,6 +49,9 @@ export function parseWithRealHeaders(path, folders, defines = []) {
     macro: (name) => compiler.macros.get(name),
     declaration: nothing,
     tagDefinition: nothing,
+    copy() {
+      return this;
+    },
   };
   return parseUnit({
     source: readSource(path),

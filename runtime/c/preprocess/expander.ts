@@ -21,8 +21,6 @@ export function listSource(tokens: readonly Token[]): TokenSource {
 export class ExpansionState {
   readonly inUse = new Set<string>();
   readonly errors: SyntaxProblem[] = [];
-  /** The uses of `__LINE__` and `__COUNTER__`, whose values an edit elsewhere can change. */
-  readonly positional: Token[] = [];
   /** A macro's arguments ran on to the end of the input. */
   ranOut = false;
   depth = 0;
@@ -119,7 +117,6 @@ export class Expander implements TokenSource {
   #dynamic(token: Token): Token {
     const value = DYNAMIC_MACROS.get(token.text)?.(token, this.state);
     if (value === undefined) return token;
-    if (typeof value === "number") this.state.positional.push(token);
     const kind = typeof value === "number" ? "number" : "string";
     const from = { ...token, synthetic: true };
     return makeToken(kind, JSON.stringify(value), token.spelling, token.spaceBefore, token.startsLine, from);

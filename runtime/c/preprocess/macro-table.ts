@@ -68,6 +68,8 @@ interface Version {
 /** Keeps every version of every macro, so that one body can be expanded again as it was the first time. */
 export class MacroTable implements MacroLookup {
   readonly #versions = new Map<string, Version>();
+  /** The built-in headers as they were until each time. */
+  readonly #pastHeaders: { readonly until: number; readonly headers: BuiltinHeaders }[] = [];
   #time = 0;
 
   constructor(readonly builtins: BuiltinMacros) {}
@@ -96,12 +98,20 @@ export class MacroTable implements MacroLookup {
     return ++this.#time;
   }
 
+  /** A built-in header has been included; `before` is what was visible until then. */
+  noteInclusion(before: BuiltinHeaders): void {
+    this.#pastHeaders.push({ until: this.tick(), headers: before });
+    this.builtins.forget();
+  }
+
   asOf(time: number): MacroLookup {
+    const past = this.#pastHeaders.find(({ until }) => time < until);
+    const builtins = past ? new BuiltinMacros(past.headers) : this.builtins;
     return {
       get: (name) => {
         let version = this.#versions.get(name);
         while (version && version.time > time) version = version.previous;
-        return version ? version.macro : this.builtins.get(name);
+        return version ? version.macro : builtins.get(name);
       },
     };
   }

@@ -29,14 +29,13 @@ export class Preprocessor implements ReaderHost {
   readonly inactive: InactiveRegion[] = [];
   readonly defined: Macro[] = [];
   /** The macro table's time at each `{` that is not from a macro: where a body may be expanded again. */
-  readonly braceTimes = new Map<Token, number>();
+  readonly braceTimes = new WeakMap<Token, number>();
   readonly missingGuards = new Set<string>();
-  /** When the last built-in or missing header changed what is visible. Earlier text cannot be expanded again. */
-  headersChangedAt = 0;
   /** Why preprocessing stopped early. */
   incomplete: string | undefined;
   readonly main: ReadFile;
-  readonly #includedBuiltins = new Set<string>();
+  /** When each of `missingGuards` came, in its order. */
+  readonly #missingTimes: number[] = [];
   #depth = 0;
 
   constructor(private readonly options: ParseOptions) {
@@ -83,6 +82,10 @@ export class Preprocessor implements ReaderHost {
     return undefined;
   }
 
+  missingGuardsAsOf(time: number): ReadonlySet<string> {
+    return new Set([...this.missingGuards].filter((_, index) => (this.#missingTimes[index] ?? 0) <= time));
+  }
+
   readonly hasHeader = (tokens: readonly Token[], next: boolean): boolean => {
     const request = this.#request(tokens, next);
     return request !== undefined && this.#resolve(request) !== "missing";
@@ -99,7 +102,7 @@ export class Preprocessor implements ReaderHost {
     };
     if (found === "missing") {
       this.missingGuards.add(header.replace(/.*\//, "").replace(/\W/g, "_").toUpperCase());
-      this.headersChangedAt = this.macros.tick();
+      if (this.#missingTimes.length < this.missingGuards.size) this.#missingTimes.push(this.macros.tick());
     }
     if (typeof found === "string") return void record(found, false);
 
@@ -138,10 +141,9 @@ export class Preprocessor implements ReaderHost {
         .own(macro)
         ?.body.map(({ text }) => text)
         .join(" ");
+    const before = this.options.builtins.copy();
     if (!this.options.builtins.include(name, valueOfMacro)) return false;
-    this.macros.builtins.forget();
-    if (!this.#includedBuiltins.has(name)) this.headersChangedAt = this.macros.tick();
-    this.#includedBuiltins.add(name);
+    this.macros.noteInclusion(before);
     return true;
   }
 

@@ -4,14 +4,13 @@ import { apiFacts } from "../../../runtime/api";
 import {
   type Call,
   calleeOf,
-  childrenOf,
   type Expression,
   type FunctionDefinition,
   isNullConstant,
   type Node,
   withoutCasts,
 } from "../../../runtime/c";
-import type { Model } from "../../model";
+import { type Model, parentsIn } from "../../model";
 
 /** Helpers followed for one question. */
 const DEEPEST = 4;
@@ -19,7 +18,6 @@ const DEEPEST = 4;
 /** The same for two expressions that spell one variable or field; "" for anything else. */
 export function placeKey(expression: Expression | undefined): string {
   const node = expression && withoutCasts(expression);
-  const joined = (holder: Expression, suffix: string): string => placeKey(holder) && placeKey(holder) + suffix;
   switch (node?.kind) {
     case "name":
       return node.symbol.name;
@@ -36,14 +34,17 @@ export function placeKey(expression: Expression | undefined): string {
   }
 }
 
+function joined(holder: Expression, suffix: string): string {
+  const key = placeKey(holder);
+  return key && key + suffix;
+}
+
 function factsOf(call: Call): ReturnType<typeof apiFacts> {
   const symbol = calleeOf(call);
   return symbol?.origin === "builtin" ? apiFacts(symbol.name) : undefined;
 }
 
 export class KeptReferences {
-  readonly #parents = new Map<FunctionDefinition, ReadonlyMap<Node, Node>>();
-
   constructor(private readonly model: Model) {}
 
   /** `site` stores `value` in `place`, or returns it. With no `value`, a call wrote a borrowed reference there. */
@@ -99,7 +100,7 @@ export class KeptReferences {
         node.target.symbol.storage !== "static";
       return !isLocal && placeKey(node.value) === source && isIt(node.value) ? "stores" : undefined;
     }
-    if (node.kind !== "call") return undefined;
+    if (node.kind !== "call" || keys.length === 0) return undefined;
     const index = node.arguments.findIndex((each) => isIt(each) || keys.some((key) => placeKey(each) === `${key}&`));
     if (index < 0) return undefined;
     const facts = factsOf(node);
@@ -137,8 +138,7 @@ export class KeptReferences {
     const helper = this.model.calls.calleesAt({ call: node, caller: fn })[0]?.definition;
     if (!helper || node.arguments.some((each) => placeKey(each) === `${key}&`)) return false;
     const returns = this.model.program
-      .nodesOf(helper)
-      .filter((each) => each.kind === "return")
+      .nodesOfKind(helper, "return")
       .filter(({ value }) => value && !isNullConstant(value) && !alwaysFails(value));
     return returns.length > 0 && returns.every((each) => this.keeps(helper, each, "", each.value, depth + 1));
   }
@@ -154,12 +154,7 @@ export class KeptReferences {
   }
 
   #ancestors(fn: FunctionDefinition, node: Node): readonly Node[] {
-    const parents =
-      this.#parents.get(fn) ??
-      new Map(
-        this.model.program.nodesOf(fn).flatMap((parent) => childrenOf(parent).map((child) => [child, parent] as const)),
-      );
-    this.#parents.set(fn, parents);
+    const parents = parentsIn(fn);
     const chain: Node[] = [];
     for (let inner: Node | undefined = node; inner; inner = parents.get(inner)) chain.push(inner);
     return chain;

@@ -1,6 +1,7 @@
 // Which object fields an instance owns. C does not say, so it takes evidence: a field without any may be borrowed.
 import { apiFacts } from "../../../runtime/api";
 import {
+  type Assignment,
   type Call,
   type CType,
   calleeOf,
@@ -18,12 +19,14 @@ import {
   ancestorsOf,
   append,
   embeddingsOf,
+  evaluatedNodes,
   type Field,
   functionsOf,
   isObjectPointer,
   leavesOf,
   type Model,
   ownSlot,
+  perDefinition,
   recordOf,
   startsWith,
   type TypeDefinition,
@@ -43,8 +46,11 @@ export interface OwnedField extends Field {
 }
 
 interface Store {
-  readonly node: Node;
+  readonly node: Assignment | Call;
   readonly function: FunctionDefinition;
+  readonly place: Expression;
+  /** Of a call, the one that is the place's address. */
+  readonly argument: number;
 }
 
 const T_OBJECT = 6;
@@ -89,61 +95,73 @@ function impliedStruct(type: TypeDefinition): CType | undefined {
 
 /** Where unrelated types share a struct, one may own what another borrows, so only a type's own code counts. */
 function storeInto(model: Model, family: readonly TypeDefinition[], member: Member): Store | undefined {
-  const stores = model.shared(owningStores).get(model.program.member(member)) ?? [];
+  const stores = model.shared(storesByMember).get(model.program.member(member)) ?? [];
+  // A field that only ever holds `None`, `True` or `False` keeps nothing alive.
+  const values = new Set(stores.map(({ node }) => storedValue(node)));
+  if (values.has("singleton") && !values.has("other")) return undefined;
+  const clears = new Set(model.slotFunctions("tp_clear").map(({ definition }) => definition));
+  // A store shows the user more than a `tp_clear` does.
+  const ordered = stores.toSorted((a, b) => Number(clears.has(a.function)) - Number(clears.has(b.function)));
+  const owns = (store: Store): boolean => leavesReference(model, store, clears.has(store.function));
+
   const holds = (record: RecordDefinition | undefined): boolean =>
     record !== undefined && (startsWith(record, member.owner) || embeddingsOf(record, member.owner).length > 0);
   const strangers = model.types.filter(
     (other) => holds(other.struct?.record) && ![other, ...ancestorsOf(other)].some((each) => family.includes(each)),
   );
-  if (strangers.length === 0 || stores.length === 0) return stores[0];
-  const reached = (types: readonly TypeDefinition[]): ReadonlySet<FunctionDefinition> =>
-    new Set(types.flatMap(functionsOf).flatMap((fn) => [...model.calls.reachableFrom(fn)]));
-  const [own, foreign] = [reached(family), reached(strangers)];
+  if (strangers.length === 0) return ordered.find(owns);
+  const reaches = (types: readonly TypeDefinition[], fn: FunctionDefinition): boolean =>
+    types.some((type) => reachedBy(model, type).has(fn));
   const registered = family.flatMap(functionsOf);
-  return stores.find(({ function: fn }) => registered.includes(fn) || (own.has(fn) && !foreign.has(fn)));
+  return ordered.find(
+    (store) =>
+      owns(store) &&
+      (registered.includes(store.function) || (reaches(family, store.function) && !reaches(strangers, store.function))),
+  );
 }
 
-/** For each member, the places that leave a reference in it. */
-function owningStores(model: Model): ReadonlyMap<Member, readonly Store[]> {
-  const kept = new KeptReferences(model);
-  const clears = new Set(model.slotFunctions("tp_clear").map(({ definition }) => definition));
-  const stores = new Map<Member, Store[]>();
-  // A field that only ever holds `None`, `True` or `False` keeps nothing alive.
-  const singletons = new Set<Member>();
-  const general = new Set<Member>();
-  for (const fn of model.program.functions) {
-    for (const node of model.program.nodesOf(fn)) {
-      const consider = (place: Expression, owns: () => boolean): void => {
-        const members = isObjectPointer(place.type) ? membersAt(model, fn, place) : [];
-        const value = storedValue(node);
-        for (const member of value === "null" ? [] : members) {
-          (value === "singleton" ? singletons : general).add(model.program.member(member));
-        }
-        if (members.length === 0 || !owns() || pinsOwner(model, fn, place)) return;
-        for (const member of members) append(stores, model.program.member(member), { node, function: fn });
-      };
-      if (node.kind === "assignment") {
-        consider(node.target, () => kept.keeps(fn, node, placeKey(node.target), node.value));
-      }
-      if (node.kind !== "call" || calleeOf(node)?.origin !== "builtin") continue;
-      for (const [index, argument] of node.arguments.entries()) {
-        const address = withoutCasts(argument);
-        if (address.kind !== "address") continue;
-        const place = withoutCasts(address.operand);
-        consider(
-          place,
-          () =>
-            writesNewReference(node, index) ||
-            (calleeOf(node)?.name === "Py_CLEAR" ? clears.has(fn) : kept.keeps(fn, node, placeKey(place), undefined)),
-        );
-      }
+function noReaches(): Map<TypeDefinition, ReadonlySet<FunctionDefinition>> {
+  return new Map();
+}
+
+function reachedBy(model: Model, type: TypeDefinition): ReadonlySet<FunctionDefinition> {
+  const known = model.shared(noReaches);
+  const reached = known.get(type) ?? model.calls.reachableFrom(...functionsOf(type));
+  known.set(type, reached);
+  return reached;
+}
+
+/** The assignments to an object pointer that is no plain variable, and the API calls that are given its address. */
+const storesIn = perDefinition((fn): readonly Store[] => {
+  const stores: Store[] = [];
+  for (const node of evaluatedNodes(fn)) {
+    if (node.kind === "assignment") stores.push({ node, function: fn, place: node.target, argument: -1 });
+    if (node.kind !== "call" || calleeOf(node)?.origin !== "builtin") continue;
+    for (const [argument, written] of node.arguments.entries()) {
+      const address = withoutCasts(written);
+      if (address.kind === "address")
+        stores.push({ node, function: fn, place: withoutCasts(address.operand), argument });
     }
   }
-  for (const member of singletons) if (!general.has(member)) stores.delete(member);
-  // A store shows the user more than a `tp_clear` does.
-  for (const list of stores.values())
-    list.sort((a, b) => Number(clears.has(a.function)) - Number(clears.has(b.function)));
+  return stores.filter(({ place }) => place.kind !== "name" && isObjectPointer(place.type));
+});
+
+function storesByMember(model: Model): ReadonlyMap<Member, readonly Store[]> {
+  const stores = new Map<Member, Store[]>();
+  for (const fn of model.program.functions) {
+    for (const store of storesIn(fn))
+      for (const member of membersAt(model, fn, store.place)) append(stores, model.program.member(member), store);
+  }
   return stores;
+}
+
+function leavesReference(model: Model, { node, function: fn, place, argument }: Store, inClear: boolean): boolean {
+  const keeps = (value?: Expression): boolean => new KeptReferences(model).keeps(fn, node, placeKey(place), value);
+  const owns =
+    node.kind === "assignment"
+      ? keeps(node.value)
+      : writesNewReference(node, argument) || (calleeOf(node)?.name === "Py_CLEAR" ? inClear : keeps());
+  return owns && !pinsOwner(model, fn, place);
 }
 
 function storedValue(node: Node): "null" | "singleton" | "other" {
@@ -188,14 +206,12 @@ function membersAt(model: Model, fn: FunctionDefinition, place: Expression): rea
 /** The function keeps the instance alive while the field is set, so the instance cannot die with it. */
 function pinsOwner(model: Model, fn: FunctionDefinition, place: Expression): boolean {
   const owner = /^\w+/.exec(placeKey(place))?.[0];
-  const nodes = model.program.nodesOf(fn);
   const takes = (node: Node): boolean =>
     node.kind === "call" &&
     /^Py_X?(INCREF|NewRef)$/.test(calleeOf(node)?.name ?? "") &&
     placeKey(node.arguments[0]) === owner;
-  const returned = nodes.some(
-    (node) =>
-      node.kind === "return" && node.value && (placeKey(node.value) === owner || takes(withoutCasts(node.value))),
-  );
-  return !returned && nodes.some(takes);
+  const returned = model.program
+    .nodesOfKind(fn, "return")
+    .some((node) => node.value && (placeKey(node.value) === owner || takes(withoutCasts(node.value))));
+  return !returned && model.program.nodesOfKind(fn, "call").some(takes);
 }

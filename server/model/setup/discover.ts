@@ -10,7 +10,7 @@ import {
 } from "../../../runtime/c";
 import type { CallGraph } from "../call-graph";
 import type { ModuleDefinition, TypeDefinition } from "../definitions";
-import { append, initialisedModule, type Program } from "../program";
+import { append, evaluatedNodes, initialisedModule, type Program, perDefinition } from "../program";
 import { DEFINING_CALLS } from "./api-effects";
 import { ContentsReader, emptyContents } from "./read-contents";
 import { formOf, impliedType } from "./read-definitions";
@@ -57,7 +57,7 @@ export function discover(program: Program, calls: CallGraph): Discovery {
   for (const unit of program.units) readLooseModules(run, unit);
   executeModules();
   for (const fn of program.functions) {
-    if (run.entered.has(fn) || !program.nodesOf(fn).some(definesSomething)) continue;
+    if (run.entered.has(fn) || !mayDefine(fn)) continue;
     for (const caller of outermostCallers(fn, calls, run.entered)) enter(caller);
     enter(fn);
   }
@@ -76,6 +76,8 @@ export function discover(program: Program, calls: CallGraph): Discovery {
   }
   return { modules: run.modules, types: run.types, holders, failures };
 }
+
+const mayDefine = perDefinition((fn) => evaluatedNodes(fn).some(definesSomething));
 
 function definesSomething(node: Node): boolean {
   if (node.kind === "call") return DEFINING_CALLS.has(calleeOf(node)?.name ?? "");

@@ -28,7 +28,7 @@ export function formOf({ type }: Pick<Cell, "type">): SpelledForm | undefined {
 /** Each use of `HPyType_HELPERS` in a unit. */
 export function helpersIn(unit: TranslationUnit): readonly StructHelpers[] {
   return unit.functions.flatMap((asStruct) => {
-    const name = /^(\w+)_AsStruct$/.exec(asStruct.symbol.name)?.[1];
+    const name = asStruct.symbol.name.endsWith("_AsStruct") && asStruct.symbol.name.slice(0, -"_AsStruct".length);
     const { result } = asStruct.type;
     if (!name || !isGenerated(asStruct) || result.kind !== "pointer") return [];
     const found = unit.lookup(`${name}_SHAPE`);

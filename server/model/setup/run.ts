@@ -86,8 +86,14 @@ export class SetupRun {
   #module: PythonObject = newObject();
   #init: FunctionDefinition | undefined;
   #steps = 0;
+  #registrations = 0;
 
   constructor(readonly program: Program) {}
+
+  /** Grows whenever something is learnt about a type. */
+  get progress(): number {
+    return this.types.length + this.holders.length + this.#statics.size + this.#registrations;
+  }
 
   spend(): void {
     if (++this.#steps > STEP_LIMIT) throw new Error("its set-up code is too long to follow");
@@ -235,6 +241,7 @@ export class SetupRun {
   ready(call: ApiCall, type: Value): void {
     const use = this.staticUse(type, call.frame.unit);
     if (!use) return;
+    this.#registrations++;
     use.creation ??= creationAt(call);
     use.module ??= this.#module.module;
   }
@@ -245,6 +252,7 @@ export class SetupRun {
     if (!type || type.exportedAs !== undefined) return;
     type.module = module;
     type.exportedAs = name;
+    this.#registrations++;
   }
 
   noteHolder(target: Expression, value: Value): void {

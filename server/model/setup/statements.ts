@@ -13,6 +13,8 @@ import { Cell, numberOf, truthOf, UNKNOWN_VALUE } from "./storage";
 
 /** Enough for a table of types, and little enough that a loop over data costs nothing. */
 const MOST_ITERATIONS = 256;
+/** A loop whose calls make or export no type for this long is filling a module or a dict with data. */
+const MOST_IDLE_ITERATIONS = 32;
 
 /** How a statement ends, if not by going on to the next. */
 type Exit = { readonly kind: "return" | "break" | "continue" } | { readonly kind: "goto"; readonly label: string };
@@ -101,7 +103,9 @@ function leaveLoop(exit: Exit | undefined): Exit | undefined {
 function runLoop(node: While | For, frame: Activation): Exit | undefined {
   if (node.kind === "for" && node.setup) runStatement(node.setup, frame);
   const limit = node.kind !== "do" && onlyComputes(node.body) ? 0 : MOST_ITERATIONS;
-  for (let round = 0; round < limit; round++) {
+  const patience = descendants(node.body).some(({ kind }) => kind === "call") ? MOST_IDLE_ITERATIONS : limit;
+  for (let round = 0, idle = 0; round < limit && idle < patience; round++) {
+    const { progress } = frame.run;
     const tested = node.kind === "do" && round === 0 ? undefined : node.condition;
     const truth = tested ? truthOf(frame.evaluate(tested)) : true;
     if (truth === false) return undefined;
@@ -112,6 +116,7 @@ function runLoop(node: While | For, frame: Activation): Exit | undefined {
     const exit = runStatement(node.body, frame);
     if (exit && exit.kind !== "continue") return leaveLoop(exit);
     if (node.kind === "for" && node.step) frame.evaluate(node.step);
+    idle = frame.run.progress === progress ? idle + 1 : 0;
   }
   forgetNumbers(node, frame);
   return undefined;

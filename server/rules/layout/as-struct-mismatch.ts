@@ -105,7 +105,9 @@ function faultOn(
     const downcast = !exact && (conditional || !owner) && model.subtypesOf(type).some((one) => measures(one, wanted));
     const shared =
       conditional &&
-      model.shared(objectUses).structs.some((use) => use.record === wanted && measures(use.type, wanted));
+      [...model.shared(objectUses).structs].some(
+        ([user, uses]) => measures(user, wanted) && uses.some(({ record }) => record === wanted),
+      );
     if (isMeasured && !downcast && !(shared && isShared(model, type)) && !(isView && shapeOf(type) === shape))
       return "struct";
   }

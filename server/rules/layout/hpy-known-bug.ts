@@ -69,11 +69,7 @@ export const hpyKnownBug = defineRule({
 
   *check(context) {
     const { model, each } = context;
-    yield* each(
-      model.program.functions,
-      (fn) => fn,
-      (fn) => optionalUnits(model, fn),
-    );
+    yield* context.eachFunction((fn) => optionalUnits(model, fn));
     yield* each(
       model.program.units,
       ({ main }) => ({ label: main.path, at: undefined }),

@@ -115,10 +115,9 @@ function itemsOffset(record: RecordDefinition): number {
 }
 
 function evidenceOf(model: Model, type: TypeDefinition): readonly Evidence[] {
-  const inCode = model
-    .shared(objectUses)
-    .structs.flatMap(({ type: owner, record, node, how, conditional }): Evidence[] => {
-      if (owner !== type || (conditional && how === "access")) return [];
+  const inCode = (model.shared(objectUses).structs.get(type) ?? []).flatMap(
+    ({ record, node, how, conditional }): Evidence[] => {
+      if (conditional && how === "access") return [];
       if (node.kind !== "member") return [{ record, at: node, reach: itemsOffset(record), firm: how === "allocation" }];
       const [offset, member] = [pathOffset(node.path), node.path.at(-1)];
       // The items of a last array are counted from its start, and a bit-field takes less than its type.
@@ -128,7 +127,8 @@ function evidenceOf(model: Model, type: TypeDefinition): readonly Evidence[] {
           ? 0
           : sizeOf(node.type);
       return [{ record, at: node, reach: offset === undefined ? 0 : offset + (size ?? 0), firm: true }];
-    });
+    },
+  );
   const inMembers = type.members.flatMap(({ field, offset }): Evidence[] => {
     const [record, member] = [recordOf(field?.struct), field?.path.at(-1)];
     if (!record || record.builtin || !member || offset?.value === undefined) return [];

@@ -21,10 +21,14 @@ import {
   withoutCasts,
 } from "../../../runtime/c";
 import {
+  append,
   type Contents,
+  evaluatedNodes,
   isGenerated,
   isPureType,
   type Model,
+  nodesOfKind,
+  perDefinition,
   recordOf,
   SHAPES,
   type Shape,
@@ -67,7 +71,7 @@ export interface StructUse extends Place {
 
 export interface ObjectUses {
   readonly conversions: readonly Conversion[];
-  readonly structs: readonly StructUse[];
+  readonly structs: ReadonlyMap<TypeDefinition, readonly StructUse[]>;
 }
 
 type Bindings = ReadonlyMap<Variable, Known>;
@@ -79,6 +83,7 @@ const METH_STATIC = 0x20;
 /** Slots whose first parameter need not be an instance. Either operand of a number slot may be the one. */
 const WITHOUT_SELF =
   /^(tp_(new|alloc|vectorcall|free)|nb_(?!inplace_|absolute|bool|float|index|int$|invert|negative|positive))/;
+const SHAPE_CONVERSIONS = new Map(SHAPES.map((shape) => [`_HPy_AsStruct_${shape}`, shape]));
 const TYPE_TEST = /Check(Exact)?$|^Py_IS_TYPE$|IsInstance$|IsSubtype$/;
 const BUILTIN_RESULTS: readonly (readonly [RegExp, string])[] = [
   [/^HPyLong_From/, "int"],
@@ -104,12 +109,18 @@ export function objectUses(model: Model): ObjectUses {
       if (definition && api === "hpy") walker.enter(definition, 1, { kind: "builtin", name: "module", exact: true });
     }
   }
-  for (const fn of model.program.functions) {
-    const converts = (node: Node): boolean => node.kind === "call" && /_AsStruct/.test(calleeOf(node)?.name ?? "");
-    if (!isGenerated(fn) && model.program.nodesOf(fn).some(converts)) walker.enter(fn, 0, undefined);
-  }
+  for (const fn of model.program.functions.filter(converts)) walker.enter(fn, 0, undefined);
   return walker;
 }
+
+const converts = perDefinition(
+  (fn) => !isGenerated(fn) && nodesOfKind(fn, "call").some((call) => /_AsStruct/.test(calleeOf(call)?.name ?? "")),
+);
+
+const unstableVariables = perDefinition((fn) => unstableIn(fn, evaluatedNodes(fn)));
+const testedParameters = perDefinition(
+  (fn) => new Set(fn.parameters.filter((parameter) => isTested(parameter, evaluatedNodes(fn)))),
+);
 
 function variableOf(expression: Expression | undefined): Variable | undefined {
   const inner = expression && withoutCasts(expression);
@@ -152,7 +163,7 @@ interface Frame {
 
 class Walker implements ObjectUses {
   readonly conversions: Conversion[] = [];
-  readonly structs: StructUse[] = [];
+  readonly structs = new Map<TypeDefinition, StructUse[]>();
   readonly #helpers: ReadonlyMap<unknown, StructHelpers>;
   readonly #visited = new Map<FunctionDefinition, Set<string>>();
 
@@ -197,12 +208,11 @@ class Walker implements ObjectUses {
     const seen = this.#visited.get(fn) ?? new Set();
     if (seen.has(key) || fn.errors.length > 0) return;
     this.#visited.set(fn, seen.add(key));
-    const nodes = this.model.program.nodesOf(fn);
-    const frame: Frame = { fn, through, unstable: unstableIn(fn, nodes), values: new Map(), tests: new Map() };
+    const frame: Frame = { fn, through, unstable: unstableVariables(fn), values: new Map(), tests: new Map() };
     fn.parameters.forEach((parameter, index) => {
       const known = values[index];
       // Code that asks what an object is may go on to treat it as something more specific.
-      if (known && !isTested(parameter, nodes)) this.#bind(frame, parameter, known);
+      if (known && !testedParameters(fn).has(parameter)) this.#bind(frame, parameter, known);
     });
     this.#walk(fn.body, frame, new Map(), conditional);
   }
@@ -248,7 +258,8 @@ class Walker implements ObjectUses {
         const optional = node.kind === "switch" || (node.kind === "logical" && child === node.right);
         this.#walk(child, frame, checked, conditional || optional);
       }
-      this.#note(node, frame, checked, { function: frame.fn, through: frame.through, conditional });
+      if (node.kind === "call" || node.kind === "member" || node.kind === "assignment")
+        this.#note(node, frame, checked, { function: frame.fn, through: frame.through, conditional });
     }
   }
 
@@ -257,7 +268,7 @@ class Walker implements ObjectUses {
     const use = (object: Known | undefined, pointer: CType, at: StructUse["node"], how: StructUse["how"]): void => {
       const record = recordOf(pointee(pointer));
       if (!object || object.kind === "builtin" || object.kind === "class" || !record?.members) return;
-      if (!record.builtin) this.structs.push({ ...place, type: object.type, record, node: at, how });
+      if (!record.builtin) this.#noteUse(object.type, record, at, how, place);
     };
     const target = node.kind === "assignment" && !node.operator ? variableOf(node.target) : undefined;
     if (node.kind === "assignment" && target) this.#assign(frame, target, node.value, checked);
@@ -271,7 +282,7 @@ class Walker implements ObjectUses {
     if (node.kind !== "call" || !callee) return;
 
     const helpers = this.#helpers.get(callee);
-    const shape = helpers?.shape ?? SHAPES.find((name) => callee.name === `_HPy_AsStruct_${name}`);
+    const shape = helpers?.shape ?? SHAPE_CONVERSIONS.get(callee.name);
     const object = shape && known(node.arguments[1]);
     if (shape && object && object.kind !== "struct") {
       this.conversions.push({
@@ -291,6 +302,17 @@ class Walker implements ObjectUses {
     if (!definition || isGenerated(definition) || frame.through.length >= DEPTH_LIMIT) return;
     const values = node.arguments.map(known);
     if (values.some(Boolean)) this.#call(definition, values, [...frame.through, node], place.conditional);
+  }
+
+  #noteUse(
+    type: TypeDefinition,
+    record: RecordDefinition,
+    node: StructUse["node"],
+    how: StructUse["how"],
+    place: Place,
+  ): void {
+    const { function: fn, through, conditional } = place;
+    append(this.structs, type, { function: fn, through, conditional, type, record, node, how });
   }
 
   /** What is known where a condition has come out this way. */
@@ -327,6 +349,7 @@ class Walker implements ObjectUses {
     const argument = (index: number) => node.arguments[index] && this.#known(node.arguments[index], frame, checked);
     const callee = calleeOf(node);
     const name = node.callee.kind === "member" ? node.callee.name : (callee?.name ?? "");
+    if (!/^H?Py|^tp_alloc$/.test(name)) return undefined;
     if (name === "HPy_Dup" || name === "HPy_AsPyObject" || name === "HPy_FromPyObject") return argument(1);
     if (name === "HPyGlobal_Load") return node.arguments[1] && this.#classIn(node.arguments[1]);
     if (name === "HPy_Type" || name === "Py_TYPE") {

@@ -74,7 +74,10 @@ export function dropStorageFix(model: Model, type: TypeDefinition, dropped: read
   const names = listed(dropped.map(({ name }) => code(name ?? "")));
   const title = `Set \`basicsize\` to 0${names && `, and remove the attribute${dropped.length > 1 ? "s" : ""} ${names}`}`;
   return buildFix(model.program, { title, safe: false }, (editor) => {
-    const converted = model.shared(objectUses).structs.find((use) => use.type === type && use.how === "conversion");
+    const converted = model
+      .shared(objectUses)
+      .structs.get(type)
+      ?.find((use) => use.how === "conversion");
     if (converted) refuse(`${code(recordName(converted.record))} is used, in ${code(textOf(converted.node))}`);
     dropStorage(editor, model, type, dropped);
     return names ? `Python code that uses ${names} must keep that data elsewhere.` : undefined;
