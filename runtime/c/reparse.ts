@@ -9,8 +9,9 @@ import { parseFunctionBody } from "./parse/functions";
 import { Parser } from "./parse/parser";
 import { bodyExtent } from "./parse/recovery";
 import { ParsedUnit, type UnitEntry } from "./parsed-unit";
+import { BodyDefinitions } from "./preprocess/body-definitions";
 import { Expander, ExpansionState } from "./preprocess/expander";
-import { FileReader, isSelfContained, type ReaderHost } from "./preprocess/file-reader";
+import { FileReader, type ReaderHost } from "./preprocess/file-reader";
 import { isPragmaOperator, readPragmaOperand } from "./preprocess/pragmas";
 import type { ReadFile } from "./preprocess/preprocessor";
 import type { Token } from "./token";
@@ -40,7 +41,10 @@ export function tryBody(unit: TranslationUnit, path: string, text: string): Undo
   const old = unit.functions.find(({ body }) => {
     const [open, close] = [body.first.spelling, body.last.spelling];
     return (
-      !body.last.expansion && open.file === close.file && contains({ file, start: open.end, end: close.start }, changed)
+      !body.last.expansion &&
+      open.file === file &&
+      close.file === file &&
+      contains({ file, start: open.end, end: close.start }, changed)
     );
   });
   const time = old && unit.preprocessor.braceTimes.get(old.body.first);
@@ -95,16 +99,19 @@ function replaceBody(
   const inside = tokenize(read.file, { start: open.spelling.end, end: closeStart + 1 });
   const newClose = inside.at(-1);
   if (newClose?.spelling.start !== closeStart || !newClose.startsLine || newClose.spaceBefore) return undefined;
-  if (from < 0 || to < 0 || !isSelfContained(read.tokens.slice(from, to)) || !isSelfContained(inside)) return undefined;
+  const written = from < 0 || to < 0 ? undefined : read.tokens.slice(from + 1, to + 1);
+  const definitions = written && BodyDefinitions.between(preprocessor, time, written, inside);
+  if (!definitions) return undefined;
 
-  const state = new ExpansionState(preprocessor.macros.asOf(time));
+  const state = new ExpansionState(definitions);
   const inactive: InactiveRegion[] = [];
-  const expanded = expandBody([open, ...inside], {
+  const expanded = expandBody([open, ...definitions.tokens], {
+    run: (directive) => definitions.run(directive),
     state,
     inactive,
     missingGuards: preprocessor.missingGuardsAsOf(time),
   });
-  if (expanded?.at(-1) !== newClose || state.ranOut || state.counter > 0) return undefined;
+  if (expanded?.at(-1) !== newClose || state.ranOut || state.counter > 0 || !definitions.ranAsBefore) return undefined;
 
   const parser = new Parser(expanded, { ...unit.context, linked: new Map(unit.context.linked) });
   if (parser.closerAhead(0) !== expanded.length - 1 || mayDeclareLinkedNames(expanded)) return undefined;
@@ -134,12 +141,14 @@ function replaceBody(
 
   const later = read.tokens.slice(to + 1);
   shift(later, growth);
-  read.tokens = read.tokens.slice(0, from + 1).concat(inside, later);
+  definitions.swapPlaces();
+  read.tokens = read.tokens.slice(0, from + 1).concat(definitions.tokens, later);
   const start = unit.tokens.indexOf(open);
   unit.tokens = unit.tokens.slice(0, start).concat(expanded, unit.tokens.slice(unit.tokens.indexOf(close, start) + 1));
   unit.gather();
   return () => {
     shift(later, -growth);
+    definitions.swapPlaces();
     restore();
   };
 }
@@ -174,13 +183,13 @@ function mayDeclareLinkedNames(tokens: readonly Token[]): boolean {
   return tokens.some(({ text }) => text === "extern");
 }
 
-function expandBody(tokens: readonly Token[], host: Omit<ReaderHost, "hasHeader" | "run">): Token[] | undefined {
+function expandBody(tokens: readonly Token[], host: Omit<ReaderHost, "hasHeader">): Token[] | undefined {
   let needsFiles = false;
   const hasHeader = (): boolean => {
     needsFiles = true;
     return false;
   };
-  const expander = new Expander(new FileReader(tokens, { ...host, hasHeader, run: () => undefined }), host.state);
+  const expander = new Expander(new FileReader(tokens, { ...host, hasHeader }), host.state);
   const output: Token[] = [];
   try {
     for (let token = expander.next(); token; token = expander.next()) {

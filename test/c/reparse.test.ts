@@ -37,6 +37,14 @@ test("a body in a header is parsed alone too", () => {
   expect(unit.functions.map(({ errors }) => errors.length)).toEqual([1, 0]);
 });
 
+test("a header's body at the same offsets is not mistaken for the edited one", () => {
+  const body = (name) => `int ${name}(void)\n{\n  return 1;\n}\n`;
+  const headers = { "a.h": `${" ".repeat(15)}\n${body("f")}` };
+  const text = `#include "a.h"\n${body("g")}`;
+  const unit = parse(text, { headers });
+  expect(reparseBody(unit, "main.c", text.replace("return 1", "return 2"))).toBe(true);
+});
+
 test("a body above an #include or an assert is parsed alone, with the headers of its own place", () => {
   const source = (body) =>
     `#include <assert.h>\nint f(void)\n{\n${body}\n}\n#include <limits.h>\n#include <png.h>\nvoid g(void) { assert(f()); }`;

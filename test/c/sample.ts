@@ -16,6 +16,9 @@ static int sum(Node *node)
     trace("sum", result);
 #endif
     calls++;
+#define NEXT(n) (n)->next
+#undef TWICE
+    node = NEXT(node);
     return later(result);
 }
 
@@ -32,7 +35,7 @@ int later(int n)
     default: total += (Wide)pair.b;
     }
 done:
-    return sum(nodes);
+    return sum(NEXT(nodes));
 }
 #if 0
 old code

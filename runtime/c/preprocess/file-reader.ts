@@ -70,18 +70,23 @@ export function includeGuard(tokens: readonly Token[]): string | undefined {
   return closing.name === "endif" && closing.end === tokens.length ? guard : undefined;
 }
 
-/** True if the only directives among the tokens are whole conditionals, so that nothing outside depends on them. */
-export function isSelfContained(tokens: readonly Token[]): boolean {
+/**
+ * The `#define` and `#undef` lines among the tokens, each as its range of indexes. Undefined unless every other
+ * directive is part of a whole conditional, so that nothing outside depends on it.
+ */
+export function definitionLines(tokens: readonly Token[]): (readonly [start: number, end: number])[] | undefined {
+  const lines: [number, number][] = [];
   let depth = 0;
   for (const [index, token] of tokens.entries()) {
     if (!startsDirective(token)) continue;
-    const { name, operands } = directiveAt(tokens, index);
+    const { name, operands, end } = directiveAt(tokens, index);
     if (OPENERS.has(name)) depth++;
+    else if (name === "define" || name === "undef") lines.push([index, end]);
     else if (name === "pragma" && ["GCC", "clang", "omp", "warning"].includes(operands[0]?.text ?? "")) continue;
-    else if (!isConditional(name) || depth === 0) return false;
+    else if (!isConditional(name) || depth === 0) return undefined;
     if (name === "endif") depth--;
   }
-  return depth === 0;
+  return depth === 0 ? lines : undefined;
 }
 
 export class FileReader implements TokenSource {

@@ -30,6 +30,8 @@ export class Preprocessor implements ReaderHost {
   readonly defined: Macro[] = [];
   /** The macro table's time at each `{` that is not from a macro: where a body may be expanded again. */
   readonly braceTimes = new WeakMap<Token, number>();
+  /** Its time after each `#define` or `#undef` that ran without fault, by the `#`. */
+  readonly definitionTimes = new WeakMap<Token, number>();
   readonly missingGuards = new Set<string>();
   /** Why preprocessing stopped early. */
   incomplete: string | undefined;
@@ -68,6 +70,7 @@ export class Preprocessor implements ReaderHost {
   run(directive: Directive): TokenSource | undefined {
     const { hash, name, operands } = directive;
     if (name === "include" || name === "include_next" || name === "import") return this.#include(directive);
+    const errors = this.state.errors.length;
     if (name === "define") {
       const macro = readDefinition(operands, false);
       if (typeof macro === "string") this.#fail(hash, macro);
@@ -79,6 +82,8 @@ export class Preprocessor implements ReaderHost {
     else if (name === "pragma") this.pragmas.run(operands, hash.spelling.file);
     else if (name === "error") this.#fail(hash, `#error ${operands.map(({ text }) => text).join(" ")}`);
     else if (!IGNORED_DIRECTIVES.has(name) && !/^\d+$/.test(name)) this.#fail(hash, `unknown directive \`#${name}\``);
+    if (this.state.errors.length === errors && (name === "define" || name === "undef"))
+      this.definitionTimes.set(hash, this.macros.time);
     return undefined;
   }
 
