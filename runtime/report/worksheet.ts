@@ -24,6 +24,8 @@ export interface WorksheetStatement extends Location {
   readonly output: string;
   /** The exception that it left set. */
   readonly raised?: string;
+  /** Why it was not understood, and so did not run. */
+  readonly problem?: string;
   readonly times: number;
   /** Which of those times this describes, if it ran too often for the last to be kept. */
   readonly turn?: number;

@@ -1,5 +1,6 @@
 import type { Connection, InitializeParams } from "vscode-languageserver/node";
-import { isOnDisk, readLayer, SETTING_KEYS, type SettingsLayer, type WorkspaceOptions } from "../workspace";
+import { isOnDisk, type SettingsLayer, type WorkspaceOptions } from "../workspace";
+import { readEditorSettings } from "../workspace/editor-settings";
 import { pathOf } from "./places";
 
 const SECTION = "portwright";
@@ -36,23 +37,12 @@ export class EditorConfiguration {
       : [];
     const problems = new Set<string>();
     const layerOf = (answer: unknown, folder: string): SettingsLayer => {
-      const read = readLayer(chosenValues(answer ?? this.#pushed), folder);
-      for (const { key, message } of read.problems) problems.add(`${SECTION}.${camelCase(key)}: ${message}`);
+      const read = readEditorSettings(answer ?? this.#pushed, folder);
+      for (const problem of read.problems) problems.add(`${SECTION}.${problem}`);
       return read.layer;
     };
     const folders = uris.map(pathOf).map((path, index) => ({ path, overrides: layerOf(answers[index + 1], path) }));
     const home = folders[0]?.path ?? process.cwd();
     return { options: { folders, overrides: layerOf(answers[0], home), home }, problems: [...problems] };
   }
-}
-
-/** An editor reports every setting, and an empty one means that the user has not chosen. */
-function chosenValues(section: unknown): Record<string, unknown> {
-  const values = (section ?? {}) as Readonly<Record<string, unknown>>;
-  const entries = SETTING_KEYS.map((key) => [key, values[camelCase(key)]] as const);
-  return Object.fromEntries(entries.filter(([, value]) => String(value ?? "") !== ""));
-}
-
-function camelCase(key: string): string {
-  return key.replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase());
 }

@@ -1,0 +1,2 @@
+export { type DebugHost, debug } from "./debugger";
+export type * from "./messages";
