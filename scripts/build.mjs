@@ -1,5 +1,6 @@
 // Builds dist/. With names as arguments (`cli`, `simulator`, `extension`, `library`, `types`, `assets`), builds only those.
 import { execFile } from "node:child_process";
+import { createHash } from "node:crypto";
 import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -25,6 +26,12 @@ async function bundle(entry, options = {}) {
   return outputFiles[0].text;
 }
 
+/** As server/workspace/code-cache.ts wants a bundle: in ASCII, which also halves its size in memory, and with an id. */
+function cacheable(code) {
+  const ascii = code.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  return `${ascii}// build ${createHash("sha256").update(ascii).digest("hex").slice(0, 16)}\n`;
+}
+
 /** The rule pages and the grammar come from the same tables as the checker, so they cannot fall behind it. */
 async function assets() {
   const code = await bundle("scripts/build-assets.ts", { format: "esm" });
@@ -41,7 +48,10 @@ async function declarations() {
 }
 
 const PARTS = {
-  cli: async () => ({ "cli.js": await bundle("server/cli/main.ts") }),
+  cli: async () => ({
+    "command.js": cacheable(await bundle("server/cli/command.ts")),
+    "cli.js": await bundle("server/cli/main.ts"),
+  }),
   simulator: async () => ({ "simulator.js": await bundle("server/workspace/simulation-worker.ts") }),
   extension: async () => ({ "extension.js": await bundle("client/extension.ts") }),
   library: async () => ({ "library.js": await bundle("server/library.ts") }),

@@ -1,7 +1,8 @@
+import { join } from "node:path";
 import { SourceFile } from "../../runtime/report";
 import {
   type AppliedFix,
-  type Check,
+  digestAll,
   encode,
   type FileChange,
   type FileCoverage,
@@ -11,9 +12,9 @@ import {
   groupBy,
   InputError,
   isOnDisk,
-  listedFixes,
   type MissingHeader,
   type Notice,
+  placeKey,
   plural,
   type Request,
   readText,
@@ -41,12 +42,14 @@ export const CHECK_FORMATS = {
 export interface CheckFlags extends SettingFlags {
   readonly format: keyof typeof CHECK_FORMATS;
   readonly listFixes: FixListing;
+  readonly jobs?: number;
   readonly fix?: boolean;
   readonly unsafeFixes?: boolean;
   readonly diff?: boolean;
 }
 
 const MAX_HEADERS_NAMED = 6;
+const BAR_WIDTH = 24;
 
 export async function check(terminal: Terminal, names: readonly string[], flags: CheckFlags): Promise<ExitCode> {
   if (flags.diff && flags.format !== "text")
@@ -61,7 +64,7 @@ export async function check(terminal: Terminal, names: readonly string[], flags:
 
   const policy = { unsafe: flags.unsafeFixes === true, named: flags.select !== undefined };
   if (flags.fix && !flags.diff) session.fix(policy, { write: true });
-  const report = session.report(listingOf(flags));
+  const report = await session.report(listingOf(flags), flags.jobs);
   if (flags.diff) {
     for (const change of session.fix(policy, { write: false })) {
       const encoding = (!isOnDisk(change.path) && inputEncoding) || readText(change.path).encoding;
@@ -106,30 +109,31 @@ class CheckSession {
     return notices.some(({ level }) => level === "failure");
   }
 
-  report(listing: FixListing): Report {
-    const diagnoses = new Map<string, Diagnosis>();
+  async report(listing: FixListing, threads: number | undefined): Promise<Report> {
+    const progress = this.#progress("Checking");
+    const digests = await digestAll(this.workspace, this.#requests, {
+      listing,
+      threads,
+      entry: join(this.terminal.host.dist, "cli.js"),
+      notify: this.#notify,
+      onProgress: progress,
+    });
+    this.terminal.progress(undefined);
+    const diagnoses: Diagnosis[] = [];
+    const reported = new Set<string>();
     const coverage = new Map<string, FileCoverage>();
     const sources = new Map<string, SourceFile>();
-    const missing: MissingHeader[] = [];
-    for (const check of this.#checks("Checking")) {
-      // A header that several extensions include is reported once.
-      const keyOf = ({ file, line, column, rule }: Diagnosis["finding"]): string =>
-        [file, line, column, rule].join("\0");
-      const fresh = check.findings.filter((finding) => !diagnoses.has(keyOf(finding)));
-      const listed = listedFixes(check, fresh, listing);
-      for (const checked of fresh) {
-        const { fixes: _, mayHaveFixes, ...finding } = checked;
-        const key = keyOf(finding);
-        const fixes = listed.get(checked);
-        const diagnosis = { finding, fixes: fixes ?? [], fixesDeferred: mayHaveFixes && !fixes };
-        diagnoses.set(diagnoses.has(key) ? key + finding.message : key, diagnosis);
+    for (const digest of digests) {
+      const fresh = digest.diagnoses.filter(({ finding }) => !reported.has(placeKey(finding)));
+      for (const diagnosis of fresh) {
+        diagnoses.push(diagnosis);
+        reported.add(placeKey(diagnosis.finding));
       }
-      for (const file of check.coverage) {
+      for (const file of digest.coverage) {
         if (checkedIn(file) > checkedIn(coverage.get(file.file))) coverage.set(file.file, file);
       }
-      for (const [path, { text }] of check.files) sources.set(path, new SourceFile(path, text));
-      if (check.usesApi) missing.push(...check.missingHeaders);
-      check.notices.forEach(this.#notify);
+      for (const [path, text] of digest.texts) sources.set(path, new SourceFile(path, text));
+      digest.notices.forEach(this.#notify);
     }
     const files = [...coverage.values()].sort((a, b) => compare(a.file, b.file));
     for (const { file, skipped } of files) {
@@ -137,8 +141,8 @@ class CheckSession {
         this.#notify({ level: "note", file, line, message: `\`${name}\` was not checked: ${reason}` });
       }
     }
-    this.#mentionHeaders(missing);
-    const sorted = [...diagnoses.values()].sort(
+    this.#mentionHeaders(digests.flatMap(({ missing }) => missing));
+    const sorted = diagnoses.sort(
       ({ finding: a }, { finding: b }) => compare(a.file, b.file) || a.line - b.line || a.column - b.column,
     );
     return { diagnoses: sorted, files, source: (path) => sources.get(path), show: this.terminal.show };
@@ -148,8 +152,10 @@ class CheckSession {
   fix(policy: FixPolicy, { write }: { readonly write: boolean }): FileChange[] {
     const changes = new Map<string, FileChange>();
     const made: AppliedFix[] = [];
-    for (const check of this.#checks("Fixing")) {
+    const progress = this.#progress("Fixing");
+    for (const check of this.workspace.checks(this.#requests, this.#notify)) {
       const { texts, applied, settled } = settle(check, policy);
+      progress(check.shown);
       const own = [...texts].map(([path, after]) => ({ path, before: check.textOf(path), after }));
       if (write && !this.#write(own.filter(({ path }) => isOnDisk(path)))) continue;
       for (const change of own) {
@@ -162,6 +168,7 @@ class CheckSession {
       if (!settled && file)
         this.#notify({ level: "warning", file, message: "the fixes have not settled; run them again" });
     }
+    this.terminal.progress(undefined);
     for (const { advice, findings } of made) {
       if (advice && findings[0]) this.#notify({ level: "note", file: findings[0].file, message: advice });
     }
@@ -184,15 +191,18 @@ class CheckSession {
     }
   }
 
-  *#checks(verb: string): Generator<Check> {
+  /** Draws a bar, and returns what moves it on by some files. */
+  #progress(verb: string): (done: Iterable<string>) => void {
     const left = new Set(this.#requests.map(({ path }) => path));
     const total = left.size;
-    for (const check of this.workspace.checks(this.#requests, this.#notify)) {
-      yield check;
-      for (const path of check.shown) left.delete(path);
-      if (total > 1) this.terminal.progress(`${verb}… ${total - left.size} of ${total} files`);
-    }
-    this.terminal.progress(undefined);
+    const advance = (done: Iterable<string>): void => {
+      for (const path of done) left.delete(path);
+      const filled = Math.round((BAR_WIDTH * (total - left.size)) / total);
+      const bar = "█".repeat(filled) + "░".repeat(BAR_WIDTH - filled);
+      if (total > 1) this.terminal.progress(`${verb} ${bar} ${total - left.size} of ${total} files`);
+    };
+    if (total > 0) advance([]);
+    return advance;
   }
 
   #mentionHeaders(missing: readonly MissingHeader[]): void {

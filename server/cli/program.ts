@@ -41,6 +41,11 @@ export async function main(argv: readonly string[], host: Host): Promise<ExitCod
       new Option("--list-fixes <which>", "the fixes to show; auto leaves out those of information in a large extension")
         .choices(FIX_LISTINGS)
         .default("auto"),
+    )
+    .option(
+      "-j, --jobs <n>",
+      "the number of threads (default: one for each core, if there is enough to check)",
+      wholeNumber,
     );
   withBuildOptions(checkCommand).action(async (paths: string[], flags: CheckFlags) => {
     exit = await check(terminal, paths, withSettingNames(flags));

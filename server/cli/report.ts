@@ -1,12 +1,7 @@
-import type { Finding, Fix, SourceFile } from "../../runtime/report";
-import type { FileCoverage } from "../workspace";
+import type { SourceFile } from "../../runtime/report";
+import type { Diagnosis, FileCoverage } from "../workspace";
 
-export interface Diagnosis {
-  readonly finding: Finding;
-  readonly fixes: readonly Fix[];
-  /** It may have fixes, but they were not worked out. */
-  readonly fixesDeferred?: boolean;
-}
+export type { Diagnosis };
 
 /** What the output formats are made from. */
 export interface Report {

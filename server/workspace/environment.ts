@@ -2,7 +2,8 @@ import { dirname } from "node:path";
 import type { Configuration } from "../../runtime/api";
 import { remember } from "./collections";
 import { CompileCommands, findCompileCommands } from "./compile-commands";
-import { enclosingFolder, projectRootOf } from "./discovery";
+import { projectRootOf, repositoryOf } from "./discovery";
+import { realPath } from "./disk";
 import type { Documents } from "./documents";
 import { IncludeSearch } from "./includes";
 import { isInside, isOnDisk } from "./paths";
@@ -55,7 +56,7 @@ export class Environment {
       const containers = this.options.folders
         .filter((candidate) => isInside(candidate.path, folder))
         .sort((a, b) => a.path.length - b.path.length);
-      const project = this.#projectOf(folder, containers[0]?.path ?? enclosingFolder(folder));
+      const project = this.#projectOf(folder, boundaryOf(folder, containers));
       const { layers, notices } = this.#settingsFiles.layersFor(folder);
       const settings = mergeLayers([...layers, containers.at(-1)?.overrides ?? this.options.overrides]);
       const database = isOnDisk(path) ? this.#databaseOf(project, settings) : undefined;
@@ -91,4 +92,16 @@ export class Environment {
       }
     });
   }
+}
+
+/** The outermost workspace folder that holds a folder. One that was asked for through a link is its own workspace. */
+function boundaryOf(folder: string, containers: readonly WorkspaceFolder[]): string {
+  const real = realPath(folder);
+  const holds = (outer: string | undefined): boolean =>
+    outer !== undefined && (real === folder || isInside(realPath(outer), real));
+  return (
+    containers.map(({ path }) => path).find(holds) ??
+    [repositoryOf(folder), projectRootOf(folder)].find(holds) ??
+    folder
+  );
 }

@@ -1,11 +1,13 @@
 export type { CheckedFinding, FileCoverage } from "../rules";
 export { Check, type MissingHeader } from "./check";
+export { digestAll, serveChecks } from "./check-pool";
 export { groupBy, remember, uniqueBy } from "./collections";
+export { type Diagnosis, placeKey } from "./digest";
 export { type FileChange, isFolder, readStream, readText, replaceFiles } from "./disk";
 export { applyEdits } from "./edits";
 export { type Encoding, encode } from "./encoding";
 export type { WorkspaceFolder, WorkspaceOptions } from "./environment";
-export { FIX_LISTINGS, type FixListing, listedFixes } from "./fix-listing";
+export { FIX_LISTINGS, type FixListing } from "./fix-listing";
 export { verifiedFixes } from "./fixes";
 export { layoutsIn } from "./layouts";
 export { isInside, isOnDisk, kindOf, STANDARD_INPUT, slashed } from "./paths";

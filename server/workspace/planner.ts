@@ -1,5 +1,6 @@
 import type { TranslationUnit } from "../../runtime/c";
 import { Check } from "./check";
+import { remember } from "./collections";
 import type { Environment } from "./environment";
 import type { ExtensionGraph } from "./extensions";
 import { generatorOf } from "./outline";
@@ -21,12 +22,16 @@ export interface PlannerServices {
   graphOf(path: string): ExtensionGraph;
   isCpp(path: string): boolean;
   unitOf(path: string): TranslationUnit;
+  /** These units are in use, and older ones may go. */
+  retain(units: readonly TranslationUnit[]): void;
 }
 
 /** Decides which files are checked together, and sees that each one asked for is either checked or accounted for. */
 export class Planner {
   readonly #wanted = new Set<string>();
   readonly #covered = new Set<string>();
+  readonly #sizes = new Map<string, number>();
+  #parts: readonly Request[] = [];
 
   constructor(
     private readonly services: PlannerServices,
@@ -34,18 +39,64 @@ export class Planner {
   ) {}
 
   *checks(requests: readonly Request[]): Generator<Check> {
+    for (const members of this.extensions(requests)) {
+      const check = this.check(members);
+      if (check) yield check;
+    }
+    yield* this.leftovers();
+  }
+
+  /** The `.c` files of each extension asked for, the largest extension first. Nothing is parsed yet. */
+  extensions(requests: readonly Request[]): string[][] {
     const accepted = requests.filter((request) => this.#guarded(request.path, () => this.#accepts(request)));
-    for (const { path } of accepted) this.#wanted.add(path);
+    this.want(accepted.map(({ path }) => path));
     const isMain = ({ path }: Request): boolean =>
       kindOf(path) === "snippet" || this.services.graphOf(path).mains.has(path);
+    this.#parts = accepted.filter((request) => !isMain(request));
+    const extensions: string[][] = [];
+    for (const { path } of accepted.filter(isMain)) {
+      const members = this.#covered.has(path) ? undefined : this.#guarded(path, () => this.#membersOf(path));
+      if (!members) continue;
+      this.cover(members.filter((member) => this.#wanted.has(member)));
+      extensions.push(members);
+    }
+    return extensions.sort((a, b) => this.sizeOf(b) - this.sizeOf(a));
+  }
+
+  /** Characters, with those of what the files include. */
+  sizeOf(members: readonly string[]): number {
+    const { environment, graphOf } = this.services;
+    const files = members.flatMap((path) => (kindOf(path) === "snippet" ? path : [...graphOf(path).partsOf(path)]));
+    return files.reduce(
+      (sum, path) => sum + remember(this.#sizes, path, () => environment.documents.tryRead(path)?.length ?? 0),
+      0,
+    );
+  }
+
+  /** The files to report on. Another thread's planner is told them, in place of the requests. */
+  get wanted(): readonly string[] {
+    return [...this.#wanted];
+  }
+
+  want(paths: readonly string[]): void {
+    for (const path of paths) this.#wanted.add(path);
+  }
+
+  cover(paths: Iterable<string>): void {
+    for (const path of paths) this.#covered.add(path);
+  }
+
+  /** Undefined after a failure, of which a notice is given. */
+  check(members: readonly string[]): Check | undefined {
+    return this.#guarded(members[0] ?? "", () => this.#checkTogether(members));
+  }
+
+  /** Once the extensions are checked: the headers and included files that none of them has reached. */
+  *leftovers(): Generator<Check> {
     // Among headers that nothing compiles, one that includes the others goes first and covers them.
     const reach = ({ path }: Request): number => this.services.graphOf(path).partsOf(path).size;
-    const parts = accepted.filter((request) => !isMain(request)).sort((a, b) => reach(b) - reach(a));
-    for (const request of [...accepted.filter(isMain), ...parts]) {
-      if (this.#covered.has(request.path)) continue;
-      const check = this.#guarded(request.path, () =>
-        isMain(request) ? this.#check(request.path) : this.#checkPart(request),
-      );
+    for (const request of this.#parts.toSorted((a, b) => reach(b) - reach(a))) {
+      const check = !this.#covered.has(request.path) && this.#guarded(request.path, () => this.#checkPart(request));
       if (check) yield check;
     }
   }
@@ -75,7 +126,8 @@ export class Planner {
     const includers = graph.includersOf(path);
     for (const includer of includers.slice(0, MAX_INCLUDERS_TRIED)) {
       if (this.#covered.has(includer)) continue;
-      if (this.services.unitOf(includer).files.some((file) => file.path === path)) return this.#check(includer);
+      if (this.services.unitOf(includer).files.some((file) => file.path === path))
+        return this.#checkTogether(this.#membersOf(includer));
     }
     if (named) return this.#checkTogether([path]);
     if (includers.length > 0) this.#skip(path, "it is included only under an `#if` that is false here");
@@ -84,8 +136,8 @@ export class Planner {
     return undefined;
   }
 
-  #check(main: string): Check {
-    if (kindOf(main) === "snippet") return this.#checkTogether([main]);
+  #membersOf(main: string): string[] {
+    if (kindOf(main) === "snippet") return [main];
     const { environment, graphOf } = this.services;
     const linked = graphOf(main).extensionOf(main);
     let room = MAX_CONTEXT_CHARACTERS;
@@ -104,7 +156,7 @@ export class Planner {
         message: `${left} of its extension went unread, to save time; a check of the folder reads all`,
       });
     }
-    return this.#checkTogether(members);
+    return members;
   }
 
   #checkTogether([first = "", ...others]: readonly string[]): Check {
@@ -119,9 +171,10 @@ export class Planner {
           .filter((path) => this.#wanted.has(path) || (this.#wanted.has(main.path) && isOwn(path))),
       ),
     );
-    for (const path of shown) this.#covered.add(path);
+    this.cover(shown);
     // The order of the units must not depend on which of them was asked for.
     units.sort((a, b) => (a.main.path < b.main.path ? -1 : 1));
+    this.services.retain(units);
     return new Check(environment, context, units, shown);
   }
 

@@ -5,7 +5,7 @@ import { Documents } from "./documents";
 import { Environment, type FileContext, type WorkspaceOptions } from "./environment";
 import { ExtensionGraph, Outlines } from "./extensions";
 import { isOnDisk, kindOf } from "./paths";
-import { Planner } from "./planner";
+import { Planner, type PlannerServices } from "./planner";
 import type { Notice } from "./problems";
 import type { Project } from "./project";
 import { type Request, selectFiles } from "./selection";
@@ -66,19 +66,21 @@ export class Workspace {
   }
 
   /** One check for each extension that the requests touch. Each is made when it is asked for. */
-  *checks(requests: readonly Request[], notify: (notice: Notice) => void): Generator<Check> {
+  checks(requests: readonly Request[], notify: (notice: Notice) => void): Generator<Check> {
+    return this.planner(requests, notify).checks(requests);
+  }
+
+  planner(requests: readonly Request[], notify: (notice: Notice) => void): Planner {
     const environment = this.#environment;
     for (const { path } of requests) this.#requested.add(path);
-    const services = {
+    const services: PlannerServices = {
       environment,
-      graphOf: (path: string) => this.#graphOf(path),
-      isCpp: (path: string) => this.#outlines.of(path).isCpp,
-      unitOf: (path: string) => this.#units.get(environment, path),
+      graphOf: (path) => this.#graphOf(path),
+      isCpp: (path) => this.#outlines.of(path).isCpp,
+      unitOf: (path) => this.#units.get(environment, path),
+      retain: (units) => this.#units.trim(units),
     };
-    for (const check of new Planner(services, notify).checks(requests)) {
-      this.#units.trim(check.units);
-      yield check;
-    }
+    return new Planner(services, notify);
   }
 
   isIncluded(path: string): boolean {

@@ -1,11 +1,11 @@
 import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { applyPatch } from "diff";
 import { describe, expect, test } from "vitest";
 import { SourceFile } from "../../runtime/report";
 import { RULES } from "../../server/rules";
-import { applyEdits } from "../../server/workspace";
+import { applyEdits, commandLineOptions, digestAll, Workspace } from "../../server/workspace";
 import { DIST, example, folderWith, lineOf, ROOT } from "../workspace/folder";
 import { CELL, HYBRID, POOLED, pooledType } from "../workspace/sources";
 import { check, portwright } from "./command";
@@ -45,6 +45,64 @@ test("the JSON has exactly the documented fields", async () => {
     },
   ]);
   expect([files, exit]).toEqual([[{ file: "src/m.c", functions: 2, skipped: [] }], 1]);
+});
+
+describe("a folder of several extensions", () => {
+  const shared = { "cell.h": CELL, "broken.c": "\0\0\0" };
+  const modules = ["a", "b", "c", "d"].map((name) => [`${name}.c`, `#include "cell.h"\n${HYBRID}${pooledType(name)}`]);
+  const files = { ...shared, ...Object.fromEntries(modules) };
+
+  test("gives the same report on any number of threads", async () => {
+    const folder = folderWith(files);
+    const [one, three] = [await check(folder, "-j 1"), await check(folder, "-j 3")];
+    expect(one.rules.toSorted()).toEqual(["dealloc-decref", ...modules.map(() => "destroy-runtime-call")]);
+    expect([three.stdout, three.stderr, three.exit]).toEqual([one.stdout, one.stderr, one.exit]);
+  });
+
+  test("loses nothing to a worker that dies with an extension in hand", async () => {
+    const dying = 'Atomics.add(require("node:worker_threads").workerData.next, 0, 1); process.exit(9);';
+    const { root, path } = folderWith({ ...files, "dying.cjs": dying });
+    const workspace = new Workspace(commandLineOptions([root], root, {}));
+    // This thread waits after its first extension, so that the worker is sure to take one.
+    let waits = 1;
+    const onProgress = () => waits-- > 0 && Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1000);
+    const pool = { listing: "none", entry: path("dying.cjs"), threads: 2, notify: () => undefined, onProgress };
+    const digests = await digestAll(workspace, workspace.select([root]).requests, pool);
+    expect(digests.flatMap(({ shown }) => shown)).toEqual(expect.arrayContaining(modules.map(([name]) => path(name))));
+  });
+
+  test("shows a progress bar on a terminal, and clears it", async () => {
+    const { stderr } = await portwright(folderWith(Object.fromEntries([["cell.h", CELL], ...modules])).root, "check", {
+      isTTY: true,
+    });
+    expect(stderr).toMatch(/Checking ░+ 0 of 5 files.*Checking █+ 5 of 5 files/s);
+    expect(stderr.endsWith("\r\x1b[K")).toBe(true);
+  });
+});
+
+test("the built command keeps its bytecode, and does without a cache that it cannot use", () => {
+  const folder = folderWith({ "m.c": POOLED, file: "" });
+  const run = (cache) =>
+    spawnSync(process.execPath, [join(DIST, "cli.js"), "check", "m.c"], {
+      cwd: folder.root,
+      env: { XDG_CACHE_HOME: folder.path(cache) },
+      encoding: "utf8",
+    });
+  const { stdout } = run("cache");
+  expect(stdout).toContain("destroy-runtime-call");
+  const [entry] = readdirSync(folder.path("cache/portwright/bytecode"));
+  const runs = () => folder.bytes(`cache/portwright/bytecode/${entry}`).at(-1);
+  expect([run("cache").stdout, runs()]).toEqual([stdout, 2]);
+  folder.write(`cache/portwright/bytecode/${entry}`, "not bytecode");
+  expect([run("cache").stdout, runs()]).toEqual([stdout, 1]);
+  expect(run("file")).toMatchObject({ stdout, stderr: "" });
+});
+
+test("a project that is named through a link out of the current one is read with its headers", async () => {
+  const folder = folderWith({ "here/setup.py": "", "there/m.c": '#include "cell.h"\n', "there/cell.h": CELL });
+  symlinkSync(folder.path("there"), folder.path("here/link"));
+  const { found } = await check({ root: folder.path("here") }, "link/m.c");
+  expect(found).toEqual([expect.stringMatching(/^link\/cell\.h:\d+ dealloc-decref/)]);
 });
 
 test("in a large extension, the fixes of information are worked out only on request", async () => {

@@ -1,0 +1,17 @@
+import { isMainThread } from "node:worker_threads";
+import { serveChecks } from "../workspace";
+import { main } from "./program";
+
+async function runCommandLine(): Promise<void> {
+  const { env, stdout, stderr } = process;
+  // A reader such as `head` may leave early, which is no error of ours.
+  stdout.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+    process.exit();
+  });
+  const host = { cwd: process.cwd(), env, stdin: () => process.stdin, stdout, stderr, dist: __dirname };
+  process.exitCode = await main(process.argv.slice(2), host);
+}
+
+if (isMainThread) void runCommandLine();
+else serveChecks();

@@ -1,0 +1,135 @@
+// Checks a folder's extensions on several threads. Each thread, this one included, takes the next extension from a
+// shared counter. The results are put back in order, so they do not depend on the number of threads.
+import { availableParallelism, totalmem } from "node:os";
+import { setImmediate } from "node:timers/promises";
+import { parentPort, Worker, workerData } from "node:worker_threads";
+import { type Digest, digestOf } from "./digest";
+import type { WorkspaceOptions } from "./environment";
+import type { FixListing } from "./fix-listing";
+import type { Notice } from "./problems";
+import type { Request } from "./selection";
+import { Workspace } from "./workspace";
+
+/** A thread starts with cold code, which takes about as long to warm as this much source takes to check. */
+const CHARACTERS_PER_THREAD = 1_000_000;
+/** The trees of a large extension take about this much. */
+const BYTES_PER_THREAD = 2 ** 30;
+
+export interface PoolOptions {
+  readonly listing: FixListing;
+  /** The script that calls `serveChecks` in a worker. */
+  readonly entry: string;
+  /** By default, as many as the cores, the memory and the amount of source justify. */
+  readonly threads?: number;
+  readonly notify: (notice: Notice) => void;
+  /** Called with the files of each check as it ends, in no fixed order. */
+  readonly onProgress: (files: readonly string[]) => void;
+}
+
+interface Assignment {
+  readonly options: WorkspaceOptions;
+  readonly buffers: ReadonlyMap<string, string>;
+  readonly wanted: readonly string[];
+  readonly extensions: readonly (readonly string[])[];
+  readonly listing: FixListing;
+  /** The index of the next extension that no thread has taken. */
+  readonly next: Int32Array;
+}
+
+interface Outcome {
+  readonly index: number;
+  /** Undefined after a failure, which the notices tell. */
+  readonly digest: Digest | undefined;
+  readonly notices: readonly Notice[];
+}
+
+/** A digest of each check that the requests call for. A later one may repeat a finding in a shared header. */
+export async function digestAll(
+  workspace: Workspace,
+  requests: readonly Request[],
+  pool: PoolOptions,
+): Promise<Digest[]> {
+  const { listing, notify, onProgress } = pool;
+  const planner = workspace.planner(requests, notify);
+  const extensions = planner.extensions(requests);
+  const assignment: Assignment = {
+    options: workspace.options,
+    buffers: workspace.documents.buffers,
+    wanted: planner.wanted,
+    extensions,
+    listing,
+    next: new Int32Array(new SharedArrayBuffer(4)),
+  };
+  const outcomes = new Map<number, Outcome>();
+  let onComplete = (): void => undefined;
+  const accept = (outcome: Outcome): void => {
+    outcomes.set(outcome.index, outcome);
+    onProgress(outcome.digest?.shown ?? []);
+    if (outcomes.size === extensions.length) onComplete();
+  };
+
+  const threads = pool.threads ?? threadsFor(extensions.map((members) => planner.sizeOf(members)));
+  const workers = Array.from({ length: Math.min(threads, extensions.length) - 1 }, () =>
+    // A worker that fails ends, and its extension is checked here.
+    new Worker(pool.entry, { workerData: assignment }).on("message", accept).on("error", () => undefined),
+  );
+  const exits = Promise.all(workers.map((worker) => new Promise((resolve) => worker.once("exit", resolve))));
+  for (const outcome of work(workspace, assignment, claimed(assignment))) {
+    accept(outcome);
+    if (workers.length > 0) await setImmediate();
+  }
+  if (outcomes.size < extensions.length)
+    await Promise.race([
+      exits,
+      new Promise<void>((resolve) => {
+        onComplete = resolve;
+      }),
+    ]);
+  for (const worker of workers) void worker.terminate();
+  const lost = [...extensions.keys()].filter((index) => !outcomes.has(index));
+  for (const outcome of work(workspace, assignment, lost)) accept(outcome);
+
+  const digests: Digest[] = [];
+  for (const { digest, notices } of [...outcomes.values()].sort((a, b) => a.index - b.index)) {
+    notices.forEach(notify);
+    if (digest) digests.push(digest);
+    planner.cover(digest?.shown ?? []);
+  }
+  const seen = new Set<string>();
+  for (const check of planner.leftovers()) {
+    digests.push(digestOf(check, listing, seen));
+    onProgress([...check.shown]);
+  }
+  return digests;
+}
+
+/** A worker's whole life. */
+export function serveChecks(): void {
+  const assignment = workerData as Assignment;
+  const workspace = new Workspace(assignment.options);
+  for (const [path, text] of assignment.buffers) workspace.setBuffer(path, text);
+  for (const outcome of work(workspace, assignment, claimed(assignment))) parentPort?.postMessage(outcome);
+}
+
+/** `sizes` are those of the extensions, the largest first. No thread can help with that one. */
+function threadsFor(sizes: readonly number[]): number {
+  const shareable = sizes.slice(1).reduce((sum, size) => sum + size, 0);
+  const useful = 1 + shareable / CHARACTERS_PER_THREAD;
+  return Math.max(1, Math.floor(Math.min(useful, availableParallelism(), totalmem() / BYTES_PER_THREAD)));
+}
+
+function* claimed({ next, extensions }: Assignment): Generator<number> {
+  for (let index = Atomics.add(next, 0, 1); index < extensions.length; index = Atomics.add(next, 0, 1)) yield index;
+}
+
+/** The indexes rise, so a finding that this leaves out as seen is in an earlier outcome. */
+function* work(workspace: Workspace, assignment: Assignment, indexes: Iterable<number>): Generator<Outcome> {
+  const notices: Notice[] = [];
+  const planner = workspace.planner([], (notice) => notices.push(notice));
+  planner.want(assignment.wanted);
+  const seen = new Set<string>();
+  for (const index of indexes) {
+    const check = planner.check(assignment.extensions[index] ?? []);
+    yield { index, digest: check && digestOf(check, assignment.listing, seen), notices: notices.splice(0) };
+  }
+}

@@ -1,0 +1,65 @@
+// Compiling the bundle, and then each function when it is first called, is a third of a short check. So the bytecode
+// that a run ends with is kept in the user's cache folder for the next. The cache is never needed: any failure is ignored.
+import * as fs from "node:fs";
+import { createRequire } from "node:module";
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
+import { Script } from "node:vm";
+import { isMainThread } from "node:worker_threads";
+
+const MAX_ENTRIES = 16;
+/** A server may be killed before it exits, so it saves once it has warmed up. */
+const SAVE_AFTER_MS = 15_000;
+/** Runs that add to an entry, since the first may have called little of the code. */
+const TRAINING_RUNS = 3;
+/** The build writes it on the bundle's last line. */
+const BUILD_ID = /\/\/ build (\w+)\n$/;
+
+/** Runs a CommonJS bundle. Each `purpose` has an entry of its own, as each calls other functions. */
+export function runCached(bundle: string, purpose: string): void {
+  // The build leaves no character above ASCII, and this is the quickest decoding.
+  const source = fs.readFileSync(bundle, "latin1");
+  const build = BUILD_ID.exec(source.slice(-100))?.[1];
+  const folder = build && cacheFolder();
+  const entry = folder && join(folder, `${purpose}-${build}-${process.versions.v8}-${process.arch}.bytecode`);
+  const saved = entry ? attempt(() => fs.readFileSync(entry)) : undefined;
+  const script = new Script(`(function (require, module, exports, __filename, __dirname) {${source}\n})`, {
+    filename: bundle,
+    cachedData: saved?.subarray(0, -1),
+  });
+  let runs = script.cachedDataRejected === false ? (saved?.at(-1) ?? 0) : 0;
+  if (entry && isMainThread && runs < TRAINING_RUNS) {
+    const save = (): void => {
+      attempt(() => write(entry, Buffer.concat([script.createCachedData(), Buffer.of(++runs)])));
+    };
+    process.once("exit", save);
+    setTimeout(save, SAVE_AFTER_MS).unref();
+  }
+  const module = { exports: {} };
+  script.runInThisContext()(createRequire(bundle), module, module.exports, bundle, dirname(bundle));
+}
+
+function cacheFolder(): string | undefined {
+  const { PORTWRIGHT_NO_CACHE, XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
+  if (PORTWRIGHT_NO_CACHE) return undefined;
+  return attempt(() => join(XDG_CACHE_HOME || LOCALAPPDATA || join(homedir(), ".cache"), "portwright", "bytecode"));
+}
+
+/** In one step, since V8 trusts what it is given. The oldest entries make room. */
+function write(entry: string, bytes: Buffer): void {
+  const folder = dirname(entry);
+  fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const temporary = `${entry}.${process.pid}.tmp`;
+  fs.writeFileSync(temporary, bytes, { flush: true });
+  fs.renameSync(temporary, entry);
+  const entries = fs.readdirSync(folder).map((name) => ({ name, time: fs.statSync(join(folder, name)).mtimeMs }));
+  for (const { name } of entries.sort((a, b) => b.time - a.time).slice(MAX_ENTRIES)) fs.rmSync(join(folder, name));
+}
+
+function attempt<T>(action: () => T): T | undefined {
+  try {
+    return action();
+  } catch {
+    return undefined;
+  }
+}
