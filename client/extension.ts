@@ -1,12 +1,15 @@
 import * as vscode from "vscode";
 import { LanguageClient, TransportKind } from "vscode-languageclient/node";
-import { FIX_ALL_KIND } from "../server/protocol";
+import { FINDING_COMMANDS, FIX_ALL_KIND } from "../server/protocol";
 import { CoverageDisplay } from "./coverage";
 import { LayoutView } from "./layout/view";
-import { SimulationCommands } from "./simulate";
+import { PathView } from "./path";
+import { C_LANGUAGES } from "./places";
+import { SimulationCommands } from "./simulation/commands";
+import { simulationLenses } from "./simulation/lenses";
 
-/** VS Code opens a `.h` file as C++. Python is followed so that a scenario runs as it stands in the editor. */
-const LANGUAGES = ["c", "cpp", "hpy", "python"];
+/** Python is followed so that a scenario runs as it stands in the editor. */
+const LANGUAGES = [...C_LANGUAGES, "python"];
 
 let client: LanguageClient | undefined;
 
@@ -15,12 +18,17 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const documentSelector = ["file", "untitled"].flatMap((scheme) =>
     LANGUAGES.map((language) => ({ scheme, language })),
   );
-  const started = new LanguageClient("portwright", "Portwright", server, { documentSelector });
+  const started = new LanguageClient("portwright", "Portwright", server, {
+    documentSelector,
+    initializationOptions: { commands: Object.values(FINDING_COMMANDS) },
+  });
   client = started;
   context.subscriptions.push(
     new CoverageDisplay(started),
     new LayoutView(started, context.extensionUri),
     new SimulationCommands(started, context.extensionUri),
+    simulationLenses(started),
+    new PathView(started),
     vscode.commands.registerCommand("portwright.fixAll", () =>
       vscode.commands.executeCommand("editor.action.codeAction", { kind: FIX_ALL_KIND, apply: "first" }),
     ),

@@ -6,3 +6,7 @@ export function plural(count: number, noun: string): string {
 export function inert(text: string): string {
   return text.replace(/([\]$])\(/g, "$1\u200b(");
 }
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

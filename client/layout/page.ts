@@ -6,6 +6,7 @@ import {
   type Region,
   type TypePicture,
 } from "../../server/protocol";
+import { commandUri, switcher } from "../view/links";
 import { type Content, html, type Markup, prose } from "../view/markup";
 
 /** The page's links are these commands, and no other is allowed. */
@@ -30,16 +31,11 @@ export function layoutPage(file: string, result: LayoutResult<Place> | null, cho
   return html`<div class="layout"><h1>Layout of ${file}</h1>${contents}</div>`.source;
 }
 
-function commandUri(command: string, argument: unknown): string {
-  return `command:${command}?${encodeURIComponent(JSON.stringify([argument]))}`;
-}
-
-function switcher(label: string, options: readonly (readonly [string, LayoutChoice, boolean])[]): Markup {
-  const links = options.map(
-    ([text, choice, current]) =>
-      html`<a href="${commandUri(LAYOUT_COMMANDS.choose, choice)}" aria-current="${String(current)}">${text}</a>`,
+function choices(label: string, options: readonly (readonly [string, LayoutChoice, boolean])[]): Markup {
+  return switcher(
+    label,
+    options.map(([text, choice, current]) => ({ text, href: commandUri(LAYOUT_COMMANDS.choose, choice), current })),
   );
-  return html`<nav aria-label="${label}"><span>${label}</span><div>${links}</div></nav>`;
 }
 
 function body({ python, pythons, types }: LayoutResult<Place>, choice: LayoutChoice): Content {
@@ -48,16 +44,16 @@ function body({ python, pythons, types }: LayoutResult<Place>, choice: LayoutCho
     types.find(({ name }) => name === picture.metaclass && name !== picture.name);
   const shown = chosen ? [chosen] : types.filter((picture) => !types.some((other) => metaclassOf(other) === picture));
   return [
-    switcher(
+    choices(
       "Python",
       pythons.map((version) => [version, { ...choice, python: version }, version === python]),
     ),
-    switcher(
+    choices(
       "Types",
       LAYOUT_FORMS.map((form) => [FORM_NAMES[form], { ...choice, form }, form === choice.form]),
     ),
     types.length > 1 &&
-      switcher("Show", [
+      choices("Show", [
         ["all", { ...choice, type: undefined }, !chosen],
         ...types.map(({ name }) => [name, { ...choice, type: name }, name === chosen?.name] as const),
       ]),

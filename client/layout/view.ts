@@ -1,12 +1,12 @@
 import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 import { LAYOUT, type LayoutParams, type LayoutResult, type Place } from "../../server/protocol";
+import { C_LANGUAGES, fileName, isC, reveal } from "../places";
 import { inert } from "../text";
 import { SidePanel } from "../view/side-panel";
 import { LAYOUT_COMMANDS, type LayoutChoice, layoutPage } from "./page";
 
 const SHOW_LAYOUT = "portwright.showLayout";
-const LANGUAGES = ["c", "cpp", "hpy"];
 /** Each drawing models the whole file, so it waits for a pause in the typing. */
 const REDRAW_DELAY_MS = 150;
 
@@ -41,11 +41,13 @@ export class LayoutView implements vscode.Disposable, vscode.CodeLensProvider {
         this.#choice = choice;
         return this.#draw();
       }),
-      commands.registerCommand(LAYOUT_COMMANDS.reveal, (place: Place) => this.#reveal(place)),
-      languages.registerCodeLensProvider(LANGUAGES, this),
+      commands.registerCommand(LAYOUT_COMMANDS.reveal, (place: Place) =>
+        reveal(client, place, { viewColumn: this.#panel.otherColumn }),
+      ),
+      languages.registerCodeLensProvider(C_LANGUAGES, this),
       // A struct may be in any header, so every edit of C counts.
       workspace.onDidChangeTextDocument(({ document }) => {
-        if (!this.#panel.isOpen || !LANGUAGES.includes(document.languageId)) return;
+        if (!this.#panel.isOpen || !isC(document)) return;
         clearTimeout(this.#timer);
         this.#timer = setTimeout(() => void this.#draw(), REDRAW_DELAY_MS);
       }),
@@ -53,6 +55,7 @@ export class LayoutView implements vscode.Disposable, vscode.CodeLensProvider {
   }
 
   async provideCodeLenses({ uri }: vscode.TextDocument): Promise<vscode.CodeLens[]> {
+    if (!vscode.workspace.getConfiguration("portwright", uri).get("codeLens")) return [];
     const own = this.client.code2ProtocolConverter.asUri(uri);
     const result = await this.#request({ uri: own });
     return (result?.types ?? []).flatMap(({ name, basicsize, at }) => {
@@ -75,7 +78,7 @@ export class LayoutView implements vscode.Disposable, vscode.CodeLensProvider {
 
   async #show(uri: vscode.Uri | undefined, type: string | undefined): Promise<void> {
     const document = vscode.window.activeTextEditor?.document;
-    const target = uri ?? (document && LANGUAGES.includes(document.languageId) ? document.uri : undefined);
+    const target = uri ?? (isC(document) ? document.uri : undefined);
     if (!target) {
       void vscode.window.showInformationMessage("Open a C file or a snippet to see the layout of its types.");
       return;
@@ -94,12 +97,6 @@ export class LayoutView implements vscode.Disposable, vscode.CodeLensProvider {
       python: choice.python,
       form: choice.form,
     });
-    if (drawing === this.#drawings) this.#panel.draw(layoutPage(uri.path.replace(/.*\//, ""), result, choice));
-  }
-
-  async #reveal({ uri, range }: Place): Promise<void> {
-    const converter = this.client.protocol2CodeConverter;
-    const viewColumn = this.#panel.otherColumn;
-    await vscode.window.showTextDocument(converter.asUri(uri), { viewColumn, selection: converter.asRange(range) });
+    if (drawing === this.#drawings) this.#panel.draw(layoutPage(fileName(uri), result, choice));
   }
 }

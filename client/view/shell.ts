@@ -6,10 +6,16 @@ import { html } from "./markup";
  */
 export function shell(resources: {
   readonly stylesheets: readonly string[];
+  /** A page that draws itself has its own script; any other is sent markup. */
+  readonly script?: string;
   readonly cspSource: string;
   readonly nonce: string;
 }): string {
-  const { stylesheets, cspSource, nonce } = resources;
+  const { stylesheets, script, cspSource, nonce } = resources;
+  const plain = html`<script nonce="${nonce}">
+addEventListener("message", ({ data }) => { if (typeof data === "string") document.querySelector("main").innerHTML = data; });
+acquireVsCodeApi().postMessage("ready");
+</script>`;
   return html`<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -19,10 +25,7 @@ ${stylesheets.map((href) => html`<link rel="stylesheet" href="${href}">`)}
 <title>Portwright</title>
 </head>
 <body><main></main>
-<script nonce="${nonce}">
-addEventListener("message", ({ data }) => { if (typeof data === "string") document.querySelector("main").innerHTML = data; });
-acquireVsCodeApi().postMessage("ready");
-</script>
+${script ? html`<script nonce="${nonce}" src="${script}"></script>` : plain}
 </body>
 </html>`.source;
 }

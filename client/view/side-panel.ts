@@ -7,15 +7,18 @@ export interface SidePanelOptions {
   readonly title: string;
   /** Files in client/view. */
   readonly stylesheets: readonly string[];
+  /** A bundle in dist. */
+  readonly script?: string;
   /** The only commands that its links may run. */
   readonly commands: readonly string[];
   readonly onClose: () => void;
+  readonly onMessage?: (message: unknown) => void;
 }
 
-/** A webview beside the editor, which shows the markup that it was last given. */
-export class SidePanel implements vscode.Disposable {
+/** A webview beside the editor, which shows what it was last given: markup, or data for its script. */
+export class SidePanel<Shown = string> implements vscode.Disposable {
   #panel: vscode.WebviewPanel | undefined;
-  #markup = "";
+  #shown: Shown | undefined;
 
   constructor(
     private readonly extensionUri: vscode.Uri,
@@ -37,9 +40,9 @@ export class SidePanel implements vscode.Disposable {
     else this.#panel = this.#create();
   }
 
-  draw(markup: string): void {
-    this.#markup = markup;
-    void this.#panel?.webview.postMessage(markup);
+  draw(shown: Shown): void {
+    this.#shown = shown;
+    void this.#panel?.webview.postMessage(shown);
   }
 
   dispose(): void {
@@ -47,8 +50,9 @@ export class SidePanel implements vscode.Disposable {
   }
 
   #create(): vscode.WebviewPanel {
-    const { viewType, title, commands, onClose } = this.options;
+    const { viewType, title, script, commands, onClose, onMessage } = this.options;
     const assets = vscode.Uri.joinPath(this.extensionUri, "client", "view");
+    const bundles = vscode.Uri.joinPath(this.extensionUri, "dist");
     const panel = vscode.window.createWebviewPanel(
       viewType,
       title,
@@ -58,15 +62,22 @@ export class SidePanel implements vscode.Disposable {
         enableForms: false,
         enableCommandUris: commands,
         enableFindWidget: true,
-        localResourceRoots: [assets],
+        localResourceRoots: [assets, bundles],
       },
     );
     const { webview } = panel;
-    const stylesheets = this.options.stylesheets.map((name) =>
-      webview.asWebviewUri(vscode.Uri.joinPath(assets, name)).toString(),
-    );
-    webview.html = shell({ stylesheets, cspSource: webview.cspSource, nonce: randomUUID() });
-    webview.onDidReceiveMessage(() => this.draw(this.#markup));
+    const address = (folder: vscode.Uri, name: string): string =>
+      webview.asWebviewUri(vscode.Uri.joinPath(folder, name)).toString();
+    webview.html = shell({
+      stylesheets: this.options.stylesheets.map((name) => address(assets, name)),
+      script: script && address(bundles, script),
+      cspSource: webview.cspSource,
+      nonce: randomUUID(),
+    });
+    webview.onDidReceiveMessage((message) => {
+      if (message !== "ready") onMessage?.(message);
+      else if (this.#shown !== undefined) this.draw(this.#shown);
+    });
     panel.onDidDispose(() => {
       this.#panel = undefined;
       onClose();

@@ -32,6 +32,8 @@ export class CodeActions {
     private readonly checker: LiveChecker,
     private readonly board: DiagnosticBoard,
     private readonly edits: EditWriter,
+    /** Those of the client's own commands that apply to a finding. */
+    private readonly commandsFor: (finding: CheckedFinding) => readonly Command[],
   ) {}
 
   list({ textDocument: { uri }, range, context: { only } }: CodeActionParams): CodeAction[] {
@@ -56,7 +58,13 @@ export class CodeActions {
       actions.push(...this.#forFix(check, finding, fix));
     }
     if (offers.some(({ fix }) => isAvailable(fix))) actions.push(...this.#forFile(uri, findings));
-    for (const finding of uniqueBy(here, ({ rule, line }) => `${rule} ${line}`)) {
+    const distinct = uniqueBy(here, ({ rule, line }) => `${rule} ${line}`);
+    for (const finding of distinct) {
+      actions.push(
+        ...this.commandsFor(finding).map((command) => ({ ...this.#quickFix(command.title, finding), command })),
+      );
+    }
+    for (const finding of distinct) {
       const edit = this.edits.write(check, [check.suppressionsOf(path).editFor(finding)]);
       actions.push({ ...this.#quickFix(`Ignore this finding (${finding.rule})`, finding), edit });
     }

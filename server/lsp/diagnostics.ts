@@ -3,7 +3,7 @@ import { pathToFileURL } from "node:url";
 import { type Connection, type Diagnostic, DiagnosticSeverity } from "vscode-languageserver/node";
 import type { Finding, Severity } from "../../runtime/report";
 import { groupBy, type Notice, rulePage, rulePageFile, uniqueBy } from "../workspace";
-import { rangeOf, type Uris } from "./places";
+import { END_OF_LINE, rangeOf, type Uris } from "./places";
 
 export const SOURCE = "portwright";
 
@@ -12,9 +12,6 @@ const SEVERITIES: Record<Severity, DiagnosticSeverity> = {
   warning: DiagnosticSeverity.Warning,
   info: DiagnosticSeverity.Information,
 };
-
-/** The protocol cuts a range down to its line. */
-const END_OF_LINE = 10_000;
 
 export interface FileDiagnostic {
   readonly file: string;

@@ -1,8 +1,11 @@
 import { basename } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import type { Location } from "../../runtime/report";
-import { GENERATED_SCENARIO_URI, type Place, type Range } from "../protocol";
+import type { Location, SourceFile } from "../../runtime/report";
+import { GENERATED_SCENARIO_URI, type Place, type Position, type Range } from "../protocol";
 import { GENERATED_SCENARIO, isOnDisk } from "../workspace";
+
+/** The protocol cuts a range down to its line. */
+export const END_OF_LINE = 10_000;
 
 /** A document that is not a file, such as an untitled one, goes by its URI. */
 export function pathOf(uri: string): string {
@@ -20,6 +23,10 @@ export function nameOf(path: string): string {
 
 export function rangeOf({ line, column, endLine, endColumn }: Location): Range {
   return { start: { line: line - 1, character: column - 1 }, end: { line: endLine - 1, character: endColumn - 1 } };
+}
+
+export function offsetOf(file: SourceFile, { line, character }: Position): number {
+  return file.offset(line + 1, character + 1);
 }
 
 /** Clients escape URIs in different ways and compare them as text, so an open document keeps its client's spelling. */

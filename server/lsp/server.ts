@@ -1,4 +1,5 @@
 import {
+  type CancellationToken,
   CodeActionKind,
   type Connection,
   DidChangeConfigurationNotification,
@@ -9,27 +10,33 @@ import {
   RequestType,
   type ServerCapabilities,
   ShowMessageNotification,
+  type TextDocumentIdentifier,
   TextDocumentSyncKind,
   TextDocuments,
 } from "vscode-languageserver/node";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { version } from "../../package.json";
+import type { Finding } from "../../runtime/report";
 import {
   FIX_ALL_KIND,
+  GENERATE_SCENARIO,
   LAYOUT,
   type LayoutParams,
   SIMULATE,
   type SimulateParams,
   type SimulateResult,
+  SUBJECTS,
 } from "../protocol";
 import { CONFIGURATION_FILES, Simulator, Workspace } from "../workspace";
 import { CodeActions, SHOW_MESSAGE } from "./actions";
 import { LiveChecker } from "./checker";
 import { EditorConfiguration } from "./configuration";
 import { DiagnosticBoard } from "./diagnostics";
+import { findingCommands } from "./finding-commands";
 import { layoutResult } from "./layouts";
 import { pathOf, Uris } from "./places";
 import { Simulations } from "./simulations";
+import { subjectsIn } from "./subjects";
 import { EditWriter } from "./workspace-edit";
 
 const CAPABILITIES: ServerCapabilities = {
@@ -63,9 +70,14 @@ function startSession(connection: Connection, params: InitializeParams, dist: st
   const configuration = new EditorConfiguration(connection, params);
   const board = new DiagnosticBoard(connection, uris, dist, versionOf);
   const checker = new LiveChecker(connection, workspace, board);
-  const actions = new CodeActions(capabilities, checker, board, new EditWriter(capabilities, uris, versionOf));
+  const edits = new EditWriter(capabilities, uris, versionOf);
+  const clientCommands: unknown[] = [params.initializationOptions?.commands].flat();
+  const actions = new CodeActions(capabilities, checker, board, edits, (finding) =>
+    findingCommands(finding, uris).filter(({ command }) => clientCommands.includes(command)),
+  );
   const simulator = new Simulator(dist);
-  const simulations = new Simulations(connection, workspace, simulator, board, uris, isScript);
+  const findingsOf = (path: string): readonly Finding[] => checker.current(path)?.findings ?? [];
+  const simulations = new Simulations(connection, workspace, simulator, board, uris, isScript, findingsOf);
 
   const show = (type: MessageType, text: string): void => {
     // An editor reads `[a](b)` in a message as a link, which may run a command.
@@ -141,6 +153,14 @@ function startSession(connection: Connection, params: InitializeParams, dist: st
   connection.onRequest(new RequestType<SimulateParams, SimulateResult, void>(SIMULATE), (request, token) =>
     configured.then(() => simulations.run(request, token)),
   );
+  connection.onRequest(GENERATE_SCENARIO, ({ uri }: TextDocumentIdentifier, token: CancellationToken) =>
+    configured.then(() => simulations.generate(uri, token)),
+  );
+  connection.onRequest(SUBJECTS, async ({ uri }: TextDocumentIdentifier) => {
+    await configured;
+    const model = checker.current(pathOf(uri))?.model;
+    return model ? subjectsIn(model, pathOf(uri)) : [];
+  });
   connection.onRequest(LAYOUT, (request: LayoutParams) =>
     configured.then(() => layoutResult(checker.current(pathOf(request.uri)), request, uris)),
   );

@@ -1,7 +1,8 @@
-import type { Finding, Location, TraceEvent } from "../../runtime/report";
-import type { SimulateResult, Step, Story, StoryEvent } from "../protocol";
+import type { Aim, Exploration, Location, RunFinding, TraceEvent } from "../../runtime/report";
+import type { Moment, Reach, Reproduction, Run, Step, Story, StoryEvent } from "../protocol";
 import { GENERATED_SCENARIO, type LifeStory, lifeStories, type Simulation } from "../workspace";
-import { nameOf, type Uris } from "./places";
+import { END_OF_LINE, nameOf, type Uris } from "./places";
+import { presentTimeline } from "./timeline";
 
 /** Past these, a view is slow to draw and no one reads it. `portwright run --format json` has everything. */
 const MAX_STORIES = 200;
@@ -9,11 +10,13 @@ const MAX_EVENTS = 100;
 export const MAX_OUTPUT_CHARACTERS = 100_000;
 
 /** A run, cut down to what a view can show, with every location made a link. */
-export function presentSimulation(
-  { outcome, stdout, stderr, stop, events, scenario, skipped }: Simulation,
-  findings: readonly Finding[],
-  uris: Uris,
-): Omit<SimulateResult, "subject" | "python" | "stale"> {
+export function presentSimulation(simulation: Simulation, uris: Uris): Omit<Run, "python" | "seed" | "failures"> {
+  const { outcome, runtime, stdout, stderr, stop, events, otherRuns = [], scenario, skipped, exploration } = simulation;
+  const timelines = [simulation, ...otherRuns].map((run) => presentTimeline(run, uris));
+  const momentOf = ({ run = -1, step: at }: RunFinding): Moment | undefined => {
+    const event = timelines[run + 1]?.events.findIndex((each) => at !== undefined && each.step === at) ?? -1;
+    return event < 0 ? undefined : { timeline: run + 1, event };
+  };
   const step = (message: string, at: Location | undefined): Step => ({ message, place: at && uris.place(at) });
   const event = ({ message, at, count }: TraceEvent): StoryEvent => ({ ...step(message, at), count });
   const story = ({ events: all, ...rest }: LifeStory): Story => {
@@ -25,6 +28,7 @@ export function presentSimulation(
   const stories = lifeStories(events);
   return {
     outcome,
+    runtime,
     scenario: scenario && {
       place: {
         ...uris.place({ file: scenario.path, line: 1, column: 1, endLine: 1, endColumn: 1 }),
@@ -36,15 +40,44 @@ export function presentSimulation(
     stderr: shortened(stderr),
     stop: stop && outcome !== "fault" ? step(stop.message, stop.at) : undefined,
     skipped: skipped?.map(({ step: name, reason, at }) => step(`\`${name}\`: ${reason}`, at)),
-    findings: findings.map((finding) => ({
+    findings: simulation.diagnostics.map((finding) => ({
       ...step(finding.message, finding),
       rule: finding.rule,
       severity: finding.severity,
       chain: finding.related.map((note) => step(note.message, note)),
+      moment: momentOf(finding),
     })),
+    timelines,
+    reach: exploration && reachOf(exploration, uris),
     stories: stories.slice(0, MAX_STORIES).map(story),
     objects: stories.length,
   };
+}
+
+export function presentReproduction(
+  { reproduction, diagnostics }: Simulation,
+  { rule, file, line }: Aim,
+  uris: Uris,
+): Reproduction {
+  const shown = reproduction?.finding;
+  const index = diagnostics.findIndex(
+    (each) => each.rule === shown?.rule && each.file === shown.file && each.line === shown.line,
+  );
+  return {
+    rule,
+    place: uris.place({ file, line, column: 1, endLine: line, endColumn: 1 }),
+    happened: reproduction?.happened ?? false,
+    finding: index < 0 ? undefined : index,
+    message: reproduction?.message ?? "The simulator gave no answer.",
+  };
+}
+
+function reachOf({ lines, linesReached, unreached }: Exploration, uris: Uris): Reach {
+  const ranges = unreached.map(({ file, function: name, line, endLine }) => {
+    const place = uris.place({ file, line, column: 1, endLine, endColumn: END_OF_LINE });
+    return { function: name, place: endLine > line ? { ...place, label: `${place.label}–${endLine}` } : place };
+  });
+  return { lines, reached: linesReached, unreached: ranges };
 }
 
 function shortened(output: string): string {

@@ -1,30 +1,34 @@
+import { type CancellationToken, type Connection, DiagnosticSeverity } from "vscode-languageserver/node";
+import { freeThreadedVersion } from "../../runtime/api";
+import { type Aim, type Finding, isRuleId, SourceFile } from "../../runtime/report";
 import {
-  type CancellationToken,
-  type Connection,
-  DiagnosticSeverity,
-  LSPErrorCodes,
-  ResponseError,
-} from "vscode-languageserver/node";
-import { SourceFile } from "../../runtime/report";
-import { SIMULATION_OUTPUT, SIMULATION_STALE, type SimulateParams, type SimulateResult } from "../protocol";
+  type FindingKey,
+  type RefusedRun,
+  type Run,
+  type Runtime,
+  SIMULATION_STALE,
+  type SimulateParams,
+  type SimulateResult,
+} from "../protocol";
 import {
-  Cancelled,
   FileError,
   GENERATED_SCENARIO,
   InputError,
-  messageOf,
   moduleFor,
   prepareSimulation,
   type Simulation,
   type SimulationChoice,
+  type SimulationJob,
   type Simulator,
   scenarioBeside,
   unsuppressed,
   type Workspace,
 } from "../workspace";
+import { answer } from "./answer";
 import { type DiagnosticBoard, type FileDiagnostic, SOURCE } from "./diagnostics";
-import { nameOf, pathOf, rangeOf, type Uris } from "./places";
-import { MAX_OUTPUT_CHARACTERS, presentSimulation } from "./simulation-result";
+import { nameOf, offsetOf, pathOf, rangeOf, type Uris } from "./places";
+import { reporter } from "./simulation-progress";
+import { presentReproduction, presentSimulation } from "./simulation-result";
 
 const OWNER = "simulation";
 const SIMULATION_SOURCE = `${SOURCE} simulation`;
@@ -40,23 +44,19 @@ export class Simulations {
     private readonly board: DiagnosticBoard,
     private readonly uris: Uris,
     private readonly isScript: (path: string) => boolean,
+    private readonly findingsOf: (path: string) => readonly Finding[],
   ) {}
 
-  async run(params: SimulateParams, token: CancellationToken): Promise<SimulateResult> {
-    const cancellation = new AbortController();
-    const subscription = token.onCancellationRequested(() => cancellation.abort());
-    if (token.isCancellationRequested) cancellation.abort();
-    try {
-      return await this.#run(params, cancellation.signal);
-    } catch (error) {
-      if (error instanceof Cancelled)
-        throw new ResponseError(LSPErrorCodes.RequestCancelled, "The simulation was cancelled.");
-      const subject = error instanceof FileError ? `${nameOf(error.file)}${error.line ? `:${error.line}` : ""}: ` : "";
-      const message = error instanceof InputError ? subject + error.message : `internal error: ${messageOf(error)}`;
-      throw new ResponseError(LSPErrorCodes.RequestFailed, message);
-    } finally {
-      subscription.dispose();
-    }
+  run(params: SimulateParams, token: CancellationToken): Promise<SimulateResult> {
+    return answer(token, (signal) => this.#run(params, signal));
+  }
+
+  /** The scenario that would be made from a file's module. */
+  generate(uri: string, token: CancellationToken): Promise<string> {
+    return answer(token, async (signal) => {
+      const job = prepareSimulation(this.workspace, { files: [pathOf(uri)], scriptOnly: true });
+      return (await this.simulator.run(job, { signal })).scenario?.text ?? "";
+    });
   }
 
   /** A file's text may have changed. */
@@ -69,35 +69,67 @@ export class Simulations {
   }
 
   async #run(params: SimulateParams, signal: AbortSignal): Promise<SimulateResult> {
-    const { workspace, connection } = this;
-    const { run } = params;
-    const choice = this.#choose(params);
-    const job = prepareSimulation(workspace, choice);
+    const { workspace, uris } = this;
+    const { run, seed = 0, failEach } = params;
+    const choice = { ...this.#choose(params), seed, failEach, holders: true };
+    const [first = "cpython", ...rest] = params.runtimes ?? [];
+    // All are prepared at once, so that every runtime is given the same text.
+    const job = prepareSimulation(workspace, { ...choice, runtime: first });
+    const laterJobs = rest.map((runtime) => this.#prepareOrRefuse(choice, runtime));
     const subject = choice.files[0] ?? "";
     const subjectText = workspace.documents.read(subject);
+    const { python } = workspace.contextOf(subject).configuration;
     this.#last = undefined;
     this.board.withdraw(OWNER);
 
-    let room = MAX_OUTPUT_CHARACTERS;
-    const onOutput = (_stream: string, text: string): void => {
-      if (room > 0) void connection.sendNotification(SIMULATION_OUTPUT, { run, text: text.slice(0, room) });
-      room -= text.length;
+    const simulations: Simulation[] = [];
+    const simulate = async (each: SimulationJob): Promise<Simulation> => {
+      const stage = { runtime: each.runtime, index: simulations.length, count: rest.length + 1 };
+      const whole = await this.simulator.run(each, { ...reporter(this.connection, run, stage), signal });
+      const simulation = { ...whole, diagnostics: unsuppressed(workspace, whole) };
+      simulations.push(simulation);
+      return simulation;
     };
-    const simulation = await this.simulator.run(job, { onOutput, signal });
+    const present = (simulation: Simulation): Run => ({
+      ...presentSimulation(simulation, uris),
+      python: simulation.runtime === "free-threaded" ? freeThreadedVersion(python) : python,
+      seed,
+      failures: failEach ? (simulation.exploration?.failures ?? 0) : undefined,
+    });
+    const main = await simulate(job);
+    const others: (Run | RefusedRun)[] = [];
+    for (const later of laterJobs) others.push("refused" in later ? later : present(await simulate(later)));
 
     // The worker saw only the selection, where the file has its whole text.
-    const texts = new Map([...simulation.read, [subject, subjectText]]);
+    const texts = new Map([...simulations.flatMap(({ read }) => [...read]), [subject, subjectText]]);
     const stale = [...texts].some(([path, text]) => workspace.documents.tryRead(path) !== text);
-    const findings = unsuppressed(workspace, simulation);
     if (!stale) {
       this.#last = { run, texts };
-      this.board.post(OWNER, this.#diagnostics({ ...simulation, diagnostics: findings }));
+      this.board.post(
+        OWNER,
+        simulations.flatMap((simulation) => this.#diagnostics(simulation)),
+      );
     }
-    const { python } = workspace.contextOf(subject).settings;
-    return { ...presentSimulation(simulation, findings, this.uris), subject: nameOf(subject), python, stale };
+    return {
+      ...present(main),
+      subject: nameOf(subject),
+      source: uris.of(subject),
+      others: others.length > 0 ? others : undefined,
+      reproduction: choice.aim && presentReproduction(main, choice.aim, uris),
+      stale,
+    };
   }
 
-  #choose({ uri, selection, lastSource }: SimulateParams): SimulationChoice {
+  #prepareOrRefuse(choice: SimulationChoice, runtime: Runtime): SimulationJob | RefusedRun {
+    try {
+      return prepareSimulation(this.workspace, { ...choice, runtime });
+    } catch (error) {
+      if (error instanceof InputError) return { runtime, refused: error.message };
+      throw error;
+    }
+  }
+
+  #choose({ uri, selection, focus, finding, lastSource }: SimulateParams): SimulationChoice {
     const { workspace } = this;
     const path = pathOf(uri);
     if (this.isScript(path)) {
@@ -106,13 +138,23 @@ export class Simulations {
         throw new FileError(path, "imports no C module of this workspace; open the module's C file, then try again");
       return { files: [source], scenario: path };
     }
+    if (focus) return { files: [path], focus };
+    if (finding) return { files: [path], scenario: scenarioBeside(workspace, path), aim: this.#aimAt(path, finding) };
     if (!selection) return { files: [path], scenario: scenarioBeside(workspace, path) };
     const file = new SourceFile(path, workspace.documents.tryRead(path) ?? "");
-    const [start = 0, end = 0] = [selection.start, selection.end].map(({ line, character }) =>
-      file.offset(line + 1, character + 1),
-    );
+    const [start, end] = [offsetOf(file, selection.start), offsetOf(file, selection.end)];
     if (!file.text.slice(start, end).trim()) throw new InputError("the selection is empty; select the C code to run");
     return { files: [path], selection: { start, end } };
+  }
+
+  /** After an edit the finding may have moved, or gone; it is then still worth seeing that it does not happen. */
+  #aimAt(file: string, { rule, range, function: name }: FindingKey): Aim {
+    if (!isRuleId(rule)) throw new InputError(`\`${rule}\` is not a rule`);
+    const line = range.start.line + 1;
+    const [nearest] = this.findingsOf(file)
+      .filter((each) => each.file === file && each.rule === rule && each.function === name)
+      .sort((one, other) => Math.abs(one.line - line) - Math.abs(other.line - line));
+    return { rule, file, line: nearest?.line ?? line, function: name, related: nearest?.related };
   }
 
   #diagnostics({ outcome, stop, diagnostics }: Simulation): FileDiagnostic[] {

@@ -16,7 +16,7 @@ export function eventually(assertion) {
 }
 
 /** The built server, on standard input and output, with a client that records what it is told. */
-export async function startServer(files, { capabilities = RICH, settings = {} } = {}) {
+export async function startServer(files, { capabilities = RICH, settings = {}, initializationOptions = {} } = {}) {
   const folder = folderWith(files);
   const child = spawn(process.execPath, [join(DIST, "cli.js"), "lsp", "--stdio"], {
     stdio: ["pipe", "pipe", "inherit"],
@@ -32,7 +32,13 @@ export async function startServer(files, { capabilities = RICH, settings = {} } 
   connection.onRequest("workspace/configuration", ({ items }) => items.map(() => settings));
   connection.listen();
   const workspaceFolders = [{ name: "project", uri: pathToFileURL(folder.root).href }];
-  await connection.sendRequest("initialize", { processId: process.pid, rootUri: null, workspaceFolders, capabilities });
+  await connection.sendRequest("initialize", {
+    processId: process.pid,
+    rootUri: null,
+    workspaceFolders,
+    capabilities,
+    initializationOptions,
+  });
   await connection.sendNotification("initialized", {});
 
   const uri = (name) => (name.includes(":") ? name : pathToFileURL(folder.path(name)).href);
