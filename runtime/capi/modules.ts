@@ -21,6 +21,7 @@ import {
   updateDict,
 } from "../objects";
 import { Struct } from "./c-memory";
+import { definitionFromSlots, visibleDefinition } from "./module-slots";
 import { CapiState } from "./state";
 
 export const MODULE_DEFINITION: Defined<PyAny> = defineType<PyAny>({
@@ -135,7 +136,7 @@ export function* createFromSpec(py: Python, address: Address, spec: PyAny): Task
 
   let module: PyAny;
   if (create) {
-    const made = Number(yield* callPointer(create, spec.address, address));
+    const made = Number(yield* callPointer(create, spec.address, visibleDefinition(py, address)));
     checkStep(py, `creation of module ${name}`, create, made === 0);
     module = fromC(py, made, create);
   } else {
@@ -180,7 +181,7 @@ function* importWithGil(py: Python, name: string, init: Address): Task<void> {
   if (py.hooks.importedWithGil) yield* py.hooks.importedWithGil(name, siteOf(py, init));
 }
 
-/** Calls a `PyInit_` function, and then the exec slots if it returns a definition. */
+/** Calls a `PyInit_` or `PyModExport_` function, and then the exec slots if it returns a definition or slots. */
 export function* loadCModule(py: Python, name: string, init: Address, spec: PyAny): Task<PyAny> {
   const state = CapiState.of(py);
   const earlier = state.part(initialisedOnce).get(init);
@@ -191,11 +192,13 @@ export function* loadCModule(py: Python, name: string, init: Address, spec: PyAn
   }
   const outer = state.loading;
   state.loading = name;
-  const result = Number(yield* callPointer(init));
+  const returned = Number(yield* callPointer(init));
   state.loading = outer;
   const step = `initialization of ${name.slice(name.lastIndexOf(".") + 1)}`;
-  checkStep(py, step, init, result === 0, "failed without raising an exception");
+  checkStep(py, step, init, returned === 0, "failed without raising an exception");
 
+  const isExport = nameOf(py, init).startsWith("PyModExport_");
+  const result = isExport ? initialiseDefinition(py, definitionFromSlots(py, returned, name, returned)) : returned;
   const type = py.memory.readPointer(result + py.layout.type);
   if (type === 0) throw invalid(py, `init function of ${name} returned uninitialized object`);
   if (type === py.typeOf(MODULE_DEFINITION).address) {

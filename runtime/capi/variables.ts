@@ -8,15 +8,18 @@ import {
   newByteArray,
   newRange,
   PyAny,
+  PySet,
   type Python,
 } from "../objects";
+import { iterateDict } from "../objects/types/dict-views";
 import { MODULE_DEFINITION } from "./modules";
 import { dateTimeVariable } from "./shims/datetime";
+import { INSTANCE_METHOD } from "./shims/functions";
 import { CapiState } from "./state";
 
 type Variable = (py: Python, name: string) => Address;
 
-function holding(value: (py: Python) => number): Variable {
+function holding(value: (py: Python) => number | bigint): Variable {
   return (py, name) => {
     const address = py.memory.allocate(8, "runtime", `\`${name}\``, true);
     py.memory.writeInt(address, 8, value(py));
@@ -34,6 +37,10 @@ function iteratorOf(sample: (py: Python) => PyAny): Variable {
   };
 }
 
+function dictIterator(part: "keys" | "values" | "items", step: 1 | -1): Variable {
+  return (py) => iterateDict(py.dict(), part, step).type.address;
+}
+
 export const UNNAMED_FIELD = "unnamed field";
 
 const VARIABLES: Readonly<Record<string, Variable>> = {
@@ -43,7 +50,17 @@ const VARIABLES: Readonly<Record<string, Variable>> = {
   _Py_NotImplementedStruct: (py) => py.NotImplemented.address,
   _Py_EllipsisObject: (py) => py.Ellipsis.address,
   PyDateTimeAPI: (py) => CapiState.of(py).part(dateTimeVariable),
-  PyDictIterKey_Type: iteratorOf((py) => py.dict()),
+  PyDictIterKey_Type: dictIterator("keys", 1),
+  PyDictIterValue_Type: dictIterator("values", 1),
+  PyDictIterItem_Type: dictIterator("items", 1),
+  PyDictRevIterKey_Type: dictIterator("keys", -1),
+  PyDictRevIterValue_Type: dictIterator("values", -1),
+  PyDictRevIterItem_Type: dictIterator("items", -1),
+  PySetIter_Type: iteratorOf((py) => py.heap.create(PySet, py.types.set)),
+  PyInstanceMethod_Type: (py) => py.typeOf(INSTANCE_METHOD).address,
+  PY_TIMEOUT_MAX: holding(() => 9_223_372_036_854_775n),
+  Py_UTF8Mode: holding(() => 0),
+  Py_HasFileSystemDefaultEncoding: holding(() => 0),
   PyBytesIter_Type: iteratorOf((py) => py.bytes(new Uint8Array())),
   PyByteArrayIter_Type: iteratorOf((py) => newByteArray(py, new Uint8Array())),
   PyRangeIter_Type: iteratorOf((py) => newRange(py, 0n, 1n, 1n)),

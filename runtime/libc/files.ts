@@ -81,6 +81,11 @@ function contentOf(libc: Libc, path: string): number[] | null {
   return content;
 }
 
+export function writtenContent(libc: Libc, path: string): Uint8Array | undefined {
+  const content = libc.part(Disk).files.get(normal(path));
+  return content ? Uint8Array.from(content) : undefined;
+}
+
 function newStream(libc: Libc, content: number[], mode: string): Address {
   const disk = libc.part(Disk);
   const file = libc.storage(`\`FILE\` number ${++disk.opened}`, FILE_BYTES);
@@ -173,7 +178,7 @@ export function openStream(libc: Libc, file: Address): Stream | undefined {
   return libc.part(Disk).streams.get(file);
 }
 
-function streamOf(libc: Libc, file: Address): Stream {
+export function streamOf(libc: Libc, file: Address): Stream {
   const stream = openStream(libc, file);
   if (stream) return stream;
   if (STANDARD_STREAMS.some((name) => standardFile(libc, name) === file)) {

@@ -2,21 +2,22 @@ import type { Address, Host, MachineServices, Task } from "../machine";
 import { ALLOCATOR_FUNCTIONS } from "./allocator";
 import { CTYPE_FUNCTIONS } from "./ctype";
 import { ERRNO_FUNCTIONS } from "./errno";
-import { Descriptors, FILE_FUNCTIONS, removePath } from "./files";
+import { Descriptors, FILE_FUNCTIONS, removePath, streamOf, writtenContent } from "./files";
 import { fromBytes, Libc, type LibcFunction } from "./library";
 import { LOCK_FUNCTIONS } from "./locks";
 import { MATH_FUNCTIONS } from "./math";
 import { NUMBER_FUNCTIONS } from "./numbers";
 import { ExitFunctions, PROCESS_FUNCTIONS } from "./process";
-import { STDIO_FUNCTIONS, streamVariable } from "./stdio";
+import { STDIO_FUNCTIONS, streamVariable, writeToStream } from "./stdio";
 import { STDLIB_FUNCTIONS } from "./stdlib";
 import { STRING_FUNCTIONS } from "./string";
 import { THREAD_FUNCTIONS } from "./threads";
 import { TIME_FUNCTIONS } from "./time";
 
 export { type AllocatorFamily, allocator } from "./allocator";
-export { errorText } from "./errno";
+export { ERANGE, errorText } from "./errno";
 export { formatPrintf, writeTruncated } from "./printf";
+export { wallClock } from "./time";
 export { argumentsOf, argumentsOfList, type VariadicArguments } from "./variadic";
 
 const FUNCTIONS: ReadonlyMap<string, LibcFunction> = new Map(
@@ -54,6 +55,19 @@ export function createLibc(machine: MachineServices): Host {
 /** Removes a file that the run wrote; false if it is already gone. */
 export function removeFile(machine: MachineServices, path: string): boolean {
   return removePath(Libc.of(machine), fromBytes(new TextEncoder().encode(path)));
+}
+
+/** The bytes of a file, if the run wrote it. */
+export function writtenFile(machine: MachineServices, path: string): Uint8Array | undefined {
+  return writtenContent(Libc.of(machine), fromBytes(new TextEncoder().encode(path)));
+}
+
+export function readFromFile(machine: MachineServices, file: Address, length: number): Uint8Array {
+  return streamOf(Libc.of(machine), file).read(length);
+}
+
+export function writeToFile(machine: MachineServices, file: Address, bytes: Uint8Array): void {
+  writeToStream(Libc.of(machine), file, bytes);
 }
 
 export function descriptorsOf(machine: MachineServices): Descriptors {

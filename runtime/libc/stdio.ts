@@ -32,12 +32,12 @@ function writeTo(libc: Libc, descriptor: number, bytes: Uint8Array): number {
   return bytes.length;
 }
 
-function writeToFile(libc: Libc, file: Address, bytes: Uint8Array): number {
+export function writeToStream(libc: Libc, file: Address, bytes: Uint8Array): number {
   return openStream(libc, file)?.write(bytes) ?? writeTo(libc, descriptorOf(libc, file), bytes);
 }
 
 function putCharacter(libc: Libc, file: Address, code: number): number {
-  return writeToFile(libc, file, Uint8Array.of(code)) ? code & 255 : -1;
+  return writeToStream(libc, file, Uint8Array.of(code)) ? code & 255 : -1;
 }
 
 /** A function whose format is at `index`, and its `v` form, which takes a `va_list`. */
@@ -76,7 +76,7 @@ const succeed = plain((libc, file) => {
 
 export const STDIO_FUNCTIONS: FunctionTable = {
   ...printer("printf", 0, (libc, bytes) => writeTo(libc, 1, bytes)),
-  ...printer("fprintf", 1, (libc, bytes, file) => writeToFile(libc, file, bytes)),
+  ...printer("fprintf", 1, (libc, bytes, file) => writeToStream(libc, file, bytes)),
   ...printer("dprintf", 1, (libc, bytes, descriptor) => writeTo(libc, descriptor, bytes)),
   ...printer("sprintf", 1, (libc, bytes, buffer) => libc.writeString(buffer, bytes)),
   ...printer("snprintf", 2, (libc, bytes, buffer, size) => writeTruncated(libc.memory, buffer, size, bytes)),
@@ -89,7 +89,7 @@ export const STDIO_FUNCTIONS: FunctionTable = {
   puts: plain((libc, address) => writeTo(libc, 1, libc.string(address)) + writeTo(libc, 1, Uint8Array.of(10))),
   fputs: plain((libc, address, file) => {
     const bytes = libc.string(address);
-    return writeToFile(libc, file, bytes) < bytes.length ? -1 : 1;
+    return writeToStream(libc, file, bytes) < bytes.length ? -1 : 1;
   }),
   putchar: plain((libc, code) => putCharacter(libc, standardFile(libc, "stdout"), code)),
   fputc,
@@ -97,7 +97,7 @@ export const STDIO_FUNCTIONS: FunctionTable = {
   fwrite: plain((libc, address, size, count, file) => {
     // A struct goes to a file with its padding, which nothing has initialised.
     const read = openStream(libc, file) ? "peekBytes" : "readBytes";
-    const written = writeToFile(libc, file, libc.memory[read](address, size * count));
+    const written = writeToStream(libc, file, libc.memory[read](address, size * count));
     return written === 0 ? 0 : count;
   }),
   write: plain((libc, descriptor, address, length) => {

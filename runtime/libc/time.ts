@@ -1,5 +1,5 @@
 // Time on the machine's clock, which starts at a fixed date. The time zone is UTC.
-import { type Address, sleep, type Task, Unsupported } from "../machine";
+import { type Address, type MachineServices, sleep, type Task, Unsupported } from "../machine";
 import { EINVAL } from "./errno";
 import { type FunctionTable, type Libc, plain, toBytes } from "./library";
 
@@ -11,6 +11,11 @@ const TM_BYTES = 56;
 
 /** The clocks that tell the date: `CLOCK_REALTIME` and its coarse form. The others start at zero. */
 const CALENDAR_CLOCKS: readonly number[] = [0, 5];
+
+/** Nanoseconds since 1970. */
+export function wallClock(machine: MachineServices): bigint {
+  return BigInt(START_SECONDS) * BigInt(BILLION) + BigInt(Math.floor(machine.now));
+}
 
 function writeTime({ memory, machine }: Libc, address: Address, start: number, unit: number): void {
   memory.writeInt(address, 8, start + Math.floor(machine.now / BILLION));

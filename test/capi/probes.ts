@@ -12,6 +12,8 @@ export const RECORDED_PYTHONS: readonly PythonVersion[] = ["3.11", "3.14"];
 
 /** Where a probe has names that those two lack. */
 const ALSO_RECORDED: Readonly<Record<string, readonly PythonVersion[]>> = {
+  definitions: ["3.15"],
+  evaluation: ["3.10"],
   errors: ["3.15"],
   numbers: ["3.10"],
   pending: ["3.12", "3.14t"],

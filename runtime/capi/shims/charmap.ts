@@ -91,6 +91,13 @@ export const CHARMAP: Shims = {
     if (!mapping) throw badArgument(py);
     return raising(py, () => encodeWith(mapping, string));
   }),
+  PyUnicode_BuildEncodingMap: shim([tested(A_STR, badArgument)], function* ({ py }, table) {
+    if (table.length === 0) throw badArgument(py);
+    const mapping = py.dict();
+    for (const [byte, point] of [...table.units().subarray(0, 256)].entries())
+      yield* mapping.set(py.int(point), py.int(byte));
+    return mapping;
+  }),
   PyUnicode_DecodeUTF7: shim([DATA, VALUE, OPTIONAL_TEXT], ({ py }, bytes, _size, errors) =>
     fromUtf7(py, bytes, errors, 0),
   ),

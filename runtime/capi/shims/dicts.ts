@@ -3,6 +3,7 @@ import type { Task } from "../../machine";
 import {
   badInternalCall,
   getAttr,
+  importModule,
   isMapping,
   iter,
   newMappingProxy,
@@ -14,6 +15,7 @@ import {
   updateDict,
 } from "../../objects";
 import { A_DICT, A_SET } from "../kinds";
+import { callIn } from "../library";
 import {
   assumed,
   FLAG,
@@ -108,6 +110,22 @@ export const DICTS: Shims = {
   PyDict_MergeFromSeq2: shim([assumed(A_DICT), OBJECT, FLAG], function* (_, dict, pairs, override) {
     yield* updateDict(dict, yield* iter(pairs), override);
   }),
+  _PyDict_Pop: shim([assumed(A_DICT), OBJECT, OPTIONAL], function* ({ py }, dict, key, fallback) {
+    const value = (dict.size === 0 ? undefined : yield* dict.delete(key)) ?? fallback;
+    if (!value) throw py.error("KeyError", key);
+    return value;
+  }),
+  PyODict_New: shim([], ({ py }) => callIn(py, "collections", "OrderedDict")),
+  PyODict_SetItem: shim([assumed(A_DICT), OBJECT, OBJECT], (_, dict, key, value) => dict.set(key, value)),
+  PyODict_DelItem: shim([assumed(A_DICT), OBJECT], function* ({ py }, dict, key) {
+    if (!(yield* dict.delete(key))) throw py.error("KeyError", key);
+  }),
+  ...family("PyODict_Check*", { "": false, Exact: true }, (exact) =>
+    shim([OBJECT], function* ({ py }, { type }) {
+      const ordered: PyAny = yield* getAttr(yield* importModule(py, "collections"), "OrderedDict");
+      return type.mro.slice(0, exact ? 1 : undefined).some((base) => base === ordered);
+    }),
+  ),
   PyDictProxy_New: shim([OBJECT], ({ py }, mapping) => {
     if (isMapping(mapping) && !(mapping instanceof PySequence)) return newMappingProxy(mapping);
     throw py.error("TypeError", `mappingproxy() argument must be a mapping, not ${mapping.typeName}`);

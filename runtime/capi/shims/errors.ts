@@ -139,7 +139,7 @@ export function* writeToStream(py: Python, name: "stdout" | "stderr", text: PySt
   py.restorePending(pending);
 }
 
-function* print({ py }: Caller): Task<void> {
+export function* printPending({ py }: Caller): Task<void> {
   const exception = py.takePending();
   if (!exception) return;
   if (!exceptionMatches(exception, py.exceptionType("SystemExit"))) return yield* display(exception);
@@ -246,7 +246,7 @@ export const ERRORS: Shims = {
   }),
   PyErr_SetExcInfo: shim([OPTIONAL, OPTIONAL], (caller, _type, value) => setHandled(caller, value)),
 
-  ...named("PyErr_Print PyErr_PrintEx", shim([], print)),
+  ...named("PyErr_Print PyErr_PrintEx", shim([], printPending)),
   PyErr_Display: shim([VALUE, assumed(AN_EXCEPTION)], (_caller, _type, exception) => display(exception)),
   PyErr_DisplayException: shim([assumed(AN_EXCEPTION)], (_, exception) => display(exception)),
   PyErr_WriteUnraisable: shim([OPTIONAL], ({ py }, object) => reportUnraisable(py, object)),

@@ -1,4 +1,5 @@
 // `float` and `complex`, and the conversions between numbers and text.
+import { ERANGE, errnoAddress } from "../../libc";
 import type { Address } from "../../machine";
 import {
   asComplex,
@@ -17,7 +18,7 @@ import {
 import { complexFromBytes, complexToBytes, latin1, newPyMemString, utf8 } from "../c-memory";
 import { A_FLOAT } from "../kinds";
 import { assumed, FLAG, OBJECT, OPTIONAL, POINTER, STRUCT, VALUE } from "../parameters";
-import { type Caller, family, leaf, type Shim, type Shims, shim } from "../shim";
+import { type Caller, family, leaf, named, type Shim, type Shims, shim } from "../shim";
 
 /** `Py_DTSF_*`. */
 const Style = { SIGN: 1, ADD_DOT_0: 2, ALTERNATE: 4 } as const;
@@ -71,7 +72,34 @@ function unpack(size: 4 | 8): Shim {
   });
 }
 
+/** Sets `errno` to what `choose` makes of its present value. */
+function adjustErrno(py: Python, choose: (errno: number) => number): void {
+  const address = errnoAddress(py.machine);
+  py.memory.writeInt(address, 4, choose(py.memory.readInt(address, 4, true)));
+}
+
+const isInfinite = (value: number): boolean => Math.abs(value) === Number.POSITIVE_INFINITY;
+
+/** The macros that tidy `errno` after a mathematical function, until Python 3.10. */
+const ERRNO_MACROS: Shims = {
+  ...named(
+    "Py_SET_ERRNO_ON_MATH_ERROR Py_SET_ERANGE_IF_OVERFLOW",
+    leaf([VALUE], ({ py }, x) => adjustErrno(py, (errno) => errno || (isInfinite(x) ? ERANGE : 0))),
+  ),
+  Py_ADJUST_ERANGE1: leaf([VALUE], ({ py }, x) =>
+    adjustErrno(py, (errno) => (errno === 0 && isInfinite(x) ? ERANGE : errno === ERANGE && x === 0 ? 0 : errno)),
+  ),
+  Py_ADJUST_ERANGE2: leaf([VALUE, VALUE], ({ py }, ...parts) =>
+    adjustErrno(py, (errno) => (parts.some(isInfinite) ? errno || ERANGE : errno === ERANGE ? 0 : errno)),
+  ),
+  Py_OVERFLOWED: leaf(
+    [VALUE],
+    ({ py }, x) => x !== 0 && (isInfinite(x) || py.memory.readInt(errnoAddress(py.machine), 4, true) === ERANGE),
+  ),
+};
+
 export const FLOATS: Shims = {
+  ...ERRNO_MACROS,
   PyFloat_FromDouble: shim([VALUE], ({ py }, value) => py.float(value)),
   PyFloat_FromString: shim([OBJECT], (_, text) => floatFromText(text)),
   PyFloat_AsDouble: shim([OPTIONAL], ({ py }, object) => {

@@ -2,6 +2,7 @@
 import { type Address, Unsupported } from "../../machine";
 import {
   badInternalCall,
+  bindDescriptor,
   call as callObject,
   defineType,
   genericGetAttr,
@@ -50,7 +51,7 @@ function cFunctionParts(names: readonly [string, string, string], read: Paramete
 }
 
 /** Makes any callable bind to an instance, as a Python function does. */
-const INSTANCE_METHOD = defineType<PyWrapper>({
+export const INSTANCE_METHOD = defineType<PyWrapper>({
   name: "instancemethod",
   storage: PyWrapper,
   gc: true,
@@ -63,7 +64,7 @@ const INSTANCE_METHOD = defineType<PyWrapper>({
   getsets: { __func__: { get: (_, self) => self.wrapped.value } },
 });
 
-const PYTHON_FUNCTION: Parameter<PyAny> = (caller, call, index) => {
+export const PYTHON_FUNCTION: Parameter<PyAny> = (caller, call, index) => {
   const func = OBJECT(caller, call, index);
   if (func.type.definition?.name !== "function") throw badInternalCall(caller.py);
   return func;
@@ -77,6 +78,7 @@ const FUNCTION_PARTS = {
   Defaults: "__defaults__",
   KwDefaults: "__kwdefaults__",
   Closure: "__closure__",
+  Annotations: "__annotations__",
 };
 
 function functionPart(attribute: string): Shim {
@@ -137,6 +139,7 @@ export const FUNCTIONS: Shims = {
   PyDescr_NewMember: shim([TYPE, POINTER], ({ py }, type, definition) =>
     newMemberDescriptor(type, readMemberDef(py, definition)),
   ),
+  PyWrapper_New: shim([OBJECT, OBJECT], (_, descriptor, self) => bindDescriptor(descriptor, self, self.type)),
   PyDescr_IsData: leaf([OBJECT], (_, descriptor) => descriptor.type.slotPointer("tp_descr_set") !== 0),
   PyMember_GetOne: shim([OBJECT, POINTER], ({ py }, object, definition) =>
     readMember(object, readMemberDef(py, definition)),

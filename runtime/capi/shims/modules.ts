@@ -13,8 +13,10 @@ import {
   type Python,
   readyType,
   setAttr,
+  strText,
 } from "../../objects";
 import { A_MODULE } from "../kinds";
+import { definitionFromSlots, tokenOfModule, visibleDefinition } from "../module-slots";
 import {
   addMethods,
   createFromSpec,
@@ -30,6 +32,7 @@ import {
   nullError,
   OBJECT,
   OPTIONAL,
+  OPTIONAL_TEXT,
   POINTER,
   SIZE_OUTPUT,
   STRING,
@@ -40,6 +43,7 @@ import {
   WIDE,
 } from "../parameters";
 import { type Caller, leaf, named, type Shims, shim } from "../shim";
+import { checkAbi } from "../slot-arrays";
 import { utf8Of } from "../text";
 
 const MODULE = tested(A_MODULE, badArgument);
@@ -104,6 +108,12 @@ export const MODULES: Shims = {
     "PyModule_FromDefAndSpec PyModule_FromDefAndSpec2",
     shim([POINTER, OBJECT], ({ py }, definition, spec) => createFromSpec(py, definition, spec)),
   ),
+  PyModule_FromSlotsAndSpec: shim([VALUE, OBJECT], function* ({ py, name }, slots, spec) {
+    if (slots === 0) throw py.error("SystemError", `${name} called with NULL slots`);
+    const module = yield* strText(yield* getAttr(spec, "name"));
+    return yield* createFromSpec(py, definitionFromSlots(py, slots, module, 0), spec);
+  }),
+  PyABIInfo_Check: shim([VALUE, OPTIONAL_TEXT], ({ py }, info, module) => checkAbi(py, info, module)),
   PyModule_ExecDef: shim([MODULE, POINTER], (_, module, definition) => execute(module, definition)),
   PyModule_New: shim([STRING], ({ py }, name) => newModule(py, name)),
   PyModule_NewObject: shim([OBJECT], ({ py }, name) => newModule(py, name)),
@@ -125,8 +135,13 @@ export const MODULES: Shims = {
 
   PyModule_GetDict: shim([tested(A_MODULE)], (_, module) => module.dict),
   PyModule_GetState: shim([MODULE], (_, module) => module.state),
-  PyModule_GetDef: shim([MODULE], (_, module) => module.definition),
-  PyModule_GetToken: shim([MODULE, SIZE_OUTPUT], (_, module, write) => write(module.definition)),
+  PyModule_GetState_DuringGC: leaf([OBJECT], (_, module) => module.downcast(PyModule)?.state),
+  PyModule_GetDef: shim([MODULE], ({ py }, module) => visibleDefinition(py, module.definition)),
+  PyModule_GetToken: shim([MODULE, SIZE_OUTPUT], (_, module, write) => write(tokenOfModule(module))),
+  PyModule_GetToken_DuringGC: leaf([OBJECT, SIZE_OUTPUT], (_, module, write) => {
+    write(module instanceof PyModule ? tokenOfModule(module) : 0);
+    return module instanceof PyModule ? 0 : -1;
+  }),
   PyModule_GetStateSize: shim([MODULE, SIZE_OUTPUT], ({ py }, { definition }, write) =>
     write(definition && moduleDefinition(py, definition).word("m_size")),
   ),

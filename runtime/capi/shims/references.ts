@@ -72,6 +72,11 @@ export const REFERENCES: Shims = {
     leaf([OBJECT], (_, object) => object.immortal),
   ),
   PyUnstable_Object_IsUniquelyReferenced: leaf([OBJECT], (_, object) => object.refcount === 1),
+  PyUnstable_EnableTryIncRef: leaf([OBJECT], () => undefined),
+  PyUnstable_TryIncRef: leaf([OBJECT], ({ py }, object) => {
+    if (object.refcount > 0) increfFromC(py, object.address);
+    return object.refcount > 0;
+  }),
 
   Py_Is: leaf([VALUE, VALUE], (_, left, right) => left === right),
   Py_IsNone: sameAs((py) => py.None),

@@ -1,27 +1,24 @@
-// `sys`, running source text, files as objects, and the `PyOS_` helpers.
+// `sys`, files as objects, and the `PyOS_` helpers.
 
-import { apiConstant } from "../../api";
-import { createLibc, formatPrintf, writeTruncated } from "../../libc";
+import { createLibc, formatPrintf, wallClock, writeToFile, writeTruncated } from "../../libc";
 import { type Address, type Task, Unsupported } from "../../machine";
 import {
   callMethod,
   decodeBytes,
   type FormatArguments,
-  getAttr,
   importModule,
-  instanceDict,
-  newModule,
   type PyAny,
   PyBytes,
+  PyDict,
   PyInt,
-  PyModule,
+  instanceDict,
   PyStr,
   type Python,
   repr,
   setAttr,
-  settle,
   str,
 } from "../../objects";
+import { utf8 } from "../c-memory";
 import { exitFromC } from "../exit";
 import { formatText } from "../formats/from-format";
 import { A_STR } from "../kinds";
@@ -29,6 +26,7 @@ import { callIn, systemValue } from "../library";
 import {
   BYTES,
   CALL,
+  FLAG,
   OBJECT,
   OPTIONAL,
   type Parameter,
@@ -42,12 +40,15 @@ import {
   VA_LIST,
   VALUE,
 } from "../parameters";
-import { type Caller, family, leaf, named, type Shim, type Shims, shim } from "../shim";
+import { family, leaf, named, type Shim, type Shims, shim } from "../shim";
 import { writeToStream } from "./errors";
 
 const STREAMS = { Stdout: "stdout", Stderr: "stderr" } as const;
 const MAX_WRITE = 1000;
 const PY_PRINT_RAW = 1;
+
+const TEXT_OR_NONE: Parameter<PyAny> = (caller, call, index) =>
+  FLAG(caller, call, index) ? STRING(caller, call, index) : caller.py.None;
 
 function systemLookups(suffix: string, name: Parameter<PyStr>): Shims {
   return {
@@ -60,21 +61,6 @@ function systemLookups(suffix: string, name: Parameter<PyStr>): Shims {
       return result(yield* systemValue(py, text));
     }),
   };
-}
-
-function* namespaceOf(py: Python, module: string): Task<PyAny | undefined> {
-  return instanceDict(yield* importModule(py, module));
-}
-
-function compile({ py, name }: Caller, source: PyStr, file: PyAny, start: number): Task<PyAny> {
-  const modes = { Py_single_input: "single", Py_file_input: "exec", Py_eval_input: "eval" };
-  const mode = Object.entries(modes).find(([constant]) => apiConstant(py.version, constant) === start)?.[1];
-  if (!mode) throw new Unsupported(`\`${name}\` with the start symbol ${start} is not modelled`);
-  return callIn(py, "builtins", "compile", source, file, py.str(mode));
-}
-
-function evaluate({ py }: Caller, code: PyAny, globals: PyAny, locals: PyAny | undefined): Task<PyAny> {
-  return callIn(py, "builtins", "eval", code, globals, locals ?? globals);
 }
 
 function snprintf(rest: Parameter<FormatArguments>): Shim {
@@ -99,7 +85,7 @@ function parseLong(name: string): Shim {
   });
 }
 
-function* writeToFile(py: Python, file: PyAny | undefined, text: PyStr): Task<void> {
+function* writeToObject(py: Python, file: PyAny | undefined, text: PyStr): Task<void> {
   if (!file) throw py.error("TypeError", "writeobject with NULL file");
   yield* callMethod(file, "write", [text]);
 }
@@ -141,7 +127,14 @@ export const SYSTEM: Shims = {
   Py_SetRecursionLimit: shim([VALUE], function* ({ py }, limit) {
     yield* callIn(py, "sys", "setrecursionlimit", py.int(limit));
   }),
-  PyFloat_GetInfo: shim([], ({ py }) => systemValue(py, "float_info")),
+  ...family("Py*_GetInfo", { Float: "float_info", Long: "int_info", Thread: "thread_info" }, (name) =>
+    shim([], ({ py }) => systemValue(py, name)),
+  ),
+  PySys_GetXOptions: shim([], function* ({ py }) {
+    const dict = instanceDict(yield* importModule(py, "sys"));
+    if (!(dict?.getString("_xoptions") instanceof PyDict)) dict?.setString("_xoptions", py.dict());
+    return dict?.getString("_xoptions");
+  }),
   Py_IsInitialized: leaf([], ({ state }) => !state.finalizing),
   ...named(
     "Py_IsFinalizing _Py_IsFinalizing",
@@ -154,37 +147,14 @@ export const SYSTEM: Shims = {
   Py_AtExit: leaf([POINTER], ({ state }, target) => void state.exitFunctions.push(target)),
   Py_Exit: shim([VALUE], ({ py }, status) => exitFromC(py, status)),
 
-  PyEval_GetBuiltins: shim([], ({ py }) => namespaceOf(py, "builtins")),
-  ...named(
-    "PyEval_GetGlobals PyEval_GetFrameGlobals",
-    leaf([], ({ py }) => py.hooks.globals?.()),
+  PyFile_FromFd: shim(
+    [VALUE, VALUE, STRING, VALUE, TEXT_OR_NONE, TEXT_OR_NONE, TEXT_OR_NONE, FLAG],
+    ({ py }, descriptor, _name, mode, buffering, encoding, errors, newline, closes) =>
+      callIn(py, "io", "open", py.int(descriptor), mode, py.int(buffering), encoding, errors, newline, py.bool(closes)),
   ),
-  PyEval_GetFrameBuiltins: shim([], ({ py }) => namespaceOf(py, "builtins")),
-  ...named("Py_CompileString Py_CompileStringExFlags", shim([STRING, STRING, VALUE], compile)),
-  PyImport_ExecCodeModule: shim([TEXT, OBJECT], function* (caller, name, code) {
-    const { py } = caller;
-    const module = py.modules.getString(name)?.downcast(PyModule) ?? newModule(py, name);
-    py.modules.setString(name, module);
-    module.dict.setString("__file__", yield* getAttr(code, "co_filename"));
-    try {
-      yield* evaluate(caller, code, py.hold(module).dict, undefined);
-    } catch (error) {
-      py.modules.deleteString(name);
-      throw error;
-    }
-    return module;
-  }),
-  PyEval_EvalCode: shim([OBJECT, OBJECT, OPTIONAL], evaluate),
-  ...named(
-    "PyRun_String PyRun_StringFlags",
-    shim([STRING, VALUE, OBJECT, OPTIONAL], function* (caller, source, start, globals, locals) {
-      return yield* evaluate(caller, yield* compile(caller, source, caller.py.str("<string>"), start), globals, locals);
-    }),
-  ),
-
-  PyFile_WriteString: shim([STRING, OPTIONAL], ({ py }, text, file) => writeToFile(py, file, text)),
+  PyFile_WriteString: shim([STRING, OPTIONAL], ({ py }, text, file) => writeToObject(py, file, text)),
   PyFile_WriteObject: shim([OBJECT, OPTIONAL, VALUE], function* ({ py }, object, file, flags) {
-    yield* writeToFile(py, file, yield* (flags & PY_PRINT_RAW ? str : repr)(object));
+    yield* writeToObject(py, file, yield* (flags & PY_PRINT_RAW ? str : repr)(object));
   }),
   PyFile_GetLine: shim([REQUIRED, VALUE], function* ({ py }, file, most) {
     const line = yield* callMethod(file, "readline", most > 0 ? [py.int(most)] : []);
@@ -198,13 +168,7 @@ export const SYSTEM: Shims = {
   }),
   PyObject_Print: shim([OPTIONAL, POINTER, VALUE], function* ({ py }, object, stream, flags) {
     const text = object ? (yield* (flags & PY_PRINT_RAW ? str : repr)(object)).text : "<nil>";
-    yield* settle(
-      createLibc(py.machine).function("fputs")?.({
-        name: "PyObject_Print",
-        arguments: [py.cString(text), stream],
-        types: [],
-      }),
-    );
+    writeToFile(py.machine, stream, utf8(text));
   }),
 
   PyOS_snprintf: snprintf(REST),
@@ -214,5 +178,15 @@ export const SYSTEM: Shims = {
   PyOS_strtol: parseLong("strtol"),
   PyOS_strtoul: parseLong("strtoul"),
   ...named("PyTime_Monotonic PyTime_MonotonicRaw PyTime_PerfCounter PyTime_PerfCounterRaw", readClock),
+  ...named(
+    "PyTime_Time PyTime_TimeRaw",
+    leaf([POINTER], ({ py }, target) => py.memory.writeInt(target, 8, wallClock(py.machine))),
+  ),
+  // Nothing traces allocations.
+  ...named(
+    "PyTraceMalloc_Track PyTraceMalloc_Untrack",
+    leaf([], () => -2),
+  ),
+  Py_GETENV: sameAsLibc("getenv"),
   PyTime_AsSecondsDouble: leaf([VALUE], (_, nanoseconds) => nanoseconds / 1e9),
 };

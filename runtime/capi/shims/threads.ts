@@ -1,14 +1,19 @@
 // Attaching and detaching, thread states, and thread-local storage.
+import { createLibc } from "../../libc";
 import { type Address, callPointer, Fault, type Task, type Thread, Unsupported } from "../../machine";
-import type { PyAny, PyDict, Python, ThreadState } from "../../objects";
+import { type PyAny, type PyDict, type Python, settle, type ThreadState } from "../../objects";
 import { Struct } from "../c-memory";
-import { OPTIONAL, POINTER, VALUE } from "../parameters";
+import { CALL, OPTIONAL, POINTER, VALUE } from "../parameters";
 import { type Caller, leaf, named, type Shims, shim } from "../shim";
 
 /** `PyGILState_STATE`. */
 const WAS_ATTACHED = 0;
 const WAS_DETACHED = 1;
 
+const SMALLEST_STACK = 0x8000;
+
+/** The threads from `PyThread_start_new_thread`. Their stack size is only remembered. */
+const started = () => ({ threads: new Set<Thread>(), stackSize: 0 });
 const threadStates = (): Map<ThreadState, Address> => new Map();
 /** How many thread states there have been, and which of them `PyThreadState_New` made. */
 const history = (): { count: number; madeByC: Set<Address> } => ({ count: 0, madeByC: new Set() });
@@ -154,9 +159,21 @@ export const THREADS: Shims = {
     "PyThread_get_thread_ident PyThread_get_thread_native_id",
     leaf([], ({ py }) => identOf(py.machine.thread)),
   ),
-  PyThread_start_new_thread: leaf([POINTER, VALUE], ({ py }, routine, argument) =>
-    identOf(py.machine.spawn(runThread(routine, argument))),
-  ),
+  PyThread_start_new_thread: leaf([POINTER, VALUE], ({ py, state }, routine, argument) => {
+    const thread = py.machine.spawn(runThread(routine, argument));
+    state.part(started).threads.add(thread);
+    return identOf(thread);
+  }),
+  PyThread_exit_thread: leaf([CALL], function* ({ py, state }, call) {
+    if (state.part(started).threads.has(py.machine.thread)) yield { kind: "unwind", value: undefined };
+    yield* settle(createLibc(py.machine).function("pthread_exit")?.({ ...call, arguments: [0] }));
+  }),
+  PyThread_get_stacksize: leaf([], ({ state }) => state.part(started).stackSize),
+  PyThread_set_stacksize: leaf([VALUE], ({ state }, size) => {
+    if (size !== 0 && size < SMALLEST_STACK) return -1;
+    state.part(started).stackSize = size;
+    return 0;
+  }),
 
   PyThread_create_key: leaf([], ({ state }) => {
     const key = ++state.part(numberedKeys).last;

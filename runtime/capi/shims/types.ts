@@ -19,8 +19,10 @@ import {
 } from "../../objects";
 import { fullyQualifiedName } from "../formats/from-format";
 import { A_STR } from "../kinds";
-import { assumed, OBJECT, OPTIONAL, POINTER, RESULT, TYPE, VALUE } from "../parameters";
+import { tokenOfModule } from "../module-slots";
+import { assumed, OBJECT, OPTIONAL, POINTER, RESULT, SIZE_OUTPUT, TYPE, VALUE } from "../parameters";
 import { leaf, named, type Shims, shim } from "../shim";
+import { readSlotArray } from "../slot-arrays";
 
 const PAYLOAD_ALIGNMENT = 16;
 
@@ -31,6 +33,28 @@ function fromSpec(py: Python, spec: Address, bases?: PyAny, module?: PyAny, meta
     module,
     metaclass: metaclass === 0 ? undefined : py.typeAt(metaclass),
   });
+}
+
+function fromSlots(py: Python, array: Address): Task<PyType> {
+  const slots = new Map(readSlotArray(py, "type", array));
+  const value = (name: string): number => slots.get(`tp_${name}`) ?? 0;
+  if (value("name") === 0) throw py.error("SystemError", "Py_tp_name slot is required.");
+  const name = py.readText(value("name"));
+  if (slots.has("tp_basicsize") && slots.has("tp_extra_basicsize"))
+    throw py.error("SystemError", `type ${name}: Py_tp_basicsize and Py_tp_extra_basicsize are mutually exclusive`);
+  return typeFromSpec(py, {
+    name,
+    basicsize: value("basicsize") - value("extra_basicsize"),
+    itemsize: value("itemsize"),
+    flags: value("flags") | 0,
+    slots,
+    module: py.optionalAt(value("module")),
+    metaclass: value("metaclass") === 0 ? undefined : py.typeAt(value("metaclass")),
+  });
+}
+
+function moduleByToken(type: PyType, token: Address): PyAny | undefined {
+  return type.mro.find(({ module }) => module instanceof PyModule && tokenOfModule(module) === token)?.module;
 }
 
 function moduleOf(type: PyType): PyAny {
@@ -58,6 +82,7 @@ function slotById(type: PyType, id: number): Address {
   throw new Unsupported(`\`PyType_GetSlot\` of \`Py_${field}\` is not modelled`);
 }
 
+const hasItemsAtEnd = (type: PyType): boolean => type.hasFlag(TypeFlag.ITEMS_AT_END | TypeFlag.TYPE_SUBCLASS);
 const hasFlag = leaf([TYPE, VALUE], (_, type, flag) => type.hasFlag(flag));
 
 export const TYPES: Shims = {
@@ -71,6 +96,7 @@ export const TYPES: Shims = {
   PyType_FromMetaclass: shim([VALUE, OPTIONAL, POINTER, OPTIONAL], ({ py }, metaclass, module, spec, bases) =>
     fromSpec(py, spec, bases, module, metaclass),
   ),
+  PyType_FromSlots: shim([POINTER], ({ py }, array) => fromSlots(py, array)),
   PyType_Freeze: shim([TYPE], ({ py }, type) => {
     const mutable = type.mro.slice(1).find((base) => base.isMutable);
     if (mutable)
@@ -113,8 +139,8 @@ export const TYPES: Shims = {
   ...named(
     "PyType_GetModuleByDef _PyType_GetModuleByDef PyType_GetModuleByToken",
     shim([TYPE, VALUE], ({ py, name }, type, definition) => {
-      const owner = type.mro.find(({ module }) => module instanceof PyModule && module.definition === definition);
-      if (owner) return owner.module;
+      const module = moduleByToken(type, definition);
+      if (module) return module;
       throw py.error(
         "TypeError",
         `${name.replace("Token", "Def")}: No superclass of '${type.name}' has the given module`,
@@ -126,10 +152,27 @@ export const TYPES: Shims = {
     return result(type.mro.find((base) => tokenOf(base) === token));
   }),
 
-  PyObject_GetTypeData: leaf([OBJECT, TYPE], (_, object, type) => object.address + payloadOffset(type)),
+  // These are for `tp_traverse`, so they neither raise nor count.
+  PyType_GetModule_DuringGC: leaf([TYPE], (_, type) => type.module?.address),
+  PyType_GetModuleState_DuringGC: leaf([TYPE], (_, type) => type.module?.downcast(PyModule)?.state),
+  PyType_GetModuleByToken_DuringGC: leaf([TYPE, VALUE], (_, type, token) => moduleByToken(type, token)?.address),
+  PyType_GetBaseByToken_DuringGC: leaf([TYPE, VALUE, SIZE_OUTPUT], (_, type, token, write) => {
+    const found = token === 0 ? undefined : type.mro.find((base) => tokenOf(base) === token);
+    write(found?.address ?? 0);
+    return token === 0 ? -1 : found !== undefined;
+  }),
+  PyObject_GetItemData_DuringGC: leaf(
+    [OBJECT],
+    (_, { type, address }) => hasItemsAtEnd(type) && address + type.basicsize,
+  ),
+
+  ...named(
+    "PyObject_GetTypeData PyObject_GetTypeData_DuringGC",
+    leaf([OBJECT, TYPE], (_, object, type) => object.address + payloadOffset(type)),
+  ),
   PyType_GetTypeDataSize: leaf([TYPE], (_, type) => Math.max(type.basicsize - payloadOffset(type), 0)),
   PyObject_GetItemData: shim([OBJECT], ({ py }, { type, address }) => {
-    if (type.hasFlag(TypeFlag.ITEMS_AT_END | TypeFlag.TYPE_SUBCLASS)) return address + type.basicsize;
+    if (hasItemsAtEnd(type)) return address + type.basicsize;
     throw py.error("TypeError", `type '${type.name}' does not have Py_TPFLAGS_ITEMS_AT_END`);
   }),
 };

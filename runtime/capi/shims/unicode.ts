@@ -128,12 +128,13 @@ export const UNICODE: Shims = {
     replace(resized);
   }),
   PyUnicode_InternFromString: shim([STRING], ({ py }, { text }) => py.intern(text)),
-  PyUnicode_InternInPlace: shim([REFERENCE], ({ py }, [old, replace]) => {
-    replace(old instanceof PyStr && old.type === py.types.str ? py.intern(old.text) : old);
-  }),
-  _PyUnicode_FromId: shim([POINTER], ({ py }, id) =>
-    py.intern(py.readText(py.memory.readPointer(id + py.layout.offset("_Py_Identifier", "string")))),
+  ...named(
+    "PyUnicode_InternInPlace PyUnicode_InternImmortal",
+    shim([REFERENCE], ({ py }, [old, replace]) => {
+      replace(old instanceof PyStr && old.type === py.types.str ? py.intern(old.text) : old);
+    }),
   ),
+  PyUnicode_CHECK_INTERNED: leaf([STR], ({ py }, string) => py.isInterned(string)),
 
   PyUnicode_AsUTF8: shim([TESTED_STR], (_, string) => utf8Data(string)),
   PyUnicode_AsUTF8AndSize: shim([OBJECT, SIZE_OUTPUT], ({ py }, string, size) => {
