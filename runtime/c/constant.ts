@@ -1,5 +1,6 @@
 // Folds arithmetic constant expressions. Undefined means "not a constant that we know".
 import type { CType } from "./ctype";
+import { isSoftwareFloat } from "./software-floats";
 import type { Binary, Expression } from "./tree";
 import { alignOf, pathOffset, pointee, sizeOf } from "./types";
 
@@ -30,7 +31,8 @@ type Value = bigint | number;
 
 function convert(type: CType, value: Value | undefined): Value | undefined {
   if (value === undefined) return undefined;
-  if (type.kind === "float" && !type.complex) return type.size === 4 ? Math.fround(Number(value)) : Number(value);
+  if (type.kind === "float" && !isSoftwareFloat(type))
+    return type.size === 4 ? Math.fround(Number(value)) : Number(value);
   if (type.kind !== "integer" && type.kind !== "pointer") return undefined;
   if (typeof value === "bigint") return wrapTo(type, value);
   if (type.kind === "integer" && type.rank === "bool") return truth(value !== 0);

@@ -34,8 +34,9 @@ export interface FunctionSymbol {
   linkage: "internal" | "external";
   origin: Origin;
   noReturn: boolean;
-  /** From `__attribute__((constructor))`. */
-  runsAtLoad?: boolean;
+  /** The priorities of `__attribute__((constructor))` and `__attribute__((destructor))`. */
+  runsAtLoad?: number;
+  runsAtExit?: number;
   token: Token;
   definition: FunctionDefinition | undefined;
 }
@@ -80,6 +81,7 @@ export interface IntegerLiteral extends Typed {
 }
 export interface FloatLiteral extends Typed {
   readonly kind: "float";
+  /** The nearest `double`. If the type is complex, it is the imaginary part. */
   readonly value: number;
 }
 export interface StringLiteral extends Typed {

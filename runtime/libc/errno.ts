@@ -12,6 +12,7 @@ export const EINVAL = 22;
 export const EDOM = 33;
 export const ERANGE = 34;
 export const EDEADLK = 35;
+export const EILSEQ = 84;
 export const ETIMEDOUT = 110;
 
 /** What `strerror` gives on Linux, by number. */

@@ -9,7 +9,7 @@ const NEWLINE = 10;
 /** Folders that are sure to be there. */
 const WRITABLE = /^(\/tmp\/)?[^/]+$/;
 
-class Stream {
+export class Stream {
   position = 0;
   atEnd = false;
   failed = false;
@@ -65,7 +65,6 @@ class Disk {
   /** Null for a file that the run has removed. */
   readonly files = new Map<string, number[] | null>();
   readonly streams = new Map<Address, Stream>();
-  /** What Python has opened. */
   readonly descriptors = new Map<number, Stream>();
   opened = 0;
 }
@@ -74,7 +73,7 @@ function normal(path: string): string {
   return path.replace(/^(\.\/)+/, "");
 }
 
-function contentOf(libc: Libc, path: string): number[] | null {
+export function contentOf(libc: Libc, path: string): number[] | null {
   const content = libc.part(Disk).files.get(normal(path));
   if (content === undefined)
     throw new Unsupported(`The file \`${path}\`, which this run did not write, is not modelled.`);
@@ -86,15 +85,15 @@ export function writtenContent(libc: Libc, path: string): Uint8Array | undefined
   return content ? Uint8Array.from(content) : undefined;
 }
 
-function newStream(libc: Libc, content: number[], mode: string): Address {
+export function newFile(libc: Libc, stream: Stream): Address {
   const disk = libc.part(Disk);
   const file = libc.storage(`\`FILE\` number ${++disk.opened}`, FILE_BYTES);
-  disk.streams.set(file, new Stream(libc, content, mode));
+  disk.streams.set(file, stream);
   return file;
 }
 
 /** The file's bytes, or an `errno`. */
-function prepare(libc: Libc, path: string, mode: string): number[] | number {
+export function prepare(libc: Libc, path: string, mode: string): number[] | number {
   if (!/^[rwa]/.test(mode)) return EINVAL;
   const { files } = libc.part(Disk);
   const replaces = mode.startsWith("w") && !mode.includes("x") && WRITABLE.test(normal(path));
@@ -110,13 +109,22 @@ function prepare(libc: Libc, path: string, mode: string): number[] | number {
 function open(libc: Libc, path: string, mode: string): Address {
   const content = prepare(libc, path, mode);
   if (typeof content === "number") return libc.fail(content, 0);
-  const file = newStream(libc, content, mode);
+  const file = newFile(libc, new Stream(libc, content, mode));
   if (mode.startsWith("a") && !mode.includes("+")) streamOf(libc, file).seek(0, 2);
   return file;
 }
 
 export function descriptorStream(libc: Libc, descriptor: number): Stream | undefined {
   return libc.part(Disk).descriptors.get(descriptor);
+}
+
+/** A stream gets the lowest free descriptor, the first time that one is asked for. */
+export function descriptorFor(libc: Libc, stream: Stream): number {
+  const { descriptors } = libc.part(Disk);
+  let descriptor = [...descriptors].find(([, each]) => each === stream)?.[0] ?? STANDARD_STREAMS.length;
+  while ((descriptors.get(descriptor) ?? stream) !== stream) descriptor++;
+  descriptors.set(descriptor, stream);
+  return descriptor;
 }
 
 /** Files as Python's `open` sees them. A negative result is an `errno`, negated. */
@@ -126,11 +134,7 @@ export class Descriptors {
   open(path: string, mode: string): number {
     const content = prepare(this.libc, fromBytes(new TextEncoder().encode(path)), mode);
     if (typeof content === "number") return -content;
-    const { descriptors } = this.libc.part(Disk);
-    let descriptor: number = STANDARD_STREAMS.length;
-    while (descriptors.has(descriptor)) descriptor++;
-    descriptors.set(descriptor, new Stream(this.libc, content, mode));
-    return descriptor;
+    return descriptorFor(this.libc, new Stream(this.libc, content, mode));
   }
 
   #stream(descriptor: number): Stream {
@@ -203,10 +207,11 @@ const remove = plain((libc, path) => (removePath(libc, libc.text(path)) ? 0 : li
 export const FILE_FUNCTIONS: FunctionTable = {
   fopen,
   fopen64: fopen,
-  tmpfile: (libc) => newStream(libc, [], "w+"),
+  tmpfile: (libc) => newFile(libc, new Stream(libc, [], "w+")),
   fclose: plain((libc, file) => {
-    streamOf(libc, file);
-    libc.part(Disk).streams.delete(file);
+    const { streams, descriptors } = libc.part(Disk);
+    descriptors.delete(descriptorFor(libc, streamOf(libc, file)));
+    streams.delete(file);
     return 0;
   }),
   fread: plain((libc, address, size, count, file) => {
@@ -223,6 +228,25 @@ export const FILE_FUNCTIONS: FunctionTable = {
   }),
   fgetc,
   getc: fgetc,
+  ungetc: plain((libc, byte, file) => {
+    const stream = streamOf(libc, file);
+    if (byte === EOF) return EOF;
+    if (stream.content[stream.position - 1] !== (byte & 255))
+      throw new Unsupported("`ungetc` of another byte than the last one read is not modelled.");
+    stream.seek(-1, 1);
+    return byte & 255;
+  }),
+  fgetpos: plain((libc, file, saved) => void libc.memory.writeInt(saved, 8, streamOf(libc, file).position)),
+  fsetpos: plain((libc, file, saved) => streamOf(libc, file).seek(libc.memory.readInt(saved, 8, true), 0)),
+  rename: plain((libc, from, to) => {
+    const content = contentOf(libc, libc.text(from));
+    if (!content) return libc.fail(ENOENT, -1);
+    libc
+      .part(Disk)
+      .files.set(normal(libc.text(from)), null)
+      .set(normal(libc.text(to)), content);
+    return 0;
+  }),
   fseek,
   fseeko: fseek,
   ftell,

@@ -1,83 +1,103 @@
-// Exact operations on doubles, which JavaScript lacks.
-import { bitLength, decompose, isNegative, ratioToFloat } from "../objects";
+// The operations on floating numbers that have one right answer, for any of the three formats.
+import {
+  absolute,
+  add,
+  aligned,
+  compareExact,
+  type Exact,
+  exact,
+  type FloatSize,
+  FORMATS,
+  hasSignBit,
+  magnitudeOf,
+  multiply,
+  negate,
+  orderOf,
+  roundAt,
+  roundTo,
+  scaled,
+  shift,
+  squareRoot,
+  standIn,
+  subtract,
+  truncate,
+} from "../c/exact";
 
-export const LEAST_NORMAL = { 4: 2 ** -126, 8: 2.2250738585072014e-308 } as const;
+export const isNaNValue = (x: Exact): boolean => Number.isNaN(x);
+export const isFiniteValue = (x: Exact): boolean => typeof x !== "number" || x === 0;
 
-/** `mantissa * 2 ** exponent`, rounded once. */
-export function compose(mantissa: bigint, exponent: number): number {
-  if (mantissa <= 0n) return mantissa === 0n ? 0 : -compose(-mantissa, exponent);
-  const shift = BigInt(Math.abs(Math.max(-1200 - bitLength(mantissa), Math.min(1200, exponent))));
-  return exponent >= 0 ? ratioToFloat(mantissa << shift, 1n) : ratioToFloat(mantissa, 1n << shift);
+export function withSign(x: Exact, from: Exact): Exact {
+  return hasSignBit(x) === hasSignBit(from) ? x : negate(x);
 }
 
-export function scale(value: number, power: number): number {
-  if (value === 0 || !Number.isFinite(value)) return value;
-  const { mantissa, exponent } = decompose(value);
-  return compose(mantissa, exponent + power);
+export function isSubnormal(x: Exact, size: FloatSize): boolean {
+  return typeof x !== "number" && orderOf(x) < FORMATS[size].least + FORMATS[size].precision - 1;
 }
 
-/** The power of two at or below a finite value's magnitude. */
-export function binaryExponent(value: number): number {
-  const { mantissa, exponent } = decompose(Math.abs(value));
-  return bitLength(mantissa) - 1 + exponent;
+function trunc(x: Exact): Exact {
+  return typeof x === "number" ? x : withSign(exact(truncate(x)), x);
 }
 
-/** The exact sum of products of finite doubles. */
-function sumOfProducts(...pairs: readonly (readonly [number, number])[]): { mantissa: bigint; exponent: number } {
-  const terms = pairs.map(([left, right]) => {
-    const [a, b] = [decompose(left), decompose(right)];
-    return { mantissa: a.mantissa * b.mantissa, exponent: a.exponent + b.exponent };
-  });
-  const exponent = Math.min(...terms.map((term) => term.exponent));
-  return {
-    mantissa: terms.reduce((sum, term) => sum + (term.mantissa << BigInt(term.exponent - exponent)), 0n),
-    exponent,
-  };
+function floor(x: Exact): Exact {
+  const whole = trunc(x);
+  return compareExact(x, whole) < 0 ? subtract(whole, exact(1)) : whole;
 }
 
-export function fusedMultiplyAdd(x: number, y: number, z: number): number {
-  if (![x, y, z].every(Number.isFinite) || x === 0 || y === 0) return x * y + z;
-  const { mantissa, exponent } = sumOfProducts([x, y], [z, 1]);
-  return compose(mantissa, exponent);
+const rint = (x: Exact): Exact => (typeof x === "number" ? x : roundAt(x, 0));
+
+/** The quotient, rounded toward zero or to the nearest, and what it leaves. */
+export function divideWhole(x: Exact, y: Exact, toNearest: boolean): { quotient: bigint; rest: Exact } {
+  if (typeof x === "number" || typeof y === "number")
+    return { quotient: 0n, rest: isFiniteValue(x) && y !== 0 && !isNaNValue(y) ? x : Number.NaN };
+  const [dividend, divisor, exponent] = aligned(x, y);
+  let quotient = dividend / divisor;
+  const excess = 2n * magnitudeOf(dividend % divisor) - magnitudeOf(divisor);
+  if (toNearest && (excess > 0n || (excess === 0n && quotient % 2n !== 0n)))
+    quotient += BigInt(standIn(x) * standIn(y));
+  return { quotient, rest: scaled(dividend - quotient * divisor, exponent) || withSign(0, x) };
 }
 
-/** Correctly rounded, as glibc's nearly always is and `Math.hypot` often is not. */
-export function hypotenuse(x: number, y: number): number {
-  if (!Number.isFinite(x) || !Number.isFinite(y) || x === 0 || y === 0) return Math.hypot(x, y);
-  const { mantissa, exponent } = sumOfProducts([x, x], [y, y]);
-  const square = mantissa << 128n;
-  let root = 1n << BigInt((bitLength(square) + 1) >> 1);
-  for (let next = (root + square / root) >> 1n; next < root; next = (root + square / root) >> 1n) root = next;
-  return compose(root * root === square ? root : root | 1n, exponent / 2 - 64);
+export function nextAfter(from: Exact, toward: Exact, size: FloatSize): Exact {
+  const order = compareExact(toward, from);
+  const { least, precision, limit } = FORMATS[size];
+  if (Math.abs(order) !== 1) return order === 0 ? toward : Number.NaN;
+  if (from === 0) return scaled(BigInt(order), least);
+  if (typeof from === "number") return scaled(BigInt(-order) * ((1n << BigInt(precision)) - 1n), limit - precision);
+  // Toward zero from a power of two, the values lie twice as close.
+  const step = (exponent: number): Exact => add(from, scaled(BigInt(order), Math.max(exponent, least)));
+  const half = step(orderOf(from) - precision);
+  const next = compareExact(roundTo(half, size), half) === 0 ? half : step(orderOf(from) - precision + 1);
+  return withSign(next, from);
 }
 
-export function nextAfter(from: number, toward: number, size: 4 | 8): number {
-  if (Number.isNaN(from + toward) && from !== -toward) return Number.NaN;
-  if (from === toward) return toward;
-  const start = from === 0 ? (toward < 0 ? -0 : 0) : from;
-  const step = start < toward === isNegative(start) ? -1 : 1;
-  const view = new DataView(new ArrayBuffer(8));
-  if (size === 4) {
-    view.setFloat32(0, start);
-    view.setInt32(0, view.getInt32(0) + step);
-    return view.getFloat32(0);
-  }
-  view.setFloat64(0, start);
-  view.setBigInt64(0, view.getBigInt64(0) + BigInt(step));
-  return view.getFloat64(0);
-}
+const pick =
+  (wanted: number) =>
+  (x: Exact, y: Exact): Exact =>
+    isNaNValue(x) || compareExact(y, x) === wanted ? y : x;
 
-/** The digits of `%a`, after the `0x`. */
-export function hexadecimalDigits(magnitude: number, precision: number | undefined, keepPoint: boolean): string {
-  const { mantissa, exponent } = decompose(magnitude);
-  const places = Math.min(precision ?? 13, 13);
-  const dropped = BigInt(4 * (13 - places));
-  const twice = 2n * BigInt.asUintN(Number(dropped), mantissa);
-  let kept = mantissa >> dropped;
-  if (twice > 1n << dropped || (twice === 1n << dropped && kept % 2n === 1n)) kept++;
-  const digits = kept.toString(16).padStart(places + 1, "0");
-  const fraction =
-    precision === undefined ? digits.slice(1).replace(/0+$/, "") : digits.slice(1).padEnd(precision, "0");
-  const power = magnitude === 0 ? 0 : exponent + 52;
-  return `${digits.charAt(0)}${fraction || keepPoint ? "." : ""}${fraction}p${power < 0 ? "" : "+"}${power}`;
+export const EXACT_FUNCTIONS = {
+  fabs: absolute,
+  trunc,
+  floor,
+  ceil: (x) => negate(floor(negate(x))),
+  round: (x) => withSign(trunc(add(absolute(x), exact(0.5))), x),
+  rint,
+  nearbyint: rint,
+  sqrt: squareRoot,
+  hypot: (x, y) =>
+    [x, y].some((each) => absolute(each) === Infinity) ? Infinity : squareRoot(add(multiply(x, x), multiply(y, y))),
+  fmod: (x, y) => divideWhole(x, y, false).rest,
+  remainder: (x, y) => divideWhole(x, y, true).rest,
+  fma: (x, y, z) => add(multiply(x, y), z),
+  fmin: pick(-1),
+  fmax: pick(1),
+  fdim: (x, y) => (compareExact(x, y) <= 0 ? 0 : subtract(x, y)),
+  copysign: withSign,
+  ...Object.fromEntries(["ldexp", "scalbn", "scalbln"].map((name) => [name, scale])),
+  logb: (x) => (typeof x === "number" ? Math.log(Math.abs(x)) : exact(orderOf(x))),
+} satisfies Record<string, (x: Exact, y: Exact, z: Exact) => Exact>;
+
+function scale(x: Exact, power: Exact): Exact {
+  const reach = 2 * FORMATS[16].limit + 128;
+  return typeof power === "number" ? x : shift(x, Math.max(Math.min(Number(truncate(power)), reach), -reach));
 }

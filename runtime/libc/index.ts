@@ -1,6 +1,8 @@
 import type { Address, Host, MachineServices, Task } from "../machine";
 import { ALLOCATOR_FUNCTIONS } from "./allocator";
+import { COMPLEX_FUNCTIONS } from "./complex";
 import { CTYPE_FUNCTIONS } from "./ctype";
+import { DESCRIPTOR_FUNCTIONS } from "./descriptors";
 import { ERRNO_FUNCTIONS } from "./errno";
 import { Descriptors, FILE_FUNCTIONS, removePath, streamOf, writtenContent } from "./files";
 import { fromBytes, Libc, type LibcFunction } from "./library";
@@ -13,10 +15,12 @@ import { STDLIB_FUNCTIONS } from "./stdlib";
 import { STRING_FUNCTIONS } from "./string";
 import { THREAD_FUNCTIONS } from "./threads";
 import { TIME_FUNCTIONS } from "./time";
+import { WIDE_FUNCTIONS } from "./wide";
 
 export { type AllocatorFamily, allocator } from "./allocator";
 export { ERANGE, errorText } from "./errno";
 export { formatPrintf, writeTruncated } from "./printf";
+export { runConstructors } from "./process";
 export { wallClock } from "./time";
 export { argumentsOf, argumentsOfList, type VariadicArguments } from "./variadic";
 
@@ -35,6 +39,9 @@ const FUNCTIONS: ReadonlyMap<string, LibcFunction> = new Map(
     STRING_FUNCTIONS,
     THREAD_FUNCTIONS,
     TIME_FUNCTIONS,
+    WIDE_FUNCTIONS,
+    DESCRIPTOR_FUNCTIONS,
+    COMPLEX_FUNCTIONS,
   ].flatMap((table) => Object.entries(table)),
 );
 

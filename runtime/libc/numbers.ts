@@ -1,9 +1,12 @@
 // Text to numbers: `strtol`, `strtod` and their kin.
+
+import { compareExact, type Exact, type FloatSize, negate, parseExact, roundTo } from "../c/exact";
 import type { Address } from "../machine";
 import { isSpace } from "./ctype";
 import { EINVAL, ERANGE } from "./errno";
-import { compose, LEAST_NORMAL } from "./floats";
+import { isSubnormal } from "./floats";
 import { type FunctionTable, type Libc, type LibcFunction, plain } from "./library";
+import { floatResult } from "./math";
 
 export interface Parsed<T> {
   readonly value: T;
@@ -11,6 +14,9 @@ export interface Parsed<T> {
   readonly length: number;
   readonly outOfRange: boolean;
 }
+
+/** The size of a character. */
+type Unit = 1 | 4;
 
 const NOTHING = { length: 0, outOfRange: false };
 
@@ -37,36 +43,34 @@ export function parseInteger(text: string, givenBase: number, signed: boolean): 
 }
 
 const FLOAT =
-  /^([+-]?)(?:(inf(?:inity)?)|(nan(?:\(\w*\))?)|0x(?=\.?[\da-f])([\da-f]*)\.?([\da-f]*)(?:p([+-]?\d+))?|((\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?))/i;
+  /^([+-]?)(?:(inf(?:inity)?)|(nan(?:\(\w*\))?)|(0x(?=\.?[\da-f])[\da-f]*\.?[\da-f]*(?:p[+-]?\d+)?|(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?))/i;
 
-export function parseReal(text: string, size: 4 | 8): Parsed<number> {
+export function parseReal(text: string, size: FloatSize): Parsed<Exact> {
   const match = FLOAT.exec(text);
   if (!match) return { value: 0, ...NOTHING };
-  const [all, sign, infinity, nan, whole = "", fraction = "", power = "0", decimal, digits = ""] = match;
-  if (nan) return { value: Number.NaN, length: all.length, outOfRange: false };
-  let magnitude = Number.POSITIVE_INFINITY;
-  if (decimal) magnitude = Number(decimal);
-  else if (!infinity) magnitude = compose(BigInt(`0x${whole}${fraction}`), Number(power) - 4 * fraction.length);
-  if (size === 4) magnitude = Math.fround(magnitude);
-  const underflows = decimal ? magnitude < LEAST_NORMAL[size] : magnitude === 0;
-  const outOfRange =
-    !infinity && (magnitude === Infinity || (underflows && /[1-9a-f]/i.test(digits + whole + fraction)));
-  return { value: sign === "-" ? -magnitude : magnitude, length: all.length, outOfRange };
+  const [all, sign, , nan, digits] = match;
+  const written = digits ? parseExact(digits) : nan ? Number.NaN : Number.POSITIVE_INFINITY;
+  const magnitude = roundTo(written, size);
+  const isExtreme = typeof magnitude === "number" || isSubnormal(magnitude, size);
+  const outOfRange = !nan && isExtreme && compareExact(magnitude, written) !== 0;
+  return { value: sign === "-" ? negate(magnitude) : magnitude, length: all.length, outOfRange };
 }
 
 /** Reads no further than a number could reach, since the text need not have a terminator. */
-function parseAt<T>(libc: Libc, address: Address, end: Address, parse: (text: string) => Parsed<T>): T {
+function parseAt<T>(libc: Libc, address: Address, end: Address, unit: Unit, parse: (text: string) => Parsed<T>): T {
+  const codeAt = (at: Address): number => Math.min(libc.memory.readInt(at, unit, false), 128);
   let start = address;
-  while (isSpace(libc.byte(start))) start++;
+  while (isSpace(codeAt(start))) start += unit;
   let text = "";
   for (;;) {
-    const character = String.fromCharCode(libc.byte(start + text.length));
+    const character = String.fromCharCode(codeAt(start + unit * text.length));
     if (!/[\w.+\-()]/.test(character)) break;
     text += character;
-    if (!hasByte(libc, start + text.length) && parse(text).length < text.length) break;
+    if (!hasByte(libc, start + unit * text.length) && parse(text).length < text.length) break;
   }
+  libc.machine.charge(2 * (start - address + text.length));
   const { value, length, outOfRange } = parse(text);
-  if (end !== 0) libc.memory.writePointer(end, length === 0 ? address : start + length);
+  if (end !== 0) libc.memory.writePointer(end, length === 0 ? address : start + unit * length);
   return outOfRange ? libc.fail(ERANGE, value) : value;
 }
 
@@ -75,23 +79,34 @@ function hasByte({ memory }: Libc, address: Address): boolean {
   return block !== undefined && address < block.base + block.size && memory.isInitialised(address, 1);
 }
 
-function toInteger(signed: boolean): LibcFunction {
+function toInteger(signed: boolean, unit: Unit): LibcFunction {
   return plain((libc, address, end = 0, base = 10) => {
     if (base < 0 || base === 1 || base > 36) return libc.fail(EINVAL, 0);
-    return parseAt(libc, address, end, (text) => parseInteger(text, base, signed));
+    return parseAt(libc, address, end, unit, (text) => parseInteger(text, base, signed));
   });
 }
 
-function toReal(size: 4 | 8): LibcFunction {
-  return plain((libc, address, end = 0) => parseAt(libc, address, end, (text) => parseReal(text, size)));
+function toReal(size: FloatSize, unit: Unit): LibcFunction {
+  return plain((libc, address, end = 0) =>
+    floatResult(
+      parseAt(libc, address, end, unit, (text) => parseReal(text, size)),
+      size,
+    ),
+  );
+}
+
+function conversions(prefix: string, unit: Unit): FunctionTable {
+  const [signed, unsigned] = [toInteger(true, unit), toInteger(false, unit)];
+  const table = {
+    ...{ l: signed, ll: signed, imax: signed, ul: unsigned, ull: unsigned, umax: unsigned },
+    ...{ f: toReal(4, unit), d: toReal(8, unit), ld: toReal(16, unit) },
+  };
+  return Object.fromEntries(Object.entries(table).map(([suffix, body]) => [prefix + suffix, body]));
 }
 
 export const NUMBER_FUNCTIONS: FunctionTable = {
-  ...Object.fromEntries(
-    ["atoi", "atol", "atoll", "strtol", "strtoll", "strtoimax"].map((name) => [name, toInteger(true)]),
-  ),
-  ...Object.fromEntries(["strtoul", "strtoull", "strtoumax"].map((name) => [name, toInteger(false)])),
-  atof: toReal(8),
-  strtod: toReal(8),
-  strtof: toReal(4),
+  ...conversions("strto", 1),
+  ...conversions("wcsto", 4),
+  ...Object.fromEntries(["atoi", "atol", "atoll"].map((name) => [name, toInteger(true, 1)])),
+  atof: toReal(8, 1),
 };

@@ -1,10 +1,13 @@
 // glibc's `printf`, in the "C" locale. Text here has one character for each byte.
+
+import { absolute, decodeFloat, exact, hasSignBit } from "../c/exact";
 import { type Address, Fault, LimitReached, type MachineServices, type Memory, Unsupported } from "../machine";
-import { formatDouble, isNegative } from "../objects";
 import { errorText } from "./errno";
-import { hexadecimalDigits } from "./floats";
+import { decimalDigits, hexadecimalDigits } from "./float-text";
+import { isFiniteValue, isNaNValue } from "./floats";
 import { fromBytes, Libc, toBytes } from "./library";
 import { takeArgument, type VariadicArguments } from "./variadic";
+import { multibyte, wideString } from "./wide";
 
 const UNIT = /%(?:(\d+)\$)?([-+ #0'I]*)(\*|\d*)(?:\.(\*|\d*))?(hh|ll|[hlLqjzZt]?)(.?)/gs;
 const MAX_WIDTH = 1 << 24;
@@ -22,7 +25,8 @@ interface Unit {
   readonly libc: Libc;
   /** How many bytes come before it in the output. */
   readonly position: number;
-  take(floating: boolean): number | bigint;
+  /** With a size, a floating argument. */
+  take(floatSize?: 8 | 16): number | bigint;
 }
 
 /** Zero padding, where it is allowed, goes between the prefix and the body. */
@@ -39,7 +43,7 @@ function signOf({ flags }: Unit, negative: boolean): string {
 function integer(radix: number, signed: boolean, alternatePrefix: string): (unit: Unit) => Field {
   return (unit) => {
     const { precision, flags } = unit;
-    const value = (signed ? BigInt.asIntN : BigInt.asUintN)(integerSize(unit.length) * 8, BigInt(unit.take(false)));
+    const value = (signed ? BigInt.asIntN : BigInt.asUintN)(integerSize(unit.length) * 8, BigInt(unit.take()));
     const digits = value === 0n && precision === 0 ? "" : (value < 0n ? -value : value).toString(radix);
     let body = (unit.conversion === "X" ? digits.toUpperCase() : digits).padStart(precision ?? 0, "0");
     if (flags.includes("#") && radix === 8 && !body.startsWith("0")) body = `0${body}`;
@@ -49,36 +53,34 @@ function integer(radix: number, signed: boolean, alternatePrefix: string): (unit
 }
 
 function real(unit: Unit): Field {
-  if (unit.length === "L") throw new Unsupported("Values of type `long double` are not modelled.");
   const { conversion, precision } = unit;
-  const value = Number(unit.take(true));
-  const alternate = unit.flags.includes("#");
-  const hexadecimal = conversion.toLowerCase() === "a" && Number.isFinite(value);
-  const cased = (text: string): string => (conversion < "a" ? text.toUpperCase() : text);
-  let body = hexadecimal
-    ? hexadecimalDigits(Math.abs(value), precision, alternate)
-    : formatDouble(Math.abs(value), { type: conversion, precision: precision ?? 6, alternate });
-  // glibc drops the zeros of `%#g`, against the standard, when rounding is what forces an exponent.
-  if (/g/i.test(conversion) && Math.abs(value) < 10 ** (precision ?? 6)) body = body.replace(/^1\.0+(?=e\+)/i, "1.");
-  const prefix = signOf(unit, isNegative(value)) + (hexadecimal ? "0x" : "");
-  return { prefix: cased(prefix), body: cased(body), zeroPadded: Number.isFinite(value) };
+  const size = unit.length === "L" ? 16 : 8;
+  const given = unit.take(size);
+  const value = size === 16 ? decodeFloat(BigInt(given), size) : exact(Number(given));
+  const [letter, alternate] = [conversion.toLowerCase(), unit.flags.includes("#")];
+  const finite = isFiniteValue(value);
+  const cased = (text: string): string => (conversion === letter ? text : text.toUpperCase());
+  let body = isNaNValue(value) ? "nan" : "inf";
+  if (finite && letter === "a") body = hexadecimalDigits(absolute(value), size, precision, alternate);
+  else if (finite) body = decimalDigits(absolute(value), letter, precision ?? 6, alternate);
+  const prefix = signOf(unit, hasSignBit(value)) + (finite && letter === "a" ? "0x" : "");
+  return { prefix: cased(prefix), body: cased(body), zeroPadded: finite };
 }
 
 function wideCharacter(code: number): string {
-  if (code >= 128)
-    throw new Unsupported("Printing a wide character beyond ASCII depends on the locale, which is not modelled.");
-  return String.fromCharCode(code);
+  const bytes = multibyte(code);
+  if (!bytes) throw new Unsupported("Printing a wide character that is not in Unicode is not modelled.");
+  return fromBytes(bytes);
 }
 
 function string({ take, libc, precision, length }: Unit): Field {
-  const address = Number(take(false));
+  const address = Number(take());
   if (address === 0) return { body: (precision ?? 6) >= 6 ? "(null)" : "" };
   if (length !== "l") return { body: libc.text(address, precision) };
   let body = "";
-  while (body.length !== precision) {
-    const code = libc.memory.readInt(address + body.length * 4, 4, false);
-    if (code === 0) break;
-    body += wideCharacter(code);
+  for (const character of wideString(libc, address, precision).map(wideCharacter)) {
+    if (body.length + character.length > (precision ?? Number.POSITIVE_INFINITY)) break;
+    body += character;
   }
   return { body };
 }
@@ -94,18 +96,18 @@ const CONVERSIONS: Readonly<Record<string, (unit: Unit) => Field>> = {
   ...Object.fromEntries([..."aAeEfFgG"].map((conversion) => [conversion, real])),
   s: string,
   c: ({ take, length }) => {
-    const code = Number(BigInt.asUintN(length === "l" ? 32 : 8, BigInt(take(false))));
+    const code = Number(BigInt.asUintN(length === "l" ? 32 : 8, BigInt(take())));
     return { body: length === "l" ? wideCharacter(code) : String.fromCharCode(code) };
   },
   p: (unit) => {
-    const value = BigInt.asUintN(64, BigInt(unit.take(false)));
+    const value = BigInt.asUintN(64, BigInt(unit.take()));
     if (value === 0n) return { body: "(nil)" };
     const body = value.toString(16).padStart(unit.precision ?? 0, "0");
     return { prefix: `${signOf(unit, false)}0x`, body, zeroPadded: unit.precision === undefined };
   },
   m: ({ libc }) => ({ body: errorText(libc.memory.readInt(libc.errnoAddress, 4, true)) }),
   n: ({ libc, take, length, position }) => {
-    libc.memory.writeInt(Number(take(false)), integerSize(length), position);
+    libc.memory.writeInt(Number(take()), integerSize(length), position);
     return { body: "" };
   },
 };
@@ -130,8 +132,7 @@ export function formatPrintf(machine: MachineServices, format: Uint8Array, sourc
     if (conversion === "%") output += "%";
     else if (!convert) throw new Fault("format-mismatch", `\`${text}\` is not a unit that \`printf\` knows.`);
     else {
-      const count = (given: string): number =>
-        given === "*" ? Number(takeArgument(source, text, false)) | 0 : Number(given);
+      const count = (given: string): number => (given === "*" ? Number(takeArgument(source, text)) | 0 : Number(given));
       const width = count(givenWidth);
       const places = givenPrecision === undefined ? -1 : count(givenPrecision);
       if (Math.max(Math.abs(width), conversion === "s" ? 0 : places) > MAX_WIDTH) {
@@ -139,7 +140,7 @@ export function formatPrintf(machine: MachineServices, format: Uint8Array, sourc
       }
       while (number && numbered.length < Math.min(Number(number), 4096)) numbered.push(source.next());
       const from = number ? { next: () => numbered[Number(number) - 1] } : source;
-      const take = (floating: boolean): number | bigint => takeArgument(from, text, floating);
+      const take = (floatSize?: 8 | 16): number | bigint => takeArgument(from, text, floatSize);
       const precision = places < 0 ? undefined : places;
       output += pad(
         convert({ flags, precision, length, conversion, libc, position: output.length, take }),

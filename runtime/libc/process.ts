@@ -1,8 +1,9 @@
 // Ending the process, and the signals that it sends to itself.
-import { type Address, callPointer, Exit, Fault, type Task, Unsupported } from "../machine";
+import type { FunctionDefinition, TranslationUnit } from "../c";
+import { type Address, callPointer, Exit, Fault, type MachineServices, type Task, Unsupported } from "../machine";
 import { Signals } from "../machine/signals";
 import { EINVAL } from "./errno";
-import { type FunctionTable, type Libc, plain } from "./library";
+import { type FunctionTable, Libc, plain } from "./library";
 
 const PROCESS_ID = 1000;
 const SIG_ERR = -1;
@@ -21,6 +22,21 @@ export class ExitFunctions {
     // One may register another.
     for (let target = this[list].pop(); target !== undefined; target = this[list].pop()) yield* callPointer(target);
   }
+}
+
+type Loader = MachineServices & { addressOfDefinition(definition: FunctionDefinition): Address };
+
+/** As the loader does: calls the `constructor` functions by priority, and notes the `destructor` ones for the exit. */
+export function* runConstructors(machine: Loader, units: readonly TranslationUnit[]): Task<void> {
+  const marked = (when: "runsAtLoad" | "runsAtExit"): Address[] =>
+    units
+      .flatMap(({ functions }) => functions.filter(({ symbol }) => symbol[when] !== undefined))
+      .sort((a, b) => (a.symbol[when] ?? 0) - (b.symbol[when] ?? 0))
+      .map((definition) => machine.addressOfDefinition(definition));
+  Libc.of(machine)
+    .part(ExitFunctions)
+    .normal.push(...marked("runsAtExit"));
+  for (const address of marked("runsAtLoad")) yield* callPointer(address);
 }
 
 function ending(list: "normal" | "quick"): FunctionTable[string] {

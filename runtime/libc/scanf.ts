@@ -1,5 +1,6 @@
 import { type Address, Unsupported } from "../machine";
 import { type Libc, toBytes } from "./library";
+import { writeFloat } from "./math";
 import { parseInteger, parseReal } from "./numbers";
 import { integerSize } from "./printf";
 import { takeArgument, type VariadicArguments } from "./variadic";
@@ -31,10 +32,10 @@ function matchConversion(field: string, conversion: string, modifier: string): M
     const size = conversion === "p" ? 8 : integerSize(modifier);
     return { length, store: ({ memory }, target) => memory.writeInt(target, size, value) };
   }
-  if (/^[aefg]$/i.test(conversion) && modifier !== "L") {
-    const size = modifier === "l" ? 8 : 4;
+  if (/^[aefg]$/i.test(conversion)) {
+    const size = modifier === "L" ? 16 : modifier === "l" ? 8 : 4;
     const { value, length } = parseReal(field, size);
-    return { length, store: ({ memory }, target) => memory.writeFloat(target, size, value) };
+    return { length, store: (libc, target) => writeFloat(libc, target, value, size) };
   }
   if (modifier === "" && conversion === "c") return textMatch(field, "");
   if (modifier === "" && conversion === "s") return textMatch(/^[^\t-\r ]*/.exec(field)?.[0] ?? "", "\0");
@@ -46,23 +47,29 @@ function matchConversion(field: string, conversion: string, modifier: string): M
   throw new Unsupported(`\`sscanf\`'s \`%${modifier}${conversion}\` is not modelled.`);
 }
 
-/** Gives the number of items stored, or `EOF` if the input ended before the first. */
-export function scanText(libc: Libc, input: string, format: string, targets: VariadicArguments): number {
+export interface Scanned {
+  /** The number of items stored, or `EOF` if the input ended before the first. */
+  readonly count: number;
+  readonly consumed: number;
+}
+
+export function scanText(libc: Libc, input: string, format: string, targets: VariadicArguments): Scanned {
   let position = 0;
   let stored = 0;
   const skipSpace = (): void => {
     while (/[\t-\r ]/.test(input.charAt(position))) position++;
   };
   for (const [text, suppressed, width, modifier = "", conversion] of format.matchAll(DIRECTIVE)) {
-    const target = (): Address => Number(takeArgument(targets, text, false));
+    const target = (): Address => Number(takeArgument(targets, text));
     if (/^[\t-\r ]/.test(text)) skipSpace();
     else if (conversion === "n") {
       if (!suppressed) libc.memory.writeInt(target(), integerSize(modifier), position);
     } else {
       if (conversion !== undefined && !/^[c[]/.test(conversion)) skipSpace();
-      if (position >= input.length) return stored || EOF;
+      if (position >= input.length) return { count: stored || EOF, consumed: position };
       if (conversion === undefined || conversion === "%") {
-        if (input[position++] !== (conversion ?? text)) break;
+        if (input[position] !== (conversion ?? text)) break;
+        position++;
         continue;
       }
       const field = input.slice(position, position + (Number(width) || (conversion === "c" ? 1 : input.length)));
@@ -74,5 +81,5 @@ export function scanText(libc: Libc, input: string, format: string, targets: Var
       stored++;
     }
   }
-  return stored;
+  return { count: stored, consumed: position };
 }

@@ -1,11 +1,13 @@
 // Writing to streams, unbuffered, and formatting to and from strings.
 import { type Address, Fault, type HostCall, Unsupported } from "../machine";
-import { descriptorStream, openStream, STANDARD_STREAMS, standardFile } from "./files";
-import { type FunctionTable, type Libc, type LibcFunction, plain } from "./library";
+import { EBADF } from "./errno";
+import { descriptorFor, descriptorStream, openStream, STANDARD_STREAMS, standardFile, streamOf } from "./files";
+import { type FunctionTable, fromBytes, type Libc, type LibcFunction, plain } from "./library";
 import { formatPrintf, writeTruncated } from "./printf";
 import { scanText } from "./scanf";
 import { duplicate } from "./string";
 import { argumentsOf, argumentsOfList, type VariadicArguments } from "./variadic";
+import { wideString, writeWide } from "./wide";
 
 /** The address of the variable `stdin`, `stdout` or `stderr`. */
 export function streamVariable(libc: Libc, name: string): Address | undefined {
@@ -83,9 +85,26 @@ export const STDIO_FUNCTIONS: FunctionTable = {
   ...printer("asprintf", 1, (libc, bytes, result) =>
     libc.memory.writePointer(result, duplicate(libc, "asprintf", bytes)),
   ),
-  ...withFormat("sscanf", 1, (libc, format, targets, [input = 0]) =>
-    scanText(libc, libc.text(input), libc.text(format), targets),
+  ...withFormat(
+    "sscanf",
+    1,
+    (libc, format, targets, [input = 0]) => scanText(libc, libc.text(input), libc.text(format), targets).count,
   ),
+  ...withFormat("fscanf", 1, (libc, format, targets, [file = 0]) => {
+    const stream = streamOf(libc, file);
+    const rest = stream.read(Number.POSITIVE_INFINITY);
+    const { count, consumed } = scanText(libc, fromBytes(rest), libc.text(format), targets);
+    if (consumed < rest.length) stream.seek(consumed - rest.length, 1);
+    return count;
+  }),
+  ...withFormat("swprintf", 2, (libc, format, source, [buffer = 0, size = 0]) => {
+    const template = new TextEncoder().encode(String.fromCodePoint(...wideString(libc, format)));
+    const codes = [...new TextDecoder().decode(formatPrintf(libc.machine, template, source))].map(
+      (each) => each.codePointAt(0) ?? 0,
+    );
+    if (size > 0) writeWide(libc, buffer, [...codes.slice(0, size - 1), 0]);
+    return codes.length < size ? codes.length : -1;
+  }),
   puts: plain((libc, address) => writeTo(libc, 1, libc.string(address)) + writeTo(libc, 1, Uint8Array.of(10))),
   fputs: plain((libc, address, file) => {
     const bytes = libc.string(address);
@@ -102,12 +121,13 @@ export const STDIO_FUNCTIONS: FunctionTable = {
   }),
   write: plain((libc, descriptor, address, length) => {
     const stream = descriptorStream(libc, descriptor);
+    if (!stream && !STANDARD_STREAMS[descriptor]) return libc.fail(EBADF, -1);
     if (!stream) return writeTo(libc, descriptor, libc.memory.readBytes(address, length));
     return stream.write(libc.memory.peekBytes(address, length)) < length ? -1 : length;
   }),
   fileno: plain((libc, file) => {
-    if (openStream(libc, file)) throw new Unsupported("The descriptor of a file is not modelled.");
-    return descriptorOf(libc, file);
+    const stream = openStream(libc, file);
+    return stream ? descriptorFor(libc, stream) : descriptorOf(libc, file);
   }),
   fflush: () => 0,
   isatty: () => 0,

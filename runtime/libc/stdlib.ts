@@ -98,6 +98,7 @@ export const STDLIB_FUNCTIONS: FunctionTable = {
   div: divide(4),
   ldiv: divide(8),
   lldiv: divide(8),
+  imaxdiv: divide(8),
   ffs: plain((_, x) => 32 - Math.clz32(x & -x)),
   htons: swap16,
   ntohs: swap16,
@@ -116,9 +117,18 @@ export const STDLIB_FUNCTIONS: FunctionTable = {
     return 0;
   }),
   getpagesize: () => 4096,
+  localeconv: (libc) => {
+    const [strings, size] = [10, 96];
+    const conventions = libc.storage("the result of `localeconv`", size);
+    libc.memory.fill(conventions, 127, size);
+    for (let index = 0; index < strings; index++)
+      libc.memory.writePointer(conventions + 8 * index, libc.constantString(index === 0 ? "." : ""));
+    return conventions;
+  },
   setlocale: plain((libc, _category, name) => {
     const wanted = name === 0 ? "C" : libc.text(name);
-    if (!["", "C", "POSIX"].includes(wanted)) throw new Unsupported(`The locale "${wanted}" is not modelled.`);
+    if (!["", "C", "POSIX", "C.UTF-8"].includes(wanted))
+      throw new Unsupported(`The locale "${wanted}" is not modelled.`);
     return libc.constantString("C");
   }),
 };

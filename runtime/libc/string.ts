@@ -91,12 +91,6 @@ function nextToken(libc: Libc, from: Address, separators: Address): { token: Add
   return { token: start, rest: cutToken(libc, start, separators) || start + libc.string(start).length };
 }
 
-function wideLength(libc: Libc, address: Address): number {
-  let length = 0;
-  while (libc.memory.readInt(address + length * 4, 4, true) !== 0) length++;
-  return length;
-}
-
 const lower = (text: string): string => text.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
 const strcmp = plain((libc, left, right) => compareStrings(libc, left, right, Number.POSITIVE_INFINITY, false));
 const bzero = plain((libc, address, length) => fill(libc, address, 0, length));
@@ -176,14 +170,9 @@ export const STRING_FUNCTIONS: FunctionTable = {
     if (token !== 0) libc.memory.writePointer(cursor, cutToken(libc, token, separators));
     return token;
   }),
-
-  wcslen: plain(wideLength),
-  wcscpy: plain((libc, to, from) => copy(libc, to, from, (wideLength(libc, from) + 1) * 4)),
-  wmemcpy: plain((libc, to, from, count) => copy(libc, to, from, count * 4)),
-  wcscmp: plain(({ memory }, left, right) => {
-    for (let offset = 0; ; offset += 4) {
-      const [first, second] = [memory.readInt(left + offset, 4, true), memory.readInt(right + offset, 4, true)];
-      if (first !== second || first === 0) return Math.sign(first - second);
-    }
+  strxfrm: plain((libc, to, from, size) => {
+    const bytes = libc.string(from);
+    if (bytes.length < size) libc.writeString(to, bytes);
+    return bytes.length;
   }),
 };

@@ -111,6 +111,12 @@ function formatTime(format: string, field: (index: number) => number): string {
   });
 }
 
+function asText(libc: Libc, tm: Address): Address {
+  const text = libc.storage("the result of `asctime`", 114, "static");
+  libc.writeString(text, toBytes(formatTime("%c\n", (index) => libc.memory.readInt(tm + index * 4, 4, true))));
+  return text;
+}
+
 const sleepFor = plain((libc, timespec) => {
   const duration = readDuration(libc, timespec);
   return duration < 0 ? libc.fail(EINVAL, -1) : pause(duration);
@@ -140,6 +146,8 @@ export const TIME_FUNCTIONS: FunctionTable = {
   gmtime_r: toCalendar,
   localtime: toCalendar,
   localtime_r: toCalendar,
+  asctime: plain(asText),
+  ctime: (libc, call) => asText(libc, Number(toCalendar(libc, call))),
   mktime: fromCalendar,
   timegm: fromCalendar,
   strftime: plain((libc, buffer, size, format, tm) => {

@@ -1,4 +1,4 @@
-import { type CType, typeText } from "../c";
+import { type CType, sizeOf, typeText } from "../c";
 import { type Address, type CValue, Fault, type HostCall, type MachineServices } from "../machine";
 
 export interface VariadicArguments {
@@ -22,11 +22,11 @@ export function argumentsOfList(machine: MachineServices, list: Address): Variad
 }
 
 /** Takes the argument of a format's unit. Floating and other arguments travel apart, so a mix-up reads garbage. */
-export function takeArgument(source: VariadicArguments, unit: string, floating: boolean): number | bigint {
+export function takeArgument(source: VariadicArguments, unit: string, floatSize?: 8 | 16): number | bigint {
   const argument = source.next();
   if (!argument) throw new Fault("format-mismatch", `The format's \`${unit}\` has no argument.`);
   const { value, type } = argument;
-  if (value instanceof Uint8Array || (type && (type.kind === "float") !== floating)) {
+  if (value instanceof Uint8Array || (type && (type.kind === "float" ? sizeOf(type) : undefined) !== floatSize)) {
     throw new Fault("format-mismatch", `The format's \`${unit}\` is given \`${type ? typeText(type) : "a struct"}\`.`);
   }
   return value;

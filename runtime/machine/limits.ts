@@ -17,4 +17,12 @@ export const DEFAULT_LIMITS: Limits = {
 };
 
 /** Roughly in proportion to the time that each takes, so that any endless loop ends in about the same time. */
-export const STEP_COST = { call: 20, allocation: 30, hostCall: 40, scope: 100, request: 20, checkpoint: 60 } as const;
+export const STEP_COST = {
+  call: 20,
+  allocation: 30,
+  hostCall: 40,
+  scope: 100,
+  request: 20,
+  checkpoint: 60,
+  softwareFloat: 200,
+} as const;

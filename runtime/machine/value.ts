@@ -6,7 +6,8 @@ export const OFFSET_BITS = 28;
 
 /**
  * A C value as host code sees it. Pointers, floats and integers of up to 32 bits are numbers; 64-bit integers are
- * bigints. A struct with one scalar member, such as `HPy`, is that scalar; any other is its bytes.
+ * bigints, and so are the bits of a `long double` or a complex number.
+ * A struct with one scalar member, such as `HPy`, is that scalar; any other is its bytes.
  * The machine converts what it is given to the type that the C code declared, so a number will do for any integer.
  */
 export type CValue = number | bigint | Uint8Array;

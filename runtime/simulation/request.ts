@@ -11,6 +11,8 @@ export interface SimulationRequest {
   readonly scenario?: SourceText;
   readonly configuration: Configuration;
   readonly includes?: IncludeResolver;
+  /** For a build that compiles its files with different flags: each one's own macros and headers. */
+  readonly flagsOf?: (path: string) => Pick<Configuration, "defines"> & { readonly includes: IncludeResolver };
   /** Python source for `import`, by a path relative to the `--path` folders: `pkg/__init__.py`. */
   readonly pythonSource?: (relativePath: string) => SourceText | undefined;
   /** The default is `cpython`. `free-threaded` takes 3.14t unless the configuration names a `t` version. */

@@ -1,5 +1,6 @@
 import { wrapTo } from "../constant";
 import type { CType } from "../ctype";
+import { isSoftwareFloat, packParts, realParts } from "../software-floats";
 import type { Expression, FunctionDefinition, Node, Variable } from "../tree";
 import { alignOf, pointerTo, sameType, UNKNOWN } from "../types";
 import type {
@@ -129,6 +130,8 @@ export class Builder {
 export function constant(type: CType, value: bigint | number): Constant {
   const scalar = scalarOf(type) ?? type;
   if (scalar.kind !== "float") return { kind: "constant", type, value: wrapTo(scalar, BigInt(value)) };
+  if (isSoftwareFloat(scalar))
+    return { kind: "constant", type, value: Number(value), bits: packParts(realParts(value), scalar) };
   return { kind: "constant", type, value: scalar.size === 4 ? Math.fround(Number(value)) : Number(value) };
 }
 

@@ -1,4 +1,5 @@
 import { constantValue } from "../constant";
+import { isSoftwareFloat, literalParts, packParts } from "../software-floats";
 import type { Assignment, Conditional, Expression, Increment, Node, StatementExpression } from "../tree";
 import { commonType, decay, INT, LONG, pathOffset, promote, unqualified, VOID } from "../types";
 import { operate, sizeValue } from "./arithmetic";
@@ -22,7 +23,11 @@ type Lowerings = {
 
 const LOWERINGS: Lowerings = {
   integer: (_, { type, value }) => constant(type, value),
-  float: (_, { type, value }) => constant(type, value),
+  float: (_, literal) => {
+    const { type, value } = literal;
+    if (!isSoftwareFloat(type)) return constant(type, value);
+    return { kind: "constant", type, value, bits: packParts(literalParts(literal), type) };
+  },
   name: (builder, name) =>
     name.symbol.kind === "enumerator"
       ? builder.opaque(`the value of \`${name.symbol.name}\` is not known`, name, name.type)
@@ -122,7 +127,8 @@ export function lowerCondition(
     lowerCondition(builder, node.right, whenTrue, whenFalse, next);
   } else {
     const condition = lowerValue(builder, node);
-    if (condition.kind === "constant") builder.jump(Number(condition.value) !== 0 ? whenTrue : whenFalse, node, next);
+    if (condition.kind === "constant" && condition.bits === undefined)
+      builder.jump(Number(condition.value) !== 0 ? whenTrue : whenFalse, node, next);
     else builder.finish({ kind: "branch", condition, whenTrue, whenFalse, node }, next);
   }
 }

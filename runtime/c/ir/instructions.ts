@@ -24,6 +24,8 @@ export interface Constant {
   readonly kind: "constant";
   readonly type: CType;
   readonly value: bigint | number;
+  /** For a `long double` or a complex number, of which `value` is only the nearest `double`. */
+  readonly bits?: bigint;
 }
 /** The address of a function, or of a variable with static storage. */
 export interface GlobalAddress {

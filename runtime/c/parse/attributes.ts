@@ -12,13 +12,15 @@ export interface Attributes {
   packed?: boolean;
   alignment?: number;
   noReturn?: boolean;
-  runsAtLoad?: boolean;
+  runsAtLoad?: number;
+  runsAtExit?: number;
   cleanup?: FunctionSymbol;
   /** `vector_size` or `mode`, which make a type that is not modelled. */
   exotic?: boolean;
 }
 
 const LARGEST_ALIGNMENT = 16;
+const DEFAULT_PRIORITY = 65535;
 
 export function atAttribute(parser: Parser): boolean {
   return KEYWORDS.get(parser.peek().text)?.role === "attribute" || (parser.at("[") && parser.at("[", 1));
@@ -55,7 +57,8 @@ function parseOne(parser: Parser, into: Attributes): void {
   const name = parser.take().text.replace(/^__|__$/g, "");
   if (name === "packed") into.packed = true;
   else if (name === "noreturn") into.noReturn = true;
-  else if (name === "constructor") into.runsAtLoad = true;
+  else if (name === "constructor") into.runsAtLoad = priority(parser);
+  else if (name === "destructor") into.runsAtExit = priority(parser);
   else if (name === "vector_size" || name === "mode") into.exotic = true;
   else if (name === "cleanup") {
     const symbol = parser.scope.symbol(parser.peek(1).text);
@@ -66,6 +69,14 @@ function parseOne(parser: Parser, into: Attributes): void {
     return;
   }
   if (parser.at("(")) parser.skipBracketed();
+}
+
+function priority(parser: Parser): number {
+  if (!parser.at("(") || parser.at(")", 1)) return DEFAULT_PRIORITY;
+  parser.take();
+  const value = constantNumber(parseConditional(parser));
+  parser.expect(")");
+  return value ?? DEFAULT_PRIORITY;
 }
 
 function raiseAlignment(parser: Parser, into: Attributes): void {

@@ -47,6 +47,7 @@ const FAMILIES: readonly (readonly [pattern: string, CompilerFunction])[] = [
   ["__builtin_(inf|huge_val)f", typed(FLOAT)],
   ["__builtin_(inf|huge_val)l", typed(LONG_DOUBLE)],
   ["__builtin_nan", typed(DOUBLE, STRING)],
+  ["__builtin_nanl", typed(LONG_DOUBLE, STRING)],
   ["__builtin_nanf", typed(FLOAT, STRING)],
   ["__builtin_(fabs|sqrt)", typed(DOUBLE, DOUBLE)],
   ["__builtin_(isnan|isinf|isinf_sign|isfinite|isnormal|signbit|fpclassify|cpu_supports)", generic(INT)],

@@ -38,7 +38,6 @@ function parseNumber(parser: Parser): Expression {
   if (integer) return { kind: "integer", value: integer.value, type: integer.type, first: token, last: token };
   const float = floatLiteral(token.text);
   if (!float) throw new ParseFailure(token, `\`${token.text}\` is not a number`);
-  if (float.type.complex) return { kind: "unknown", name: token.text, type: float.type, first: token, last: token };
   return { kind: "float", value: float.value, type: float.type, first: token, last: token };
 }
 

@@ -88,6 +88,7 @@ export function declareFunction(
       origin,
       noReturn: attributes.noReturn ?? false,
       runsAtLoad: attributes.runsAtLoad,
+      runsAtExit: attributes.runsAtExit,
       token,
       definition: undefined,
     };
@@ -102,7 +103,8 @@ export function declareFunction(
   }
   if (internal) earlier.linkage = "internal";
   earlier.origin = origin;
-  earlier.runsAtLoad ||= attributes.runsAtLoad;
+  earlier.runsAtLoad ??= attributes.runsAtLoad;
+  earlier.runsAtExit ??= attributes.runsAtExit;
   earlier.noReturn ||= attributes.noReturn ?? false;
   return enter(parser, earlier);
 }

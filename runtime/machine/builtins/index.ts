@@ -1,4 +1,5 @@
 // The compiler's own functions. Any other `__builtin_name` is the host's `name`, as `__builtin_memcpy` is.
+import { encodeFloat } from "../../c/exact";
 import type { Host, HostCall, HostFunction, MachineServices } from "../contract";
 import { Fault } from "../stop";
 import { ATOMIC_BUILTINS } from "./atomics";
@@ -10,6 +11,7 @@ const VA_LIST_BYTES = 24;
 
 const nothing: Builtin = () => undefined;
 const infinity: Builtin = () => Number.POSITIVE_INFINITY;
+const longInfinity: Builtin = () => encodeFloat(Number.POSITIVE_INFINITY, 16);
 
 const BUILTINS: ReadonlyMap<string, Builtin> = new Map(
   Object.entries<Builtin>({
@@ -24,6 +26,8 @@ const BUILTINS: ReadonlyMap<string, Builtin> = new Map(
     __builtin_inff: infinity,
     __builtin_huge_val: infinity,
     __builtin_huge_valf: infinity,
+    __builtin_infl: longInfinity,
+    __builtin_huge_vall: longInfinity,
     __builtin_unreachable: () => {
       throw new Fault("undefined-behaviour", "Code that is marked as unreachable was reached.");
     },

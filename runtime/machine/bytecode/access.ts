@@ -45,7 +45,11 @@ export function emitAccess(assembler: Assembler, place: MemoryPlace, register: n
     const part = register + half * REGISTER_WORDS;
     const offset = Math.min(place.offset + half * 8, MAX_BLOCK_BYTES);
     if (write) assembler.emit(store, ZERO, address, part, offset, shape);
-    else assembler.emit(held.signed ? signed : unsigned, part, address, ZERO, offset, shape);
+    else if (held.format?.size === 16 && half % 2 === 1) {
+      // The rest of a `long double` is padding.
+      assembler.emit(Op.LoadUnsigned16, part, address, ZERO, offset, 2);
+      assembler.emit(Op.Widen, part, part);
+    } else assembler.emit(held.signed ? signed : unsigned, part, address, ZERO, offset, shape);
   }
 }
 

@@ -19,8 +19,9 @@ import {
   writeAddress,
   writeScalar,
 } from "./registers";
+import { emitSoftwareBinary, emitSoftwareConversion, emitSoftwareUnary } from "./software-floats";
 
-type Operator = ArithmeticOperator | ComparisonOperator;
+export type Operator = ArithmeticOperator | ComparisonOperator;
 
 /** By operator: the 32-bit, 64-bit and floating operations. */
 const ARITHMETIC: Readonly<Record<ArithmeticOperator, readonly [Op, Op | undefined, Op?]>> = {
@@ -54,10 +55,19 @@ export function emitBinary(
   a: number,
   b: number,
 ): void {
-  if (isComparison(operator)) {
-    emitComparison(assembler, operator, held, d, a, b);
-    return;
-  }
+  if (held.format) emitSoftwareBinary(assembler, operator, held, d, a, b);
+  else if (isComparison(operator)) emitComparison(assembler, operator, held, d, a, b);
+  else emitArithmetic(assembler, operator, held, d, a, b);
+}
+
+function emitArithmetic(
+  assembler: Assembler,
+  operator: ArithmeticOperator,
+  held: Representation,
+  d: number,
+  a: number,
+  b: number,
+): void {
   const [narrow, wide, floating] = ARITHMETIC[operator];
   if (held.kind === "float" && floating) assembler.emit(floating, d, a, b, Number(held.bits === 32));
   else if (held.bits > 64) assembler.step(exactStep(operator, held, d, a, b));
@@ -134,14 +144,14 @@ function exactStep(operator: ArithmeticOperator, held: Representation, d: number
 }
 
 export function emitUnary(assembler: Assembler, operator: "-" | "~", held: Representation, d: number, a: number): void {
-  if (operator === "~") emitBinary(assembler, "^", held, d, a, assembler.constant(held, -1n));
+  if (held.format) emitSoftwareUnary(assembler, operator, held, d, a);
+  else if (operator === "~") emitBinary(assembler, "^", held, d, a, assembler.constant(held, -1n));
   else if (held.kind === "float") assembler.emit(Op.Xor, d, a, assembler.constant(INT64, 1n << 63n));
   else emitBinary(assembler, "-", held, d, assembler.constant(held, 0n), a);
 }
 
-export function emitMove(assembler: Assembler, wide: boolean, d: number, a: number): void {
-  assembler.emit(Op.Move, d, a);
-  if (wide) assembler.emit(Op.Move, d + REGISTER_WORDS, a + REGISTER_WORDS);
+export function emitMove(assembler: Assembler, registers: number, d: number, a: number): void {
+  for (let at = 0; at < registers * REGISTER_WORDS; at += REGISTER_WORDS) assembler.emit(Op.Move, d + at, a + at);
 }
 
 export function emitConversion(
@@ -152,7 +162,9 @@ export function emitConversion(
   a: number,
 ): void {
   if (to === from) {
-    emitMove(assembler, to.bits > 64, d, a);
+    emitMove(assembler, to.words / REGISTER_WORDS, d, a);
+  } else if (to.format || from.format) {
+    emitSoftwareConversion(assembler, to, from, d, a);
   } else if (to.kind === "bool") {
     emitComparison(assembler, "!=", from, d, a, assembler.constant(from, 0n));
   } else if (to.kind === "float" || from.kind === "float" || to.bits > 64) {

@@ -6,6 +6,7 @@ import {
   inputsOf,
   type Operand,
   type Register,
+  scalarOf,
   type Terminator,
   targetOf,
 } from "../../c/ir";
@@ -90,8 +91,8 @@ export class Assembler {
     return this.#shared([...file.registers]);
   }
 
-  get uninitialised(): number {
-    return this.#shared([0, 0, -1, -1, 0, 0, -1, -1]);
+  uninitialised(type: CType): number {
+    return this.#shared(blank(registersFor(type)));
   }
 
   /** A register for use within one IR instruction. */
@@ -108,7 +109,7 @@ export class Assembler {
       case "register":
         return this.register(operand);
       case "constant":
-        return this.constant(representationOf(operand.type), operand.value);
+        return this.constant(representationOf(operand.type), operand.bits ?? operand.value);
       case "string":
         return this.constant(POINTER, linker.stringAddress(operand.literal));
       case "label":
@@ -190,7 +191,7 @@ export class Assembler {
   }
 
   #variable(type: CType): number {
-    return this.#inTemplate(isWide(type) ? [0, 0, -1, -1, 0, 0, -1, -1] : [0, 0, -1, -1]);
+    return this.#inTemplate(blank(registersFor(type)));
   }
 
   #shared(words: readonly number[]): number {
@@ -205,10 +206,19 @@ export class Assembler {
   }
 }
 
+function blank(registers: number): number[] {
+  return Array.from({ length: registers }, () => [0, 0, -1, -1]).flat();
+}
+
 function registersIn(step: Instruction | Terminator): Register[] {
   return [...inputsOf(step), targetOf(step)].filter((operand) => operand?.kind === "register");
 }
 
-export function isWide(type: CType): boolean {
-  return sizeOf(type) === 16;
+function isWide(type: CType): boolean {
+  return registersFor(type) > 1;
+}
+
+export function registersFor(type: CType): number {
+  const size = sizeOf(type);
+  return size === 16 ? 2 : size === 32 && scalarOf(type) ? 4 : 1;
 }

@@ -4,6 +4,7 @@ import type { CallInstruction } from "../../c/ir";
 import { type Assembler, ZERO } from "./assembler";
 import { CallSite, type Passed } from "./call-site";
 import type { Step } from "./code";
+import { longJump, setJump } from "./long-jumps";
 import { representationOf, writeAddress } from "./registers";
 
 const alloca =
@@ -13,12 +14,20 @@ const alloca =
     writeAddress(frame.thread, frame.base + d, block.base);
   };
 
-/** Given the first argument's register and the result's. */
-const FRAME_BUILTINS = new Map<string, (first: number, d: number) => Step>([
+type FrameBuiltin = (first: number, d: number, second: number) => Step;
+const jump: FrameBuiltin = (buffer, _, value) => longJump(buffer, value);
+
+/** Given the registers of the first argument, the result and the second argument. */
+const FRAME_BUILTINS = new Map<string, FrameBuiltin>([
+  ...["setjmp", "_setjmp", "__sigsetjmp"].map((name) => [name, setJump] as const),
+  ...["longjmp", "_longjmp", "siglongjmp"].map((name) => [name, jump] as const),
   ["__builtin_va_start", (list) => (frame) => frame.processor.variadicLists.start(frame, frame.address(list))],
   ["__builtin_alloca", alloca],
   ["alloca", alloca],
 ]);
+
+/** The functions that the compiler supplies in place of a host. */
+export const FRAME_BUILTIN_NAMES: readonly string[] = [...FRAME_BUILTINS.keys()];
 
 /** A format writes to the variable itself, so a cast of its address, as in `(PyObject *)&x`, says nothing. */
 function trueAddressType({ node, type, argumentTypes }: CallInstruction, index: number): CType | undefined {
@@ -37,7 +46,7 @@ export function emitCall(assembler: Assembler, call: CallInstruction, d: number)
   const symbol = call.callee.kind === "global" ? call.callee.symbol : undefined;
   const builtin = symbol?.kind === "function" && !symbol.definition && FRAME_BUILTINS.get(symbol.name);
   if (builtin) {
-    assembler.step(builtin(passed[0]?.register ?? ZERO, d));
+    assembler.step(builtin(passed[0]?.register ?? ZERO, d, passed[1]?.register ?? ZERO));
     return;
   }
   const type = call.resultType;

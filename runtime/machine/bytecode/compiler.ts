@@ -11,12 +11,12 @@ import type { Processor } from "../processor";
 import { Fault, Unsupported } from "../stop";
 import { emitAccess, emitSlotAddress } from "./access";
 import { emitBinary, emitConversion, emitMove, emitUnary } from "./arithmetic";
-import { Assembler, isWide, ZERO } from "./assembler";
+import { Assembler, registersFor, ZERO } from "./assembler";
 import { emitCall } from "./calls";
 import type { Code } from "./code";
 import { Jumps } from "./jumps";
 import { Op } from "./opcodes";
-import { INT64, representationOf } from "./registers";
+import { INT64, REGISTER_WORDS, representationOf } from "./registers";
 
 /** More than any atomic update takes, so that no thread's turn ends inside one. */
 const ATOMIC_FUEL = 64;
@@ -44,9 +44,10 @@ const EMITTERS: Emitters = {
     }
     if (tracesLines && assembler.code.visible) assembler.step(() => scheduler.reachLine());
   },
-  declare: (assembler, { target }, d) => emitMove(assembler, isWide(target.type), d, assembler.uninitialised),
+  declare: (assembler, { target }, d) =>
+    emitMove(assembler, registersFor(target.type), d, assembler.uninitialised(target.type)),
   copy: (assembler, { target, source }, d) =>
-    emitMove(assembler, representationOf(target.type).bits > 64, d, assembler.operand(source)),
+    emitMove(assembler, representationOf(target.type).words / REGISTER_WORDS, d, assembler.operand(source)),
   convert: (assembler, { target, source, node }, d) => {
     const [to, from] = [representationOf(target.type), representationOf(source.type)];
     // Code that packs bits translates or counts a whole byte by table, spare bits and all, and masks those off later.

@@ -5,7 +5,7 @@ import { emitBinary } from "./arithmetic";
 import { type Assembler, ZERO } from "./assembler";
 import { returnFrom } from "./call-site";
 import { Op } from "./opcodes";
-import { readScalar, representationOf } from "./registers";
+import { isFloat, readScalar, representationOf } from "./registers";
 
 export class Jumps {
   /** Where each block starts, by id. */
@@ -69,7 +69,7 @@ export class Jumps {
     const assembler = this.assembler;
     const held = representationOf(condition.type);
     const register = assembler.operand(condition);
-    if (held.kind === "float" || held.bits > 64) {
+    if (isFloat(held) || held.bits > 64) {
       const truth = assembler.scratch();
       emitBinary(assembler, "!=", held, truth, register, assembler.constant(held, 0n));
       this.#jump(Op.Branch32, truth, whenTrue, whenFalse);

@@ -1,8 +1,9 @@
 // A register is four words: a value's low and high halves, then their shadows, whose set bits are uninitialised.
 // A narrower integer is kept extended to 32 bits, and leaves the high half and its shadow meaningless.
-// A `float` is kept as a double, and a 128-bit integer takes two registers.
-import { type CType, typeText } from "../../c";
+// A `float` is kept as a double, and a value wider than 64 bits takes several registers, lowest bits first.
+import { type CType, sameType, sizeOf, typeText, unqualified } from "../../c";
 import { isAggregate, scalarOf } from "../../c/ir";
+import type { SoftwareType } from "../../c/software-floats";
 import { Unsupported } from "../stop";
 import type { Address } from "../value";
 
@@ -22,15 +23,16 @@ export function registerFile(words: number): RegisterFile {
 
 /** How a value is held. There is one object for each, so they compare with `===`. */
 export interface Representation {
-  /** An `aggregate` is held as the address of its bytes. */
-  readonly kind: "integer" | "bool" | "pointer" | "float" | "aggregate";
+  /** An `aggregate` is held as the address of its bytes, and a `software` float as the bits that it has in memory. */
+  readonly kind: "integer" | "bool" | "pointer" | "float" | "software" | "aggregate";
+  readonly format?: SoftwareType;
   readonly bits: number;
   readonly signed: boolean;
   readonly words: number;
 }
 
 function representation(kind: Representation["kind"], bits: number, signed: boolean): Representation {
-  return { kind, bits, signed, words: bits > 64 ? 2 * REGISTER_WORDS : REGISTER_WORDS };
+  return { kind, bits, signed, words: Math.ceil(bits / 64) * REGISTER_WORDS };
 }
 
 const integers = (signed: boolean): Record<number, Representation> =>
@@ -45,6 +47,15 @@ export const AGGREGATE = representation("aggregate", 64, false);
 export const INT32 = SIGNED[4] as Representation;
 export const INT64 = SIGNED[8] as Representation;
 
+const SOFTWARE: readonly Representation[] = (
+  [
+    { kind: "float", size: 16 },
+    { kind: "float", size: 4, complex: true },
+    { kind: "float", size: 8, complex: true },
+    { kind: "float", size: 16, complex: true },
+  ] as const
+).map((format) => ({ ...representation("software", 8 * (sizeOf(format) ?? 0), false), format }));
+
 export function representationOf(type: CType): Representation {
   if (isAggregate(type)) return AGGREGATE;
   const scalar = scalarOf(type);
@@ -54,16 +65,21 @@ export function representationOf(type: CType): Representation {
   }
   if (scalar?.kind === "float") {
     if (!scalar.complex && (scalar.size === 4 || scalar.size === 8)) return scalar.size === 4 ? FLOAT32 : FLOAT64;
+    const software = SOFTWARE.find(({ format }) => format && sameType(format, unqualified(scalar)));
+    if (software) return software;
     throw new Unsupported(`Values of type \`${typeText(scalar)}\` are not modelled.`);
   }
   const name = type.kind === "unknown" ? type.aliases?.at(-1) : typeText(type);
   throw new Unsupported(name ? `The type \`${name}\` is not known.` : "The type of this value is not known.");
 }
 
-export function isUninitialised({ registers }: RegisterFile, at: number, { bits }: Representation): boolean {
+export function isUninitialised({ registers }: RegisterFile, at: number, { bits, words }: Representation): boolean {
   if (registers[at + 2] !== 0) return true;
   if (bits <= 32) return false;
-  return registers[at + 3] !== 0 || (bits > 64 && (registers[at + 6] !== 0 || registers[at + 7] !== 0));
+  for (let part = at; part < at + words; part += REGISTER_WORDS) {
+    if (registers[part + 2] !== 0 || registers[part + 3] !== 0) return true;
+  }
+  return false;
 }
 
 export function markUninitialised({ registers }: RegisterFile, at: number, { words }: Representation): void {
@@ -89,8 +105,10 @@ export function readInteger(file: RegisterFile, at: number, { bits, signed }: Re
   const low = file.registers[at] as number;
   if (bits <= 32) return BigInt(signed ? low : low >>> 0);
   if (bits > 64) {
-    const whole = (readInteger(file, at + REGISTER_WORDS, INT64) << 64n) | readInteger(file, at, POINTER);
-    return signed ? whole : BigInt.asUintN(128, whole);
+    let whole = 0n;
+    for (let part = at + (bits / 64 - 1) * REGISTER_WORDS; part >= at; part -= REGISTER_WORDS)
+      whole = (whole << 64n) | readInteger(file, part, POINTER);
+    return signed ? BigInt.asIntN(bits, whole) : whole;
   }
   const word = file.registers[at + 1] as number;
   const high = signed ? word : word >>> 0;
@@ -101,7 +119,7 @@ export function readInteger(file: RegisterFile, at: number, { bits, signed }: Re
 export function readScalar(file: RegisterFile, at: number, held: Representation): number | bigint {
   if (held.kind === "float") return file.floats[at >> 1] as number;
   if (held.bits <= 32) return held.signed ? (file.registers[at] as number) : (file.registers[at] as number) >>> 0;
-  return held.kind === "integer" ? readInteger(file, at, held) : readAddress(file, at);
+  return held.kind === "integer" || held.format ? readInteger(file, at, held) : readAddress(file, at);
 }
 
 /** Wraps an integer to fit, and marks the register initialised. */
@@ -120,7 +138,8 @@ export function writeScalar(file: RegisterFile, at: number, held: Representation
     const whole = BigInt(value);
     registers[at] = Number(BigInt.asIntN(32, whole));
     registers[at + 1] = Number(BigInt.asIntN(32, whole >> 32n));
-    if (held.bits > 64) writeScalar(file, at + REGISTER_WORDS, INT64, whole >> 64n);
+    for (let part = 1; part * 64 < held.bits; part++)
+      writeScalar(file, at + part * REGISTER_WORDS, INT64, whole >> BigInt(64 * part));
   }
   registers[at + 2] = 0;
   registers[at + 3] = 0;
@@ -146,7 +165,7 @@ export function transfer(
 }
 
 export function isFloat(held: Representation): boolean {
-  return held.kind === "float";
+  return held.kind === "float" || held.kind === "software";
 }
 
 /** C's conversion of an arithmetic value, before `writeScalar` wraps it. What does not fit goes as on x86-64. */

@@ -54,7 +54,11 @@ export class VariadicLists {
     if (!argument) throw new Fault("undefined-behaviour", `${frame.quote()} reads an argument that was not passed.`);
     const wanted = representationOf(type);
     const { held, file } = argument;
-    if (isFloat(wanted) !== isFloat(held) || (wanted === AGGREGATE) !== (held === AGGREGATE)) {
+    if (
+      isFloat(wanted) !== isFloat(held) ||
+      wanted.format !== held.format ||
+      (wanted === AGGREGATE) !== (held === AGGREGATE)
+    ) {
       const message = `${frame.quote()} reads \`${typeText(type)}\`, but \`${typeText(argument.type)}\` was passed.`;
       throw new Fault("undefined-behaviour", message);
     }

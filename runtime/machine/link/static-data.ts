@@ -14,15 +14,30 @@ import {
   typeText,
   wrapTo,
 } from "../../c";
-import { isAggregate, scalarOf } from "../../c/ir";
+import { negate, toNumber } from "../../c/exact";
+import { isAggregate, isComparison, scalarOf } from "../../c/ir";
+import {
+  compareParts,
+  isNonZero,
+  isSoftwareFloat,
+  literalParts,
+  operateOnParts,
+  type Parts,
+  packParts,
+  realParts,
+  type SoftwareType,
+  unpackParts,
+} from "../../c/software-floats";
 import { type BitField, bitFieldBytes, insertBits } from "../bytecode/access";
 import { convertScalar, representationOf } from "../bytecode/registers";
+import { convertParts } from "../bytecode/software-floats";
 import type { CheckedMemory } from "../memory";
 import { Unsupported } from "../stop";
 import type { Address } from "../value";
 import type { Linker } from "./linker";
 
-type Value = bigint | number;
+type Plain = bigint | number;
+type Value = Plain | Parts;
 
 const FLOAT_CONSTANTS: ReadonlyArray<readonly [RegExp, number]> = [
   [/^__builtin_(inf|huge_val)[fl]?$/, Number.POSITIVE_INFINITY],
@@ -62,7 +77,7 @@ export class StaticWriter {
   }
 
   #writeScalar(address: Address, type: CType, given: Value, bitField: BitField | undefined): void {
-    const value = convert(given, type);
+    const value = isSoftwareFloat(type) ? packParts(partsOf(given), type) : plain(convert(given, type));
     const size = sizeOf(type) ?? 0;
     if (typeof value === "number") this.memory.writeFloat(address, size as 4 | 8, value);
     else if (size <= 8 && !bitField) this.memory.writeInt(address, size as 1 | 2 | 4 | 8, value);
@@ -80,6 +95,8 @@ export class StaticWriter {
     const folded = node.type.kind === "float" ? constantNumber(node) : constantValue(node);
     if (folded !== undefined) return folded;
     switch (node.kind) {
+      case "float":
+        return convert(literalParts(node), node.type);
       case "address":
         return this.#address(node.operand);
       case "cast":
@@ -87,10 +104,16 @@ export class StaticWriter {
       case "label-address":
         return BigInt(this.linker.labelAddress(node.label));
       case "conditional":
-        return this.#value(Number(this.#value(node.condition)) ? (node.whenTrue ?? node.condition) : node.whenFalse);
+        return this.#value(
+          isNonZero(partsOf(this.#value(node.condition))) ? (node.whenTrue ?? node.condition) : node.whenFalse,
+        );
       case "unary": {
         const value = this.#value(node.operand);
-        if (node.operator === "!") return Number(value) === 0 ? 1n : 0n;
+        if (node.operator === "!") return isNonZero(partsOf(value)) ? 0n : 1n;
+        if (typeof value === "object")
+          return node.operator === "+"
+            ? value
+            : [node.operator === "-" ? negate(value[0]) : value[0], negate(value[1])];
         return convert(node.operator === "-" ? -value : node.operator === "~" ? ~value : value, node.type);
       }
       case "binary":
@@ -98,7 +121,7 @@ export class StaticWriter {
       case "call": {
         const name = node.callee.kind === "name" ? node.callee.symbol.name : "";
         const value = FLOAT_CONSTANTS.find(([pattern]) => pattern.test(name))?.[1];
-        if (value !== undefined) return value;
+        if (value !== undefined) return convert(value, node.type);
       }
     }
     throw notConstant(node);
@@ -107,7 +130,12 @@ export class StaticWriter {
   #binary(node: Expression & { readonly kind: "binary" }): Value {
     const [left, right] = [this.#value(node.left), this.#value(node.right)];
     let result: Value | undefined;
-    if (typeof left === "number" || typeof right === "number") {
+    if (typeof left === "object" || typeof right === "object") {
+      const [type, x, y] = [node.operandType as SoftwareType, partsOf(left), partsOf(right)];
+      result = isComparison(node.operator)
+        ? BigInt(compareParts(node.operator, x, y))
+        : operateOnParts(node.operator, x, y, type);
+    } else if (typeof left === "number" || typeof right === "number") {
       result = FLOAT_OPERATIONS[node.operator]?.(Number(left), Number(right));
     } else {
       const [leftStride, rightStride] = [strideOf(node.left.type), strideOf(node.right.type)];
@@ -128,13 +156,15 @@ export class StaticWriter {
       case "compound-literal":
         return BigInt(this.linker.addressOfLiteral(node));
       case "dereference":
-        return BigInt(this.#value(node.operand));
+        return BigInt(plain(this.#value(node.operand)));
       case "subscript":
-        return BigInt(this.#value(node.array)) + BigInt(this.#value(node.index)) * BigInt(knownSize(node.type));
+        return (
+          BigInt(plain(this.#value(node.array))) + BigInt(plain(this.#value(node.index))) * BigInt(knownSize(node.type))
+        );
       case "member": {
         const offset = pathOffset(node.path);
         if (offset === undefined) break;
-        return (node.arrow ? BigInt(this.#value(node.object)) : this.#address(node.object)) + BigInt(offset);
+        return (node.arrow ? BigInt(plain(this.#value(node.object))) : this.#address(node.object)) + BigInt(offset);
       }
     }
     throw notConstant(node);
@@ -156,9 +186,18 @@ function sameValue(node: Initializer): Initializer {
 
 function convert(value: Value, type: CType): Value {
   const held = representationOf(type);
-  const converted = convertScalar(value, held);
+  if (held.format) return unpackParts(packParts(partsOf(value), held.format), held.format);
+  const converted = typeof value === "object" ? convertParts(value, held) : convertScalar(value, held);
   if (held.kind !== "float") return wrapTo(type, BigInt(converted));
   return held.bits === 32 ? Math.fround(Number(converted)) : Number(converted);
+}
+
+function partsOf(value: Value): Parts {
+  return typeof value === "object" ? value : realParts(value);
+}
+
+function plain(value: Value): Plain {
+  return typeof value === "object" ? toNumber(value[0]) : value;
 }
 
 function strideOf(type: CType): bigint | undefined {
