@@ -53,7 +53,14 @@ const PARTS = {
     "cli.js": await bundle("server/cli/main.ts"),
   }),
   simulator: async () => ({ "simulator.js": await bundle("server/workspace/simulation-worker.ts") }),
-  extension: async () => ({ "extension.js": await bundle("client/extension.ts") }),
+  extension: async () => ({
+    "extension.js": await bundle("client/extension.ts"),
+    "results.js": await bundle("client/results/browser/main.ts", {
+      platform: "browser",
+      format: "iife",
+      target: "es2023",
+    }),
+  }),
   library: async () => ({ "library.js": await bundle("server/library.ts") }),
   types: declarations,
   assets,
