@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
-import type { Outcome } from "../../runtime/report";
+import type { Focus, Outcome } from "../../runtime/report";
 import {
+  InputError,
   lifeStories,
   plural,
   prepareSimulation,
@@ -24,6 +25,9 @@ export interface RunFlags extends SettingFlags {
   readonly runtime: string;
   readonly seed?: number;
   readonly failEach?: boolean;
+  readonly function?: string;
+  readonly type?: string;
+  readonly printScenario?: boolean;
 }
 
 const EXITS: Record<Outcome, ExitCode> = {
@@ -51,6 +55,8 @@ export async function run(terminal: Terminal, names: readonly string[], flags: R
     runtime: flags.runtime,
     seed: flags.seed,
     failEach: flags.failEach,
+    focus: focusOf(flags),
+    scriptOnly: flags.printScenario,
   });
   const added = job.sources.map(({ path }) => path).filter((path) => !paths.includes(path));
   if (added.length > 0) terminal.say("note", `the module also takes in ${added.map(terminal.show).join(", ")}`);
@@ -66,6 +72,11 @@ export async function run(terminal: Terminal, names: readonly string[], flags: R
     .run(job, { onOutput: flags.format === "text" ? print : undefined })
     .finally(() => simulator.dispose());
 
+  if (flags.printScenario) {
+    print("stdout", simulation.scenario?.text ?? "");
+    return Exit.clean;
+  }
+
   const report: Report = {
     diagnoses: unsuppressed(workspace, simulation).map((finding) => ({ finding, fixes: [] })),
     files: [],
@@ -80,6 +91,12 @@ export async function run(terminal: Terminal, names: readonly string[], flags: R
     else writeStory(terminal.out, simulation, report);
   }
   return simulation.outcome === "ok" && failsTheRun(report.diagnoses) ? Exit.findings : EXITS[simulation.outcome];
+}
+
+function focusOf({ function: name, type }: RunFlags): Focus | undefined {
+  if (name !== undefined && type !== undefined) throw new InputError("give `--function` or `--type`, not both");
+  if (name !== undefined) return { function: name };
+  return type === undefined ? undefined : { type };
 }
 
 /** Standard output is the script's alone, and a clean run adds nothing to what Python would print. */

@@ -1,7 +1,7 @@
 // Decides which of a module's entry points a narrowed scenario uses.
 import type { FunctionDefinition } from "../../runtime/c";
 import type { Focus } from "../../runtime/report";
-import { ancestorsOf, type Contents, type Model, type TypeDefinition } from "../model";
+import { ancestorsOf, functionsOf, type Model, type TypeDefinition } from "../model";
 
 /** The focus names something that the module lacks, or that Python cannot reach. */
 export class UnknownFocus extends Error {}
@@ -23,11 +23,6 @@ export function scopeOf(model: Model, focus: Focus | undefined): Scope {
   return "type" in focus ? typeScope(model, focus.type) : functionScope(model, focus.function);
 }
 
-export function entryPointsOf({ slots, methods, getsets }: Contents): FunctionDefinition[] {
-  const references = [...slots, ...methods, ...getsets.flatMap(({ getter, setter }) => [getter, setter])];
-  return references.flatMap((reference) => reference?.definition ?? []);
-}
-
 function typeScope(model: Model, name: string): Scope {
   const types = model.types.filter((type) => type.label === name || type.name?.value === name);
   if (types.length === 0) throw new UnknownFocus(`the module defines no type \`${name}\``);
@@ -44,7 +39,7 @@ function functionScope(model: Model, name: string): Scope {
     const reached = entry && model.calls.reachableFrom(entry);
     return targets.some((target) => reached?.has(target));
   };
-  const entries = [...model.types, ...model.modules].flatMap(entryPointsOf);
+  const entries = [...model.types, ...model.modules].flatMap(functionsOf);
   // It may be a callback, or a thread's function, which any step could set off.
   if (![...entries, ...model.modules.map(({ init }) => init)].some(leadsThere)) return EVERYTHING;
   const hasLifeCycle = (type: TypeDefinition): boolean =>

@@ -1,200 +1,193 @@
 // The lines that use a type, or the functions of a module, in ways that Python allows and their author may not expect.
-import { type Contents, inheritedSlot, type TypeDefinition } from "../model";
-import { ANYTHING, type ArgumentList } from "./arguments";
-import { attribute, quote } from "./python-text";
-import { attributesOf, constructorLists, methodsOf, type Signature, type Subject, signaturesOf } from "./steps";
+import { apiConstant, type PythonVersion } from "../../runtime/api";
+import { inheritedSlot } from "../model";
+import type { ArgumentList } from "./arguments";
+import { isMetaclass, type Signature } from "./interfaces";
+import { callTo, indented, quote, unique } from "./python-text";
+import { filled, offering, poke, preparation, takesThing } from "./steps";
+import type { Callables, ModuleSubject, TypeSubject } from "./subjects";
+import { ANYTHING } from "./values";
 
-/** The helpers of these lines. They print nothing, since there are hundreds of such calls. */
-export const MISUSE_PRELUDE = `
-class Refuser:
-    """Whatever is asked of it raises."""
+/** The bodies of functions, by topic. An empty one is left out. */
+export type Misuses = Readonly<Record<string, readonly string[]>>;
 
-    def refuse(self, *args, **keywords):
-        raise ValueError("refused")
+/** Enough to outgrow the first allocation of most containers. */
+const REPEATS = 20;
 
-    __bool__ = __index__ = __float__ = __len__ = __iter__ = __hash__ = __eq__ = __lt__ = refuse
-    __repr__ = __str__ = __call__ = __getitem__ = __contains__ = refuse
+const fullest = ({ lists }: Pick<Signature, "lists">): ArgumentList => lists.at(-1) ?? [];
+const maker = (list: ArgumentList): string => `lambda ${ANYTHING}: [${list.join(", ")}]`;
 
-
-class Meddler(Thing):
-    """Runs an action as it dies."""
-
-    def __init__(self, action):
-        self.action = action
-
-    def __del__(self):
-        quietly(self.action)
-
-
-class Record:
-    """Has every attribute and every text key, each a new value."""
-
-    def __init__(self, make):
-        self._make = make
-
-    def __getattr__(self, name):
-        if name.startswith("_"):
-            raise AttributeError(name)
-        return self._make()
-
-    def __getitem__(self, key):
-        if not isinstance(key, str):
-            raise IndexError(key)
-        return self._make()
-
-
-def breaking():
-    yield Thing()
-    raise ValueError("broke off")
-
-
-ODD_VALUES = [
-    lambda: None, lambda: 0, lambda: -1, lambda: 1500, lambda: 1 << 70, lambda: 1.5, lambda: "", lambda: "caf\\u00e9",
-    lambda: b"", lambda: bytearray(b"bytes"), object, Refuser, breaking, list, dict, lambda: (Thing() for _ in "abc"),
-    lambda: [1000, 2000, Refuser()], lambda: ["one", "two", None], lambda: Meddler(gc.collect),
-    lambda: Record(lambda: int("1500")), lambda: Record(lambda: str(1500)), lambda: Record(Thing), lambda: Record(Refuser),
-]
-
-
-def quietly(function, *args):
-    """Whether the call returned."""
-    try:
-        function(*args)
-    except Exception:
-        return False
-    return True
-
-
-def vary(owner, name, arguments):
-    """Calls with each argument odd in turn, then with one too few and one too many."""
-    def function(*args):
-        (owner if name is None else getattr(owner, name))(*args)
-
-    accepted = next((at for at, value in enumerate(samples()) if quietly(function, *arguments(value))), 0)
-    for at in range(len(arguments(None))):
-        for odd in ODD_VALUES:
-            args = arguments(samples()[accepted])
-            args[at] = odd()
-            quietly(function, *args)
-    quietly(function, *arguments(Thing())[:-1])
-    quietly(function, *arguments(Thing()), Thing())
-
-
-def read_all(owner, names):
-    for name in names:
-        quietly(lambda: repr(getattr(owner, name)))
-
-
-def drop_while_raising(make, names):
-    """The instance dies while an exception is on its way up."""
-    def filled():
-        made = make()
-        for name in names:
-            quietly(setattr, made, name, Thing())
-        return made
-
-    quietly(lambda: [filled(), 1 // 0])
-
-
-def remake(cls, arguments):
-    """A new instance, or None."""
-    for value in samples():
-        try:
-            return cls(*arguments(value))
-        except Exception:
-            pass
-`;
-
-function maker(list: ArgumentList): string {
-  return `lambda ${ANYTHING}: [${list.join(", ")}]`;
-}
-
-function quietCall(owner: string, name: string, list: ArgumentList, value: string = "Thing()"): string {
-  const given = list.map((each) => (each === ANYTHING ? value : each));
-  return `quietly(lambda ${ANYTHING}=None: ${attribute(owner, name)}(${given.join(", ")}))`;
+export function pokes(owner: string, signatures: readonly Signature[]): string[] {
+  return signatures.map((signature) => poke(owner, signature.name, fullest(signature)));
 }
 
 function varied(owner: string, signatures: readonly Signature[]): string[] {
+  const taking = signatures.filter((signature) => fullest(signature).length > 0);
+  return [
+    ...taking.flatMap((signature) => [
+      callTo("vary", owner, quote(signature.name), maker(fullest(signature))),
+      ...signature.wrong.map((list) => poke(owner, signature.name, list)),
+    ]),
+    ...loop(
+      REPEATS,
+      pokes(
+        owner,
+        taking.filter(({ name, ends }) => !ends && !name.startsWith("__")),
+      ),
+    ),
+  ];
+}
+
+export function loop(times: number, body: readonly string[]): string[] {
+  return body.length > 0 ? [`for _ in range(${times}):`, ...indented(body)] : [];
+}
+
+function offers(owner: string, signatures: readonly Signature[], value: string): string[] {
   return signatures.flatMap(({ name, lists }) => {
-    const fullest = lists.at(-1) ?? [];
-    return fullest.length > 0 ? [`vary(${owner}, ${quote(name)}, ${maker(fullest)})`] : [];
+    const list = lists.find(takesThing);
+    return list ? [poke(owner, name, offering(list, value))] : [];
   });
 }
 
-export function functionMisuses(subject: Subject, module: Contents): string[] {
-  return varied("module", signaturesOf(subject, [module]));
+/** The names of the calls that take nothing and end nothing, and so may only read. */
+function readers({ all }: Callables): string[] {
+  return all.filter(({ lists, ends }) => !ends && lists[0]?.length === 0).map(({ name }) => quote(name));
 }
 
-/** Each is the body of a function that has the class in `cls`. */
-export function typeMisuses(subject: Subject, type: TypeDefinition): Readonly<Record<string, readonly string[]>> {
-  const [fullest = []] = constructorLists(subject, type);
-  const { readable, writable } = attributesOf(subject, type);
-  const methods = methodsOf(subject, type);
-  const start = (made: string): string[] => [`obj = ${made}`, "if obj is None:", "    return"];
-  const make = `remake(cls, ${maker(fullest)})`;
-  const readAll = `read_all, obj, [${readable.join(", ")}]`;
-  const useAll = [
-    `quietly(${readAll})`,
-    "quietly(repr, obj)",
-    ...methods.map(({ name, lists }) => quietCall("obj", name, lists[0] ?? [])),
+/** Replaces a value whose `__del__` looks for it. The list is dead by the time that its item's `__del__` runs. */
+function watcher(owner: string, attributes: readonly string[], calls: readonly string[]): string {
+  return `[Meddler(lambda: look_at(${owner}, [${attributes.join(", ")}], [${calls.join(", ")}]))]`;
+}
+
+function replacements(owner: string, { chosen }: Callables, value: string): string[] {
+  return chosen.flatMap((signature) => [value, "Thing()"].flatMap((each) => offers(owner, [signature], each)));
+}
+
+export function functionMisuses(module: ModuleSubject): Misuses {
+  const { all, chosen } = module;
+  const calls = readers(module);
+  const steps = [
+    ...pokes(
+      "module",
+      chosen.toReversed().filter(({ ends }) => !ends),
+    ),
+    ...preparation("module", all, chosen),
+    ...varied("module", chosen),
+    ...(calls.length > 0 ? replacements("module", module, watcher("module", [], calls)) : []),
+    ...pokes(
+      "module",
+      chosen.filter((signature) => fullest(signature).length === 0),
+    ),
   ];
-  // The list is dead by the time that its item's `__del__` looks for it on the instance.
-  const reader = `[Meddler(lambda: read_all(obj, [${readable.join(", ")}]))]`;
-  const offers = (value: string): string[] =>
-    methods.flatMap(({ name, lists }) => {
-      const list = lists.find((each) => each.includes(ANYTHING));
-      return list ? [quietCall("obj", name, list, value)] : [];
-    });
-  const hasInit = inheritedSlot(type, "tp_init")?.definition !== undefined;
-  return {
+  return { functions: chosen.length > 0 ? steps : [] };
+}
+
+export function instanceFor({ suffix }: TypeSubject): string[] {
+  return [`obj = make_${suffix}()`, "if obj is None:", "    return"];
+}
+
+export function typeMisuses(subject: TypeSubject, module: ModuleSubject, python: PythonVersion): Misuses {
+  const { type, suffix, creation, all, chosen, attributes, chosenAttributes, hasLifeCycle } = subject;
+  const [made = []] = creation.lists;
+  const start = instanceFor(subject);
+  const readable = attributes.map(({ name }) => quote(name));
+  const writable = chosenAttributes.filter(({ values }) => values);
+  const watching = watcher("obj", readable, readers(subject));
+  const useAll = [
+    `quietly(look_at, obj, [${chosenAttributes.map(({ name }) => quote(name)).join(", ")}], ["__repr__"])`,
+    ...pokes("obj", chosen),
+  ];
+  const isSubclassed =
+    type.api === "capi" &&
+    !isMetaclass(type) &&
+    ((type.flags?.value ?? 0) & (apiConstant(python, "Py_TPFLAGS_BASETYPE") ?? 0)) !== 0;
+  const topics: Record<string, readonly string[]> = {
     arguments: [
-      ...(fullest.length > 0 ? [`vary(cls, None, ${maker(fullest)})`] : []),
-      ...start(make),
-      ...varied("obj", methods),
-      ...(readable.length > 0 ? [...offers(reader), ...offers("Thing()")] : []),
+      ...(hasLifeCycle && made.length > 0
+        ? [
+            callTo("vary", "type(obj)", "None", maker(made)),
+            ...creation.wrong.map((list) => callTo("quietly", "type(obj)", ...filled(list))),
+          ]
+        : []),
+      ...pokes(
+        "obj",
+        chosen.filter((signature) => !signature.ends && fullest(signature).length === 0),
+      ),
+      ...preparation("obj", all, chosen),
+      ...varied("obj", chosen),
+      ...(readable.length + readers(subject).length > 0 ? replacements("obj", subject, watching) : []),
+      ...(chosen.length > 0
+        ? [
+            "quietly(gc.collect)",
+            ...pokes("obj", chosen),
+            ...pokes(
+              "obj",
+              chosen.filter(({ ends }) => ends),
+            ),
+          ]
+        : []),
     ],
-    attributes:
-      writable.length === 0
-        ? []
-        : [
-            ...start(make),
-            ...writable.flatMap((name) => [
-              "for odd in ODD_VALUES:",
-              `    quietly(setattr, obj, ${name}, odd())`,
-              `quietly(setattr, obj, ${name}, ${reader})`,
-              `quietly(setattr, obj, ${name}, Thing())`,
-              `quietly(delattr, obj, ${name})`,
-              `quietly(delattr, obj, ${name})`,
-            ]),
-            ...useAll,
-          ],
-    init: hasInit
+    attributes: writable.flatMap(({ name, values }) => [
+      `for ${ANYTHING} in odd_values():`,
+      ...indented([`quietly(setattr, obj, ${quote(name)}, ${ANYTHING})`]),
+      ...unique([...(values?.wrong ?? []), watching, "Thing()"]).map(
+        (value) => `quietly(setattr, obj, ${quote(name)}, ${value})`,
+      ),
+      ...loop(2, [`quietly(delattr, obj, ${quote(name)})`]),
+    ]),
+    init: inheritedSlot(type, "tp_init")?.definition
       ? [
-          ...start(make),
-          `vary(obj, "__init__", ${maker(fullest)})`,
-          ...useAll,
-          "try:",
-          "    obj = cls.__new__(cls)",
-          "except Exception:",
+          ...(hasLifeCycle ? [callTo("vary", "obj", '"__init__"', maker(made)), ...useAll] : []),
+          "obj = quietly(type(obj).__new__, type(obj))",
+          "if obj is FAILED:",
           "    return",
           ...useAll,
         ]
       : [],
-    deaths: [
-      `drop_while_raising(lambda: ${make}, [${writable.join(", ")}])`,
-      `crowd = [${make} for _ in range(4)]`,
-      "for obj in crowd:",
-      ...[
-        ...writable.map((name) => `quietly(setattr, obj, ${name}, Meddler(gc.collect))`),
-        ...offers("Meddler(gc.collect)"),
-        "pass",
-      ].map((line) => `    ${line}`),
-      "del crowd, obj",
-      "quietly(gc.collect)",
-      // They may touch what the instances' deaths touch, such as a cache.
-      ...signaturesOf(subject, type.module ? [type.module] : []).flatMap(({ name, lists }) =>
-        lists[0]?.length === 0 ? [quietCall("module", name, [])] : [],
-      ),
-    ],
+    subclass:
+      hasLifeCycle && isSubclassed
+        ? [
+            `obj = quietly(lambda: ${callTo('type("Sub", (type(obj),), {})', ...filled(made))})`,
+            "if obj is FAILED:",
+            "    return",
+            'quietly(setattr, obj, "extra", Thing())',
+            ...useAll,
+          ]
+        : [],
   };
+  if (writable.length > 0) topics.attributes = [...(topics.attributes ?? []), ...useAll];
+  const bodies = Object.entries(topics).map(([topic, body]) => [
+    `${suffix}_${topic}`,
+    body.length > 0 ? [...start, ...body] : [],
+  ]);
+  return { ...Object.fromEntries(bodies), [`${suffix}_deaths`]: hasLifeCycle ? deaths(subject, module) : [] };
+}
+
+function deaths({ suffix, all, attributes, creation }: TypeSubject, module: ModuleSubject): string[] {
+  const writable = attributes.filter(({ values }) => values).map(({ name }) => quote(name));
+  const [made = []] = creation.lists;
+  const collecting = "Meddler(gc.collect)";
+  const fillings = [
+    ...writable.map((name) => `quietly(setattr, obj, ${name}, ${collecting})`),
+    ...offers("obj", all, collecting),
+    ...(takesThing(made) ? [callTo("quietly", "type(obj)", ...offering(made, collecting))] : []),
+  ];
+  return [
+    "def filled():",
+    ...indented([
+      `obj = make_${suffix}()`,
+      ...writable.map((name) => `quietly(setattr, obj, ${name}, Thing())`),
+      ...offers("obj", all, "Thing()"),
+      "return obj",
+    ]),
+    "",
+    "# The instance dies while an exception is on its way up.",
+    "quietly(lambda: [filled(), 1 // 0])",
+    `crowd = [make_${suffix}() for _ in range(4)]`,
+    ...(fillings.length > 0 ? ["for obj in crowd:", ...indented(fillings), "del obj"] : []),
+    "del crowd",
+    "quietly(gc.collect)",
+    // They may touch what the instances' deaths touch, such as a cache.
+    ...module.all.flatMap(({ name, lists }) => (lists[0]?.length === 0 ? [poke("module", name, [])] : [])),
+  ];
 }

@@ -6,10 +6,10 @@ import type { Note } from "../../runtime/report";
 /** A call at the top level, of one of the functions that the scenario defines. */
 const PART = /^\w+\(\)$/;
 /** A line of such a function on which no later line depends. */
-const STEP = /^ +(?:call|assign|read|attempt|quietly|vary|drop_while_raising)\(/;
-const CREATION = /^ +return create\(/;
+const STEP = /^ +(?:call|assign|read|attempt|quietly|poke|vary|together)\(/;
+const CREATION = /^ +return (?:create|obtain)\(/;
 
-export function isMisuse(part: string): boolean {
+function isMisuse(part: string): boolean {
   return part.startsWith("misuse_");
 }
 

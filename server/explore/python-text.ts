@@ -13,3 +13,20 @@ export function quote(text: string): string {
 export function attribute(owner: string, name: string): string {
   return isPlainName(name) ? `${owner}.${name}` : `getattr(${owner}, ${quote(name)})`;
 }
+
+export function callTo(callee: string, ...values: readonly string[]): string {
+  return `${callee}(${values.join(", ")})`;
+}
+
+export function indented(lines: readonly string[]): string[] {
+  return lines.map((line) => (line ? `    ${line}` : line));
+}
+
+export function unique(lines: readonly string[]): string[] {
+  return [...new Set(lines)];
+}
+
+/** The source with its string literals emptied, so that what is left is code. */
+export function withoutText(source: string): string {
+  return source.replace(/"(?:\\.|[^"\\\n])*"/g, '""');
+}

@@ -33,7 +33,7 @@ export function reproduce(
   for (const runtime of runtimesFor(aim.rule, asked)) {
     const { request, units } = prepare({ ...asked, runtime, onOutput: undefined });
     const target = new Target(aim, units);
-    const made = (focus?: Focus): string => generateScenario(units, request.configuration, focus);
+    const made = (focus?: Focus): string => generateScenario(units, request.configuration, { focus, runtime });
     const texts = request.snippet
       ? []
       : new Set([...(target.function ? [made({ function: target.function })] : []), made()]);

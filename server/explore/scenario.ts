@@ -1,69 +1,81 @@
-import type { Configuration } from "../../runtime/api";
+import type { Configuration, RuntimeName } from "../../runtime/api";
 import type { TranslationUnit } from "../../runtime/c";
 import type { Focus } from "../../runtime/report";
-import { ancestorsOf, Model, type ModuleDefinition, type TypeDefinition } from "../model";
-import { entryPointsOf, scopeOf } from "./focus";
-import { functionMisuses, MISUSE_PRELUDE, typeMisuses } from "./misuse";
-import { isMisuse } from "./outline";
-import { PRELUDE } from "./prelude";
-import { attribute, isPlainName, quote } from "./python-text";
-import { constructorChoices, cycleSteps, functionSteps, instanceSteps, type Subject } from "./steps";
+import { Model } from "../model";
+import { scopeOf } from "./focus";
+import { functionMisuses, instanceFor, typeMisuses } from "./misuse";
+import { preludeFor } from "./prelude";
+import { indented, isPlainName, quote } from "./python-text";
+import { cycleSteps, functionSteps, instanceSteps, makeSteps } from "./steps";
+import { type ModuleSubject, subjectOf } from "./subjects";
+import { threadMisuses } from "./threads";
+
+export interface ScenarioOptions {
+  readonly focus?: Focus;
+  /** On `free-threaded`, every call is also made from two threads at once. */
+  readonly runtime?: RuntimeName;
+}
 
 const NO_MODULE =
   'raise SystemExit("There is no PyInit_ function and no HPy_MODINIT, so there is no module to import.")\n';
 
-function definition(header: string, body: readonly string[]): string {
-  return `def ${header}:\n${body.map((line) => `    ${line}\n`).join("")}`;
+const HEADER = `"""Made by Portwright from the module's C. It is plain Python: edit it, keep it, and run it on the real build too.
+
+The steps come after the helpers. The last lines say which parts run.
+"""`;
+
+type Part = readonly [name: string, body: readonly string[]];
+
+function definition([name, body]: Part): string {
+  return [`def ${name}():`, ...indented(body)].join("\n");
 }
 
-/** A type that the model did not see exported may still be there, under its own name. */
-function classOf(type: TypeDefinition): string {
-  return type.exportedAs ? attribute("module", type.exportedAs) : `getattr(module, ${quote(type.label)}, None)`;
+/** The makers that the parts call, and those that these call. Makers that need each other get `None` for the second. */
+function makersFor(module: ModuleSubject, parts: readonly Part[]): Part[] {
+  const bodies = new Map(module.types.map((type) => [`make_${type.suffix}`, makeSteps(type, module)]));
+  const needed = new Map<string, readonly string[]>();
+  const resolve = (lines: readonly string[], callers: readonly string[]): string[] =>
+    lines.map((line) =>
+      line.replace(/\b(make_\w+)(\(\))?/g, (call, name: string) => {
+        if (callers.includes(name)) return "None";
+        const body = bodies.get(name);
+        if (body && !needed.has(name)) needed.set(name, resolve(body, [...callers, name]));
+        return call;
+      }),
+    );
+  for (const [, body] of parts) resolve(body, []);
+  return [...bodies.keys()].flatMap((name): Part[] => (needed.has(name) ? [[name, needed.get(name) ?? []]] : []));
 }
 
-function typeFunctions(whole: Subject, type: TypeDefinition, suffix: string): string[] {
-  const isWhole = whole.scope.hasLifeCycle(type);
-  const subject = isWhole ? { ...whole, scope: scopeOf(whole.model, undefined) } : whole;
-  const steps = instanceSteps(subject, type);
-  const cycle = cycleSteps(steps);
-  const make = definition(`make_${suffix}()`, [
-    `cls = ${classOf(type)}`,
-    `return create(cls, ${constructorChoices(subject, type)}) if isinstance(cls, type) else None`,
-  ]);
-  if (!isWhole && ![type, ...ancestorsOf(type)].flatMap(entryPointsOf).some(subject.scope.leadsThere)) return [make];
-  const guard = [`obj = make_${suffix}()`, "if obj is None:", "    return"];
-  const other = steps.some((step) => /\(other[,)]/.test(step)) ? [`other = make_${suffix}()`] : [];
-  const use = definition(`use_${suffix}()`, [...guard, ...other, ...steps]);
-  const tie = cycle.length > 0 ? [definition(`tie_${suffix}()`, [...guard, ...cycle])] : [];
-  const findClass = [`cls = ${classOf(type)}`, "if not isinstance(cls, type):", "    return"];
-  const misuses = Object.entries(typeMisuses(subject, type)).flatMap(([topic, body]) =>
-    body.length > 0 ? [definition(`misuse_${suffix}_${topic}()`, [...findClass, ...body])] : [],
-  );
-  return [make, use, ...tie, ...misuses];
-}
-
-function moduleScript(subject: Subject, module: ModuleDefinition, name: string): string {
-  const types = subject.model.types.filter((type) => (type.module ?? module) === module);
-  const suffixes = types.map(({ label }, at) =>
-    isPlainName(label) && types.findIndex((other) => other.label === label) === at ? label : String(at + 1),
-  );
-  const functions = types.flatMap((type, at) => typeFunctions(subject, type, suffixes[at] ?? ""));
-  const calls = functionSteps(subject, module, "*instances");
-  if (calls.length > 0) {
-    const made = suffixes.map((suffix) => `make_${suffix}()`).join(", ");
-    const instances = `instances = [each for each in [${made}] if each is not None]`;
-    functions.push(definition("call_functions()", [instances, `print(${quote(name)})`, ...calls]));
-  }
-  const misuses = functionMisuses(subject, module);
-  if (misuses.length > 0) functions.push(definition("misuse_functions()", misuses));
-  const entries = functions.flatMap((text) => /^def ((?!make_)\w+)/.exec(text)?.[1] ?? []);
-  const load = isPlainName(name) ? `import ${name} as module` : `module = __import__(${quote(name)})`;
+function moduleScript(module: ModuleSubject, name: string, { python }: Configuration, hasGil: boolean): string {
+  const chosen = module.types.filter(({ isChosen }) => isChosen);
+  const hasBody = ([, body]: Part): boolean => body.length > 0;
+  const uses = [
+    ...chosen.flatMap((type): Part[] => {
+      const cycle = type.hasLifeCycle ? cycleSteps(type) : [];
+      return [
+        [`use_${type.suffix}`, [...instanceFor(type), ...instanceSteps(type)]],
+        [`tie_${type.suffix}`, cycle.length > 0 ? [...instanceFor(type), ...cycle] : []],
+      ];
+    }),
+    ["call_functions", functionSteps(module, name)] as const,
+  ].filter(hasBody);
+  const misuses = [
+    ...chosen.map((type) => typeMisuses(type, module, python)),
+    functionMisuses(module),
+    threadMisuses(module, hasGil),
+  ]
+    .flatMap((topics) => Object.entries(topics).map(([topic, body]): Part => [`misuse_${topic}`, body]))
+    .filter(hasBody);
+  const parts = [...uses, ...misuses];
   const finish = [
-    ...entries.filter((entry) => !isMisuse(entry)).map((entry) => `${entry}()`),
-    'print("collected", gc.collect(), "objects")',
-    ...entries.filter(isMisuse).map((entry) => `${entry}()`),
+    ...uses.map(([part]) => `${part}()`),
+    "gc.collect()",
+    ...(misuses.length > 0 ? ["", "# What Python allows and the module may not expect."] : []),
+    ...misuses.map(([part]) => `${part}()`),
   ];
-  return [`${load}\n`, ...functions, `${finish.join("\n")}\n`].join("\n\n");
+  const load = isPlainName(name) ? `import ${name} as module` : `module = __import__(${quote(name)})`;
+  return [load, ...[...makersFor(module, parts), ...parts].map(definition), finish.join("\n")].join("\n\n\n");
 }
 
 /**
@@ -73,14 +85,16 @@ function moduleScript(subject: Subject, module: ModuleDefinition, name: string):
 export function generateScenario(
   units: readonly TranslationUnit[],
   configuration: Configuration,
-  focus?: Focus,
+  { focus, runtime }: ScenarioOptions = {},
 ): string {
   const model = new Model(units);
-  const subject = { model, python: configuration.python, scope: scopeOf(model, focus) };
-  const scripts = subject.model.modules.flatMap((module) =>
-    module.init && module.name ? [moduleScript(subject, module, module.name)] : [],
-  );
-  return scripts.length === 0
-    ? NO_MODULE
-    : [`import gc\nimport weakref\n\n${PRELUDE}\n${MISUSE_PRELUDE}`, ...scripts].join("\n\n");
+  const scope = scopeOf(model, focus);
+  const scripts = model.modules.flatMap((module) => {
+    if (!module.init || !module.name) return [];
+    const subject = subjectOf(model, configuration.python, module, scope);
+    return [moduleScript(subject, module.name, configuration, runtime !== "free-threaded")];
+  });
+  if (scripts.length === 0) return NO_MODULE;
+  const script = scripts.join("\n\n\n");
+  return `${HEADER}\n\n${preludeFor(script)}\n\n\n${script}\n`;
 }

@@ -1,165 +1,174 @@
-// The lines that exercise one type, or the functions of a module.
-import { apiConstant, type PythonVersion } from "../../runtime/api";
-import { ancestorsOf, type Contents, inheritedSlot, type Model, type TypeDefinition } from "../model";
-import { ANYTHING, type ArgumentList, argumentsOf, argumentsOfMethod } from "./arguments";
-import type { Scope } from "./focus";
-import { quote } from "./python-text";
+// The lines that use one type, or the functions of a module, as they are meant to be used.
+import { ancestorsOf, inheritedSlot, type TypeDefinition } from "../model";
+import type { ArgumentList } from "./arguments";
+import type { Attribute, Signature } from "./interfaces";
+import { attribute, callTo, indented, quote, unique, withoutText } from "./python-text";
+import type { ModuleSubject, TypeSubject } from "./subjects";
+import { ANYTHING } from "./values";
 
-export interface Subject {
-  readonly model: Model;
-  readonly python: PythonVersion;
-  readonly scope: Scope;
-}
-
-const BINARY_SLOTS = { add: "add", subtract: "sub", multiply: "mul", true_divide: "truediv", and: "and", or: "or" };
-
-/** A use of `obj` that reaches each slot. */
-const SLOT_USES: Readonly<Record<string, readonly string[]>> = {
-  tp_str: ['attempt("  str", str, obj)'],
-  tp_hash: ['attempt("  hash", lambda obj: type(hash(obj)), obj)'],
-  tp_iter: ['attempt("  iterate", first_items, obj)'],
-  tp_richcompare: [`call(obj, "__eq__", ${ANYTHING})`, 'call(obj, "__lt__", obj)'],
-  nb_bool: ['attempt("  bool", bool, obj)'],
-  nb_negative: ['call(obj, "__neg__")'],
-  sq_length: ['attempt("  len", len, obj)'],
-  mp_length: ['attempt("  len", len, obj)'],
-  sq_ass_item: ['call(obj, "__setitem__", 0, Thing())', 'call(obj, "__setitem__", 0, 2)'],
-  sq_item: ['call(obj, "__getitem__", 0)'],
-  sq_contains: [`call(obj, "__contains__", ${ANYTHING})`],
-  mp_ass_subscript: [`call(obj, "__setitem__", ${ANYTHING}, Thing())`],
-  mp_subscript: [`call(obj, "__getitem__", ${ANYTHING})`],
-  bf_getbuffer: ['attempt("  buffer", lambda obj: memoryview(obj).nbytes, obj)'],
-  ...Object.fromEntries(
-    Object.entries(BINARY_SLOTS).map(([slot, name]) => [`nb_${slot}`, [`call(obj, "__${name}__", ${ANYTHING})`]]),
-  ),
+/** The slots whose results cannot be printed as they are. */
+const SLOT_USES: Readonly<Record<string, string>> = {
+  tp_hash: 'attempt("  hash", lambda obj: type(hash(obj)), obj)',
+  tp_iter: 'attempt("  iterate", first_items, obj)',
+  bf_getbuffer: 'attempt("  buffer", lambda obj: memoryview(obj).nbytes, obj)',
 };
+const MAX_SOURCES = 6;
 
-function taking(list: ArgumentList, ...names: readonly string[]): Signature[] {
-  return names.map((name) => ({ name: `__${name}__`, lists: [list] }));
+const SAMPLE = new RegExp(`\\b${ANYTHING}\\b(?!=)`);
+
+export function usesSample(source: string): boolean {
+  return SAMPLE.test(withoutText(source));
 }
 
-const SLOT_METHODS: Readonly<Record<string, readonly Signature[]>> = {
-  tp_richcompare: taking([ANYTHING], "eq"),
-  sq_item: taking(["0"], "getitem"),
-  sq_ass_item: [...taking(["0", ANYTHING], "setitem"), ...taking(["0"], "delitem")],
-  mp_subscript: taking([ANYTHING], "getitem"),
-  mp_ass_subscript: [...taking([ANYTHING, ANYTHING], "setitem"), ...taking([ANYTHING], "delitem")],
-  sq_length: taking([], "len"),
-  mp_length: taking([], "len"),
-  ...Object.fromEntries(
-    Object.entries(BINARY_SLOTS).map(([slot, name]) => [`nb_${slot}`, taking([ANYTHING], name, `r${name}`)]),
-  ),
-};
-
-function usesSample(source: string): boolean {
-  return new RegExp(`\\b${ANYTHING}\\b`).test(source.replace(/"(?:\\.|[^"\\])*"/g, ""));
+/** Gives the arguments of which nothing is known a value. */
+export function filled(list: ArgumentList, value: string = "Thing()"): ArgumentList {
+  return list.map((each) => (usesSample(each) ? each.replace(new RegExp(SAMPLE, "g"), value) : each));
 }
 
-/** Repeats a step for each sample, if it has a place for one. */
-function sampled(step: string, others: string): string[] {
-  return usesSample(step) ? [`for ${ANYTHING} in samples(${others}):`, `    ${step}`] : [step];
-}
-
-function callsTo(owner: string, name: string, lists: readonly ArgumentList[]): string[] {
-  return lists.map((list) => `call(${[owner, quote(name), ...list].join(", ")})`);
-}
-
-export interface Signature {
-  readonly name: string;
-  /** The shortest first. */
-  readonly lists: readonly ArgumentList[];
-}
-
-export function signaturesOf({ model, python, scope }: Subject, contents: readonly Contents[]): Signature[] {
-  return contents
-    .flatMap((each) => each.methods)
-    .filter((method) => scope.leadsThere(method.definition))
-    .flatMap((method) => (method.name ? [{ name: method.name, lists: argumentsOfMethod(model, method, python) }] : []));
-}
-
-/** Those of an instance, with the slots that take an argument from Python. */
-export function methodsOf(subject: Subject, type: TypeDefinition): Signature[] {
-  const callable = inheritedSlot(type, "tp_call")?.definition;
-  return [
-    ...signaturesOf(subject, [type, ...ancestorsOf(type)]),
-    ...(callable ? [{ name: "__call__", lists: argumentsOf(subject.model, callable) }] : []),
-    ...Object.entries(SLOT_METHODS).flatMap(([slot, methods]) => (inheritedSlot(type, slot) ? methods : [])),
-  ];
-}
-
-function methodCalls(subject: Subject, owner: string, contents: readonly Contents[]): string[] {
-  return signaturesOf(subject, contents).flatMap(({ name, lists }) => callsTo(owner, name, lists));
-}
-
-/** `instances` is Python for some objects of the module's own types. */
-export function functionSteps(subject: Subject, module: Contents, instances: string): string[] {
-  return [...new Set(methodCalls(subject, "module", [module]))].flatMap((step) => sampled(step, instances));
-}
-
-function isMetaclass(type: TypeDefinition): boolean {
-  return [type, ...ancestorsOf(type)].some(({ bases }) =>
-    bases.some((base) => base.kind === "builtin" && base.name === "type"),
+/** Repeats each step that has a place for a sample, once for each. */
+function sampled(steps: readonly string[], others: string): string[] {
+  return unique(steps).flatMap((step) =>
+    usesSample(step) ? [`for ${ANYTHING} in samples(${others}):`, ...indented([step])] : [step],
   );
 }
 
-/** The fullest first. */
-export function constructorLists({ model }: Subject, type: TypeDefinition): ArgumentList[] {
-  if (isMetaclass(type)) return [['"Made"', "()", "{}"]];
-  const constructors = ["tp_init", "tp_new"].flatMap((name) => inheritedSlot(type, name)?.definition ?? []);
-  return [...constructors.flatMap((definition) => argumentsOf(model, definition).toReversed()), []];
+function callsTo(owner: string, signatures: readonly Signature[]): string[] {
+  return signatures.flatMap(({ name, lists, variants }) =>
+    [...lists, ...variants.map((list) => filled(list))].map((list) => callTo("call", owner, quote(name), ...list)),
+  );
 }
 
-/** Python for the choices of arguments to `create`. */
-export function constructorChoices(subject: Subject, type: TypeDefinition): string {
-  const choices = constructorLists(subject, type).map((list) => {
+/** For a script that prints nothing of the call. */
+export function poke(owner: string, name: string, list: ArgumentList, value?: string): string {
+  return callTo("poke", owner, quote(name), ...filled(list, value));
+}
+
+/** Calls those that are out of focus but may fill what the chosen ones work on. */
+export function preparation(owner: string, all: readonly Signature[], chosen: readonly Signature[]): string[] {
+  return all.flatMap((signature) => {
+    const fullest = signature.lists.at(-1) ?? [];
+    return chosen.includes(signature) || fullest.length === 0 || signature.name.startsWith("__del")
+      ? []
+      : [poke(owner, signature.name, fullest)];
+  });
+}
+
+export function functionSteps({ types, chosen }: ModuleSubject, name: string): string[] {
+  if (chosen.length === 0) return [];
+  const steps = sampled(callsTo("module", chosen), types.length > 0 ? "*instances" : "");
+  const made = types.map(({ suffix }) => `make_${suffix}()`).join(", ");
+  const instances = steps.some((step) => step.includes("*instances"))
+    ? [`instances = [each for each in [${made}] if each is not None]`]
+    : [];
+  return [...instances, `print(${quote(name)})`, ...steps];
+}
+
+/** A type that the model did not see exported may still be there, under its own name. */
+export function classOf(type: TypeDefinition): string {
+  return type.exportedAs ? attribute("module", type.exportedAs) : `getattr(module, ${quote(type.label)}, None)`;
+}
+
+/** The body of the function that gives a new instance, or `None`. */
+export function makeSteps(subject: TypeSubject, module: ModuleSubject): string[] {
+  const { type, creation } = subject;
+  const positional = creation.variants.filter((list) => !list.some((each) => /^\w+=/.test(each)));
+  const choices = [
+    ...creation.lists.slice(0, -1),
+    ...positional.map((list) => filled(list)),
+    ...creation.lists.slice(-1),
+  ].map((list) => {
     const tuple = `(${list.join(", ")}${list.length === 1 ? "," : ""})`;
     return usesSample(tuple) ? `*[${tuple} for ${ANYTHING} in samples()]` : tuple;
   });
-  return [...new Set(choices)].join(", ");
+  const sources = sourcesOf(subject, module);
+  const created = callTo("create", classOf(type), ...unique(choices));
+  return [
+    `return ${sources.length > 0 ? callTo("obtain", quote(type.label), ...sources, `lambda: ${created}`) : created}`,
+  ];
 }
 
-/** Names, as Python strings. Fields are the members that hold any object, and properties have a setter. */
-export function attributesOf(
-  subject: Subject,
-  type: TypeDefinition,
-): Readonly<Record<"fields" | "properties" | "writable" | "readable", readonly string[]>> {
-  const lineage = [type, ...ancestorsOf(type)];
-  const objectKinds = ["T_OBJECT", "T_OBJECT_EX"].map((name) => apiConstant(subject.python, name));
-  const members = lineage.flatMap((each) => each.members).filter(({ name }) => !name?.startsWith("__"));
-  const getsets = lineage.flatMap((each) => each.getsets);
-  const names = (rows: readonly { readonly name: string | undefined }[]): string[] =>
-    rows.flatMap(({ name }) => (name === undefined ? [] : [quote(name)]));
-  const fields = names(members.filter(({ kind, readonly }) => !readonly && objectKinds.includes(kind?.value)));
-  const properties = names(getsets.filter(({ setter }) => setter));
-  return { fields, properties, writable: [...fields, ...properties], readable: names([...members, ...getsets]) };
+/** The calls that may return an instance of a type that has no constructor, such as an iterator. */
+function sourcesOf(subject: TypeSubject, module: ModuleSubject): string[] {
+  const from = (owner: string, signatures: readonly Signature[]): string[] =>
+    signatures
+      .filter(
+        ({ definition, lists }) =>
+          subject.mayComeFrom(definition) && !lists.at(-1)?.includes(`make_${subject.suffix}()`),
+      )
+      .map(({ name, lists }) => callTo(attribute(owner, name), ...filled(lists.at(-1) ?? [])));
+  const owners = module.types.filter(({ type }) => inheritedSlot(type, "tp_new"));
+  const sources = [
+    ...from("module", module.all),
+    ...owners.flatMap(({ type, suffix, all }) => [
+      ...(subject.mayComeFrom(inheritedSlot(type, "tp_iter")?.definition) ? [`iter(make_${suffix}())`] : []),
+      ...from(`make_${suffix}()`, all),
+    ]),
+  ];
+  return sources.slice(0, MAX_SOURCES).map((source) => `lambda: ${source}`);
+}
+
+function assignments(attributes: readonly Attribute[]): string[] {
+  return attributes.flatMap(({ name, values }) =>
+    (!values ? [] : values.right.length > 0 ? values.right : [ANYTHING]).map((value) =>
+      callTo("assign", "obj", quote(name), value),
+    ),
+  );
 }
 
 /** The steps for an instance that the variable `obj` holds. */
-export function instanceSteps(subject: Subject, type: TypeDefinition): string[] {
-  const lineage = [type, ...ancestorsOf(type)];
-  const { fields, properties, readable } = attributesOf(subject, type);
-  const callable = inheritedSlot(type, "tp_call")?.definition;
-  const calls = [
-    ...methodCalls(subject, "obj", lineage),
-    ...(callable ? callsTo("obj", "__call__", argumentsOf(subject.model, callable)) : []),
-  ];
-  const steps = [
-    ...fields.map((name) => `assign(obj, ${name}, Thing())`),
-    ...properties.map((name) => `assign(obj, ${name}, ${ANYTHING})`),
-    ...calls,
-    ...Object.entries(SLOT_USES).flatMap(([slot, uses]) => (inheritedSlot(type, slot) ? uses : [])),
-    ...readable.map((name) => `read(obj, ${name})`),
-  ];
+export function instanceSteps(subject: TypeSubject): string[] {
+  const { type, suffix, all, chosen, attributes, chosenAttributes, hasLifeCycle, creation } = subject;
+  const [early, late] = [chosen.filter(({ ends }) => !ends), chosen.filter(({ ends }) => ends)];
+  const steps = sampled(
+    [
+      ...assignments(attributes),
+      ...preparation("obj", all, chosen),
+      ...callsTo("obj", early),
+      ...Object.entries(SLOT_USES).flatMap(([slot, use]) => (subject.chooses(slot) ? [use] : [])),
+      ...chosenAttributes.map(({ name }) => callTo("read", "obj", quote(name))),
+      ...callsTo("obj", late),
+    ],
+    "other",
+  );
+  const others = hasLifeCycle
+    ? creation.variants.map((list) => callTo("attempt", quote(type.label), "type(obj)", ...filled(list)))
+    : [];
   const weakly = ['weak = attempt("  weakref", weakref.ref, obj)', "del obj", 'attempt("  weakref", weak or callback)'];
   return [
-    ...[...new Set(steps)].flatMap((step) => sampled(step, "other")),
-    ...(lineage.some((each) => each.weaklistOffset) ? weakly : []),
+    ...(steps.some((step) => step.includes("samples(other)")) ? [`other = make_${suffix}()`] : []),
+    ...steps,
+    ...unique(others),
+    ...(hasLifeCycle && [type, ...ancestorsOf(type)].some((each) => each.weaklistOffset) ? weakly : []),
   ];
 }
 
+/** Whether an argument may be any object, or any callable, so that the C may keep it. */
+export function takesThing(list: ArgumentList): boolean {
+  return list.some((each) => each === ANYTHING || each === "Thing()");
+}
+
+export function offering(list: ArgumentList, value: string): ArgumentList {
+  return filled(
+    list.map((each) => (each === "Thing()" ? value : each)),
+    value,
+  );
+}
+
 /** Offers `obj` a value that refers back to it, by every way that it has of taking one. */
-export function cycleSteps(steps: readonly string[]): string[] {
-  const offers = steps.map((step) => step.trim()).filter((step) => /^(assign|call)\(obj, "(?!__)/.test(step));
-  const tied = offers.map((step) => step.replace(/, Thing\(\)\)$/, `, ${ANYTHING})`)).filter(usesSample);
-  return tied.length === 0 ? [] : [`${ANYTHING} = Thing()`, `${ANYTHING}.owner = obj`, ...tied];
+export function cycleSteps({ all, attributes, creation }: TypeSubject): string[] {
+  const [fullest = []] = creation.lists;
+  const offers = [
+    ...attributes.flatMap(({ name, values }) =>
+      values && takesThing([values.right[0] ?? ANYTHING]) ? [callTo("assign", "obj", quote(name), "friend")] : [],
+    ),
+    ...all.flatMap(({ name, lists }) => {
+      const list = name.startsWith("__") && name !== "__setitem__" ? undefined : lists.findLast(takesThing);
+      return list ? [callTo("call", "obj", quote(name), ...offering(list, "friend"))] : [];
+    }),
+  ];
+  const made = callTo("attempt", "type(obj).__name__", "type(obj)", ...offering(fullest, "partner"));
+  return [
+    ...(offers.length > 0 ? ["friend = Thing(owner=obj)", ...offers] : []),
+    ...(takesThing(fullest) ? ["partner = Thing()", `partner.owner = ${made}`] : []),
+  ];
 }

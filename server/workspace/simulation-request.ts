@@ -55,7 +55,7 @@ export function requestFor(job: SimulationJob): JobRequest {
   return { request: { ...request, scenario: generated ? generate(request, job) : script }, generated, read };
 }
 
-function generate(asked: SimulationRequest, { focus }: SimulationJob): SourceText {
+function generate(asked: SimulationRequest, { focus, runtime }: SimulationJob): SourceText {
   const { request, units } = prepare(asked);
   if (!units.some(({ functions }) => functions.some(({ symbol }) => MODULE_INIT.test(symbol.name)))) {
     throw new InputError(
@@ -63,7 +63,7 @@ function generate(asked: SimulationRequest, { focus }: SimulationJob): SourceTex
     );
   }
   try {
-    return { path: GENERATED_SCENARIO, text: generateScenario(units, request.configuration, focus) };
+    return { path: GENERATED_SCENARIO, text: generateScenario(units, request.configuration, { focus, runtime }) };
   } catch (error) {
     throw error instanceof UnknownFocus ? new InputError(error.message) : error;
   }

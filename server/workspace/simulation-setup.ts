@@ -49,6 +49,14 @@ export function prepareSimulation(
   if (runtime === "moving-gc" && isFreeThreaded(python))
     throw new InputError(`the \`moving-gc\` runtime has a GIL, so it cannot go with Python ${python}`);
 
+  const snippet = selection !== undefined || kindOf(first.path) === "snippet";
+  if ((extras.focus || extras.scriptOnly) && (snippet || scenario !== undefined)) {
+    const other = snippet ? "a snippet runs its own statements" : "this run has a script of its own";
+    throw new InputError(
+      `only the scenario made from a module can be ${extras.focus ? "narrowed" : "printed"}, and ${other}`,
+    );
+  }
+
   let sources = named;
   if (selection) sources = [{ path: first.path, text: isolate(first.text, selection) }];
   else if (files.length === 1) sources = workspace.moduleFilesOf(first.path).map(read);
@@ -56,7 +64,7 @@ export function prepareSimulation(
     options: workspace.options,
     buffers: [...workspace.documents.buffers],
     sources,
-    snippet: selection !== undefined || kindOf(first.path) === "snippet",
+    snippet,
     scenario: scenario === undefined ? undefined : read(scenario),
     runtime,
     seed,
