@@ -9,6 +9,9 @@ export interface SlotPlace {
   readonly offset: number;
 }
 
+/** Shared by all runs, of which a sweep makes hundreds. */
+const STRUCTS = new Map<PythonVersion, Map<string, StructLayout>>();
+
 /** The true offsets for one Python. Those on hot paths are looked up once. */
 export class Layout {
   /** The low 32 bits of the reference count; in a free-threaded build, the owning thread's count. */
@@ -27,9 +30,11 @@ export class Layout {
   readonly listItems: number;
   readonly str: Readonly<Record<"asciiSize" | "compactSize" | "length" | "hash" | "state" | "kindShift", number>>;
   readonly slots: ReadonlyMap<SlotName, SlotPlace>;
-  readonly #structs = new Map<string, StructLayout>();
+  readonly #structs: Map<string, StructLayout>;
 
   constructor(private readonly python: PythonVersion) {
+    this.#structs = STRUCTS.get(python) ?? new Map();
+    STRUCTS.set(python, this.#structs);
     const freeThreaded = isFreeThreaded(python);
     this.count = freeThreaded ? this.offset("PyObject", "ob_ref_local") : 0;
     this.immortalCount = minorVersion(python) >= 14 && !freeThreaded ? 0xc0000000 : 0xffffffff;

@@ -32,6 +32,10 @@ export interface ExploreOptions {
 const MISUSE_STEPS = 20_000_000;
 /** Each has up to some thousands of events. */
 const MAX_OTHER_RUNS = 20;
+/** For faults, over all passes. One mistake in a `tp_dealloc` may stop every step. */
+const MAX_RESTARTS = 24;
+const MAX_PARTS_SWEPT_TOGETHER = 3;
+const ORDINARY = "the ordinary run";
 
 /** Some parts of the scenario, run together. */
 interface Pass {
@@ -69,6 +73,7 @@ class Explorer {
   /** The first run that a finding above information stopped. */
   #faulted: RunResult | undefined;
   #isSatisfied = false;
+  #restarts = 0;
   #done = 0;
   #total = 0;
 
@@ -90,10 +95,18 @@ class Explorer {
     for (const stream of ["stdout", "stderr"] as const)
       if (result[stream]) this.request.onOutput?.(stream, result[stream]);
 
-    // After a fault, more runs would mostly show its consequences.
-    const goesOn = result.outcome === "ok" || (result.outcome === "fault" && this.options.until);
-    const misuses = goesOn ? this.#inTurn(this.#misusePasses(ordinary.pass), (pass) => this.#complete(pass)) : [];
-    const failures = this.#inTurn(this.#failingPasses([ordinary, ...misuses]), (pass) => this.#fail(pass)).length;
+    const completed = (passes: readonly Pass[]): Attempt[] =>
+      this.#inTurn(passes, (pass) => this.#pastFaults(this.#complete(pass))).flat();
+    const uses = this.#pastFaults(ordinary);
+    const rest = uses.at(-1) ?? ordinary;
+    // A module that fails as it is imported would fail so in every run.
+    const goesOn =
+      result.outcome === "ok" || (result.outcome === "fault" && !this.#outline.isImporting(ordinary.trial.stack));
+    const misuses = goesOn ? completed(this.#apart("misuse", rest.pass)) : [];
+    // A failure costs a run of all that comes before it, so a long scenario is swept one part at a time.
+    const isLong = goesOn && this.options.failEach && this.#parts("use").length > MAX_PARTS_SWEPT_TOGETHER;
+    const swept = [...(isLong ? completed(this.#apart("use", rest.pass)) : uses), ...misuses];
+    const failures = this.#inTurn(this.#failingPasses(swept), (pass) => this.#fail(pass)).length;
 
     const { outcome, stop } = (result.outcome === "ok" && this.#faulted) || result;
     return {
@@ -110,19 +123,32 @@ class Explorer {
   }
 
   #ordinary(): Attempt {
-    const pass = { title: "the ordinary run", omitted: this.#parts("misuse"), ceiling: "error" } as const;
+    const pass = { title: ORDINARY, omitted: this.#parts("misuse"), ceiling: "error" } as const;
     this.#total = 1;
     this.#announce(pass);
     return this.#complete(pass);
   }
 
-  #misusePasses({ omitted }: Pass): Pass[] {
-    return this.#parts("misuse").map((part) => ({
-      title: `\`${this.#outline.textAt(part)}\` of the scenario`,
-      omitted: [...this.#parts("use"), ...omitted.filter((line) => line !== part)],
-      ceiling: "warning",
-      steps: MISUSE_STEPS,
-    }));
+  /** A pass for each part of a kind, without the steps that an earlier pass had to leave out. */
+  #apart(kind: "use" | "misuse", { omitted }: Pass): Pass[] {
+    const parts = [...this.#parts("use"), ...this.#parts("misuse")];
+    return this.#parts(kind)
+      .filter((part) => kind === "misuse" || !omitted.includes(part))
+      .map((part) => ({
+        title: `\`${this.#outline.textAt(part)}\` of the scenario`,
+        omitted: [...parts, ...omitted].filter((line) => line !== part),
+        ...(kind === "misuse" ? { ceiling: "warning", steps: MISUSE_STEPS } : { ceiling: "error" }),
+      }));
+  }
+
+  /** One fault must not hide the next, so the pass starts again without the step that met it. Gives every attempt. */
+  #pastFaults(attempt: Attempt): Attempt[] {
+    const { pass, trial } = attempt;
+    const isWorthIt = this.options.generated && trial.result.outcome === "fault" && !this.#isSatisfied;
+    const line = isWorthIt && this.#restarts++ < MAX_RESTARTS ? this.#outline.stepAt(trial.stack) : undefined;
+    if (line === undefined) return [attempt];
+    const title = pass.title === ORDINARY ? "the rest of the ordinary run" : pass.title;
+    return [attempt, ...this.#pastFaults(this.#complete({ ...pass, title, omitted: [...pass.omitted, line] }))];
   }
 
   /** One for each call that could have failed in any of these runs. */
@@ -132,7 +158,7 @@ class Explorer {
     for (const { pass, trial } of attempts) {
       for (const failure of trial.points.filter((point) => !passes.has(point.key) && tries(point))) {
         const { key, name, kind, stack } = failure;
-        const later = generated ? this.#outline.partsAfter(this.#outline.topLevelLine(stack)) : [];
+        const later = generated ? this.#outline.needlessAfter(stack) : [];
         const isRare = kind === "allocation" || this.#outline.isImporting(stack);
         passes.set(key, {
           ...pass,
@@ -166,7 +192,7 @@ class Explorer {
     if (result.outcome === "ok" || result.outcome === "fault") return attempt;
     const line = this.options.generated ? this.#outline.stepAt(stack) : undefined;
     if (line === undefined) {
-      if (pass.ceiling !== "error") this.#skip(`the end of ${pass.title}`, result);
+      if (pass.title !== ORDINARY) this.#skip(`the end of ${pass.title}`, result);
       return attempt;
     }
     this.#skip(this.#outline.textAt(line), result);
@@ -189,7 +215,7 @@ class Explorer {
     const { failEach, holders, until } = this.options;
     const trial = runTrial(this.#requestFor(pass), this.units, {
       failure: pass.failure ?? (failEach ? "list" : undefined),
-      holders: holders && pass.ceiling === "error",
+      holders: holders && pass.title === ORDINARY,
       onLine: (entry: StackEntry) => this.#coverage.reach(entry),
     });
     const attempt = { pass, trial };
@@ -231,7 +257,8 @@ class Explorer {
   }
 
   #skip(step: string, { stop }: RunResult): void {
-    if (stop) this.#skipped.push({ step, reason: stop.message, ...(stop.at && { at: stop.at }) });
+    if (stop && !this.#skipped.some((known) => known.step === step))
+      this.#skipped.push({ step, reason: stop.message, ...(stop.at && { at: stop.at }) });
   }
 }
 

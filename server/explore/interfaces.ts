@@ -44,6 +44,8 @@ function numberSlots(
 
 /** Those that store come before those that read. */
 const SLOT_METHODS: readonly (readonly [slot: string, methods: readonly SlotMethod[]])[] = [
+  ["sq_inplace_concat", [["iadd", "any"]]],
+  ...numberSlots(BINARY, (slot, name) => [[`nb_inplace_${slot}`, [[`i${name}`, "any"]]]]),
   ["sq_ass_item", [["setitem", "index", "any"]]],
   ["mp_ass_subscript", [["setitem", "any", "any"]]],
   ["tp_setattro", [["setattr", "name", "any"]]],
@@ -57,7 +59,6 @@ const SLOT_METHODS: readonly (readonly [slot: string, methods: readonly SlotMeth
   ["mp_length", [["len"]]],
   ["sq_concat", [["add", "any"]]],
   ["sq_repeat", [["mul", "index"]]],
-  ["sq_inplace_concat", [["iadd", "any"]]],
   [
     "tp_richcompare",
     [
@@ -77,7 +78,6 @@ const SLOT_METHODS: readonly (readonly [slot: string, methods: readonly SlotMeth
         [`r${name}`, "any"],
       ],
     ],
-    [`nb_inplace_${slot}`, [[`i${name}`, "any"]]],
   ]),
   ["sq_ass_item", [["delitem", "index"]]],
   ["mp_ass_subscript", [["delitem", "any"]]],

@@ -32,8 +32,17 @@ export class Outline {
     );
   }
 
+  /** A part that is left out loses its definition too, which would only take time to compile. */
   without(omitted: readonly number[]): SourceText {
-    const lines = this.#lines.map((line, at) => (omitted.includes(at + 1) ? line.replace(/\S.*/, "pass") : line));
+    const headers = new Set(omitted.map((line) => `def ${this.#lines[line - 1]}:`));
+    const others = new Set(
+      this.#lines.flatMap((line, at) => (PART.test(line) && !omitted.includes(at + 1) ? [`def ${line}:`] : [])),
+    );
+    let isUnused = false;
+    const lines = this.#lines.map((line, at) => {
+      if (/^\S/.test(line)) isUnused = headers.has(line) && !others.has(line);
+      return isUnused ? "" : omitted.includes(at + 1) ? line.replace(/\S.*/, "pass") : line;
+    });
     return { path: this.#path, text: lines.join("\n") };
   }
 
@@ -64,8 +73,15 @@ export class Outline {
     return line !== undefined && /^(?:import|from)\s|\b__import__\(/.test(this.textAt(line));
   }
 
-  /** The ordinary parts that follow a top-level line. */
-  partsAfter(line: number | undefined): number[] {
-    return line === undefined ? [] : this.parts("use").filter((part) => part > line);
+  /** What need not run after a call on this stack has failed: the later parts, and the longer steps of its own. */
+  needlessAfter(stack: readonly StackEntry[]): number[] {
+    const line = this.topLevelLine(stack);
+    if (line === undefined) return [];
+    const step = stack.at(-2)?.at.line ?? Number.POSITIVE_INFINITY;
+    const varying = this.#lines.flatMap((text, at) => (at + 1 > step && /^ +vary\(/.test(text) ? [at + 1] : []));
+    return [
+      ...[...this.parts("use"), ...this.parts("misuse")].filter((part) => part > line),
+      ...(stack.at(-2)?.at.file === this.#path ? varying : []),
+    ];
   }
 }

@@ -156,12 +156,15 @@ def breaking():
     raise ValueError("broke off")
 
 
-def odd_values():
-    yield from (None, 0, -1, 1500, 1 << 70, 1.5, "", "caf\\u00e9", "long " * 80, b"", (), (1, 2))
+def odd_values(usual=None):
+    """What to pass in place of the usual value. Where that is a number or text, containers would all fail alike."""
+    yield from (None, 0, -1, 1500, 1 << 70, 1.5, "", "caf\\u00e9", "long " * 80, b"", (1, 2))
     yield bytearray(b"bytes")
-    yield object()
     yield Thing()
     yield Refuser()
+    if isinstance(usual, (int, float, str, bytes)):
+        return
+    yield object()
     yield Meddler(gc.collect)
     yield []
     yield {}
@@ -181,8 +184,8 @@ def vary(owner, name, arguments):
     """Calls with each argument odd in turn, then with one too few and one too many."""
     function = owner if name is None else quietly(getattr, owner, name)
     accepted = next((value for value in samples() if quietly(function, *arguments(value)) is not FAILED), Thing())
-    for at in range(len(arguments(accepted))):
-        for odd in odd_values():
+    for at, usual in enumerate(arguments(None)):
+        for odd in odd_values(usual):
             args = arguments(accepted)
             args[at] = odd
             quietly(function, *args)
