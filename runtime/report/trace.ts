@@ -111,6 +111,15 @@ export function objectsAt(events: readonly TraceEvent[], step: number): ObjectSt
 /** `fault` means that a finding stopped the run; findings that let it go on leave it `ok`. */
 export type Outcome = "ok" | "fault" | "exception" | "unsupported" | "limit";
 
+/** How a report of each outcome begins. */
+export const ENDINGS: Record<Outcome, string> = {
+  ok: "The run finished",
+  fault: "A fault stopped the run",
+  exception: "An uncaught exception ended the run",
+  unsupported: "The run met something that the simulator does not model",
+  limit: "The run reached a limit",
+};
+
 /** Something that a generated scenario or a failure sweep could not run. */
 export interface SkippedStep {
   readonly step: string;

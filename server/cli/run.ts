@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { Focus, Outcome } from "../../runtime/report";
+import { ENDINGS, type Focus, type Outcome } from "../../runtime/report";
 import {
   InputError,
   lifeStories,
@@ -15,6 +15,7 @@ import { explorationText } from "./formats/exploration";
 import { runJson } from "./formats/json";
 import { storiesText } from "./formats/story";
 import { findingsText, tally } from "./formats/text";
+import { worksheetText } from "./formats/worksheet";
 import { openInputs, type SettingFlags } from "./inputs";
 import { failsTheRun, type Report } from "./report";
 import { type Channel, Exit, type ExitCode, printable, type Terminal } from "./terminal";
@@ -36,14 +37,6 @@ const EXITS: Record<Outcome, ExitCode> = {
   exception: Exit.findings,
   unsupported: Exit.unsupported,
   limit: Exit.unsupported,
-};
-
-const ENDINGS: Record<Outcome, string> = {
-  ok: "The run finished",
-  fault: "A fault stopped the run",
-  exception: "An uncaught exception ended the run",
-  unsupported: "The run met something that the simulator does not model",
-  limit: "The run reached a limit",
 };
 
 export async function run(terminal: Terminal, names: readonly string[], flags: RunFlags): Promise<ExitCode> {
@@ -111,6 +104,7 @@ function writeProblems(channel: Channel, simulation: Simulation, report: Report)
 
 function writeStory(channel: Channel, simulation: Simulation, report: Report): void {
   if (simulation.stdout) channel.write(simulation.stdout.endsWith("\n") ? "\n" : "\n\n");
+  channel.write(worksheetText(simulation.statements ?? [], report, channel.colours));
   channel.write(storiesText(simulation.events, channel.colours));
   channel.write(findingsText(report, channel.colours));
   channel.write(explorationText(simulation, report));

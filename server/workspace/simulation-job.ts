@@ -1,6 +1,6 @@
 import type { RuntimeName } from "../../runtime/api";
 import type { SourceText } from "../../runtime/c";
-import type { Aim, Focus, Progress, RunResult } from "../../runtime/report";
+import type { Aim, Focus, Progress, RunResult, WorksheetStatement } from "../../runtime/report";
 import type { WorkspaceOptions } from "./environment";
 
 /** The path of a scenario that was made from the module. */
@@ -17,6 +17,8 @@ export interface SimulationExtras {
   readonly holders?: boolean;
   /** Writes the generated scenario and runs nothing. */
   readonly scriptOnly?: boolean;
+  /** Replaces the usual limit on steps. */
+  readonly steps?: number;
 }
 
 /** All that the worker needs for one run. */
@@ -37,6 +39,8 @@ export interface Simulation extends RunResult {
   readonly runtime: RuntimeName;
   /** The text of each of the user's files that the run read. */
   readonly read: ReadonlyMap<string, string>;
+  /** For a snippet, what each statement came to. */
+  readonly statements?: readonly WorksheetStatement[];
 }
 
 export type Stream = "stdout" | "stderr";

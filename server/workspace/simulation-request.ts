@@ -50,6 +50,7 @@ export function requestFor(job: SimulationJob): JobRequest {
     pythonSource,
     runtime,
     seed,
+    ...(job.steps && { limits: { steps: job.steps } }),
   };
   const generated = !script && !snippet;
   return { request: { ...request, scenario: generated ? generate(request, job) : script }, generated, read };

@@ -1,7 +1,9 @@
 // The entry point of dist/simulator.js. Only this bundle holds the simulator, so checking never pays to load it.
-import { parentPort } from "node:worker_threads";
+import { parentPort, workerData } from "node:worker_threads";
 import type { Progress } from "../../runtime/report";
 import { explore, reproduce } from "../explore";
+import { evaluateWorksheet } from "../worksheet";
+import { runDebuggee } from "./debuggee-worker";
 import { InputError } from "./problems";
 import {
   GENERATED_SCENARIO,
@@ -43,10 +45,10 @@ function runJob(job: SimulationJob): Simulation {
     ? reproduce({ ...request, onOutput }, aim, options, GENERATED_SCENARIO)
     : explore({ ...request, onOutput }, options);
   flush();
-  return { ...ran, ...result };
+  return { ...ran, ...result, ...(job.snippet && !aim && { statements: evaluateWorksheet(request, result.outcome) }) };
 }
 
-parentPort?.on("message", (job: SimulationJob) => {
+function serve(job: SimulationJob): void {
   try {
     send({ kind: "done", simulation: runJob(job) });
   } catch (error) {
@@ -55,4 +57,7 @@ parentPort?.on("message", (job: SimulationJob) => {
       error instanceof Error ? (isInputError ? error.message : (error.stack ?? error.message)) : String(error);
     send({ kind: "failed", message, isInputError });
   }
-});
+}
+
+if (parentPort && workerData) runDebuggee(parentPort, workerData);
+else parentPort?.on("message", serve);

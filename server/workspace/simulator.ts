@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import type { Progress } from "../../runtime/report";
+import type { DebuggeeData } from "./debuggee-messages";
 import { InputError } from "./problems";
 import type { Simulation, SimulationJob, Stream, WorkerMessage } from "./simulation-job";
 
@@ -90,12 +91,20 @@ export class Simulator {
   }
 
   #start(): Worker {
-    const resourceLimits = { maxOldGenerationSizeMb: this.heapMegabytes, stackSizeMb: STACK_MEGABYTES };
-    // The server's standard output carries the protocol, so the worker must never write to it.
-    const worker = new Worker(join(this.dist, "simulator.js"), { resourceLimits, stdout: true });
+    const worker = startWorker(this.dist, { heapMegabytes: this.heapMegabytes });
     const forget = (): void => {
       if (this.#idle === worker) this.#idle = undefined;
     };
     return worker.on("error", forget).on("exit", forget);
   }
+}
+
+/** With `workerData`, it debugs one job and serves no others. */
+export function startWorker(
+  dist: string,
+  { heapMegabytes = DEFAULT_HEAP_MEGABYTES, workerData }: { heapMegabytes?: number; workerData?: DebuggeeData },
+): Worker {
+  const resourceLimits = { maxOldGenerationSizeMb: heapMegabytes, stackSizeMb: STACK_MEGABYTES };
+  // The server's standard output carries the protocol, so the worker must never write to it.
+  return new Worker(join(dist, "simulator.js"), { resourceLimits, workerData, stdout: true });
 }
