@@ -1,4 +1,4 @@
-import { type CType, sizeOf, type TranslationUnit, type Variable } from "../c";
+import { type CType, type FunctionDefinition, sizeOf, type TranslationUnit, type Variable } from "../c";
 import type { Finding, Location, Note, Outcome } from "../report";
 import { byteCount, historyOf } from "./block";
 import { compilerBuiltins } from "./builtins";
@@ -110,10 +110,8 @@ export class Machine implements MachineServices {
     return unit.script && linker.addressOfDefinition(probe?.script?.(unit.script) ?? unit.script);
   }
 
-  /** The unit's `__attribute__((constructor))` functions, in the order of their definitions. */
-  constructorAddresses(unit: TranslationUnit): Address[] {
-    const constructors = unit.functions.filter(({ symbol }) => symbol.runsAtLoad);
-    return constructors.map((definition) => this.#processor.linker.addressOfDefinition(definition));
+  addressOfDefinition(definition: FunctionDefinition): Address {
+    return this.#processor.linker.addressOfDefinition(definition);
   }
 
   /** The variables that a snippet declares at its top level, but for those whose size is not known. */

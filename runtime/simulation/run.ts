@@ -1,7 +1,7 @@
 import { sizeOf, type TranslationUnit } from "../c";
 import { capiHost, finishWithCapi, loadCModule } from "../capi";
 import { HpyRuntime } from "../hpy";
-import { createLibc, descriptorsOf, errorText, removeFile } from "../libc";
+import { createLibc, descriptorsOf, errorText, removeFile, runConstructors } from "../libc";
 import { type Address, callPointer, Machine, type MachineOptions, type Task, Unsupported } from "../machine";
 import { Python } from "../objects";
 import { type ExtensionLoader, type Failure, Interpreter, reportUncaught, runScript, shutDown } from "../scenario";
@@ -9,7 +9,7 @@ import type { SimulationRequest } from "./request";
 import { Runtime } from "./runtimes";
 import { Census } from "./story/census";
 
-const INIT_FUNCTION = /^(H?)PyInit_(\w+)$/;
+const INIT_FUNCTION = /^(?:(H?)PyInit|PyModExport)_(\w+)$/;
 const HANDLE_SIZE = 8;
 
 /** The layers of one simulation, joined. */
@@ -56,9 +56,7 @@ export class Run {
   *start(): Task<void> {
     yield* this.py.attach();
     yield* this.py.scope(() => this.interpreter.start());
-    for (const unit of this.units) {
-      for (const address of this.machine.constructorAddresses(unit)) yield* callPointer(address);
-    }
+    yield* runConstructors(this.machine, this.units);
   }
 
   *main(): Task<void> {
@@ -75,6 +73,8 @@ export class Run {
     for (const symbol of this.machine.definedNames()) {
       const [, hpy, module] = INIT_FUNCTION.exec(symbol) ?? [];
       if (module === undefined) continue;
+      // From 3.15 an export hook takes the place of a `PyInit_` function; before, nothing looks for it.
+      if (symbol.startsWith("PyModExport") ? this.py.minor < 15 : loaders.has(module)) continue;
       loaders.set(module, (name, spec) => {
         const init = this.machine.addressOf(symbol) ?? 0;
         return hpy ? this.#hpy.loadModule(name, init, spec) : loadCModule(this.py, name, init, spec);

@@ -9,8 +9,11 @@ export function prepare(asked: SimulationRequest): { request: SimulationRequest;
   const python = freeThreadedVersion(asked.configuration.python);
   const request =
     asked.runtime === "free-threaded" ? { ...asked, configuration: { ...asked.configuration, python } } : asked;
-  const { configuration, includes, snippet } = request;
-  const units = request.sources.map((source) => parseExtension({ source, configuration, includes, snippet }));
+  const { configuration, snippet } = request;
+  const units = request.sources.map((source) => {
+    const { defines, includes } = request.flagsOf?.(source.path) ?? { ...configuration, includes: request.includes };
+    return parseExtension({ source, configuration: { ...configuration, defines }, includes, snippet });
+  });
   return { request, units };
 }
 

@@ -47,6 +47,10 @@ export function requestFor(job: SimulationJob): JobRequest {
     snippet,
     configuration,
     includes: includes.resolver(readFile),
+    flagsOf(path: string) {
+      const own = environment.contextOf(path);
+      return { defines: own.configuration.defines, includes: own.includes.resolver(readFile) };
+    },
     pythonSource,
     runtime,
     seed,
