@@ -27,12 +27,13 @@ import {
   type SimulateResult,
   SUBJECTS,
 } from "../protocol";
-import { CONFIGURATION_FILES, Simulator, Workspace } from "../workspace";
+import { type Check, CONFIGURATION_FILES, Simulator, Workspace } from "../workspace";
 import { CodeActions, SHOW_MESSAGE } from "./actions";
 import { LiveChecker } from "./checker";
 import { EditorConfiguration } from "./configuration";
 import { DiagnosticBoard } from "./diagnostics";
 import { findingCommands } from "./finding-commands";
+import { hoverAt } from "./hover";
 import { layoutResult } from "./layouts";
 import { pathOf, Uris } from "./places";
 import { Simulations } from "./simulations";
@@ -42,6 +43,7 @@ import { EditWriter } from "./workspace-edit";
 const CAPABILITIES: ServerCapabilities = {
   textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental },
   codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix, FIX_ALL_KIND], resolveProvider: true },
+  hoverProvider: true,
   executeCommandProvider: { commands: [SHOW_MESSAGE] },
   workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
 };
@@ -145,7 +147,16 @@ function startSession(connection: Connection, params: InitializeParams, dist: st
   });
   documents.listen(connection);
 
+  /** Answers from the document's check as it stands; null if it has none. */
+  const withCheck = async <T>(uri: string, read: (check: Check, path: string) => T): Promise<T | null> => {
+    await configured;
+    const check = checker.current(pathOf(uri));
+    return check ? read(check, pathOf(uri)) : null;
+  };
   connection.onCodeAction((request) => configured.then(() => actions.list(request)));
+  connection.onHover(({ textDocument: { uri }, position }) =>
+    withCheck(uri, (check, path) => hoverAt(check, path, position)),
+  );
   connection.onCodeActionResolve((action) => actions.resolve(action));
   connection.onExecuteCommand(({ command, arguments: [text] = [] }) => {
     if (command === SHOW_MESSAGE) show(MessageType.Info, String(text));
@@ -156,11 +167,11 @@ function startSession(connection: Connection, params: InitializeParams, dist: st
   connection.onRequest(GENERATE_SCENARIO, ({ uri }: TextDocumentIdentifier, token: CancellationToken) =>
     configured.then(() => simulations.generate(uri, token)),
   );
-  connection.onRequest(SUBJECTS, async ({ uri }: TextDocumentIdentifier) => {
-    await configured;
-    const model = checker.current(pathOf(uri))?.model;
-    return model ? subjectsIn(model, pathOf(uri)) : [];
-  });
+  connection.onRequest(
+    SUBJECTS,
+    async ({ uri }: TextDocumentIdentifier) =>
+      (await withCheck(uri, ({ model }, path) => model && subjectsIn(model, path))) ?? [],
+  );
   connection.onRequest(LAYOUT, (request: LayoutParams) =>
     configured.then(() => layoutResult(checker.current(pathOf(request.uri)), request, uris)),
   );

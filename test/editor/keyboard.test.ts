@@ -3,8 +3,10 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { name, version } from "../../package.json";
+import { PAIRS } from "../lsp/sources";
 import { example, lineOf, ROOT } from "../workspace/folder";
 import { findEditor, newProfile } from "./editor";
+import { resultsTour } from "./results-tour";
 import { Workbench } from "./workbench";
 
 /** Pictures of each stage are left here, to be looked at. */
@@ -23,11 +25,13 @@ test("the packaged extension goes from squiggle to quick-fix to simulation by ke
   mkdirSync(PICTURES, { recursive: true });
   const profile = newProfile();
   writeFileSync(join(profile.workspace, "partly.c"), PARTLY_CHECKED);
+  writeFileSync(join(profile.workspace, "pairs.c"), PAIRS);
   const page = await (await findEditor()).open(profile, join(ROOT, `${name}-${version}.vsix`));
   const workbench = new Workbench(page);
   const picture = (stage) => page.screenshot({ path: join(PICTURES, `${stage}.png`) });
   try {
     await tour(workbench, picture);
+    await resultsTour(workbench, picture, profile.workspace);
   } catch (error) {
     await picture("failure");
     throw error;
@@ -59,7 +63,9 @@ async function tour(workbench: Workbench, picture) {
 
   // Into the view, and along one of its links back to the code.
   const line = lineOf(example("canvas.c"), "HPy_New(");
-  await workbench.followLink(`canvas.c:${line}`);
+  await workbench.tabTo("#events");
+  await workbench.stepTo(`canvas.c:${line}`);
+  await workbench.press("Enter");
   await page.locator(".statusbar", { hasText: `Ln ${line},` }).waitFor();
 
   await workbench.open("shout.c");
@@ -116,13 +122,6 @@ async function tour(workbench: Workbench, picture) {
   await workbench.rulePage.getByRole("heading", { name: "dealloc-decref" }).waitFor();
   await picture("9-rule");
   await workbench.closeEditor();
-
-  await workbench.command("Preferences: Toggle between Light/Dark Themes");
-  await view.locator("body.vscode-light").waitFor();
-  await workbench.open("ring.c");
-  await workbench.command("Portwright: Simulate File");
-  await view.getByText("the cargo is gone").waitFor();
-  await picture("10-light");
 }
 
 /** The base has just been embedded, so undoing that brings the overlap back into the open view. */

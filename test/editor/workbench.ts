@@ -1,7 +1,7 @@
 import type { Page } from "playwright-core";
 import { expect } from "vitest";
 
-const MAX_TABS = 40;
+const MAX_PRESSES = 40;
 
 /** VS Code's window, worked by keyboard. */
 export class Workbench {
@@ -80,15 +80,39 @@ export class Workbench {
     await this.page.locator(".action-widget .monaco-list-row.focused", { hasText: first }).waitFor();
   }
 
-  /** Moves into the results view, tabs to a link and follows it. */
-  async followLink(label) {
+  /** Moves into the results view, and tabs to a control. */
+  async tabTo(selector, hasText = "") {
     await this.press("ControlOrMeta+2");
     await expect.poll(() => this.view.locator("body").evaluate(() => document.hasFocus())).toBe(true);
-    for (let presses = 0; presses < MAX_TABS; presses++) {
-      await this.press("Tab");
-      if (await this.view.locator("a:focus", { hasText: label }).count()) return this.press("Enter");
+    await this.#pressUntil("Tab", this.view.locator(`${selector}:focus`, { hasText }));
+  }
+
+  /** In the list of events, goes down to the first that has this text. */
+  async stepTo(hasText) {
+    await this.press("Home");
+    await this.#pressUntil("ArrowDown", this.view.locator("#events [aria-selected=true]", { hasText }));
+  }
+
+  /** The editor draws a lens's spaces as U+00A0. */
+  lens(title) {
+    return this.page.locator(".codelens-decoration a", { hasText: new RegExp(`^${title.replaceAll(" ", ".")}$`) });
+  }
+
+  async chooseQuickFix(title) {
+    await this.openQuickFixes("");
+    await this.#pressUntil(
+      "ArrowDown",
+      this.page.locator(".action-widget .monaco-list-row.focused", { hasText: title }),
+    );
+    await this.press("Enter");
+  }
+
+  async #pressUntil(key, wanted) {
+    for (let presses = 0; presses < MAX_PRESSES; presses++) {
+      if (await wanted.count()) return;
+      await this.press(key);
     }
-    throw new Error(`Tab does not reach the link ${label}`);
+    throw new Error(`${key} does not reach ${wanted}`);
   }
 
   async #pick(query, choice) {

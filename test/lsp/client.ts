@@ -97,6 +97,13 @@ export async function startServer(files, { capabilities = RICH, settings = {}, i
       };
       return connection.sendRequest("textDocument/codeAction", params);
     },
+    /** The Markdown for the first character of `needle`. */
+    async hover(name, needle) {
+      const document = documents.get(name);
+      const position = document.positionAt(document.getText().indexOf(needle));
+      const hover = await connection.sendRequest("textDocument/hover", { textDocument: { uri: uri(name) }, position });
+      return hover?.contents.value;
+    },
     /** The document's text with an action's edit made. */
     textAfter(name, { edit }) {
       const edits =

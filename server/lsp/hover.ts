@@ -1,0 +1,43 @@
+import { type Hover, MarkupKind, type Position } from "vscode-languageserver/node";
+import { type Token, tokenize } from "../../runtime/c";
+import { locate, SourceFile } from "../../runtime/report";
+import type { Check } from "../workspace";
+import { contractOf } from "./contract";
+import { offsetOf, rangeOf } from "./places";
+
+/** These name a struct before their arguments, so what is written does not line up with the contract. */
+const TAKES_A_STRUCT = /^Py(?:Object|Mem)_(?:GC_)?(?:New|NewVar|Resize)$/i;
+
+/** What is known of the name at a position. The text is read afresh, so macros and inactive branches have hovers too. */
+export function hoverAt(check: Check, path: string, position: Position): Hover | null {
+  if (!check.usesApi) return null;
+  const file = new SourceFile(path, check.textOf(path));
+  const offset = offsetOf(file, position);
+  const tokens = tokenize(file);
+  const index = tokens.findIndex(
+    ({ kind, spelling }) => kind === "identifier" && spelling.start <= offset && offset <= spelling.end,
+  );
+  const token = tokens[index];
+  if (!token) return null;
+  const written = TAKES_A_STRUCT.test(token.text) ? [] : argumentsAfter(tokens, index, file.text);
+  const value = contractOf(token.text, check.context.configuration.python, written);
+  return value ? { contents: { kind: MarkupKind.Markdown, value }, range: rangeOf(locate(token.spelling)) } : null;
+}
+
+/** The text of each argument, if the name is called. */
+function argumentsAfter(tokens: readonly Token[], name: number, text: string): string[] {
+  const open = tokens[name + 1];
+  if (open?.text !== "(") return [];
+  const written: string[] = [];
+  let [start, depth] = [open.spelling.end, 1];
+  for (const { text: mark, spelling } of tokens.slice(name + 2)) {
+    if (mark === "(" || mark === "{") depth++;
+    if (mark === ")" || mark === "}") depth--;
+    if (depth === 0 || (depth === 1 && mark === ",")) {
+      written.push(text.slice(start, spelling.start).trim());
+      start = spelling.end;
+    }
+    if (depth === 0) return written;
+  }
+  return [];
+}

@@ -1,0 +1,39 @@
+import { expect, test } from "vitest";
+import { apiNames } from "../../runtime/api";
+import { contractOf } from "../../server/lsp/contract";
+import { startServer } from "./client";
+import { PAIRS } from "./sources";
+
+test("hover on an API name gives its contract in the call's own words, and its HPy counterpart", async () => {
+  const client = await startServer({
+    "pairs.c": `${PAIRS}/* PyList_New */ int f(PyObject *l) { return PyList_SetItem(l, 0, g("\`[a](b)", 1)); }`,
+  });
+  await client.open("pairs.c");
+  expect(await client.hover("pairs.c", "PyList_GetItem")).toMatch(
+    /borrowed reference\*\*, valid while `items` holds it.*`HPy_GetItem_i`, which returns a handle/s,
+  );
+  expect(await client.hover("pairs.c", "PyTuple_SET_ITEM")).toMatch(
+    /\*\*Steals\*\* `label`\..*Not in the limited API/s,
+  );
+  expect(await client.hover("pairs.c", "PyList_SetItem")).toContain("**Steals** argument 3, even if it fails.");
+  expect(await client.hover("pairs.c", "PyList_New")).toBeUndefined();
+});
+
+test.each([
+  ["PyModule_AddObject", "3.11", "but only if it succeeds"],
+  ["PyDict_GetItemRef", "3.11", "**Not in Python 3.11.** New in 3.13."],
+  ["PyUnicode_AsUnicode", "3.11", "Removed in 3.12."],
+  ["PyLong_AsLong", "3.11", "which is also a valid result"],
+  ["HPy_GetItem", "3.11", "a **new handle**, which the caller must close"],
+])("the contract of %s", (name, python, words) => {
+  expect(contractOf(name, python, [])).toContain(words);
+});
+
+test("every contract can be put into words, and the C library is left to the C tooling", () => {
+  const all = ["capi", "hpy"]
+    .flatMap((family) => apiNames("3.14", family))
+    .flatMap((name) => contractOf(name, "3.14", []) ?? []);
+  expect(all.length).toBeGreaterThan(1000);
+  expect(all.filter((text) => /undefined|NaN|Infinity/.test(text))).toEqual([]);
+  expect(contractOf("malloc", "3.14", [])).toBeUndefined();
+});
