@@ -238,7 +238,7 @@ export class Session extends DebugSession {
   }
 
   /** The library's own error response is a template, in which the user's `{x}` would be taken for a variable. */
-  #answer<R extends Dap.Response>(response: R, work: () => R["body"] | Promise<R["body"]> | Promise<void>): void {
+  #answer<R extends Dap.Response>(response: R, work: () => R["body"] | Promise<R["body"]>): void {
     const respond = async (): Promise<void> => {
       try {
         response.body = (await work()) ?? undefined;
