@@ -10,7 +10,7 @@ const WIDEST_ALIGNED = 56;
 const LONGEST_TEXT = 160;
 
 const COLOURS: Readonly<Record<Mark["kind"], string>> = {
-  value: "debugTokenExpression.type",
+  value: "textLink.foreground",
   error: "editorError.foreground",
   warning: "editorWarning.foreground",
   note: "editorCodeLens.foreground",

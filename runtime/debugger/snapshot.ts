@@ -7,10 +7,14 @@ import type { FrameView, Halt, Page, VariableView } from "./messages";
 /** A client that cannot ask page by page gets this many items. */
 const MOST_ITEMS = 1000;
 
+/** After a longer text, the count would be cut off in a narrow pane. */
+const SHORT_TEXT = 12;
+
 /** A value's text, with the count of the object that it names. */
 export function headline({ text, object }: Shown): string {
   const count = object && countOf(object);
-  return typeof count === "number" ? `${text} · count ${count}` : text;
+  if (typeof count !== "number") return text;
+  return text.length <= SHORT_TEXT ? `${text} · count ${count}` : `count ${count} · ${text}`;
 }
 
 export class Snapshot {

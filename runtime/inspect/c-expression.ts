@@ -43,14 +43,16 @@ const READERS: ReadonlyMap<string, Reader> = new Map(
     PyTuple_GET_ITEM: itemAddress,
     HPy_IsNull: isNull,
     HPyField_IsNull: isNull,
-    strlen: ({ memory }, text) => memory.readCString(text).length,
-    strcmp({ memory }, first, second) {
-      const [left, right] = [memory.readCString(first), memory.readCString(second)];
-      const at = [...left, 0].findIndex((byte, index) => byte !== (right[index] ?? 0));
-      return at < 0 ? 0 : (left[at] ?? 0) - (right[at] ?? 0);
-    },
   } satisfies Record<string, Reader>),
 );
+
+/** Any other of the API's variables is made when C first uses it, and to make one here would show in the run. */
+const SINGLETONS: ReadonlyMap<string, "None" | "True" | "False" | "NotImplemented"> = new Map([
+  ["_Py_NoneStruct", "None"],
+  ["_Py_TrueStruct", "True"],
+  ["_Py_FalseStruct", "False"],
+  ["_Py_NotImplementedStruct", "NotImplemented"],
+]);
 
 export class CEvaluator {
   constructor(
@@ -69,8 +71,6 @@ export class CEvaluator {
     switch (node.kind) {
       case "name":
         return this.#named(node);
-      case "string":
-        return datumAt(type, this.frame.place(node));
       case "member": {
         const whole = node.arrow ? this.#pointedTo(node.object, 0) : this.evaluate(node.object);
         if (node.path.length === 0) throw new Refusal(`\`${textOf(node.object)}\` has no member \`${node.name}\``);
@@ -113,7 +113,9 @@ export class CEvaluator {
 
   #named({ symbol, type }: Expression & { kind: "name" }): CDatum {
     if (symbol.kind === "enumerator") throw new Refusal(`the value of \`${symbol.name}\` is not known`);
-    if (symbol.kind === "function" || symbol.origin === "builtin") return datumAt(type, this.frame.place(symbol));
+    if (symbol.kind === "function") throw new Refusal(`\`${symbol.name}\` is a function`);
+    const singleton = SINGLETONS.get(symbol.name);
+    if (singleton) return datumAt(type, this.inspector.py[singleton].address);
     const datum = variableIn(this.frame, symbol);
     if (!datum) throw new Refusal(`the run has not used \`${symbol.name}\` yet`);
     return datum;
@@ -127,11 +129,11 @@ export class CEvaluator {
     return datumAt(target, address + index * (sizeOf(target) ?? 0));
   }
 
-  /** An array or a function stands for its address. */
+  /** An array stands for its address. */
   #scalar(node: Expression): Scalar {
     const datum = this.evaluate(node);
-    const decays = datum.type.kind === "array" || datum.type.kind === "function";
-    const scalar = decays ? datum.address && BigInt(datum.address) : scalarIn(this.inspector.memory, datum);
+    const scalar =
+      datum.type.kind === "array" ? datum.address && BigInt(datum.address) : scalarIn(this.inspector.memory, datum);
     if (scalar === undefined) throw new Refusal(`\`${textOf(node)}\` is uninitialised`);
     return scalar;
   }
@@ -157,10 +159,26 @@ export class CEvaluator {
 
   #call(node: Call): CDatum {
     const callee = calleeOf(node);
-    const read = callee && !callee.definition ? READERS.get(callee.name) : undefined;
-    if (!read) throw new Refusal(`to call \`${callee?.name ?? textOf(node.callee)}\` could change the run`);
-    const [first = 0, second = 0] = node.arguments.map((argument) => asAddress(this.#scalar(argument)));
-    return { kind: "c", type: node.type, scalar: BigInt(read(this.inspector, first, second)) };
+    const result = callee && !callee.definition ? this.#read(callee.name, node.arguments) : undefined;
+    if (result === undefined)
+      throw new Refusal(`to call \`${callee?.name ?? textOf(node.callee)}\` could change the run`);
+    return { kind: "c", type: node.type, scalar: BigInt(result) };
+  }
+
+  /** Undefined unless the function only reads. */
+  #read(name: string, operands: readonly Expression[]): Scalar | undefined {
+    if (name === "strlen" || name === "strcmp") {
+      const [left = [], right = []] = operands.map((operand) => this.#string(operand));
+      const at = [...left, 0].findIndex((byte, index) => byte !== (right[index] ?? 0));
+      return name === "strlen" ? left.length : at < 0 ? 0 : (left[at] ?? 0) - (right[at] ?? 0);
+    }
+    const read = READERS.get(name);
+    const [first = 0, second = 0] = read ? operands.map((operand) => asAddress(this.#scalar(operand))) : [];
+    return read?.(this.inspector, first, second);
+  }
+
+  #string(node: Expression): readonly number[] {
+    return node.kind === "string" ? node.units : [...this.inspector.memory.readCString(asAddress(this.#scalar(node)))];
   }
 }
 

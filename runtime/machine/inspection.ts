@@ -1,5 +1,5 @@
 // What a probe may read of a call of a C function.
-import type { FunctionDefinition, FunctionSymbol, Node, StringLiteral, Variable } from "../c";
+import type { FunctionDefinition, Node, Variable } from "../c";
 import { Frame } from "./bytecode/frame";
 import { isUninitialised, readAddress, readInteger, representationOf } from "./bytecode/registers";
 import type { HostFrame } from "./contract";
@@ -7,10 +7,7 @@ import type { Address } from "./value";
 
 /** `unplaced`: a global that the run has not used yet, and so has no memory. */
 export type Whereabouts =
-  | { readonly address: Address }
-  | { readonly scalar: bigint | number }
-  | "uninitialised"
-  | "unplaced";
+  { readonly address: Address } | { readonly scalar: bigint | number } | "uninitialised" | "unplaced";
 
 export class CFrame {
   private constructor(private readonly frame: Frame) {}
@@ -47,9 +44,8 @@ export class CFrame {
     return { scalar: held.kind === "float" ? (thread.floats[at >> 1] as number) : readInteger(thread, at, held) };
   }
 
-  /** Gives a global, a function or a literal its address now, if it has none yet. */
-  place(named: Variable | FunctionSymbol | StringLiteral): Address {
-    const { linker } = this.frame.processor;
-    return named.kind === "string" ? linker.stringAddress(named) : linker.addressOfSymbol(named);
+  /** Gives a global its memory now, if it has none yet. Every later allocation then has another address. */
+  place(variable: Variable): void {
+    this.frame.processor.linker.addressOfSymbol(variable);
   }
 }

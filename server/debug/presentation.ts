@@ -9,7 +9,8 @@ import { GENERATED_SCENARIO } from "../workspace";
 export const GENERATED_REFERENCE = 1;
 const GENERATED_NAME = "generated scenario.py";
 
-const FRAME_HINTS = { call: "normal", step: "subtle", heading: "label" } as const;
+/** Not `subtle` for a step, as VS Code folds such frames away. */
+const FRAME_HINTS = { call: "normal", step: "normal", heading: "label" } as const;
 
 export interface Numbering {
   line(line: number): number;
@@ -33,7 +34,7 @@ export function nameOf(file: string): string {
   return file === GENERATED_SCENARIO ? GENERATED_NAME : basename(file);
 }
 
-export function placeName({ file, line }: Location): string {
+function placeName({ file, line }: Location): string {
   return `${nameOf(file)}:${line}`;
 }
 
@@ -83,9 +84,9 @@ export class Presentation {
     return { ...body, reason: "exception", description: `Paused on ${problem.name}`, text: problem.message };
   }
 
-  /** The editor shows `description` on the line, and under it `stackTrace`, in which it links each `path:line`. */
+  /** The editor shows `description` on the line, and `stackTrace` under it. */
   problem({ name, message, finding }: NonNullable<Halt["problem"]>): DebugProtocol.ExceptionInfoResponse["body"] {
-    const story = finding?.related.map((note) => `${note.message} (${placeName(note)})`) ?? [];
+    const story = finding?.related.map((note) => `${placeName(note)}: ${note.message}`) ?? [];
     const details = story.length > 0 ? { stackTrace: story.join("\n") } : undefined;
     return { exceptionId: name, description: message, breakMode: "always", details };
   }

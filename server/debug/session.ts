@@ -120,6 +120,7 @@ export class Session extends DebugSession {
     this.#answer(response, async () => {
       const chosen = TRIGGERS.map(({ filter }) => filter).filter((filter) => asked.filters.includes(filter));
       await this.#debuggee.call("setTriggers", this.#launch.noDebug ? [] : chosen);
+      return {};
     });
   }
 

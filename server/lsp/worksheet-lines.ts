@@ -64,7 +64,7 @@ function valueLines({ name, value, type, objectType, count, owners = [] }: Works
     `${name === undefined ? "" : `${name} = `}${value}`,
     `  type: ${type}${objectType ? `, naming an object of type ${objectType}` : ""}`,
     ...(count === undefined ? [] : [`  count: ${count === "shared" ? "shared by the whole interpreter" : count}`]),
-    ...owners.map((owner) => `  held by ${plain(owner)}`),
+    ...owners.map((owner) => `  held by ${plain(owner).replace(" in <snippet>", "")}`),
   ];
 }
 

@@ -18,8 +18,8 @@ async function valuesOf(client, expected, depth = 0) {
 test("C's variables show numbers, text, arrays and structs, and an object with its count and owners", async () => {
   const client = await inPrice();
   expect(await client.scope("Locals")).toEqual({
-    self: expect.stringMatching(/^<shop.Box \{label = \['glass', 1.5\], weight = 7, .*\}> · count 3$/),
-    rate: "<function rate> · count 2",
+    self: expect.stringMatching(/^count 3 · <shop.Box \{label = \['glass', 1.5\], weight = 7, .*\}>$/),
+    rate: "count 2 · <function rate>",
     prices: "{10, 20, 30}",
     name: '"crate"',
     share: "0.1",
@@ -30,7 +30,7 @@ test("C's variables show numbers, text, arrays and structs, and an object with i
   expect(await client.parts("self")).toMatchObject({
     "[count]": "3",
     "[type]": expect.stringContaining("<class 'shop.Box'>"),
-    label: "['glass', 1.5] · count 2",
+    label: "count 2 · ['glass', 1.5]",
     size: "{width = 3, height = 4}",
     fragile: "1",
     tilt: "-2",
@@ -64,7 +64,8 @@ test("an expression is read in its frame's language, and one that could change t
     "Py_REFCNT(self->label) == 2 && rate != Py_None": "1",
     "PyList_GET_ITEM(self->label, 0)": expect.stringMatching(/^'glass'/),
     'strcmp(name, "crate")': "0",
-    area: "area",
+    area: "refused: `area` is a function",
+    "BoxType.tp_init": "Box_init",
     "total++": "refused: `total++` would change the run",
     "area(self->size)": "refused: to call `area` could change the run",
     "unset + 1": "refused: `unset` is uninitialised",
@@ -95,7 +96,7 @@ test("a handle shows as the object that it names, and a field leads on to the ne
   await client.run({ program: "ring.c" }, () => client.breakAt("ring.c", { at: "return HPy_Dup", hitCondition: "2" }));
   await valuesOf(client, {
     ctx: "the context",
-    other: expect.stringMatching(/^\(<ring.Link \{.*\}>, <Cargo>\) · count 2$/),
+    other: expect.stringMatching(/^count 2 · \(<ring.Link \{.*\}>, <Cargo>\)$/),
     "ctx->h_None": "ctx->h_None",
     "HPy_IsNull(self)": "0",
   });
@@ -120,7 +121,8 @@ test("it stops on a fault, with its story, while the variables can still be read
     text: `closed at ${closed}`,
     letters: expect.stringMatching(new RegExp(`^dangling: .*freed at ${closed}$`)),
   });
-  const story = (await client.stack()).filter(({ presentationHint }) => presentationHint === "subtle");
+  const frames = await client.stack();
+  const story = frames.slice(frames.findIndex(({ name }) => name === "How it came about"));
   expect(story.map(({ line }) => `shout.c:${line}`)).toContain(closed);
   const { valueLocationReference: locationReference } = await client.evaluate("text");
   expect(await client.request("locations", { locationReference })).toMatchObject({ line: lineOf(source, "HPy_Close") });
