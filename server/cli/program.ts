@@ -98,6 +98,12 @@ export async function main(argv: readonly string[], host: Host): Promise<ExitCod
     .addOption(new Option("--clientProcessId <pid>").hideHelp())
     .action(async () => (await import("../lsp")).serveOnStdio(host.dist));
 
+  program
+    .command("dap")
+    .description("start the debug adapter")
+    .requiredOption("--stdio", "speak the protocol on standard input and output")
+    .action(async () => (await import("../debug")).serveDebuggerOnStdio(host.dist, host.cwd));
+
   try {
     await program.parseAsync(argv, { from: "user" });
     return exit;

@@ -5,8 +5,8 @@ import { type Check, messageOf, type Notice, type Workspace } from "../workspace
 import { coverageOf } from "./coverage";
 import type { DiagnosticBoard } from "./diagnostics";
 
-/** Long enough to merge a burst of keystrokes, too short to be seen. */
-const TYPING_DELAY_MS = 10;
+/** Just enough to read the keystrokes that came during the last check, so that they are checked as one. */
+const TYPING_DELAY_MS = 1;
 /** Other documents that an edit affects wait for a pause, so that they never delay the one being typed in. */
 const BACKGROUND_DELAY_MS = 300;
 

@@ -39,6 +39,7 @@ export function runJson(simulation: Simulation, report: Report): string {
       ...exploration,
       unreached: exploration.unreached.map((range) => ({ ...range, file: report.show(range.file) })),
     },
+    statements: simulation.statements?.map((statement) => ({ ...statement, file: report.show(statement.file) })),
     events: events.map(shown),
   };
   return `${JSON.stringify(result, null, 2)}\n`;
