@@ -4,6 +4,8 @@ import { COVERAGE, type Coverage } from "../server/protocol";
 import { inert, plural } from "./text";
 
 const SHOW_COVERAGE = "portwright.showCoverage";
+/** A click lists them all. */
+const MAX_IN_TOOLTIP = 8;
 
 interface Gap extends vscode.QuickPickItem {
   readonly line?: number;
@@ -55,11 +57,14 @@ export class CoverageDisplay implements vscode.Disposable {
       return;
     }
     const skipped = coverage.skipped.length;
+    const inactive = coverage.inactive.length;
     const checked = `${plural(coverage.functions - skipped, "function")} checked${skipped > 0 ? `, ${skipped} skipped` : ""}`;
     this.#status.text = `Portwright: ${coverage.state === "checked" ? checked : "not checked"}`;
     this.#status.tooltip = [
       `Python ${coverage.python}, Linux x86-64`,
       ...coverage.remarks.map(({ message }) => message),
+      ...coverage.skipped.slice(0, MAX_IN_TOOLTIP).map(({ name, reason }) => `${name} was skipped: ${reason}`),
+      ...(inactive > 0 ? [`${plural(inactive, "#if block")} not compiled in this configuration`] : []),
     ].join("\n");
     this.#status.show();
   }

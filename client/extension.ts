@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import { LanguageClient, TransportKind } from "vscode-languageclient/node";
 import { FINDING_COMMANDS, FIX_ALL_KIND } from "../server/protocol";
 import { CoverageDisplay } from "./coverage";
+import { openExample } from "./examples";
 import { LayoutView } from "./layout/view";
 import { PathView } from "./path";
 import { C_LANGUAGES } from "./places";
@@ -32,6 +33,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     vscode.commands.registerCommand("portwright.fixAll", () =>
       vscode.commands.executeCommand("editor.action.codeAction", { kind: FIX_ALL_KIND, apply: "first" }),
     ),
+    vscode.commands.registerCommand("portwright.openExample", (name?: unknown) => openExample(context, name)),
     vscode.commands.registerCommand("portwright.restart", () => started.restart()),
   );
   await started.start();
