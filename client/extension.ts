@@ -2,12 +2,14 @@ import * as vscode from "vscode";
 import { LanguageClient, TransportKind } from "vscode-languageclient/node";
 import { FINDING_COMMANDS, FIX_ALL_KIND } from "../server/protocol";
 import { CoverageDisplay } from "./coverage";
+import { DebugLauncher } from "./debug/launcher";
 import { openExample } from "./examples";
 import { LayoutView } from "./layout/view";
 import { PathView } from "./path";
 import { C_LANGUAGES } from "./places";
 import { SimulationCommands } from "./simulation/commands";
 import { simulationLenses } from "./simulation/lenses";
+import { WorksheetDisplay } from "./worksheet/display";
 
 /** Python is followed so that a scenario runs as it stands in the editor. */
 const LANGUAGES = [...C_LANGUAGES, "python"];
@@ -26,6 +28,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   client = started;
   context.subscriptions.push(
     new CoverageDisplay(started),
+    new WorksheetDisplay(started),
+    new DebugLauncher(server.module),
     new LayoutView(started, context.extensionUri),
     new SimulationCommands(started, context.extensionUri),
     simulationLenses(started),

@@ -26,6 +26,7 @@ export class LayoutView implements vscode.Disposable, vscode.CodeLensProvider {
     this.#panel = new SidePanel(extensionUri, {
       viewType: "portwright.layout",
       title: "Layout",
+      icon: "symbol-structure",
       stylesheets: ["page.css", "layout.css"],
       commands: Object.values(LAYOUT_COMMANDS),
       onClose: () => {

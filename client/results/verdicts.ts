@@ -43,7 +43,7 @@ export function runVerdict(run: Run): Markup {
 
 export function reproductionVerdict({ rule, place, happened, message }: Reproduction): Markup {
   const details = html` <span class="context">The checker reported ${rule} at ${link(place)}.</span><p>${prose(message)}</p>`;
-  return happened ? verdict("error", "It happened", details) : verdict("info", "It did not happen", details);
+  return happened ? verdict("error", "Reproduced", details) : verdict("info", "Not reproduced", details);
 }
 
 /** The runtimes side by side. Choosing one shows its run below. */

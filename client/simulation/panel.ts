@@ -27,6 +27,7 @@ export class SimulationPanel implements vscode.Disposable {
     this.#panel = new SidePanel(extensionUri, {
       viewType: "portwright.simulation",
       title: "Simulation",
+      icon: "beaker",
       stylesheets: ["page.css", "results.css"],
       script: "results.js",
       commands: Object.values(VIEW_COMMANDS),

@@ -5,6 +5,8 @@ import { shell } from "./shell";
 export interface SidePanelOptions {
   readonly viewType: string;
   readonly title: string;
+  /** A codicon, for its tab. */
+  readonly icon: string;
   /** Files in client/view. */
   readonly stylesheets: readonly string[];
   /** A bundle in dist. */
@@ -65,6 +67,7 @@ export class SidePanel<Shown = string> implements vscode.Disposable {
         localResourceRoots: [assets, bundles],
       },
     );
+    panel.iconPath = new vscode.ThemeIcon(this.options.icon);
     const { webview } = panel;
     const address = (folder: vscode.Uri, name: string): string =>
       webview.asWebviewUri(vscode.Uri.joinPath(folder, name)).toString();

@@ -27,6 +27,7 @@ import {
   type SimulateResult,
   SUBJECTS,
 } from "../protocol";
+import { WORKSHEET, type WorksheetParams, type WorksheetResult } from "../protocol/worksheet";
 import { type Check, CONFIGURATION_FILES, Simulator, Workspace } from "../workspace";
 import { CodeActions, SHOW_MESSAGE } from "./actions";
 import { LiveChecker } from "./checker";
@@ -38,6 +39,7 @@ import { layoutResult } from "./layouts";
 import { pathOf, Uris } from "./places";
 import { Simulations } from "./simulations";
 import { subjectsIn } from "./subjects";
+import { Worksheets } from "./worksheets";
 import { EditWriter } from "./workspace-edit";
 
 const CAPABILITIES: ServerCapabilities = {
@@ -80,6 +82,7 @@ function startSession(connection: Connection, params: InitializeParams, dist: st
   const simulator = new Simulator(dist);
   const findingsOf = (path: string): readonly Finding[] => checker.current(path)?.findings ?? [];
   const simulations = new Simulations(connection, workspace, simulator, board, uris, isScript, findingsOf);
+  const worksheets = new Worksheets(workspace, board, versionOf, dist);
 
   const show = (type: MessageType, text: string): void => {
     // An editor reads `[a](b)` in a message as a link, which may run a command.
@@ -98,6 +101,7 @@ function startSession(connection: Connection, params: InitializeParams, dist: st
   const changed = (path: string, reachesAll: boolean): void => {
     checker.invalidate(reachesAll ? undefined : path);
     simulations.edited(path);
+    worksheets.edited(path);
   };
 
   connection.onInitialized(() => {
@@ -175,8 +179,12 @@ function startSession(connection: Connection, params: InitializeParams, dist: st
   connection.onRequest(LAYOUT, (request: LayoutParams) =>
     configured.then(() => layoutResult(checker.current(pathOf(request.uri)), request, uris)),
   );
+  connection.onRequest(new RequestType<WorksheetParams, WorksheetResult, void>(WORKSHEET), (request, token) =>
+    configured.then(() => worksheets.evaluate(request, token)),
+  );
   connection.onShutdown(() => {
     checker.pause();
+    void worksheets.dispose();
     return simulator.dispose();
   });
 }

@@ -68,7 +68,8 @@ export function presentReproduction(
     place: uris.place({ file, line, column: 1, endLine: line, endColumn: 1 }),
     happened: reproduction?.happened ?? false,
     finding: index < 0 ? undefined : index,
-    message: reproduction?.message ?? "The simulator gave no answer.",
+    // The view shows the finding itself just below.
+    message: reproduction?.message.replace(`: ${shown?.message}`, ".") ?? "The simulator gave no answer.",
   };
 }
 

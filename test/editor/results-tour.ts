@@ -13,17 +13,19 @@ export async function resultsTour(workbench: Workbench, picture, folder: string)
   await workbench.open("tickets.c");
   await workbench.goTo(TICKETS, "spare = stub");
   await workbench.chooseQuickFix("Simulate this");
-  await view.getByText("It happened.").waitFor();
+  await view.getByText("It happened on").waitFor();
   await picture("10-simulate-this");
 
   await workbench.command("Portwright: Simulate on All Runtimes");
   await view.locator(".card", { hasText: "destroy-not-thread-safe" }).waitFor();
   expect(await view.locator(".lane").count()).toBeGreaterThan(2);
   expect(await chosen.textContent()).toContain("destroy-not-thread-safe");
-  await chosen.locator(".what").click();
+  await workbench.tabTo("#events");
+  await workbench.press("ArrowDown");
+  await workbench.press("ArrowUp");
+  await page.locator(".view-overlays [class*=TextEditorDecorationType]").first().waitFor({ state: "attached" });
   await picture("11-runtimes-dark");
 
-  await workbench.tabTo("#events");
   await workbench.stepTo("the field owner is set");
   const holder = view.locator("#alive .touched", { hasText: "count 1" }).locator(".holder");
   expect(await holder.textContent()).toContain("the handle self");
