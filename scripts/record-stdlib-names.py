@@ -15,9 +15,19 @@ from pathlib import Path
 MODELLED = """abc array atexit binascii builtins collections collections.abc contextlib copy copyreg errno functools gc
 heapq inspect io itertools math mmap operator os pickle random re string struct sys textwrap threading time traceback
 types typing warnings weakref bisect dataclasses enum fractions importlib queue zlib
-concurrent.futures json numbers""".split()
+concurrent.futures json numbers asyncio base64 contextvars decimal faulthandler importlib.machinery
+importlib.util keyword pathlib platform posixpath pprint sysconfig tempfile timeit tracemalloc unicodedata unittest
+unittest.mock""".split()
 PRIVATE_IN_USE = ("sys", "os")
-CLASSES_LEFT_OUT = ("enum", "inspect", "mmap", "os", "traceback", "typing")
+CLASSES_LEFT_OUT = ("enum", "mmap", "os", "typing", "importlib.machinery", "unittest.mock")
+# Of these modules' many classes, only the modelled ones.
+CLASSES_KEPT = {
+    "asyncio": ("BaseEventLoop", "Event", "Future", "Handle", "Lock", "Queue", "Task"),
+    "decimal": ("Context", "Decimal"),
+    "inspect": ("Parameter", "Signature"),
+    "pathlib": ("Path", "PurePath"),
+    "unittest": ("TestCase", "TestLoader", "TestResult", "TestSuite"),
+}
 # Every class may have these, and reading them fails on some that do.
 UNRELIABLE = {"__abstractmethods__", "__annotations__", "__dict__", "__doc__", "__module__", "__slots__", "__weakref__"}
 
@@ -26,30 +36,36 @@ def is_public(name):
     return not name.startswith("_") or name.endswith("__")
 
 
+def is_kept(module, name):
+    return module not in CLASSES_LEFT_OUT and name in CLASSES_KEPT.get(module, [name])
+
+
 def describe():
     owners = {"": sorted(getattr(sys, "stdlib_module_names", ()))}
     classes = {f"builtins.{cls.__name__}": cls for cls in (type({}.keys()), type({}.values()), type({}.items()))}
-    classes["builtins.TextIOWrapper"] = type(sys.stdout)
+    streams = {f"builtins.{type(stream).__name__}": type(stream) for stream in (sys.stdout, sys.stdout.buffer)}
+    classes.update(streams)
     for name in MODELLED:
         members = vars(importlib.import_module(name))
         owners[name] = [
             key
             for key, value in members.items()
             if (name in PRIVATE_IN_USE or not key.startswith("_") or (name == "builtins" and is_public(key)))
-            and (name == "os" or not isinstance(value, type(sys)) or key == "abc")
+            and (name in PRIVATE_IN_USE or not isinstance(value, type(sys)) or key == "abc")
             and key != "_"
         ]
         for key, value in members.items():
-            if isinstance(value, type) and not key.startswith("_") and name not in CLASSES_LEFT_OUT:
+            if isinstance(value, type) and not key.startswith("_") and is_kept(name, key):
                 native = value.__module__ == "builtins"
                 classes[f"builtins.{value.__name__}" if native else f"{name}.{key}"] = value
-    owners["importlib"] += [found.name for found in pkgutil.iter_modules(importlib.__path__) if is_public(found.name)]
-    owners["json"] += [found.name for found in pkgutil.iter_modules(sys.modules["json"].__path__)]
+    for name in "asyncio", "importlib", "json", "unittest":
+        owners[name] += [found.name for found in pkgutil.iter_modules(sys.modules[name].__path__) if is_public(found.name)]
+    owners["unittest"] += sys.modules["unittest"].__all__
     futures = sys.modules["concurrent.futures"]
     owners["concurrent.futures"] += [*futures.__all__, "process", "thread"]
     classes["concurrent.futures.ThreadPoolExecutor"] = futures.ThreadPoolExecutor
     for label, cls in classes.items():
-        own = vars(cls) if label.startswith("builtins.") else set(dir(cls)) - set(dir(Exception))
+        own = vars(cls) if label.startswith("builtins.") and label not in streams else set(dir(cls)) - set(dir(Exception))
         owners[label] = [key for key in own if is_public(key) and key not in UNRELIABLE]
     return sys.version_info.minor, owners
 

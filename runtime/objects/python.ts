@@ -55,6 +55,8 @@ export interface Hooks {
   raisedInC?(exception: PyException): void;
   /** Told of an extension that does not say that it can run without the GIL. */
   importedWithGil?(name: string, at: StackEntry | undefined): Task<void>;
+  /** The HPy handles that C has opened and not closed. A handle's value is never used again. */
+  openHandles?(): Iterable<readonly [handle: number, object: PyAny]>;
   /** Replaces the default filters and display. */
   warn?(category: PyType, message: PyStr, stackLevel: number): Maybe<void>;
   /** Replaces the default display, if it returns true. */

@@ -12,6 +12,7 @@ import {
   type PyException,
   PyModule,
   PyStr,
+  PyType,
   type Python,
   setAttr,
   setItem,
@@ -21,8 +22,9 @@ import {
 } from "../objects";
 import { SourceFile } from "../report";
 import type { Interpreter } from "./interpreter";
-import { LIBRARY } from "./library";
+import { C_TYPE_NAMES, LIBRARY } from "./library";
 import { NATIVE_MODULES } from "./modules";
+import { mapValues } from "./modules/define";
 import { isRealModule } from "./modules/real-names";
 import { newNamespace } from "./types/namespace";
 
@@ -35,7 +37,9 @@ export interface ImportSources {
   readonly pythonSource?: (relativePath: string) => SourceText | undefined;
 }
 
-const PACKAGES = ["collections", "concurrent"];
+function isLibraryPackage(name: string): boolean {
+  return [...LIBRARY.keys()].some((other) => other.startsWith(`${name}.`));
+}
 
 function splitName(name: string): [parent: string, last: string] {
   const dot = name.lastIndexOf(".");
@@ -58,6 +62,18 @@ export class Importer {
   /** The top-level module whose absence raised this exception. A real environment may well have it. */
   missingModule(exception: PyException): string | undefined {
     return this.#notInstalled.get(exception);
+  }
+
+  /** The `origin` that a module would have, without importing it. */
+  locate(name: string): string | undefined {
+    const [parent, last] = splitName(name);
+    const found = this.sources.extensions.has(last) ? `${name.replaceAll(".", "/")}.so` : this.sourceOf(name)?.path;
+    return found ?? (LIBRARY.has(name) || isRealModule(this.#py, name, parent) ? `<${name}>` : undefined);
+  }
+
+  sourceOf(name: string): SourceText | undefined {
+    const path = name.replaceAll(".", "/");
+    return this.sources.pythonSource?.(`${path}/__init__.py`) ?? this.sources.pythonSource?.(`${path}.py`);
   }
 
   /** A module that is written in TypeScript. */
@@ -166,17 +182,23 @@ export class Importer {
     }
     const text = LIBRARY.get(name);
     if (text) {
-      const module = yield* this.#loadSource(name, new SourceFile(`<${name}>`, text, true), PACKAGES.includes(name));
+      const module = yield* this.#loadSource(name, new SourceFile(`<${name}>`, text, true), isLibraryPackage(name));
+      for (const cName of C_TYPE_NAMES[name]?.split(" ") ?? []) {
+        const type = module.downcast(PyModule)?.dict.getString(splitName(cName)[1])?.downcast(PyType);
+        if (type) type.name = cName;
+      }
       yield* settle(this.#py.hooks.loaded?.(name, module));
       return module;
     }
-    if (isRealModule(this.#py, name, parentName)) throw new Unsupported(`the module \`${name}\` is not modelled`);
+    if (isRealModule(this.#py, name, parentName) || name.startsWith("hpy."))
+      throw new Unsupported(`the module \`${name}\` is not modelled`);
     return undefined;
   }
 
   #spec(name: string, origin: string, parent: string): PyAny {
     const py = this.#py;
-    return newNamespace(py, { name: py.str(name), loader: py.None, origin: py.str(origin), parent: py.str(parent) });
+    const texts = mapValues({ name, origin, parent }, (text) => py.str(text));
+    return newNamespace(py, { ...texts, loader: py.None, submodule_search_locations: py.None });
   }
 
   *#loadExtension(name: string, load: ExtensionLoader): Task<PyAny> {

@@ -25,6 +25,7 @@ import { Importer, type ImportSources } from "./importer";
 import type { Descriptors } from "./modules/files";
 import { refuseIfReal, refuseIfRealBuiltin } from "./modules/real-names";
 import { callUnraisableHook } from "./modules/sys";
+import { shutDown } from "./script";
 import { PythonSyntaxError } from "./syntax/error";
 import { formatException, type LineReader } from "./tracebacks";
 import { PyFrame } from "./types/frame";
@@ -59,6 +60,8 @@ interface CallStack {
   depth: number;
 }
 
+const INTERPRETERS = new WeakMap<Python, Interpreter>();
+
 /** What one run's Python code shares: its modules, its constants and each thread's frames. */
 export class Interpreter {
   readonly constants: Constants;
@@ -80,6 +83,7 @@ export class Interpreter {
     readonly py: Python,
     readonly options: InterpreterOptions,
   ) {
+    INTERPRETERS.set(py, this);
     this.constants = new Constants(py);
     this.importer = new Importer(this, options);
     py.hooks.importModule = (name) => this.importer.importModule(name);
@@ -87,6 +91,7 @@ export class Interpreter {
       const definition = definitionByCName(name);
       return definition && py.typeOf(definition);
     };
+    py.hooks.shutDown = () => shutDown(this);
     py.hooks.globals = () => this.frame?.globals;
     py.hooks.implicitSuper = () => this.#implicitSuper();
     py.hooks.formatException = (exception) => formatException(exception, options.readLine);
@@ -97,6 +102,12 @@ export class Interpreter {
     py.hooks.raisedInC = (exception) => this.#noteCFrames(exception);
     py.hooks.unraisable = (...report) => py.scope(() => callUnraisableHook(this, ...report));
     py.hooks.warn = (category, message, level) => this.#warn(message, category, level);
+  }
+
+  static of(py: Python): Interpreter {
+    const interpreter = INTERPRETERS.get(py);
+    if (!interpreter) throw new Error("no Python has run");
+    return interpreter;
   }
 
   /** Loads `builtins` and `sys`, which C may ask for before any Python has run. */
@@ -114,6 +125,10 @@ export class Interpreter {
     for (const { top } of this.#stacks.values()) {
       for (let frame = top; frame; frame = frame.caller) frame.traverse((held) => held && held.pins++);
     }
+  }
+
+  get isFinalizing(): boolean {
+    return this.#finalizing;
   }
 
   /** The innermost Python frame of this thread. */

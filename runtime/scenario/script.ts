@@ -1,19 +1,24 @@
 // The beginning and the end of a scenario.
+
 import type { SourceText } from "../c";
 import type { Task } from "../machine";
 import {
   call,
+  callMethod,
   exceptionMatches,
   getAttr,
   newModule,
   Py,
   type PyException,
   PyInt,
+  PyList,
   PyModule,
   strText,
   writeUnraisable,
 } from "../objects";
 import { type Location, SourceFile } from "../report";
+import type { Code, FunctionTemplate } from "./compile/code";
+import { hasRun } from "./evaluate/run";
 import type { Interpreter } from "./interpreter";
 import { writeText } from "./modules/streams";
 import { formatException, placeOf, summarise } from "./tracebacks";
@@ -22,6 +27,19 @@ export interface Failure {
   readonly outcome: "exception" | "unsupported";
   readonly message: string;
   readonly at?: Location;
+}
+
+/** Such a file does nothing under `python`, and would pass unexamined. */
+function onlyDefinesTests(script: Code): boolean {
+  const bodiesIn = (code: Code): Code[] =>
+    code.instructions.flatMap((each) =>
+      each.opcode === "makeFunction" ? [(each.operand as FunctionTemplate).code] : [],
+    );
+  if (!/(^|[\\/])(test_?[^\\/]*|[^\\/]*_tests?)\.py$/.test(script.file.path)) return false;
+  const tests = bodiesIn(script)
+    .flatMap((body) => [body, ...bodiesIn(body)])
+    .filter(({ name }) => name.startsWith("test"));
+  return tests.length > 0 && !tests.some(hasRun);
 }
 
 /** Runs the script as `__main__`, and lets go of its globals afterwards, as `runpy.run_path` does. */
@@ -33,9 +51,13 @@ export function* runScript(interpreter: Interpreter, { path, text }: SourceText)
     module.dict.setString("__cached__", py.None);
     module.dict.setString("__package__", py.str(""));
     py.modules.setString("__main__", module);
+    interpreter.system("argv")?.downcast(PyList)?.set(0, py.str(path));
     let failure: Failure | undefined;
     try {
-      yield* interpreter.execute(interpreter.compile(new SourceFile(path, text), "exec"), module.dict);
+      const code = interpreter.compile(new SourceFile(path, text), "exec");
+      yield* interpreter.execute(code, module.dict);
+      if (onlyDefinesTests(code))
+        yield* callMethod(yield* interpreter.importer.importModule("pytest"), "_run_script", [module]);
     } catch (error) {
       failure = yield* reportUncaught(interpreter, py.caught(error));
     }

@@ -1,6 +1,16 @@
 // An exception as text, in CPython's form, with the C frames among the script's.
 import type { StackEntry, Task } from "../machine";
-import { exceptionMatches, type PyException, PyInt, PyStr, strText } from "../objects";
+import {
+  exceptionMatches,
+  existingDict,
+  type PyAny,
+  PyException,
+  PyInt,
+  PyList,
+  PyStr,
+  PyTuple,
+  strText,
+} from "../objects";
 import type { Location } from "../report";
 import { entriesFrom } from "./types/traceback";
 
@@ -67,6 +77,34 @@ function pointAt(exception: PyException, { file, line, column }: Location): stri
   return `  File "${file}", line ${line}\n${excerpt}`;
 }
 
+/** What follows the frames in a traceback: the summary, with a syntax error's place before it and any notes after. */
+export function* describeException(exception: PyException): Task<string> {
+  const place = syntaxPlace(exception);
+  let text = `${place ? pointAt(exception, place) : ""}${yield* summarise(exception)}\n`;
+  const notes = exception.py.minor >= 11 ? existingDict(exception)?.getString("__notes__") : undefined;
+  for (const note of notes?.downcast(PyList)?.items() ?? []) text += `${yield* strText(note)}\n`;
+  return text;
+}
+
+function indented(text: string, margin: string): string {
+  return text.replace(/^(?=.*\n)/gm, margin);
+}
+
+/** Boxes a group's own text, and under it that of each member. */
+function* formatGroup(own: string, members: readonly PyAny[], readLine: LineReader): Task<string> {
+  let text = indented(own.replace(/^Traceback/, "Exception Group Traceback"), "  | ").replace(
+    /^ {2}\|(?= Exception Group T)/,
+    "  +",
+  );
+  for (const [at, member] of members.filter((each) => each instanceof PyException).entries()) {
+    const inner = yield* formatException(member, readLine);
+    const isGroup = member.attribute("exceptions") !== undefined;
+    text += `  ${at === 0 ? "+-" : "  "}+---------------- ${at + 1} ----------------\n`;
+    text += isGroup ? indented(inner.replace(/^ {2}\+(?= Exception Group T)/, "  |"), "  ") : indented(inner, "    | ");
+  }
+  return /\+-{36}\n$/.test(text) ? text : `${text}    +${"-".repeat(36)}\n`;
+}
+
 /** `callers` are C frames, outermost first, above which there is no Python: those of a snippet. */
 export function* formatException(
   last: PyException,
@@ -84,8 +122,9 @@ export function* formatException(
       return [...own, ...calledC.map((entry) => [entry, readLine(entry.at)] as const)];
     });
     if (exception === last) frames.unshift(...callers.map((entry) => [entry, readLine(entry.at)] as const));
-    const place = syntaxPlace(exception);
-    text = `${formatFrames(frames)}${place ? pointAt(exception, place) : ""}${yield* summarise(exception)}\n${link}${text}`;
+    const own = formatFrames(frames) + (yield* describeException(exception));
+    const members = exception.attribute("exceptions")?.downcast(PyTuple)?.items();
+    text = `${members ? yield* formatGroup(own, members, readLine) : own}${link}${text}`;
     link = exception.cause ? BY_CAUSE : BY_CONTEXT;
     exception = exception.cause ?? (exception.suppressContext ? undefined : exception.context);
   }

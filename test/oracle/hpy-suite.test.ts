@@ -8,11 +8,6 @@ import { defaultPython, hpySource, outputOf } from "./real";
 const ROOT = resolve(import.meta.dirname, "../..");
 const FOLDER = join(ROOT, ".cache/hpy-suite");
 
-/** What stops each of those that do not pass. */
-const UNSUPPORTED = {
-  test_00_basic__test_abi_version: "the module `hpy` is not modelled",
-};
-
 /** The tests that make a mistake on purpose, or that meet a fault of HPy's. Every other must draw no finding. */
 const EXPECTED_FINDINGS = {
   "error-without-exception": /test_tp_hash$/,
@@ -38,7 +33,6 @@ test.for(NAMES)("%s", (name) => {
   const read = (path) => ({ path, text: readFileSync(join(FOLDER, path), "utf8") });
   const request = { sources: [read(`${name}.c`)], scenario: read(`${name}.py`), configuration: { python: "3.11" } };
   const { outcome, stop, stdout, stderr, diagnostics } = simulate(request);
-  if (name in UNSUPPORTED) return expect(stop?.message).toContain(UNSUPPORTED[name]);
   const unexpected = diagnostics.filter(({ rule }) => !EXPECTED_FINDINGS[rule]?.test(name));
   expect({ outcome, stop, unexpected }, stderr).toEqual({ outcome: "ok", unexpected: [] });
   expect(stdout).toMatch(/ok\n$/);

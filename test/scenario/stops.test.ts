@@ -3,18 +3,21 @@ import { runPython } from "./run";
 
 test.for([
   ["import socket", "`socket`"],
-  ["import os.path", "`os.path`"],
+  ["import os.path; os.path.ismount", "`posixpath.ismount`"],
   ["from sys import settrace", "`sys.settrace`"],
   ["import gc; hasattr(gc, 'freeze')", "`gc.freeze`"],
-  ["import threading; threading.Thread().native_id", "`threading.Thread.native_id`"],
+  ["import threading; threading.Thread().getName", "`threading.Thread.getName`"],
   ["(lambda: 0).__code__.co_code", "`code.co_code`"],
   ["open('x')", "`x`"],
-  ["import json; json.JSONEncoder", "`json.JSONEncoder`"],
+  ["import json; json.JSONDecoder", "`json.JSONDecoder`"],
   ["from concurrent.futures import ProcessPoolExecutor", "ProcessPoolExecutor"],
   ["open('x', 'w').truncate()", "truncate"],
-  ["async def f(): yield", "`async`"],
+  ["import json; json.loads('1', strict=False)", "`json.loads` with the argument `strict`"],
+  ["import pytest; pytest.Pytester", "pytest.Pytester"],
+  ["import hpy.universal", "`hpy.universal`"],
+  ["import unicodedata; unicodedata.lookup('OGHAM SPACE MARK')", "OGHAM SPACE MARK"],
   ["import gc; gc.callbacks.append(print); [[] for _ in range(9999)]", "`gc.callbacks`"],
-  ["import sys; sys.getsizeof([1])", "`list`"],
+  ["import sys; d = {1: 2}; del d[1]; sys.getsizeof(d)", "`dict`"],
   ["import numpy", "`numpy`"],
 ])("%j ends the run as unsupported, by name and line", ([source, name]) => {
   const { outcome, stop, stdout } = runPython(`print("before")\n${source}\nprint("after")\n`);
@@ -27,7 +30,7 @@ test("a script cannot catch what is not modelled", () => {
 });
 
 test("a name that this version lacks is absent, and one that it has is not modelled", () => {
-  const source = "import itertools\nprint(hasattr(itertools, 'batched'))";
+  const source = "import sys\nprint(hasattr(sys, 'monitoring'))";
   expect(runPython(source, { python: "3.11" }).stdout).toBe("False\n");
   expect(runPython(source, { python: "3.12" }).outcome).toBe("unsupported");
 });
@@ -94,4 +97,9 @@ test("a long loop over a range has steps of its own, but not without end", () =>
   const limits = { steps: 2_000_000 };
   expect(runPython("for i in range(20000): i + 1", { limits }).outcome).toBe("ok");
   expect(runPython("while True:\n    for i in range(20000): i + 1", { limits }).outcome).toBe("limit");
+});
+
+test("a loop that polls the clock for ten seconds ends within the limit", () => {
+  const source = "import time\nend = time.time() + 10\nwhile time.time() < end:\n    sum(range(500))";
+  expect(runPython(source).outcome).toBe("ok");
 });

@@ -15,6 +15,7 @@ import {
   positional,
   sliceIndices,
 } from "../core";
+import { objectState } from "../types/reduce";
 import { byteFlavour, byteMethods, byteSlots, readSource, zeros } from "./byte-strings";
 import { PyByteArray } from "./bytearray-storage";
 import { gatherBytes, isNumber } from "./conversions";
@@ -73,6 +74,15 @@ function* assignSlice(self: PyByteArray, slice: PySlice, value: PyAny | undefine
 }
 
 const show = (py: Python, self: PyByteArray): PyAny => py.str(reprByteArray(self.type.shortName, self.bytes()));
+
+function* reduce(self: PyByteArray, protocol: number): Task<PyAny> {
+  const { py } = self;
+  const args =
+    protocol < 3
+      ? [py.str(Array.from(self.bytes(), (byte) => String.fromCharCode(byte)).join("")), py.str("latin-1")]
+      : [py.bytes(self.bytes())];
+  return py.tuple([self.type, py.tuple(self.length === 0 ? [] : args), yield* objectState(self)]);
+}
 
 export const BYTEARRAY = defineBuiltin<PyByteArray>({
   name: "bytearray",
@@ -160,6 +170,10 @@ export const BYTEARRAY = defineBuiltin<PyByteArray>({
     ...since(12, notModelled("bytearray", "__buffer__", "__release_buffer__")),
     ...since(14, notModelled("bytearray", "resize")),
     ...since(15, notModelled("bytearray", "take_bytes")),
-    ...notModelled("bytearray", "__reduce__", "__reduce_ex__", "__sizeof__"),
+    __sizeof__: noArgs((py, self) => py.int(self.type.basicsize + self.capacity)),
+    __reduce__: noArgs((_py, self) => reduce(self, 2)),
+    __reduce_ex__: oneArg(function* (_py, self, protocol) {
+      return yield* reduce(self, yield* asSize(protocol));
+    }),
   },
 });

@@ -23,7 +23,7 @@ import {
 } from "../core";
 import { PyByteArray } from "./bytearray-storage";
 import { bytesFromMethod, bytesFromObject, intFromText, toInt } from "./conversions";
-import { defineBuiltin, notModelled, since } from "./define";
+import { defineBuiltin, since } from "./define";
 import { powerOfFloats } from "./float";
 import { binarySlots, formatMethod, signOfDifference } from "./numbers";
 import { given, required, sizeOr, strArgument } from "./operands";
@@ -130,7 +130,10 @@ export const INT = defineBuiltin<PyInt>({
     }),
     __format__: formatMethod(formatInteger),
     __getnewargs__: noArgs((py, self) => py.tuple([exact(py, self)])),
-    ...notModelled("int", "__sizeof__"),
+    __sizeof__: noArgs((py, { value }) => {
+      const digits = value === 0n && py.minor < 11 ? 0 : Math.ceil(value.toString(2).replace("-", "").length / 30);
+      return py.int(py.types.object.basicsize + 8 + 4 * digits);
+    }),
   },
   getsets: {
     real: { get: exact },

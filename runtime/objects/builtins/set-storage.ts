@@ -34,6 +34,11 @@ export class PySet extends PyAny {
   private table = emptyTable(SMALLEST_TABLE);
   /** Counts deleted buckets too. */
   private filled = 0;
+
+  /** The smallest table lies inside the object. */
+  get outgrownBytes(): number {
+    return this.table.length > SMALLEST_TABLE ? 16 * this.table.length : 0;
+  }
   private popPosition = 0;
 
   get frozen(): boolean {

@@ -1,6 +1,7 @@
 import type { Task } from "../../machine/task";
 import {
   checkPositional,
+  collect,
   type Method,
   type MethodResult,
   noArgs,
@@ -11,7 +12,9 @@ import {
   reprText,
   type TypeDefinition,
 } from "../core";
-import { defineBuiltin, notModelled } from "./define";
+import { CLASS_GETITEM } from "../types/generic-alias";
+import { objectState } from "../types/reduce";
+import { defineBuiltin } from "./define";
 import { defineIterator } from "./iterator";
 import { hashUnordered } from "./pure/hash";
 import * as algebra from "./set-algebra";
@@ -128,7 +131,11 @@ const COMMON = {
     isdisjoint: oneArg(function* (py, self, other) {
       return py.bool(yield* algebra.holdsEach(self, other, false));
     }),
-    ...notModelled("set", "__reduce__", "__sizeof__", "__class_getitem__"),
+    __class_getitem__: CLASS_GETITEM,
+    __sizeof__: noArgs((py, self) => py.int(self.type.basicsize + self.outgrownBytes)),
+    __reduce__: noArgs(function* (py, self) {
+      return py.tuple([self.type, py.tuple([py.list(yield* collect(self))]), yield* objectState(self)]);
+    }),
   },
 } satisfies Omit<TypeDefinition<PySet>, "name">;
 

@@ -22,7 +22,7 @@ import {
   variadic,
   withKeywords,
 } from "../core";
-import { defineBuiltin, notModelled, raising } from "./define";
+import { defineBuiltin, raising } from "./define";
 import { defineIterator, indexCursor } from "./iterator";
 import { nameArgument, pointsOf, required, strArgument } from "./operands";
 import { percentFormat } from "./percent-format";
@@ -223,6 +223,13 @@ export const STR = defineBuiltin<PyStr>({
       return spec.length === 0 ? str(self) : strFromCodePoints(py, formatText(pointsOf(self), spec, self.typeName));
     }),
     __getnewargs__: noArgs((py, self) => py.tuple([exact(py, self)])),
-    ...notModelled("str", "__sizeof__"),
+    // CPython also counts a copy in UTF-8, once C has asked for one.
+    __sizeof__: noArgs((py, self) => {
+      const widest = self.codePoints().reduce((most, point) => Math.max(most, point), 0);
+      const header = py.layout.sizeOf(
+        self.type !== py.types.str ? "PyUnicodeObject" : self.isAscii ? "PyASCIIObject" : "PyCompactUnicodeObject",
+      );
+      return py.int(header + (self.length + 1) * (widest < 0x100 ? 1 : widest < 0x10000 ? 2 : 4));
+    }),
   },
 });

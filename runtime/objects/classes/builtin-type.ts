@@ -41,6 +41,7 @@ export function buildType(py: Python, definition: TypeDefinition, built: Map<Typ
   base?.incref();
   base?.subclasses.add(type);
   type.mro = [type, ...(base?.mro ?? [])];
+  if (definition.mixin) type.mro = type.mro.toSpliced(2, 0, py.typeOf(definition.mixin));
   type.flags = flagsOf(py, definition);
   setSizes(type, definition);
   const slots = slotsOf(definition);
@@ -97,11 +98,11 @@ function installSlot(type: PyType, name: SlotName, slot: SlotFunction<SlotName>)
 }
 
 function populate(type: PyType, definition: TypeDefinition, ownSlots: readonly SlotName[]): void {
-  const { py, base } = type;
+  const { py } = type;
   const mark = py.mark();
   const dict = py.dict();
   py.store(type.fieldAddress("tp_dict"), dict);
-  py.store(type.fieldAddress("tp_bases"), py.tuple(base ? [base] : []));
+  py.store(type.fieldAddress("tp_bases"), py.tuple(type.mro.slice(1, definition.mixin ? 3 : 2)));
   py.store(type.fieldAddress("tp_mro"), py.tuple(type.mro));
   addSlotWrappers(type, ownSlots);
   if (type.slotPointer("tp_hash") === 0) dict.setString("__hash__", py.None);

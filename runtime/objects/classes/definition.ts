@@ -48,6 +48,8 @@ export interface TypeDefinition<S extends PyAny = PyAny> {
   readonly name: string;
   readonly storage: Storage<S>;
   readonly base?: TypeDefinition;
+  /** A second base, which adds no fields and has the same ancestors as the first. */
+  readonly mixin?: TypeDefinition;
   readonly doc?: string;
   /** The C struct of an instance, which gives the basic size. */
   readonly struct?: string;

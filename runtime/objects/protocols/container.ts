@@ -1,11 +1,13 @@
 // The sequence and mapping protocols.
+
 import type { Task } from "../../machine/task";
 import { unless } from "../errors";
 import type { Borrowed, Bound, PyAny, PyError } from "../object";
 import { PyDict } from "../storage/dict";
+import { importModule } from "../storage/module";
 import { PyInt } from "../storage/numbers";
 import { PyType } from "../storage/type";
-import { optionalAttr } from "./attribute";
+import { getAttr, optionalAttr } from "./attribute";
 import { call, callMethod, callSpecial } from "./call";
 import { compare } from "./compare";
 import { collect, forEach, isIterable } from "./iterate";
@@ -60,6 +62,9 @@ export function* getItem(object: Borrowed, key: Borrowed): Task<Bound> {
   if (slot) return yield* py.scope(() => slot(py, object, key));
   if (type.slot("sq_item")) return yield* sequenceItem(object, yield* sequenceIndex(key));
   if (!(object instanceof PyType)) throw refusal(object, "is not subscriptable");
+  // `type` has no `__class_getitem__`, or every class would inherit it.
+  if (object === py.types.type)
+    return yield* call(yield* getAttr(yield* importModule(py, "types"), "GenericAlias"), [object, key]);
   const classItem = yield* optionalAttr(object, "__class_getitem__");
   if (classItem && classItem !== py.None) return yield* call(classItem, [key]);
   if (py.minor < 11) throw refusal(object, "is not subscriptable");

@@ -23,6 +23,7 @@ export class PyDict extends PyAny {
   size = 0;
   /** Stands for attributes that CPython would keep inside their object, so the collector does not count it. */
   inline = false;
+  hasShrunk = false;
   #entries: (Entry | undefined)[] = [];
   readonly #strings = new Map<string, Entry>();
   #buckets: Map<bigint, Entry[]> | undefined = undefined;
@@ -184,6 +185,7 @@ export class PyDict extends PyAny {
   }
 
   #remove(entry: Entry): Bound {
+    this.hasShrunk = true;
     if (entry.position < this.#entries.length) this.#entries[entry.position] = undefined;
     entry.position = -1;
     if (typeof entry.index === "string") {

@@ -59,11 +59,26 @@ export class PyList extends PySequence {
     return this.#block + index * POINTER;
   }
 
+  get capacity(): number {
+    return this.py.memory.readInt(this.address + this.py.layout.listItems + POINTER, 8, true);
+  }
+
   append(item: Borrowed): void {
     const { length } = this;
     this.resize(length + 1);
     item.incref();
     this.py.memory.writePointer(this.itemAddress(length), item.address);
+  }
+
+  /** An empty list gets no spare room, beyond an even number of places. */
+  appendAll(items: readonly Borrowed[]): void {
+    if (this.capacity > 0 || items.length === 0) {
+      this.splice(this.length, 0, items);
+      return;
+    }
+    this.resize(items.length + (items.length % 2), true);
+    this.resize(items.length);
+    for (const [i, item] of items.entries()) this.set(i, item);
   }
 
   /** Replaces `count` items from `start`. Those removed go to the current scope, last first. */
@@ -88,10 +103,12 @@ export class PyList extends PySequence {
   resize(length: number, exact: boolean = false): void {
     const { memory, layout } = this.py;
     const capacityAddress = this.address + layout.listItems + POINTER;
-    const capacity = memory.readInt(capacityAddress, 8, true);
+    const { capacity } = this;
     if (length > capacity || length < capacity >> 1) {
       if (length > MAX_ITEMS) throw this.py.error("MemoryError");
-      const roomy = length + Math.floor(length / 8) + 6;
+      const spare = Math.floor(length / 8) + 6;
+      // A jump larger than the spare room would be gets none.
+      const roomy = length + (length - this.length > spare - ((length + spare) % 4) ? 3 : spare);
       const wanted = exact || length === 0 ? length : roomy - (roomy % 4);
       const old = this.#block;
       const block = wanted === 0 ? 0 : memory.allocate(wanted * POINTER, "pymem", "the items of a list", true);

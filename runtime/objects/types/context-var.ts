@@ -1,6 +1,19 @@
 // Context variables. Each thread has one context, as in a program that never copies or runs one.
+
 import { type Thread, Unsupported } from "../../machine";
-import { addressText, defineType, type Field, oneArg, PyAny, type PyStr, positional, reprText } from "../core";
+import {
+  addressText,
+  bindArguments,
+  type Defined,
+  defineType,
+  type Field,
+  oneArg,
+  PyAny,
+  PyStr,
+  positional,
+  reprText,
+} from "../core";
+import { CLASS_GETITEM } from "./generic-alias";
 
 export class PyContextVar extends PyAny {
   readonly name: Field<PyStr> = this.field();
@@ -51,11 +64,16 @@ const TOKEN = defineType<PyToken>({
   },
 });
 
-const CONTEXT_VAR = defineType<PyContextVar>({
+export const CONTEXT_VAR: Defined<PyContextVar> = defineType<PyContextVar>({
   name: "_contextvars.ContextVar",
   storage: PyContextVar,
   gc: true,
   slots: {
+    tp_new(py, _type, args, kwargs) {
+      const [name, fallback] = bindArguments(py, "ContextVar", ["name", "/", "*", "default"], 1, args, kwargs);
+      if (!(name instanceof PyStr)) throw py.error("TypeError", "context variable name must be a str");
+      return newContextVar(name, fallback);
+    },
     *tp_repr(py, self) {
       const fallback = self.fallback.get();
       const rest = fallback ? ` default=${yield* reprText(fallback)}` : "";
@@ -64,6 +82,7 @@ const CONTEXT_VAR = defineType<PyContextVar>({
   },
   getsets: { name: { get: (_, self) => self.name.value } },
   methods: {
+    __class_getitem__: CLASS_GETITEM,
     get: positional(0, 1, (py, self, [fallback]) => {
       const value = self.get(fallback);
       if (value) return value;

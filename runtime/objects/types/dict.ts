@@ -1,4 +1,5 @@
 // `dict`, and the read-only view of a mapping.
+import { Unsupported } from "../../machine/stop";
 import type { Task } from "../../machine/task";
 import { bindArguments, checkPositional } from "../classes/arguments";
 import { classMethod, defineType, type Method, noArgs, positional, variadic } from "../classes/definition";
@@ -16,6 +17,7 @@ import { newWrapper, PyWrapper } from "../storage/callables";
 import { PyDict } from "../storage/dict";
 import { PySequence } from "../storage/sequence";
 import { iterateDict, viewOf } from "./dict-views";
+import { CLASS_GETITEM } from "./generic-alias";
 
 function* update(py: Python, name: string, self: PyDict, args: Arguments, kwargs: Keywords | undefined): Task<void> {
   const [source] = checkPositional(py, name, args, 0, 1);
@@ -41,6 +43,20 @@ function* subscript(py: Python, self: PyDict, key: PyAny): Task<PyAny> {
   const value = (yield* self.get(key)) ?? (yield* callSpecial(self, "__missing__", [key]));
   if (!value) throw py.error("KeyError", key);
   return value;
+}
+
+/** The bytes of CPython's table, which follow from the keys as long as none was ever removed. */
+function tableSize(dict: PyDict): number {
+  if (dict.py.minor < 11 || dict.hasShrunk) {
+    throw new Unsupported("the size of a `dict` before Python 3.11, or of one that has lost a key, is not modelled");
+  }
+  if (dict.size === 0) return 0;
+  const usable = (slots: number): number => Math.floor((2 * slots) / 3);
+  let slots = 8;
+  while (usable(slots) < dict.size) slots *= 2;
+  const indexSize = slots < 2 ** 8 ? 1 : slots < 2 ** 16 ? 2 : 4;
+  const entrySize = dict.keys().every((key) => key.type === dict.py.types.str) ? 16 : 24;
+  return 32 + slots * indexSize + usable(slots) * entrySize;
 }
 
 export const DICT = defineType<PyDict>({
@@ -86,6 +102,8 @@ export const DICT = defineType<PyDict>({
     },
   },
   methods: {
+    __class_getitem__: CLASS_GETITEM,
+    __sizeof__: noArgs((py, self) => py.int(self.type.basicsize + tableSize(self))),
     keys: noArgs((_py, self) => viewOf(self, "keys")),
     values: noArgs((_py, self) => viewOf(self, "values")),
     items: noArgs((_py, self) => viewOf(self, "items")),

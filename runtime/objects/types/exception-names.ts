@@ -5,6 +5,8 @@ export const EXCEPTION_BASES = {
   KeyboardInterrupt: "BaseException",
   SystemExit: "BaseException",
   Exception: "BaseException",
+  BaseExceptionGroup: "BaseException",
+  ExceptionGroup: "BaseExceptionGroup",
   ArithmeticError: "Exception",
   FloatingPointError: "ArithmeticError",
   OverflowError: "ArithmeticError",

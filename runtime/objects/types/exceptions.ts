@@ -16,6 +16,7 @@ import { PyInt } from "../storage/numbers";
 import { PyList, PyTuple } from "../storage/sequence";
 import { PyStr } from "../storage/str";
 import type { PyType } from "../storage/type";
+import { GROUP_METHODS, GROUP_SLOTS } from "./exception-groups";
 import { EXCEPTION_BASES, EXCEPTION_NAMES, type ExceptionName, OS_ERRORS } from "./exception-names";
 
 function construct(py: Python, type: PyType, args: Arguments): PyException {
@@ -118,6 +119,7 @@ const BASE_EXCEPTION = defineType<PyException>({
 interface Extension {
   readonly attributes?: readonly string[];
   readonly slots: Slots<PyException>;
+  readonly methods?: TypeDefinition<PyException>["methods"];
 }
 
 /** Takes these attributes as keyword arguments, and lets `fill` set the rest. */
@@ -207,6 +209,7 @@ function codecError(verb: "encode" | "decode" | "translate"): Extension {
 }
 
 const EXTENSIONS: Partial<Record<ExceptionName, Extension>> = {
+  BaseExceptionGroup: { attributes: ["message", "exceptions"], slots: GROUP_SLOTS, methods: GROUP_METHODS },
   StopIteration: {
     attributes: ["value"],
     slots: initWith([], (self, args) => self.setAttribute("value", args[0] ?? self.py.None)),
@@ -261,13 +264,15 @@ function defineAll(): ReadonlyMap<ExceptionName, TypeDefinition> {
   for (const name of EXCEPTION_NAMES) {
     const base = EXCEPTION_BASES[name];
     if (!base) continue;
-    const { attributes, slots } = EXTENSIONS[name] ?? {};
+    const { attributes, slots, methods } = EXTENSIONS[name] ?? {};
     // Each class repeats its base's `__init__`, which decides whose runs in a class with several bases.
     const init = definitions.get(base)?.slots?.tp_init;
     const definition = defineType<PyException>({
       name,
       storage: PyException,
       base: definitions.get(base),
+      mixin: name === "ExceptionGroup" ? definitions.get("Exception") : undefined,
+      methods,
       basicsize: attributes && ((py) => builtinLayout(py.version, name)?.basicsize ?? 0),
       subclassable: true,
       slots: { tp_init: init, ...slots },

@@ -1,5 +1,4 @@
 // `object`, and the types of the three singletons.
-import { Unsupported } from "../../machine/stop";
 import type { Task } from "../../machine/task";
 import { classMethod, defineType, noArgs, oneArg, type TypeDefinition, variadic } from "../classes/definition";
 import { TypeFlag } from "../classes/flags";
@@ -21,7 +20,7 @@ import { hashAddress } from "../storage/hashing";
 import { PyStr } from "../storage/str";
 import { PyType } from "../storage/type";
 import { supportsWeakRefs } from "../storage/weakref";
-import { defaultReduction } from "./reduce";
+import { defaultReduction, defaultState } from "./reduce";
 
 function hasArguments(args: Arguments, kwargs: Keywords | undefined): boolean {
   return args.length > 0 || Boolean(kwargs?.size);
@@ -100,8 +99,7 @@ function* reduce(py: Python, self: PyAny, protocol: PyAny): Task<PyAny> {
     self.type.lookup("__reduce__") !== py.types.object.lookup("__reduce__") &&
     (yield* optionalAttr(self, "__reduce__"));
   if (own) return yield* call(own);
-  if ((yield* asSize(protocol)) < 2) throw new Unsupported("`object.__reduce_ex__` below protocol 2 is not modelled");
-  return yield* defaultReduction(self);
+  return yield* defaultReduction(self, yield* asSize(protocol));
 }
 
 export const OBJECT = defineType<PyAny>({
@@ -128,9 +126,8 @@ export const OBJECT = defineType<PyAny>({
   },
   methods: {
     __dir__: noArgs(attributeNames),
-    __reduce__: noArgs(() => {
-      throw new Unsupported("`object.__reduce__`, the default way to pickle and copy, is not modelled");
-    }),
+    __getstate__: { ...noArgs((_py, self) => defaultState(self)), since: 11 },
+    __reduce__: noArgs((_py, self) => defaultReduction(self, 0)),
     __reduce_ex__: oneArg(reduce),
     __subclasshook__: classMethod(variadic((py) => py.NotImplemented)),
     __init_subclass__: classMethod(noArgs(() => {})),
@@ -153,6 +150,7 @@ function singletonType(name: string, value: "None" | "NotImplemented" | "Ellipsi
   return defineType<PyAny>({
     name,
     storage: PyAny,
+    methods: value === "None" ? {} : { __reduce__: noArgs((py) => py.str(value)) },
     slots: {
       ...slots,
       tp_repr: (py) => py.str(value),

@@ -1,4 +1,4 @@
-// `object.__reduce_ex__` from protocol 2 on: how an object is pickled and copied if its class does not say.
+// `object.__reduce_ex__`: how an object is pickled and copied if its class does not say.
 import { Unsupported } from "../../machine/stop";
 import type { Task } from "../../machine/task";
 import { TypeFlag } from "../classes/flags";
@@ -16,10 +16,14 @@ const POINTER = 8;
 /** Their classes have a `__reduce__` or a C layout in CPython, which their models lack. */
 const LIBRARY_MODULES = /^(array|collections|functools|io|itertools|operator|re|struct|threading|types|weakref|_\w+)$/;
 
+/** Built-in types that CPython refuses to pickle. */
+const REFUSED =
+  /^(generator|coroutine|async_generator|memoryview|module|frame|code|cell|traceback|property|(class|static)method|mappingproxy|PyCapsule|dict_(keys|values|items)|_thread\.lock|weakref\.ReferenceType)$/;
+
 function hasOwnWay(type: PyType): boolean {
   const module = type.moduleName ?? "builtins";
-  if (type.fromExtension || module === "__main__") return false;
-  const plain = ["object", "list", "dict", "tuple", "str", "bytes", "int", "float", "generator"];
+  if (type.fromExtension || module === "__main__" || /^(User[A-Z]|ChainMap)/.test(type.name)) return false;
+  const plain = ["object", "list", "dict", "tuple", "str", "bytes", "int", "float", "complex"];
   return module === "builtins" ? !plain.includes(type.name) : LIBRARY_MODULES.test(module);
 }
 
@@ -40,13 +44,21 @@ function* newArguments(self: PyAny): Task<[args: PyTuple, keywords?: PyDict] | u
 function hasHiddenFields(type: PyType): boolean {
   const native = type.mro.find((each) => each.fromExtension || !each.hasFlag(TypeFlag.HEAPTYPE)) ?? type;
   const pointers = [native.dictOffset, native.weakListOffset].filter((offset) => offset > 0).length;
-  return native.name === "generator" || native.basicsize > type.py.types.object.basicsize + POINTER * pointers;
+  return native.basicsize > type.py.types.object.basicsize + POINTER * pointers;
 }
 
-function* stateOf(self: PyAny, copyreg: PyAny, mustBeWhole: boolean): Task<PyAny> {
+/** What `__getstate__` gives, whether or not this version's `object` has one. */
+export function* objectState(self: PyAny, mustBeWhole: boolean = false): Task<PyAny> {
   const { py, type } = self;
-  if (type.lookup("__getstate__")) return yield* callMethod(self, "__getstate__");
+  if (type.lookup("__getstate__") !== py.types.object.lookup("__getstate__"))
+    return yield* callMethod(self, "__getstate__");
   if (mustBeWhole && hasHiddenFields(type)) throw py.error("TypeError", `cannot pickle '${type.name}' object`);
+  return yield* defaultState(self);
+}
+
+export function* defaultState(self: PyAny): Task<PyAny> {
+  const { py, type } = self;
+  const copyreg = yield* importModule(py, "copyreg");
   const dict = instanceDict(self);
   const attributes = dict && (dict.size > 0 || py.minor < 11) ? dict : py.None;
   const slots = py.dict();
@@ -57,16 +69,18 @@ function* stateOf(self: PyAny, copyreg: PyAny, mustBeWhole: boolean): Task<PyAny
   return slots.size > 0 ? py.tuple([attributes, slots]) : attributes;
 }
 
-export function* defaultReduction(self: PyAny): Task<PyAny> {
+export function* defaultReduction(self: PyAny, protocol: number): Task<PyAny> {
   const { py, type } = self;
-  const special = type.mro.find(hasOwnWay);
+  const isRefused = type.mro.some((base) => !base.fromExtension && !base.fromPython && REFUSED.test(base.name));
+  const special = isRefused ? undefined : type.mro.find(hasOwnWay);
   if (special) throw new Unsupported(`pickling or copying a \`${special.name}\` is not modelled`);
-  if (!type.slot("tp_new")) throw py.error("TypeError", `cannot pickle '${type.name}' object`);
   const copyreg = yield* importModule(py, "copyreg");
+  if (protocol < 2) return yield* callMethod(copyreg, "_reduce_ex", [self, py.int(protocol)]);
+  if (isRefused || !type.slot("tp_new")) throw py.error("TypeError", `cannot pickle '${type.name}' object`);
   const [args, keywords] = (yield* newArguments(self)) ?? [];
   const named = args && keywords?.size ? [args, keywords] : undefined;
   const make = yield* getAttr(copyreg, named ? "__newobj_ex__" : "__newobj__");
-  const state = yield* stateOf(self, copyreg, !args && !(self instanceof PyList || self instanceof PyDict));
+  const state = yield* objectState(self, !args && !(self instanceof PyList || self instanceof PyDict));
   const items = self instanceof PyList ? yield* iter(self) : py.None;
   const pairs = self instanceof PyDict ? yield* iter(yield* callMethod(self, "items")) : py.None;
   return py.tuple([make, py.tuple([type, ...(named ?? args?.items() ?? [])]), state, items, pairs]);

@@ -1,4 +1,5 @@
 // `tuple` and `list`, and what they share.
+
 import type { Task } from "../../machine/task";
 import { checkPositional } from "../classes/arguments";
 import { defineType, type Method, noArgs, oneArg, positional, withKeywords } from "../classes/definition";
@@ -15,6 +16,7 @@ import type { Python } from "../python";
 import { hashTuple } from "../storage/hashing";
 import { blankList, blankTuple, newTuple, PyList, type PySequence, PyTuple } from "../storage/sequence";
 import { adjustSlice, PySlice, type SliceIndices, sliceIndex, unpackSlice } from "../storage/slice";
+import { CLASS_GETITEM } from "./generic-alias";
 import { iterateOver, LIST_ITERATOR, LIST_REVERSE_ITERATOR, TUPLE_ITERATOR } from "./iterators";
 
 function kindOf(self: PySequence): "list" | "tuple" {
@@ -153,13 +155,19 @@ export const TUPLE = defineType<PyTuple>({
       return newTuple(py, source ? yield* collect(source) : [], type);
     },
   },
-  methods: { ...SEQUENCE_METHODS, __getnewargs__: noArgs((py, self) => py.tuple([py.tuple(self.items())])) },
+  methods: {
+    ...SEQUENCE_METHODS,
+    __class_getitem__: CLASS_GETITEM,
+    __getnewargs__: noArgs((py, self) => py.tuple([py.tuple(self.items())])),
+  },
 });
 
 export function* extendList(list: PyList, source: PyAny): Task<void> {
   const { types } = list.py;
   if (source === list || source.type === types.list || source.type === types.tuple) {
-    list.splice(list.length, 0, (source as PySequence).items());
+    list.appendAll((source as PySequence).items());
+  } else if (source.type.definition && (source.type.slot("sq_length") ?? source.type.slot("mp_length"))) {
+    list.appendAll(yield* collect(source));
   } else {
     yield* forEach(source, (item) => list.append(item), true);
   }
@@ -257,6 +265,8 @@ export const LIST = defineType<PyList>({
   },
   methods: {
     ...SEQUENCE_METHODS,
+    __class_getitem__: CLASS_GETITEM,
+    __sizeof__: noArgs((py, self) => py.int(self.type.basicsize + self.capacity * 8)),
     append: oneArg((_py, self, item) => self.append(item)),
     extend: oneArg((_py, self, source) => extendList(self, source)),
     clear: noArgs((_py, self) => self.clear()),

@@ -1,4 +1,3 @@
-import { Unsupported } from "../../machine/stop";
 import type { Task } from "../../machine/task";
 import { splitDoc } from "../classes/c-definitions";
 import { classMethod, defineType, type GetSet, noArgs, oneArg, variadic } from "../classes/definition";
@@ -17,6 +16,7 @@ import { newWrapper } from "../storage/callables";
 import { PyTuple } from "../storage/sequence";
 import { PyStr } from "../storage/str";
 import { PyType } from "../storage/type";
+import { unite } from "./generic-alias";
 import { shareLayout } from "./object";
 
 function* callType(py: Python, type: PyType, args: Arguments, kwargs: Keywords | undefined): Task<PyAny> {
@@ -147,7 +147,7 @@ const GETSETS: Readonly<Record<string, GetSet<PyType>>> = {
   __dict__: { get: (py, type) => newWrapper(py.types.mappingproxy, type.dict) },
   __module__: {
     get: (py, type) =>
-      type.hasFlag(TypeFlag.HEAPTYPE) ? ownEntry(type, "__module__") : py.str(type.moduleName ?? "builtins"),
+      type.hasFlag(TypeFlag.HEAPTYPE) ? ownEntry(type, "__module__") : py.intern(type.moduleName ?? "builtins"),
     set: (_py, type, value) => type.dict.setString("__module__", required(type, "__module__", value)),
   },
   __doc__: {
@@ -163,6 +163,19 @@ const GETSETS: Readonly<Record<string, GetSet<PyType>>> = {
     get(py, type) {
       const { signature } = docOf(type);
       return signature === undefined ? py.None : py.str(signature);
+    },
+  },
+  __annotations__: {
+    get(py, type) {
+      const [name, isHeap] = ["__annotations__", type.hasFlag(TypeFlag.HEAPTYPE)];
+      if (isHeap && py.minor >= 10 && !type.dict.getString(name)) type.dict.setString(name, py.dict());
+      const found = isHeap ? type.lookup(name) : undefined;
+      if (!found) throw py.error("AttributeError", `type object '${type.name}' has no attribute '${name}'`);
+      return found;
+    },
+    set(_py, type, value) {
+      if (value) type.dict.setString("__annotations__", value);
+      else type.dict.deleteString("__annotations__");
     },
   },
   __abstractmethods__: {
@@ -207,12 +220,7 @@ export const TYPE = defineType<PyType>({
       for (const base of basesOf(type)) base.subclasses.delete(type);
       return builtinDealloc(py, type);
     },
-    nb_or(py, left, right) {
-      const isPart = (part: PyAny): boolean => part instanceof PyType || part === py.None;
-      if (py.minor >= 10 && isPart(left) && isPart(right))
-        throw new Unsupported("a union of types, `A | B`, is not modelled");
-      return py.NotImplemented;
-    },
+    nb_or: unite,
   },
   methods: {
     mro: noArgs((py, type) => py.list(linearise(type))),

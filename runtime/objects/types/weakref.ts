@@ -10,6 +10,7 @@ import { isIterator, iter, next } from "../protocols/iterate";
 import { binaryOp, index, inPlaceOp, OPERATORS, power, UNARY_OPERATORS, unaryOp } from "../protocols/number";
 import { addressText, str } from "../protocols/text";
 import { newWeakRef, PyWeakRef } from "../storage/weakref";
+import { CLASS_GETITEM } from "./generic-alias";
 
 export const WEAKREF = defineType<PyWeakRef>({
   name: "weakref.ReferenceType",
@@ -44,6 +45,7 @@ export const WEAKREF = defineType<PyWeakRef>({
       return py.bool((self === other) === (op === "=="));
     },
   },
+  methods: { __class_getitem__: CLASS_GETITEM },
   getsets: { __callback__: { get: (py, self) => self.callback.get() ?? py.None } },
 });
 

@@ -72,8 +72,7 @@ export class CodeBuilder {
 
   /** Awaits the value on top of the stack. `source` is the special method that gave it, if one did. */
   await(source?: string): void {
-    if (this.scope.kind === "comprehension") this.emit("unsupported", "`await` in a comprehension");
-    else if (!this.scope.isAsync) {
+    if (!this.scope.isAsync) {
       const what = source === undefined ? "await" : source === "__anext__" ? "async for" : "async with";
       const place = source || this.scope.isFunction ? "async function" : "function";
       throw new PythonSyntaxError(`'${what}' outside ${place}`, this.#at);
@@ -121,7 +120,8 @@ export class CodeBuilder {
       doc,
       signature,
       isGenerator: isGenerator || isAsync,
-      isCoroutine: isAsync,
+      isCoroutine: isAsync && !isGenerator,
+      isAsyncGenerator: isAsync && isGenerator,
       variables,
       instructions: this.#instructions,
     };

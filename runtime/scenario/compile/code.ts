@@ -113,6 +113,12 @@ export interface Operands {
   endTry: undefined;
   endHandler: undefined;
   matchException: Label;
+  /** These serve `except*`. Under their operands lie the exception, a list of those kept, one of those raised, and the rest. */
+  matchGroup: Label;
+  setAside: undefined;
+  endGroup: undefined;
+  /** Gives an annotation's text in place of the error that it raised, in a version that would not have evaluated it yet. */
+  postponeAnnotation: string;
   raise: 0 | 1 | 2;
   reraise: undefined;
   loadBuiltin: "AssertionError" | "StopAsyncIteration" | "__build_class__";
@@ -153,9 +159,10 @@ export interface Code {
   readonly range: Range;
   readonly doc: Literal | undefined;
   readonly signature: Signature;
-  /** A coroutine counts as one. */
+  /** A coroutine counts as one, as does an asynchronous generator. */
   readonly isGenerator: boolean;
   readonly isCoroutine: boolean;
+  readonly isAsyncGenerator: boolean;
   /** In the order that a frame releases them: parameters, locals by first use, cells, free variables. */
   readonly variables: readonly Variable[];
   readonly instructions: readonly Instruction[];

@@ -150,7 +150,14 @@ function emitComparison(code: CodeBuilder, { left, links }: Expressions["compare
 const EMITTERS: { readonly [K in keyof Expressions]: (code: CodeBuilder, node: Expressions[K]) => void } = {
   literal: (code, node) => code.emit("constant", node.value),
   name: (code, node) => code.access("load", node.name),
-  list: (code, node) => emitDisplay(code, "list", node.items),
+  list(code, node) {
+    // CPython extends an empty list with three or more constants, which shows in its capacity.
+    const constant = node.items.length >= 3 ? folded({ ...node, kind: "tuple" }) : undefined;
+    emitDisplay(code, "list", constant ? [] : node.items);
+    if (!constant) return;
+    code.emit("constant", constant);
+    code.emit("listExtend");
+  },
   set(code, { items }) {
     emitDisplay(code, "set", items);
     // CPython keeps three or more constants as a set and copies it, which may change the order of its items.

@@ -16,7 +16,7 @@ import { CodeBuilder } from "./builder";
 import type { Code, Mode } from "./code";
 import { emitBranch, emitCall, emitStore, emitValues } from "./expressions";
 import { analyseScopes } from "./scope";
-import { emitBlock } from "./statements";
+import { emitAsyncAdvance, emitBlock } from "./statements";
 
 /** Throws `PythonSyntaxError`. Code compiled for `eval` returns its expression's value. */
 export function compile(file: SourceFile, mode: Mode): Code {
@@ -45,13 +45,22 @@ function emitNamespaceBody(code: CodeBuilder, body: Block): void {
   emitBlock(code, body);
 }
 
-/** Generic aliases and unions are not modelled, so they stay text, as everything does under the `__future__` import. */
+/** Under the `__future__` import, an annotation stays text. */
 export function emitAnnotation(code: CodeBuilder, annotation: Expression): void {
   const { text } = code.file;
-  const postponed = /^from\s+__future__\s+import\b[^#\n]*\bannotations\b/m.test(text);
-  if (postponed || ["subscript", "binary", "starred"].includes(annotation.kind)) {
-    code.emit("constant", textLiteral(text.slice(annotation.start, annotation.end)));
-  } else emitValues(code, annotation);
+  const spelling = text.slice(annotation.start, annotation.end);
+  if (/^from\s+__future__\s+import\b[^#\n]*\bannotations\b/m.test(text) || annotation.kind === "starred") {
+    code.emit("constant", textLiteral(spelling));
+    return;
+  }
+  const [handler, end] = [code.label(), code.label()];
+  code.emit("beginTry", { handler, drop: 0 });
+  emitValues(code, annotation);
+  code.emit("endTry");
+  code.emit("jump", end);
+  code.place(handler);
+  code.emit("postponeAnnotation", spelling);
+  code.place(end);
 }
 
 function emitNamedValues(
@@ -107,7 +116,6 @@ export function emitFunction(code: CodeBuilder, node: Statements["function"]): v
   emitBlock(body, node.body);
   body.none();
   body.emit("return");
-  if (node.async && body.scope.isGenerator) code.emit("unsupported", "an `async` generator");
   const compiled = body.finish(node.parameters, docOf(node.body));
   emitDecorated(code, node, () => emitClosure(code, compiled, node.parameters, node.returns));
 }
@@ -150,7 +158,6 @@ const COMPREHENSIONS = {
 export function emitComprehension(code: CodeBuilder, node: Expressions["comprehension"]): void {
   const container = node.form === "generator" ? undefined : COMPREHENSIONS[node.form];
   const body = beginBody(code, node, container?.name ?? "<genexpr>");
-  if (node.clauses.some((clause) => clause.async)) code.emit("unsupported", "`async for`");
   if (container) body.emit(container.build, 0);
   body.access("load", ".0");
   emitClauses(body, node.clauses, () => {
@@ -164,8 +171,9 @@ export function emitComprehension(code: CodeBuilder, node: Expressions["comprehe
   body.emit("return");
   emitClosure(code, body.finish());
   emitValues(code, node.clauses[0].iterable);
-  code.emit("iterate");
+  code.emit(node.clauses[0].async ? "iterateAsync" : "iterate");
   code.emit("call", { count: 1, keywords: [] });
+  if (container && body.scope.isAsync) code.await();
 }
 
 /** The first clause's iterator is on the stack. */
@@ -176,12 +184,13 @@ function emitClauses(code: CodeBuilder, [clause, ...inner]: readonly Clause[], e
   }
   const [next, end] = [code.place(), code.label()];
   code.emit("tick");
-  code.emit("advance", end);
+  if (clause.async) emitAsyncAdvance(code, end);
+  else code.emit("advance", end);
   emitStore(code, clause.target);
   for (const condition of clause.conditions) emitBranch(code, condition, false, next);
   if (inner[0]) {
     emitValues(code, inner[0].iterable);
-    code.emit("iterate");
+    code.emit(inner[0].async ? "iterateAsync" : "iterate");
   }
   emitClauses(code, inner, emitItem);
   code.emit("jump", next);

@@ -128,6 +128,7 @@ function visit(scope: Scope, ...nodes: readonly (Expression | undefined)[]): voi
       if (node.name === "super" && scope.isFunction) scope.used.add("__class__");
     } else if (node.kind === "lambda") visit(openFunction(scope, node, node.parameters), node.body);
     else if (node.kind === "comprehension") visitComprehension(scope, node);
+    else if (node.kind === "await" && scope.kind === "comprehension") scope.isAsync = true;
     else if (node.kind === "named") bindNamed(scope, node);
     else if (node.kind === "yield" || node.kind === "yieldFrom") {
       if (scope.kind === "comprehension") throw new PythonSyntaxError("'yield' inside a comprehension", node);
@@ -148,6 +149,8 @@ function visitComprehension(scope: Scope, node: Expressions["comprehension"]): v
     visit(child, ...clause.conditions);
   }
   visit(child, node.key, node.value);
+  child.isAsync ||= node.clauses.some((clause) => clause.async);
+  if (child.isAsync && !child.isGenerator && scope.kind === "comprehension") scope.isAsync = true;
 }
 
 /** `:=` in a comprehension binds in the scope around it. */

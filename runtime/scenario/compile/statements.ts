@@ -49,7 +49,7 @@ function emitLoopExit(code: CodeBuilder, node: Statements["break" | "continue"])
   code.emit("jump", breaks ? loop.end : loop.next);
 }
 
-function emitAsyncAdvance(code: CodeBuilder, exhausted: Label): void {
+export function emitAsyncAdvance(code: CodeBuilder, exhausted: Label): void {
   const [handler, mismatch, received] = [code.label(), code.label(), code.label()];
   code.emit("beginTry", { handler, drop: 0 });
   code.emit("advanceAsync");
@@ -133,9 +133,46 @@ function emitExcept(code: CodeBuilder, node: Statements["try"]): void {
   emitBlock(code, node.otherwise);
   code.emit("jump", end);
   code.place(handler);
-  for (const clause of node.handlers) code.at(clause, () => emitHandler(code, clause, end));
-  code.emit("reraise");
+  if (node.grouped) {
+    code.emit("buildList", 0);
+    code.emit("buildList", 0);
+    code.emit("copy", 3);
+  }
+  for (const clause of node.handlers)
+    code.at(clause, () => (node.grouped ? emitGroupHandler : emitHandler)(code, clause, end));
+  code.emit(node.grouped ? "endGroup" : "reraise");
   code.place(end);
+}
+
+function emitUnbinding(code: CodeBuilder, name: string): void {
+  code.none();
+  code.access("store", name);
+  code.access("delete", name);
+}
+
+function emitGroupHandler(code: CodeBuilder, clause: Handler): void {
+  const { type, name, body } = clause;
+  const [handled, next] = [code.label(), code.label()];
+  emitValues(code, type);
+  code.emit("matchGroup", next);
+  if (name !== undefined) {
+    code.emit("copy", 1);
+    code.access("store", name);
+  }
+  const leave = (): never => {
+    throw new PythonSyntaxError("'break', 'continue' and 'return' cannot appear in an except* block", clause);
+  };
+  const failed = emitGuarded(
+    code,
+    () => code.within({ leave }, () => emitBlock(code, body)),
+    () => code.emit("endHandler"),
+  );
+  code.emit("jump", handled);
+  code.place(failed);
+  code.emit("setAside");
+  code.place(handled);
+  if (name !== undefined) emitUnbinding(code, name);
+  code.place(next);
 }
 
 function emitHandler(code: CodeBuilder, { type, name, body }: Handler, end: Label): void {
@@ -149,11 +186,6 @@ function emitHandler(code: CodeBuilder, { type, name, body }: Handler, end: Labe
     code.emit("endHandler");
     code.emit("jump", end);
   } else {
-    const unbind = (): void => {
-      code.none();
-      code.access("store", name);
-      code.access("delete", name);
-    };
     code.emit("copy", 1);
     code.access("store", name);
     const failed = emitGuarded(
@@ -161,12 +193,12 @@ function emitHandler(code: CodeBuilder, { type, name, body }: Handler, end: Labe
       () => emitBlock(code, body),
       (keepTop) => {
         handling(code).leave(keepTop);
-        unbind();
+        emitUnbinding(code, name);
       },
     );
     code.emit("jump", end);
     code.place(failed);
-    unbind();
+    emitUnbinding(code, name);
     code.emit("reraise");
   }
   code.place(mismatch);

@@ -1,4 +1,5 @@
 // Matches a call's arguments to a Python function's parameters.
+import { Unsupported } from "../../machine";
 import type { Arguments, Borrowed, Keywords, PyAny, PyError } from "../../objects";
 import { newCell } from "../types/cell";
 import type { PyFunction } from "../types/function";
@@ -15,7 +16,14 @@ function refusal(callee: PyFunction, problem: string): PyError {
   return py.error("TypeError", `${py.minor >= 10 ? callee.qualifiedName : callee.name}() ${problem}`);
 }
 
+/** The real function may well take an argument that its model does not. */
+function refuseIfLibrary({ code, qualifiedName }: PyFunction, what: string): void {
+  if (!code.file.builtin) return;
+  throw new Unsupported(`\`${code.file.path.slice(1, -1)}.${qualifiedName}\` with ${what} is not modelled`);
+}
+
 function tooMany(callee: PyFunction, given: number, values: Values): PyError {
+  refuseIfLibrary(callee, plural(given, "argument"));
   const { positional, keywordOnly } = callee.code.signature;
   const optional = callee.defaults.get()?.length ?? 0;
   const takes = optional
@@ -49,6 +57,7 @@ function bindKeywords(callee: PyFunction, kwargs: Keywords | undefined, values: 
     } else if (others) others.setString(name, value);
     else {
       const misplaced = variables.slice(0, signature.positionalOnly).filter((each) => kwargs?.has(each.name));
+      if (misplaced.length === 0) refuseIfLibrary(callee, `the argument \`${name}\``);
       if (misplaced.length === 0) throw refusal(callee, `got an unexpected keyword argument '${name}'`);
       const names = misplaced.map((each) => each.name).join(", ");
       throw refusal(callee, `got some positional-only arguments passed as keyword arguments: '${names}'`);

@@ -2,6 +2,7 @@
 import { type Task, Unsupported } from "../../machine";
 import {
   call,
+  combineRaised,
   exceptionMatches,
   isExceptionClass,
   isTrue,
@@ -11,8 +12,10 @@ import {
   type PyAny,
   PyError,
   PyException,
+  PyList,
   PyTuple,
   reprText,
+  splitForHandler,
 } from "../../objects";
 import type { Label, Operands } from "../compile/code";
 import { asyncIterator, awaitedIterator, nextAwaitable } from "../types/coroutine";
@@ -53,6 +56,17 @@ function* raise(frame: Frame, operands: 0 | 1 | 2): Task<void> {
 function takeHandled(frame: Frame): PyException {
   frame.endHandling(frame.handling.length - 1);
   return known(frame.take(), PyException);
+}
+
+function classesIn(wanted: PyAny): PyAny[] {
+  return wanted instanceof PyTuple ? wanted.items() : [wanted];
+}
+
+/** What an `except` clause names. */
+function takeClasses(frame: Frame): PyAny {
+  const wanted = frame.take();
+  if (classesIn(wanted).every((each) => isExceptionClass(each))) return wanted;
+  throw frame.py.error("TypeError", "catching classes that do not inherit from BaseException is not allowed");
 }
 
 function takeIncoming(frame: Frame): PyError | undefined {
@@ -149,11 +163,44 @@ export const CONTROL = {
   endTry: (frame) => void frame.blocks.pop(),
   endHandler: (frame) => void takeHandled(frame),
   matchException(frame, mismatch) {
-    const wanted = frame.take();
-    if (!(wanted instanceof PyTuple ? wanted.items() : [wanted]).every((each) => isExceptionClass(each))) {
-      throw frame.py.error("TypeError", "catching classes that do not inherit from BaseException is not allowed");
-    }
+    const wanted = takeClasses(frame);
     if (!exceptionMatches(frame.peek(), wanted)) frame.jump(mismatch);
+  },
+  *matchGroup(frame, mismatch) {
+    const { py } = frame;
+    if (py.minor < 11) throw new Unsupported("`except*` needs Python 3.11");
+    const wanted = takeClasses(frame);
+    if (classesIn(wanted).some((each) => exceptionMatches(each, py.exceptionType("BaseExceptionGroup")))) {
+      throw py.error("TypeError", "catching ExceptionGroups with except* is not allowed. Use except instead.");
+    }
+    const left = frame.peek().downcast(PyException);
+    const [match, rest] = left ? yield* splitForHandler(left, wanted) : [];
+    if (!match) return frame.jump(mismatch);
+    frame.take();
+    frame.push(rest ?? py.None);
+    frame.beginHandling(match);
+  },
+  setAside(frame) {
+    const [raised, caught] = [takeHandled(frame), takeHandled(frame)];
+    known(frame.peek(raised === caught ? 3 : 2), PyList).append(raised);
+  },
+  *endGroup(frame) {
+    const exceptions = (list: readonly PyAny[]): PyException[] => list.filter((each) => each instanceof PyException);
+    const [rest, raised, kept] = [frame.take(), known(frame.take(), PyList), known(frame.take(), PyList)];
+    const left = yield* combineRaised(
+      takeHandled(frame),
+      exceptions([...kept.items(), rest]),
+      exceptions(raised.items()),
+    );
+    if (!left) return;
+    frame.reraising = true;
+    throw new PyError(left);
+  },
+  postponeAnnotation(frame, text) {
+    const exception = takeHandled(frame);
+    if (frame.py.minor >= 14) return frame.push(frame.py.str(text));
+    frame.reraising = true;
+    throw new PyError(exception);
   },
   raise,
   reraise(frame) {

@@ -16,7 +16,9 @@ function unbound({ py }: Frame, { name, storage }: Variable): PyError {
 }
 
 function undefinedName({ py }: Frame, name: string): PyError {
-  return py.error("NameError", `name '${name}' is not defined`);
+  const error = py.error("NameError", `name '${name}' is not defined`);
+  error.exception.setAttribute("name", py.str(name));
+  return error;
 }
 
 function loadVariable(frame: Frame, variable: Variable): void {

@@ -1,6 +1,7 @@
 import { CHECKPOINT, nested, type Task } from "../../machine";
 import { type Bound, PyError, type PyException } from "../../objects";
 import type { Code, Instruction, Opcode } from "../compile/code";
+import { ASYNC_GENERATOR } from "../types/async-generator";
 import { COROUTINE } from "../types/coroutine";
 import { retireFrame } from "../types/frame";
 import { GENERATOR, newGenerator } from "../types/generator";
@@ -36,10 +37,15 @@ function actionsOf(code: Code): readonly Action[] {
   return actions;
 }
 
+export function hasRun(code: Code): boolean {
+  return ACTIONS.has(code);
+}
+
 /** Starts a call: gives its result, or the generator that will run it. */
 export function* start(frame: Frame): Task<Bound> {
-  const { isGenerator, isCoroutine } = frame.code;
-  return isGenerator ? newGenerator(frame, isCoroutine ? COROUTINE : GENERATOR) : yield* nested(run(frame));
+  const { isGenerator, isCoroutine, isAsyncGenerator } = frame.code;
+  if (!isGenerator) return yield* nested(run(frame));
+  return newGenerator(frame, isCoroutine ? COROUTINE : isAsyncGenerator ? ASYNC_GENERATOR : GENERATOR);
 }
 
 /** Runs a frame until it returns, yields or raises. Unless it yields, it is finished and released. */

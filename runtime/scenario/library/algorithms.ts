@@ -43,6 +43,9 @@ def nsmallest(n, iterable, key=None):
 
 def nlargest(n, iterable, key=None):
     return sorted(iterable, key=key, reverse=True)[: max(n, 0)]
+
+def merge(*iterables, key=None, reverse=False):
+    yield from sorted([item for iterable in iterables for item in iterable], key=key, reverse=reverse)
 `;
 
 export const BINASCII = `
@@ -76,6 +79,28 @@ def crc32(data, crc=0, /):
         for _ in range(8):
             crc = crc >> 1 ^ 0xEDB88320 * (crc & 1)
     return crc ^ 0xFFFFFFFF
+
+_ALPHABET = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+
+def b2a_base64(data, /, *, newline=True):
+    data, text = _bytes(data), bytearray()
+    for at in range(0, len(data), 3):
+        group = data[at : at + 3]
+        bits = int.from_bytes(group.ljust(3, bytes(1)), "big")
+        text += bytes([_ALPHABET[bits >> shift & 63] for shift in (18, 12, 6, 0)[: len(group) + 1]]).ljust(4, b"=")
+    return bytes(text + bytes([10] * newline))
+
+def a2b_base64(data, /):
+    text, sign, padding = (data.encode("ascii") if isinstance(data, str) else _bytes(data)).partition(b"=")
+    digits, bits = [_ALPHABET.index(byte) for byte in text if byte in _ALPHABET], 0
+    if len(digits) % 4 == 1:
+        count = f"number of data characters ({len(digits)})"
+        raise Error(f"Invalid base64-encoded string: {count} cannot be 1 more than a multiple of 4")
+    if -len(digits) % 4 > (sign + padding).count(b"="):
+        raise Error("Incorrect padding")
+    for digit in digits:
+        bits = bits << 6 | digit
+    return (bits >> 6 * len(digits) % 8).to_bytes(6 * len(digits) // 8, "big")
 `;
 
 /** An integer seed gives CPython's numbers. With no seed, every run gets the same ones. */
@@ -91,9 +116,20 @@ class Random:
     def seed(self, a=None):
         if a is None:
             a = int.from_bytes(_os.urandom(8), "little")
-        if not isinstance(a, int):
-            _unsupported("a seed that is not an integer")
-        self._twister = _Twister(abs(a))
+        if not isinstance(a, (int, float)):
+            _unsupported("a seed that is not a number")
+        self._twister, self._spare = _Twister(abs(a) if isinstance(a, int) else hash(a) % 2**64), None
+
+    def expovariate(self, lambd=1.0):
+        return -_math.log(1.0 - self.random()) / lambd
+
+    def gauss(self, mu=0.0, sigma=1.0):
+        # Box and Muller's method gives two at a time.
+        drawn, self._spare = self._spare, None
+        if drawn is None:
+            angle, radius = self.random() * _math.tau, _math.sqrt(2.0 * self.expovariate())
+            drawn, self._spare = _math.cos(angle) * radius, _math.sin(angle) * radius
+        return mu + drawn * sigma
 
     def getrandbits(self, k, /):
         if k < 0:
@@ -131,7 +167,10 @@ class Random:
 
     def choices(self, population, weights=None, *, cum_weights=None, k=1):
         if weights is not None or cum_weights is not None:
-            _unsupported("random.choices with weights")
+            from bisect import bisect
+            from itertools import accumulate
+            sums = cum_weights or list(accumulate(weights))
+            return [population[bisect(sums, self.random() * sums[-1], 0, len(sums) - 1)] for _ in range(k)]
         return [population[int(self.random() * len(population))] for _ in range(k)]
 
     def shuffle(self, x):

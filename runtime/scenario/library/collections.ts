@@ -1,5 +1,15 @@
 export const COLLECTIONS = `
-from _portwright import caller, is_keyword
+from _portwright import caller, is_keyword, types as _types, unsupported as _unsupported
+
+def __getattr__(name):
+    # These stand on the abstract classes, which most scripts need not wait for.
+    if name in ("ChainMap", "UserDict", "UserList"):
+        return getattr(__import__("_collections_user"), name)
+    if name == "UserString":
+        _unsupported("collections.UserString")
+    if name == "abc":
+        return __import__("collections.abc").abc
+    raise AttributeError(f"module 'collections' has no attribute {name!r}")
 
 def _is_name(text):
     return text.isidentifier() and not is_keyword(text)
@@ -71,6 +81,12 @@ class OrderedDict(dict):
     def copy(self):
         return type(self)(self)
 
+    def __reduce__(self):
+        return type(self), (), vars(self) or None, None, iter(self.items())
+
+    def __or__(self, other):
+        return type(self)({**self, **other}) if isinstance(other, dict) else NotImplemented
+
     def __eq__(self, other):
         same = dict.__eq__(self, other)
         return list(self) == list(other) if same is True and isinstance(other, OrderedDict) else same
@@ -100,6 +116,11 @@ class defaultdict(dict):
 
     def copy(self):
         return type(self)(self.default_factory, self)
+
+    __copy__ = copy
+
+    def __reduce__(self):
+        return type(self), () if self.default_factory is None else (self.default_factory,), None, None, iter(self.items())
 
     def __repr__(self):
         return f"{type(self).__name__}({self.default_factory!r}, {dict.__repr__(self)})"
@@ -134,6 +155,18 @@ class Counter(dict):
     def copy(self):
         return type(self)(self)
 
+    def __reduce__(self):
+        return type(self), (dict(self),)
+
+    def __delitem__(self, key):
+        self.pop(key, None)
+
+    def __pos__(self):
+        return self + Counter()
+
+    def __neg__(self):
+        return Counter() - self
+
     def _combine(self, other, combine):
         if not isinstance(other, Counter):
             return NotImplemented
@@ -158,6 +191,7 @@ class Counter(dict):
 class deque:
     __slots__ = ("_items", "maxlen", "__weakref__")
     __hash__ = None
+    __class_getitem__ = classmethod(_types["GenericAlias"])
 
     def __init__(self, iterable=(), maxlen=None):
         self._items = []
@@ -232,7 +266,37 @@ class deque:
         return len(self._items)
 
     def __iter__(self):
-        yield from self._items
+        items, length = self._items, len(self._items)
+        for position in range(length + 1):
+            if len(items) != length:
+                raise RuntimeError("deque mutated during iteration")
+            yield from items[position : position + 1]
+
+    def __reversed__(self): return reversed(self._items[:])
+    def __contains__(self, item): return item in self._items
+    def __add__(self, other): return type(self)(self._items + other._items, self.maxlen) if isinstance(other, deque) else NotImplemented
+    def __mul__(self, times): return type(self)(self._items * times, self.maxlen)
+    def __lt__(self, other): return self._items < other._items if isinstance(other, deque) else NotImplemented
+    def __le__(self, other): return self._items <= other._items if isinstance(other, deque) else NotImplemented
+    def __reduce__(self): return type(self), () if self.maxlen is None else ((), self.maxlen), None, iter(self)
+    __copy__ = copy
+
+    def __iadd__(self, items):
+        self.extend(items)
+        return self
+
+    def index(self, item, *bounds):
+        if item not in self._items[slice(*bounds, *[None] * (2 - len(bounds)))]:
+            raise ValueError(f"{item!r} is not in deque")
+        return self._items.index(item, *bounds)
+
+    def remove(self, item):
+        del self._items[self.index(item)]
+
+    def insert(self, index, item):
+        if len(self._items) == self.maxlen:
+            raise IndexError("deque already at its maximum size")
+        self._items.insert(index, item)
 
     def __eq__(self, other):
         return self._items == other._items if isinstance(other, deque) else NotImplemented

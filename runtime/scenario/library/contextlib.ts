@@ -1,6 +1,43 @@
 export const CONTEXTLIB = `
 import sys
+from abc import ABC, abstractmethod
 from functools import wraps
+
+def _has_methods(owner, *names):
+    return classmethod(lambda cls, other: cls.__name__ == owner and all([hasattr(other, name) for name in names]) or NotImplemented)
+
+class AbstractContextManager(ABC):
+    __subclasshook__ = _has_methods("AbstractContextManager", "__enter__", "__exit__")
+    __class_getitem__ = classmethod(type(list[int]))
+    __exit__ = abstractmethod(lambda self, *failure: None)
+
+    def __enter__(self):
+        return self
+
+class ContextDecorator:
+    def __call__(self, function):
+        @wraps(function)
+        def managed(*args, **keywords):
+            with self:
+                return function(*args, **keywords)
+        return managed
+
+class _AsyncGeneratorContextManager:
+    def __init__(self, gen):
+        self.gen = gen
+
+    def __aenter__(self):
+        return self.gen.__anext__()
+
+    async def __aexit__(self, kind, error, traceback):
+        try:
+            await (self.gen.__anext__() if kind is None else self.gen.athrow(error))
+        except StopAsyncIteration:
+            return kind is not None
+        raise RuntimeError("generator didn't stop")
+
+def asynccontextmanager(function):
+    return wraps(function)(lambda *args, **keywords: _AsyncGeneratorContextManager(function(*args, **keywords)))
 
 class _GeneratorContextManager:
     def __init__(self, start):
@@ -98,6 +135,15 @@ class ExitStack:
             function(*args, **keywords)
         self._exits.append(leave)
         return function
+
+    def push(self, exit):
+        self._exits.append(getattr(exit, "__exit__", exit))
+        return exit
+
+    def pop_all(self):
+        heir = type(self)()
+        heir._exits, self._exits = self._exits, []
+        return heir
 
     def close(self):
         self.__exit__(None, None, None)

@@ -8,11 +8,8 @@ SEEK_SET, SEEK_CUR, SEEK_END = range(3)
 _ALL = 2**40
 _BLOCK = 4096
 
-class UnsupportedOperation(OSError, ValueError):
-    pass
-
-class _File:
-    closed = True
+class _File(IOBase):
+    closed, _is_temporary, _owns_descriptor = True, False, True
 
     def __init__(self, descriptor, name, mode):
         self._descriptor, self.name, self.mode, self.closed = descriptor, name, mode, False
@@ -65,35 +62,17 @@ class _File:
         self._require()
         return _host.file_seek(self._descriptor, 0, 1) + len(self._unwritten)
 
-    def readlines(self):
-        return list(self)
-
-    def writelines(self, lines, /):
-        for line in lines:
-            self.write(line)
-
-    def __iter__(self):
-        self._require()
-        return self
-
-    def __next__(self):
-        line = self.readline()
-        if not line:
-            raise StopIteration
-        return line
+    def truncate(self, size=None, /):
+        _host.unsupported("truncate() of a file")
 
     def close(self):
         if not self.closed:
             self.flush()
             self.closed = True
-            _host.file_close(self._descriptor)
-
-    def __enter__(self):
-        self._require()
-        return self
-
-    def __exit__(self, *failure):
-        self.close()
+            if self._owns_descriptor:
+                _host.file_close(self._descriptor)
+            if self._is_temporary:
+                _os.remove(self.name)
 
     def __del__(self):
         self.close()
@@ -101,7 +80,7 @@ class _File:
     def __reduce_ex__(self, protocol):
         _host.unsupported("pickling a file")
 
-class _Binary(_File):
+class _Binary(_File, BufferedIOBase):
     _capacity = _BLOCK
 
     def _allow(self, action, ability):
@@ -118,18 +97,9 @@ class _Binary(_File):
         self._allow("readline", "r")
         return self._take(size, 10)
 
-    def readinto(self, buffer, /):
-        with memoryview(buffer) as view, view.cast("B") as target:
-            data = self.read(len(target))
-            target[: len(data)] = data
-        return len(data)
-
     def write(self, data, /):
         self._allow("write", "wax")
-        try:
-            data = bytes(memoryview(data))
-        except TypeError:
-            raise TypeError(f"a bytes-like object is required, not '{type(data).__name__}'") from None
+        data = _bytes_of(data)
         self._put(data)
         return len(data)
 
@@ -145,7 +115,7 @@ class BufferedWriter(_Binary):
 class BufferedRandom(_Binary):
     pass
 
-class TextIOWrapper(_File):
+class TextIOWrapper(_File, TextIOBase):
     _capacity = 2 * _BLOCK
     _unread = ""
 
@@ -199,9 +169,9 @@ class TextIOWrapper(_File):
         return f"<_io.TextIOWrapper name={self.name!r} mode={self.mode!r} encoding={self.encoding!r}>"
 
 def open(file, mode="r", buffering=-1, encoding=None, errors=None, newline=None, closefd=True, opener=None):
-    if isinstance(file, (int, bytes)) or buffering != -1 or not closefd or opener or newline not in (None, "", "\n"):
-        _host.unsupported("open() of a descriptor or bytes, or with buffering, closefd, opener or that newline")
-    file = _os.fspath(file)
+    if isinstance(file, bytes) or file in (0, 1, 2) or buffering != -1 or opener or newline not in (None, "", "\n"):
+        _host.unsupported("open() of a standard stream or bytes, or with buffering, opener or that newline")
+    file = file if isinstance(file, int) else _os.fspath(file)
     if len(set(mode)) != len(mode) or set(mode) - set("rwaxbt+"):
         raise ValueError(f"invalid mode: {mode!r}")
     access = "".join([letter for letter in "rwax" if letter in mode])
@@ -210,15 +180,17 @@ def open(file, mode="r", buffering=-1, encoding=None, errors=None, newline=None,
         _host.unsupported(f"open() with the mode {mode!r} and these options")
     if (encoding or "utf8").lower().replace("-", "").replace("_", "") not in ("utf8", "ascii", "latin1"):
         _host.unsupported(f"a file in {encoding}")
-    descriptor = _host.file_open(file, access.replace("x", "wx") + update)
+    descriptor = file if isinstance(file, int) else _host.file_open(file, access.replace("x", "wx") + update)
     if access == "a":
         _host.file_seek(descriptor, 0, 2)
     if binary:
         cls = BufferedRandom if update else BufferedReader if access == "r" else BufferedWriter
-        return cls(descriptor, file, ("r" if update and access == "w" else access) + "b" + update)
-    opened = object.__new__(TextIOWrapper)
-    _File.__init__(opened, descriptor, file, mode)
-    default = "utf-8" if _sys.version_info >= (3, 15) else "UTF-8"
-    opened.encoding, opened.errors, opened._newline = encoding or default, errors or "strict", newline
+        opened = cls(descriptor, file, ("r" if update and access == "w" else access) + "b" + update)
+    else:
+        opened = object.__new__(TextIOWrapper)
+        _File.__init__(opened, descriptor, file, mode)
+        default = "utf-8" if _sys.version_info >= (3, 15) else "UTF-8"
+        opened.encoding, opened.errors, opened._newline = encoding or default, errors or "strict", newline
+    opened._owns_descriptor = closefd
     return opened
 `;

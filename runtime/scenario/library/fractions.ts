@@ -53,7 +53,7 @@ class Fraction:
             top, bottom = numerator.numerator * denominator.denominator, denominator.numerator * numerator.denominator
         elif isinstance(numerator, str):
             top, bottom = _parse(numerator)
-        elif isinstance(numerator, (int, float, Fraction)):
+        elif isinstance(numerator, (int, float, Fraction)) or type(numerator).__module__ == "decimal":
             top, bottom = numerator.as_integer_ratio()
         else:
             raise TypeError("argument should be a string or a Rational instance")
@@ -84,6 +84,24 @@ class Fraction:
 
     def as_integer_ratio(self):
         return self._numerator, self._denominator
+
+    from_float = classmethod(lambda cls, f: cls(f))
+    real, imag = property(lambda self: +self), 0
+
+    def __complex__(self):
+        return complex(float(self))
+
+    def limit_denominator(self, max_denominator=1000000):
+        # The convergents of the continued fraction, and then the best that lies between the last two.
+        before, last, rest = (0, 1), (1, 0), self
+        while (whole := _math.floor(rest)) * last[1] + before[1] <= max_denominator:
+            before, last = last, (whole * last[0] + before[0], whole * last[1] + before[1])
+            if rest == whole:
+                return +self
+            rest = 1 / (rest - whole)
+        steps = (max_denominator - before[1]) // last[1]
+        between = Fraction(steps * last[0] + before[0], steps * last[1] + before[1])
+        return min(Fraction(*last), between, key=lambda near: abs(near - self))
 
     def __repr__(self):
         return f"{type(self).__name__}({self._numerator}, {self._denominator})"

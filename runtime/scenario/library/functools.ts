@@ -20,10 +20,18 @@ class partial:
     def __init__(self, func, /, *args, **keywords):
         if not callable(func):
             raise TypeError("the first argument must be callable")
+        if type(func) is partial:
+            func, args, keywords = func.func, func.args + args, {**func.keywords, **keywords}
         self.func, self.args, self.keywords = func, args, keywords
 
     def __call__(self, /, *args, **keywords):
         return self.func(*self.args, *args, **{**self.keywords, **keywords})
+
+    def __reduce__(self):
+        return type(self), (self.func,), (self.args, self.keywords)
+
+    def __setstate__(self, state):
+        self.args, self.keywords = state
 
     def __repr__(self):
         shown = [repr(self.func), *map(repr, self.args), *[f"{name}={value!r}" for name, value in self.keywords.items()]]
@@ -98,6 +106,7 @@ def lru_cache(maxsize=128, typed=False):
             return namedtuple("CacheInfo", "hits misses maxsize currsize")(*counts, maxsize, len(results))
 
         cached.cache_clear, cached.cache_info = cache_clear, cache_info
+        cached.cache_parameters = lambda: {"maxsize": maxsize, "typed": typed}
         return update_wrapper(cached, function)
     return decorate
 
@@ -113,4 +122,35 @@ class cached_property:
 
     def __get__(self, instance, owner=None):
         return self if instance is None else instance.__dict__.setdefault(self.attrname, self.func(instance))
+
+class partialmethod:
+    def __init__(self, func, /, *args, **keywords):
+        self.func, self.args, self.keywords = func, args, keywords
+
+    def __get__(self, instance, owner=None):
+        if instance is None:
+            return lambda instance, *args, **keywords: self.__get__(instance, owner)(*args, **keywords)
+        bound = self.func.__get__(instance, owner) if hasattr(self.func, "__get__") else partial(self.func, instance)
+        return partial(bound, *self.args, **self.keywords)
+
+def singledispatch(func):
+    registry = {object: func}
+
+    def dispatch(cls):
+        # An abstract class that is not in the MRO ranks after those that are, and before object.
+        ranked = [*cls.__mro__[:-1], *[each for each in registry if each is not object and issubclass(cls, each)], object]
+        return next(registry[each] for each in ranked if each in registry)
+
+    def register(cls, func=None):
+        if func is None and isinstance(cls, type):
+            return partial(register, cls)
+        if func is None:
+            from typing import get_type_hints
+            func, cls = cls, next(iter(get_type_hints(cls).values()))
+        registry.update(dict.fromkeys(getattr(cls, "__args__", [cls]), func))
+        return func
+
+    chooser = wraps(func)(lambda *args, **keywords: dispatch(args[0].__class__)(*args, **keywords))
+    chooser.register, chooser.dispatch, chooser.registry = register, dispatch, registry
+    return chooser
 `;

@@ -1,8 +1,19 @@
 export const ITERTOOLS = `
-def count(start=0, step=1):
-    while True:
-        yield start
-        start += step
+import sys as _sys
+
+class count:
+    def __init__(self, start=0, step=1):
+        self._next, self._step = start, step
+
+    def __iter__(self):
+        return self
+
+    def __next__(self):
+        current, self._next = self._next, self._next + self._step
+        return current
+
+    def __repr__(self):
+        return f"count({self._next!r}{'' if type(self._step) is int and self._step == 1 else f', {self._step!r}'})"
 
 def cycle(iterable):
     seen = []
@@ -12,8 +23,24 @@ def cycle(iterable):
     while seen:
         yield from seen
 
-def repeat(object, times=None):
-    return (object for _ in (count() if times is None else range(times)))
+class repeat:
+    def __init__(self, object, times=None):
+        self._object, self._left = object, None if times is None else max(times, 0)
+
+    def __iter__(self):
+        return self
+
+    def __next__(self):
+        if self._left == 0:
+            raise StopIteration
+        self._left = self._left and self._left - 1
+        return self._object
+
+    def __length_hint__(self):
+        return NotImplemented if self._left is None else self._left
+
+    def __repr__(self):
+        return f"repeat({self._object!r}{'' if self._left is None else f', {self._left}'})"
 
 class chain:
     def __init__(self, *iterables):
@@ -44,7 +71,7 @@ def islice(iterable, *bounds):
         raise ValueError("Indices for islice() must be None or an integer: 0 <= x <= sys.maxsize.")
     if step < 1:
         raise ValueError("Step for islice() must be a positive integer or None.")
-    positions = count() if bounds.stop is None else range(max(start, bounds.stop))
+    positions = range(_sys.maxsize if bounds.stop is None else max(start, bounds.stop))
     return (item for at, item in zip(positions, iterable) if at >= start and (at - start) % step == 0)
 
 def accumulate(iterable, func=None, *, initial=None):
@@ -148,4 +175,11 @@ def combinations(iterable, r):
 
 def combinations_with_replacement(iterable, r):
     return _choose([tuple(iterable)] * r, lambda chosen, at: at >= chosen[-1])
+
+if _sys.version_info >= (3, 12):
+    def batched(iterable, n):
+        if n < 1:
+            raise ValueError("n must be at least one")
+        items = iter(iterable)
+        return iter(lambda: tuple(islice(items, n)), ())
 `;

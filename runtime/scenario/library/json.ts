@@ -14,10 +14,6 @@ class JSONDecodeError(ValueError):
         self.lineno, self.colno = len(doc[:pos].split("\n")), len(doc[:pos].split("\n")[-1]) + 1
         super().__init__(f"{msg}: line {self.lineno} column {self.colno} (char {pos})")
 
-def _refuse(function, options):
-    for name, value in options.items():
-        _unsupported(f"json.{function}({name}=...)")
-
 def _escape(character, ensure_ascii):
     if character in _ESCAPES:
         return "\\" + _ESCAPES[character]
@@ -71,15 +67,29 @@ class _Writer:
             text = self.enclose("{}", self.members(value, depth + 1), depth)
         elif isinstance(value, (list, tuple)):
             text = self.enclose("[]", [self.write(item, depth + 1) for item in value], depth)
-        elif self.default is None:
-            raise TypeError(f"Object of type {value.__class__.__name__} is not JSON serializable")
         else:
             text = self.write(self.default(value), depth)
         self.entered.remove(id(value))
         return text
 
-def dumps(obj, *, skipkeys=False, ensure_ascii=True, allow_nan=True, indent=None, separators=None, default=None, sort_keys=False, **others):
-    _refuse("dumps", others)
+class JSONEncoder:
+    __module__ = "json.encoder"
+
+    def __init__(self, *, default=None, **options):
+        self._options = options
+        if default is not None:
+            self.default = default
+
+    def default(self, o):
+        raise TypeError(f"Object of type {o.__class__.__name__} is not JSON serializable")
+
+    def encode(self, o):
+        return _encode(o, default=self.default, **self._options)
+
+def dumps(obj, *, cls=None, **options):
+    return (cls or JSONEncoder)(**options).encode(obj)
+
+def _encode(obj, *, default, skipkeys=False, ensure_ascii=True, allow_nan=True, indent=None, separators=None, sort_keys=False):
     writer = _Writer()
     writer.skipkeys, writer.ensure_ascii, writer.allow_nan = skipkeys, ensure_ascii, allow_nan
     writer.default, writer.sort_keys, writer.entered = default, sort_keys, set()
@@ -155,7 +165,7 @@ class _Reader:
         if whole == first:
             self.fail("Expecting value")
         self.at = self.digits_after(self.digits_after(whole, "."), "e", "E", "e+", "E+", "e-", "E-")
-        return (int if self.at == whole else float)(self.text[start : self.at])
+        return (self.parse_int if self.at == whole else self.parse_float)(self.text[start : self.at])
 
     def member(self):
         if not self.accept('"'):
@@ -192,8 +202,7 @@ class _Reader:
                 return _WORDS[word]
         return self.number()
 
-def loads(s, *, object_hook=None, object_pairs_hook=None, **others):
-    _refuse("loads", others)
+def loads(s, *, object_hook=None, object_pairs_hook=None, parse_float=None, parse_int=None):
     if isinstance(s, (bytes, bytearray)):
         if 0 in s[:4] or s[:1] >= b"\xef":
             _unsupported("json.loads of bytes that are not plain UTF-8")
@@ -201,6 +210,7 @@ def loads(s, *, object_hook=None, object_pairs_hook=None, **others):
     if not isinstance(s, str):
         raise TypeError(f"the JSON object must be str, bytes or bytearray, not {type(s).__name__}")
     reader = _Reader(s, object_hook, object_pairs_hook)
+    reader.parse_int, reader.parse_float = parse_int or int, parse_float or float
     if s.startswith("\ufeff"):
         reader.fail("Unexpected UTF-8 BOM (decode using utf-8-sig)")
     value = reader.value()

@@ -3,7 +3,18 @@ from builtins import abs
 from _portwright import operators
 
 globals().update(operators)
+globals().update({f"__{name.rstrip('_')}__": function for name, function in {**operators, "abs": abs}.items()})
 del operators
+
+def iconcat(a, b, /): return iadd(a, b)
+def call(obj, /, *args, **keywords): return obj(*args, **keywords)
+def countOf(a, b, /): return len([item for item in a if item is b or item == b])
+
+def indexOf(a, b, /):
+    for position, item in enumerate(a):
+        if item is b or item == b:
+            return position
+    raise ValueError("sequence.index(x): x not in sequence")
 
 class itemgetter:
     def __init__(self, item, /, *items):
@@ -12,6 +23,9 @@ class itemgetter:
     def __call__(self, obj, /):
         found = tuple([obj[key] for key in self._keys])
         return found if len(found) > 1 else found[0]
+
+    def __repr__(self):
+        return f"operator.itemgetter({', '.join(map(repr, self._keys))})"
 
 class attrgetter:
     def __init__(self, attr, /, *attrs):

@@ -1,44 +1,4 @@
-export const COPYREG = `
-dispatch_table = {complex: lambda number: (complex, (number.real, number.imag))}
-
-def constructor(object):
-    if not callable(object):
-        raise TypeError("constructors must be callable")
-
-def pickle(ob_type, pickle_function, constructor_ob=None):
-    if not callable(pickle_function):
-        raise TypeError("reduction functions must be callable")
-    dispatch_table[ob_type] = pickle_function
-
-def __newobj__(cls, *args):
-    return cls.__new__(cls, *args)
-
-def __newobj_ex__(cls, args, kwargs):
-    return cls.__new__(cls, *args, **kwargs)
-
-def _slotnames(cls):
-    found = []
-    for owner in cls.__mro__:
-        declared = vars(owner).get("__slots__", ())
-        prefix = owner.__name__.lstrip("_")
-        for name in [declared] if isinstance(declared, str) else declared:
-            if name not in ("__dict__", "__weakref__"):
-                found.append(f"_{prefix}{name}" if prefix and name[:2] == "__" != name[-2:] else name)
-    return found
-
-def _restore(made, state):
-    """Applies the third item of a reduction."""
-    if any("__setstate__" in vars(owner) for owner in type(made).__mro__):
-        made.__setstate__(state)
-        return
-    attributes, slots = state if isinstance(state, tuple) and len(state) == 2 else (state, None)
-    if attributes:
-        made.__dict__.update(attributes)
-    for name, value in (slots or {}).items():
-        setattr(made, name, value)
-`;
-
-/** Protocols 4 and 5, with the opcodes that CPython's own pickler chooses. */
+/** Writing, with the opcodes that CPython's own pickler chooses. */
 export const PICKLE = String.raw`
 import copyreg as _copyreg, struct as _struct, sys as _sys
 from _portwright import types as _types, unsupported as _unsupported
@@ -57,6 +17,11 @@ class PicklingError(PickleError):
 class UnpicklingError(PickleError):
     __module__ = "_pickle"
 
+# Protocols 0 to 2 use Python 2's names.
+_OLD_MODULES = {"builtins": "__builtin__", "copyreg": "copy_reg"}
+_OLD_NAMES = {("builtins", new): ("__builtin__", old) for new, old in [("int", "long"), ("str", "unicode"), ("range", "xrange")]}
+_OLD_NAMES["codecs", "encode"] = "_codecs", "encode"
+
 def _little(number, width):
     return number.to_bytes(width, "little")
 
@@ -70,24 +35,33 @@ def _find(module, name):
 class _Writer:
     def __init__(self, protocol):
         self.protocol = protocol
-        self.done = bytearray((0x80, protocol))
+        self.done = bytearray((0x80, protocol) if protocol >= 2 else ())
         self.frame = bytearray()
         self.put = self.frame.extend
         self.memo = {}
 
     def end_frame(self):
-        if len(self.frame) >= 4:
+        if len(self.frame) >= 4 and self.protocol >= 4:
             self.done += b"\x95" + _little(len(self.frame), 8)
         self.done += self.frame
         self.frame.clear()
 
+    def slot(self, index, text, short, long):
+        self.put(b"%b%d\n" % (text, index) if self.protocol == 0 else short + _little(index, 1) if index < 256 else long + _little(index, 4))
+
     def remember(self, value):
+        self.put(b"\x94") if self.protocol >= 4 else self.slot(len(self.memo), b"p", b"q", b"r")
         self.memo[id(value)] = len(self.memo), value
-        self.put(b"\x94")
 
     def recall(self, value):
-        index = self.memo[id(value)][0]
-        self.put(b"h" + _little(index, 1) if index < 256 else b"j" + _little(index, 4))
+        self.slot(self.memo[id(value)][0], b"g", b"h", b"j")
+
+    def text(self, value):
+        if self.protocol > 0:
+            return self.sized(value, value.encode("utf-8", "surrogatepass"), self.protocol >= 4 and b"\x8c", b"X")
+        escaped = value.translate({point: f"\\u{point:04x}" for point in (0, 10, 13, 26, 92)})
+        self.put(b"V" + escaped.encode("latin-1", "backslashreplace") + b"\n")
+        self.remember(value)
 
     def sized(self, value, data, short, long, width=4):
         size = len(data)
@@ -100,6 +74,9 @@ class _Writer:
         self.remember(value)
 
     def integer(self, value):
+        is_long = not -(2**31) <= value < 2**31
+        if self.protocol < 1 + is_long:
+            return self.put((b"L%dL\n" if is_long else b"I%d\n") % value)
         if 0 <= value < 65536:
             return self.put(b"K" + _little(value, 1) if value < 256 else b"M" + _little(value, 2))
         if -(2**31) <= value < 2**31:
@@ -114,15 +91,16 @@ class _Writer:
         for item in value:
             self.save(item)
         if id(value) in self.memo:
-            self.put(b"1" if marked else b"0" * len(value))
+            self.put(b"1" if marked and self.protocol else b"0" * (len(value) + marked))
             return self.recall(value)
         self.put(closing)
         self.remember(value)
 
     def batches(self, rows, single, many, lone_tail=False):
-        for start in range(0, len(rows), _BATCH):
-            batch = rows[start : start + _BATCH]
-            alone = single and len(batch if lone_tail else rows) == 1
+        size = _BATCH if self.protocol else 1
+        for start in range(0, len(rows), size):
+            batch = rows[start : start + size]
+            alone = single and len(batch if lone_tail or size == 1 else rows) == 1
             self.put(b"" if alone else b"(")
             for row in batch:
                 for item in row:
@@ -130,7 +108,7 @@ class _Writer:
             self.put(single if alone else many)
 
     def named(self, value, name):
-        module = getattr(value, "__module__", None) or "__main__"
+        module = getattr(value, "__module__", None) or ("builtins" if type(value).__module__ == "builtins" else "__main__")
         if "<locals>" in name:
             raise AttributeError(f"Can't pickle local object {name!r}")
         try:
@@ -139,9 +117,18 @@ class _Writer:
             raise PicklingError(f"Can't pickle {value!r}: attribute lookup {name} on {module} failed") from None
         if found is not value:
             raise PicklingError(f"Can't pickle {value!r}: it's not the same object as {module}.{name}")
-        self.save(module)
-        self.save(name)
-        self.put(b"\x93")
+        if self.protocol >= 4:
+            self.save(module)
+            self.save(name)
+            self.put(b"\x93")
+        elif "." in name:
+            owner, _, last = name.rpartition(".")
+            return self.reduced(value, getattr, (_find(module, owner), last))
+        else:
+            if self.protocol < 3:
+                module, name = _OLD_NAMES.get((module, name)) or (_OLD_MODULES.get(module, module), name)
+                module = "exceptions" if module == "__builtin__" and isinstance(value, type) and issubclass(value, BaseException) else module
+            self.put(f"c{module}\n{name}\n".encode())
         self.remember(value)
 
     def reduced(self, value, make, args, state=None, items=None, pairs=None, setter=None):
@@ -151,9 +138,9 @@ class _Writer:
             raise PicklingError("first item of the tuple returned by __reduce__ must be callable")
         if not isinstance(args, tuple):
             raise PicklingError("second item of the tuple returned by __reduce__ must be a tuple")
-        if make is _copyreg.__newobj__:
+        if make is _copyreg.__newobj__ and self.protocol >= 2:
             operands, opcode = (args[0], args[1:]), b"\x81"
-        elif make is _copyreg.__newobj_ex__:
+        elif make is _copyreg.__newobj_ex__ and self.protocol >= 4:
             operands, opcode = args, b"\x92"
         else:
             operands, opcode = (make, args), b"R"
@@ -189,15 +176,18 @@ class _Writer:
         if value is None:
             self.put(b"N")
         elif cls is bool:
-            self.put(b"\x88" if value else b"\x89")
+            self.put(b"I0%d\n" % value if self.protocol < 2 else b"\x88" if value else b"\x89")
         elif cls is int:
             self.integer(value)
         elif cls is float:
-            self.put(b"G" + _struct.pack(">d", value))
+            self.put(b"G" + _struct.pack(">d", value) if self.protocol else b"F%r\n" % value)
         elif id(value) in self.memo:
             self.recall(value)
         elif cls is str:
-            self.sized(value, value.encode("utf-8", "surrogatepass"), b"\x8c", b"X")
+            self.text(value)
+        elif cls is bytes and self.protocol < 3:
+            from codecs import encode
+            self.reduced(value, *((encode, (value.decode("latin-1"), "latin1")) if value else (bytes, ())))
         elif cls is bytes:
             self.sized(value, value, b"C", b"B")
         elif cls is bytearray and self.protocol == 5:
@@ -205,19 +195,26 @@ class _Writer:
         elif cls is bytearray:
             self.reduced(value, bytearray, (bytes(value),) if value else ())
         elif cls is tuple and not value:
-            self.put(b")")
+            self.put(b")" if self.protocol else b"(t")
         elif cls is tuple:
-            self.frozen(value, b"t" if len(value) > 3 else bytes([0x84 + len(value)]), len(value) > 3)
+            marked = len(value) > 3 or self.protocol < 2
+            self.frozen(value, b"t" if marked else bytes([0x84 + len(value)]), marked)
+        elif cls in (set, frozenset) and self.protocol < 4:
+            self.instance(value, cls)
         elif cls is frozenset:
             self.frozen(value, b"\x91", True)
         elif cls in _CONTAINERS:
             empty, single, many = _CONTAINERS[cls]
-            self.put(empty)
+            self.put(empty if self.protocol else b"(l" if cls is list else b"(d")
             self.remember(value)
             self.batches(list(value.items() if cls is dict else zip(value)), single, many)
+        elif cls is type and value in (type(None), type(...), type(NotImplemented)):
+            self.reduced(value, type, (value(),))
+        elif cls is _types["MethodType"] or cls is _types["BuiltinFunctionType"] and not isinstance(value.__self__, (type(None), type(_sys))):
+            self.reduced(value, getattr, (value.__self__, value.__name__))
         elif issubclass(cls, type) or cls is _types["FunctionType"]:
             self.named(value, value.__qualname__)
-        elif cls is _types["BuiltinFunctionType"] and isinstance(value.__self__, (type(None), type(_sys))):
+        elif cls is _types["BuiltinFunctionType"]:
             self.named(value, value.__name__)
         else:
             self.instance(value, cls)
@@ -228,8 +225,6 @@ def dumps(obj, protocol=None, *, fix_imports=True):
     protocol = DEFAULT_PROTOCOL if protocol is None else HIGHEST_PROTOCOL if protocol < 0 else protocol
     if protocol > HIGHEST_PROTOCOL:
         raise ValueError(f"pickle protocol must be <= {HIGHEST_PROTOCOL}")
-    if protocol < 4:
-        _unsupported(f"pickle protocol {protocol}")
     writer = _Writer(protocol)
     writer.save(obj)
     writer.put(b".")
@@ -238,105 +233,4 @@ def dumps(obj, protocol=None, *, fix_imports=True):
 
 def dump(obj, file, protocol=None, *, fix_imports=True):
     file.write(dumps(obj, protocol))
-
-class _Reader:
-    def __init__(self, read):
-        self.read = read
-        self.stack, self.marks, self.memo = [], [], []
-
-    def take(self, size):
-        data = self.read(size)
-        if len(data) < size:
-            raise UnpicklingError("pickle data was truncated")
-        return data
-
-    def number(self, width, signed=False):
-        return int.from_bytes(self.take(width), "little", signed=signed)
-
-    def blob(self, width):
-        return self.take(self.number(width))
-
-    def top(self, count=None):
-        """Takes that many values off the stack, or all since the last mark."""
-        start = self.marks.pop() if count is None else len(self.stack) - count
-        values = self.stack[start:]
-        del self.stack[start:]
-        return values
-
-    def extend(self, values):
-        for value in values:
-            self.stack[-1].append(value)
-
-    def assign(self, values):
-        for key, value in zip(values[::2], values[1::2]):
-            self.stack[-1][key] = value
-
-    def run(self):
-        while (opcode := self.read(1)) != b".":
-            if not opcode:
-                raise EOFError("Ran out of input")
-            if opcode in _VALUES:
-                self.stack.append(_VALUES[opcode](self))
-            elif opcode in _ACTIONS:
-                _ACTIONS[opcode](self)
-            else:
-                _unsupported(f"the pickle opcode {opcode!r}")
-        return self.stack.pop()
-
-_VALUES = {
-    b"N": lambda r: None,
-    b"\x88": lambda r: True,
-    b"\x89": lambda r: False,
-    b"K": lambda r: r.number(1),
-    b"M": lambda r: r.number(2),
-    b"J": lambda r: r.number(4, True),
-    b"\x8a": lambda r: r.number(r.number(1), True),
-    b"\x8b": lambda r: r.number(r.number(4), True),
-    b"G": lambda r: _struct.unpack(">d", r.take(8))[0],
-    b"\x8c": lambda r: r.blob(1).decode("utf-8", "surrogatepass"),
-    b"X": lambda r: r.blob(4).decode("utf-8", "surrogatepass"),
-    b"C": lambda r: r.blob(1),
-    b"B": lambda r: r.blob(4),
-    b"\x96": lambda r: bytearray(r.blob(8)),
-    b")": lambda r: (),
-    b"\x85": lambda r: tuple(r.top(1)),
-    b"\x86": lambda r: tuple(r.top(2)),
-    b"\x87": lambda r: tuple(r.top(3)),
-    b"t": lambda r: tuple(r.top()),
-    b"\x91": lambda r: frozenset(r.top()),
-    b"]": lambda r: [],
-    b"}": lambda r: {},
-    b"\x8f": lambda r: set(),
-    b"h": lambda r: r.memo[r.number(1)],
-    b"j": lambda r: r.memo[r.number(4)],
-    b"\x93": lambda r: _find(*r.top(2)),
-    b"R": lambda r: r.stack.pop(-2)(*r.stack.pop()),
-    b"\x81": lambda r: _copyreg.__newobj_ex__(*r.top(2), {}),
-    b"\x92": lambda r: _copyreg.__newobj_ex__(*r.top(3)),
-}
-
-_ACTIONS = {
-    b"\x80": lambda r: r.take(1),
-    b"\x95": lambda r: r.take(8),
-    b"\x94": lambda r: r.memo.append(r.stack[-1]),
-    b"(": lambda r: r.marks.append(len(r.stack)),
-    b"0": lambda r: r.top(1),
-    b"1": lambda r: r.top(),
-    b"a": lambda r: r.extend(r.top(1)),
-    b"e": lambda r: r.extend(r.top()),
-    b"s": lambda r: r.assign(r.top(2)),
-    b"u": lambda r: r.assign(r.top()),
-    b"\x90": lambda r: r.stack[r.marks[-1] - 1].update(r.top()),
-    b"b": lambda r: _copyreg._restore(r.stack[-2], r.stack.pop()),
-}
-
-def load(file):
-    return _Reader(file.read).run()
-
-def loads(data, /):
-    from io import BytesIO
-
-    if isinstance(data, str):
-        raise TypeError("a bytes-like object is required, not 'str'")
-    return load(BytesIO(data))
 `;

@@ -73,4 +73,8 @@ class PriorityQueue(Queue):
 
     def _get(self):
         return _heapq.heappop(self.queue)
+
+class SimpleQueue(Queue):
+    def __init__(self):
+        super().__init__()
 `;

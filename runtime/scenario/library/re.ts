@@ -23,6 +23,13 @@ class Match:
             raise IndexError("no such group")
         return self._marks[2 * number : 2 * number + 2]
 
+    @property
+    def lastindex(self):
+        ends = [self.end(number + 1) for number in range(self.re.groups)]
+        return ends.index(max(ends)) + 1 if max(ends, default=-1) >= 0 else None
+
+    lastgroup = property(lambda self: {number: name for name, number in self.re.groupindex.items()}.get(self.lastindex))
+
     def start(self, group=0):
         return self.span(group)[0]
 
@@ -43,6 +50,10 @@ class Match:
         return {name: self.__getitem__(name, default) for name in self.re.groupindex}
 
     def expand(self, template):
+        if not isinstance(template, str):
+            as_text = Match(self.re, bytes(self.string).decode("latin-1"), self._marks)
+            return as_text.expand(template.decode("latin-1")).encode("latin-1")
+
         def replace(found):
             group = found[1] or found[2]
             if group:
@@ -57,7 +68,8 @@ class Match:
 
 class Pattern:
     def __init__(self, pattern, flags):
-        self.pattern = pattern
+        self.pattern, self._flags = pattern, flags
+        self.flags = flags | (U if isinstance(pattern, str) and not flags & A else 0)
         try:
             self._program = Program(pattern, flags)
         except ValueError as invalid:
@@ -84,7 +96,7 @@ class Pattern:
             found = self._run(string, found.end(), endpos, "search" if found[0] else "advance")
 
     def findall(self, string, pos=0, endpos=None):
-        rows = [found.groups("") or (found[0],) for found in self.finditer(string, pos, endpos)]
+        rows = [found.groups(string[:0]) or (found[0],) for found in self.finditer(string, pos, endpos)]
         return rows if self.groups > 1 else [row[0] for row in rows]
 
     def _cut(self, string, limit, between):
@@ -101,13 +113,14 @@ class Pattern:
 
     def subn(self, repl, string, count=0):
         pieces, count = self._cut(string, count, lambda found: [repl(found) if callable(repl) else found.expand(repl)])
-        return "".join(pieces), count
+        return string[:0].join(pieces), count
 
     def sub(self, repl, string, count=0):
         return self.subn(repl, string, count)[0]
 
     def __repr__(self):
-        return f"re.compile({self.pattern!r})"
+        names = ["re." + name for name in ("IGNORECASE", "MULTILINE", "DOTALL", "VERBOSE", "ASCII") if self._flags & globals()[name]]
+        return f"re.compile({self.pattern!r}{', ' * bool(names)}{'|'.join(names)})"
 
 def compile(pattern, flags=0):
     return pattern if isinstance(pattern, Pattern) else Pattern(pattern, flags)
@@ -136,6 +149,11 @@ def sub(pattern, repl, string, count=0, flags=0):
 def subn(pattern, repl, string, count=0, flags=0):
     return compile(pattern, flags).subn(repl, string, count)
 
+def purge():
+    pass
+
 def escape(pattern):
+    if not isinstance(pattern, str):
+        return escape(pattern.decode("latin-1")).encode("latin-1")
     return "".join(["\\" + each if each in "()[]{}?*+-|^$\\.&~# \t\n\r\v\f" else each for each in pattern])
 `;

@@ -121,6 +121,16 @@ class Semaphore:
     def __exit__(self, *failure):
         self.release()
 
+class BoundedSemaphore(Semaphore):
+    def __init__(self, value=1):
+        super().__init__(value)
+        self._most = value
+
+    def release(self, n=1):
+        if self._value + n > self._most:
+            raise ValueError("Semaphore released too many times")
+        super().release(n)
+
 class BrokenBarrierError(RuntimeError):
     pass
 
@@ -246,6 +256,31 @@ class Thread:
 
     def is_alive(self):
         return self.ident is not None and not self._ended.is_set()
+
+    native_id = property(lambda self: self.ident)
+
+    def __repr__(self):
+        state = "initial" if self.ident is None else "started" if self.is_alive() else "stopped"
+        return f"<{type(self).__name__}({self.name}, {state}{' daemon' * self.daemon}{f' {self.ident}' if self.ident else ''})>"
+
+class Timer(Thread):
+    def __init__(self, interval, function, args=None, kwargs=None):
+        super().__init__()
+        self.interval, self.function, self.args, self.kwargs = interval, function, args or [], kwargs or {}
+        self.finished = Event("a timer")
+
+    def cancel(self):
+        self.finished.set()
+
+    def run(self):
+        if not self.finished.wait(self.interval):
+            self.function(*self.args, **self.kwargs)
+        self.finished.set()
+
+get_native_id, ThreadError, TIMEOUT_MAX = get_ident, RuntimeError, 9223372036.0
+
+def enumerate():
+    return list(_running.values())
 
 def current_thread():
     if get_ident() not in _running:

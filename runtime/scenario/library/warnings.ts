@@ -12,6 +12,7 @@ _log = None
 class WarningMessage:
     def __init__(self, message, category, filename, lineno):
         self.message, self.category, self.filename, self.lineno = message, category, filename, lineno
+        self.file = self.line = self.source = None
 
 def _add_filter(entry, append):
     if entry[0] not in ("error", "ignore", "always", "default", "module", "once"):
@@ -35,7 +36,13 @@ def _matches(pattern, text):
     return pattern is None or (pattern == text if isinstance(pattern, str) else pattern.match(text))
 
 def showwarning(message, category, filename, lineno, file=None, line=None):
-    (file or sys.stderr).write(f"{filename}:{lineno}: {category.__name__}: {message}\n")
+    (file or sys.stderr).write(formatwarning(message, category, filename, lineno, line))
+
+def formatwarning(message, category, filename, lineno, line=None):
+    return f"{filename}:{lineno}: {category.__name__}: {message}\n" + (f"  {line.strip()}\n" if line else "")
+
+def warn_explicit(message, category, filename, lineno, module=None, registry=None):
+    warn(message, category, _place=(filename, lineno, {"__name__": module or filename.removesuffix(".py")}))
 
 def warn(message, category=None, stacklevel=1, source=None, *, _place=None):
     category = type(message) if isinstance(message, Warning) else category or UserWarning

@@ -1,7 +1,20 @@
 export const WEAKREF = `
-from _portwright import WeakRef as ref, at_shutdown, getweakrefs, proxy
+from _portwright import ProxyTypes, WeakRef as ref, at_shutdown, getweakrefs, proxy
 
 ReferenceType = ref
+ProxyType, CallableProxyType = ProxyTypes
+
+class WeakMethod(ref):
+    def __new__(cls, meth, callback=None):
+        if not hasattr(meth, "__self__") or not hasattr(meth, "__func__"):
+            raise TypeError(f"argument should be a bound method, not {type(meth)}")
+        self = ref.__new__(cls, meth.__self__, callback)
+        self._function, self._bind = ref(meth.__func__), type(meth)
+        return self
+
+    def __call__(self):
+        instance, function = super().__call__(), self._function()
+        return None if instance is None or function is None else self._bind(function, instance)
 
 def getweakrefcount(object):
     return len(getweakrefs(object))
@@ -50,6 +63,19 @@ class _WeakMapping:
 
     def clear(self):
         self.data.clear()
+
+    def copy(self):
+        return type(self)(self.items())
+
+    def popitem(self):
+        key = [*self.keys()][-1] if self else self.data.popitem()
+        return key, self.pop(key)
+
+    def __eq__(self, other):
+        return dict(self.items()) == dict(other.items()) if hasattr(other, "items") else NotImplemented
+
+    def __repr__(self):
+        return f"<{type(self).__name__} at {id(self):#x}>"
 
     def keys(self):
         return (key for key, _ in self.items())
@@ -114,6 +140,12 @@ class WeakSet:
             return item in self._members
         except TypeError:
             return False
+
+    def pop(self):
+        return self._members.popitem()[0]
+
+    def copy(self):
+        return type(self)(self)
 
     def __iter__(self):
         return iter(self._members)

@@ -5,12 +5,16 @@ import {
   BufferFlag,
   bufferBytes,
   call,
+  callMethod,
   checkPositional,
   collect,
   defineType,
   fillBuffer,
   index,
+  type Method,
+  makeException,
   noArgs,
+  objectState,
   oneArg,
   PyAny,
   PyByteArray,
@@ -20,8 +24,10 @@ import {
   repeat,
   reprText,
   richCompare,
+  setItem,
   sliceIndices,
   type TypeDefinition,
+  variadic,
 } from "../../objects";
 import { addValues, type NativeModule, textOf } from "./define";
 import { decodeScalar, encodeScalar, rangeOf, type Scalar, scalarOf } from "./scalars";
@@ -82,7 +88,7 @@ class PyArray extends PyAny {
     const [size, used] = [this.scalar.size, this.length * this.scalar.size];
     if (bytes.length % size !== 0) throw py.error("ValueError", "bytes length not a multiple of item size");
     if (bytes.length === 0) return;
-    if (this.exports > 0) throw py.error("BufferError", "cannot resize an array that is exporting buffers");
+    this.#requireResizable();
     const block = py.memory.allocate(used + bytes.length, "runtime", "the data of an array", false);
     py.machine.charge(used / 64);
     py.memory.copy(block, this.data, used);
@@ -93,9 +99,32 @@ class PyArray extends PyAny {
   }
 
   *extend(values: readonly PyAny[]): Task<void> {
+    this.appendBytes(yield* this.#encodeAll(values));
+  }
+
+  *#encodeAll(values: readonly PyAny[]): Task<Uint8Array> {
     const bytes = new Uint8Array(values.length * this.scalar.size);
     for (const [at, value] of values.entries()) bytes.set(yield* this.encode(value), at * this.scalar.size);
-    this.appendBytes(bytes);
+    return bytes;
+  }
+
+  /** Lets an operation on lists act on the array. */
+  *asList<T>(operate: (list: PyList) => Task<T>): Task<T> {
+    const { py } = this;
+    const list = this.toList();
+    py.machine.charge(50 * list.length);
+    const result = yield* operate(list);
+    const bytes = yield* this.#encodeAll(list.items());
+    if (list.length !== this.length) {
+      this.#requireResizable();
+      py.memory.writeInt(this.address + py.layout.size, 8, 0);
+      this.appendBytes(bytes);
+    } else if (bytes.length > 0) py.memory.writeBytes(this.data, bytes);
+    return result;
+  }
+
+  #requireResizable(): void {
+    if (this.exports > 0) throw this.py.error("BufferError", "cannot resize an array that is exporting buffers");
   }
 
   override dispose(): void {
@@ -107,6 +136,23 @@ class PyArray extends PyAny {
 function item(self: PyArray, position: number): PyAny {
   if (position < 0 || position >= self.length) throw self.py.error("IndexError", "array index out of range");
   return self.at(position);
+}
+
+/** The method of `list`, with the array's own wording of the error that it may raise. */
+function listMethod(name: string, complaint?: (self: PyArray) => string): Method<PyArray> {
+  return variadic(function* (py, self, args) {
+    try {
+      return yield* self.asList((list) => callMethod(list, name, args));
+    } catch (error) {
+      if (!complaint) throw error;
+      throw py.raise(yield* makeException(py.caught(error, "ValueError", "IndexError").type, py.str(complaint(self))));
+    }
+  });
+}
+
+function copyOf(self: PyArray): Task<PyAny> {
+  const { py } = self;
+  return call(py.typeOf(ARRAY), [py.str(self.code), py.bytes(self.bytes())]);
 }
 
 const ARRAY: TypeDefinition = defineType<PyArray>({
@@ -148,8 +194,10 @@ const ARRAY: TypeDefinition = defineType<PyArray>({
       return yield* call(py.typeOf(ARRAY), [py.str(self.code), items]);
     },
     *mp_ass_subscript(py, self, key, value) {
-      if (!value || key instanceof PySlice)
-        throw new Unsupported("deleting from an `array`, or assigning to a slice, is not modelled");
+      if (value && key instanceof PySlice && !(value instanceof PyArray)) {
+        throw py.error("TypeError", `can only assign array (not "${value.typeName}") to array slice`);
+      }
+      if (!value || key instanceof PySlice) return void (yield* self.asList((list) => setItem(list, key, value)));
       const asked = yield* asSize(key, "IndexError");
       const position = asked < 0 ? asked + self.length : asked;
       if (position < 0 || position >= self.length) throw py.error("IndexError", "array assignment index out of range");
@@ -187,6 +235,23 @@ const ARRAY: TypeDefinition = defineType<PyArray>({
     frombytes: oneArg(function* (_py, self, buffer) {
       self.appendBytes(yield* bufferBytes(buffer));
     }),
+    count: listMethod("count"),
+    insert: listMethod("insert"),
+    reverse: listMethod("reverse"),
+    index: listMethod("index", () => "array.index(x): x not in array"),
+    remove: listMethod("remove", () => "array.remove(x): x not in array"),
+    pop: listMethod("pop", (self) => (self.length === 0 ? "pop from empty array" : "pop index out of range")),
+    fromlist: listMethod("extend"),
+    buffer_info: noArgs((py, self) => py.tuple([py.int(self.length && self.data), py.int(self.length)])),
+    byteswap: noArgs((py, self) => {
+      for (let at = 0; at < self.length; at++)
+        py.memory.writeBytes(self.data + at * self.scalar.size, self.bytes(at, 1).reverse());
+    }),
+    __copy__: noArgs((_py, self) => copyOf(self)),
+    __deepcopy__: oneArg((_py, self) => copyOf(self)),
+    __reduce_ex__: oneArg(function* (py, self) {
+      return py.tuple([self.type, py.tuple([py.str(self.code), self.toList()]), yield* objectState(self)]);
+    }),
     tobytes: noArgs((py, self) => py.bytes(self.bytes())),
     tolist: noArgs((_py, self) => self.toList()),
   },
@@ -196,4 +261,7 @@ const ARRAY: TypeDefinition = defineType<PyArray>({
   },
 });
 
-export const arrayModule: NativeModule = (module) => addValues(module, { array: module.py.typeOf(ARRAY) });
+export const arrayModule: NativeModule = (module, { py }) => {
+  const typecodes = py.str(`bBu${py.minor >= 13 ? "w" : ""}hHiIlLqQfd`);
+  addValues(module, { array: py.typeOf(ARRAY), ArrayType: py.typeOf(ARRAY), typecodes });
+};

@@ -4,10 +4,12 @@ import {
   asSize,
   binaryOp,
   call,
+  callMethod,
   EXCEPTION_NAMES,
   format,
   getAttr,
   hash,
+  importModule,
   index,
   isCallable,
   isInstance,
@@ -33,6 +35,7 @@ import {
   variadic,
   withKeywords,
 } from "../../objects";
+import { asyncIterator, nextAwaitable } from "../types/coroutine";
 import { addValues, given, mapValues, type NativeModule, textOf } from "./define";
 import { ITERATOR_TYPES } from "./iterators";
 import { realNamesOf } from "./real-names";
@@ -161,6 +164,21 @@ const FUNCTIONS: Readonly<Record<string, Method>> = {
   }),
 };
 
+const ASYNC_FUNCTIONS: Readonly<Record<string, Method>> = {
+  aiter: oneArg((py, _module, iterable) => {
+    if (iterable.type.slot("am_aiter")) return asyncIterator(iterable);
+    throw py.error("TypeError", `'${iterable.typeName}' object is not an async iterable`);
+  }),
+  anext: positional(1, 2, function* (py, _module, [iterator, fallback]) {
+    if (!iterator.type.slot("am_anext"))
+      throw py.error("TypeError", `'${iterator.typeName}' object is not an async iterator`);
+    const awaitable = yield* nextAwaitable(iterator);
+    return fallback
+      ? yield* callMethod(yield* importModule(py, "types"), "_next_or", [awaitable, fallback])
+      : awaitable;
+  }),
+};
+
 export const builtinsModule: NativeModule = (module, interpreter) => {
   const { py } = module;
   addFunctions(module, {
@@ -172,6 +190,7 @@ export const builtinsModule: NativeModule = (module, interpreter) => {
     }),
     print: printFunction(interpreter),
   });
+  if (py.minor >= 10) addFunctions(module, ASYNC_FUNCTIONS);
   addValues(
     module,
     mapValues(ITERATOR_TYPES, (definition) => py.typeOf(definition)),

@@ -4,10 +4,11 @@ import { codecsModule } from "./codecs";
 import type { NativeModule } from "./define";
 import { gcModule } from "./gc";
 import { mathModule } from "./math";
-import { errnoModule, osModule, timeModule } from "./platform";
+import { errnoModule, posixModule } from "./platform";
 import { signalModule } from "./signal";
 import { supportModule } from "./support";
 import { sysModule } from "./sys";
+import { timeModule } from "./time";
 
 /** The standard modules that are modelled in TypeScript. */
 export const NATIVE_MODULES: ReadonlyMap<string, NativeModule> = new Map([
@@ -19,7 +20,7 @@ export const NATIVE_MODULES: ReadonlyMap<string, NativeModule> = new Map([
   ["_errno", errnoModule],
   ["gc", gcModule],
   ["math", mathModule],
-  ["os", osModule],
+  ["posix", posixModule],
   ["sys", sysModule],
   ["time", timeModule],
 ]);

@@ -9,6 +9,7 @@ import {
   collect,
   floatToInteger,
   index,
+  LIBRARY_MATH,
   lookupSpecial,
   type Method,
   oneArg,
@@ -23,26 +24,36 @@ import { addValues, mapValues, type NativeModule } from "./define";
 
 type RealFunction = (...operands: number[]) => number;
 
+const TRANSCENDENTAL = [
+  "acos",
+  "acosh",
+  "asin",
+  "asinh",
+  "atan",
+  "atanh",
+  "cos",
+  "cosh",
+  "sin",
+  "sinh",
+  "tan",
+  "tanh",
+  "exp",
+  "expm1",
+  "log1p",
+  "log2",
+  "log10",
+] as const;
+
 const UNARY: Readonly<Record<string, RealFunction>> = {
-  acos: Math.acos,
-  acosh: Math.acosh,
-  asin: Math.asin,
-  asinh: Math.asinh,
-  atan: Math.atan,
-  atanh: Math.atanh,
-  cos: Math.cos,
-  cosh: Math.cosh,
-  sin: Math.sin,
-  sinh: Math.sinh,
-  tan: Math.tan,
-  tanh: Math.tanh,
-  exp: Math.exp,
-  expm1: Math.expm1,
-  log1p: Math.log1p,
-  log2: Math.log2,
-  log10: Math.log10,
+  ...Object.fromEntries(TRANSCENDENTAL.map((name) => [name, (x: number) => LIBRARY_MATH[name](x, 0)])),
   sqrt: Math.sqrt,
   fabs: Math.abs,
+  ulp: (x) =>
+    Math.abs(x) === Number.MAX_VALUE
+      ? 2 ** 971
+      : Number.isFinite(x)
+        ? nextAfter(Math.abs(x), Number.MAX_VALUE) - Math.abs(x)
+        : Math.abs(x),
   degrees: (x) => x * (180 / Math.PI),
   radians: (x) => x * (Math.PI / 180),
 };
@@ -57,11 +68,19 @@ function nextAfter(from: number, towards: number): number {
   return value[0] ?? from;
 }
 
+/** What is left after the nearest multiple; a tie goes to the even one. */
+function remainder(x: number, y: number): number {
+  const [step, left] = [Math.abs(y), Math.abs(x % y)];
+  const overshoots = left > step - left || (left === step - left && Math.abs(x) % (2 * step) > step);
+  return (x < 0 || Object.is(x, -0) ? -1 : 1) * (overshoots ? left - step : left);
+}
+
 const BINARY: Readonly<Record<string, RealFunction>> = {
-  atan2: Math.atan2,
+  atan2: LIBRARY_MATH.atan2,
   fmod: (x, y) => x % y,
-  pow: (x, y) => (x === 1 || (x === -1 && Math.abs(y) === Number.POSITIVE_INFINITY) ? 1 : x ** y),
+  pow: (x, y) => (x === 1 || (x === -1 && Math.abs(y) === Number.POSITIVE_INFINITY) ? 1 : LIBRARY_MATH.pow(x, y)),
   nextafter: nextAfter,
+  remainder,
   copysign: (x, y) => (y < 0 || Object.is(y, -0) ? -Math.abs(x) : Math.abs(x)),
 };
 /** These become infinite at a pole, which is an error of domain and not of range. */
@@ -151,7 +170,7 @@ function* exactSum(py: Python, terms: readonly number[]): Task<PyAny> {
 function* logarithm(py: Python, value: PyAny): Task<number> {
   const excess = value instanceof PyInt && value.value > 0n ? Math.max(bitLength(value.value) - 1000, 0) : 0;
   const x = value instanceof PyInt && excess > 0 ? Number(value.value >> BigInt(excess)) : yield* asDouble(value);
-  return checked(py, "log", Math.log, [x]) + excess * Math.LN2;
+  return checked(py, "log", (y) => LIBRARY_MATH.log(y), [x]) + excess * Math.LN2;
 }
 
 const FUNCTIONS: Readonly<Record<string, Method>> = {
@@ -192,6 +211,15 @@ const FUNCTIONS: Readonly<Record<string, Method>> = {
     const [fraction, exponent] = split(yield* asDouble(x));
     return py.tuple([py.float(fraction), py.int(exponent)]);
   }),
+  modf: oneArg(function* (py, _module, number) {
+    const x = yield* asDouble(number);
+    return py.tuple([py.float(PREDICATES.isinf(x) ? 1 / x : x % 1), py.float(Math.trunc(x))]);
+  }),
+  dist: positional(2, 2, function* (py, _module, [p, q]) {
+    const [from, to] = [yield* reals(yield* collect(p)), yield* reals(yield* collect(q))];
+    if (from.length !== to.length) throw py.error("ValueError", "both points must have the same number of dimensions");
+    return py.float(Math.hypot(...from.map((each, at) => each - (to[at] ?? 0))));
+  }),
   fsum: oneArg(function* (py, _module, terms) {
     return yield* exactSum(py, yield* reals(yield* collect(terms, false)));
   }),
@@ -215,4 +243,6 @@ export const mathModule: NativeModule = (module) => {
     mapValues(constants, (value) => module.py.float(value)),
   );
   addFunctions(module, FUNCTIONS);
+  if (module.py.minor >= 11)
+    addFunctions(module, { cbrt: real("cbrt", Math.cbrt, 1), exp2: real("exp2", LIBRARY_MATH.exp2, 1) });
 };

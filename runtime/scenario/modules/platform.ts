@@ -1,16 +1,14 @@
-// `errno`, `os` and `time`, on a machine that has only the files that its C writes, and whose clock counts steps.
+// `errno` and `posix`, on a machine that has only the files that the run writes.
 import { apiConstant } from "../../api";
-import { Exit, sleep, type Task, Unsupported } from "../../machine";
+import { Exit, type Task, Unsupported } from "../../machine";
 import {
   addFunctions,
-  asDouble,
   asSize,
   type Borrowed,
   blankBytes,
   call,
   lookupSpecial,
   makeException,
-  noArgs,
   oneArg,
   type PyAny,
   PyBytes,
@@ -19,10 +17,6 @@ import {
 import { addValues, type NativeModule, textOf } from "./define";
 import { realNamesOf } from "./real-names";
 import { Twister } from "./twister";
-
-/** The seconds since 1970 at which every run starts. */
-const START_OF_RUN = 1_700_000_000n;
-const BILLION = 1_000_000_000;
 
 export const errnoModule: NativeModule = (module) => {
   const { py } = module;
@@ -45,8 +39,7 @@ function* fileSystemPath(path: Borrowed): Task<PyAny> {
   throw py.error("TypeError", message);
 }
 
-export const osModule: NativeModule = (module, { py, options }) => {
-  addValues(module, { name: py.str("posix"), sep: py.str("/"), linesep: py.str("\n"), environ: py.dict() });
+export const posixModule: NativeModule = (module, { py, options }) => {
   const entropy = new Twister(BigInt(options.seed));
   const remove = oneArg(function* (_py, _module, path) {
     if (!options.removeFile) throw new Unsupported("`os.remove` is not modelled");
@@ -78,29 +71,6 @@ export const osModule: NativeModule = (module, { py, options }) => {
     }),
     _exit: oneArg(function* (_py, _module, status) {
       throw new Exit(yield* asSize(status));
-    }),
-  });
-};
-
-export const timeModule: NativeModule = (module, { py }) => {
-  for (const [name, origin] of Object.entries({
-    time: START_OF_RUN,
-    monotonic: 0n,
-    perf_counter: 0n,
-    process_time: 0n,
-  })) {
-    addFunctions(module, {
-      [name]: noArgs(() => py.float(Number(origin) + py.machine.now / BILLION)),
-      [`${name}_ns`]: noArgs(() => py.int(origin * BigInt(BILLION) + BigInt(py.machine.now))),
-    });
-  }
-  addFunctions(module, {
-    sleep: oneArg(function* (_py, _module, duration) {
-      const seconds = yield* asDouble(duration);
-      if (!(seconds >= 0)) throw py.error("ValueError", "sleep length must be non-negative");
-      py.detach();
-      yield* sleep(seconds * BILLION);
-      yield* py.attach();
     }),
   });
 };

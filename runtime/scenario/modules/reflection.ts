@@ -1,5 +1,5 @@
 // The built-in functions that reach into the interpreter: frames, classes, imports and source text.
-import type { Task } from "../../machine";
+import { type Task, Unsupported } from "../../machine";
 import {
   type Arguments,
   asSize,
@@ -117,19 +117,27 @@ export function reflectionFunctions(interpreter: Interpreter): Record<string, Me
     ),
     exec: evaluator(interpreter, "exec"),
     eval: evaluator(interpreter, "eval"),
-    compile: positional(3, 3, function* (py, _module, [source, path, mode]) {
-      const how = textOf(mode, "compile() argument 'mode'");
-      if (how !== "exec" && how !== "eval" && how !== "single") {
-        throw py.error("ValueError", "compile() mode must be 'exec', 'eval' or 'single'");
-      }
-      return newCode(
-        py,
-        interpreter.compile(
-          new SourceFile(textOf(path, "compile() argument 'filename'"), sourceOf(source, "compile")),
-          how,
-        ),
-      );
-    }),
+    compile: withKeywords(
+      ["source", "filename", "mode", "flags", "dont_inherit", "optimize"],
+      3,
+      function* (py, _module, [source, path, mode, flags, , optimize]) {
+        for (const option of [flags, optimize]) {
+          if (option && (yield* asSize(option)) > 0)
+            throw new Unsupported("`compile` with flags or `optimize` is not modelled");
+        }
+        const how = textOf(mode, "compile() argument 'mode'");
+        if (how !== "exec" && how !== "eval" && how !== "single") {
+          throw py.error("ValueError", "compile() mode must be 'exec', 'eval' or 'single'");
+        }
+        return newCode(
+          py,
+          interpreter.compile(
+            new SourceFile(textOf(path, "compile() argument 'filename'"), sourceOf(source, "compile")),
+            how,
+          ),
+        );
+      },
+    ),
     globals: noArgs(() => currentFrame(interpreter).globals),
     locals: noArgs(() => localsOf(currentFrame(interpreter))),
     vars: positional(0, 1, function* (py, _module, [object]) {

@@ -1,19 +1,23 @@
 // What `re` is built on.
-import { Unsupported } from "../../machine";
-import { asSize, checkPositional, defineType, noArgs, PyAny, PyBytes, PyStr, positional } from "../../objects";
+import type { Task } from "../../machine";
+import { asSize, bufferBytes, checkPositional, defineType, noArgs, PyAny, PyStr, positional } from "../../objects";
 import { Matcher } from "../regex/matcher";
-import { type Pattern, PatternError, PatternParser } from "../regex/pattern";
+import { Flag, type Pattern, PatternError, PatternParser } from "../regex/pattern";
 import { given, textOf } from "./define";
 
 class PyProgram extends PyAny {
   declare parser: PatternParser;
   declare pattern: Pattern;
+  isText = true;
 }
 
-function textArgument(value: PyAny): PyStr {
-  if (value instanceof PyStr) return value;
-  if (value instanceof PyBytes) throw new Unsupported("regular expressions over `bytes` are not modelled");
-  throw value.py.error("TypeError", `expected string or bytes-like object, got '${value.typeName}'`);
+/** Bytes stand for the characters with their numbers. */
+function* charactersOf(value: PyAny): Task<string[]> {
+  if (!(value instanceof PyStr) && !value.type.slot("bf_getbuffer")) {
+    throw value.py.error("TypeError", `expected string or bytes-like object, got '${value.typeName}'`);
+  }
+  const points = value instanceof PyStr ? value.codePoints() : yield* bufferBytes(value);
+  return Array.from(points, (point) => String.fromCodePoint(point));
 }
 
 export const PROGRAM = defineType<PyProgram>({
@@ -23,7 +27,11 @@ export const PROGRAM = defineType<PyProgram>({
     *tp_new(py, type, args, kwargs) {
       const [source, flags] = checkPositional(py, "Program", args, 2, 2, kwargs);
       const self = py.heap.create(PyProgram, type);
-      self.parser = new PatternParser(textArgument(source).text, yield* asSize(flags));
+      self.parser = new PatternParser(
+        (yield* charactersOf(source)).join(""),
+        (yield* asSize(flags)) | (source instanceof PyStr ? 0 : Flag.a),
+      );
+      self.isText = source instanceof PyStr;
       try {
         self.pattern = self.parser.parse();
       } catch (error) {
@@ -42,10 +50,15 @@ export const PROGRAM = defineType<PyProgram>({
     run: positional(3, 4, function* (py, self, [subject, from, to, how]) {
       const mode = how ? textOf(how, "mode") : "search";
       const end = given(to) && Math.max(yield* asSize(to), 0);
-      const text = textArgument(subject)
-        .codePoints()
-        .slice(0, end)
-        .map((point) => String.fromCodePoint(point));
+      const text = (yield* charactersOf(subject)).slice(0, end);
+      if (self.isText !== subject instanceof PyStr) {
+        throw py.error(
+          "TypeError",
+          self.isText
+            ? "cannot use a string pattern on a bytes-like object"
+            : "cannot use a bytes pattern on a string-like object",
+        );
+      }
       const first = Math.min(Math.max(yield* asSize(from), 0), text.length);
       const last = mode.endsWith("match") ? first : text.length;
       const matcher = new Matcher(text, self.parser.groups);

@@ -1,8 +1,10 @@
-import type { Task } from "../../machine";
+import { type Task, Unsupported } from "../../machine";
 import {
   type Borrowed,
   bindArguments,
+  bufferBytes,
   callMethod,
+  collect,
   defineType,
   encodeStr,
   isTrue,
@@ -14,6 +16,7 @@ import {
   type Python,
   str,
   variadic,
+  withKeywords,
 } from "../../objects";
 import type { Interpreter } from "../interpreter";
 import { given } from "./define";
@@ -34,6 +37,26 @@ function write(stream: StreamName, text: PyStr): void {
   else py.machine.write(stream, encodeStr(text, "utf-8", stream === "stdout" ? "strict" : "backslashreplace"));
 }
 
+const COMMON_METHODS: Readonly<Record<string, Method<PyStream>>> = {
+  flush: noArgs(() => {}),
+  isatty: noArgs((py) => py.False),
+  writable: noArgs((py) => py.True),
+  fileno: noArgs((py, self) => py.int(self.name === "stdout" ? 1 : 2)),
+};
+
+const BYTE_STREAM = defineType<PyStream>({
+  name: "BufferedWriter",
+  storage: PyStream,
+  methods: {
+    write: oneArg(function* (py, self, data) {
+      const bytes = yield* bufferBytes(data);
+      py.machine.write(self.name, bytes);
+      return py.int(bytes.length);
+    }),
+    ...COMMON_METHODS,
+  },
+});
+
 const STREAM = defineType<PyStream>({
   name: "TextIOWrapper",
   storage: PyStream,
@@ -43,10 +66,32 @@ const STREAM = defineType<PyStream>({
       write(self.name, text);
       return py.int(text.length);
     }),
-    flush: noArgs(() => {}),
-    isatty: noArgs((py) => py.False),
+    writelines: oneArg(function* (_py, self, lines) {
+      for (const line of yield* collect(lines)) yield* callMethod(self, "write", [line]);
+    }),
+    reconfigure: withKeywords(
+      ["*", "encoding", "errors", "newline", "line_buffering", "write_through"],
+      0,
+      (_py, _self, [encoding, errors, newline]) => {
+        const isUtf8 = !given(encoding) || /^utf-?8$/i.test(encoding?.downcast(PyStr)?.text ?? "");
+        if (!isUtf8 || given(errors) || given(newline))
+          throw new Unsupported("changing how a standard stream encodes is not modelled");
+      },
+    ),
+    ...COMMON_METHODS,
   },
-  getsets: { encoding: { get: (py) => py.str("utf-8") } },
+  getsets: {
+    encoding: { get: (py) => py.str("utf-8") },
+    closed: { get: (py) => py.False },
+    name: { get: (py, self) => py.str(`<${self.name}>`) },
+    buffer: {
+      get(py, self) {
+        const buffer = py.create(BYTE_STREAM);
+        buffer.name = self.name;
+        return buffer;
+      },
+    },
+  },
 });
 
 export function newStream(py: Python, name: StreamName): PyAny {

@@ -1,11 +1,14 @@
 // `_portwright`: what the library's Python cannot say in Python.
+
 import { type Task, Unsupported } from "../../machine";
 import {
   addFunctions,
   asSize,
   binaryOp,
+  CONTEXT_VAR,
   concat,
   contains,
+  GENERIC_ALIAS,
   getItem,
   index,
   inPlaceOp,
@@ -23,10 +26,12 @@ import {
   positional,
   richCompare,
   setItem,
+  UNION,
   unaryOp,
 } from "../../objects";
 import { isKeyword } from "../syntax/keywords";
-import { formatException, summarise } from "../tracebacks";
+import { describeException, formatException } from "../tracebacks";
+import { ASYNC_GENERATOR } from "../types/async-generator";
 import { CELL } from "../types/cell";
 import { CODE } from "../types/code";
 import { COROUTINE } from "../types/coroutine";
@@ -37,6 +42,7 @@ import { NAMESPACE } from "../types/namespace";
 import { TRACEBACK } from "../types/traceback";
 import { addValues, given, mapValues, type NativeModule, textOf } from "./define";
 import { fileFunctions } from "./files";
+import { inspectionFunctions } from "./inspection";
 import { PROGRAM } from "./regex";
 import { STRUCT_FUNCTIONS } from "./struct";
 import { LOCK, THREAD_FUNCTIONS } from "./threads";
@@ -94,6 +100,8 @@ function operators(): Record<string, Method> {
 
 function namedTypes(py: Python): Record<string, PyAny> {
   const own = {
+    AsyncGeneratorType: ASYNC_GENERATOR,
+    GenericAlias: GENERIC_ALIAS,
     CellType: CELL,
     CodeType: CODE,
     CoroutineType: COROUTINE,
@@ -108,6 +116,13 @@ function namedTypes(py: Python): Record<string, PyAny> {
   return {
     ...mapValues(own, (definition) => py.typeOf(definition)),
     ...(py.minor >= 10 && mapValues(singletons, (value) => value.type)),
+    ...(py.minor >= 10 && { UnionType: py.typeOf(UNION) }),
+    ClassMethodDescriptorType: py.types.classMethodDescriptor,
+    GetSetDescriptorType: py.types.getSetDescriptor,
+    MemberDescriptorType: py.types.memberDescriptor,
+    MethodDescriptorType: py.types.methodDescriptor,
+    MethodWrapperType: py.types.methodWrapper,
+    WrapperDescriptorType: py.types.slotWrapper,
     BuiltinFunctionType: builtinFunction,
     BuiltinMethodType: builtinFunction,
     MappingProxyType: mappingproxy,
@@ -125,11 +140,13 @@ function dictOf(py: Python, values: Readonly<Record<string, PyAny>>): PyDict {
 export const supportModule: NativeModule = (module, interpreter) => {
   const { py } = module;
   addValues(module, {
+    ContextVar: py.typeOf(CONTEXT_VAR),
     LockType: py.typeOf(LOCK),
     Program: py.typeOf(PROGRAM),
     SimpleNamespace: py.typeOf(NAMESPACE),
     Twister: py.typeOf(TWISTER),
     WeakRef: py.types.weakref,
+    ProxyTypes: py.tuple([py.types.weakProxy, py.types.callableWeakProxy]),
     types: dictOf(py, namedTypes(py)),
     operators: dictOf(
       py,
@@ -140,6 +157,7 @@ export const supportModule: NativeModule = (module, interpreter) => {
     ...THREAD_FUNCTIONS,
     ...STRUCT_FUNCTIONS,
     ...fileFunctions(interpreter),
+    ...inspectionFunctions(interpreter),
     at_shutdown: oneArg((_py, _module, callback) => void interpreter.shutdownCallbacks.push(new Py(callback))),
     proxy: positional(1, 2, (_py, _module, [target, callback]) => newWeakProxy(target, given(callback))),
     getweakrefs: oneArg((_py, _module, target) => py.list(target.weakReferences ?? [])),
@@ -153,8 +171,7 @@ export const supportModule: NativeModule = (module, interpreter) => {
     }),
     summarise: oneArg(function* (_py, _module, exception) {
       if (!(exception instanceof PyException)) throw py.error("TypeError", "an exception is required");
-      if (exception.attribute("lineno")) throw new Unsupported("formatting a `SyntaxError` is not modelled");
-      return py.str(yield* summarise(exception));
+      return py.str(yield* describeException(exception));
     }),
     // The file, line and globals of the frame that many levels above the one that asks.
     caller: oneArg(function* (_py, _module, levels) {

@@ -13,8 +13,6 @@ import {
   oneArg,
   type PyAny,
   PyException,
-  PyInt,
-  PyStr,
   PyTuple,
   type Python,
   positional,
@@ -51,6 +49,9 @@ function record(py: Python, name: string, fields: Readonly<Record<string, PyAny>
   return newTuple(py, Object.values(fields), py.typeOf(definition));
 }
 
+const PLAIN_FLAGS =
+  "debug inspect interactive optimize dont_write_bytecode no_user_site no_site ignore_environment verbose bytes_warning quiet";
+
 function facts(py: Python): Record<string, PyAny> {
   const [major, minor, micro, serial] = [py.int(3), py.int(py.minor), py.int(0), py.int(0)];
   const version = record(py, "sys.version_info", { major, minor, micro, releaselevel: py.str("final"), serial });
@@ -71,13 +72,38 @@ function facts(py: Python): Record<string, PyAny> {
     version_info: version,
     version: py.str(`3.${py.minor}.0 (simulated by Portwright)`),
     hexversion: py.int((3 << 24) | (py.minor << 16) | 0xf0),
-    implementation: newNamespace(py, { name: py.str("cpython"), version }),
+    implementation: newNamespace(py, { name: py.str("cpython"), cache_tag: py.str(`cpython-3${py.minor}`), version }),
     float_info: record(py, "sys.float_info", floats),
     hash_info: record(py, "sys.hash_info", {
       ...mapValues({ width: 64n, modulus: 2n ** 61n - 1n, inf: 314159n, nan: 0n, imag: 1000003n }, (n) => py.int(n)),
       algorithm: py.str(py.minor >= 11 ? "siphash13" : "siphash24"),
       ...mapValues({ hash_bits: 64, seed_bits: 128, cutoff: 0 }, (n) => py.int(n)),
     }),
+    int_info: record(
+      py,
+      "sys.int_info",
+      mapValues(
+        { bits_per_digit: 30, sizeof_digit: 4, default_max_str_digits: 4300, str_digits_check_threshold: 640 },
+        (n) => py.int(n),
+      ),
+    ),
+    thread_info: record(py, "sys.thread_info", {
+      name: py.str("pthread"),
+      lock: py.str("semaphore"),
+      version: py.None,
+    }),
+    flags: record(py, "sys.flags", {
+      ...Object.fromEntries(PLAIN_FLAGS.split(" ").map((name) => [name, py.int(0)])),
+      hash_randomization: py.int(1),
+      isolated: py.int(0),
+      dev_mode: py.False,
+      utf8_mode: py.int(0),
+    }),
+    warnoptions: py.list(),
+    _xoptions: py.dict(),
+    api_version: py.int(1013),
+    dont_write_bytecode: py.False,
+    float_repr_style: py.str("short"),
     platform: py.str("linux"),
     abiflags: py.str(isFreeThreaded(py.version) ? "t" : ""),
     byteorder: py.str("little"),
@@ -120,26 +146,8 @@ export function* callUnraisableHook(
 const PLAIN_SIZED = ["object", "float", "complex", "tuple", "bytes", "NoneType"];
 const PREHEADER_SIZE = 16;
 
-const DIGIT_BITS = 30;
-const DIGIT_SIZE = 4;
-
-/** The size in CPython of an exact `int`, `bool` or ASCII `str`. Other text depends on whether its UTF-8 is cached. */
-function sizeOfScalar(object: PyAny): number | undefined {
-  const { py, type } = object;
-  const header = py.types.object.basicsize;
-  if (object instanceof PyStr && type === py.types.str && object.isAscii) {
-    return header + (py.minor >= 12 ? 24 : 32) + object.length + 1;
-  }
-  if (!(object instanceof PyInt) || (type !== py.types.int && type !== py.types.bool)) return undefined;
-  if (object.value === 0n && py.minor < 11) return header + 8;
-  const bits = object.value.toString(2).replace("-", "").length;
-  return header + 8 + DIGIT_SIZE * Math.ceil(bits / DIGIT_BITS);
-}
-
 function* sizeOfObject(object: PyAny): Task<number> {
   const { py, type } = object;
-  const scalar = sizeOfScalar(object);
-  if (scalar !== undefined) return scalar;
   const builtin = type.mro.find((base) => !base.fromPython && !base.fromExtension) ?? type;
   const inherited = type.lookup("__sizeof__") === py.types.object.lookup("__sizeof__");
   if (inherited && !PLAIN_SIZED.includes(builtin.name))
@@ -167,6 +175,11 @@ export const sysModule: NativeModule = (module, interpreter) => {
       return py.int(counted.length);
     }),
     intern: oneArg((_py, _module, text) => py.intern(textOf(text, "intern() argument"))),
+    is_finalizing: noArgs(() => py.bool(interpreter.isFinalizing)),
+    gettrace: noArgs(() => {}),
+    getprofile: noArgs(() => {}),
+    get_int_max_str_digits: noArgs(() => py.int(4300)),
+    getfilesystemencodeerrors: noArgs(() => py.str("surrogateescape")),
     getdefaultencoding: noArgs(() => py.str("utf-8")),
     getfilesystemencoding: noArgs(() => py.str("utf-8")),
     getrecursionlimit: noArgs(() => py.int(py.threads.recursionLimit)),
@@ -199,5 +212,7 @@ export const sysModule: NativeModule = (module, interpreter) => {
   });
   addValues(module, { __unraisablehook__: module.dict.getString("unraisablehook") ?? py.None });
   if (py.minor >= 11) addFunctions(module, { exception: noArgs(() => py.thread.handling.at(-1)) });
+  // There is no cache to clear.
+  addFunctions(module, { _clear_type_cache: noArgs(() => {}) });
   if (py.minor >= 13) addFunctions(module, { _is_gil_enabled: noArgs(() => py.bool(py.threads.hasGil)) });
 };

@@ -137,7 +137,7 @@ interface StatementFields {
   if: { test: Expression; body: Block; otherwise: Block };
   while: { test: Expression; body: Block; otherwise: Block };
   for: { target: Expression; iterable: Expression; body: Block; otherwise: Block; async?: boolean };
-  try: { body: Block; handlers: readonly Handler[]; otherwise: Block; finally: Block };
+  try: { body: Block; handlers: readonly Handler[]; otherwise: Block; finally: Block; grouped: boolean };
   match: { subject: Expression; cases: readonly Case[] };
   with: { items: readonly WithItem[]; body: Block; async?: boolean };
   function: {

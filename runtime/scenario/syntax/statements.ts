@@ -186,7 +186,11 @@ function tryStatement(cursor: Cursor, first: Range): Statement {
     const previous = handlers.at(-1);
     if (previous && !previous.type) cursor.fail("default 'except:' must be last", previous);
     const keyword = cursor.next();
-    grouped = cursor.accept("*") || grouped;
+    const starred = cursor.accept("*");
+    if (previous && starred !== grouped)
+      cursor.fail("cannot have both 'except' and 'except*' on the same 'try'", keyword);
+    if (starred && cursor.at(":")) cursor.fail("expected one or more exception types");
+    grouped = starred;
     const type = cursor.at(":") ? undefined : expression(cursor);
     if (cursor.at(",")) cursor.fail("multiple exception types must be parenthesized", type);
     const name = cursor.accept("as") ? cursor.name() : undefined;
@@ -195,8 +199,7 @@ function tryStatement(cursor: Cursor, first: Range): Statement {
   if (handlers.length === 0 && !cursor.at("finally")) cursor.fail("expected 'except' or 'finally' block");
   const otherwise = optionalBlock(cursor, "else");
   const last = optionalBlock(cursor, "finally");
-  if (grouped) return { kind: "unmodelled", feature: "`except*`", ...range };
-  return { kind: "try", body, handlers, otherwise, finally: last, ...range };
+  return { kind: "try", body, handlers, otherwise, finally: last, grouped, ...range };
 }
 
 function withItem(cursor: Cursor): WithItem {

@@ -1,5 +1,5 @@
-import { Unsupported } from "../../machine/stop";
 import type { Range } from "./ast";
+import { characterNamed } from "./character-names";
 import { PythonSyntaxError } from "./error";
 
 /** A replacement field of an f-string. The range is its expression's. */
@@ -105,7 +105,10 @@ class StringScanner {
     else if (simple !== undefined) {
       this.#at++;
       points.push(simple);
-    } else if (letter === "N") throw new Unsupported("the `\\N{…}` escape is not modelled");
+    } else if (letter === "N")
+      points.push(
+        characterNamed(this.#accept(/N\{[^}\n]+\}/y)?.slice(2, -1) ?? this.#fail("malformed \\N character escape")),
+      );
     else points.push(this.#numericEscape(letter));
   }
 

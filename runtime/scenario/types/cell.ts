@@ -1,13 +1,22 @@
-import { type Borrowed, type Bound, defineType, PyAny, type Python } from "../../objects";
+import {
+  type Borrowed,
+  type Bound,
+  checkPositional,
+  type Defined,
+  defineType,
+  PyAny,
+  type Python,
+} from "../../objects";
 
 export class PyCell extends PyAny {
   readonly content = this.field<PyAny>();
 }
 
-export const CELL = defineType<PyCell>({
+export const CELL: Defined<PyCell> = defineType<PyCell>({
   name: "cell",
   storage: PyCell,
   gc: true,
+  slots: { tp_new: (py, _type, args, kwargs) => newCell(py, checkPositional(py, "cell", args, 0, 1, kwargs)[0]) },
   getsets: {
     cell_contents: {
       get(py, self) {

@@ -16,6 +16,24 @@ function isParameter({ index }: Variable, { signature }: Code): boolean {
   return index < signature.positional + signature.keywordOnly + Number(signature.rest) + Number(signature.restKeywords);
 }
 
+/** As `inspect.CO_OPTIMIZED` and the rest, from the lowest bit up. */
+function flagsOf({ name, qualifiedName, signature, isGenerator, isCoroutine, isAsyncGenerator }: Code): number {
+  const isFunction = name !== "<module>";
+  const isPlainGenerator = isGenerator && !isCoroutine && !isAsyncGenerator;
+  const bits = [
+    isFunction,
+    isFunction,
+    signature.rest,
+    signature.restKeywords,
+    qualifiedName.includes("<locals>"),
+    isPlainGenerator,
+  ];
+  return [...bits, false, isCoroutine, false, isAsyncGenerator].reduce(
+    (flags, bit, at) => flags | (Number(bit) << at),
+    0,
+  );
+}
+
 export const CODE = defineType<PyCode>({
   name: "code",
   storage: PyCode,
@@ -27,6 +45,7 @@ export const CODE = defineType<PyCode>({
     co_argcount: { get: (py, { code }) => py.int(code.signature.positional) },
     co_posonlyargcount: { get: (py, { code }) => py.int(code.signature.positionalOnly) },
     co_kwonlyargcount: { get: (py, { code }) => py.int(code.signature.keywordOnly) },
+    co_flags: { get: (py, { code }) => py.int(flagsOf(code)) },
     co_varnames: names((variable, code) => variable.storage === "local" || isParameter(variable, code)),
     co_cellvars: names((variable) => variable.storage === "cell"),
     co_freevars: names((variable) => variable.storage === "free"),

@@ -15,10 +15,8 @@ import {
   warn,
   writeUnraisable,
 } from "../../objects";
-import { newCode } from "./code";
-import { frameObject } from "./frame";
-import { hexAddress, textAttribute } from "./function";
-import { finalize, PyGenerator, resumingMethods } from "./generator";
+import { hexAddress } from "./function";
+import { finalize, PyGenerator, resumingMethods, stateAttributes } from "./generator";
 
 /** The iterator that `__await__` gives. */
 class PyCoroutineWrapper extends PyAny {
@@ -76,13 +74,7 @@ export const COROUTINE = defineType<PyGenerator>({
     },
   },
   methods: resumingMethods(),
-  getsets: {
-    __name__: textAttribute("name", "__name__"),
-    __qualname__: textAttribute("qualifiedName", "__qualname__"),
-    cr_running: { get: (py, { frame }) => py.bool(frame.state === "running") },
-    cr_frame: { get: (py, { frame }) => (frame.state === "finished" ? py.None : frameObject(frame)) },
-    cr_code: { get: (py, { frame }) => newCode(py, frame.code) },
-  },
+  getsets: stateAttributes("cr", "await"),
 });
 
 function isCoroutine(object: Borrowed): object is PyGenerator {

@@ -2,6 +2,8 @@ import { Unsupported } from "../../machine";
 import {
   type Borrowed,
   type Bound,
+  bindArguments,
+  type Defined,
   defineType,
   type Field,
   type GetSet,
@@ -15,8 +17,8 @@ import {
 import type { Code } from "../compile/code";
 import { bindCall } from "../evaluate/binding";
 import { start } from "../evaluate/run";
-import type { Interpreter } from "../interpreter";
-import { newCode, type PyCode } from "./code";
+import { Interpreter } from "../interpreter";
+import { newCode, PyCode } from "./code";
 
 /** Its fields are in the order in which CPython releases them. */
 export class PyFunction extends PyAny {
@@ -69,13 +71,41 @@ function madeOnDemand<T extends PyAny>(field: Field<T>, make: () => T): T {
   return field.value;
 }
 
-export const FUNCTION = defineType<PyFunction>({
+export const FUNCTION: Defined<PyFunction> = defineType<PyFunction>({
   name: "function",
   storage: PyFunction,
   gc: true,
   dict: true,
   weakrefs: true,
   slots: {
+    tp_new(py, _type, args, kwargs) {
+      const [code, globals, name, defaults, closure] = bindArguments(
+        py,
+        "function",
+        ["code", "globals", "name", "argdefs", "closure"],
+        2,
+        args,
+        kwargs,
+      );
+      if (!(code instanceof PyCode))
+        throw py.error("TypeError", `function() argument 'code' must be code, not ${code.typeName}`);
+      if (!(globals instanceof PyDict))
+        throw py.error("TypeError", `function() argument 'globals' must be dict, not ${globals.typeName}`);
+      const [wanted, cells] = [
+        code.code.variables.filter(({ storage }) => storage === "free").length,
+        closure?.downcast(PyTuple),
+      ];
+      if (wanted !== (cells?.length ?? 0))
+        throw py.error(
+          "ValueError",
+          `${code.code.name} requires closure of length ${wanted}, not ${cells?.length ?? 0}`,
+        );
+      const made = newPyFunction(Interpreter.of(py), code.code, globals);
+      made.name = name?.downcast(PyStr)?.text ?? made.name;
+      made.defaults.set(defaults?.downcast(PyTuple));
+      made.closure.set(cells);
+      return made;
+    },
     *tp_call(py, self, args, kwargs) {
       // Only the frame may hold the cells and the `*args` tuple, so they are made in a scope that ends first.
       return yield* start(yield* py.scope(() => bindCall(self, args, kwargs)));

@@ -7,6 +7,7 @@ import {
   type Defined,
   defineType,
   exceptionMatches,
+  type GetSet,
   getAttr,
   isExceptionClass,
   type Method,
@@ -14,6 +15,7 @@ import {
   noArgs,
   oneArg,
   optionalAttr,
+  type Parameters,
   PyAny,
   PyError,
   PyException,
@@ -44,6 +46,12 @@ export class PyGenerator extends PyAny {
     return this.frame.state === "fresh" || this.frame.state === "suspended";
   }
 
+  /** What it is suspended in a `yield from` or an `await` of. */
+  get delegate(): Borrowed | undefined {
+    const { state, code, position, stack } = this.frame;
+    return state === "suspended" && code.instructions[position]?.opcode === "delegate" ? stack.at(-1) : undefined;
+  }
+
   override traverse(visit: Visitor): void {
     if (!this.isPaused) return;
     this.frame.traverse(visit);
@@ -59,7 +67,7 @@ function isInstanceOf(error: unknown, name: "StopIteration" | "GeneratorExit"): 
   return error instanceof PyError && exceptionMatches(error.exception, error.exception.py.exceptionType(name));
 }
 
-function* resume(generator: PyGenerator, input: Borrowed | PyError): Task<Resumption> {
+export function* resume(generator: PyGenerator, input: Borrowed | PyError): Task<Resumption> {
   const { py, frame } = generator;
   const thrown = input instanceof PyError;
   if (frame.state === "running") {
@@ -99,7 +107,7 @@ function* yielded(generator: PyGenerator, input: Borrowed | PyError): Task<Borro
   return value;
 }
 
-function* stopIteration(value: Borrowed): Task<PyError> {
+export function* stopIteration(value: Borrowed): Task<PyError> {
   const { py } = value;
   const args = value === py.None ? undefined : py.tuple([value]);
   return py.raise(yield* makeException(py.exceptionType("StopIteration"), args));
@@ -160,15 +168,34 @@ export function resumingMethods(): Record<string, Method<PyGenerator>> {
   return {
     send: oneArg((_py, self, value) => yielded(self, value)),
     close: noArgs((_py, self) => close(self)),
-    throw: positional(1, 3, function* (py, self, [kind, value, traceback]) {
-      const exception = isExceptionClass(kind) ? yield* makeException(kind, value) : kind;
-      if (!(exception instanceof PyException)) {
-        const message = `exceptions must be classes or instances deriving from BaseException, not ${kind.typeName}`;
-        throw py.error("TypeError", message);
-      }
-      if (traceback && traceback !== py.None) exception.traceback = traceback;
-      return yield* yielded(self, new PyError(exception));
+    throw: positional(1, 3, function* (_py, self, args) {
+      return yield* yielded(self, new PyError(yield* thrownException(args)));
     }),
+  };
+}
+
+/** What the arguments of `throw` stand for. */
+export function* thrownException([kind, value, traceback]: Parameters<1>): Task<PyException> {
+  const { py } = kind;
+  const exception = isExceptionClass(kind) ? yield* makeException(kind, value) : kind;
+  if (!(exception instanceof PyException)) {
+    const message = `exceptions must be classes or instances deriving from BaseException, not ${kind.typeName}`;
+    throw py.error("TypeError", message);
+  }
+  if (traceback && traceback !== py.None) exception.traceback = traceback;
+  return exception;
+}
+
+/** The attributes that generators of every kind have, such as `gi_frame`. */
+export function stateAttributes(prefix: string, delegate: string): Record<string, GetSet<PyGenerator>> {
+  return {
+    __name__: textAttribute("name", "__name__"),
+    __qualname__: textAttribute("qualifiedName", "__qualname__"),
+    [`${prefix}_running`]: { get: (py, { frame }) => py.bool(frame.state === "running") },
+    [`${prefix}_suspended`]: { get: (py, { frame }) => py.bool(frame.state === "suspended") },
+    [`${prefix}_frame`]: { get: (py, { frame }) => (frame.state === "finished" ? py.None : frameObject(frame)) },
+    [`${prefix}_code`]: { get: (py, { frame }) => newCode(py, frame.code) },
+    [`${prefix}_${delegate}`]: { get: (py, self) => self.delegate ?? py.None },
   };
 }
 
@@ -188,13 +215,7 @@ export const GENERATOR = defineType<PyGenerator>({
     tp_finalize: finalize,
   },
   methods: resumingMethods(),
-  getsets: {
-    __name__: textAttribute("name", "__name__"),
-    __qualname__: textAttribute("qualifiedName", "__qualname__"),
-    gi_running: { get: (py, { frame }) => py.bool(frame.state === "running") },
-    gi_frame: { get: (py, { frame }) => (frame.state === "finished" ? py.None : frameObject(frame)) },
-    gi_code: { get: (py, { frame }) => newCode(py, frame.code) },
-  },
+  getsets: stateAttributes("gi", "yieldfrom"),
 });
 
 export function newGenerator(frame: Frame, type: Defined<PyGenerator>): Bound<PyGenerator> {

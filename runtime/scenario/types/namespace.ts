@@ -2,6 +2,7 @@ import {
   type Bound,
   defineType,
   instanceDict,
+  noArgs,
   PyAny,
   type PyDict,
   type Python,
@@ -52,6 +53,7 @@ export const NAMESPACE: TypeDefinition = defineType<PyNamespace>({
         ? richCompare(attributesOf(self), attributesOf(other), op)
         : py.NotImplemented,
   },
+  methods: { __reduce__: noArgs((py, self) => py.tuple([self.type, py.emptyTuple, attributesOf(self)])) },
 });
 
 export function newNamespace(py: Python, attributes: Readonly<Record<string, PyAny>>): Bound {
