@@ -103,7 +103,7 @@ plain.x = slotted.a = [1]
 show(lambda: (plain.__getstate__(), slotted.__getstate__(), Plain().__getstate__(), plain.__reduce__()[1:]))
 loop = []
 show(lambda: loop.append((loop,)))
-values = [None, True, 7, -7, 2**40, 1.5, "é\n", b"\xff", b"", (), (1, 2), [1, 2], {"a": 1}, {1}, frozenset(), bytearray(b"a"), range(2), int, KeyError(1), plain, Items([1]), ..., type(None), 1j, loop]
+values = [None, True, 7, -7, 2**40, 1.5, "é\n", b"\xff", b"", (), (1, 2), [1, 2], {"a": 1}, {1}, frozenset(), bytearray(b"ab"), range(2), int, KeyError(1), plain, Items([1]), ..., type(None), 1j, loop]
 for protocol in range(6):
     data = pickle.dumps(values, protocol)
     print(data, pickle.dumps(pickle.loads(data), protocol) == data)
