@@ -22,6 +22,7 @@ import { inheritedSlot } from "./hierarchy";
 import { ANYTHING, addressOf, bundled, contentsOf, type Meaning, memberOf, SELF, union } from "./meaning";
 import type { Model, SlotFunction } from "./model";
 import { mayLeadToFunction, type Referent } from "./pointers";
+import { append } from "./program";
 import { isTypeSlot, spelledSlot } from "./slot-names";
 import { chainTo, type Frame, type Step, type TracedCall } from "./steps";
 
@@ -48,10 +49,26 @@ export function traceFrom(
   root: Pick<SlotFunction, "definition" | "instances">,
   self: number = 0,
 ): readonly Step[] {
+  // Several rules ask for the same trace.
+  const known = model.shared(noTraces);
+  const earlier = known
+    .get(root.definition)
+    ?.find(
+      (each) =>
+        each.self === self &&
+        each.trace.instances.length === root.instances.length &&
+        each.trace.instances.every((type, index) => type === root.instances[index]),
+    );
+  if (earlier) return earlier.trace.steps;
   const trace: Trace = { model, instances: root.instances, steps: [], entered: new Set(), contexts: 0 };
   const values = root.definition.parameters.map((_, index) => (index === self ? [SELF] : ANYTHING));
   new Walker(trace, { function: root.definition, entry: undefined }).run(values);
+  append(known, root.definition, { self, trace });
   return trace.steps;
+}
+
+function noTraces(): Map<FunctionDefinition, { readonly self: number; readonly trace: Trace }[]> {
+  return new Map();
 }
 
 interface Trace {

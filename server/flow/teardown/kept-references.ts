@@ -10,7 +10,7 @@ import {
   type Node,
   withoutCasts,
 } from "../../../runtime/c";
-import { type Model, parentsIn } from "../../model";
+import { type CallSite, type Model, parentsIn } from "../../model";
 
 /** Helpers followed for one question. */
 const DEEPEST = 4;
@@ -44,7 +44,28 @@ function factsOf(call: Call): ReturnType<typeof apiFacts> {
   return symbol?.origin === "builtin" ? apiFacts(symbol.name) : undefined;
 }
 
+/** Something that an answer took from the rest of the program: whether it is still so. */
+export type Premise = (model: Model) => boolean;
+
+function helperAt(model: Model, site: CallSite): FunctionDefinition | undefined {
+  return model.calls.calleesAt(site)[0]?.definition;
+}
+
+function callsHelper(site: CallSite, helper: FunctionDefinition | undefined): Premise {
+  return (model) => helperAt(model, site) === helper;
+}
+
+function isCalledAt(fn: FunctionDefinition, sites: readonly CallSite[]): Premise {
+  return ({ calls }) => {
+    const now = calls.directCallsOf(fn);
+    return now.length === sites.length && now.every((site, index) => site === sites[index]);
+  };
+}
+
 export class KeptReferences {
+  /** In the order of asking, so each is about a function that the earlier ones still lead to. */
+  readonly premises: Premise[] = [];
+
   constructor(private readonly model: Model) {}
 
   /** `site` stores `value` in `place`, or returns it. With no `value`, a call wrote a borrowed reference there. */
@@ -70,7 +91,7 @@ export class KeptReferences {
     let taken = (origin ? this.#isNew(fn, origin, source, depth) : this.#isHandedOver(fn, given, depth)) ? 1 : 0;
     let [givenUp, storedElsewhere] = [0, 0];
     for (const [index, node] of nodes.entries()) {
-      if (node === site || !["call", "assignment", "return"].includes(node.kind)) continue;
+      if (node === site || (node.kind !== "call" && node.kind !== "assignment" && node.kind !== "return")) continue;
       const keys = [index > start && (next < 0 || index < next) ? source : "", index > at ? place : ""].filter(Boolean);
       const effect = this.#effect(fn, node, keys, source, index > at ? place : "");
       if (!effect || this.#isOffPath(fn, node, site)) continue;
@@ -115,7 +136,7 @@ export class KeptReferences {
 
   /** Whether a helper releases or stores its argument without taking a reference first. */
   #mayConsume(caller: FunctionDefinition, call: Call, index: number): boolean {
-    const helper = this.model.calls.calleesAt({ call, caller })[0]?.definition;
+    const helper = this.#helperAt({ call, caller });
     const name = helper?.parameters[index]?.name;
     if (!helper || !name) return false;
     const effects = this.model.program
@@ -135,7 +156,7 @@ export class KeptReferences {
     const output = facts?.outputs.find(({ argument }) => placeKey(node.arguments[argument]) === `${key}&`);
     if (facts) return (output?.ownership ?? facts.result).kind === "new";
     if (placeKey(node.callee).endsWith(".tp_alloc")) return true;
-    const helper = this.model.calls.calleesAt({ call: node, caller: fn })[0]?.definition;
+    const helper = this.#helperAt({ call: node, caller: fn });
     if (!helper || node.arguments.some((each) => placeKey(each) === `${key}&`)) return false;
     const returns = this.model.program
       .nodesOfKind(helper, "return")
@@ -147,10 +168,17 @@ export class KeptReferences {
   #isHandedOver(fn: FunctionDefinition, value: Expression | undefined, depth: number): boolean {
     const index = fn.parameters.findIndex((parameter) => value?.kind === "name" && value.symbol === parameter);
     const sites = index < 0 ? [] : this.model.calls.directCallsOf(fn);
+    if (index >= 0) this.premises.push(isCalledAt(fn, sites));
     return (
       sites.length > 0 &&
       sites.every(({ call, caller }) => this.keeps(caller, call, "", call.arguments[index], depth + 1))
     );
+  }
+
+  #helperAt(site: CallSite): FunctionDefinition | undefined {
+    const helper = helperAt(this.model, site);
+    this.premises.push(callsHelper(site, helper));
+    return helper;
   }
 
   #ancestors(fn: FunctionDefinition, node: Node): readonly Node[] {

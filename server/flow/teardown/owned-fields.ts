@@ -31,7 +31,7 @@ import {
   startsWith,
   type TypeDefinition,
 } from "../../model";
-import { KeptReferences, placeKey } from "./kept-references";
+import { KeptReferences, type Premise, placeKey } from "./kept-references";
 
 export interface OwnedField extends Field {
   /** The type, or the base, whose struct `path` starts from. */
@@ -155,13 +155,22 @@ function storesByMember(model: Model): ReadonlyMap<Member, readonly Store[]> {
   return stores;
 }
 
-function leavesReference(model: Model, { node, function: fn, place, argument }: Store, inClear: boolean): boolean {
-  const keeps = (value?: Expression): boolean => new KeptReferences(model).keeps(fn, node, placeKey(place), value);
-  const owns =
+/** A store outlives edits to other functions, and so does its verdict while its premises hold. */
+const VERDICTS = new WeakMap<Store, { readonly owns: boolean; readonly premises: readonly Premise[] }>();
+
+function leavesReference(model: Model, store: Store, inClear: boolean): boolean {
+  const { node, function: fn, place, argument } = store;
+  if (node.kind === "call" && calleeOf(node)?.name === "Py_CLEAR") return inClear && !pinsOwner(model, fn, place);
+  const earlier = VERDICTS.get(store);
+  if (earlier?.premises.every((holds) => holds(model))) return earlier.owns;
+  const kept = new KeptReferences(model);
+  const takes =
     node.kind === "assignment"
-      ? keeps(node.value)
-      : writesNewReference(node, argument) || (calleeOf(node)?.name === "Py_CLEAR" ? inClear : keeps());
-  return owns && !pinsOwner(model, fn, place);
+      ? kept.keeps(fn, node, placeKey(place), node.value)
+      : writesNewReference(node, argument) || kept.keeps(fn, node, placeKey(place), undefined);
+  const owns = takes && !pinsOwner(model, fn, place);
+  VERDICTS.set(store, { owns, premises: kept.premises });
+  return owns;
 }
 
 function storedValue(node: Node): "null" | "singleton" | "other" {

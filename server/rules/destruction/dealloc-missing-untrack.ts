@@ -5,8 +5,10 @@ import {
   inheritedSlot,
   isSelf,
   type Model,
+  nodesOfKind,
   ownSlot,
   partText,
+  perDefinition,
   rootNodeOf,
   type TypeDefinition,
 } from "../../model";
@@ -96,18 +98,23 @@ function makesSafe(point: Point): boolean {
   );
 }
 
+const TRACKS = /^(_?PyObject_GC_(Track|TRACK)|tp_alloc|tp_new|PyType_(Generic(Alloc|New)|GetSlot))$/;
+
+const creationsIn = perDefinition((fn) => {
+  const called = nodesOfKind(fn, "call").map((call) => {
+    const callee = withoutCasts(call.callee);
+    return calleeOf(call)?.name ?? (callee.kind === "member" ? callee.name : "");
+  });
+  return {
+    tracked: called.some((name) => TRACKS.test(name)),
+    untracked: called.some((name) => name.includes("PyObject_GC_New")),
+  };
+});
+
 /** `PyObject_GC_New` leaves tracking to its caller, while `tp_alloc` does it. */
 function isEverTracked(model: Model, type: TypeDefinition): boolean {
-  const called = model.program.functions
-    .flatMap((fn) => model.calls.callsIn(fn))
-    .map(({ call }) => {
-      const callee = withoutCasts(call.callee);
-      return calleeOf(call)?.name ?? (callee.kind === "member" ? callee.name : "");
-    });
   const made = inheritedSlot(type, "tp_new");
-  const byDefault = made ? !made.definition : type.form !== "static";
-  const tracks = /^(_?PyObject_GC_(Track|TRACK)|tp_alloc|tp_new|PyType_(Generic(Alloc|New)|GetSlot))$/;
-  return (
-    byDefault || called.some((name) => tracks.test(name)) || !called.some((name) => name.includes("PyObject_GC_New"))
-  );
+  if (made ? !made.definition : type.form !== "static") return true;
+  const creations = model.program.functions.map(creationsIn);
+  return creations.some(({ tracked }) => tracked) || !creations.some(({ untracked }) => untracked);
 }

@@ -46,6 +46,7 @@ export type Mistake =
   /** It follows from a mistake that is reported on another type. */
   | { readonly rule: "elsewhere" };
 
+const LEGIBLE = new WeakMap<TypeDefinition, boolean>();
 const ELSEWHERE: Mistake = { rule: "elsewhere" };
 /** Their classes have no storage of their own, so any struct may follow the header. */
 const STORAGE_FREE_MODULES = /^(abc|collections\.abc|_collections_abc|numbers|typing)$/;
@@ -82,7 +83,13 @@ export function eachType(
 }
 
 /** A macro that was not found may stand for any number of positional entries, which shifts those after it. */
-export function isLegible({ unit, list }: TypeDefinition): boolean {
+export function isLegible(type: TypeDefinition): boolean {
+  const legible = LEGIBLE.get(type) ?? hasNoGaps(type);
+  LEGIBLE.set(type, legible);
+  return legible;
+}
+
+function hasNoGaps({ unit, list }: TypeDefinition): boolean {
   const entries = (list ? descendants(list) : []).flatMap((node) => (node.kind === "list" ? node.entries : []));
   return !entries.some(
     ({ value }) =>
