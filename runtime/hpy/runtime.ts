@@ -43,6 +43,7 @@ export class HpyRuntime {
     units: readonly TranslationUnit[] = [],
   ) {
     this.source = new Source(units);
+    py.hooks.openHandles = () => this.handles.unclosed();
   }
 
   /** The `ctx` of a snippet's top-level statements. */

@@ -6,8 +6,8 @@ import { type FunctionTable, fromBytes, type Libc, plain } from "./library";
 const FILE_BYTES = 216;
 const EOF = -1;
 const NEWLINE = 10;
-/** Folders that are sure to be there. */
-const WRITABLE = /^(\/tmp\/)?[^/]+$/;
+/** Folders that are sure to be there, with those that a scenario's `tempfile` names. */
+const WRITABLE = /^(\/tmp\/([^/]*tmpdir\d{8}[^/]*\/)?)?[^/]+$/;
 
 export class Stream {
   position = 0;

@@ -167,6 +167,11 @@ export class Handles {
     if (handle?.role === "owned") handle.reported = true;
   }
 
+  /** Those that C must still close. */
+  *unclosed(): Iterable<readonly [handle: number, object: PyAny]> {
+    for (const [value, handle] of this.#table.entries()) if (handle.role === "owned") yield [value, handle.object];
+  }
+
   reportLeaks(isHeld: (value: number) => boolean): void {
     const leaks = new Map<StackEntry | undefined, Owned[]>();
     for (const [value, handle] of this.#table.entries()) {
