@@ -13,6 +13,7 @@ export * from "./configuration";
 export { type ApiDeclaration, apiDeclaration } from "./definitions";
 export { apiFacts } from "./facts";
 export { isKindOf } from "./facts/concrete-types";
+export { MEMBER_SUCCESSORS, PYTHON_2_NAMES, SUCCESSORS, type Successor } from "./facts/successors";
 export type * from "./facts/types";
 export * from "./formats";
 export { Headers } from "./headers";

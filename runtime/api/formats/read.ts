@@ -45,8 +45,16 @@ function readDirectives(call: FormatCall, format: string, minor: number): Format
 
 /** The brackets that a call takes, and the characters that it skips. */
 function punctuationOf({ grammar, family }: FormatCall): { openers: string; skipped: string } {
-  if (grammar === "build") return { openers: "([{", skipped: family === "hpy" ? " ,:" : " \t,:" };
+  if (grammar === "build") return { openers: "([{", skipped: " \t,:" };
   return { openers: family === "hpy" ? "" : "(", skipped: "" };
+}
+
+/** HPy builds with commas alone between items, and wants a dict written out as `{k:v,k:v}`. */
+function suitsHpy({ opener, items }: Group, previous: string, text: string): boolean {
+  const followsItem = !/^[([{,:]?$/.test(previous);
+  if (opener !== "{") return text === "," ? followsItem : text !== " " && text !== ":";
+  if (items % 2 === 1) return followsItem ? text === ":" : !" ,:".includes(text);
+  return text === " " || text === "}" || (followsItem ? text === "," : !",:".includes(text));
 }
 
 function readUnits(call: FormatCall, format: string, minor: number): Format {
@@ -56,9 +64,12 @@ function readUnits(call: FormatCall, format: string, minor: number): Format {
   const parses = call.grammar === "parse";
   const whole: Group = { opener: "", offset: 0, items: 0 };
   const open = [whole];
+  let previous = "";
   for (const { 0: text, index: offset } of (parses ? format.replace(/[:;].*/s, "") : format).matchAll(PIECE)) {
     const group = open.at(-1) ?? whole;
     const stop = (kind: FormatProblem["kind"]): Format => reading.end(whole.items, { kind, text, offset });
+    if (!parses && call.family === "hpy" && !suitsHpy(group, previous, text)) return stop("separator");
+    if (text !== " ") previous = text;
     if (skipped.includes(text)) continue;
     if (parses && (text === "|" || text === "$")) {
       if (group !== whole || (text === "$" && call.keywords === undefined)) return stop("misplaced");

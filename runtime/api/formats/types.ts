@@ -60,7 +60,7 @@ export interface FormatUnit {
 export interface FormatProblem {
   readonly offset: number;
   readonly text: string;
-  readonly kind: "unknown-unit" | "unbalanced" | "odd-dict" | "misplaced";
+  readonly kind: "unknown-unit" | "unbalanced" | "odd-dict" | "misplaced" | "separator";
 }
 
 export interface Format {
