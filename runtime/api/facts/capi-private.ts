@@ -18,7 +18,7 @@ export const CAPI_PRIVATE: readonly Entry[] = [
   ["_PyDict_Next", writes(lentBy(0), 2, 3)],
   [
     `_PyDict_Contains _PyDict_ContainsId _PyDict_Contains_KnownHash _PyDict_DelItemId _PyDict_DelItemIf
-    _PyDict_DelItem_KnownHash _PyDict_MergeEx _PyDict_SetItemId _PyObjectDict_SetItem _PyEval_SetProfile
+    _PyDict_DelItem_KnownHash _PyDict_MergeEx _PyDict_SetItemId _PyObject_SetAttrId _PyObjectDict_SetItem _PyEval_SetProfile
     _PyGen_SetStopIterationValue`,
     runsAndFails("minus-one"),
   ],

@@ -68,7 +68,7 @@ const SIGNATURES: Readonly<Record<string, string>> = {
   HPy_IsNull: "int(HPy h)",
   HPyField_IsNull: "int(HPyField field)",
 
-  ...each("isnan isinf isfinite isnormal signbit fpclassify issubnormal iszero", () => "int(double)"),
+  ...each("isnan isinf isfinite isnormal signbit fpclassify issubnormal iszero", () => "int()"),
   strdupa: "char *(const char *)",
   strndupa: "char *(const char *, size_t)",
 };
