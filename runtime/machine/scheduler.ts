@@ -30,7 +30,7 @@ const LINE_FUEL = 3;
 /** The thread that acts is the current one, but for `started`, where that is its parent. */
 export interface ThreadListener {
   started(thread: MachineThread): void;
-  ended(): void;
+  ended(thread: MachineThread): void;
   waits(what: string): void;
 }
 
@@ -269,7 +269,7 @@ export class Scheduler {
 
   #retire(thread: MachineThread): void {
     thread.finished = true;
-    this.listener?.ended();
+    this.listener?.ended(thread);
     this.#threads = this.#threads.filter((other) => other !== thread);
   }
 

@@ -1,5 +1,6 @@
 import type { Allocation } from "../machine/contract";
 import type { Address } from "../machine/value";
+import type { PyAny } from "./object";
 import type { Python } from "./python";
 import type { PyType } from "./storage/type";
 
@@ -26,7 +27,7 @@ export class Header {
   #typeHigh = 0;
 
   constructor(
-    private readonly py: Python,
+    protected readonly py: Python,
     address: Address,
   ) {
     const { memory, layout } = py;
@@ -50,6 +51,17 @@ export class Header {
   set count(count: number) {
     if (!this.#allocation.live) this.#fault();
     this.#arena.words[this.#count] = count;
+  }
+
+  retain(): void {
+    const { count } = this;
+    if (count >= 0) this.#arena.words[this.#count] = count + 1;
+  }
+
+  /** For an object whose count is this, and above zero. True if that was the last reference. */
+  release(_object: PyAny, count: number): boolean {
+    this.#arena.words[this.#count] = count - 1;
+    return count === 1;
   }
 
   /** Undefined while `ob_type` is null. */
@@ -88,6 +100,11 @@ export class Header {
     const high = this.int32(offset + 4);
     const low = this.#arena.words[this.#first + (offset >> 2)] as number;
     return high === low >> 31 ? low : high * WORD + (low >>> 0);
+  }
+
+  protected setInt32(offset: number, value: number): void {
+    if (!this.#allocation.live) this.#fault();
+    this.#arena.words[this.#first + (offset >> 2)] = value;
   }
 
   #fault(): void {

@@ -16,6 +16,8 @@ const STRUCTS = new Map<PythonVersion, Map<string, StructLayout>>();
 export class Layout {
   /** The low 32 bits of the reference count; in a free-threaded build, the owning thread's count. */
   readonly count: number;
+  /** A free-threaded build splits the count between the owning thread and the others. */
+  readonly isBiased: boolean;
   readonly immortalCount: number;
   readonly type: number;
   /** The end of the header, where `ob_size` or a first field is. */
@@ -37,6 +39,7 @@ export class Layout {
     STRUCTS.set(python, this.#structs);
     const freeThreaded = isFreeThreaded(python);
     this.count = freeThreaded ? this.offset("PyObject", "ob_ref_local") : 0;
+    this.isBiased = freeThreaded;
     this.immortalCount = minorVersion(python) >= 14 && !freeThreaded ? 0xc0000000 : 0xffffffff;
     this.type = this.offset("PyObject", "ob_type");
     this.size = this.sizeOf("PyObject");

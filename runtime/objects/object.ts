@@ -2,6 +2,7 @@
 import { nested, type Task } from "../machine/task";
 import type { Address } from "../machine/value";
 import { Header } from "./header";
+import { BiasedHeader } from "./lifetime/biased";
 import type { Ledger } from "./lifetime/ledger";
 import type { Python } from "./python";
 import type { PyDict } from "./storage/dict";
@@ -74,7 +75,7 @@ export class PyAny {
   constructor(py: Python, address: Address) {
     this.py = py;
     this.address = address;
-    this.header = new Header(py, address);
+    this.header = py.layout.isBiased ? new BiasedHeader(py, address) : new Header(py, address);
     this.serial = py.heap.nextSerial();
     this.alive = true;
     this.finalized = false;
@@ -113,9 +114,7 @@ export class PyAny {
   }
 
   incref(): void {
-    const { header } = this;
-    const { count } = header;
-    if (count >= 0) header.count = count + 1;
+    this.header.retain();
   }
 
   *decref(): Task<void> {
@@ -128,8 +127,7 @@ export class PyAny {
     const count = header.live ? header.count : 0;
     if (count < 0) return false;
     if (count === 0) throw this.py.heap.overReleased(this.address);
-    header.count = count - 1;
-    return count === 1 && !this.py.heap.freeIfLeaf(this);
+    return header.release(this, count) && !this.py.heap.freeIfLeaf(this);
   }
 
   /** A counted reference that is traversed and cleared with this object. C sees it too, if it names a struct's member. */

@@ -34,6 +34,10 @@ export class ThreadState {
   /** Nested deallocations of containers, and those put off to keep that nesting shallow. */
   trashDepth = 0;
   readonly trash: PyAny[] = [];
+  /** In a free-threaded build, references to its objects that other threads have released. Owned. */
+  readonly queuedReleases: PyAny[] = [];
+  /** It will run no more Python, so nothing may be queued for it. */
+  hasLeft = false;
   /** They are let go while the thread is detached. */
   criticalSections: { suspend(): void; resume(): Task<void> } | undefined = undefined;
 

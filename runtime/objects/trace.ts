@@ -27,6 +27,7 @@ export class Trace {
   /** Told of each event that is kept, before it is added. */
   onEvent: ((kind: EventKind, object: PyAny | undefined) => void) | undefined;
   readonly #repeats = new Map<number | string, number>();
+  readonly #lastSeen = new WeakMap<PyAny, Location>();
   #builtinObjects = 0;
   #threadEvents = 0;
 
@@ -39,8 +40,11 @@ export class Trace {
     if (object.type.fromExtension || this.#builtinObjects++ < MAX_BUILTIN_OBJECTS) object.traced = true;
   }
 
-  /** Does nothing for an object that is not followed. */
-  record(kind: EventKind, object: PyAny | undefined, message: string, count?: number): void {
+  /**
+   * Does nothing for an object that is not followed. With none of the user's code on the stack, the event is placed
+   * at the C function that it `runs`, or else where its object was last seen.
+   */
+  record(kind: EventKind, object: PyAny | undefined, message: string, count?: number, runs?: Address): void {
     if (object && !object.traced) return;
     const room = MAX_EVENTS + (object && this.watched?.has(object.address) ? MAX_WATCHED_EVENTS : 0);
     if (
@@ -52,7 +56,10 @@ export class Trace {
     }
     this.onEvent?.(kind, object);
     const about = object && { object: object.serial, type: object.typeName, count: count ?? object.refcount };
-    this.#add({ kind, ...about, message });
+    const { machine } = this.py;
+    const at = machine.here()?.at ?? machine.functionAt(runs ?? 0)?.definedAt ?? (object && this.#lastSeen.get(object));
+    if (object && at) this.#lastSeen.set(object, at);
+    this.#add({ kind, ...about, message }, machine.thread, at);
   }
 
   recordOfThread(kind: EventKind, message: string, thread: Thread = this.py.machine.thread): void {
@@ -62,7 +69,8 @@ export class Trace {
       return;
     }
     this.onEvent?.(kind, undefined);
-    this.#add({ kind, message }, thread);
+    const { machine } = this.py;
+    this.#add({ kind, message }, thread, (machine.here() ?? machine.lastReturn)?.at);
   }
 
   /** There is always room for it. Gives its step. */

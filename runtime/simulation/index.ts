@@ -1,5 +1,5 @@
 export type { FailurePoint } from "./failures/injector";
 export type { SimulationRequest } from "./request";
 export type { Run } from "./run";
-export { prepare, simulate } from "./simulate";
+export { type PreparedRequest, prepare, simulate } from "./simulate";
 export { retell, runTrial, type Trial } from "./trial";

@@ -1,7 +1,7 @@
 // Turns a job into what the simulator takes. It runs in the worker, where the files are read again.
 import { dirname, resolve } from "node:path";
 import type { SourceText } from "../../runtime/c";
-import { prepare, type SimulationRequest } from "../../runtime/simulation";
+import { type PreparedRequest, prepare, type SimulationRequest } from "../../runtime/simulation";
 import { generateScenario, UnknownFocus } from "../explore";
 import { realPath } from "./disk";
 import { Documents } from "./documents";
@@ -57,10 +57,10 @@ export function requestFor(job: SimulationJob): JobRequest {
     ...(job.steps && { limits: { steps: job.steps } }),
   };
   const generated = !script && !snippet;
-  return { request: { ...request, scenario: generated ? generate(request, job) : script }, generated, read };
+  return { request: generated ? withScenario(request, job) : { ...request, scenario: script }, generated, read };
 }
 
-function generate(asked: SimulationRequest, { focus, runtime }: SimulationJob): SourceText {
+function withScenario(asked: SimulationRequest, { focus, runtime }: SimulationJob): PreparedRequest {
   const { request, units } = prepare(asked);
   if (!units.some(({ functions }) => functions.some(({ symbol }) => MODULE_INIT.test(symbol.name)))) {
     throw new InputError(
@@ -68,7 +68,8 @@ function generate(asked: SimulationRequest, { focus, runtime }: SimulationJob): 
     );
   }
   try {
-    return { path: GENERATED_SCENARIO, text: generateScenario(units, request.configuration, { focus, runtime }) };
+    const text = generateScenario(units, request.configuration, { focus, runtime });
+    return { ...asked, parsed: request.parsed, scenario: { path: GENERATED_SCENARIO, text } };
   } catch (error) {
     throw error instanceof UnknownFocus ? new InputError(error.message) : error;
   }

@@ -46,7 +46,15 @@ export class RaceDetector implements ConcurrencyObserver {
   ) {}
 
   access(allocation: Allocation, offset: number, length: number, write: boolean): void {
-    if (allocation.readOnly || length === 0 || this.policy.isExempt()) return;
+    if (!allocation.readOnly && length > 0 && !this.policy.isExempt()) this.#access(allocation, offset, length, write);
+  }
+
+  /** The collector reads a count, or detached C changes one. Attached code needs no watching: it is stopped first. */
+  accessCount(allocation: Allocation, offset: number, length: number, by: "collector" | "c"): void {
+    this.#access(allocation, offset, length, by === "c", by);
+  }
+
+  #access(allocation: Allocation, offset: number, length: number, write: boolean, counting?: Access["counting"]): void {
     const history = this.#historyOf(allocation);
     // With no frame, it is the interpreter that starts or shuts down.
     const at = history && this.machine.here();
@@ -62,7 +70,9 @@ export class RaceDetector implements ConcurrencyObserver {
       start: offset,
       end: offset + length,
       write,
-      atomic,
+      // Changes of a count do not race with each other: one is the owner's, and the rest are atomic.
+      atomic: atomic || counting === "c",
+      counting,
       at,
       destroy: this.policy.runningDestroy(),
     };
@@ -150,7 +160,8 @@ export class RaceDetector implements ConcurrencyObserver {
   }
 
   #report(allocation: Allocation, access: Access, rival: Access): void {
-    const [here, other] = access.at.language === "c" ? [access, rival] : [rival, access];
+    const [here, other] =
+      access.at.language === "c" && access.counting !== "collector" ? [access, rival] : [rival, access];
     const line = `${here.at.at.file}:${here.at.at.line}:${(here.destroy ?? other.destroy) !== undefined}`;
     if (this.#reportedLines.has(line)) return;
     this.#reportedLines.add(line);

@@ -13,6 +13,7 @@ export function raceFinding(
   here: Access,
   other: Access,
 ): Parameters<MachineServices["report"]>[0] {
+  if (here.counting && other.counting) return countRace(allocation, here, other);
   const offset = Math.max(here.start, other.start);
   const place = offset === 0 ? allocation.label : `${allocation.label} at offset ${offset}`;
   const race = `${deed(here, place)} while ${deed(other, "it")}, and nothing orders the two`;
@@ -25,5 +26,15 @@ export function raceFinding(
     message: `${race}: ${advice}`,
     at: here.at,
     related: [{ ...other.at.at, message: deed(other, "it here") }, ...historyOf(allocation)],
+  };
+}
+
+function countRace(allocation: Allocation, here: Access, collector: Access): Parameters<MachineServices["report"]>[0] {
+  const race = `thread ${here.thread} changes the count of ${allocation.label} while the collector, on thread ${collector.thread}, reads it`;
+  return {
+    rule: "data-race",
+    message: `${race}: the collector stops only attached threads, so attach before touching a count`,
+    at: here.at,
+    related: [{ ...collector.at.at, message: "the collector runs here" }, ...historyOf(allocation)],
   };
 }

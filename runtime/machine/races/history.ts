@@ -13,6 +13,8 @@ export interface Access {
   readonly at: StackEntry;
   /** The name of the destroy function that was running. */
   readonly destroy: string | undefined;
+  /** Set for an access to an object's count, by the collector or by C. */
+  readonly counting?: "collector" | "c";
 }
 
 const CELL_SHIFT = 3;

@@ -10,7 +10,7 @@ import type { PyType } from "../storage/type";
 import { inTrashcan, leaveTrashcan } from "./dealloc";
 
 /** The nearest `tp_dealloc` that is the user's own C. */
-function usersDealloc({ mro, py }: PyType): Address | undefined {
+export function usersDealloc({ mro, py }: PyType): Address | undefined {
   return mro.map((base) => base.slotPointer("tp_dealloc")).find((at) => py.machine.functionAt(at)?.definedAt);
 }
 

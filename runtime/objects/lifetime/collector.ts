@@ -11,6 +11,7 @@ import { PyDict } from "../storage/dict";
 import { PyTuple } from "../storage/sequence";
 import { PyType } from "../storage/type";
 import { detachWeakRefs, PyWeakRef, runWeakCallbacks } from "../storage/weakref";
+import { mergeQueued } from "./biased";
 import { callFinalizer } from "./dealloc";
 import { TrackedObjects } from "./tracked";
 
@@ -31,6 +32,8 @@ export class Collector {
   threshold = 700;
   /** Called as each collection starts, so that `gc.callbacks` cannot be passed over. */
   onCollection: (() => void) | undefined;
+  /** Called as it reads the counts of these objects, with every attached thread stopped. */
+  onCounting: ((objects: readonly PyAny[]) => void) | undefined;
   readonly #tracked = new TrackedObjects();
   #survivors = 0;
   #collecting = false;
@@ -58,8 +61,14 @@ export class Collector {
     if (!this.#tracked.has(holder) && this.#mayBeInCycle(item)) this.#tracked.add(holder);
   }
 
+  /** Whether there is work for `collectDue`: a collection, or releases that were queued for this thread. */
   get due(): boolean {
-    return this.#cyclesDue || (this.enabled && this.py.heap.policy?.due === true);
+    const { layout, heap, thread } = this.py;
+    return (
+      this.#cyclesDue ||
+      (this.enabled && heap.policy?.due === true) ||
+      (layout.isBiased && thread.queuedReleases.length > 0)
+    );
   }
 
   /** Waiting for the heap to double keeps the cost of full collections in proportion to allocation. */
@@ -70,6 +79,7 @@ export class Collector {
 
   *collectDue(): Task<void> {
     const { policy } = this.py.heap;
+    yield* mergeQueued(this.py.thread);
     if (this.#cyclesDue) yield* this.collect();
     else if (policy && this.due) yield* policy.aroundCollection(undefined);
   }
@@ -87,6 +97,7 @@ export class Collector {
     this.#collecting = true;
     const mark = py.mark();
     const pending = py.takePending();
+    for (const thread of py.threads.all()) yield* mergeQueued(thread);
     const { reachable, unreachable } = yield* py.threads.alone(this.#partition(() => this.objects()));
     // Traversal may have made or freed objects, which keep their place at the end or lose it.
     const ordered = new Set([...reachable, ...unreachable, ...this.objects()]);
@@ -126,6 +137,7 @@ export class Collector {
   /** An object is reachable if references from outside the set account for some of its count, or such an object leads to it. */
   *#partition(candidates: () => PyAny[]): Task<Partition> {
     const objects = candidates();
+    this.onCounting?.(objects);
     const outside = new Map<PyAny, number>();
     const referents = new Map<PyAny, Referents>();
     for (const object of objects) {

@@ -9,7 +9,7 @@ import { TypeFlag } from "../classes/flags";
 import { type Bound, PyAny, type Storage } from "../object";
 import type { Python } from "../python";
 import { PyType } from "../storage/type";
-import { deallocateInC, deathMessage } from "./c-dealloc";
+import { deallocateInC, deathMessage, usersDealloc } from "./c-dealloc";
 import type { Ledger } from "./ledger";
 
 /** Before immortality, `None` and its kind start with enough references to hide a few stray releases, as they really do. */
@@ -176,7 +176,7 @@ export class Heap {
     const dealloc = type.slot("tp_dealloc");
     if (!dealloc)
       throw new Fault("invalid-spec", `\`${type.name}\` has no \`tp_dealloc\`: was \`PyType_Ready\` called?`);
-    if (object.traced) py.trace.record("deallocated", object, deathMessage(type));
+    if (object.traced) py.trace.record("deallocated", object, deathMessage(type), undefined, usersDealloc(type));
     if (type.fromExtension) yield* py.scope(() => deallocateInC(object, dealloc));
     else yield* py.scope(() => dealloc(py, object));
   }

@@ -6,6 +6,7 @@ import {
   defineType,
   isTrue,
   type Method,
+  mergeQueued,
   noArgs,
   oneArg,
   Py,
@@ -96,6 +97,8 @@ function* live(py: Python, body: Py): Task<void> {
         return py.None;
       }
     });
+    py.thread.hasLeft = true;
+    yield* mergeQueued(py.thread);
     raiseFlag(flag);
   });
   py.detach();

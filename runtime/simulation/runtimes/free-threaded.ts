@@ -1,17 +1,21 @@
 // A build with no GIL. The user's C runs in parallel; the interpreter's own steps, which really take locks and use
 // atomics, are each indivisible and ordered with one another. So two accesses race only if their C truly overlapped.
-import type { Host, HostSections, Machine, StackEntry, Task } from "../../machine";
+import type { Host, HostSections, Machine, RaceDetector, StackEntry, Task } from "../../machine";
 import type { Python } from "../../objects";
+import { changesCount, DetachedCounts } from "./detached-counts";
 
 export class FreeThreading implements HostSections {
+  readonly #counts: DetachedCounts;
   #depth = 0;
 
   constructor(
     private readonly machine: Machine,
     private readonly py: Python,
+    races: RaceDetector,
     /** As under `-X gil=0`: no import turns the GIL on. */
     private readonly forced: boolean,
   ) {
+    this.#counts = new DetachedCounts(machine, py, races);
     machine.hostSections = this;
     py.hooks.importedWithGil = (name, at) => this.#importedWithGil(name, at);
   }
@@ -38,10 +42,12 @@ export class FreeThreading implements HostSections {
       function: (name) => {
         const implementation = host.function(name);
         if (!implementation) return undefined;
+        const counts = changesCount(name) ? this.#counts : undefined;
         return (call) => {
           this.enter();
           try {
-            return implementation(call);
+            const isUnguarded = counts && !this.py.thread.attached && !this.py.threads.hasGil;
+            return (isUnguarded ? counts.change(call) : undefined) ?? implementation(call);
           } finally {
             this.leave();
             this.machine.giveWay();

@@ -21,7 +21,8 @@ export class Runtime {
       },
     });
     machine.observeThreads(races);
-    if (isFreeThreaded(py.version)) this.#freeThreading = new FreeThreading(machine, py, name === "free-threaded");
+    if (isFreeThreaded(py.version))
+      this.#freeThreading = new FreeThreading(machine, py, races, name === "free-threaded");
     if (name === "moving-gc") this.#movingGc = new MovingGc(machine, hpy, races);
   }
 

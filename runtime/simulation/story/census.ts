@@ -2,8 +2,18 @@
 import type { TranslationUnit } from "../../c";
 import { an, type HpyRuntime } from "../../hpy";
 import type { Address, Allocation, Machine } from "../../machine";
-import { existingDict, type PyAny, PyDict, PyModule, PySequence, PyStr, PyType, type Python } from "../../objects";
-import { visitKnownReferences, visitPointersInC } from "../../objects/lifetime/references";
+import {
+  existingDict,
+  type PyAny,
+  PyDict,
+  PyModule,
+  PySequence,
+  PyStr,
+  PyType,
+  type Python,
+  visitKnownReferences,
+  visitPointersInC,
+} from "../../objects";
 import type { Holder } from "../../report";
 import { ScriptFrame } from "../../scenario";
 import { FieldNames } from "./field-names";
@@ -84,8 +94,10 @@ export class Census {
       }
       for (const value of frame.stack) survey.add(value, () => INTERPRETER);
     }
-    for (const { pending, temporaries } of this.#py.threads.all()) {
+    for (const { pending, temporaries, queuedReleases, thread } of this.#py.threads.all()) {
       survey.add(pending, () => ({ kind: "interpreter", label: "the error indicator" }));
+      for (const value of queuedReleases)
+        survey.add(value, () => ({ kind: "interpreter", label: `a release that is queued for thread ${thread.id}` }));
       for (const value of temporaries) survey.add(value, () => INTERPRETER);
     }
   }

@@ -60,7 +60,10 @@ export class Recorder {
     const { trace, threads } = py;
     machine.scheduler.listener = {
       started: (thread) => trace.recordOfThread("thread-started", `thread ${machine.thread.id} starts it`, thread),
-      ended: () => trace.recordOfThread("thread-ended", "the thread ends"),
+      ended: (thread) => {
+        this.#threadNames.set(thread.id, this.#threadNames.get(thread.id) ?? thread.lastReturn?.function);
+        trace.recordOfThread("thread-ended", "the thread ends");
+      },
       waits: (what) => trace.recordOfThread("waiting", `it waits for ${what}`),
     };
     machine.locks.onChange = (kind, name) => {
