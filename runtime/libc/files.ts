@@ -161,14 +161,9 @@ export class Descriptors {
   }
 }
 
+/** The standard streams behave as pipes, which cannot be synchronised. */
 function synchronise(libc: Libc, descriptor: number): number {
-  const { descriptors, streams } = libc.part(Disk);
-  if (descriptors.has(descriptor)) return 0;
-  // A standard stream may be a file or a terminal, and a `FILE` has a descriptor that is not kept.
-  if (descriptor >= 0 && descriptor < STANDARD_STREAMS.length + streams.size + descriptors.size) {
-    throw new Unsupported(`Synchronising the file descriptor ${descriptor} is not modelled.`);
-  }
-  return libc.fail(EBADF, -1);
+  return descriptorStream(libc, descriptor) ? 0 : libc.fail(STANDARD_STREAMS[descriptor] ? EINVAL : EBADF, -1);
 }
 
 /** False if the file is already gone. */

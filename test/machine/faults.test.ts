@@ -44,6 +44,11 @@ describe("a fault stops the run on its line", () => {
     [UNDEFINED, "`abort`", "; | abort();"],
     [UNDEFINED, "`b`, which its caller did not pass", "((int (*)(int))f)(1);", "int f(int a, int b) {\nreturn b; }"],
     [UNDEFINED, "not passed", "f(1);", "int f(int n, ...) { va_list l; va_start(l, n);\nreturn va_arg(l, int); }"],
+    [UNDEFINED, "that has returned", "f(); | longjmp(b, 1);", "jmp_buf b; void f(void) { setjmp(b); }"],
+    [UNDEFINED, "no `setjmp` filled", "static jmp_buf b; | longjmp(b, 1);"],
+    [UNDEFINED, "`SIGTERM` has no handler", "; | raise(SIGTERM);"],
+    [MEMORY, "never initialised", "long double x, y = x * 2; | if (y > 1) return 1;"],
+    ["format-mismatch", "`%f` is given `long double`", '; | printf("%f", 1.0L);'],
     ["format-mismatch", "`%f` is given `int`", '; | printf("%f", 1);'],
     [
       "deadlock",
@@ -74,7 +79,7 @@ describe("what is not modelled stops only a run that reaches it", () => {
     ["`MISSING` is not declared", "return MISSING + 1;"],
     ["`elsewhere` is defined in none", "extern int elsewhere; return elsewhere;"],
     ["`Foreign`", "Foreign *f = malloc(8); f->x = 1;"],
-    ["long double", "long double x = go;"],
+    ["_Float16", "_Float16 x = go;"],
     ["assembly", '__asm__("nop");'],
     ["not understood", "int x = ) 3;"],
   ])("%s", (message, statement) => {
@@ -88,7 +93,8 @@ describe("what is not modelled stops only a run that reaches it", () => {
 
 describe("limits", () => {
   it.each([
-    ["steps", "for (;;) {}", "", { limits: { steps: 1e6 } }],
+    ["steps", "for (unsigned long i = 9; i >= 0; i--) {}", "", { limits: { steps: 1e6 } }],
+    ["never ends", "struct { long value; } node = {1}, *p = &node; long sum = 0; while (p) sum += p->value;"],
     ["recursion", "f(0);", "int f(int n) { return f(n + 1) + 1; }"],
     ["allocation", "malloc(1L << 32);"],
     ["memory", "for (;;) malloc(1 << 20);", "", { limits: { memoryBytes: 1 << 24 } }],
@@ -99,6 +105,16 @@ describe("limits", () => {
       stop: { message: expect.stringContaining(message) },
     });
   });
+});
+
+it.each([
+  ["a counter in memory", "static long n; while (++n != 4000000) {} return 7;"],
+  [
+    "a value that reaches the condition a round late",
+    "int a = 0, b = 0, n = 0; while (!a) { a = b; b = ++n >> 22; } return 7;",
+  ],
+])("does not take a long loop for an endless one: %s", (_, body) => {
+  expect(runMain(body)).toMatchObject({ outcome: "ok", value: 7 });
 });
 
 it("reports a misaligned access, and goes on as the processor does", () => {

@@ -139,6 +139,7 @@ export const EVALUATION: Shims = {
         py.tuple(defaults),
         closure ?? py.None,
       );
+      yield* setAttr(func, "__qualname__", yield* getAttr(code, "co_name"));
       if (keywordDefaults) yield* setAttr(func, "__kwdefaults__", keywordDefaults);
       const keywords = new Map<string, PyAny>();
       for (let at = 0; at < pairs.length; at += 2)

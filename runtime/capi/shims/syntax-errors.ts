@@ -48,8 +48,7 @@ function* locate(
   for (const [name, value] of Object.entries(attributes)) if (value) yield* setAttr(exception, name, value);
   // A traceback shows the place of any exception that has these.
   if (!(yield* optionalAttr(exception, "msg"))) yield* setAttr(exception, "msg", yield* str(exception));
-  if (!exception.type.isSubtype(py.exceptionType("SyntaxError")))
-    yield* setAttr(exception, "print_file_and_line", py.None);
+  yield* setAttr(exception, "print_file_and_line", py.None);
   py.restorePending(exception);
 }
 

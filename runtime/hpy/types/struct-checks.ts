@@ -16,14 +16,14 @@ interface Scalar {
 }
 
 /** What each `HPyMember_*` kind reads, in order. Undefined where any bytes will do. */
-const MEMBER_STORAGE: readonly (string | undefined)[] = [
+export const MEMBER_STORAGE: readonly (string | undefined)[] = [
   ...["integer 2", "integer 4", "integer 8", "float 4", "float 8", "pointer 8", "HPyField", "integer 1", "integer 1"],
   ...["integer 1", "integer 2", "integer 4", "integer 8", undefined, "integer 1", undefined, "HPyField", "integer 8"],
   ...["integer 8", "integer 8"],
 ];
 
 /** By offset. Arrays, unions and bit-fields may hold anything, and are left out. */
-function scalarsOf(
+export function scalarsOf(
   record: RecordDefinition,
   start: number = 0,
   found = new Map<number, Scalar>(),
@@ -40,7 +40,7 @@ function scalarsOf(
 }
 
 /** The interpreter's struct that a struct starts with, however deeply. */
-function headerOf(record: RecordDefinition): string | undefined {
+export function headerOf(record: RecordDefinition): string | undefined {
   const first = record.members?.[0]?.type;
   if (first?.kind !== "record") return undefined;
   return first.record.builtin ? /^Py\w*Object$/.exec(typeText(first))?.[0] : headerOf(first.record);

@@ -60,7 +60,7 @@ export function* deallocate(hpy: HpyRuntime, self: PyAny): Task<void> {
 function* runDestroys({ py, calls, types }: HpyRuntime, self: PyAny, chain: readonly HpyType[]): Task<void> {
   for (const { destroy } of chain) {
     if (destroy === undefined) continue;
-    py.trace.record("destroyed", self, `\`${nameOf(py, destroy)}\` runs`);
+    py.trace.record("destroyed", self, `\`${nameOf(py, destroy)}\` runs`, undefined, destroy);
     yield* calls.withoutContext(destroy, [types.structOf(self)], "destroy");
   }
 }

@@ -7,11 +7,15 @@ import { type MachineThread, NativeActivation } from "../thread";
 import type { Address, CValue } from "../value";
 import type { CallSite } from "./call-site";
 import type { Code } from "./code";
+import { loopsForEver } from "./endless-loops";
 import { execute } from "./interpreter";
+import { Op } from "./opcodes";
 import { isUninitialised, POINTER, type Representation, readAddress } from "./registers";
 import type { VariadicArea } from "./variadic";
 
 const MAX_REGISTER_WORDS = 1 << 25;
+/** A frame is checked for an endless loop when a turn ends in it, but no more often than this. */
+const LOOP_CHECK_STEPS = 1 << 20;
 
 /** One call of a C function. */
 export class Frame extends NativeActivation implements HostFrame {
@@ -24,6 +28,7 @@ export class Frame extends NativeActivation implements HostFrame {
   variadic: VariadicArea | undefined = undefined;
   /** Memory beside its slots that dies when it returns. */
   #owned: Block[] | undefined = undefined;
+  #nextLoopCheck = LOOP_CHECK_STEPS;
 
   /** Pushes itself. */
   constructor(
@@ -48,6 +53,15 @@ export class Frame extends NativeActivation implements HostFrame {
 
   run(): void {
     execute(this);
+    const { scheduler } = this.processor;
+    // After a `Step` the frame may have called, returned or paused.
+    if (this.code.words[this.pc] === Op.Step || scheduler.threads.length > 1 || scheduler.steps < this.#nextLoopCheck)
+      return;
+    this.#nextLoopCheck = scheduler.steps + LOOP_CHECK_STEPS;
+    if (loopsForEver(this))
+      throw new LimitReached(
+        "This loop never ends: nothing that its conditions read changes from one round to the next.",
+      );
   }
 
   accept(_: MachineThread, value: unknown): void {
