@@ -1,7 +1,8 @@
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { SourceFile } from "../../runtime/report";
 import {
   type AppliedFix,
+  Baseline,
   digestAll,
   encode,
   type FileChange,
@@ -23,6 +24,7 @@ import {
   settle,
   type Workspace,
 } from "../workspace";
+import { againstBaseline } from "./baseline";
 import { github } from "./formats/github";
 import { checkJson } from "./formats/json";
 import { writePatch } from "./formats/patch";
@@ -43,6 +45,9 @@ export interface CheckFlags extends SettingFlags {
   readonly format: keyof typeof CHECK_FORMATS;
   readonly listFixes: FixListing;
   readonly jobs?: number;
+  readonly baseline?: string;
+  readonly updateBaseline?: boolean;
+  readonly forceExclude?: boolean;
   readonly fix?: boolean;
   readonly unsafeFixes?: boolean;
   readonly diff?: boolean;
@@ -58,13 +63,21 @@ export async function check(terminal: Terminal, names: readonly string[], flags:
     throw new InputError("--fix takes standard input or files, not both");
   if (flags.unsafeFixes && !flags.fix && !flags.diff)
     terminal.say("warning", "--unsafe-fixes changes nothing without --fix or --diff");
+  const update = flags.updateBaseline === true;
+  if (update && flags.baseline === undefined) throw new InputError("--update-baseline needs --baseline FILE");
+  if (update && flags.diff) throw new InputError("--diff writes nothing, so it cannot go with --update-baseline");
+  const baseline =
+    flags.baseline === undefined
+      ? undefined
+      : Baseline.read(resolve(terminal.host.cwd, flags.baseline), { mayBeMissing: update });
   const { workspace, paths, inputEncoding } = await openInputs(terminal, names.length > 0 ? names : ["."], flags);
-  const session = new CheckSession(terminal, workspace, paths);
+  const session = new CheckSession(terminal, workspace, workspace.select(paths, { forceExclude: flags.forceExclude }));
   if (session.hasBadSettings()) return Exit.badInput;
 
   const policy = { unsafe: flags.unsafeFixes === true, named: flags.select !== undefined };
   if (flags.fix && !flags.diff) session.fix(policy, { write: true });
-  const report = await session.report(listingOf(flags), flags.jobs);
+  const everything = await session.report(listingOf(flags), flags.jobs);
+  const report = baseline ? againstBaseline(terminal, workspace, everything, baseline, update) : everything;
   if (flags.diff) {
     for (const change of session.fix(policy, { write: false })) {
       const encoding = (!isOnDisk(change.path) && inputEncoding) || readText(change.path).encoding;
@@ -81,9 +94,9 @@ export async function check(terminal: Terminal, names: readonly string[], flags:
   return failsTheRun(report.diagnoses) ? Exit.findings : Exit.clean;
 }
 
-function listingOf({ listFixes, format, diff, select }: CheckFlags): FixListing {
-  // Neither a patch nor an annotation shows them.
-  if (diff || format === "github") return "none";
+function listingOf({ listFixes, format, diff, select, updateBaseline }: CheckFlags): FixListing {
+  // A patch, an annotation and a baseline show none.
+  if (diff || updateBaseline || format === "github") return "none";
   return listFixes === "auto" && select !== undefined ? "all" : listFixes;
 }
 
@@ -95,9 +108,8 @@ class CheckSession {
   constructor(
     private readonly terminal: Terminal,
     private readonly workspace: Workspace,
-    paths: readonly string[],
+    { requests, notices }: { readonly requests: readonly Request[]; readonly notices: readonly Notice[] },
   ) {
-    const { requests, notices } = workspace.select(paths);
     this.#requests = requests;
     notices.forEach(this.#notify);
   }

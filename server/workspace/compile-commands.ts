@@ -54,6 +54,10 @@ export class CompileCommands {
     }
   }
 
+  has(file: string): boolean {
+    return this.#entries.has(file);
+  }
+
   /** A file with no command of its own borrows its nearest neighbour's include paths, but not its macros. */
   flagsFor(file: string): CompilerFlags {
     const own = this.#entries.get(file);
@@ -74,7 +78,8 @@ function wordsOf(entry: Entry): string[] {
   });
 }
 
-function readFlags(words: readonly string[], folder: string): CompilerFlags {
+/** `words` start with the compiler's name. */
+export function readFlags(words: readonly string[], folder: string): CompilerFlags {
   const include: string[] = [];
   const defines = new Map<string, string>();
   const microsoft = /(^|[\\/-])cl(\.exe)?$/i.test(words[0] ?? "");

@@ -1,4 +1,3 @@
-import { randomBytes } from "node:crypto";
 import * as fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { type DecodedText, decode, encode } from "./encoding";
@@ -87,8 +86,7 @@ export interface FileChange {
 export function replaceFiles(changes: readonly FileChange[]): void {
   const staged = changes.map((change) => {
     const target = realPath(change.path);
-    const temporary = join(dirname(target), `.${basename(target)}.${randomBytes(6).toString("hex")}.tmp`);
-    return { change, target, temporary };
+    return { change, target, temporary: temporaryFor(target) };
   });
   const forEach = (step: (file: (typeof staged)[number]) => void): void => {
     for (const file of staged) {
@@ -105,6 +103,23 @@ export function replaceFiles(changes: readonly FileChange[]): void {
   } finally {
     for (const { temporary } of staged) fs.rmSync(temporary, { force: true });
   }
+}
+
+/** Creates or replaces a file of Portwright's own, in one step. */
+export function writeText(path: string, text: string): void {
+  const target = realPath(path);
+  const temporary = temporaryFor(target);
+  try {
+    fs.writeFileSync(temporary, text, { flush: true });
+    fs.renameSync(temporary, target);
+  } catch (error) {
+    if (isFile(temporary)) fs.rmSync(temporary);
+    throw new FileError(path, `cannot be written: ${causeOf(error)}`);
+  }
+}
+
+function temporaryFor(target: string): string {
+  return join(dirname(target), `.${basename(target)}.${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
 }
 
 function stage(change: FileChange, target: string, temporary: string): void {

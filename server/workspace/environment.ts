@@ -1,7 +1,9 @@
 import { dirname } from "node:path";
 import type { Configuration } from "../../runtime/api";
+import { BuildFiles } from "./build-files";
 import { remember } from "./collections";
 import { CompileCommands, findCompileCommands } from "./compile-commands";
+import { readCppProperties } from "./cpp-tools";
 import { projectRootOf, repositoryOf } from "./discovery";
 import { realPath } from "./disk";
 import type { Documents } from "./documents";
@@ -25,6 +27,8 @@ export interface WorkspaceFolder {
   readonly path: string;
   /** The editor's settings for this folder, in place of the workspace's. */
   readonly overrides?: SettingsLayer;
+  /** What the C/C++ extension's settings say for it. */
+  readonly cppTools?: SettingsLayer;
 }
 
 /** How one file is to be read. */
@@ -43,6 +47,8 @@ export class Environment {
   readonly #projects = new Map<string, Project>();
   readonly #databases = new Map<string, CompileCommands | Notice>();
   readonly #databasePaths = new Map<Project, string | undefined>();
+  readonly #builds = new Map<Project, BuildFiles>();
+  readonly #cppProperties = new Map<string, SettingsLayer>();
   readonly #contexts = new Map<string, FileContext>();
 
   constructor(
@@ -58,16 +64,26 @@ export class Environment {
         .sort((a, b) => a.path.length - b.path.length);
       const project = this.#projectOf(folder, boundaryOf(folder, containers));
       const { layers, notices } = this.#settingsFiles.layersFor(folder);
-      const settings = mergeLayers([...layers, containers.at(-1)?.overrides ?? this.options.overrides]);
+      const { overrides = this.options.overrides, cppTools } = containers.at(-1) ?? {};
+      const properties = remember(this.#cppProperties, project.boundary, () => readCppProperties(project.boundary));
+      const settings = mergeLayers([...layers, overrides]);
       const database = isOnDisk(path) ? this.#databaseOf(project, settings) : undefined;
-      const flags = database instanceof CompileCommands ? database.flagsFor(path) : { include: [], define: [] };
       if (database && !(database instanceof CompileCommands)) notices.push(database);
-      const defines = lastDefinitions([...flags.define, ...settings.define]);
+      // Best first. A real command says all that there is to say.
+      const commands = database instanceof CompileCommands ? database : undefined;
+      const guesses =
+        !isOnDisk(path) || commands?.has(path) ? [] : [properties, cppTools, this.#buildOf(project).flagsFor(path)];
+      const sources = [settings, commands?.flagsFor(path), ...guesses];
+      const defines = lastDefinitions(sources.toReversed().flatMap((source) => source?.define ?? []));
       return {
         project,
         settings,
         configuration: { python: settings.python, abi: settings.abi, defines },
-        includes: new IncludeSearch(project, [...settings.include, ...flags.include], this.documents),
+        includes: new IncludeSearch(
+          project,
+          sources.flatMap((source) => source?.include ?? []),
+          this.documents,
+        ),
         notices,
       };
     });
@@ -77,6 +93,10 @@ export class Environment {
     const marked = projectRootOf(folder);
     const root = marked && isInside(boundary, marked) ? marked : boundary;
     return remember(this.#projects, root, () => new Project(root, boundary));
+  }
+
+  #buildOf(project: Project): BuildFiles {
+    return remember(this.#builds, project, () => new BuildFiles(project));
   }
 
   #databaseOf(project: Project, settings: Settings): CompileCommands | Notice | undefined {

@@ -13,6 +13,11 @@ export interface Request {
   readonly named: boolean;
 }
 
+export interface SelectOptions {
+  /** Named files count as found in a folder, as suits a list that a tool has made. */
+  readonly forceExclude?: boolean;
+}
+
 /** With no editor to say what the workspace is, it is the project round each path, and the current folder. */
 export function commandLineOptions(paths: readonly string[], cwd: string, overrides: SettingsLayer): WorkspaceOptions {
   const folders = paths.map((path) => (isOnDisk(path) ? (isFolder(path) ? path : dirname(path)) : cwd));
@@ -25,13 +30,15 @@ export function commandLineOptions(paths: readonly string[], cwd: string, overri
 export function selectFiles(
   environment: Environment,
   paths: readonly string[],
+  { forceExclude }: SelectOptions = {},
 ): { requests: Request[]; notices: Notice[] } {
   const notices: Notice[] = [];
   const named: string[] = [];
   const found: string[] = [];
   for (const path of paths) {
     if (!isOnDisk(path) || !isFolder(path)) {
-      named.push(path);
+      if (!forceExclude || !isOnDisk(path)) named.push(path);
+      else if (!isExcluded(environment, path)) found.push(path);
       continue;
     }
     const listing = listSources(path, { searching: false });

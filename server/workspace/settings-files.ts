@@ -120,7 +120,7 @@ function layerOf(file: TomlFile, table: Table, notices: Notice[]): SettingsLayer
   return layer;
 }
 
-function tableAt(table: Table | undefined, key: string): Table | undefined {
+export function tableAt(table: Table | undefined, key: string): Table | undefined {
   const value = table?.[key];
   return typeof value === "object" && value !== null && !Array.isArray(value) ? (value as Table) : undefined;
 }

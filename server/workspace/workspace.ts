@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import type { Check } from "./check";
+import { CPP_PROPERTIES } from "./cpp-tools";
 import { isFile } from "./disk";
 import { Documents } from "./documents";
 import { Environment, type FileContext, type WorkspaceOptions } from "./environment";
@@ -8,11 +9,18 @@ import { isOnDisk, kindOf } from "./paths";
 import { Planner, type PlannerServices } from "./planner";
 import type { Notice } from "./problems";
 import type { Project } from "./project";
-import { type Request, selectFiles } from "./selection";
+import { type Request, type SelectOptions, selectFiles } from "./selection";
 import { UnitCache } from "./units";
 
 /** A change to one of these can alter how any file is read. */
-export const CONFIGURATION_FILES = ["portwright.toml", "pyproject.toml", "compile_commands.json", ".gitignore"];
+export const CONFIGURATION_FILES = [
+  "portwright.toml",
+  "pyproject.toml",
+  "setup.py",
+  "compile_commands.json",
+  CPP_PROPERTIES,
+  ".gitignore",
+];
 
 /** The user's files, settings and unsaved buffers, with all that is remembered about them between checks. */
 export class Workspace {
@@ -61,8 +69,8 @@ export class Workspace {
   }
 
   /** The files that some files and folders stand for. */
-  select(paths: readonly string[]): { requests: Request[]; notices: Notice[] } {
-    return selectFiles(this.#environment, paths);
+  select(paths: readonly string[], options?: SelectOptions): { requests: Request[]; notices: Notice[] } {
+    return selectFiles(this.#environment, paths, options);
   }
 
   /** One check for each extension that the requests touch. Each is made when it is asked for. */
