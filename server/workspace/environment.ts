@@ -78,7 +78,12 @@ export class Environment {
       return {
         project,
         settings,
-        configuration: { python: settings.python, abi: settings.abi, defines },
+        configuration: {
+          python: settings.python,
+          abi: settings.abi,
+          defines,
+          ...(settings.targets.includes("limited-api") && { limited: true }),
+        },
         includes: new IncludeSearch(
           project,
           sources.flatMap((source) => source?.include ?? []),
