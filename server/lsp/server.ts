@@ -110,7 +110,7 @@ function startSession(connection: Connection, params: InitializeParams, dist: st
       registration.catch((error) => connection.console.warn(`The client refused a registration: ${error}`));
     };
     if (didChangeConfiguration?.dynamicRegistration) {
-      register(connection.client.register(DidChangeConfigurationNotification.type, { section: "portwright" }));
+      register(connection.client.register(DidChangeConfigurationNotification.type, { section: ["portwright", "C_Cpp.default"] }));
     }
     if (didChangeWatchedFiles?.dynamicRegistration) {
       const watchers = WATCHED.map((globPattern) => ({ globPattern }));
