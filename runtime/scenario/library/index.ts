@@ -1,3 +1,4 @@
+import { STRING } from "./string";
 import { ABC } from "./abc";
 import { BINASCII, HEAPQ, RANDOM } from "./algorithms";
 import { ASYNCIO } from "./asyncio";
@@ -34,7 +35,7 @@ import { PYTEST_RUNNER } from "./pytest-runner";
 import { QUEUE } from "./queue";
 import { RE } from "./re";
 import { SIGNAL } from "./signal";
-import { ATEXIT, CONTEXT_VARS, COPY, ERRNO, FUTURE, KEYWORD, MMAP, STRING, TEXTWRAP, TYPES } from "./small";
+import { ATEXIT, CONTEXT_VARS, COPY, ERRNO, FUTURE, KEYWORD, MMAP, TEXTWRAP, TYPES } from "./small";
 import { STRUCT } from "./struct";
 import { BASE64, PPRINT, UNICODEDATA } from "./text";
 import { THREADING } from "./threading";

@@ -93,5 +93,13 @@ def isfile(path):
     except FileNotFoundError:
         return False
 
-exists = isfile
+def isdir(s):
+    if _text(s) in (".", "/tmp") or "tmpdir" in basename(s):
+        return True
+    # This stops the run unless the path is one of the run's own files.
+    isfile(s)
+    return False
+
+def exists(path):
+    return isdir(path) or isfile(path)
 `;

@@ -1,6 +1,6 @@
 /** The part of `pytest` that finds a module's tests and runs them. Its report is its own. */
 export const PYTEST_RUNNER = String.raw`
-from _portwright import caller as _caller, format_exception as _format_exception, types as _types
+from _portwright import caller as _caller, format_exception as _format_exception, locate_module as _locate, types as _types
 
 def _parameters(function, is_method):
     """Those that pytest fills: not a default's, nor one that mock.patch supplies."""
@@ -16,6 +16,16 @@ def _marks_of(*owners):
 
 def _fixtures_in(owners):
     return {each.name: each for owner in owners for each in vars(owner).values() if isinstance(each, _Fixture)}
+
+def _shared():
+    """The conftest beside the script, if there is one."""
+    if _locate("conftest") is None:
+        return []
+    import conftest
+    for hook in "pytest_generate_tests", "pytest_collection_modifyitems":
+        if hook in vars(conftest):
+            _unsupported("the hook " + hook)
+    return [conftest]
 
 def _label(value):
     return repr(value).strip("'") if isinstance(value, (int, float, str, bytes, type(None))) else type(value).__name__
@@ -45,7 +55,7 @@ class _Test:
         classes = cls.__mro__[:-1] if cls else ()
         self.marks = _marks_of(self.function, *classes, module)
         self.own_fixtures = _fixtures_in(classes[::-1])
-        self.fixtures = {**_BUILT_IN, **_fixtures_in([module]), **self.own_fixtures}
+        self.fixtures = {**_BUILT_IN, **_fixtures_in([*_shared(), module]), **self.own_fixtures}
         self.wanted = [name for name, each in self.fixtures.items() if each.autouse]
         self.wanted += [name for each in self.marks if each.name == "usefixtures" for name in each.args]
         self.parameters = _parameters(self.function, bool(cls) and isinstance(getattr(cls(), name), _types["MethodType"]))
@@ -84,7 +94,7 @@ class _Test:
         if name == "request":
             return request or _Request(self, self.scopes["function"])
         if name not in self.fixtures:
-            _unsupported(f"the fixture '{name}', which the test's own file does not define,")
+            _unsupported(f"the fixture '{name}', which neither the script nor a conftest.py beside it defines,")
         made = self.fixtures[name]
         scope = self.scopes.get(made.scope, self.scopes["module"])
         key = name, id(self.indirect.get(name))

@@ -66,21 +66,6 @@ def unregister(func, /):
             entry.clear()
 `;
 
-export const STRING = String.raw`
-ascii_lowercase = "abcdefghijklmnopqrstuvwxyz"
-ascii_uppercase = ascii_lowercase.upper()
-ascii_letters = ascii_lowercase + ascii_uppercase
-digits = "0123456789"
-hexdigits = digits + "abcdefABCDEF"
-octdigits = digits[:8]
-punctuation = "".join([character for character in map(chr, range(33, 127)) if not character.isalnum()])
-whitespace = " \t\n\r\v\f"
-printable = digits + ascii_letters + punctuation + whitespace
-
-def capwords(s, sep=None):
-    return (sep or " ").join([word.capitalize() for word in s.split(sep)])
-`;
-
 export const TEXTWRAP = String.raw`
 def dedent(text):
     lines = [line if line.strip(" \t") else "" for line in text.split("\n")]

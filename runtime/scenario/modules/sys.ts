@@ -99,6 +99,7 @@ function facts(py: Python): Record<string, PyAny> {
       dev_mode: py.False,
       utf8_mode: py.int(0),
     }),
+    builtin_module_names: py.tuple(["builtins", "errno", "gc", "itertools", "posix", "sys", "time"].map((name) => py.str(name))),
     warnoptions: py.list(),
     _xoptions: py.dict(),
     api_version: py.int(1013),
