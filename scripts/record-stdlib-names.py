@@ -17,9 +17,9 @@ heapq inspect io itertools math mmap operator os pickle random re string struct 
 types typing warnings weakref bisect dataclasses enum fractions importlib queue zlib
 concurrent.futures json numbers asyncio base64 contextvars decimal faulthandler importlib.machinery
 importlib.util keyword pathlib platform posixpath pprint sysconfig tempfile timeit tracemalloc unicodedata unittest
-unittest.mock""".split()
+unittest.mock _thread shutil statistics""".split()
 PRIVATE_IN_USE = ("sys", "os")
-CLASSES_LEFT_OUT = ("enum", "mmap", "os", "typing", "importlib.machinery", "unittest.mock")
+CLASSES_LEFT_OUT = ("enum", "mmap", "os", "typing", "importlib.machinery", "shutil", "statistics", "unittest.mock")
 # Of these modules' many classes, only the modelled ones.
 CLASSES_KEPT = {
     "asyncio": ("BaseEventLoop", "Event", "Future", "Handle", "Lock", "Queue", "Task"),

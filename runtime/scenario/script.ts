@@ -14,6 +14,7 @@ import {
   PyList,
   PyModule,
   strText,
+  withoutRaising,
   writeUnraisable,
 } from "../objects";
 import { type Location, SourceFile } from "../report";
@@ -52,6 +53,10 @@ export function* runScript(interpreter: Interpreter, { path, text }: SourceText)
     module.dict.setString("__package__", py.str(""));
     py.modules.setString("__main__", module);
     interpreter.system("argv")?.downcast(PyList)?.set(0, py.str(path));
+    interpreter
+      .system("path")
+      ?.downcast(PyList)
+      ?.append(py.str(path.replace(/[\\/]?[^\\/]*$/, "")));
     let failure: Failure | undefined;
     try {
       const code = interpreter.compile(new SourceFile(path, text), "exec");
@@ -77,7 +82,12 @@ export function* reportUncaught(interpreter: Interpreter, exception: PyException
     if (status === undefined) writeText(py, "stderr", `${yield* strText(code)}\n`);
     return status === 0n ? undefined : { outcome: "exception", message: yield* summarise(exception), at };
   }
-  writeText(py, "stderr", yield* formatException(exception, options.readLine, callers));
+  const hook = interpreter.system("excepthook");
+  if (hook && hook !== interpreter.system("__excepthook__")) {
+    yield* withoutRaising(py, hook, () =>
+      call(py.hold(hook), [exception.type, exception, exception.traceback ?? py.None]),
+    );
+  } else writeText(py, "stderr", yield* formatException(exception, options.readLine, callers));
   const missing = importer.missingModule(exception);
   if (missing === undefined) return { outcome: "exception", message: yield* summarise(exception), at };
   const defined = [...options.extensions.keys()].map((name) => `\`${name}\``).join(", ") || "no module";

@@ -91,6 +91,7 @@ function* intersectAll(self: PySet, others: readonly PyAny[]): Task<PySet> {
 const COMMON = {
   storage: PySet,
   struct: "PySetObject",
+  weakrefs: "weakreflist",
   gc: true,
   subclassable: true,
   slots: {

@@ -1,14 +1,15 @@
 import { checkPositional } from "../classes/arguments";
-import { defineType, type TypeDefinition } from "../classes/definition";
+import { defineType, noArgs, type TypeDefinition } from "../classes/definition";
 import type { Slots } from "../classes/slots";
 import type { PyAny } from "../object";
-import { getAttr, setAttr } from "../protocols/attribute";
-import { call } from "../protocols/call";
+import { getAttr, optionalAttr, setAttr } from "../protocols/attribute";
+import { call, callMethod } from "../protocols/call";
 import { hash, isTrue, richCompare } from "../protocols/compare";
 import { contains, getItem, length, setItem } from "../protocols/container";
 import { isIterator, iter, next } from "../protocols/iterate";
 import { binaryOp, index, inPlaceOp, OPERATORS, power, UNARY_OPERATORS, unaryOp } from "../protocols/number";
 import { addressText, str } from "../protocols/text";
+import { PyStr } from "../storage/str";
 import { newWeakRef, PyWeakRef } from "../storage/weakref";
 import { CLASS_GETITEM } from "./generic-alias";
 
@@ -28,10 +29,11 @@ export const WEAKREF = defineType<PyWeakRef>({
       checkPositional(py, "weakref", args, 0, 0, kwargs);
       return self.target ?? py.None;
     },
-    tp_repr(py, self) {
-      const { target } = self;
+    *tp_repr(py, self) {
+      const target = self.target && py.hold(self.target);
+      const title = target && (yield* optionalAttr(target, "__name__"))?.downcast(PyStr);
       return py.str(
-        `<weakref at ${addressText(self)}; ${target ? `to '${target.typeName}' at ${addressText(target)}` : "dead"}>`,
+        `<weakref at ${addressText(self)}; ${target ? `to '${target.typeName}' at ${addressText(target)}${title ? ` (${title.text})` : ""}` : "dead"}>`,
       );
     },
     *tp_hash(py, self) {
@@ -102,8 +104,19 @@ const PROXY_SLOTS: Slots<PyWeakRef> = {
   },
 };
 
+const PROXY_METHODS = Object.fromEntries(
+  ["__bytes__", "__reversed__"].map((name) => [name, noArgs<PyWeakRef>((_py, self) => callMethod(behind(self), name))]),
+);
+
 function proxyType(name: string, slots: Slots<PyWeakRef>): TypeDefinition {
-  return defineType<PyWeakRef>({ name, storage: PyWeakRef, struct: "PyWeakReference", gc: true, slots });
+  return defineType<PyWeakRef>({
+    name,
+    storage: PyWeakRef,
+    struct: "PyWeakReference",
+    gc: true,
+    slots,
+    methods: PROXY_METHODS,
+  });
 }
 
 export const WEAK_PROXY = proxyType("weakref.ProxyType", PROXY_SLOTS);

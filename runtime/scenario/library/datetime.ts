@@ -74,6 +74,10 @@ def _elapsed(self):
     offset = self.utcoffset()
     return (hour * 3600 + minute * 60 + second) * 10**6 + microsecond - (offset._total if offset else 0)
 
+def _replaced(self, own, changes):
+    names = (own + " hour minute second microsecond tzinfo fold").split()
+    return type(self)(**{**{name: getattr(self, name) for name in names}, **changes})
+
 def _value(missing):
     """Gives a class its comparisons, from a key whose first part says what it can be ordered against."""
     def comparison(name):
@@ -106,7 +110,7 @@ def _with_clock(cls):
         setattr(cls, name, ask)
     return cls
 
-@_value("__mod__ __divmod__ __reduce__")
+@_value("")
 class timedelta:
     __slots__ = ("_total",)
     def __new__(cls, days=0, seconds=0, microseconds=0, milliseconds=0, minutes=0, hours=0, weeks=0):
@@ -135,6 +139,9 @@ class timedelta:
         return self._total / other._total if isinstance(other, timedelta) else timedelta(0, 0, self._total / other)
     def __floordiv__(self, other):
         return self._total // other._total if isinstance(other, timedelta) else timedelta(0, 0, self._total // other)
+    def __mod__(self, other): return self - other * (self // other) if isinstance(other, timedelta) else NotImplemented
+    def __divmod__(self, other): return (self // other, self % other) if isinstance(other, timedelta) else NotImplemented
+    def __reduce__(self): return type(self), (self.days, self.seconds, self.microseconds)
     def __repr__(self):
         parts = [f"{name}={getattr(self, name)}" for name in ("days", "seconds", "microseconds") if getattr(self, name)]
         return _repr(self, parts or [0])
@@ -148,7 +155,9 @@ class tzinfo:
     def utcoffset(self, moment): raise NotImplementedError("a tzinfo subclass must implement utcoffset()")
     def tzname(self, moment): raise NotImplementedError("a tzinfo subclass must implement tzname()")
     def dst(self, moment): raise NotImplementedError("a tzinfo subclass must implement dst()")
-    def fromutc(self, moment): _unsupported("datetime.tzinfo.fromutc")
+    def fromutc(self, moment):
+        standard = moment + (moment.utcoffset() - moment.dst())
+        return standard + standard.dst()
 
 class timezone(tzinfo):
     __slots__ = ("_offset", "_name")
@@ -168,6 +177,7 @@ class timezone(tzinfo):
     def fromutc(self, moment): return moment + self._offset
     def __eq__(self, other): return self._offset == other._offset if isinstance(other, timezone) else NotImplemented
     def __hash__(self): return hash(self._offset)
+    def __reduce__(self): return type(self), (self._offset,) + (self._name,) * (self._name is not None)
     def __str__(self): return self.tzname(None)
     def __repr__(self):
         parts = [repr(part) for part in (self._offset, self._name) if part is not None]
@@ -175,7 +185,7 @@ class timezone(tzinfo):
 
 UTC = timezone.utc = timezone(timedelta())
 
-@_value("ctime fromisocalendar fromisoformat isocalendar strftime strptime timetuple __reduce__")
+@_value("fromisocalendar isocalendar strptime timetuple")
 class date:
     __slots__ = ("_ymd",)
     def __new__(cls, year, month, day):
@@ -210,10 +220,13 @@ class date:
             return self + timedelta(-other.days)
         return timedelta(self.toordinal() - other.toordinal()) if isinstance(other, date) else NotImplemented
     def __str__(self): return self.isoformat()
-    def __format__(self, spec): return self.strftime(spec) if spec else str(self)
+    strftime, __format__ = _strftime, _format
+    fromisoformat = classmethod(lambda cls, text: cls(*_parse(text, _DATE)[:3]))
+    def ctime(self): return self.strftime("%a %b %e %T %Y")
+    def __reduce__(self): return type(self), self._ymd
     def __repr__(self): return _repr(self, self._ymd)
 
-@_value("fromisoformat replace strftime strptime __reduce__")
+@_value("strptime")
 @_with_clock
 class time:
     __slots__ = ("_hms", "_zone", "_fold")
@@ -221,9 +234,13 @@ class time:
         return _set_clock(object.__new__(cls), hour, minute, second, microsecond, tzinfo, fold)
     def _key(self): return "naive time" if self.utcoffset() is None else "aware time", _elapsed(self)
     isoformat = __str__ = _clock_text
+    strftime, __format__ = _strftime, _format
+    fromisoformat = classmethod(lambda cls, text: cls(*_parse(text, _CLOCK)))
+    def replace(self, **changes): return _replaced(self, "", changes)
+    def __reduce__(self): return type(self), (*self._hms, self._zone)
     def __repr__(self): return _repr(self, _clock_parts(self) + _zone_parts(self) + ("fold=1",) * self.fold)
 
-@_value("timetz utcfromtimestamp utcnow utctimetuple")
+@_value("utctimetuple")
 @_with_clock
 class datetime(date):
     __slots__ = ("_hms", "_zone", "_fold")
@@ -246,9 +263,12 @@ class datetime(date):
     def timestamp(self): return (self._key()[1] - _EPOCH * _DAY) / 10**6
     def astimezone(self, tz=UTC): return tz.fromutc(self._at(self._key()[1], tz))
     def isoformat(self, sep="T"): return date.isoformat(self) + sep + _clock_text(self)
-    def replace(self, **changes):
-        names = "year month day hour minute second microsecond tzinfo fold".split()
-        return type(self)(**{**{name: getattr(self, name) for name in names}, **changes})
+    def replace(self, **changes): return _replaced(self, "year month day", changes)
+    def timetz(self): return time(*self._hms, self._zone, fold=self._fold)
+    def __reduce__(self): return type(self), (*self._ymd, *self._hms, self._zone)
+    fromisoformat = classmethod(lambda cls, text: cls(*_parse(text, f"{_DATE}(?:.{_CLOCK})?")))
+    utcfromtimestamp = classmethod(lambda cls, timestamp: cls.fromtimestamp(timestamp))
+    utcnow = classmethod(lambda cls: cls.now())
     def __add__(self, other):
         if not isinstance(other, timedelta):
             return NotImplemented

@@ -110,3 +110,24 @@ def timeit(stmt="pass", setup="pass", *, number=1000000, globals=None):
 def repeat(*args, repeat=5, **keywords):
     return [timeit(*args, **keywords) for _ in range(repeat)]
 `;
+
+export const THREAD = `
+from _portwright import LockType, get_ident
+from threading import RLock, Thread as _Thread, local as _local
+
+error, allocate_lock = RuntimeError, LockType
+
+def start_new_thread(function, args, kwargs=None, /):
+    thread = _Thread(target=function, args=args, kwargs=kwargs, daemon=True)
+    thread.start()
+    return thread.ident
+`;
+
+/** A temporary folder's files go with the run. */
+export const SHUTIL = `
+from _portwright import unsupported as _unsupported
+
+def rmtree(path, ignore_errors=False):
+    if "tmpdir" not in str(path):
+        _unsupported("shutil.rmtree of a folder that tempfile did not make")
+`;

@@ -1,4 +1,3 @@
-import { STRING } from "./string";
 import { ABC } from "./abc";
 import { BINASCII, HEAPQ, RANDOM } from "./algorithms";
 import { ASYNCIO } from "./asyncio";
@@ -11,9 +10,10 @@ import { CONTEXTLIB } from "./contextlib";
 import { COPYREG } from "./copyreg";
 import { DATACLASSES } from "./dataclasses";
 import { DATETIME } from "./datetime";
+import { DATETIME_TEXT } from "./datetime-text";
 import { DECIMAL } from "./decimal";
 import { ENUM } from "./enum";
-import { FAULTHANDLER, PLATFORM, SYSCONFIG, TIMEIT, TRACEMALLOC } from "./environment";
+import { FAULTHANDLER, PLATFORM, SHUTIL, SYSCONFIG, THREAD, TIMEIT, TRACEMALLOC } from "./environment";
 import { FILES } from "./files";
 import { FRACTIONS } from "./fractions";
 import { FUNCTOOLS } from "./functools";
@@ -36,6 +36,8 @@ import { QUEUE } from "./queue";
 import { RE } from "./re";
 import { SIGNAL } from "./signal";
 import { ATEXIT, CONTEXT_VARS, COPY, ERRNO, FUTURE, KEYWORD, MMAP, TEXTWRAP, TYPES } from "./small";
+import { STATISTICS } from "./statistics";
+import { STRING } from "./string";
 import { STRUCT } from "./struct";
 import { BASE64, PPRINT, UNICODEDATA } from "./text";
 import { THREADING } from "./threading";
@@ -52,6 +54,7 @@ import { ZLIB } from "./zlib";
 export const LIBRARY: ReadonlyMap<string, string> = new Map([
   ["__future__", FUTURE],
   ["_collections_user", COLLECTIONS_USER],
+  ["_thread", THREAD],
   ["abc", ABC],
   ["asyncio", ASYNCIO],
   ["atexit", ATEXIT],
@@ -68,7 +71,7 @@ export const LIBRARY: ReadonlyMap<string, string> = new Map([
   ["copy", COPY],
   ["copyreg", COPYREG],
   ["dataclasses", DATACLASSES],
-  ["datetime", DATETIME],
+  ["datetime", DATETIME_TEXT + DATETIME],
   ["decimal", DECIMAL],
   ["enum", ENUM],
   ["errno", ERRNO],
@@ -103,6 +106,8 @@ export const LIBRARY: ReadonlyMap<string, string> = new Map([
   ["random", RANDOM],
   ["re", RE],
   ["signal", SIGNAL],
+  ["shutil", SHUTIL],
+  ["statistics", STATISTICS],
   ["string", STRING],
   ["struct", STRUCT],
   ["sysconfig", SYSCONFIG],

@@ -44,6 +44,7 @@ class _Scope:
 class _Request:
     def __init__(self, test, scope):
         self.addfinalizer, self.getfixturevalue, self.cls = scope.finalizers.append, test.value_of, test.cls
+        self.node = test
 
     def __getattr__(self, name):
         _unsupported("pytest's request." + name)
@@ -59,6 +60,12 @@ class _Test:
         self.wanted = [name for name, each in self.fixtures.items() if each.autouse]
         self.wanted += [name for each in self.marks if each.name == "usefixtures" for name in each.args]
         self.parameters = _parameters(self.function, bool(cls) and isinstance(getattr(cls(), name), _types["MethodType"]))
+
+    def get_closest_marker(self, name):
+        return next((each for each in self.variant_marks if each.name == name), None)
+
+    def add_marker(self, marker):
+        self.variant_marks.append(marker)
 
     def _needs(self, name):
         return _parameters(self.fixtures[name].function, name in self.own_fixtures)
@@ -140,7 +147,7 @@ def _applying(marks, name):
 def _outcome(test, direct, indirect, marks, scopes):
     if _applying(marks, "skip") or _applying(marks, "skipif"):
         return "skipped", ""
-    doomed = _applying(marks, "xfail")
+    test.variant_marks = marks
     try:
         with _warnings.catch_warnings(record=True):
             for action, message, category, *_ in [(each.args[0] + "::").split(":") for each in marks if each.name == "filterwarnings"]:
@@ -149,7 +156,9 @@ def _outcome(test, direct, indirect, marks, scopes):
     except (Skipped, XFailed) as outcome:
         return "skipped" if isinstance(outcome, Skipped) else "xfailed", ""
     except (Exception, Failed) as error:
+        doomed = _applying(marks, "xfail")
         return ("xfailed", "") if doomed and isinstance(error, doomed.kwargs.get("raises") or BaseException) else ("failed", _format_exception(error))
+    doomed = _applying(marks, "xfail")
     return ("failed", "[XPASS(strict)]\n") if doomed and doomed.kwargs.get("strict") else ("xpassed" if doomed else "passed", "")
 
 def _run_unit_tests(cls, record):

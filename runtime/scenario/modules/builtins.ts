@@ -135,6 +135,8 @@ const FUNCTIONS: Readonly<Record<string, Method>> = {
   }),
   chr: oneArg(function* (py, _module, value) {
     const point = yield* asSize(value);
+    if (py.minor < 13 && point !== (point | 0))
+      throw py.error("OverflowError", "Python int too large to convert to C int");
     if (point < 0 || point > 0x10ffff) throw py.error("ValueError", "chr() arg not in range(0x110000)");
     return strFromCodePoints(py, [point]);
   }),

@@ -99,9 +99,12 @@ function facts(py: Python): Record<string, PyAny> {
       dev_mode: py.False,
       utf8_mode: py.int(0),
     }),
-    builtin_module_names: py.tuple(["builtins", "errno", "gc", "itertools", "posix", "sys", "time"].map((name) => py.str(name))),
+    builtin_module_names: py.tuple(
+      ["builtins", "errno", "gc", "itertools", "posix", "sys", "time"].map((name) => py.str(name)),
+    ),
     warnoptions: py.list(),
     _xoptions: py.dict(),
+    executable: py.str(""),
     api_version: py.int(1013),
     dont_write_bytecode: py.False,
     float_repr_style: py.str("short"),
@@ -204,6 +207,10 @@ export const sysModule: NativeModule = (module, interpreter) => {
       const exception = (yield* getAttr(report, "exc_value")).downcast(PyException);
       if (exception) writeText(py, "stderr", yield* formatException(exception, interpreter.options.readLine));
     }),
+    excepthook: positional(3, 3, function* (_py, _module, [, value]) {
+      if (value instanceof PyException)
+        writeText(py, "stderr", yield* formatException(value, interpreter.options.readLine));
+    }),
     _getframe: positional(0, 1, function* (_py, _module, [depth]) {
       let { frame } = interpreter;
       for (let left = depth ? yield* asSize(depth) : 0; frame && left > 0; left--) frame = frame.caller;
@@ -211,7 +218,8 @@ export const sysModule: NativeModule = (module, interpreter) => {
       return frameObject(frame);
     }),
   });
-  addValues(module, { __unraisablehook__: module.dict.getString("unraisablehook") ?? py.None });
+  for (const name of ["unraisablehook", "excepthook"])
+    module.dict.setString(`__${name}__`, module.dict.getString(name) ?? py.None);
   if (py.minor >= 11) addFunctions(module, { exception: noArgs(() => py.thread.handling.at(-1)) });
   // There is no cache to clear.
   addFunctions(module, { _clear_type_cache: noArgs(() => {}) });

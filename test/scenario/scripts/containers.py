@@ -111,3 +111,5 @@ show(lambda: pickle.dumps(slotted, 1))
 show(lambda: [pickle.loads(pickle.dumps(x)) for x in (queue, collections.OrderedDict(a=1), collections.Counter("aab"), collections.defaultdict(list, a=[]), numbers, types.SimpleNamespace(a=1), functools.partial(pow, 2))])
 show(lambda: pickle.loads(b"?"))
 show(lambda: pickle.dumps(__import__("threading").Lock()))
+members = {1}
+show(lambda: (weakref.ref(members)() is members, weakref.ref(frozenset([1]))(), list(reversed(weakref.proxy(queue))), repr(weakref.ref(Plain)).endswith("(Plain)>")))

@@ -45,4 +45,10 @@ class Encoder(json.JSONEncoder):
 
 show(lambda: (json.dumps({"a": {1}}, cls=Encoder), json.loads("[1.5, 2]", parse_float=D)))
 show(lambda: json.dumps(1j, cls=Encoder))
-show(lambda: (pprint.pformat({"b": (1,), "a": [2]}), string.capwords("a bc"), textwrap.wrap("one two three four", 9)))
+show(lambda: (string.Formatter().format("{{{} {a[0].real!r:>{w}}}}", 1, a=[2], w=3), pprint.pformat({"b": (1,), "a": [2]}), string.capwords("a bc"), textwrap.wrap("one two three four", 9)))
+import copy, datetime, pickle, statistics
+moment = datetime.datetime.fromisoformat("2020-01-02T15:04:05.250-01:30")
+show(lambda: (moment, moment.strftime("%a %d %B %y %I:%M:%S.%f %p %z %Z %j %%"), f"{moment.date():%F}", moment.ctime(), datetime.time.fromisoformat("04:05").replace(second=1)))
+show(lambda: (datetime.date.fromisoformat("2020-02-29"), datetime.datetime.fromisoformat("2020-02-29"), pickle.loads(pickle.dumps(moment)), copy.deepcopy(datetime.timedelta(1)), divmod(datetime.timedelta(5), datetime.timedelta(2))))
+show(lambda: (statistics.mean([1, 2, 3]), statistics.mean([1, 2]), statistics.mean([0.1] * 3), statistics.median([3, 1, 2, 4]), statistics.variance([1.5, 2, 4]), statistics.pstdev([1, 3]), statistics.fmean([1, 2])))
+show(lambda: statistics.mean([]))
