@@ -17,7 +17,7 @@ heapq inspect io itertools math mmap operator os pickle random re string struct 
 types typing warnings weakref bisect dataclasses enum fractions importlib queue zlib
 concurrent.futures json numbers asyncio base64 contextvars decimal faulthandler importlib.machinery
 importlib.util keyword pathlib platform posixpath pprint sysconfig tempfile timeit tracemalloc unicodedata unittest
-unittest.mock _thread shutil statistics""".split()
+unittest.mock _thread shutil statistics hashlib logging resource""".split()
 PRIVATE_IN_USE = ("sys", "os")
 CLASSES_LEFT_OUT = ("enum", "mmap", "os", "typing", "importlib.machinery", "shutil", "statistics", "unittest.mock")
 # Of these modules' many classes, only the modelled ones.
@@ -25,6 +25,7 @@ CLASSES_KEPT = {
     "asyncio": ("BaseEventLoop", "Event", "Future", "Handle", "Lock", "Queue", "Task"),
     "decimal": ("Context", "Decimal"),
     "inspect": ("Parameter", "Signature"),
+    "logging": ("Formatter", "Handler", "Logger", "StreamHandler"),
     "pathlib": ("Path", "PurePath"),
     "unittest": ("TestCase", "TestLoader", "TestResult", "TestSuite"),
 }
@@ -58,7 +59,7 @@ def describe():
             if isinstance(value, type) and not key.startswith("_") and is_kept(name, key):
                 native = value.__module__ == "builtins"
                 classes[f"builtins.{value.__name__}" if native else f"{name}.{key}"] = value
-    for name in "asyncio", "importlib", "json", "unittest":
+    for name in "asyncio", "importlib", "json", "logging", "unittest":
         owners[name] += [found.name for found in pkgutil.iter_modules(sys.modules[name].__path__) if is_public(found.name)]
     owners["unittest"] += sys.modules["unittest"].__all__
     futures = sys.modules["concurrent.futures"]

@@ -103,7 +103,7 @@ def a2b_base64(data, /):
     return (bits >> 6 * len(digits) % 8).to_bytes(6 * len(digits) // 8, "big")
 `;
 
-/** An integer seed gives CPython's numbers. With no seed, every run gets the same ones. */
+/** A seed gives CPython's numbers. With no seed, every run gets the same ones. */
 export const RANDOM = `
 import math as _math, os as _os
 from operator import index as _index
@@ -116,8 +116,12 @@ class Random:
     def seed(self, a=None):
         if a is None:
             a = int.from_bytes(_os.urandom(8), "little")
+        if isinstance(a, (str, bytes, bytearray)):
+            from hashlib import sha512
+            data = a.encode() if isinstance(a, str) else a
+            a = int.from_bytes(data + sha512(data).digest(), "big")
         if not isinstance(a, (int, float)):
-            _unsupported("a seed that is not a number")
+            _unsupported(f"a seed of type {type(a).__name__}")
         self._twister, self._spare = _Twister(abs(a) if isinstance(a, int) else hash(a) % 2**64), None
 
     def expovariate(self, lambd=1.0):

@@ -131,3 +131,22 @@ def rmtree(path, ignore_errors=False):
     if "tmpdir" not in str(path):
         _unsupported("shutil.rmtree of a folder that tempfile did not make")
 `;
+
+export const RESOURCE = `
+import time as _time
+from _portwright import heap_size as _heap_size, unsupported as _unsupported
+
+RUSAGE_SELF = 0
+_most = 0
+
+class struct_rusage:
+    def __getattr__(self, name):
+        _unsupported("resource.struct_rusage." + name)
+
+def getrusage(who, /):
+    """The resident size is the heap's, at its largest reading."""
+    global _most
+    usage, _most = struct_rusage(), max(_most, _heap_size()[0] // 1024)
+    usage.ru_maxrss, usage.ru_utime, usage.ru_stime = _most, _time.process_time(), 0.0
+    return usage
+`;

@@ -28,21 +28,16 @@ def invalidate_caches():
 
 export const IMPORTLIB_UTIL = `
 import sys as _sys
+from importlib.machinery import ExtensionFileLoader as _Loader
 from types import SimpleNamespace as _Namespace
 from _portwright import locate_module as _locate, unsupported as _unsupported
-
-class _ExtensionLoader:
-    """Loading is one step here: the module is executed as it is made."""
-
-    def exec_module(self, module):
-        pass
 
 def find_spec(name, package=None):
     if name in _sys.modules and getattr(_sys.modules[name], "__spec__", None):
         origin = _sys.modules[name].__spec__.origin
     elif (origin := _locate(name)) is None:
         return None
-    return _Namespace(name=name, origin=origin, parent=name.rpartition(".")[0], loader=_ExtensionLoader(), submodule_search_locations=None)
+    return _Namespace(name=name, origin=origin, parent=name.rpartition(".")[0], loader=_Loader(name, origin) if origin.endswith(".so") else None, submodule_search_locations=None)
 
 def spec_from_file_location(name, location):
     if not str(location).endswith(".so") or not (_locate(name) or "").endswith(".so"):
@@ -63,6 +58,13 @@ def module_from_spec(spec):
 
 export const IMPORTLIB_MACHINERY = `
 import sys as _sys
+
+class ExtensionFileLoader:
+    def __init__(self, name, path):
+        self.name, self.path = name, path
+
+    def exec_module(self, module):
+        """Loading is one step here: the module was executed as it was made."""
 
 SOURCE_SUFFIXES = [".py"]
 EXTENSION_SUFFIXES = [f".{_sys.implementation.cache_tag}{_sys.abiflags}-x86_64-linux-gnu.so", ".abi3.so", ".so"]

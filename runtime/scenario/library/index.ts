@@ -13,17 +13,19 @@ import { DATETIME } from "./datetime";
 import { DATETIME_TEXT } from "./datetime-text";
 import { DECIMAL } from "./decimal";
 import { ENUM } from "./enum";
-import { FAULTHANDLER, PLATFORM, SHUTIL, SYSCONFIG, THREAD, TIMEIT, TRACEMALLOC } from "./environment";
+import { FAULTHANDLER, PLATFORM, RESOURCE, SHUTIL, SYSCONFIG, THREAD, TIMEIT, TRACEMALLOC } from "./environment";
 import { FILES } from "./files";
 import { FRACTIONS } from "./fractions";
 import { FUNCTOOLS } from "./functools";
 import { CONCURRENT, FUTURES } from "./futures";
+import { HASHLIB } from "./hashlib";
 import { HPY, HPY_ABI_TAG, HPY_DEBUG, HPY_DEBUG_PYTEST, HPY_DEVEL } from "./hpy";
 import { IMPORTLIB, IMPORTLIB_MACHINERY, IMPORTLIB_UTIL } from "./importlib";
 import { INSPECT } from "./inspect";
 import { IO } from "./io";
 import { ITERTOOLS } from "./itertools";
 import { JSON_MODULE } from "./json";
+import { LOGGING } from "./logging";
 import { MOCK } from "./mock";
 import { NUMBERS } from "./numbers";
 import { OPERATOR } from "./operator";
@@ -78,6 +80,7 @@ export const LIBRARY: ReadonlyMap<string, string> = new Map([
   ["faulthandler", FAULTHANDLER],
   ["fractions", FRACTIONS],
   ["functools", FUNCTOOLS],
+  ["hashlib", HASHLIB],
   ["heapq", HEAPQ],
   ["hpy", HPY],
   ["hpy.debug", HPY_DEBUG],
@@ -92,6 +95,7 @@ export const LIBRARY: ReadonlyMap<string, string> = new Map([
   ["itertools", ITERTOOLS],
   ["json", JSON_MODULE],
   ["keyword", KEYWORD],
+  ["logging", LOGGING],
   ["mmap", MMAP],
   ["numbers", NUMBERS],
   ["operator", OPERATOR],
@@ -105,8 +109,9 @@ export const LIBRARY: ReadonlyMap<string, string> = new Map([
   ["queue", QUEUE],
   ["random", RANDOM],
   ["re", RE],
-  ["signal", SIGNAL],
+  ["resource", RESOURCE],
   ["shutil", SHUTIL],
+  ["signal", SIGNAL],
   ["statistics", STATISTICS],
   ["string", STRING],
   ["struct", STRUCT],

@@ -44,7 +44,7 @@ class _Scope:
 class _Request:
     def __init__(self, test, scope):
         self.addfinalizer, self.getfixturevalue, self.cls = scope.finalizers.append, test.value_of, test.cls
-        self.node = test
+        self.node, self.applymarker = test, test.add_marker
 
     def __getattr__(self, name):
         _unsupported("pytest's request." + name)
@@ -136,18 +136,22 @@ def _set_up(owner, level, subject, scope):
     call(getattr(owner, "setup_" + level, None))
     scope.finalizers.append(lambda: call(getattr(owner, "teardown_" + level, None)))
 
-def _applying(marks, name):
-    for each in marks:
+def _holds(condition, module):
+    if not isinstance(condition, str):
+        return condition
+    import os, platform
+    return eval(condition, {"os": os, "sys": _sys, "platform": platform, **vars(module)})
+
+def _applying(test, name):
+    for each in test.variant_marks:
         conditions = each.args or [each.kwargs.get("condition", True)]
-        if each.name == name and (name == "skip" or any(conditions)):
-            if name != "skip" and isinstance(conditions[0], str):
-                _unsupported("a pytest condition in a string")
+        if each.name == name and (name == "skip" or any([_holds(one, test.module) for one in conditions])):
             return each
 
 def _outcome(test, direct, indirect, marks, scopes):
-    if _applying(marks, "skip") or _applying(marks, "skipif"):
-        return "skipped", ""
     test.variant_marks = marks
+    if _applying(test, "skip") or _applying(test, "skipif"):
+        return "skipped", ""
     try:
         with _warnings.catch_warnings(record=True):
             for action, message, category, *_ in [(each.args[0] + "::").split(":") for each in marks if each.name == "filterwarnings"]:
@@ -156,9 +160,9 @@ def _outcome(test, direct, indirect, marks, scopes):
     except (Skipped, XFailed) as outcome:
         return "skipped" if isinstance(outcome, Skipped) else "xfailed", ""
     except (Exception, Failed) as error:
-        doomed = _applying(marks, "xfail")
+        doomed = _applying(test, "xfail")
         return ("xfailed", "") if doomed and isinstance(error, doomed.kwargs.get("raises") or BaseException) else ("failed", _format_exception(error))
-    doomed = _applying(marks, "xfail")
+    doomed = _applying(test, "xfail")
     return ("failed", "[XPASS(strict)]\n") if doomed and doomed.kwargs.get("strict") else ("xpassed" if doomed else "passed", "")
 
 def _run_unit_tests(cls, record):

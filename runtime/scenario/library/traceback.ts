@@ -56,4 +56,14 @@ def clear_frames(tb):
             frame.clear()
         except RuntimeError:
             pass
+
+class TracebackException:
+    def __init__(self, exc_type, exc_value, exc_traceback):
+        self.exc_type, self.stack, self._text = exc_type, extract_tb(exc_traceback), str(exc_value)
+        self._whole, self._summary = format_exception(exc_value), format_exception_only(exc_value)
+
+    from_exception = classmethod(lambda cls, exc: cls(type(exc), exc, exc.__traceback__))
+    def format(self): return iter(self._whole)
+    def format_exception_only(self): return iter(self._summary)
+    def __str__(self): return self._text
 `;

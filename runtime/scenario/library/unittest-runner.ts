@@ -115,13 +115,17 @@ class TestLoader:
 defaultTestLoader = TestLoader()
 
 class TextTestRunner:
-    def __init__(self, stream=None, descriptions=True, verbosity=1, failfast=False):
-        self.stream, self.verbosity, self.failfast = stream or _sys.stderr, verbosity, failfast
+    def __init__(self, stream=None, descriptions=True, verbosity=1, failfast=False, buffer=False, warnings=None):
+        if buffer:
+            _unsupported("unittest's buffering of output")
+        self.stream, self.verbosity, self.failfast, self.warnings = stream or _sys.stderr, verbosity, failfast, warnings
 
     def run(self, test):
         result, began, rule = TextTestResult(self.stream, True, self.verbosity), _time.perf_counter(), "-" * 70
         result.failfast = self.failfast
-        test(result)
+        with _warnings.catch_warnings():
+            _warnings.simplefilter(self.warnings or "default")
+            test(result)
         lines = [""] * bool(self.verbosity)
         for word, problems in ("ERROR", result.errors), ("FAIL", result.failures):
             for part, text in problems:
@@ -135,11 +139,11 @@ class TextTestRunner:
         return result
 
 class main:
-    def __init__(self, module="__main__", argv=None, testRunner=None, exit=True, verbosity=1, failfast=False):
+    def __init__(self, module="__main__", argv=None, testRunner=None, exit=True, verbosity=1, failfast=False, buffer=False, warnings=None):
         for option in (argv or _sys.argv)[1:]:
             verbosity = {"-v": 2, "-q": 0}[option] if option in ("-v", "-q") else _unsupported(f"the unittest argument {option}")
         runner = testRunner or TextTestRunner
-        runner = runner(verbosity=verbosity, failfast=failfast) if isinstance(runner, type) else runner
+        runner = runner(verbosity=verbosity, failfast=failfast, buffer=buffer, warnings=warnings) if isinstance(runner, type) else runner
         self.result = runner.run(defaultTestLoader.loadTestsFromModule(_sys.modules[module] if isinstance(module, str) else module))
         if exit:
             _sys.exit(int(not self.result.wasSuccessful()))

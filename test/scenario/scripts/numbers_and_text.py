@@ -52,3 +52,6 @@ show(lambda: (moment, moment.strftime("%a %d %B %y %I:%M:%S.%f %p %z %Z %j %%"),
 show(lambda: (datetime.date.fromisoformat("2020-02-29"), datetime.datetime.fromisoformat("2020-02-29"), pickle.loads(pickle.dumps(moment)), copy.deepcopy(datetime.timedelta(1)), divmod(datetime.timedelta(5), datetime.timedelta(2))))
 show(lambda: (statistics.mean([1, 2, 3]), statistics.mean([1, 2]), statistics.mean([0.1] * 3), statistics.median([3, 1, 2, 4]), statistics.variance([1.5, 2, 4]), statistics.pstdev([1, 3]), statistics.fmean([1, 2])))
 show(lambda: statistics.mean([]))
+import hashlib, numbers
+show(lambda: ([hashlib.new(name, b"a" * 60).hexdigest() for name in ("md5", "sha1", "sha256", "sha512")], hashlib.sha256().digest_size, random.Random("text").random()))
+show(lambda: (sorted(numbers.Integral.__abstractmethods__), sorted(numbers.Real.__abstractmethods__), isinstance(Fraction(1), numbers.Real)))

@@ -71,3 +71,10 @@ with contextlib.ExitStack() as stack:
     stack.callback(print, "late")
     later = stack.pop_all()
 show(lambda: (later.close(), isinstance(later, contextlib.AbstractContextManager)))
+import _thread, logging, resource
+show(lambda: logging.basicConfig(stream=sys.stdout, level="INFO"))
+logger = logging.getLogger("a.b")
+show(lambda: (logger.debug("hidden"), logger.info("shown %d", 1), logging.error("root"), logging.getLogger("a").setLevel(logging.ERROR), logger.warning("hidden")))
+show(lambda: (list(traceback.TracebackException.from_exception(KeyError(1)).format()), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss > 0))
+lock = _thread.allocate_lock()
+show(lambda: (lock.acquire(), _thread.start_new_thread(lock.release, ()) > 0, lock.acquire()))
