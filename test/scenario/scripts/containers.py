@@ -113,3 +113,4 @@ show(lambda: pickle.loads(b"?"))
 show(lambda: pickle.dumps(__import__("threading").Lock()))
 members = {1}
 show(lambda: (weakref.ref(members)() is members, weakref.ref(frozenset([1]))(), list(reversed(weakref.proxy(queue))), repr(weakref.ref(Plain)).endswith("(Plain)>")))
+show(lambda: (isinstance(Plain(), abc.Sized), abc.Sized.register(Plain), isinstance(Plain(), abc.Sized)))
