@@ -30,7 +30,7 @@ export function abiMacro(abi: HpyAbi): string {
 }
 
 /** The minor version that a value of `Py_LIMITED_API` asks for. Anything below 3.2, `1` or nothing included, is 3.2. */
-function limitedMinor(value: string, newest: number, macroValue: MacroValue): number {
+export function limitedMinor(value: string, newest: number, macroValue: MacroValue): number {
   const text = (/^\s*\(?\s*([A-Za-z_]\w*)\s*\)?\s*$/.test(value) && macroValue(value.replace(/\W/g, ""))) || value;
   if (text.includes("PY_VERSION_HEX")) return newest;
   const packed = /PACK_\w*VERSION\s*\(\s*3\s*,\s*(\d+)/.exec(text)?.[1];
