@@ -19,9 +19,17 @@ const MOST_ROUNDS = 4;
 const PIECES = /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\/\*[\s\S]*?\*\/|\/\/.*|[\s\S]/g;
 
 export function writeOutMacros(revision: Revision, fields: ReadonlySet<string>): void {
+  const hidden = (): readonly Node[] => [...hiddenFields(revision, fields), ...hiddenRows(revision, fields)];
+  for (const name of writeOut(revision, () => hidden().flatMap(({ first, last }) => [first, last])))
+    revision.advice.add(`\`${name}\` is written out where it reached a field.`);
+}
+
+/** Writes out the macros that the tokens went through, and gives their names. */
+export function writeOut(revision: Revision, hidden: () => readonly Token[]): ReadonlySet<string> {
+  const names = new Set<string>();
   for (let round = 0; round < MOST_ROUNDS; round++) {
-    const uses = [...hiddenFields(revision, fields), ...hiddenRows(revision, fields)]
-      .flatMap(({ first, last }) => [...writtenUses(first), ...writtenUses(last)])
+    const uses = hidden()
+      .flatMap(writtenUses)
       .map((use) => ({ use, span: { ...use.first.spelling, end: use.last.spelling.end } }))
       .sort((left, right) => left.span.start - right.span.start);
     const done: Span[] = [];
@@ -31,11 +39,12 @@ export function writeOutMacros(revision: Revision, fields: ReadonlySet<string>):
         done.push(span);
         const { newline } = editor.style(revision.unit, span.file);
         editor.replaceSpan(span, expansionText(use, newline + indentationAt(span.file, span.start)));
-        revision.advice.add(`\`${use.macro.name}\` is written out where it reached a field.`);
+        names.add(use.macro.name);
       }
     });
-    if (!changed) return;
+    if (!changed) break;
   }
+  return names;
 }
 
 function hiddenFields(revision: Revision, fields: ReadonlySet<string>): readonly Node[] {

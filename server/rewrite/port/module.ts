@@ -12,6 +12,7 @@ import type { ModuleDefinition } from "../../model";
 import type { Editor } from "../editor";
 import { refuse } from "../refusal";
 import { functionLines, layOut, lineEnd, type Style } from "../style";
+import { initAsExec } from "./exec";
 import type { HelperNames } from "./helpers";
 import { identifier } from "./naming";
 import { removeItem, removeUnused, UnitIndex } from "./references";
@@ -55,7 +56,7 @@ export function convertModule(revision: Revision, helpers: HelperNames): void {
   if (module.form === "hpy") return;
   const { unit } = revision;
   const { variable, list, init, name } = module;
-  if (!variable || variable.initializer !== list || !init || !name)
+  if (!variable || !list || variable.initializer !== list || !init || !name)
     refuse("the module is not a plain `PyModuleDef` variable");
   if (UnitIndex.of(revision).referencesTo(variable).length !== 1)
     refuse(`\`${variable.name}\` is used for more than creating the module`);
@@ -73,7 +74,9 @@ export function convertModule(revision: Revision, helpers: HelperNames): void {
     const stem = identifier(name);
     const bodies =
       module.form === "single-phase"
-        ? [keepInit(revision, editor, module, init, stem, helpers)]
+        ? (initAsExec(revision, editor, module, init, stem, helpers) ?? [
+            keepInit(revision, editor, module, init, stem, helpers),
+          ])
         : execCalls(editor, unit, module, init, helpers);
     const symbols = bodies.map(() => editor.freshName(unit, `${stem}_exec_def`));
     const defines = editor.freshName(unit, `${stem}_defines`);
@@ -92,7 +95,11 @@ export function convertModule(revision: Revision, helpers: HelperNames): void {
       "",
       `HPy_MODINIT(${name}, ${variable.name})`,
     ];
-    if (variable.linkage === "none") editor.remove(unit, localDeclaration(revision, module));
+    if (
+      variable.linkage === "none" &&
+      !(bodies.length === 0 && UnitIndex.of(revision).ancestorsOf(list).includes(init))
+    )
+      editor.remove(unit, localDeclaration(revision, module));
     for (const { item } of UnitIndex.of(revision).declarationsOf(variable)) removeItem(editor, unit, item);
     for (const { item } of UnitIndex.of(revision).declarationsOf(init.symbol)) removeItem(editor, unit, item);
     const inner = module.creation?.function;
@@ -102,7 +109,7 @@ export function convertModule(revision: Revision, helpers: HelperNames): void {
       for (const { item } of UnitIndex.of(revision).declarationsOf(inner.symbol)) removeItem(editor, unit, item);
       removeItem(editor, unit, inner);
     }
-    if (module.form === "single-phase") editor.insertBelow(unit, init, lines);
+    if (module.form === "single-phase" && bodies.length > 0) editor.insertBelow(unit, init, lines);
     else editor.replace(unit, init, layOut(style, lines).trimEnd());
   });
   removeUnused(revision, slotTables);

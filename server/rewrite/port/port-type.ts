@@ -14,6 +14,7 @@ import { chooseHelperNames, insertHelpers } from "./helpers";
 import { convertSpecs } from "./hpy-spec";
 import { writeOutMacros } from "./macro-uses";
 import { convertModule, includeHpy, moduleOf, requirePortableModule } from "./module";
+import { nameOf } from "./naming";
 import { type Plan, planPort } from "./plan";
 import { removeUnused, UnitIndex } from "./references";
 import { buildRevision, type Revision } from "./revision";
@@ -41,37 +42,40 @@ export function portTypeFix(
 ): Fix {
   const title = `Port \`${type.label}\` to HPy fields, traverse and destroy`;
   return buildRevision(model, type.unit, configuration, { title, safe: false }, (revision) => {
-    portType(revision, type);
-    const earlier = destroyFixes(model).length;
-    // A dealloc ran under the GIL, and a destroy may not: what it shares with other objects now needs a lock.
-    for (let fixes = destroyFixes(revision.model); fixes.length > earlier; ) {
-      const fix = fixes.find(isAvailable);
-      const reason = fixes.flatMap((each) => (isAvailable(each) ? [] : [each.disabled]))[0];
-      if (!fix) refuse(`as a destroy, the dealloc's work on shared state would need a lock, and ${reason}`);
-      revision.apply(fix.edits);
-      revision.advice.add("Destroy may run on any thread, so the state that it shares is now synchronised.");
-      const left = destroyFixes(revision.model);
-      if (left.length >= fixes.length) refuse("as a destroy, the dealloc's work on shared state would race");
-      fixes = left;
-    }
+    if (moduleOf(revision).form !== "hpy") revision.advice.add(BUILD_ADVICE);
+    const others = portType(revision, type, destroyFixes).filter((name) => name !== nameOf(type));
+    const labels = revision.types(others).map(({ label }) => `\`${label}\``);
+    if (labels.length > 0) revision.advice.add(`${labels.join(" and ")} had to be ported with it.`);
   });
 }
 
-function portType(revision: Revision, type: TypeDefinition): void {
+const BUILD_ADVICE =
+  "The module now needs HPy to build: add `hpy` to the build's requirements, move the extension from `ext_modules` to `hpy_ext_modules`, and build with `--hpy-abi=hybrid` (or `cpython`).";
+
+/** Gives the names of the types that it ported: this one, and those that had to go with it. */
+export function portType(revision: Revision, type: TypeDefinition, destroyFixes: DestroyFixes): readonly string[] {
+  const earlier = destroyFixes(revision.model).length;
+  const names = convertType(revision, type);
+  // A dealloc ran under the GIL, and a destroy may not: what it shares with other objects now needs a lock.
+  for (let fixes = destroyFixes(revision.model); fixes.length > earlier; ) {
+    const fix = fixes.find(isAvailable);
+    const reason = fixes.flatMap((each) => (isAvailable(each) ? [] : [each.disabled]))[0];
+    if (!fix) refuse(`as a destroy, the dealloc's work on shared state would need a lock, and ${reason}`);
+    revision.apply(fix.edits);
+    revision.advice.add("Destroy may run on any thread, so the state that it shares is now synchronised.");
+    const left = destroyFixes(revision.model);
+    if (left.length >= fixes.length) refuse("as a destroy, the dealloc's work on shared state would race");
+    fixes = left;
+  }
+  return names;
+}
+
+function convertType(revision: Revision, type: TypeDefinition): readonly string[] {
   requireParsed(revision.unit.functions);
   requirePortableModule(revision);
   const plan = planPort(revision.model, type);
   const names = [...plan.types.keys()];
   const helpers = chooseHelperNames(revision);
-  const others = revision.types(names).filter((other) => other !== type);
-  if (others.length > 0)
-    revision.advice.add(`${others.map(({ label }) => `\`${label}\``).join(" and ")} had to be ported with it.`);
-  if (moduleOf(revision).form !== "hpy") {
-    revision.advice.add(
-      "The module now needs HPy to build: add `hpy` to the build's requirements, move the extension from `ext_modules` to `hpy_ext_modules`, and build with `--hpy-abi=hybrid` (or `cpython`).",
-    );
-  }
-
   const reached = (): readonly string[] =>
     [...teardownFunctions(revision.types(names))].flatMap((fn) =>
       [...revision.model.calls.reachableFrom(fn)].map(({ symbol }) => symbol.name),
@@ -92,8 +96,8 @@ function portType(revision: Revision, type: TypeDefinition): void {
   convertFields(revision, plan.fields, helpers);
   writeShims(revision, passContext(revision, helpers.context), helpers);
   removeEmptyTables(revision);
-  removeEmptyTables(revision);
   insertHelpers(revision, helpers);
+  return names;
 }
 
 function callsFrom({ model }: Revision, type: TypeDefinition, slot: string): readonly TracedCall[] {
@@ -135,7 +139,12 @@ function cleanDestroys(revision: Revision, names: readonly string[]): void {
 }
 
 /** A legacy table with nothing left in it goes, with the row or entry that named it. */
-function removeEmptyTables(revision: Revision): void {
+export function removeEmptyTables(revision: Revision): void {
+  // The table of slots may be empty once the tables that it lists have gone.
+  for (let level = 0; level < 2; level++) removeEmptyLevel(revision);
+}
+
+function removeEmptyLevel(revision: Revision): void {
   const { model, unit } = revision;
   const index = UnitIndex.of(revision);
   const owners = [...model.types, ...model.modules].filter((owner) => owner.unit === unit && owner.api === "hpy");

@@ -14,7 +14,7 @@ import {
 import { append } from "../../model";
 import type { Editor } from "../editor";
 import { refuse } from "../refusal";
-import { commentsIn, lineEnd, lineStart, startsLine } from "../style";
+import { commentsIn, lineEnd, lineStart, startsLine, withComments } from "../style";
 import type { Revision } from "./revision";
 
 export interface Reference {
@@ -116,7 +116,7 @@ export function removeItem(editor: Editor, unit: TranslationUnit, item: Item): v
 }
 
 /** Deletes those of the named functions and variables that nothing else refers to, with their declarations. */
-export function removeUnused(revision: Revision, names: Iterable<string>): void {
+export function removeUnused(revision: Revision, names: Iterable<string>, comments?: "with comments"): void {
   const { unit } = revision;
   const index = UnitIndex.of(revision);
   const itemsOf = (symbol: CSymbol): readonly Item[] => [
@@ -139,11 +139,21 @@ export function removeUnused(revision: Revision, names: Iterable<string>): void 
       if (index.referencesTo(symbol).some(({ item }) => !deadItems.has(item))) dead.delete(symbol);
   }
   revision.step((editor) => {
-    for (const item of [...dead].flatMap(itemsOf)) removeItem(editor, unit, item);
+    for (const item of [...dead].flatMap(itemsOf)) {
+      if (comments) removeWithComments(editor, item);
+      else removeItem(editor, unit, item);
+    }
   });
 }
 
 export function functionNamed(unit: TranslationUnit, name: string | undefined): FunctionDefinition | undefined {
   const symbol = name === undefined ? undefined : unit.lookup(name);
   return symbol?.kind === "function" ? symbol.definition : undefined;
+}
+
+/** Deletes an item that a port wrote, with its comment and the blank line after it. */
+export function removeWithComments(editor: Editor, item: Item): void {
+  const { file, start, end } = withComments(spanOf(item));
+  const below = lineEnd(file, end);
+  editor.replaceSpan({ file, start, end: file.text.slice(end, below).trim() === "" ? below : end }, "");
 }

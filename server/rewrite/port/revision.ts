@@ -1,5 +1,5 @@
 import { diffLines } from "diff";
-import { type Configuration, parseExtension } from "../../../runtime/api";
+import { type Configuration, type HpyAbi, parseExtension } from "../../../runtime/api";
 import type { IncludeRequest, SourceText, TranslationUnit } from "../../../runtime/c";
 import type { Fix, TextEdit } from "../../../runtime/report";
 import { Model, type TypeDefinition } from "../../model";
@@ -15,9 +15,11 @@ export class Revision {
   unit: TranslationUnit;
   /** What the user must know or do afterwards. */
   readonly advice = new Set<string>();
+  /** Whether a step accepted a change of behaviour that it could have refused. */
+  hasLost = false;
   readonly #original: TranslationUnit;
   readonly #others: readonly TranslationUnit[];
-  readonly #texts: Map<string, string>;
+  #texts: Map<string, string>;
 
   constructor(
     model: Model,
@@ -52,6 +54,32 @@ export class Revision {
     return true;
   }
 
+  /** Gives the means to undo every step that follows. */
+  checkpoint(): () => void {
+    const { model, unit } = this;
+    const [texts, advice] = [new Map(this.#texts), [...this.advice]];
+    return () => {
+      this.model = model;
+      this.unit = unit;
+      this.#texts = new Map(texts);
+      this.advice.clear();
+      for (const each of advice) this.advice.add(each);
+    };
+  }
+
+  /** Makes all of some steps, or none of them: then it gives the reason. */
+  attempt(steps: () => void): string | undefined {
+    const undo = this.checkpoint();
+    try {
+      steps();
+      return undefined;
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      undo();
+      return error.message;
+    }
+  }
+
   /** The types that had these names, as they are now. */
   types(names: readonly string[]): readonly TypeDefinition[] {
     return names.map(
@@ -72,17 +100,21 @@ export class Revision {
     return this.#original.files.flatMap(({ path, text }) => lineEdits(path, text, this.#texts.get(path) ?? text));
   }
 
-  #reread(): void {
+  /** The present text, as a build for that ABI reads it. */
+  parseFor(abi: HpyAbi): TranslationUnit {
     const original = this.#original;
     const source = (path: string): SourceText => ({ path, text: this.#texts.get(path) ?? "" });
     const find = ({ name, from }: IncludeRequest): SourceText | undefined => {
       const earlier = original.inclusions.find((each) => each.name === name && each.first.spelling.file.path === from);
       return typeof earlier?.resolved === "object" ? source(earlier.resolved.path) : undefined;
     };
-    const abi = this.configuration.abi === "cpython" ? "cpython" : "hybrid";
-    const configuration = { ...this.configuration, abi } as const;
+    const configuration = { ...this.configuration, abi };
+    return parseExtension({ source: source(original.main.path), configuration, includes: { find } });
+  }
+
+  #reread(): void {
     const before = problemCount(this.unit);
-    this.unit = parseExtension({ source: source(original.main.path), configuration, includes: { find } });
+    this.unit = this.parseFor(this.configuration.abi === "cpython" ? "cpython" : "hybrid");
     if (problemCount(this.unit) > before) refuse("the code is written in a way that the edit would break");
     this.model = new Model([this.unit, ...this.#others]);
   }

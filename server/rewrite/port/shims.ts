@@ -8,10 +8,20 @@ import {
   type Node,
   spanOf,
   type Token,
+  type TranslationUnit,
   typeText,
   type Variable,
 } from "../../../runtime/c";
-import type { Contents, FunctionReference, GetSet, Method, ModuleDefinition, Slot, TypeDefinition } from "../../model";
+import {
+  type Contents,
+  type FunctionReference,
+  type GetSet,
+  isContextPointer,
+  type Method,
+  type ModuleDefinition,
+  type Slot,
+  type TypeDefinition,
+} from "../../model";
 import type { Editor } from "../editor";
 import { refuse } from "../refusal";
 import { functionLines } from "../style";
@@ -120,6 +130,20 @@ const SETTER: Signature = {
   arguments: ["$self", "$value", "closure"],
 };
 
+/** Whether HPy can define the slot, or a special method can stand for it. */
+export function hasShim(unit: TranslationUnit, slot: string): boolean {
+  return SPECIAL_METHODS.has(slot) || (SLOTS.some(([pattern]) => pattern.test(slot)) && !!unit.lookup(`HPy_${slot}`));
+}
+
+export function isSlotMethod(name: string | undefined): boolean {
+  return [...SPECIAL_METHODS.values()].some((special) => special.name === name);
+}
+
+/** Whether HPy has methods of these `METH_*` flags. */
+export function isPlainMethod({ convention }: Method): boolean {
+  return METHODS.has(convention?.value ?? 0);
+}
+
 export function writeShims(revision: Revision, needy: ReadonlySet<string>, helpers: HelperNames): void {
   const { model, unit } = revision;
   revision.step((editor) => {
@@ -216,7 +240,7 @@ class ShimWriter {
   #slot({ name, list, definition }: Slot): void {
     const special = SPECIAL_METHODS.get(name);
     const signature = special?.signature ?? SLOTS.find(([pattern]) => pattern.test(name))?.[1];
-    if (!signature || (!special && !this.revision.unit.lookup(`HPy_${name}`))) {
+    if (!signature || !hasShim(this.revision.unit, name)) {
       refuse(
         `\`${definition?.symbol.name}\` reaches a field and so needs a context, but HPy 0.9 has no shim for \`${name}\``,
       );
@@ -335,7 +359,7 @@ class ShimWriter {
   /** The legacy function may leave out parameters that it does not use, and may take its own struct for `PyObject`. */
   #call(fn: FunctionDefinition, signature: Signature): string {
     const { context, lend } = this.helpers;
-    const takesContext = this.needy.has(fn.symbol.name);
+    const takesContext = fn.parameters.some(({ type }) => isContextPointer(type));
     const parameters = fn.type.parameters.slice(takesContext ? 1 : 0);
     const given = parameters.map(({ type }, position) => {
       const argument =

@@ -1,3 +1,4 @@
+import type { Configuration } from "../../../runtime/api";
 import { apiFacts } from "../../../runtime/api";
 import { textOf } from "../../../runtime/c";
 import type { Fix } from "../../../runtime/report";
@@ -55,23 +56,28 @@ export const deallocDecref = defineRule({
     old functions keep their C API bodies, and are given a context through \`HPyDef\` shims. A static type becomes a
     spec on the way, and the type's bases and subtypes go with it. The module must then be built with HPy.`,
 
-  check(context) {
-    const { model, configuration, each } = context;
-    const raceFixes = (ported: Model): readonly Fix[] =>
-      [...destroyNotThreadSafe.check({ ...context, model: ported, each: eachUnguarded })].flatMap(
-        ({ fixes }) => fixes?.().slice(0, 1) ?? [],
-      );
+  check({ model, configuration, each }) {
     const deallocs = model.slotFunctions("tp_dealloc");
     return each(
       deallocs,
       ({ definition }) => definition,
       (dealloc) =>
         report(dealloc, ownSteps(model, dealloc, deallocs), () => [
-          portTypeFix(model, configuration, dealloc.type, raceFixes),
+          portTypeFix(model, configuration, dealloc.type, raceFixes(configuration)),
         ]),
     );
   },
 });
+
+/** What a port must mend in the destroy functions that it makes. */
+export function raceFixes(configuration: Configuration): (ported: Model) => readonly Fix[] {
+  return (model) => {
+    const eachFunction: RuleContext["eachFunction"] = (check) =>
+      model.program.functions.flatMap((fn) => [...check(fn)]);
+    const reports = destroyNotThreadSafe.check({ model, configuration, each: eachUnguarded, eachFunction });
+    return [...reports].flatMap(({ fixes }) => fixes?.().slice(0, 1) ?? []);
+  };
+}
 
 /** A failure here belongs to the fix that asked, which is then disabled. */
 const eachUnguarded: RuleContext["each"] = (subjects, _owner, check) =>

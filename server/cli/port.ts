@@ -1,0 +1,113 @@
+import { resolve } from "node:path";
+import type { Location } from "../../runtime/report";
+import type { Comparison, ModuleVerdict } from "../protocol/port";
+import {
+  applyEdits,
+  type FileChange,
+  InputError,
+  type Notice,
+  readText,
+  replaceFiles,
+  Simulator,
+  STANDARD_INPUT,
+  type Workspace,
+} from "../workspace";
+import { type ModulePort, portsIn } from "../workspace/port";
+import { buildChangeFor } from "../workspace/port-build";
+import { comparePort } from "../workspace/port-check";
+import { writePatch } from "./formats/patch";
+import { PORT_FORMATS, type PortReport } from "./formats/port";
+import { openInputs, type SettingFlags } from "./inputs";
+import { Exit, type ExitCode, type Terminal } from "./terminal";
+
+export interface PortFlags extends SettingFlags {
+  readonly format: keyof typeof PORT_FORMATS;
+  readonly write?: boolean;
+  readonly diff?: boolean;
+  readonly force?: boolean;
+  readonly scenario?: readonly string[];
+}
+
+export async function port(terminal: Terminal, names: readonly string[], flags: PortFlags): Promise<ExitCode> {
+  if (flags.write && flags.diff) throw new InputError("--write and --diff cannot be used together");
+  if (flags.force && !flags.write) throw new InputError("--force goes with --write");
+  const { workspace, paths } = await openInputs(terminal, names, flags);
+  if (paths.includes(STANDARD_INPUT) && (flags.write || flags.diff))
+    throw new InputError("standard input cannot be ported in place; give a file");
+  const { requests, notices } = workspace.select(paths);
+  const problems: Notice[] = [...notices, ...requests.flatMap(({ path }) => workspace.contextOf(path).notices)];
+  const ports: ModulePort[] = [];
+  for (const check of workspace.checks(requests, (notice) => problems.push(notice))) ports.push(...portsIn(check));
+  for (const notice of problems) terminal.notice(notice);
+  if (problems.some(({ level }) => level === "failure")) return Exit.badInput;
+  if (ports.length === 0)
+    throw new InputError(`found no \`PyInit_\` function and no \`HPy_MODINIT\` in ${names.join(", ")}`);
+  if (flags.scenario && ports.length > 1)
+    throw new InputError("--scenario goes with one module, and there are several");
+
+  const comparisons =
+    flags.write || flags.diff || flags.scenario
+      ? await compareAll(terminal, workspace, ports, flags)
+      : new Map<ModulePort, Comparison[]>();
+  const differs = (each: ModulePort): boolean =>
+    comparisons.get(each)?.some(({ result }) => result === "different") ?? false;
+  const accepted = ports.filter((each) => each.edits.length > 0 && (!flags.write || flags.force || !differs(each)));
+  const build = buildChangeFor(
+    workspace,
+    accepted.map(({ verdict }) => verdict),
+  );
+  const edited = applyEdits([...accepted.flatMap(({ edits }) => edits), ...build.edits], (path) =>
+    workspace.documents.read(path),
+  );
+  const changes = [...edited].map(
+    ([path, after]): FileChange => ({ path, before: workspace.documents.read(path), after }),
+  );
+  if (flags.write) replaceFiles(changes);
+  if (flags.diff)
+    for (const change of changes)
+      writePatch(terminal.out, terminal.show(change.path), change, readText(change.path).encoding);
+
+  const report: PortReport = {
+    modules: ports.map((each) => ({
+      ...shown(terminal, each.verdict),
+      comparisons: (comparisons.get(each) ?? []).map((comparison) => ({
+        ...comparison,
+        scenario: terminal.show(comparison.scenario),
+      })),
+      written: flags.write === true && accepted.includes(each),
+    })),
+    mode: flags.write ? "write" : flags.diff ? "diff" : "verdict",
+    files: changes.map(({ path }) => terminal.show(path)),
+    build: build.advice,
+  };
+  // With --diff, standard output is the patch alone.
+  const channel = flags.diff ? terminal.err : terminal.out;
+  channel.write(PORT_FORMATS[flags.format](report, channel.colours));
+  return ports.some((each) => differs(each) && !flags.force) ? Exit.findings : Exit.clean;
+}
+
+async function compareAll(
+  terminal: Terminal,
+  workspace: Workspace,
+  ports: readonly ModulePort[],
+  flags: PortFlags,
+): Promise<ReadonlyMap<ModulePort, readonly Comparison[]>> {
+  const scenarios = flags.scenario?.map((name) => resolve(terminal.host.cwd, name));
+  const comparisons = new Map<ModulePort, readonly Comparison[]>();
+  const simulator = new Simulator(terminal.host.dist);
+  try {
+    for (const each of ports.filter(({ edits }) => edits.length > 0)) {
+      terminal.progress(`Comparing ${each.verdict.name} before and after`);
+      comparisons.set(each, await comparePort(workspace, simulator, each.verdict.file, each.edits, { scenarios }));
+    }
+  } finally {
+    terminal.progress(undefined);
+    await simulator.dispose();
+  }
+  return comparisons;
+}
+
+/** With each path as the terminal shows it. */
+function shown({ show }: Terminal, verdict: ModuleVerdict<Location>): ModuleVerdict<Location> {
+  return JSON.parse(JSON.stringify(verdict, (key, value) => (key === "file" ? show(value) : value)));
+}

@@ -1,0 +1,173 @@
+// The steps of a port, in the order in which each result builds and runs. A step that is refused is left out.
+import { descendants, type FunctionDefinition, pointee } from "../../runtime/c";
+import { functionsOf, recordOf, shapeOf, type TypeDefinition } from "../model";
+import type { PortScope } from "../protocol/port";
+import { refuse } from "../rewrite";
+import {
+  candidatesIn,
+  chooseHelperNames,
+  convertLegacyRows,
+  convertModule,
+  dropPythonHeader,
+  hpyTypesOf,
+  includeHpy,
+  insertHelpers,
+  type LegacyReason,
+  makePure,
+  moduleOf,
+  nameOf,
+  portFunctions,
+  portType,
+  type Revision,
+  requirePortableModule,
+  writeStandIns,
+} from "../rewrite/port";
+import { raceFixes } from "../rules/destruction/dealloc-decref";
+
+/** What the steps did, and what they could not. Types are known by their dotted names. */
+export class Progress {
+  readonly steps: string[] = [];
+  /** Why the module cannot become an HPy module. */
+  blocked: string | undefined;
+  readonly legacyTypes = new Map<string, string>();
+  /** Why an HPy type keeps its `PyObject_HEAD`. */
+  readonly hybridTypes = new Map<string, string>();
+  readonly legacyFunctions = new Map<string, LegacyReason>();
+  /** The same, without those that stay legacy only because porting them would lose something. */
+  causes: ReadonlyMap<string, LegacyReason> = this.legacyFunctions;
+  /** Why `Python.h` stays. */
+  hybrid: string | undefined;
+}
+
+export function listed(names: readonly string[]): string {
+  const quoted = names.map((name) => `\`${name}\``);
+  return quoted.length > 1 ? `${quoted.slice(0, -1).join(", ")} and ${quoted.at(-1)}` : quoted.join("");
+}
+
+function typesOf({ model, unit }: Revision): readonly TypeDefinition[] {
+  return model.types.filter((type) => type.unit === unit);
+}
+
+/** A loss that buys nothing is not worth having, so a module that stays hybrid is ported again without any. */
+export function portModule(revision: Revision): Progress {
+  const start = new Progress();
+  portDefinitions(revision, start, typesOf(revision));
+  if (start.blocked) return start;
+  const undo = revision.checkpoint();
+  const finish = (mayLose: boolean): Progress => {
+    const progress = new Progress();
+    progress.steps.push(...start.steps);
+    for (const [name, reason] of start.legacyTypes) progress.legacyTypes.set(name, reason);
+    revision.attempt(() => writeStandIns(revision));
+    portBodies(revision, progress, mayLose);
+    purify(revision, progress, hpyTypesOf(revision).map(nameOf));
+    if (!revision.unit.inclusions.some(({ name }) => /(^|\/)Python\.h$/.test(name))) return progress;
+    progress.hybrid = revision.attempt(() => dropPythonHeader(revision));
+    if (!progress.hybrid) progress.steps.push("Drop `Python.h`, and include the standard headers that it supplied.");
+    return progress;
+  };
+  const bold = finish(true);
+  if (!bold.hybrid || !revision.hasLost) return bold;
+  undo();
+  const cautious = finish(false);
+  cautious.causes = bold.legacyFunctions;
+  return cautious;
+}
+
+/** Ports one type or one function, and refuses if that cannot be done. */
+export function portPart(revision: Revision, scope: Exclude<PortScope, { kind: "module" }>): Progress {
+  const progress = new Progress();
+  const fn = revision.unit.functions.find(({ symbol }) => symbol.name === scope.name);
+  const types =
+    scope.kind === "type"
+      ? typesOf(revision).filter((type) => nameOf(type) === scope.name)
+      : typesNeededBy(revision, fn);
+  if (scope.kind === "type" ? types.length === 0 : !fn) refuse(`this file defines no ${scope.kind} \`${scope.name}\``);
+  portDefinitions(revision, progress, types);
+  if (progress.blocked) refuse(progress.blocked);
+  if (scope.kind === "function") {
+    portBodies(revision, progress, false, [scope.name]);
+    const legacy = progress.legacyFunctions.get(scope.name);
+    if (legacy) refuse(legacy.reason);
+    return progress;
+  }
+  const reason = progress.legacyTypes.get(scope.name);
+  if (reason) refuse(reason);
+  const own = revision.types([scope.name]).flatMap(functionsOf);
+  const reached = new Set(
+    own.flatMap((each) => [...revision.model.calls.reachableFrom(each)]).map(({ symbol }) => symbol.name),
+  );
+  const legacy = [...candidatesIn(revision, chooseHelperNames(revision)).keys()].filter((name) => reached.has(name));
+  portBodies(revision, progress, false, legacy);
+  purify(revision, progress, [scope.name]);
+  return progress;
+}
+
+/** The types that list, or are used by, the function and those that must go with it. */
+function typesNeededBy(revision: Revision, fn: FunctionDefinition | undefined): readonly TypeDefinition[] {
+  const candidates = candidatesIn(revision, chooseHelperNames(revision));
+  const names = new Set([fn?.symbol.name ?? ""]);
+  for (const name of names) for (const other of candidates.get(name)?.needs.keys() ?? []) names.add(other);
+  const group = revision.unit.functions.filter(({ symbol }) => names.has(symbol.name));
+  const nodes = group.flatMap(({ body }) => descendants(body));
+  return typesOf(revision).filter(
+    (type) =>
+      functionsOf(type).some((each) => group.includes(each)) ||
+      nodes.some(
+        (node) =>
+          (node.kind === "name" && node.symbol === type.variable) ||
+          ("type" in node &&
+            type.struct?.record?.builtin === false &&
+            recordOf(pointee(node.type)) === type.struct.record),
+      ),
+  );
+}
+
+function portDefinitions(revision: Revision, progress: Progress, types: readonly TypeDefinition[]): void {
+  progress.blocked = revision.attempt(() => {
+    requirePortableModule(revision);
+    if (moduleOf(revision).form === "hpy") return;
+    const helpers = chooseHelperNames(revision);
+    includeHpy(revision);
+    convertModule(revision, helpers);
+    insertHelpers(revision, helpers);
+    progress.steps.push("Define the module with `HPy_MODINIT`, and set it up in `HPy_mod_exec`.");
+  });
+  for (const name of progress.blocked ? [] : types.map(nameOf)) {
+    const type = typesOf(revision).find((each) => nameOf(each) === name);
+    if (!type || (type.api === "hpy" && !type.slots.some(({ api, name }) => api === "capi" && name === "tp_dealloc")))
+      continue;
+    const reason = revision.attempt(() => {
+      const ported = revision.types(portType(revision, type, raceFixes(revision.configuration)));
+      for (const each of ported) progress.legacyTypes.delete(nameOf(each));
+      progress.steps.push(
+        `Make ${listed(ported.map(({ label }) => label))} from an \`HPyType_Spec\`, with fields, traverse and destroy.`,
+      );
+    });
+    if (reason) progress.legacyTypes.set(name, reason);
+  }
+}
+
+function portBodies(revision: Revision, progress: Progress, mayLose: boolean, only?: readonly string[]): void {
+  const { ported, legacy } = portFunctions(revision, mayLose, only);
+  for (const [name, reason] of legacy) progress.legacyFunctions.set(name, reason);
+  if (ported.length > 0)
+    progress.steps.push(`Rewrite ${ported.length > 3 ? `${ported.length} functions` : listed(ported)} in HPy.`);
+}
+
+function purify(revision: Revision, progress: Progress, names: readonly string[]): void {
+  const legacy = revision
+    .types(names)
+    .filter((type) => shapeOf(type) === "Legacy")
+    .map(nameOf);
+  for (const name of new Set(legacy)) revision.attempt(() => convertLegacyRows(revision, [name]));
+  const pure = legacy.filter((name) => {
+    const reason = revision.attempt(() => makePure(revision, name));
+    if (reason) progress.hybridTypes.set(name, reason);
+    return !reason;
+  });
+  if (pure.length > 0)
+    progress.steps.push(
+      `Take \`PyObject_HEAD\` and the legacy slots out of ${listed(revision.types(pure).map(({ label }) => label))}.`,
+    );
+}

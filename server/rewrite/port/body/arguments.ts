@@ -1,0 +1,219 @@
+// Argument parsing that is as strict as CPython's. HPy's keyword parsers accept unknown and repeated names, and several
+// units are missing or crash when left out, so only plain numbers and objects go to `HPyArg_Parse`.
+import {
+  type Call,
+  constantValue,
+  type Expression,
+  functionNamedBy,
+  pointee,
+  spanOf,
+  textOf,
+  withoutCasts,
+} from "../../../../runtime/c";
+import { isContextPointer } from "../../../model";
+import { refuse } from "../../refusal";
+import { indentationAt } from "../../style";
+import { code, handle } from "./expressions";
+import { formatText } from "./formats";
+import { involvesObjects, isNull, nameCalled, placeAt, variableIn } from "./objects";
+import type { Translation } from "./translation";
+
+const PLAIN_UNITS = /^[bBhHiIlLfdO]$/;
+const UNIT = /[|$]|e[st]#?|.[#*!&]?/g;
+
+interface Format {
+  readonly units: readonly string[];
+  readonly required: number;
+  readonly positional: number;
+  /** As it follows the `:`. */
+  readonly name: string | undefined;
+}
+
+function readFormat(text: string): Format {
+  if (text.includes(";")) refuse("its argument format has a message of its own");
+  const [body = "", name] = text.split(":");
+  const marks: readonly string[] = body.match(UNIT) ?? [];
+  const isUnit = (mark: string): boolean => mark !== "|" && mark !== "$";
+  const countBefore = (mark: string): number =>
+    marks.slice(0, marks.includes(mark) ? marks.indexOf(mark) : undefined).filter(isUnit).length;
+  return { units: marks.filter(isUnit), required: countBefore("|"), positional: countBefore("$"), name };
+}
+
+/** A chain of steps that is true if all succeed. */
+export function parseCall(t: Translation, call: Call): string {
+  const { support } = t.batch;
+  const [tuple, ...rest] = call.arguments;
+  const kind = nameCalled(call);
+  const keywords = kind.endsWith("Keywords") ? rest.shift() : undefined;
+  const format = kind === "PyArg_UnpackTuple" ? unpackFormat(rest.splice(0, 3)) : readFormat(formatText(rest.shift()));
+  const { units, required, positional, name } = format;
+  const label = JSON.stringify(name ? `${name}()` : "function");
+  const own = t.roleOf(variableIn(tuple)) === "vector" ? variableIn(tuple)?.name : undefined;
+  const tracker = (): string => {
+    const local = t.local("tracker");
+    t.hoist(`HPyTracker ${local} = ${t.call("HPyTracker_New", "0")};`);
+    return local;
+  };
+  const steps: string[] = [];
+  const given = own && !keywords ? undefined : t.local("given");
+  if (given) t.hoist(`HPy ${given}[${Math.max(units.length, 1)}];`);
+  if (given && keywords) {
+    if (!own) refuse("it parses keywords that are not its own arguments");
+    const names = variableIn(keywords);
+    const isDict = t.roleOf(names) !== "names" && !isNull(keywords);
+    const held = isDict ? handle(t, keywords) : (names?.name ?? "HPy_NULL");
+    const list = keywordList(t, rest.shift());
+    steps.push(
+      t.call(
+        support.unpackKeywords,
+        isDict ? `&${tracker()}` : "NULL",
+        label,
+        own,
+        t.count,
+        held,
+        list,
+        String(required),
+        String(positional),
+        given,
+      ),
+    );
+  } else if (given && tuple) {
+    steps.push(
+      t.call(support.unpackTuple, tracker(), label, handle(t, tuple), String(required), String(units.length), given),
+    );
+  } else if (kind === "PyArg_UnpackTuple") {
+    steps.push(t.call(support.countUnpacked, JSON.stringify(name), t.count, String(required), String(units.length)));
+  } else steps.push(t.call(support.countArguments, label, t.count, String(required), String(units.length)));
+
+  const array = given ?? own ?? "";
+  const suffix = name && units.some((unit) => /[bhi]/.test(unit)) ? `:${name}` : "";
+  for (let at = 0; at < units.length; ) {
+    const ending = units.findIndex((unit, position) => position >= at && !PLAIN_UNITS.test(unit));
+    // Without `given`, only the last run knows how many arguments it has.
+    const end =
+      ending < 0 ? units.length : given || ending <= required ? ending : Math.min(ending, Math.max(required, at + 1));
+    const isSkippable = at >= required;
+    const absent = given ? `HPy_IsNull(${given}[${at}])` : `${t.count} <= ${at}`;
+    if (end === at) {
+      const step = conversion(
+        t,
+        units[at] ?? "",
+        `${array}[${at}]`,
+        JSON.stringify(`${name ? `${name}() ` : ""}argument ${at + 1}`),
+        rest,
+      );
+      steps.push(isSkippable ? `(${absent} || ${step})` : step);
+      at++;
+      continue;
+    }
+    const run = units.slice(at, end);
+    const optional = Math.max(required - at, 0);
+    const text = `"${run.slice(0, optional).join("")}${optional < run.length ? "|" : ""}${run.slice(optional).join("")}${suffix}"`;
+    const count =
+      given || end < units.length || end <= required ? String(run.length) : at === 0 ? t.count : `${t.count} - ${at}`;
+    const step = t.call(
+      "HPyArg_Parse",
+      "NULL",
+      at === 0 ? array : `${array} + ${at}`,
+      count,
+      text,
+      ...run.map((unit) => output(t, rest.shift(), unit === "O")),
+    );
+    steps.push(!given && isSkippable && (at > 0 || end < units.length) ? `(${absent} || ${step})` : step);
+    at = end;
+  }
+  return chain(t, call, steps);
+}
+
+function chain(t: Translation, call: Call, steps: readonly string[]): string {
+  const { file, start } = spanOf(call);
+  const { newline, indent } = t.editor.style(t.index.unit, file);
+  const margin = indentationAt(file, start);
+  const gap = newline + margin + (indent === "\t" ? "\t\t" : " ".repeat(file.position(start).column - margin.length));
+  const parent = t.index.parentOf(call);
+  const text = steps.join(` &&${gap}`);
+  return steps.length === 1 || parent?.kind === "if" ? text : `(${text})`;
+}
+
+function unpackFormat([name, least, most]: readonly Expression[]): Format {
+  const [required, count] = [least, most].map((bound) =>
+    Number((bound && constantValue(bound)) ?? refuse("the bounds of `PyArg_UnpackTuple` are not constants")),
+  );
+  return {
+    units: Array.from({ length: count ?? 0 }, () => "O"),
+    required: required ?? 0,
+    positional: count ?? 0,
+    name: formatText(name),
+  };
+}
+
+function keywordList(t: Translation, list: Expression | undefined): string {
+  const inner = withoutCasts(list ?? refuse("the keyword list is missing"));
+  const element = inner.type.kind === "array" ? inner.type.element : pointee(inner.type);
+  const isConst = (element && pointee(element)?.isConst) || t.constLists.has(variableIn(inner));
+  return `${isConst ? "" : "(const char *const *)"}${code(t, inner)}`;
+}
+
+function output(t: Translation, argument: Expression | undefined, isHandle: boolean): string {
+  if (!argument) refuse("its argument format wants more outputs than it is given");
+  if (!isHandle) return code(t, argument);
+  const variable = variableIn(placeAt(argument));
+  if (!variable || t.forms.get(variable)?.kind !== "handle")
+    refuse(`it parses into \`${textOf(argument)}\`, which is not a local`);
+  return `&${variable.name}`;
+}
+
+function conversion(t: Translation, unit: string, argument: string, what: string, rest: Expression[]): string {
+  const { support } = t.batch;
+  const text = (): string => {
+    const place = rest[0] && pointee(rest[0].type);
+    const target = place && pointee(place);
+    return `${target?.isConst && target.kind === "integer" && target.plainChar ? "" : "(const char **)"}${output(t, rest.shift(), false)}`;
+  };
+  const instance = (type: string): string =>
+    t.call(support.parseInstance, argument, what, type, output(t, rest.shift(), true));
+  const plain = (): string => output(t, rest.shift(), false);
+  switch (unit) {
+    case "n":
+      return t.call(support.parseSize, argument, plain());
+    case "p":
+      return t.call(support.parseTruth, argument, plain());
+    case "k":
+    case "K":
+      return `(${t.call(support.parseInstance, argument, what, `${t.ctx}->h_LongType`, "NULL")} && ${t.call("HPyArg_Parse", "NULL", `&${argument}`, "1", `"${unit}"`, plain())})`;
+    case "s":
+    case "z":
+      return t.call(support.parseText, argument, what, unit === "z" ? "1" : "0", text());
+    case "s#":
+    case "z#":
+      return t.call(support.parseSizedText, argument, what, unit === "z#" ? "1" : "0", text(), plain());
+    case "y":
+    case "y#":
+      return t.call(support.parseBytes, argument, what, text(), unit === "y" ? "NULL" : plain());
+    case "C":
+      return t.call(support.parseCharacter, argument, what, plain());
+    case "U":
+      return instance(`${t.ctx}->h_UnicodeType`);
+    case "S":
+      return instance(`${t.ctx}->h_BytesType`);
+    case "O!":
+      return instance(handle(t, rest.shift() ?? refuse("`O!` has no type")));
+    case "O&": {
+      const named = rest.shift();
+      const converter = named && functionNamedBy(named)?.definition;
+      const parameters = converter?.parameters.filter(({ type }) => !isContextPointer(type)) ?? [];
+      const place = rest[0] && pointee(rest[0].type);
+      if (
+        !converter ||
+        !t.batch.signatures.has(converter) ||
+        parameters.length !== 2 ||
+        !place ||
+        involvesObjects(place)
+      )
+        refuse(`the converter \`${named ? textOf(named) : ""}\` is not one of this file's that gives a native value`);
+      return t.call(converter.symbol.name, argument, plain());
+    }
+    default:
+      return refuse(`HPy 0.9 has nothing for the argument unit \`${unit}\``);
+  }
+}

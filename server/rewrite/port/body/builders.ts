@@ -1,0 +1,148 @@
+// A list or tuple that is made with empty places and then filled. HPy has builders for that, which are no objects
+// until they are finished.
+import {
+  type Call,
+  constantValue,
+  descendants,
+  type Expression,
+  type Node,
+  type Statement,
+  type Variable,
+  withoutCasts,
+} from "../../../../runtime/c";
+import { refuse } from "../../refusal";
+import { code, handle, value } from "./expressions";
+import { asWritten, isCallOf, isNull, nameCalled, RELEASES, variableIn } from "./objects";
+import type { Translation } from "./translation";
+
+export interface Builder {
+  readonly kind: "List" | "Tuple";
+  /** Undefined where the object is looked at before it is full: it is then a list that starts out full of `None`. */
+  readonly name: string | undefined;
+  readonly creation: Call;
+  readonly start: Statement;
+  /** The test for a failed creation, which moves to where the builder is finished. */
+  readonly test: Extract<Statement, { kind: "if" }> | undefined;
+  /** The last statement that fills it. */
+  readonly end: Statement;
+}
+
+const FILLS = /^Py(List|Tuple)_(SET_ITEM|SetItem)$/;
+
+export function findBuilders(t: Translation): void {
+  const { index } = t;
+  for (const creation of descendants(t.fn.body)) {
+    if (
+      !isCallOf(creation, /^Py(List|Tuple)_New$/) ||
+      !creation.arguments[0] ||
+      constantValue(creation.arguments[0]) === 0n
+    )
+      continue;
+    const kind = nameCalled(creation) === "PyList_New" ? "List" : "Tuple";
+    const parent = index.parentOf(creation);
+    const declared =
+      parent?.kind === "declaration" && parent.declarators.length === 1 ? parent.declarators[0]?.symbol : undefined;
+    const variable =
+      declared?.kind === "variable" ? declared : parent?.kind === "assignment" ? variableIn(parent.target) : undefined;
+    const ancestors = index.ancestorsOf(creation);
+    const block = ancestors.find((node) => node.kind === "block");
+    const start = block?.statements.find((statement) => ancestors.includes(statement));
+    if (!variable || t.forms.get(variable)?.kind !== "handle" || !block || !start || t.builders.has(variable)) continue;
+
+    const later = block.statements.slice(block.statements.indexOf(start) + 1);
+    const isFill = (node: Node): node is Call => isCallOf(node, FILLS) && variableIn(node.arguments[0]) === variable;
+    const region = later.slice(0, later.findLastIndex((statement) => descendants(statement).some(isFill)) + 1);
+    const nodes = region.flatMap((statement) => descendants(statement));
+    const end = region.at(-1);
+    if (!end || descendants(t.fn.body).some((node) => isFill(node) && !nodes.includes(node))) continue;
+    const usesOf = (within: readonly Node[]): readonly Node[] =>
+      within
+        .filter((node) => node.kind === "name" && node.symbol === variable)
+        .flatMap((node) => index.useOf(node).user ?? []);
+    const isRelease = (user: Node): boolean =>
+      isCallOf(user, RELEASES) || isCallOf(index.useOf(user).user, /^Py_CLEAR$/);
+    // A jump out of the region may lead only to code that gives the object up.
+    const all = descendants(t.fn.body);
+    const targets = nodes.flatMap((node) =>
+      node.kind === "goto" ? all.filter((each) => each.kind === "label" && each.label === node.target) : [],
+    );
+    const abandons = targets.every(
+      (label) => !nodes.includes(label) && usesOf(all.slice(all.indexOf(label))).every(isRelease),
+    );
+    const [first] = region;
+    const test = first && isFailureTest(first, variable) ? first : undefined;
+    const others = usesOf(nodes.filter((node) => !test || !descendants(test).includes(node))).filter(
+      (user) => !isFill(user) && !isRelease(user),
+    );
+    const isStatement = start === parent || (start.kind === "expression" && start.expression === parent);
+    const isPlain =
+      isStatement &&
+      abandons &&
+      others.length === 0 &&
+      !nodes.some((node) => node.kind === "label") &&
+      nodes.filter(isFill).every((fill) => index.parentOf(fill)?.kind === "expression");
+    const onlyTested = others.every(
+      (user) =>
+        user.kind === "unary" ||
+        user.kind === "logical" ||
+        user.kind === "if" ||
+        (user.kind === "binary" && isNull(user.right)),
+    );
+    if (isPlain)
+      t.builders.set(variable, { kind, name: t.names.fresh(`${variable.name}_builder`), creation, start, test, end });
+    else if (kind === "Tuple" && onlyTested && abandons)
+      t.builders.set(variable, { kind, name: undefined, creation, start, test: undefined, end });
+  }
+}
+
+/** `if (!list) return NULL;`, with at most releases before its jump. */
+function isFailureTest(statement: Statement, variable: Variable): statement is Extract<Statement, { kind: "if" }> {
+  if (statement.kind !== "if" || statement.whenFalse) return false;
+  const { condition, whenTrue } = statement;
+  const tested: Expression | undefined =
+    condition.kind === "unary" && condition.operator === "!"
+      ? condition.operand
+      : condition.kind === "binary" && condition.operator === "==" && isNull(condition.right)
+        ? condition.left
+        : undefined;
+  const body = whenTrue.kind === "block" ? whenTrue.statements : [whenTrue];
+  const last = body.at(-1);
+  const jumps =
+    last?.kind === "goto" ||
+    (last?.kind === "return" && (!last.value || isNull(last.value) || constantValue(last.value) !== undefined));
+  return (
+    variableIn(tested) === variable &&
+    jumps &&
+    body.slice(0, -1).every((each) => each.kind === "expression" && isCallOf(withoutCasts(each.expression), RELEASES))
+  );
+}
+
+/** The translation of a call that creates or fills a tuple by way of a list. */
+export function fillCall(t: Translation, call: Call): string | undefined {
+  const [first, position, item] = call.arguments.map(asWritten);
+  const { listOfNone, setListItem } = t.batch.support;
+  if (first && [...t.builders.values()].some(({ creation }) => creation === call))
+    return t.call(listOfNone, code(t, first));
+  if (!isCallOf(call, /^PyTuple_(SET_ITEM|SetItem)$/) || !first || !position || !item) return undefined;
+  if (!t.builders.has(variableIn(first) as Variable))
+    refuse("it fills a tuple away from where it is made, and HPy's tuples never change");
+  return t.call(setListItem, handle(t, first), code(t, position), handle(t, item));
+}
+
+/** The lines of a statement that gives a builder an item. A builder does not take null, as a list's place does. */
+export function fillLines(t: Translation, call: Expression): readonly string[] | undefined {
+  const [first, position, item] = isCallOf(call, FILLS) ? call.arguments.map(asWritten) : [];
+  const builder = t.builders.get(variableIn(first) as Variable);
+  if (!builder?.name || !position || !item) return undefined;
+  const given = value(t, item);
+  const held = t.hold({ ...given, fresh: given.fresh && "item" }).text;
+  const line = `${t.call(`HPy${builder.kind}Builder_Set`, builder.name, code(t, position), held)};`;
+  const variable = variableIn(item);
+  const isTested =
+    variable &&
+    t.index
+      .referencesTo(variable)
+      .some(({ node }) => ["unary", "binary", "if"].includes(t.index.useOf(node).user?.kind ?? ""));
+  const mayBeNull = given.fresh || (variable?.storage === "automatic" && !isTested);
+  return mayBeNull ? [`if (!HPy_IsNull(${held}))`, `\t${line}`] : [line];
+}

@@ -1,0 +1,315 @@
+// Translates calls: of the C API, of the helpers that the port of a type left, and of the author's own functions.
+import { apiFacts } from "../../../../runtime/api";
+import {
+  type Call,
+  calleeOf,
+  constantValue,
+  type Expression,
+  type FunctionDefinition,
+  type MemberAccess,
+  spanOf,
+  textOf,
+  tokenRange,
+  typeText,
+  withoutCasts,
+} from "../../../../runtime/c";
+import { functionsOf, isContextPointer, isObjectPointer, ownFlag } from "../../../model";
+import { refuse } from "../../refusal";
+import type { Support } from "../support";
+import { counterpartOf, OBEYS_OVERRIDES, templateOf } from "./api-calls";
+import { parseCall } from "./arguments";
+import { fillCall } from "./builders";
+import { builtinNamed } from "./builtin-objects";
+import { afterEffect, code, editsIn, fieldOf, handle, pointer, signedCount, value } from "./expressions";
+import { builtCall, builtValue, formatted } from "./formats";
+import {
+  allocatedType,
+  asWritten,
+  instanceRecord,
+  involvesObjects,
+  isNull,
+  isObject,
+  nameCalled,
+  PARSES,
+  variableIn,
+} from "./objects";
+import { type Edit, replaced, type Translation, type Value } from "./translation";
+
+const ALWAYS_NULL = /^PyErr_(NoMemory|Format|SetFromErrno\w*)$/;
+
+/** A call whose result is no object. */
+export function plainCall(t: Translation, call: Call): readonly Edit[] {
+  const text = callText(t, call);
+  if (text !== undefined) return replaced(call, text);
+  const named = calleeOf(call) !== undefined;
+  return [...(named ? [] : [call.callee]), ...call.arguments].flatMap((each) => editsIn(t, each));
+}
+
+export function objectCall(t: Translation, call: Call): Value {
+  const { helpers, support } = t.batch;
+  const name = nameCalled(call);
+  const [first, second, third, fourth] = call.arguments;
+  if (first && /^Py_X?NewRef$/.test(name)) return value(t, first);
+  if (second && name === helpers.adopt) return value(t, second);
+  if (second && name === helpers.lend) return { text: code(t, second) };
+  if (name === helpers.peek) {
+    const { owner, field, name: fresh } = fieldOf(t, call.arguments);
+    return { text: t.call(support.loadField, owner, field), fresh, key: `${owner}:${field}` };
+  }
+  if (fourth && (name === helpers.give || name === helpers.exchange)) {
+    const { effect, result } = fieldStore(t, call, fourth);
+    return afterEffect(t, effect, result);
+  }
+  if (second && third && name === helpers.create) {
+    const spec = code(t, second);
+    return {
+      text: isNull(third)
+        ? t.call("HPyType_FromSpec", spec, "NULL")
+        : t.call(support.typeWithBases, spec, handle(t, third)),
+      fresh: "type",
+    };
+  }
+  if (second && third && name === helpers.bind) {
+    t.lose(
+      `HPy 0.9 has no slot for ${textOf(third)}`,
+      `HPy 0.9 has no slot for \`${textOf(third).replaceAll('"', "")}\`, which is now assigned at import: a type that has it can be patched from Python.`,
+    );
+    const type = value(t, second);
+    return { text: t.call(support.fillSlot, t.hold(type).text, code(t, third)), fresh: "type" };
+  }
+  if (Object.values(helpers).includes(name)) refuse("HPy 0.9 has no class methods or static methods");
+
+  const type = allocatedType(call);
+  if (type) {
+    const record = instanceRecord((t.index.useOf(call).operand as Expression).type);
+    if (record) t.requirePorted(record);
+    return { text: t.call("HPyType_GenericNew", handle(t, type), "NULL", "0", "HPy_NULL"), fresh: "instance" };
+  }
+  if (first && second && /^PyTuple_(GET_ITEM|GetItem)$/.test(name) && t.roleOf(variableIn(first)) === "vector") {
+    const array = variableIn(first)?.name ?? "";
+    if (name === "PyTuple_GET_ITEM") return { text: `${array}[${code(t, asWritten(second))}]` };
+  }
+  if (first && name === "Py_BuildValue") return builtValue(t, first, call.arguments.slice(1));
+  const text = callText(t, call) ?? refuse(`\`${textOf(call.callee)}\` gives an object, and is not being ported`);
+  if (ALWAYS_NULL.test(name)) return { text };
+  return { text, fresh: resultName(call), key: name === "Py_TYPE" ? text : undefined };
+}
+
+export function fieldStore(
+  t: Translation,
+  call: Call,
+  given: Expression,
+): { readonly effect: string; readonly result: string } {
+  const { owner, field, name } = fieldOf(t, call.arguments);
+  const stored = value(t, given);
+  const held = t.hold({ ...stored, fresh: stored.fresh && name });
+  return { effect: t.call("HPyField_Store", owner, `&${field}`, held.text), result: held.name };
+}
+
+/** What to call a variable that holds the result. */
+function resultName(call: Call): string {
+  const name = nameCalled(call);
+  const patterns = [
+    [/_TYPE$|_Type$/, "type"],
+    [/Item|ITEM/, "item"],
+    [/^Py(Long|Float|Number)_/, "number"],
+    [/^PyUnicode_|_(Repr|Str)$/, "text"],
+    [/^PyTuple_/, "tuple"],
+  ] as const;
+  return patterns.find(([pattern]) => pattern.test(name))?.[1] ?? "value";
+}
+
+/** Undefined if only the arguments can change. */
+function callText(t: Translation, call: Call): string | undefined {
+  const callee = calleeOf(call);
+  const name = callee?.name ?? "";
+  if (callee?.definition) return ownCall(t, call, callee.definition);
+  if (PARSES.test(name)) return parseCall(t, call);
+  const special = fillCall(t, call) ?? argumentsCall(t, call) ?? builtCall(t, call);
+  if (special !== undefined) return special;
+
+  if (OBEYS_OVERRIDES.test(name) && name !== "PyList_SET_ITEM") {
+    t.batch.revision.advice.add(
+      "HPy reads and writes lists, tuples and dicts as Python code does, so a subclass that overrides `__getitem__` or the like is now obeyed.",
+    );
+  }
+  const [first] = call.arguments;
+  if (name === "PyBytes_FromStringAndSize" && first && isNull(first))
+    refuse("it fills a `bytes` in place, which HPy does not allow");
+  if (name.startsWith("PyModule_") && !t.batch.setUp.has(t.fn))
+    refuse(`it calls \`${name}\` after import, and HPy cannot check that it is given a module`);
+  if (name === "PyList_New" && first && constantValue(first) === 0n) return t.call("HPyList_New", "0");
+  if (name === "PyTuple_New" && first && constantValue(first) === 0n) return t.call("HPyTuple_Pack", "0");
+  if (/^Py(Err_Format|Unicode_FromFormat)$/.test(name)) {
+    const type = name === "PyErr_Format" && first ? [handle(t, first)] : [];
+    return joined(t, call, `H${name}`, [...type, ...formatted(t, call.arguments.slice(type.length))]);
+  }
+  const counterpart = counterpartOf(name);
+  if (counterpart) {
+    const text = joined(t, call, counterpart, argumentTexts(t, call));
+    return /^PyBytes_As_?String$/i.test(name) && !isReadOnly(t, call) ? `(char *)${text}` : text;
+  }
+  const template = templateOf(name);
+  if (template) return filled(t, template, argumentTexts(t, call));
+  if (!involvesObjects(call.type) && !call.arguments.some(({ type }) => involvesObjects(type))) return undefined;
+  if (!callee) refuse(`it passes objects through the pointer \`${textOf(call.callee)}\``);
+  return refuse(
+    apiFacts(name)?.hpy ? `this use of \`${name}\` is not translated` : `\`${name}\` has no counterpart in HPy 0.9`,
+  );
+}
+
+/** HPy's bytes are `const`. */
+function isReadOnly(t: Translation, call: Call): boolean {
+  const parent = t.index.parentOf(call);
+  const declared =
+    parent?.kind === "declaration"
+      ? parent.declarators.find(({ initializer }) => initializer === call)?.type
+      : undefined;
+  const position = parent?.kind === "call" ? parent.arguments.indexOf(call) : -1;
+  const type =
+    declared ??
+    (parent?.kind === "call"
+      ? calleeOf(parent)?.type.parameters[position]?.type
+      : parent?.kind === "assignment"
+        ? parent.target.type
+        : undefined);
+  if (parent?.kind === "call" && position === 0 && /^(mem(cpy|set|move)|strn?cpy|sn?printf)$/.test(nameCalled(parent)))
+    refuse("it writes into a `bytes`, which HPy does not allow");
+  return type?.kind !== "pointer" || type.target.isConst === true;
+}
+
+function argumentTexts(t: Translation, call: Call): readonly string[] {
+  const parameters = calleeOf(call)?.type.parameters ?? [];
+  return call.arguments.map((argument, position) => {
+    const written = asWritten(argument);
+    return isObjectPointer(parameters[position]?.type ?? written.type) ? handle(t, written) : code(t, written);
+  });
+}
+
+function filled(t: Translation, template: string, texts: readonly string[]): string {
+  // A status is read from a result that the helper must not have to close.
+  const [, inner] = /^@statusOf\(\^(.*)\)$/.exec(template) ?? [];
+  if (inner) return t.call(t.batch.support.statusOf, t.hold({ text: filled(t, inner, texts), fresh: "outcome" }).text);
+  return template.replace(/\(\^|[$@#]\w+/g, (mark) => {
+    const rest = mark.slice(1);
+    if (mark === "(^") return `(${t.ctx}, `;
+    if (mark.startsWith("$")) return texts[Number(rest) - 1] ?? refuse("a call has too few arguments");
+    return mark.startsWith("@") ? t.batch.support[rest as Support] : t.hold(builtinNamed(t, rest)).text;
+  });
+}
+
+/** The call under another name, with the author's line breaks and comments between its arguments. */
+function joined(
+  t: Translation,
+  call: Call,
+  name: string,
+  texts: readonly (string | undefined)[],
+  addsContext: boolean = true,
+): string {
+  const { file, start } = spanOf(call);
+  const opening = file.text.indexOf("(", start) + 1;
+  const shift = name.length + 1 - (opening - start);
+  const column = file.position(opening).column - 1;
+  const parts = texts.flatMap((text, position) => {
+    const [previous, argument] = [call.arguments[position - 1], call.arguments[position]];
+    if (text === undefined) return [];
+    const from = previous ? spanOf(asWritten(previous)).end : opening;
+    const between = argument ? file.text.slice(from, spanOf(tokenRange(asWritten(argument).first)).start) : "";
+    const gap = between.replace(/^[\s)]*,|\(+$/g, "");
+    if (!/[\r\n]|\/\*/.test(gap)) return [` ${text}`];
+    return [
+      gap.replace(/(?<=[\r\n]) +$/, (margin) =>
+        margin.length === column ? " ".repeat(Math.max(column + shift, 0)) : margin,
+      ) + text,
+    ];
+  });
+  const list = [...(addsContext ? [t.ctx] : []), ...parts].join(",");
+  return `${name}(${list.replace(/^ (?=\S)/, "")})`;
+}
+
+function ownCall(t: Translation, call: Call, callee: FunctionDefinition): string | undefined {
+  const signature = t.batch.signatures.get(callee);
+  if (!signature && !involvesObjects(callee.type)) return undefined;
+  const { name } = callee.symbol;
+  const texts = call.arguments.map((argument, position): string | undefined => {
+    const parameter = callee.parameters[position];
+    const role = signature?.roles[position] ?? "native";
+    const given = variableIn(argument);
+    if (role === "dropped") return undefined;
+    if (role === "handle") {
+      if (t.roleOf(given) === "names") refuse(`it passes its keywords to \`${name}\`, which wants a dict`);
+      return handle(t, argument);
+    }
+    if (role === "native" || role === "count") {
+      if (!parameter || !instanceRecord(parameter.type) || isNull(argument)) return code(t, argument);
+      return pointer(t, argument).replace(/^\((\(.*|&.*)\)$/s, "$1");
+    }
+    if (role === "names" && isNull(argument)) return "HPy_NULL";
+    if (!given || t.roleOf(given) !== role) refuse(`it calls \`${name}\` with arguments that are not its own`);
+    return role === "vector" ? `${given.name}, ${t.count}` : given.name;
+  });
+  const wanted = signature?.shim?.definition.parameters.slice(1) ?? [];
+  const passed = (signature?.roles ?? []).filter(
+    (role, at) => role !== "dropped" && !isContextPointer(callee.parameters[at]?.type ?? call.type),
+  );
+  const missing = wanted
+    .slice(passed.length + (passed.includes("vector") ? 1 : 0))
+    .map(({ type }) => (typeText(type) === "HPy" ? "HPy_NULL" : "0"));
+  const addsContext = signature !== undefined && !callee.parameters.some(({ type }) => isContextPointer(type));
+  return joined(t, call, name, [...texts, ...missing], addsContext);
+}
+
+/** Calls that look at the function's own arguments, which are no longer a tuple and a dict. */
+function argumentsCall(t: Translation, call: Call): string | undefined {
+  const name = nameCalled(call);
+  const [first, second, third] = call.arguments;
+  const roles = [first, second, third].map((argument) => t.roleOf(variableIn(argument)));
+  const [own, given, keywords] = [first, second, third].map((argument) => variableIn(argument)?.name ?? "");
+  if (roles[0] === "vector" && /^Py(Tuple|Object|Sequence)_(GET_SIZE|Size)$/.test(name))
+    return signedCount(t, call, t.count);
+  if (roles[0] === "names" && /^Py(Dict|Object)_(GET_SIZE|Size)$/.test(name)) return t.call("HPy_Length", own ?? "");
+  if (
+    first &&
+    roles[1] === "vector" &&
+    /^PyObject_Call(Object)?$/.test(name) &&
+    (!third || isNull(third) || roles[2] === "names")
+  )
+    return t.call("HPy_Call", handle(t, first), given ?? "", t.count, keywords || "HPy_NULL");
+  const array = variableIn(second);
+  const isArray = array && (roles[1] === "array" || (array.type.kind === "array" && array.storage === "automatic"));
+  const [, , , names] = call.arguments;
+  if (first && second && third && names && /^PyObject_Vectorcall(Method)?$/.test(name) && (isArray || isNull(second))) {
+    const count = code(t, third).replace(/\s*\|\s*PY_VECTORCALL_ARGUMENTS_OFFSET/, "");
+    return t.call(
+      name.endsWith("Method") ? "HPy_CallMethod" : "HPy_Call",
+      handle(t, first),
+      array?.name ?? "NULL",
+      count,
+      handle(t, names),
+    );
+  }
+  return undefined;
+}
+
+/** `tp_name`, of which HPy gives only the part after the last dot. */
+export function typeName(t: Translation, { object }: MemberAccess): string {
+  const { model } = t.batch.revision;
+  const inner = withoutCasts(object);
+  const instance =
+    inner.kind === "call" && nameCalled(inner) === "Py_TYPE" ? variableIn(inner.arguments[0]) : undefined;
+  const form = instance && t.forms.get(instance);
+  const isSelf =
+    t.batch.trustsSelf(t.fn) &&
+    (form?.kind === "view" ? form.source : instance) === t.fn.parameters.find(({ type }) => isObjectPointer(type));
+  const [owner, another] = model.types.filter((type) =>
+    functionsOf(type).some((fn) => fn === t.signature.shim?.definition),
+  );
+  if (isSelf && owner?.name?.value && !another && ownFlag(owner, "BASETYPE") === false)
+    return JSON.stringify(owner.name.value);
+  t.lose(
+    "it reads `tp_name`, of which HPy gives only the last part",
+    "HPy gives a type's name without its module, so a message that names another extension's type, or this one's, is shorter.",
+  );
+  if (!isObject(object)) refuse(`\`${textOf(object)}\` stays a static type`);
+  return t.call("HPyType_GetName", handle(t, object));
+}

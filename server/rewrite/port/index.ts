@@ -1,0 +1,10 @@
+export { candidatesIn } from "./body/candidates";
+export { chooseHelperNames, insertHelpers } from "./helpers";
+export { convertLegacyRows, hpyTypesOf, writeStandIns } from "./legacy-rows";
+export { convertModule, includeHpy, moduleOf, requirePortableModule } from "./module";
+export { nameOf } from "./naming";
+export { type FunctionPort, type LegacyReason, portFunctions } from "./port-functions";
+export { type DestroyFixes, portType } from "./port-type";
+export { makePure } from "./pure-types";
+export { Revision } from "./revision";
+export { dropPythonHeader } from "./universal";

@@ -1,0 +1,10 @@
+// What ported code calls where the C API had a call of its own, and HPy has none.
+import type { Names } from "../library";
+import { ARGUMENT_SUPPORT } from "./arguments";
+import { CONTAINER_SUPPORT } from "./containers";
+import { OBJECT_SUPPORT } from "./objects";
+
+export const SUPPORT = { ...OBJECT_SUPPORT, ...CONTAINER_SUPPORT, ...ARGUMENT_SUPPORT };
+
+export type Support = keyof typeof SUPPORT;
+export type SupportNames = Names<Support>;

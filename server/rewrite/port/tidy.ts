@@ -1,0 +1,59 @@
+// Clears up after the steps that rewrite a function.
+import { type Block, descendants, type FunctionDefinition, type Node, spanOf, tokenRange } from "../../../runtime/c";
+import type { Editor } from "../editor";
+import { commentsIn, indentationAt } from "../style";
+import { removeStatements } from "../syntax";
+
+const LONGEST_LINE = 120;
+
+/** What a dropped release left of `if (x) Py_DECREF(x);`. */
+export function removeEmptyBranches(editor: Editor, fn: FunctionDefinition): void {
+  const empty = descendants(fn.body).flatMap((node) =>
+    node.kind === "if" &&
+    !node.whenFalse &&
+    node.whenTrue.kind === "block" &&
+    node.whenTrue.statements.length === 0 &&
+    isNullTest(node.condition)
+      ? [node]
+      : [],
+  );
+  if (empty.length > 0) removeStatements(editor, fn, empty);
+}
+
+function isNullTest(condition: Node): boolean {
+  return descendants(condition).every(
+    (node) =>
+      node.kind !== "assignment" &&
+      node.kind !== "increment" &&
+      (node.kind !== "call" || node.first.text === "HPy_IsNull"),
+  );
+}
+
+/** Breaks up the blocks that were written on one line and have outgrown it, and drops a blank line that opens the body. */
+export function mendLayout(editor: Editor, fn: FunctionDefinition): void {
+  const { file, end } = spanOf(tokenRange(fn.body.first));
+  const { newline, indent } = editor.style(editor.program.unitOf(fn), file);
+  const blank = /^[ \t]*(?:\r\n?|\n)((?:[ \t]*(?:\r\n?|\n))+)/.exec(file.text.slice(end, end + 200));
+  if (blank?.[1])
+    editor.replaceSpan({ file, start: end + blank[0].length - blank[1].length, end: end + blank[0].length }, "");
+
+  const isCrowded = (node: Node): node is Block => {
+    if (node.kind !== "block" || node.first.expansion || node.statements.length < 2) return false;
+    const span = spanOf(node);
+    const { line } = file.position(span.start);
+    const text = file.text.slice(span.start, span.end);
+    return !/[\r\n]/.test(text) && commentsIn(text).length === 0 && file.lineText(line).length > LONGEST_LINE;
+  };
+  for (const block of descendants(fn.body, (node) => !isCrowded(node)).filter(isCrowded)) {
+    const margin = indentationAt(file, spanOf(block).start);
+    const spans = [tokenRange(block.first), ...block.statements, tokenRange(block.last)].map(spanOf);
+    for (const [at, { start }] of spans.entries()) {
+      const previous = spans[at - 1];
+      if (previous && previous.end <= start)
+        editor.replaceSpan(
+          { file, start: previous.end, end: start },
+          newline + margin + (at < spans.length - 1 ? indent : ""),
+        );
+    }
+  }
+}
