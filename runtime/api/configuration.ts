@@ -23,6 +23,8 @@ export interface Configuration {
   readonly python: PythonVersion;
   /** Undefined means `hybrid` for a file that uses the C API too, else `universal`. */
   readonly abi?: HpyAbi;
+  /** The limited API is a target, so code that tests `Py_LIMITED_API` is read with it defined. */
+  readonly limited?: boolean;
   /** As after `-D`. */
   readonly defines?: readonly string[];
 }

@@ -1,6 +1,6 @@
 import { type IncludeResolver, parseUnit, type SourceText, type TranslationUnit } from "../c";
 import { familyOf } from "./catalogue";
-import { type Configuration, HPY_ABIS, type HpyAbi } from "./configuration";
+import { type Configuration, HPY_ABIS, type HpyAbi, minorVersion } from "./configuration";
 import { abiMacro, Headers } from "./headers";
 
 export interface ExtensionOptions {
@@ -32,8 +32,21 @@ function snippetHeaders(abi: HpyAbi): readonly string[] {
   return [...python, "hpy.h", "stdlib.h", "string.h", "stdio.h"];
 }
 
+const TESTS_LIMIT = /^[ \t]*#[ \t]*(?:el)?if.*\bPy_LIMITED_API\b/m;
+
 /** Reads a C file with the built-in headers of the configured Python. */
-export function parseExtension({ configuration, ...options }: ExtensionOptions): TranslationUnit {
+export function parseExtension(options: ExtensionOptions): TranslationUnit {
+  const unit = parseInSomeAbi(options);
+  const { configuration } = options;
+  // Code that never asks is read with the whole API, so that its macros are still understood.
+  if (!configuration.limited || unit.macro("Py_LIMITED_API") || !unit.files.some(({ text }) => TESTS_LIMIT.test(text)))
+    return unit;
+  const limit = `Py_LIMITED_API=0x03${minorVersion(configuration.python).toString(16).padStart(2, "0")}0000`;
+  const defines = [...(configuration.defines ?? []), limit];
+  return parseInSomeAbi({ ...options, configuration: { ...configuration, defines } });
+}
+
+function parseInSomeAbi({ configuration, ...options }: ExtensionOptions): TranslationUnit {
   const parse = (abi: HpyAbi): TranslationUnit =>
     parseUnit({
       ...options,

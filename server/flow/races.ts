@@ -74,7 +74,11 @@ export function racesIn(model: Model): readonly Race[] {
   });
 }
 
-function entryPoints(model: Model, destroys: readonly SlotFunction[]): ReadonlyMap<FunctionDefinition, Run["role"]> {
+/** The functions that Python or a new thread calls, by when they run. */
+export function entryPoints(
+  model: Model,
+  destroys: readonly SlotFunction[],
+): ReadonlyMap<FunctionDefinition, Run["role"]> {
   const { program, calls } = model;
   const bindings = Bindings.of(model);
   const passedTo = (names: RegExp): readonly FunctionDefinition[] =>

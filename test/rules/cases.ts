@@ -17,5 +17,10 @@ export function casesEndingIn(suffix: string) {
 /** A case or page is correct without being ported, so every porting rule but its own is off. */
 export function optionsFor(name: string) {
   const [own] = name.split("/");
-  return { enabled: (rule) => rule === own || RULE_TARGETS[rule].length === 0 };
+  const targets = RULE_TARGETS[own]?.length > 0 ? RULE_TARGETS[own] : undefined;
+  return {
+    enabled: (rule) => rule === own || RULE_TARGETS[rule].length === 0,
+    ...(targets && { targets }),
+    ...(targets?.includes("free-threaded") && { python: "3.14t" }),
+  };
 }

@@ -51,7 +51,8 @@ export function findingsIn(fixture: Fixture, options: FixtureOptions = {}) {
   const { findings, files } = checkUnits(parse(fixture, options), {
     ...OPTIONS,
     targets: options.targets ?? OPTIONS.targets,
-    enabled: options.enabled,
+    // Weak lists, the trashcan and saved exceptions are in many fixtures that are about something else.
+    enabled: options.enabled ?? ((rule) => rule !== "no-hpy-equivalent"),
     configuration: { python: options.python ?? "3.11" },
   });
   expect(files.flatMap(({ skipped }) => skipped)).toEqual([]);

@@ -20,7 +20,7 @@ const OBSERVERS: readonly Entry[] = [
     `PyCode_AddWatcher PyCode_ClearWatcher PyContext_AddWatcher PyContext_ClearWatcher PyDict_AddWatcher
     PyDict_ClearWatcher PyDict_Unwatch PyDict_Watch PyFunction_AddWatcher PyFunction_ClearWatcher PyType_AddWatcher
     PyType_ClearWatcher PyType_Unwatch PyType_Watch PyUnstable_Code_GetExtra PyUnstable_Code_SetExtra
-    PyMonitoring_EnterScope PyMonitoring_ExitScope PyRefTracer_SetTracer PyUnstable_AtExit
+    PyABIInfo_Check PyMonitoring_EnterScope PyMonitoring_ExitScope PyRefTracer_SetTracer PyUnstable_AtExit
     PyUnstable_Eval_RequestCodeExtraIndex PyUnstable_PerfTrampoline_CompileCode
     PyUnstable_ThreadState_SetStackProtection`,
     fails("minus-one"),

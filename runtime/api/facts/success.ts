@@ -2,7 +2,7 @@ import type { ErrorValue, SuccessValue } from "./types";
 
 /** Calls that answer a question with 0 or 1. */
 const ANSWERS =
-  /_(?:Check\w*(?<!Signals)|Contains\w*|Has(?:Attr|Key|Feature)\w*|Is(?:[A-Z]\w*)?|In|Not|RichCompareBool|TypeCheck|Tailmatch|Equal\w*|EQ|Discard|Next|NextItem|NextEntry|Send|ReprEnter|Pop|PopString|GetOptional\w+|Get\w*Ref|SetDefaultRef|LookupAttr\w*|GetBaseByToken|\w*ExceptionMatches|ImportFrozenModule\w*|IS_TYPE)$/;
+  /_(?:Check\w*(?<!Signals|ABIInfo_Check)|Contains\w*|Has(?:Attr|Key|Feature)\w*|Is(?:[A-Z]\w*)?|In|Not|RichCompareBool|TypeCheck|Tailmatch|Equal\w*|EQ|Discard|Next|NextItem|NextEntry|Send|ReprEnter|Pop|PopString|GetOptional\w+|Get\w*Ref|SetDefaultRef|LookupAttr\w*|GetBaseByToken|\w*ExceptionMatches|ImportFrozenModule\w*|IS_TYPE)$/;
 const NATURALS = /(?:_GET_(?:SIZE|LENGTH)|_NARGS|AddWatcher|_AsFileDescriptor|_GetFlags|ByteArray_Size)$/;
 
 /** What a C API or HPy function's integer result is when the call has not failed. */

@@ -9,7 +9,7 @@ export interface Successor {
   readonly caveat?: string;
 }
 
-type Row = readonly [names: string, use: string, edit?: string, caveat?: string];
+export type Row = readonly [names: string, use: string, edit?: string, caveat?: string];
 
 const CODE_POINTS = "It counts code points, where the old call counted UTF-16 units on Windows.";
 
@@ -127,7 +127,7 @@ const MEMBERS: readonly Row[] = [
   ["wstr wstr_length", "PyUnicode_AsWideCharString"],
 ];
 
-function byName(rows: readonly Row[]): ReadonlyMap<string, Successor> {
+export function byName(rows: readonly Row[]): ReadonlyMap<string, Successor> {
   return new Map(
     rows.flatMap(([names, use, edit, caveat]) =>
       names.split(" ").map((name) => [name, { use, edit, caveat }] as const),

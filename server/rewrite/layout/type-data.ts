@@ -2,7 +2,6 @@
 import {
   constantNumber,
   descendants,
-  isNamed,
   type Node,
   type RecordDefinition,
   recordName,
@@ -63,7 +62,7 @@ export function useTypeData(editor: Editor, model: Model, type: TypeDefinition, 
   const [name, [header, ...members] = []] = [recordName(struct), struct.members];
   const item = itemAt(unit, struct.token);
   const typedef = item.kind === "declaration" && item.declarators.length === 1 ? item.declarators[0] : undefined;
-  if (!header || !isNamed(header.type, "PyObject") || typedef?.name.text !== name || struct.tag) {
+  if (!header || !recordOf(header.type)?.builtin || typedef?.name.text !== name || struct.tag) {
     refuse(`\`${name}\` is not a plain \`typedef struct { PyObject_HEAD … }\``);
   }
   if (model.subtypesOf(type).length > 0) refuse(`\`${type.label}\` has subtypes, which would have to change too`);

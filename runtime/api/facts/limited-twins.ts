@@ -1,0 +1,92 @@
+// What the limited API offers in place of the names and members that it hides.
+import { byName, type Row } from "./successors";
+
+const RELEASES = "It releases the item that was there, and can fail.";
+
+/** A macro that trusts its argument, and the function that checks it. */
+const CHECKED: readonly Row[] = [
+  ["PyTuple_GET_SIZE", "PyTuple_Size"],
+  ["PyTuple_GET_ITEM", "PyTuple_GetItem"],
+  ["PyList_GET_SIZE", "PyList_Size"],
+  ["PyList_GET_ITEM", "PyList_GetItem"],
+  ["PyStructSequence_GET_ITEM", "PyStructSequence_GetItem"],
+  ["PyStructSequence_SET_ITEM", "PyStructSequence_SetItem"],
+  ["PyDict_GET_SIZE", "PyDict_Size"],
+  ["PySet_GET_SIZE", "PySet_Size"],
+  ["PyBytes_AS_STRING", "PyBytes_AsString"],
+  ["PyBytes_GET_SIZE", "PyBytes_Size"],
+  ["PyByteArray_AS_STRING", "PyByteArray_AsString"],
+  ["PyByteArray_GET_SIZE", "PyByteArray_Size"],
+  ["PyFloat_AS_DOUBLE", "PyFloat_AsDouble"],
+  ["PyUnicode_GET_LENGTH", "PyUnicode_GetLength"],
+  ["PyUnicode_READ_CHAR", "PyUnicode_ReadChar"],
+  ["PyWeakref_GET_OBJECT", "PyWeakref_GetObject"],
+  ["PyCFunction_GET_FUNCTION", "PyCFunction_GetFunction"],
+  ["PyCFunction_GET_SELF", "PyCFunction_GetSelf"],
+  ["PyCFunction_GET_FLAGS", "PyCFunction_GetFlags"],
+  ["PySequence_ITEM", "PySequence_GetItem"],
+  ["PySequence_Fast_GET_SIZE", "PySequence_Size"],
+  ["_PyLong_AsInt", "PyLong_AsInt"],
+];
+
+export const LIMITED_TWINS = byName([
+  ...CHECKED.map(([name, use]): Row => [name, use, "rename"]),
+  ["PyTuple_SET_ITEM", "PyTuple_SetItem", "rename", `${RELEASES} The tuple must have one owner.`],
+  ["PyList_SET_ITEM", "PyList_SetItem", "rename", RELEASES],
+  [
+    "PySequence_Fast_GET_ITEM",
+    "PyList_GetItem",
+    "(PyList_Check($0) ? PyList_GetItem($0, $1) : PyTuple_GetItem($0, $1))",
+  ],
+  ["PySequence_Fast_ITEMS", "PySequence_GetItem"],
+  ["PyUnicode_AsUTF8", "PyUnicode_AsUTF8AndSize", "PyUnicode_AsUTF8AndSize($0, NULL)"],
+  ["PyUnicode_AsUTF8AndSize", "PyUnicode_AsUTF8String"],
+  [
+    "PyUnicode_DATA PyUnicode_KIND PyUnicode_READ PyUnicode_1BYTE_DATA PyUnicode_2BYTE_DATA PyUnicode_4BYTE_DATA",
+    "PyUnicode_AsUCS4Copy",
+  ],
+  ["PyUnicode_New PyUnicode_WRITE PyUnicode_FromKindAndData", "PyUnicode_DecodeUTF32"],
+  ["PyObject_CallNoArgs _PyObject_CallNoArg", "PyObject_CallObject", "PyObject_CallObject($0, NULL)"],
+  ["PyObject_CallOneArg", "PyObject_CallFunctionObjArgs", "PyObject_CallFunctionObjArgs($0, $1, NULL)"],
+  ["PyObject_CallMethodNoArgs", "PyObject_CallMethodObjArgs", "PyObject_CallMethodObjArgs($0, $1, NULL)"],
+  ["PyObject_CallMethodOneArg", "PyObject_CallMethodObjArgs", "PyObject_CallMethodObjArgs($0, $1, $2, NULL)"],
+  ["PyObject_Vectorcall PyObject_VectorcallDict", "PyObject_Call"],
+  ["PyObject_LengthHint", "PyObject_Size"],
+  ["PyList_Extend", "PyList_SetSlice", "PyList_SetSlice($0, PY_SSIZE_T_MAX, PY_SSIZE_T_MAX, $1)"],
+  ["PyList_Clear", "PyList_SetSlice", "PyList_SetSlice($0, 0, PY_SSIZE_T_MAX, NULL)"],
+  ["PyDict_SetDefault", "PyDict_SetItem"],
+  ["_PyDict_NewPresized", "PyDict_New", "PyDict_New()"],
+  ["_PyBytes_Resize", "PyBytes_FromStringAndSize"],
+  ["_PyTuple_Resize", "PyTuple_GetSlice"],
+  ["PyComplex_AsCComplex", "PyComplex_RealAsDouble"],
+  ["PyComplex_FromCComplex", "PyComplex_FromDoubles", "PyComplex_FromDoubles($0.real, $0.imag)"],
+  ["PyMem_RawMalloc", "malloc"],
+  ["PyMem_RawCalloc", "calloc"],
+  ["PyMem_RawRealloc", "realloc"],
+  ["PyMem_RawFree", "free"],
+  ["PyRun_String PyRun_SimpleString", "PyEval_EvalCode"],
+  ["PyStructSequence_InitType PyStructSequence_InitType2", "PyStructSequence_NewType"],
+  ["PyMutex_Lock", "PyThread_acquire_lock"],
+  ["PyMutex_Unlock", "PyThread_release_lock"],
+  ["Py_SETREF", "Py_DECREF", "do { PyObject *replaced = (PyObject *)$0; $0 = $1; Py_DECREF(replaced); } while (0)"],
+  ["Py_XSETREF", "Py_XDECREF", "do { PyObject *replaced = (PyObject *)$0; $0 = $1; Py_XDECREF(replaced); } while (0)"],
+]);
+
+/** `$0` is the object. A type's slots all go through `PyType_GetSlot`. */
+export const LIMITED_MEMBERS = byName([
+  ["tp_name", "PyType_GetName"],
+  ["tp_flags", "PyType_GetFlags", "PyType_GetFlags($0)"],
+  ["tp_dict", "PyObject_SetAttrString"],
+  ["tp_basicsize tp_itemsize tp_mro tp_dictoffset tp_weaklistoffset", "PyObject_GetAttrString"],
+  ["ob_fval", "PyFloat_AsDouble", "PyFloat_AsDouble($0)"],
+  ["ob_sval", "PyBytes_AsString", "PyBytes_AsString($0)"],
+  ["ob_start ob_bytes", "PyByteArray_AsString", "PyByteArray_AsString($0)"],
+  ["ma_used", "PyDict_Size", "PyDict_Size($0)"],
+  ["used", "PySet_Size", "PySet_Size($0)"],
+  ["cval", "PyComplex_RealAsDouble"],
+  ["ob_digit long_value", "PyLong_AsLongLongAndOverflow"],
+  ["start stop step", "PySlice_Unpack"],
+  ["f_lineno", "PyFrame_GetLineNumber", "PyFrame_GetLineNumber($0)"],
+  ["f_code", "PyFrame_GetCode"],
+  ["interp", "PyThreadState_GetInterpreter", "PyThreadState_GetInterpreter($0)"],
+]);
