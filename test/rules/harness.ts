@@ -37,13 +37,18 @@ function filesOf(fixture: Fixture) {
   return typeof fixture === "string" ? { "m.c": fixture } : fixture;
 }
 
-export function parse(fixture: Fixture, { snippet, python = "3.11" }: FixtureOptions = {}) {
+export function parse(fixture: Fixture, { snippet, python = "3.11", targets }: FixtureOptions = {}) {
   const files = filesOf(fixture);
   const find = ({ name }: { name: string }) => (name in files ? { path: name, text: files[name] } : undefined);
   return Object.entries(files)
     .filter(([path]) => !path.endsWith(".h"))
     .map(([path, text]) =>
-      parseExtension({ source: { path, text }, configuration: { python }, includes: { find }, snippet }),
+      parseExtension({
+        source: { path, text },
+        configuration: { python, limited: targets?.includes("limited-api") },
+        includes: { find },
+        snippet,
+      }),
     );
 }
 

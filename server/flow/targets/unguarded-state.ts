@@ -11,7 +11,7 @@ import {
   withoutCasts,
 } from "../../../runtime/c";
 import { append, functionsOf, type Model } from "../../model";
-import { apiCalled, Bindings, type Site } from "../bindings";
+import { apiCalled, Bindings, type Place, type Site } from "../bindings";
 import { type Guard, Guards } from "./guards";
 import { phasesOf, type Reach } from "./phases";
 import { type StatePlace, StatePlaces } from "./state-places";
@@ -141,30 +141,33 @@ class Search {
 
   /** The reads of what these write. Taking an address, as an atomic load or a lock call does, is none. */
   #readsOf(writes: readonly StateUse[]): readonly StateUse[] {
-    const holders = new Set(writes.map(({ place }) => (place.kind === "global" ? place.variable : place.member)));
     const members = new Set(writes.map(({ place }) => place.member));
     const written = new Set(writes.map(({ node }) => node));
-    return [...holders].flatMap((holder) =>
+    return [...new Set(writes.map(({ place }) => holderOf(place)))].flatMap((holder) =>
       this.#bindings.usesOf(holder).flatMap((use) => {
-        let { node } = use;
-        const around = this.#bindings.ancestorsOf(use);
-        for (const outer of around) {
-          if (
-            (outer.kind === "member" && outer.object === node) ||
-            (outer.kind === "subscript" && outer.array === node)
-          )
-            node = outer;
-          else break;
-        }
-        const user = around[around.indexOf(node) + 1];
+        const { node, place } = this.#widened(use, holder);
+        const user = this.#bindings.parentOf({ node, fn: use.fn });
         const isWrite = user && written.has(user) && (user.kind !== "assignment" || user.target === node);
-        const place =
-          user?.kind === "address" || isWrite || node.type.isAtomic ? undefined : this.#places.of({ node, fn: use.fn });
-        if (!place || place.kind === "parameter" || !this.#reach(place).functions.has(use.fn)) return [];
-        return members.has(place.member) || members.has(undefined) ? [{ node, fn: use.fn, place, writes: false }] : [];
+        if (!place || isWrite || user?.kind === "address" || node.type.isAtomic) return [];
+        const changes = members.has(place.member) || members.has(undefined);
+        return changes && this.#reach(place).functions.has(use.fn) ? [{ node, fn: use.fn, place, writes: false }] : [];
       }),
     );
   }
+
+  /** The largest lvalue round a use that is still part of the same holder: `table.rows[i]` for `table`. */
+  #widened({ node, fn }: Site, holder: Place): { node: Expression; place: StateUse["place"] | undefined } {
+    const outer = this.#bindings.parentOf({ node, fn });
+    const isPart = outer?.kind === "member" || (outer?.kind === "subscript" && outer.array === node);
+    const wider = isPart ? this.#widened({ node: outer, fn }, holder) : undefined;
+    if (wider?.place) return wider;
+    const place = this.#places.of({ node, fn });
+    return { node, place: place && place.kind !== "parameter" && holderOf(place) === holder ? place : undefined };
+  }
+}
+
+function holderOf(place: StateUse["place"]): Place {
+  return place.kind === "global" ? place.variable : place.member;
 }
 
 function search(model: Model): readonly UnguardedState[] {

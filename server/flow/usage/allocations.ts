@@ -67,6 +67,10 @@ class Tracer {
 
   #result(site: Site<Call>): Sources {
     const facts = apiFacts(apiCalled(site.node));
+    // A block that is resized with the wrong call is still the first allocator's.
+    const [resized] = facts?.allocator?.role === "reallocate" ? site.node.arguments : [];
+    const earlier = resized ? this.sourcesOf({ ...site, node: resized }).filter((each) => each !== undefined) : [];
+    if (earlier.length > 0) return earlier;
     if (facts?.allocator) return [{ family: facts.allocator.family, call: site.node }];
     if (facts?.pointsInto !== undefined) return [{ family: "object", call: site.node }];
     const callee = this.#bindings.definitionCalled(site);

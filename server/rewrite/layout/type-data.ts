@@ -35,7 +35,7 @@ export function addRelativeFlag(editor: Editor, type: TypeDefinition, { list, na
 }
 
 /** Stores the new type in a global of its own, right after the statement that creates it. */
-function keepType(editor: Editor, model: Model, type: TypeDefinition, holder: string): void {
+function keepType(editor: Editor, model: Model, type: TypeDefinition, holder: string, limited: boolean): void {
   const { creation } = type;
   if (!creation || model.types.some((other) => other !== type && other.creation?.call === creation.call)) {
     refuse(`\`${type.label}\` is not created by a call of its own`);
@@ -54,10 +54,20 @@ function keepType(editor: Editor, model: Model, type: TypeDefinition, holder: st
   if (!target || (statement.kind !== "declaration" && statement.kind !== "expression")) {
     refuse(`the result of \`${creation.api}\` is not plainly stored`);
   }
-  insertAfter(editor, fn, statement, [`Py_XSETREF(${holder}, (PyTypeObject *)Py_XNewRef(${target}));`]);
+  // The limited API has no `Py_XSETREF`.
+  const store = limited
+    ? `${holder} = (PyTypeObject *)Py_XNewRef((PyObject *)${target});`
+    : `Py_XSETREF(${holder}, (PyTypeObject *)Py_XNewRef(${target}));`;
+  insertAfter(editor, fn, statement, [store]);
 }
 
-export function useTypeData(editor: Editor, model: Model, type: TypeDefinition, struct: RecordDefinition): string {
+export function useTypeData(
+  editor: Editor,
+  model: Model,
+  type: TypeDefinition,
+  struct: RecordDefinition,
+  limited: boolean = false,
+): string {
   const { unit } = type;
   const [name, [header, ...members] = []] = [recordName(struct), struct.members];
   const item = itemAt(unit, struct.token);
@@ -113,6 +123,6 @@ export function useTypeData(editor: Editor, model: Model, type: TypeDefinition, 
     ]),
   ]);
   setMember(editor, model, type, "basicsize", `-(int)sizeof(${data})`);
-  keepType(editor, model, type, `${holder}`);
+  keepType(editor, model, type, `${holder}`, limited);
   return "This needs Python 3.12 or later. The type's own `tp_new`, `tp_dealloc` and `tp_traverse` must call the base's.";
 }

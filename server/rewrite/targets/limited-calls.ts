@@ -8,7 +8,7 @@ import type { Editor } from "../editor";
 import { refuse } from "../refusal";
 import { indentationAt, layOut, lineStart, startsLine } from "../style";
 import { isPure } from "../syntax";
-import { callNamedBy, writtenCall } from "../usage";
+import { callNamedBy, respellName, writtenCall } from "../usage";
 
 /** An argument without the cast that a built-in macro put round it. */
 function asWritten(argument: Expression): Expression {
@@ -39,8 +39,9 @@ function requireReplaceable(model: Model, { item, name }: NameUse, call: Call, e
   )
     refuse(`\`${name}\` is used as a place here, not as a value`);
   if (edit.startsWith("do ") && parent?.kind !== "expression") refuse(`\`${name}\` is not a statement of its own`);
-  const repeated = call.arguments.find((argument, index) => edit.split(`$${index}`).length > 2 && !isPure(argument));
-  if (repeated) refuse(`\`${textOf(repeated)}\` would be evaluated twice`);
+  const [object] = call.arguments;
+  if (object && edit.split("$0").length > 2 && !isPure(object))
+    refuse(`\`${textOf(object)}\` would be evaluated twice`);
 }
 
 export function useLimitedCall(editor: Editor, model: Model, use: NameUse, { use: twin, edit = "" }: Successor): void {
@@ -49,7 +50,7 @@ export function useLimitedCall(editor: Editor, model: Model, use: NameUse, { use
   const casts = call?.arguments.map(needsCast) ?? [];
   const { span, arguments: written } = writtenCall(use.token);
   if (edit === "rename" && !casts.includes(true)) {
-    editor.replaceSpan(use.token.spelling, twin);
+    respellName(editor, use.token, twin);
     return;
   }
   const isStatement = edit.startsWith("do ");

@@ -30,10 +30,16 @@ export interface WrittenCall {
   readonly arguments: readonly string[];
 }
 
+/** Characters that are searched for a call's closing parenthesis. */
+const LONGEST_CALL = 2000;
+
+function spellingOf({ synthetic, spelling, text }: Token): Span {
+  return synthetic || spelling.file.builtin ? refuse(`\`${text}\` is written by a macro`) : spelling;
+}
+
 /** The text of the call that starts at a name. */
 export function writtenCall(name: Token): WrittenCall {
-  const { file, start, end } = name.spelling;
-  if (name.synthetic || file.builtin) refuse(`\`${name.text}\` is written by a macro`);
+  const { file, start, end } = spellingOf(name);
   const rest = new SourceFile("", file.text.slice(end, end + LONGEST_CALL));
   const found: string[] = [];
   let [depth, from] = [0, 0];
@@ -49,7 +55,10 @@ export function writtenCall(name: Token): WrittenCall {
   return refuse(`\`${name.text}\` is not plainly called`);
 }
 
-const LONGEST_CALL = 2000;
+/** Changes a name where it is written, and so for every use of a macro that holds it. */
+export function respellName(editor: Editor, name: Token, text: string): void {
+  editor.replaceSpan(spellingOf(name), text);
+}
 
 /** Replaces a call with a template in which `$0`, `$1`… stand for its arguments as written. */
 export function rewriteCall(editor: Editor, name: Token, template: string): void {

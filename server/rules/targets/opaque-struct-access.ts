@@ -105,7 +105,7 @@ function embeddings(model: Model, record: RecordDefinition, python: PythonVersio
         if (minorVersion(python) < 12) refuse(`it needs Python 3.12, and ${python} is chosen`);
         if (type?.form !== "spec") refuse("only a type made from a spec can have one");
         if (/^Py(?:Long|Tuple|Bytes)Object$/.test(recordName(hidden))) refuse("the base keeps its items at its end");
-        return useTypeData(editor, model, type, record);
+        return useTypeData(editor, model, type, record, true);
       });
     return {
       at: member.declaration,

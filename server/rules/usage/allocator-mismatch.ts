@@ -75,7 +75,6 @@ export const allocatorMismatch = defineRule({
 
 /** Where a pointer may come from several allocators, a flag may choose its free, so only a block with no other is blamed. */
 function culpritOf({ allocations, family, certain }: Release, matched: ReadonlySet<Call>): Allocation | undefined {
-  // A block that is resized with the wrong call is still the first allocator's.
   const made = allocations.filter(({ call }) => apiFacts(apiCalled(call))?.allocator?.role !== "reallocate");
   const others = allocations.filter((each) => each.family !== family);
   const [first] = made.filter((each) => each.family !== family);

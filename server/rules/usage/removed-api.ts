@@ -23,7 +23,7 @@ import { apiCalled, Bindings } from "../../flow";
 import { apiNamesUsed, type NameUse, oncePerSpelling } from "../../flow/api-names";
 import type { Model } from "../../model";
 import { buildFix, refuse } from "../../rewrite";
-import { rewriteCall, sourceOf, writtenCall, writtenName } from "../../rewrite/usage";
+import { respellName, rewriteCall, sourceOf, writtenCall, writtenName } from "../../rewrite/usage";
 import { defineRule, type Report } from "../rule";
 import { code } from "../wording";
 
@@ -110,7 +110,7 @@ function replaceName(model: Model, { name, token, item }: NameUse, { use, edit =
   const plan = { title: `Use ${use.includes(" ") ? use : code(use)}`, safe: !caveat && isEverywhere };
   return buildFix(model.program, plan, (editor) => {
     const owner = item.kind === "function" ? item.symbol.name : "NULL";
-    if (edit === "rename") editor.rename(token, use);
+    if (edit === "rename") respellName(editor, token, use);
     else if (!name.startsWith("Py_TRASHCAN_")) rewriteCall(editor, token, edit);
     else {
       // One half of a pair would not compile alone.
