@@ -1,0 +1,140 @@
+// The ownership analysis of a whole extension: each function once, callees first, through their summaries.
+import { type ApiFacts, type Configuration, minorVersion } from "../../../runtime/api";
+import type { FunctionDefinition, FunctionSymbol } from "../../../runtime/c";
+import { isGenerated, type Model } from "../../model";
+import { blamed } from "./blame";
+import { factsOf } from "./calls/dispatch";
+import type { Probe, Surroundings } from "./context";
+import type { Defect, MistakeKind } from "./defects";
+import { EntryPoints } from "./entry-points";
+import { Fields } from "./fields";
+import { analyseFunction, type FunctionResult, Interview } from "./function-analysis";
+import { Relevance } from "./relevance";
+import { StatedContracts } from "./stated";
+import type { Summary } from "./summary";
+import { type Holder, isMember } from "./values";
+
+/** Callees this deep are treated as code that cannot be seen, which bounds the stack. */
+const DEEPEST_CALL = 80;
+
+/** A definition outlives the edits to other bodies, and so does its result while what it rests on stands. */
+const RESULTS = new WeakMap<FunctionDefinition, { readonly interview: Interview; readonly result: FunctionResult }>();
+
+export class OwnershipAnalysis {
+  readonly entries: EntryPoints;
+  readonly #immortals: boolean;
+  readonly #fields: Fields;
+  readonly #stated: StatedContracts;
+  readonly #relevance: Relevance;
+  readonly #results = new Map<FunctionDefinition, FunctionResult | undefined>();
+  readonly #failures = new Map<FunctionDefinition, unknown>();
+  #functions: readonly FunctionDefinition[] | undefined;
+  #defects: readonly Defect[] | undefined;
+  #depth = 0;
+
+  private constructor(
+    readonly model: Model,
+    readonly configuration: Configuration,
+  ) {
+    this.entries = new EntryPoints(model);
+    this.#fields = new Fields(model, this.entries);
+    this.#stated = new StatedContracts(model.program.units);
+    this.#relevance = new Relevance(model);
+    this.#immortals = minorVersion(configuration.python) >= 12;
+  }
+
+  static of(model: Model, configuration: Configuration): OwnershipAnalysis {
+    const shared = model.shared(nothingYet);
+    shared.analysis ??= new OwnershipAnalysis(model, configuration);
+    return shared.analysis;
+  }
+
+  /** The user's functions that were read whole and have to do with Python. */
+  get functions(): readonly FunctionDefinition[] {
+    this.#functions ??= this.model.program.units.flatMap(({ functions }) =>
+      functions.filter(
+        (fn) => fn.errors.length === 0 && !isGenerated(fn) && !factsOf(fn.symbol) && this.#relevance.concernsPython(fn),
+      ),
+    );
+    return this.#functions;
+  }
+
+  defects<Kind extends MistakeKind>(...kinds: readonly Kind[]): readonly Defect<Kind>[] {
+    this.#defects ??= blamed(
+      this,
+      this.functions.flatMap((fn) => this.#resultOf(fn)?.defects ?? []),
+    );
+    const wanted: readonly MistakeKind[] = kinds;
+    return this.#defects.filter((defect): defect is Defect & Defect<Kind> => wanted.includes(defect.kind));
+  }
+
+  get unanalysed(): readonly FunctionDefinition[] {
+    return this.functions.filter((fn) => !this.#resultOf(fn)?.complete);
+  }
+
+  /** Throws what kept a function from being analysed. */
+  fail(fn: FunctionDefinition): never {
+    throw this.#failures.get(fn) ?? new Error("it has too many paths to follow");
+  }
+
+  summaryOf(fn: FunctionDefinition): Summary | undefined {
+    if (fn.errors.length > 0 || (this.#depth > DEEPEST_CALL && !this.#results.has(fn))) return undefined;
+    return this.#relevance.isWorthFollowing(fn) ? this.#resultOf(fn)?.summary : this.#relevance.outlineOf(fn);
+  }
+
+  /** From the API's table, or from a comment. */
+  factsOf(symbol: FunctionSymbol): ApiFacts | undefined {
+    return factsOf(symbol) ?? this.#stated.factsOf(symbol);
+  }
+
+  /** Analyses the function again, watching one variable. */
+  probe(fn: FunctionDefinition, probe?: Probe): FunctionResult {
+    return analyseFunction(fn, this.#surroundingsOf(fn), probe);
+  }
+
+  #resultOf(fn: FunctionDefinition): FunctionResult | undefined {
+    if (this.#results.has(fn)) return this.#results.get(fn);
+    this.#results.set(fn, undefined);
+    this.#depth++;
+    try {
+      const surroundings = this.#surroundingsOf(fn);
+      let known = RESULTS.get(fn);
+      if (!known?.interview.holdsIn(surroundings)) {
+        const interview = new Interview(surroundings);
+        known = { interview, result: analyseFunction(fn, interview) };
+        interview.end();
+        RESULTS.set(fn, known);
+      }
+      this.#results.set(fn, known.result);
+    } catch (error) {
+      this.#failures.set(fn, error);
+    } finally {
+      this.#depth--;
+    }
+    return this.#results.get(fn);
+  }
+
+  #surroundingsOf(fn: FunctionDefinition): Surroundings {
+    const { program } = this.model;
+    const unit = program.unitOf(fn);
+    return {
+      immortals: this.#immortals,
+      entry: this.entries.of(fn),
+      contract: this.#stated.factsOf(fn.symbol),
+      summaryOf: (symbol: FunctionSymbol) => {
+        const callee = program.definitionOf(symbol, unit);
+        return callee && this.summaryOf(callee);
+      },
+      statedFacts: (symbol) => this.#stated.factsOf(symbol),
+      canonical: <T extends Holder>(holder: T): T =>
+        (isMember(holder) ? program.member(holder) : program.variable(holder)) as T,
+      owns: (holder) => this.#fields.owns(holder),
+      holdsArbitrary: (holder) => this.#fields.holdsArbitrary(holder),
+      emptiness: (holder) => this.#fields.emptiness(fn, holder),
+    };
+  }
+}
+
+function nothingYet(): { analysis?: OwnershipAnalysis } {
+  return {};
+}

@@ -1,0 +1,100 @@
+// What can be decided only with all the callers in view: whose mistake a finding is, and how often it can happen.
+import { type FunctionDefinition, type Node, producerOf } from "../../../runtime/c";
+import { append } from "../../model";
+import type { OwnershipAnalysis } from "./analysis";
+import { type Defect, isGraver } from "./defects";
+import { isZero } from "./ranges";
+import type { Outcome } from "./summary";
+import type { Handover, Reference } from "./values";
+
+export function blamed(analysis: OwnershipAnalysis, defects: readonly Defect[]): readonly Defect[] {
+  const own: Defect[] = [];
+  const byExit = new Map<Node, Defect[]>();
+  for (const defect of defects) {
+    const handover = handoverOf(defect);
+    if (handover) append(byExit, handover.exit, defect);
+    else own.push(defect);
+  }
+  const moved = [...byExit.values()].flatMap((group) => inHelper(analysis, group) ?? group);
+  const atImport = importOnly(analysis);
+  return distinct([...own, ...moved, ...analysis.functions.flatMap((fn) => mixedReturns(analysis, fn))]).map(
+    (defect) => (atImport.has(defect.function) ? { ...defect, severity: "info" } : defect),
+  );
+}
+
+/** A mistake in a macro that writes whole functions is one mistake, however often the macro is used. */
+function distinct(defects: readonly Defect[]): readonly Defect[] {
+  const seen = new Set<string>();
+  return defects.filter(({ kind, node, function: fn }) => {
+    if (!producerOf(fn.body.first)) return true;
+    const token = [node.first, node.last].find((each) => !each.spelling.file.builtin) ?? fn.body.first;
+    const key = `${kind} ${token.spelling.start} ${fn.body.first.spelling.start} ${token.spelling.file.path}`;
+    return !seen.has(key) && seen.add(key);
+  });
+}
+
+function handoverOf(defect: Defect): Handover | undefined {
+  if (defect.kind === "error-without-exception") return defect.silent;
+  const isDebt = defect.kind === "borrowed-return" || defect.kind === "borrowed-release";
+  return isDebt && defect.reference.source === "borrowed" ? defect.reference.handover : undefined;
+}
+
+function returnedBy({ result }: Outcome): Reference | undefined {
+  return result && "facts" in result && !isZero(result.facts) ? result.facts.reference : undefined;
+}
+
+/** If the helper's other exits, or all its callers, expect otherwise, the one that differs is the mistake. */
+function inHelper(analysis: OwnershipAnalysis, group: readonly Defect[]): readonly Defect[] | undefined {
+  const worst = group.reduce((gravest, defect) => (isGraver(defect.severity, gravest.severity) ? defect : gravest));
+  const { helper, exit } = handoverOf(worst) as Handover;
+  const complaints = new Set(group.map((defect) => handoverOf(defect)?.call));
+  const isUnanimous = analysis.model.calls.directCallsOf(helper).every(({ call }) => complaints.has(call));
+  const place = {
+    function: helper,
+    node: exit,
+    severity: worst.severity,
+    trail: undefined,
+    consequences: group.map(({ node }) => node),
+  };
+  if (worst.kind === "error-without-exception")
+    return isUnanimous || complaints.size > 1 ? [{ kind: worst.kind, silent: undefined, ...place }] : undefined;
+  const outcomes = analysis.summaryOf(helper)?.outcomes ?? [];
+  const lent = outcomes.find((outcome) => outcome.exit === exit && returnedBy(outcome)?.source === "borrowed");
+  const reference = lent && returnedBy(lent);
+  const isOdd = outcomes.some((outcome) => returnedBy(outcome)?.source === "new");
+  return reference && (isOdd || (isUnanimous && complaints.size > 1))
+    ? [{ kind: "borrowed-return", reference, ...place }]
+    : undefined;
+}
+
+/** A function that no visible code calls must at least agree with itself. */
+function mixedReturns(analysis: OwnershipAnalysis, fn: FunctionDefinition): readonly Defect[] {
+  if (analysis.entries.of(fn) || analysis.model.calls.directCallsOf(fn).length > 0) return [];
+  const outcomes =
+    analysis.summaryOf(fn)?.outcomes.filter(({ status, outputs }) => !status.doubtful && outputs.length === 0) ?? [];
+  if (!outcomes.some((outcome) => returnedBy(outcome)?.source === "new")) return [];
+  return outcomes.flatMap((outcome): Defect[] => {
+    const reference = returnedBy(outcome);
+    if (reference?.source !== "borrowed") return [];
+    return [
+      { kind: "borrowed-return", reference, function: fn, node: outcome.exit, severity: "error", trail: undefined },
+    ];
+  });
+}
+
+/** The functions that run only while a module is imported. */
+function importOnly({ model: { calls, program }, entries }: OwnershipAnalysis): ReadonlySet<FunctionDefinition> {
+  const found = new Set(
+    program.functions.filter((fn) => /^(init|mod_exec|mod_create)$/.test(entries.of(fn)?.role ?? "")),
+  );
+  for (const fn of found) {
+    for (const site of calls.callsIn(fn)) {
+      for (const { definition } of calls.calleesAt(site)) {
+        const isCandidate = definition && !found.has(definition) && !entries.of(definition);
+        if (isCandidate && calls.directCallsOf(definition).every(({ caller }) => found.has(caller)))
+          found.add(definition);
+      }
+    }
+  }
+  return found;
+}

@@ -1,0 +1,247 @@
+// A call of the API or of libc, by its entry in the table.
+import { type ApiFacts, isKindOf, type Ownership } from "../../../../runtime/api";
+import type { CType } from "../../../../runtime/c";
+import { remembered } from "../conditions";
+import { borrowedItem, expose, forgetContents, invalidateStored, load } from "../memory";
+import { isZero, MAYBE_NULL, NATURAL, NOT_NULL, NULL, type Range, rangeOf } from "../ranges";
+import {
+  acquire,
+  amend,
+  dereference,
+  downcast,
+  endLoans,
+  forget,
+  give,
+  inspect,
+  referenceOf,
+  use,
+} from "../references";
+import type { State } from "../state";
+import { type Facts, type Id, newReference, resourceOf } from "../values";
+import { changeAttachment } from "./attachment";
+import { errorValue, failingPath, passesFailureOn, successRange } from "./failures";
+import { formatArguments } from "./formats";
+import type { Site } from "./site";
+import { specialCall } from "./special";
+
+/** These take any object, and say nothing of its type. */
+const NEUTRAL =
+  /^(Py_X?(INCREF|DECREF|NewRef|SETREF)|PyObject_(IsTrue|Repr|Str|Hash)|HPy_(Dup|Close|IsNull|IsTrue|Repr|Str|Hash))$/;
+/** The same arguments give the same answer. */
+const REPEATABLE =
+  /^(_?H?Py\w*_(Check(Exact)?|TypeCheck|Is(None|True|False)?|IS_TYPE)|Py_TYPE|PyType_(IsSubtype|HasFeature)|PyTuple_GET_SIZE)$/;
+
+export function callApi(site: Site, facts: ApiFacts): readonly State[] {
+  const { context, state, node } = site;
+  if (changeAttachment(site)) return [site.givesPointer ? site.returns(NOT_NULL) : site.returns()];
+  if (facts.needsThread && facts.family !== "libc") site.requireThread();
+  if (!checkArguments(site, facts)) return [];
+  const special = specialCall(facts.name)?.(site, facts);
+  if (special) return special;
+
+  const formatted = formatArguments(site, facts.name);
+  const stolen = [...facts.steals, ...(formatted?.stolen ?? [])];
+  for (const [position, id] of site.arguments.entries())
+    if (!facts.releases.includes(position) && !stolen.includes(position)) use(context, state, id, node);
+  if (facts.error === "never" && REPEATABLE.test(facts.name)) return [site.returns(repeatedAnswer(site, facts))];
+  site.useAsData();
+  const subject = site.factsAt(subjectOf(facts));
+  const passesOn = passesFailureOn(site, facts, formatted?.objects ?? []);
+  for (const position of facts.acquires) acquire(context, state, site.argument(position), node);
+  for (const position of facts.releases) give(context, state, site.argument(position), { how: "released", node });
+  for (const position of stolen) steal(site, position);
+  const failed = passesOn ? undefined : failingPath(site, facts);
+  for (const path of failed ? [site, failed] : [site]) touchArguments(path, facts, formatted?.unreadable === true);
+  if (failed) writeOutputs(failed, facts, NULL);
+  const failures = failed ? [failed.returns(errorValue(failed, facts))] : [];
+  if (passesOn || facts.error === "always") {
+    writeOutputs(site, facts, NULL);
+    return [site.returns(errorValue(site, facts))];
+  }
+
+  for (const position of facts.raisesOnNull) {
+    const known = site.factsAt(position);
+    if (known.low === 0 && known.high === 1) state.update(site.argument(position), { low: 1 });
+  }
+  for (const position of facts.stealsOnSuccess) steal(site, position);
+  const packed = site.arguments.map((_, position) => position).slice(facts.packsFrom ?? site.arguments.length);
+  const passed = facts.runsCode && /Call|call/.test(facts.name) ? site.arguments.keys() : [];
+  for (const position of [...facts.retains, ...packed, ...(formatted?.objects ?? []), ...passed]) {
+    const id = site.argument(position);
+    if (referenceOf(state, id)?.resource === "reference") amend(state, id, { shared: true });
+  }
+  for (const position of facts.changes) changeContainer(site, position);
+  for (const { argument, type } of facts.expects)
+    if (site.factsAt(argument).reference)
+      state.update(site.argument(argument), { type: site.factsAt(argument).type ?? type, untyped: undefined });
+  // A lookup that answers 0 or 1 has written null for the first.
+  const absent = facts.outputs.length > 0 && facts.success === "boolean" ? site.fork() : undefined;
+  if (absent) writeOutputs(absent, facts, NULL);
+  writeOutputs(site, facts, absent ? NOT_NULL : MAYBE_NULL);
+  const succeeded = site.returns(absent ? NOT_NULL : resultOf(site, facts, subject));
+  return [succeeded, ...(absent ? [absent.returns(NULL)] : []), ...failures];
+}
+
+/** The position of the first object that a call takes. */
+export function subjectOf({ family }: ApiFacts): number {
+  return family === "hpy" ? 1 : 0;
+}
+
+/** False if one of them makes the call crash. */
+function checkArguments(site: Site, facts: ApiFacts): boolean {
+  const { context, state } = site;
+  const packed = site.arguments.map((_, position) => position).slice(facts.packsFrom ?? site.arguments.length);
+  for (const position of [...facts.crashesOnNull, ...packed]) {
+    const id = site.arguments[position];
+    if (id !== undefined && !dereference(context, state, id, site.useOf(position))) return false;
+  }
+  for (const position of facts.deletesOnNull) {
+    const isFailure = site.factsAt(position).failure?.kind !== "absent" && site.factsAt(position).failure;
+    if (isFailure && !dereference(context, state, site.argument(position), site.useOf(position))) return false;
+  }
+  for (const { argument, type, checked } of facts.expects) {
+    if (!checked) downcast(context, state, site.argument(argument), site.useOf(argument));
+    const known = site.factsAt(argument).type;
+    // The code has made sure of another type, so this path cannot be one that it means.
+    if (!checked && known && !isKindOf(known, type) && !isKindOf(type, known)) state.set({ doubtful: true });
+  }
+  return true;
+}
+
+function repeatedAnswer(site: Site, facts: ApiFacts): Id {
+  const { context, state } = site;
+  const position = subjectOf(facts);
+  const [subject, other] = [site.argument(position), site.arguments[position + 1]];
+  const isTypeTest = /Check|IS_TYPE/.test(facts.name);
+  inspect(state, subject);
+  if (!isTypeTest && context.operands.includes(subject))
+    for (const operand of context.operands) inspect(state, operand);
+  if (/_Is(None|True|False)?$/.test(facts.name) && facts.family === "capi")
+    for (const id of site.arguments) if (referenceOf(state, id)?.count) state.set({ surplus: true });
+  const range = facts.name === "Py_TYPE" ? NOT_NULL : facts.name.endsWith("SIZE") ? NATURAL : MAYBE_NULL;
+  const known = site.factsAt(position).type;
+  if (known && facts.tests && !facts.name.endsWith("Exact") && isKindOf(known, facts.tests)) return context.number(1);
+  const checks = isTypeTest ? { subject, type: facts.tests } : undefined;
+  const reference =
+    facts.name === "Py_TYPE" ? newReference("reference", "memory", site.node, { shared: true }) : undefined;
+  return remembered(context, state, facts.name, [subject, other], { ...range, checks, reference });
+}
+
+/** An argument that points to a reference stands for that reference, and the call replaces it. */
+function steal(site: Site, position: number): void {
+  const { context, state, node } = site;
+  const target = site.targetType(position);
+  if (!resourceOf(target)) give(context, state, site.argument(position), { how: "stolen", node });
+  else {
+    const place = site.target(position);
+    const old = load(context, state, place, target, node);
+    give(context, state, old, { how: "stolen", node });
+    forget(context, state, old);
+    state.put({ base: place.base, key: place.offset, value: context.number(0), holder: place.holder });
+  }
+}
+
+/** What a call may do through the pointers that it is given, beyond what its entry says. */
+function touchArguments(site: Site, facts: ApiFacts, hasUnreadableFormat: boolean): void {
+  const { context, state, instruction } = site;
+  const frees = facts.allocator !== undefined && facts.allocator.role !== "allocate";
+  for (const [position, id] of site.arguments.entries()) {
+    const declared = instruction.type?.parameters[position]?.type;
+    const type = declared ?? instruction.argumentTypes[position];
+    const target = type?.kind === "pointer" && !resourceOf(type) ? type.target : undefined;
+    const isOpaque =
+      target?.kind === "void" && declared && !target.isConst && referenceOf(state, id)?.resource !== "data";
+    if (hasUnreadableFormat || frees || isOpaque || !facts.listed) {
+      if (frees || isOpaque) forgetContents(context, state, id);
+      if (facts.family !== "libc" || frees || !/^(mem|str)/.test(facts.name)) forget(context, state, id);
+    } else if (!NEUTRAL.test(facts.name) && !facts.retains.includes(position) && facts.expects.length === 0)
+      inspect(state, id);
+    if (target?.kind === "function" && facts.family === "libc") site.mayRaise();
+    if (!target || target.isConst || facts.outputs.some(({ argument }) => argument === position)) continue;
+    if (/Vectorcall|HPy_Call|FromArray|^PyBuffer_/.test(facts.name)) continue;
+    const place = site.target(position);
+    if (place.holder) context.writes.add(place.holder);
+    const isScalar = resourceOf(target) || (target.kind !== "record" && target.kind !== "void");
+    const cell = isScalar && facts.family !== "libc" ? state.cell(place.base, place.offset) : undefined;
+    if (cell) {
+      forget(context, state, cell.value);
+      state.drop(cell);
+    } else if (!isScalar || facts.family === "libc") {
+      expose(context, state, id);
+      if (facts.name.startsWith("mem")) forgetContents(context, state, place.base);
+    }
+  }
+  if (facts.name.startsWith("mem") && site.arguments[1] !== undefined) expose(context, state, site.argument(1));
+  if (facts.error === "unknown" && facts.family !== "libc") site.mayRaise();
+  // Python code may set a field that this function had emptied.
+  if (facts.runsCode && facts.releases.length === 0) invalidateStored(context, state);
+}
+
+/** A list or dict may have dropped what it lent. */
+function changeContainer(site: Site, position: number): void {
+  const { state, node, name } = site;
+  const container = site.argument(position);
+  const { foreign, type } = state.of(container);
+  const key = site.arguments[position + 1];
+  const isKeyed = /(Set|Del)Item|Pop|Discard/.test(name);
+  // Dropping one item of the caller's list can run code that drops the others.
+  const endsAll = /Clear/.test(name) || (foreign === true && type === "list");
+  endLoans(state, container, { how: "lender-changed", node }, (loan) => endsAll || (isKeyed && loan.key === key));
+  for (const cell of state.cells.values()) if (cell.base === container && cell.key === "item") state.drop(cell);
+}
+
+function referenceFor(site: Site, ownership: Ownership, type: CType, shared: boolean): Facts["reference"] {
+  const resource = resourceOf(type);
+  if (!resource || ownership.kind === "none") return undefined;
+  if (ownership.kind === "unknown") return newReference(resource, "presumed", site.node);
+  if (ownership.kind === "new") return newReference(resource, "new", site.node, { shared });
+  const lender = ownership.from === undefined ? undefined : site.argument(ownership.from);
+  return newReference(resource, "borrowed", site.node, { lender, key: site.arguments[(ownership.from ?? 0) + 1] });
+}
+
+function writeOutputs(site: Site, { outputs }: ApiFacts, range: Range): void {
+  for (const { argument, ownership } of outputs) {
+    const target = site.targetType(argument);
+    const reference = isZero(range) ? undefined : referenceFor(site, ownership, target, true);
+    if (target.kind !== "unknown") site.write(argument, { ...range, reference, unseen: range === MAYBE_NULL });
+  }
+}
+
+/** These give an item or an attribute of their argument, or the argument itself. */
+const EXTRACTS = /GetAttr|GetItem|_ITEM$|Iter_Next|_Fast$|Sequence_Tuple|_Index$|GetIter|CallMethod/;
+
+function resultOf(site: Site, facts: ApiFacts, subject: Facts): Facts {
+  const { state, node } = site;
+  const { name, error, pointsInto } = facts;
+  const type = site.instruction.resultType;
+  if (type.kind !== "pointer" && type.kind !== "record")
+    return error === "unknown"
+      ? { ...rangeOf(type), unseen: true }
+      : facts.success === "any"
+        ? {
+            ...rangeOf(type),
+            foreign: subject.foreign,
+            unseen: facts.family !== "libc" && (!subject.foreign || error === "minus-one" || name.endsWith("Hash")),
+          }
+        : successRange(site, facts);
+  if (pointsInto !== undefined)
+    return { ...NOT_NULL, reference: newReference("data", "borrowed", node, { lender: site.argument(pointsInto) }) };
+  if (/^Py(Tuple|List)_GetItem$/.test(name)) return borrowedItem(state, site.argument(0), site.argument(1), node);
+
+  const isChosen = subject.foreign === true && subject.reference?.source !== "parameter";
+  const foreign = isChosen && (EXTRACTS.test(name) || /Call/.test(name));
+  // What an object of the extension's own choice gives is most likely stored in it. The caller's may make it up.
+  const isStored = EXTRACTS.test(name) && (!isChosen || subject.type !== undefined);
+  const reference = referenceFor(site, facts.result, type, facts.resultKept || isStored);
+  const known = { reference, foreign, untyped: foreign && !facts.resultType, type: facts.resultType };
+  const mayBeAbsent = error === "silent-null" || error === "ambiguous-null" || (error === "never" && !reference);
+  if (error === "unknown") return { ...MAYBE_NULL, ...known, unseen: true };
+  if (!mayBeAbsent) return { ...NOT_NULL, ...known };
+  // Null is an answer only where the caller, and not the code, decides what a dict holds or what is looked up.
+  const key = site.factsAt(1);
+  const looksUp =
+    name.startsWith("PyDict_GetItem") && (isChosen || (key.foreign && key.reference?.source === "argument"));
+  const allocates = facts.allocator !== undefined;
+  const kind = allocates ? "allocation" : looksUp ? "absent" : undefined;
+  return { ...MAYBE_NULL, ...known, failure: kind && { node, name: site.name, kind, success: NOT_NULL } };
+}

@@ -1,0 +1,217 @@
+// What all the paths through one function share.
+import type { ApiFacts } from "../../../runtime/api";
+import type { FunctionSymbol, Node, Variable } from "../../../runtime/c";
+import type { IrFunction, Operand, Slot } from "../../../runtime/c/ir";
+import type { Severity } from "../../../runtime/report";
+import { type Defect, isGraver, type Mistake, milder } from "./defects";
+import type { EntryPoint } from "./entry-points";
+import { boundsOf, exactly, hull, NOT_NULL } from "./ranges";
+import type { State, Status } from "./state";
+import type { Need, Summary } from "./summary";
+import { copyOf, type Facts, type Failure, type Holder, type Id, newReference } from "./values";
+
+/** All that the analysis of one function asks about the rest of the extension. */
+export interface Surroundings {
+  /** `None`, `True` and `False` are immortal in every Python that the project supports. */
+  readonly immortals: boolean;
+  readonly entry: EntryPoint | undefined;
+  /** What a comment says of this function, and of another. */
+  readonly contract: ApiFacts | undefined;
+  statedFacts(symbol: FunctionSymbol): ApiFacts | undefined;
+  /** Undefined for code that cannot be seen, and while the function is itself being analysed. */
+  summaryOf(symbol: FunctionSymbol): Summary | undefined;
+  /** The one object that stands for it in every unit. */
+  canonical<T extends Holder>(holder: T): T;
+  /** Whether it holds a reference of its own. */
+  owns(holder: Holder): boolean;
+  /** Whether Python code can put any object there. */
+  holdsArbitrary(holder: Holder): boolean;
+  /** Why a field of the instance, or an HPy global, may be empty when Python calls this function. */
+  emptiness(holder: Holder): Failure | undefined;
+}
+
+/** Before a statement, after a simple one, or at the closing brace of the function's body. */
+export interface Point {
+  readonly node: Node;
+  readonly after?: boolean;
+}
+
+/** Looks at the paths that pass some points, or changes them: for a hover, or to try out a fix. */
+export interface Probe {
+  /** It is followed to the end, even if no code reads it any more. */
+  readonly variable?: Variable;
+  readonly points: readonly Point[];
+  visit(context: Context, state: State, point: Point): void;
+}
+
+const SINGLETONS = /^_Py_(NoneStruct|TrueStruct|FalseStruct|NotImplementedStruct|EllipsisObject)$/;
+
+export class Context {
+  readonly entry: EntryPoint | undefined;
+  readonly roots = new Map<Id, Facts>();
+  /** The frame's own memory, and the variables of static storage, by the value that is their address. */
+  readonly slots = new Map<Id, Slot>();
+  readonly globals = new Map<Id, Variable>();
+  /** The values that the parameters start with, and then those that the `pointees` point to. */
+  readonly parameters: Id[] = [];
+  /** The positions of the parameters that point to a reference. */
+  readonly pointees: number[] = [];
+  /** The instance, and a number slot's two operands. */
+  self: Id | undefined;
+  readonly operands: Id[] = [];
+  /** The values through which it reads pointers, or which it hands on. */
+  readonly opened = new Set<Id>();
+  /** The locals whose address other code may have kept. */
+  readonly escaped = new Set<Id>();
+  readonly writes = new Set<Holder>();
+  readonly callees = new Set<Summary>();
+  callsUnknown = false;
+  /** A failure that it does not test for may be left for its caller to find. */
+  mayLeaveException = false;
+  readonly needs = new Map<string, Need>();
+  /** The registers that some instruction reads. */
+  read: ReadonlySet<number> = new Set();
+  /** The instructions that stand for the probe's points. */
+  readonly points = new Map<object, Point>();
+  /** The statement that is running. */
+  statement: Node;
+  /** Where references were got that some path goes on to give away; and those of them that one releases. */
+  readonly spent = new Set<Node>();
+  readonly released = new Set<Node>();
+  /** Where references were taken to objects that then went to a call. */
+  readonly used = new Set<Node>();
+  readonly #defects = new Map<string, Defect>();
+  readonly #rootIds = new Map<unknown, Id>();
+  readonly #numbers = new Map<object, number>();
+  #lastId = 0;
+
+  constructor(
+    readonly surroundings: Surroundings,
+    readonly ir: IrFunction,
+    readonly probe?: Probe,
+  ) {
+    this.entry = surroundings.entry;
+    this.statement = ir.definition.body;
+  }
+
+  get defects(): readonly Defect[] {
+    return [...this.#defects.values()];
+  }
+
+  fresh(): Id {
+    return ++this.#lastId;
+  }
+
+  numberOf(thing: object): number {
+    const number = this.#numbers.get(thing) ?? this.#numbers.size;
+    this.#numbers.set(thing, number);
+    return number;
+  }
+
+  make(state: State, facts: Facts): Id {
+    const id = this.fresh();
+    state.facts.set(id, copyOf(facts));
+    return id;
+  }
+
+  root(key: unknown, facts: (id: Id) => Facts): Id {
+    let id = this.#rootIds.get(key);
+    if (id === undefined) {
+      id = -1 - this.#rootIds.size;
+      this.#rootIds.set(key, id);
+      this.roots.set(id, copyOf(facts(id)));
+    }
+    return id;
+  }
+
+  number(value: number): Id {
+    return this.#rootIds.get(value) ?? this.root(value, () => exactly(value));
+  }
+
+  slot(slot: Slot): Id {
+    return this.root(slot, (id) => {
+      this.slots.set(id, slot);
+      return NOT_NULL;
+    });
+  }
+
+  valueOf(state: State, operand: Operand, node: Node): Id {
+    switch (operand.kind) {
+      case "register": {
+        const id = state.registers.get(operand.id) ?? this.fresh();
+        state.registers.set(operand.id, id);
+        return id;
+      }
+      case "constant": {
+        const { type, value } = operand;
+        // An unsigned error value is all ones, and is known here as -1.
+        const wraps = typeof value === "bigint" && type.kind === "integer" && type.size >= 4;
+        if (wraps && BigInt.asIntN(type.size * 8, value) === -1n) return this.number(-1);
+        return type.kind === "pointer" && value !== 0n
+          ? this.root(`*${value}`, () => NOT_NULL)
+          : this.number(Number(value));
+      }
+      case "string":
+        return this.root(`"${operand.literal.text}`, () => NOT_NULL);
+      case "label":
+        return this.root(operand.label, () => NOT_NULL);
+      case "global":
+        return this.#global(operand.symbol, node);
+    }
+  }
+
+  #global(symbol: Variable | FunctionSymbol, node: Node): Id {
+    return this.root(symbol, (id) => {
+      if (symbol.kind === "function") return NOT_NULL;
+      this.globals.set(id, this.surroundings.canonical(symbol));
+      const counted = SINGLETONS.test(symbol.name) && !this.surroundings.immortals;
+      return counted
+        ? { ...NOT_NULL, reference: newReference("reference", "constant", node, { variable: symbol }) }
+        : NOT_NULL;
+    });
+  }
+
+  /** Notes what a helper asks of its caller, with the arguments for which it does. */
+  need(state: State, need: Omit<Need, "when">): void {
+    if (state.status.doubtful) return;
+    const key = `${need.kind} ${need.position}`;
+    const when = this.parameters.map((id) => boundsOf(state.of(id)));
+    const earlier = this.needs.get(key);
+    this.needs.set(
+      key,
+      earlier
+        ? { ...earlier, when: when.map((own, index) => hull(own, earlier.when[index] ?? own)) }
+        : { ...need, when },
+    );
+  }
+
+  /** One finding for each mistake and `subject`, from the path that reaches it most easily. */
+  report(
+    path: Pick<State, "status" | "trail">,
+    node: Node,
+    mistake: Mistake,
+    { ceiling = "error", subject = node }: { readonly ceiling?: Severity; readonly subject?: object } = {},
+  ): void {
+    const { status, trail } = path;
+    const { exception } = status;
+    if (status.doubtful) return;
+    if (typeof exception === "object" && exception.failure.kind === "unlikely" && !exception.observed) return;
+    const found: Defect = {
+      ...mistake,
+      function: this.ir.definition,
+      node,
+      severity: milder(severityOf(status), ceiling),
+      trail,
+    };
+    const key = `${mistake.kind} ${this.numberOf(subject)}`;
+    const earlier = this.#defects.get(key);
+    const [kept, other] = earlier && !isGraver(found.severity, earlier.severity) ? [earlier, found] : [found, earlier];
+    const hasPlaces = "places" in kept && other !== undefined && "places" in other;
+    this.#defects.set(key, hasPlaces ? { ...kept, places: [...new Set([...kept.places, ...other.places])] } : kept);
+  }
+}
+
+function severityOf({ mishap }: Status): Severity {
+  if (mishap === undefined) return "error";
+  return mishap === "allocation" || mishap === "unlikely" ? "info" : "warning";
+}

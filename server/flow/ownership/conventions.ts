@@ -1,0 +1,104 @@
+// A helper has no contract but its own habit. Where most of its exits keep one and another does not, that one is wrong;
+// it is reported here, and the callers are told of the habit.
+import type { Context } from "./context";
+import { type Exit, reportPending } from "./leaving";
+import { isZero, mayBeZero } from "./ranges";
+import { acquisitionOf, amend, referenceOf } from "./references";
+import { constantOf, hasFailed, type Outcome, outcomeOf } from "./summary";
+import { isReportable } from "./untested";
+import type { Id } from "./values";
+
+export function outcomesOf(context: Context, all: readonly Exit[]): readonly Outcome[] {
+  if (!context.entry) {
+    for (const id of context.parameters) {
+      checkTaken(context, all, id);
+      checkStolen(context, all, id);
+    }
+    checkBalance(context, all);
+  }
+  const outcomes = all.map((exit) => outcomeOf(context, exit));
+  const errors = new Set(outcomes.filter((outcome) => isSignalled(outcome)).map(constantOf));
+  const kept = outcomes.flatMap((outcome, index) => {
+    const { state, result, node } = all[index] as Exit;
+    const { pending } = state;
+    if (!pending || pending.observed || isSignalled(outcome)) return [outcome];
+    const untested = [pending, ...(pending.others ?? [])];
+    // A null that nothing tested for is a mistake here, if the helper has a way to pass a failure on.
+    const value = result === undefined ? undefined : state.of(result);
+    const succeeds = value && (value.high === 1 && !errors.has(-1) ? !mayBeZero(value) : value.low >= 0);
+    if (!context.entry && succeeds && errors.size > 0 && !errors.has(constantOf(outcome)))
+      for (const each of untested)
+        if (each.kept && !each.usedAt) reportPending(context, state, { ...each, others: undefined }, node);
+    // A number that it used may be tested for by its callers, with `PyErr_Occurred`.
+    const [used, ...others] = untested.filter((each) => each.usedAt && isReportable(each));
+    context.mayLeaveException ||= pending.failure.isData === true;
+    return used && !context.entry
+      ? [{ ...outcome, status: { ...outcome.status, exception: { ...used, others } } }]
+      : [];
+  });
+  if (!context.mayLeaveException) return kept;
+  return kept.map((outcome) =>
+    hasFailed(outcome) ? outcome : { ...outcome, status: { ...outcome.status, exception: "unknown" } },
+  );
+}
+
+/** It fails, and its result says so. */
+function isSignalled(outcome: Outcome): boolean {
+  const { exception } = outcome.status;
+  if (typeof exception !== "object" || (constantOf(outcome) ?? 1) > 0) return false;
+  return exception.observed || (!!outcome.result && "facts" in outcome.result && !!outcome.result.facts.failure);
+}
+
+/** A reference that it takes to a parameter, and gives up on some paths, must be given up on all. */
+function checkTaken(context: Context, exits: readonly Exit[], id: Id): void {
+  for (const { state, result, node } of exits) {
+    const reference = referenceOf(state, id);
+    if (!reference || reference.count <= reference.slack || !context.spent.has(acquisitionOf(reference))) continue;
+    const isHanded = result === id || [...state.cells.values()].some(({ value, stored }) => stored && value === id);
+    if (isHanded) continue;
+    context.report(state, acquisitionOf(reference), { kind: "leak", reference, places: [node] });
+    amend(state, id, { count: reference.slack });
+  }
+}
+
+/** One that takes an argument over when it succeeds, and on some of its failures, must do so on all of them. */
+function checkStolen(context: Context, exits: readonly Exit[], id: Id): void {
+  const held = exits.filter(({ state }) => !isZero(state.of(id)) && !state.status.doubtful);
+  const failed = held.filter(({ state }) => state.pending?.observed);
+  const takes = ({ state }: Exit): boolean => referenceOf(state, id)?.count === -1;
+  const succeeded = held.filter(({ state }) => !state.pending);
+  if (succeeded.length === 0 || !succeeded.every(takes) || !failed.some(takes)) return;
+  for (const { state, node } of failed) {
+    const reference = referenceOf(state, id);
+    if (reference?.count !== 0 || reference.slack > 0) continue;
+    context.report(state, node, { kind: "leak", reference, places: [node] }, { subject: reference.variable });
+    amend(state, id, { count: -1 });
+  }
+}
+
+/** A helper may attach or detach for its caller, but not on one path only if it undoes that on its others. */
+function checkBalance(context: Context, exits: readonly Exit[]): void {
+  const undone = new Set(
+    exits.flatMap(
+      ({ state: { status } }) => (status.attachment === "" && status.sections === 0 && status.attachedAt) || [],
+    ),
+  );
+  for (const { state, node } of exits) {
+    const { attachment, sections, attachedAt } = state.status;
+    if (attachment === "?" || (attachment === "" && sections <= 0) || !attachedAt || !undone.has(attachedAt)) continue;
+    const open = attachment === "" ? "section" : attachment.endsWith("D") ? "detached" : "attached";
+    // One that keeps the thread when it succeeds, and lets go when it fails, is a guard; its result says which.
+    const returnsVoid = context.ir.definition.type.result.kind === "void";
+    if (open === "attached" && !state.pending && !returnsVoid && !isOutnumbered(exits)) continue;
+    context.report(state, node, { kind: "attach-imbalance", openedAt: attachedAt, open });
+    state.set({ attachment: "", sections: 0 });
+  }
+}
+
+/** The last `return` of the function, its ordinary one, has undone everything. */
+function isOutnumbered(exits: readonly Exit[]): boolean {
+  const last = exits.reduce((latest, exit) =>
+    exit.node.last.spelling.start > latest.node.last.spelling.start ? exit : latest,
+  );
+  return last.state.status.attachment === "" && !last.state.pending;
+}

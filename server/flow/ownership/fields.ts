@@ -1,0 +1,137 @@
+// Which fields own what they hold, and what Python can do to them behind their methods' backs: leave them empty, or
+// fill them with anything.
+import {
+  calleeOf,
+  type Expression,
+  type FunctionDefinition,
+  isNamed,
+  type Member,
+  type Node,
+  withoutCasts,
+} from "../../../runtime/c";
+import { type CallSite, inheritedSlot, isObjectPointer, type Model, type TypeDefinition } from "../../model";
+import type { EntryPoints } from "./entry-points";
+import { NOT_NULL } from "./ranges";
+import { type Failure, type Holder, isMember } from "./values";
+
+/** `T_OBJECT` and `T_OBJECT_EX`. */
+const OBJECT_KINDS = new Set([6, 16]);
+const DISALLOW_INSTANTIATION = 1 << 7;
+const RELEASES = /^Py_(X?DECREF|CLEAR|X?SETREF|DecRef)$/;
+
+/** The field or global that an argument names, or points to. */
+function holderNamedBy(argument: Expression | undefined): Holder | undefined {
+  const operand = argument && withoutCasts(argument);
+  const access = operand?.kind === "address" ? withoutCasts(operand.operand) : operand;
+  if (access?.kind === "member") return access.path.at(-1);
+  const isGlobal = access?.kind === "name" && access.symbol.kind === "variable" && access.symbol.storage === "static";
+  return isGlobal && operand === access ? (access.symbol as Holder) : undefined;
+}
+
+export class Fields {
+  readonly #owning = new Set<Holder>();
+  readonly #writable = new Map<Holder, Node>();
+  readonly #unset = new Map<TypeDefinition, ReadonlyMap<Member, Node>>();
+
+  constructor(
+    private readonly model: Model,
+    private readonly entries: EntryPoints,
+  ) {
+    const { program, calls } = model;
+    for (const { kind, readonly, field, offset } of model.types.flatMap(({ members }) => members)) {
+      const member = field?.path.at(-1);
+      if (member && offset && !readonly && OBJECT_KINDS.has(kind?.value ?? -1))
+        this.#writable.set(program.member(member), offset.node);
+    }
+    for (const fn of program.functions) {
+      const counted = { released: new Set<Holder>(), taken: new Set<Holder>() };
+      for (const { call } of calls.callsIn(fn)) {
+        const name = calleeOf(call)?.name ?? "";
+        const holder = name.startsWith("Py_") ? holderNamedBy(call.arguments[0]) : undefined;
+        if (holder && RELEASES.test(name)) counted.released.add(holder);
+        else if (holder && /INCREF$/.test(name)) counted.taken.add(holder);
+      }
+      // A function that takes a reference to a field's object may be releasing only that.
+      for (const holder of counted.released)
+        if ("owner" in holder && !holder.owner.builtin && !counted.taken.has(holder))
+          this.#owning.add(program.member(holder));
+    }
+  }
+
+  owns(holder: Holder): boolean {
+    return this.#owning.has(holder);
+  }
+
+  holdsArbitrary(holder: Holder): boolean {
+    return this.#writable.has(holder);
+  }
+
+  emptiness(fn: FunctionDefinition, holder: Holder): Failure | undefined {
+    const [entry, type] = [this.entries.of(fn), this.entries.typeOf(fn)];
+    if (!entry || entry.isTeardown || /^(tp_new|tp_init|mod_exec)$/.test(entry.role)) return undefined;
+    const unset = type && isMember(holder) ? this.#unsetIn(type).get(holder) : undefined;
+    const deleted = type && this.#writable.get(holder);
+    const node = unset ?? deleted ?? this.#filledLate(holder);
+    const name = unset ? "__init__" : deleted ? "del member" : "empty";
+    return node && { node, name, kind: "absent", success: NOT_NULL };
+  }
+
+  /** A store into an HPy field or global, if all of them are in methods: so that Python may read it first. */
+  #filledLate(holder: Holder): Node | undefined {
+    if (!isNamed(holder.type, "HPyField") && !isNamed(holder.type, "HPyGlobal")) return undefined;
+    const { program, calls } = this.model;
+    const stores = program.functions.flatMap((fn) =>
+      calls.callsIn(fn).filter(({ call }) =>
+        call.arguments.some((argument) => {
+          const pointer = withoutCasts(argument);
+          const named = pointer.kind === "address" ? holderNamedBy(pointer.operand) : undefined;
+          return named !== undefined && (isMember(named) ? program.member(named) : program.variable(named)) === holder;
+        }),
+      ),
+    );
+    const isLate = ({ caller }: CallSite): boolean =>
+      /^(method|setter|tp_call)$/.test(this.entries.of(caller)?.role ?? "") &&
+      calls.directCallsOf(caller).length === 0 &&
+      !calls.callsIn(caller).some(({ call }) => calleeOf(call)?.name.endsWith("HPy_New"));
+    const filling = stores.filter(({ caller }) => !this.entries.of(caller)?.isTeardown);
+    return filling.every(isLate) ? filling[0]?.call : undefined;
+  }
+
+  /** The object fields that only `__init__` fills, in a type that Python can create without it. */
+  #unsetIn(type: TypeDefinition): ReadonlyMap<Member, Node> {
+    let unset = this.#unset.get(type);
+    if (!unset) {
+      const [create, init] = [inheritedSlot(type, "tp_new"), inheritedSlot(type, "tp_init")?.definition];
+      const isCallable =
+        (create !== undefined || type.form !== "static") && ((type.flags?.value ?? 0) & DISALLOW_INSTANTIATION) === 0;
+      const isKnown = !create || create.definition !== undefined || create.symbol?.origin === "builtin";
+      const created = create?.definition ? this.#storesFrom(create.definition) : new Map<Member, Node>();
+      const stores = init && isCallable && isKnown && type.complete ? [...this.#storesFrom(init)] : [];
+      unset = new Map(stores.filter(([member]) => !created.has(member)));
+      this.#unset.set(type, unset);
+    }
+    return unset;
+  }
+
+  #storesFrom(root: FunctionDefinition): ReadonlyMap<Member, Node> {
+    const { program, calls } = this.model;
+    const stores = new Map<Member, Node>();
+    for (const node of [...calls.reachableFrom(root)].flatMap((fn) => program.nodesOf(fn))) {
+      for (const target of storedBy(node)) {
+        const member = target.kind === "member" ? target.path.at(-1) : undefined;
+        if (member && (isObjectPointer(member.type) || isNamed(member.type, "HPyField")))
+          stores.set(program.member(member), node);
+      }
+    }
+    return stores;
+  }
+}
+
+/** The places that a node may put something other than null in. */
+function storedBy(node: Node): readonly Expression[] {
+  if (node.kind === "assignment") return withoutCasts(node.value).kind === "integer" ? [] : [node.target];
+  if (node.kind !== "call" || calleeOf(node)?.name === "Py_CLEAR") return [];
+  return node.arguments
+    .map(withoutCasts)
+    .flatMap((argument) => (argument.kind === "address" ? [argument.operand] : []));
+}

@@ -1,0 +1,149 @@
+// What must hold where a function ends.
+import type { Node } from "../../../runtime/c";
+import { hasObjectHeader } from "../../model";
+import type { Context } from "./context";
+import type { Mistake } from "./defects";
+import type { EntryPoint } from "./entry-points";
+import { isVariable } from "./memory";
+import { isZero, mayBeZero } from "./ranges";
+import {
+  acquisitionOf,
+  amend,
+  forget,
+  hasSurplus,
+  referenceOf,
+  reportDebt,
+  reportLosses,
+  settle,
+  use,
+} from "./references";
+import type { Pending, State } from "./state";
+import { isReportable } from "./untested";
+import { type Id, isLent, isMember, type Reference, resourceOf } from "./values";
+
+/** One way out of a function. What a helper hands to its caller is still in the state. */
+export interface Exit {
+  readonly state: State;
+  readonly result: Id | undefined;
+  readonly node: Node;
+}
+
+export function leave(context: Context, state: State, result: Id | undefined, node: Node): Exit {
+  const { entry } = context;
+  if (result !== undefined) use(context, state, result, node);
+  if (entry && result !== undefined) {
+    checkErrorProtocol(context, entry, state, result, node);
+    if (entry.returnsReference && resourceOf(context.ir.definition.type.result))
+      checkReturned(context, state, result, node);
+  }
+  if (entry) checkAttachment(context, state, node);
+  const outputs = context.parameters.flatMap((id) => (isVariable(context, id) ? state.placesIn(id) : []));
+  const handed = [result, ...outputs.map(({ value }) => value)];
+  const owing = [...state.facts.keys()].filter((id) => referenceOf(state, id)?.count);
+  // What is handed over goes first, so that it is not taken for a surplus.
+  const counts = owing.map((id) => handOver(context, state, id, handed));
+  for (const id of owing) {
+    checkField(context, state, id);
+    settle(context, state, id);
+  }
+  for (const [index, id] of owing.entries()) {
+    const reference = referenceOf(state, id);
+    if (!reference) continue;
+    const isEven = reference.count >= 0 && reference.count <= reference.slack;
+    if (isEven || reference.source === "parameter") amend(state, id, { count: counts[index] });
+    else state.update(id, { reference: undefined });
+  }
+  const returned = result === undefined ? undefined : state.of(result);
+  const isError =
+    returned && (returned.high < 0 || (isZero(returned) && context.ir.definition.type.result.kind !== "integer"));
+  reportLosses(context, state, node, isError);
+  return { state, result, node };
+}
+
+/** Takes off the count what goes to the caller, and gives the count as it was. */
+function handOver(context: Context, state: State, id: Id, handed: readonly (Id | undefined)[]): number {
+  const reference = referenceOf(state, id) as Reference;
+  const given = Math.min(handed.filter((value) => value === id).length, reference.count);
+  if (given > 0) {
+    context.spent.add(acquisitionOf(reference));
+    amend(state, id, { count: reference.count - given, acquired: reference.acquired?.slice(0, -given) });
+  }
+  return reference.count;
+}
+
+/** Whether a field of an object that outlives the call, or a global, still holds the value that was read from it. */
+export function isStillHeld(context: Context, state: State, id: Id): boolean {
+  const { home } = state.of(id);
+  if (!home?.holder || state.cell(home.base, home.offset)?.value !== id) return false;
+  if (context.globals.has(home.base)) return true;
+  // A plain struct may be on its way out, and be handing over what it holds.
+  const owner = referenceOf(state, home.base);
+  const isObject = isMember(home.holder) && hasObjectHeader({ kind: "record", record: home.holder.owner });
+  return isObject && owner !== undefined && (owner.source !== "new" || owner.count > 0);
+}
+
+/** A reference that a field keeps has been given away as well. */
+function checkField(context: Context, state: State, id: Id): void {
+  const reference = referenceOf(state, id);
+  const { home } = state.of(id);
+  if (reference?.source !== "memory" || reference.count >= 0 || !reference.given || !home?.holder) return;
+  if (!isStillHeld(context, state, id) || context.entry?.isFinal) return;
+  const owner = referenceOf(state, home.base);
+  // A helper may be part of a dealloc, and a global may be given up for good.
+  const isDangling = context.entry !== undefined && owner?.source === "argument" && !context.callsUnknown;
+  if (reference.given.how === "released" ? isDangling : owner !== undefined || reference.given.how === "stolen")
+    reportDebt(context, state, reference, reference.given);
+}
+
+function checkReturned(context: Context, state: State, id: Id, node: Node): void {
+  const reference = referenceOf(state, id);
+  if (!reference || reference.count > 0) return;
+  const isBorrowed =
+    isLent(reference) ||
+    reference.source === "new" ||
+    (reference.source === "memory" && isStillHeld(context, state, id));
+  // The reference that the `return` takes has gone to pay for one that was given away earlier.
+  if (isBorrowed && reference.count === 0 && reference.earlier && isLent(reference))
+    reportDebt(context, state, reference, reference.earlier);
+  else if (isBorrowed && reference.count === 0 && !reference.backed && !hasSurplus(state, reference))
+    context.report(state, node, { kind: "borrowed-return", reference });
+  if (reference.count === 0) forget(context, state, id);
+}
+
+function checkErrorProtocol(context: Context, entry: EntryPoint, state: State, result: Id, node: Node): void {
+  const facts = state.of(result);
+  const { pending, status } = state;
+  const fails =
+    entry.error === "negative" ? facts.high < 0 && (entry.role !== "tp_hash" || facts.low === -1) : isZero(facts);
+  const succeeds = entry.error === "negative" ? facts.low >= 0 : !mayBeZero(facts);
+  if (entry.error && fails && status.exception === "none" && !facts.home)
+    context.report(state, node, { kind: "error-without-exception", silent: status.silent }, { ceiling: "warning" });
+  if (pending && succeeds && (entry.error || entry.role === "tp_iternext"))
+    reportPending(context, state, pending, node);
+}
+
+/** The function succeeds with an exception set. */
+export function reportPending(context: Context, state: State, pending: Pending, exit: Node): void {
+  const { observed } = pending;
+  for (const each of observed ? [pending] : [pending, ...(pending.others ?? [])]) {
+    const { failure, usedAt } = each;
+    if (failure.kind === "unlikely" || each.hearsay || !(observed || isReportable(each))) continue;
+    const path = observed
+      ? state
+      : { status: { ...state.status, exception: each, mishap: failure.kind }, trail: undefined };
+    const mistake: Mistake =
+      usedAt && !observed
+        ? { kind: "unchecked-error", failure, usedAt }
+        : { kind: "success-with-exception", failure, observed, exit };
+    context.report(path, observed ? exit : failure.node, mistake, { ceiling: "warning", subject: failure.node });
+  }
+}
+
+function checkAttachment(context: Context, state: State, node: Node): void {
+  const { attachment, sections, attachedAt } = state.status;
+  const expected = context.entry?.role === "thread" ? "D" : "";
+  if (attachment === "?" || (attachment === expected && sections <= 0)) return;
+  const open = attachment === expected ? "section" : attachment.endsWith("D") ? "detached" : "attached";
+  context.report(state, node, { kind: "attach-imbalance", openedAt: attachedAt, open });
+  state.set({ attachment: "?", sections: 0 });
+}

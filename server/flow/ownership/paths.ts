@@ -1,0 +1,216 @@
+// Follows every path through one function, joining, where edges meet, the ones that agree on ownership.
+import type { Node } from "../../../runtime/c";
+import type { BasicBlock, Leave, SwitchJump } from "../../../runtime/c/ir";
+import { collect } from "./collect";
+import { assume, relate } from "./conditions";
+import type { Context } from "./context";
+import { entryState } from "./entering";
+import { execute } from "./instructions";
+import { coarseSignatureOf, joined, signatureOf } from "./join";
+import { type Exit, leave } from "./leaving";
+import { type Shape, shapeOf } from "./liveness";
+import { isZero, mayBeZero } from "./ranges";
+import { reportLosses } from "./references";
+import type { State } from "./state";
+import { isIndependent, pare } from "./untested";
+import type { Id } from "./values";
+
+/** Past this many groups at one point, further paths are joined whatever they own; what they differ in is not judged. */
+const MOST_GROUPS = 48;
+/** Instructions run for one function, over all its states. Past it, the function is listed as not checked. */
+const MOST_STEPS = 1_500_000;
+/** How often one group is run again after a join. Two settle nearly every loop. */
+const MOST_RERUNS = 2;
+/** Along an edge that meets no other, states are left as they are until they get this many, or this large. */
+const MOST_UNJOINED = 6;
+const MOST_UNCOLLECTED = 24;
+/** A `switch` with more cases than this learns nothing in its `default`. */
+const MOST_EXCLUDED_CASES = 12;
+
+interface Group {
+  state: State;
+  runs: number;
+  waiting: boolean;
+}
+
+/** Undefined if the function has too many paths to follow. */
+export function followPaths(context: Context): readonly Exit[] | undefined {
+  return new Paths(context).follow();
+}
+
+class Paths {
+  readonly #shape: Shape;
+  readonly #groups: Map<string, Group>[];
+  /** For each block that one edge leads to, the states that have arrived. */
+  readonly #arrived: State[][];
+  readonly #exits: Exit[] = [];
+  #current = 0;
+  #loops = false;
+  #steps = 0;
+
+  constructor(private readonly context: Context) {
+    this.#shape = shapeOf(context.ir);
+    context.read = this.#shape.read;
+    this.#groups = context.ir.blocks.map(() => new Map());
+    this.#arrived = context.ir.blocks.map(() => []);
+  }
+
+  follow(): readonly Exit[] | undefined {
+    const { blocks } = this.context.ir;
+    this.#arrived[0]?.push(entryState(this.context));
+    // A sweep in source order has every forward edge of a block in before it runs.
+    do {
+      this.#loops = false;
+      for (const block of blocks) {
+        this.#current = block.id;
+        for (const state of this.#take(block)) this.#run(block, state);
+        if (this.#steps > MOST_STEPS) return undefined;
+      }
+    } while (this.#loops);
+    return this.#exits;
+  }
+
+  #take({ id }: BasicBlock): readonly State[] {
+    const states = this.#arrived[id] ?? [];
+    this.#arrived[id] = [];
+    for (const group of this.#groups[id]?.values() ?? []) {
+      if (!group.waiting) continue;
+      group.waiting = false;
+      group.runs++;
+      states.push(group.state.copy());
+    }
+    return states;
+  }
+
+  #run(block: BasicBlock, start: State): void {
+    let states = [start];
+    for (const instruction of block.instructions) {
+      this.#steps += states.length;
+      const next: State[] = [];
+      for (const state of states) execute(this.context, state, instruction, next);
+      states = next.length > MOST_GROUPS ? thinned(next) : next;
+    }
+    for (const state of states) this.#terminate(block, state);
+  }
+
+  #terminate({ terminator }: BasicBlock, state: State): void {
+    const { context } = this;
+    const { node } = terminator;
+    switch (terminator.kind) {
+      case "jump":
+        if (node.kind === "goto" || node.kind === "break" || node.kind === "continue") state.note(node, "jump");
+        this.#arrive(terminator.to, state, node);
+        return;
+      case "branch":
+        for (const [path, truth] of this.#split(state, context.valueOf(state, terminator.condition, node), node))
+          this.#arrive(truth ? terminator.whenTrue : terminator.whenFalse, path, node);
+        return;
+      case "switch":
+        this.#switch(terminator, state);
+        return;
+      case "computed-jump":
+        for (const target of terminator.labels.values()) this.#arrive(target, state.copy(), node);
+        return;
+      case "return":
+        this.#return(terminator, state);
+        return;
+      case "unreachable":
+        return;
+    }
+  }
+
+  /** The paths on which the value is true and false, of those that there can be. */
+  #split(state: State, condition: Id, node: Node): readonly (readonly [State, boolean])[] {
+    const known = state.of(condition);
+    if (isZero(known) || !mayBeZero(known)) {
+      const truth = !isZero(known);
+      return assume(this.context, state, condition, truth, node) ? [[state, truth]] : [];
+    }
+    const other = state.copy();
+    const isTrue = assume(this.context, state, condition, true, node);
+    const isFalse = assume(this.context, other, condition, false, node);
+    if (!isTrue) return isFalse ? [[other, false]] : [];
+    if (!isFalse) return [[state, true]];
+    const { pending } = state;
+    if (pending && !pending.hearsay && !isIndependent(state, condition, pending)) {
+      for (const path of [state, other]) if (path.pending) path.set({ exception: { ...path.pending, hearsay: true } });
+    }
+    state.note(node, "true");
+    other.note(node, "false");
+    return [
+      [state, true],
+      [other, false],
+    ];
+  }
+
+  #return({ value, node }: Leave, state: State): void {
+    const { context } = this;
+    const result = value && context.valueOf(state, value, node);
+    // A comparison that is returned tells the caller which way it went.
+    const isTest = result !== undefined && (state.of(result).test ?? state.of(result).checks) !== undefined;
+    const paths = isTest ? this.#split(state, result, node).map(([path]) => path) : [state];
+    for (const path of paths) this.#exits.push(leave(context, path, result, node));
+  }
+
+  #switch({ subject, cases, otherwise, node }: SwitchJump, state: State): void {
+    const { context } = this;
+    const left = context.valueOf(state, subject, node);
+    const holds = (path: State, operator: "==" | "!=" | ">=" | "<=", bound: bigint): boolean =>
+      relate(context, path, { operator, left, right: context.number(Number(bound)), ordered: true }, node);
+    let remains = true;
+    for (const { low, high, to } of cases) {
+      const taken = state.copy();
+      if (low === high ? holds(taken, "==", low) : holds(taken, ">=", low) && holds(taken, "<=", high))
+        this.#arrive(to, taken, node);
+    }
+    if (cases.length <= MOST_EXCLUDED_CASES) {
+      // Twice, since a range can lose only its ends.
+      for (const { low, high } of [...cases, ...cases]) remains &&= low !== high || holds(state, "!=", low);
+    }
+    // With no `default`, the cases are most likely all that there can be.
+    const hasDefault = node.kind !== "switch" || node.cases.some(({ value }) => !value);
+    if (!hasDefault && !state.of(left).failure) state.set({ doubtful: true });
+    if (remains) this.#arrive(otherwise, state, node);
+  }
+
+  #arrive(block: BasicBlock, state: State, by: Node): void {
+    const { context } = this;
+    const goesBack = block.id <= this.#current;
+    const leaves = goesBack || by.kind === "goto" || by.kind === "continue";
+    const arrived = this.#arrived[block.id] ?? [];
+    const merges = this.#shape.merges[block.id] || arrived.length >= MOST_UNJOINED;
+    if (merges || leaves || state.registers.size > MOST_UNCOLLECTED)
+      collect(context, state, this.#shape.live[block.id] ?? new Set());
+    if (merges && !pare(context, state)) return;
+    if (leaves) reportLosses(context, state, by);
+    this.#steps += 4;
+    if (!merges) {
+      arrived.push(state);
+      this.#loops ||= goesBack;
+      return;
+    }
+    const group = this.#join(this.#groups[block.id] ?? new Map(), state);
+    this.#loops ||= goesBack && group.waiting;
+  }
+
+  #join(groups: Map<string, Group>, state: State): Group {
+    let signature = signatureOf(this.context, state);
+    if (groups.size >= MOST_GROUPS && !groups.has(signature)) signature = coarseSignatureOf(state);
+    const group = groups.get(signature);
+    if (!group) {
+      const first = { state, runs: 0, waiting: true };
+      groups.set(signature, first);
+      return first;
+    }
+    if (group.runs > MOST_RERUNS) return group;
+    const wider = joined(this.context, group.state, state, group.runs > 0);
+    if (wider) Object.assign(group, { state: wider, waiting: true });
+    return group;
+  }
+}
+
+/** In a long run of calls whose failures nobody tests for, the paths differ only in which call it was. */
+function thinned(states: readonly State[]): State[] {
+  const isUntested = ({ pending }: State): boolean => pending !== undefined && !pending.observed;
+  return [...states.filter((state) => !isUntested(state)), ...states.filter(isUntested)].slice(0, MOST_GROUPS);
+}

@@ -1,0 +1,216 @@
+// Taking, giving up and using references.
+import type { Node } from "../../../runtime/c";
+import type { Context } from "./context";
+import type { Use } from "./defects";
+import { isZero, mayBeZero } from "./ranges";
+import type { State } from "./state";
+import { type Event, type Id, isLent, newReference, type Reference } from "./values";
+
+/** A count that a loop drives past this is not followed. */
+const LARGEST_COUNT = 3;
+
+export function referenceOf(state: State, id: Id): Reference | undefined {
+  const facts = state.of(id);
+  return isZero(facts) ? undefined : facts.reference;
+}
+
+export function amend(state: State, id: Id, changes: Partial<Reference>): void {
+  const { reference } = state.of(id);
+  if (reference) state.update(id, { reference: { ...reference, ...changes } });
+}
+
+/** Where the function got the reference that it would give up next. */
+export function acquisitionOf({ acquired, origin }: Reference): Node {
+  return acquired?.at(-1) ?? origin;
+}
+
+/** The value goes where it cannot be followed, so it is judged no more. */
+export function forget(context: Context, state: State, id: Id): void {
+  const { reference, untyped } = state.of(id);
+  if (reference && reference.count > 0) {
+    context.spent.add(acquisitionOf(reference));
+    if (mayHaveTwin(reference)) state.set({ surplus: true });
+  }
+  if (reference || untyped) state.update(id, { reference: undefined, untyped: undefined, escaped: true });
+}
+
+/** The function may know the same object as another value, having read it twice. */
+function mayHaveTwin({ source }: Reference): boolean {
+  return source === "memory" || source === "unknown" || source === "borrowed" || source === "constant";
+}
+
+/** Whether a reference that seems to be missing may have been taken under another name. */
+export function hasSurplus(state: State, wanting: Reference): boolean {
+  if (wanting.resource !== "reference") return false;
+  if (state.status.surplus && wanting.source !== "argument") return true;
+  for (const facts of state.facts.values()) {
+    const { reference } = facts;
+    if (!reference || isZero(facts) || reference.count <= reference.slack) continue;
+    if (mayHaveTwin(reference) || (reference.source !== "new" && wanting.source !== "argument")) return true;
+  }
+  return false;
+}
+
+export function acquire(context: Context, state: State, id: Id, node: Node): void {
+  const facts = state.of(id);
+  if (isZero(facts)) return;
+  const { reference } = facts;
+  if (!reference || reference.source === "presumed") {
+    // Neither a static object's count matters, nor that of a value which is followed no more.
+    if (id < 0 || facts.escaped) state.set({ surplus: true });
+    else {
+      const details = { count: 1, acquired: [node], slack: reference?.slack ?? 0, variable: reference?.variable };
+      state.update(id, { reference: newReference("reference", "unknown", reference?.origin ?? node, details) });
+    }
+    return;
+  }
+  const count = reference.count + 1;
+  if (count > LARGEST_COUNT) forget(context, state, id);
+  else if (count > 0) amend(state, id, { count, acquired: [...(reference.acquired ?? []), node] });
+  else {
+    context.spent.add(node);
+    const given = reference.source === "new" ? reference.given : undefined;
+    amend(state, id, { count, given, earlier: context.statement.kind === "return" ? reference.given : undefined });
+  }
+}
+
+/** Reports a use of what has been released, or whose lender has. */
+export function use(context: Context, state: State, id: Id, node: Node): void {
+  const { address, within } = state.of(id);
+  const inner = address?.base ?? within;
+  if (inner !== undefined) use(context, state, inner, node);
+  const reference = referenceOf(state, id);
+  if (reference?.acquired && node.kind === "call") context.used.add(acquisitionOf(reference));
+  if (!reference?.dead) return;
+  const earlier = reference.dead;
+  const isLoan = earlier.how !== "released" && reference.resource === "reference";
+  const kind = isLoan ? "borrowed-invalidated" : "use-after-release";
+  const ceiling = earlier.how === "lender-changed" || earlier.how === "detached" ? "warning" : "error";
+  context.report(state, node, { kind, reference, earlier }, { subject: earlier.node, ceiling });
+  forget(context, state, id);
+}
+
+/** Reports a use that crashes on null. False if the path ends here. */
+export function dereference(context: Context, state: State, id: Id, by: Use): boolean {
+  const facts = state.of(id);
+  const inner = facts.address?.base ?? facts.within;
+  if (inner !== undefined) return dereference(context, state, inner, by);
+  if (!mayBeZero(facts)) return true;
+  const { failure } = facts;
+  const position = id < 0 ? context.parameters.indexOf(id) : -1;
+  if (position >= 0 && !facts.tested) context.need(state, { kind: "non-null", position, use: by });
+  if (failure && failure.kind !== "unlikely") {
+    const kind = failure.name === "__init__" ? "init-skipped" : "unchecked-null";
+    const ceiling = failure.kind === "allocation" ? "info" : "warning";
+    const subject = failure.kind === "absent" ? (facts.home?.holder ?? facts.reference?.variable) : undefined;
+    context.report(state, by.node, { kind, failure, use: by }, { ceiling, subject: subject ?? failure.node });
+  }
+  if (isZero(facts)) return false;
+  if (facts.high === 1) state.update(id, { low: 1, failure: undefined });
+  return true;
+}
+
+/** Reports an object of the caller's choice that is read as a concrete type. */
+export function downcast(context: Context, state: State, id: Id, by: Use): void {
+  const { untyped, reference } = state.of(id);
+  if (!untyped) return;
+  if (reference?.source === "parameter")
+    context.need(state, { kind: "typed", position: context.parameters.indexOf(id), use: by });
+  else if (reference) {
+    const subject = reference.variable ?? reference.origin;
+    context.report(state, by.node, { kind: "unchecked-downcast", reference, use: by }, { ceiling: "warning", subject });
+  }
+  inspect(state, id);
+}
+
+/** Something has looked at the object's type, or may have. */
+export function inspect(state: State, id: Id): void {
+  if (state.of(id).untyped) state.update(id, { untyped: undefined });
+}
+
+/** Ends what the value lent, or those of its loans that `ends` picks. */
+export function endLoans(state: State, lender: Id, dead: Event, ends?: (loan: Reference) => boolean): void {
+  for (const [id, { reference }] of state.facts) {
+    if (reference?.lender !== lender || reference.dead || ends?.(reference) === false) continue;
+    if (reference.count > 0 || reference.shared) amend(state, id, { lender: undefined });
+    else {
+      amend(state, id, { dead });
+      endLoans(state, id, dead);
+    }
+  }
+}
+
+/** A release, a call that steals, or a store into a field that owns. */
+export function give(context: Context, state: State, id: Id, given: Event): void {
+  const reference = referenceOf(state, id);
+  if (!reference || reference.resource === "data") return;
+  const { source, count, dead, resource } = reference;
+  if (count > 0) context.spent.add(acquisitionOf(reference));
+  if (count > 0 && given.how === "released") context.released.add(acquisitionOf(reference));
+  if (dead) {
+    if (dead.how === "released" && given.how === "released")
+      context.report(state, given.node, { kind: "double-release", reference, earlier: dead });
+    else if (given.how === "released") reportDebt(context, state, reference, given);
+    else use(context, state, id, given.node);
+    forget(context, state, id);
+    return;
+  }
+  const isUncounted = source === "unknown" || source === "presumed";
+  if (count <= -LARGEST_COUNT || (isUncounted && count <= 1)) {
+    state.update(id, { reference: undefined });
+    return;
+  }
+  // A debt may still be paid: by a `Py_INCREF` after the steal, or by emptying the field that holds it.
+  const mayBePaid =
+    given.how !== "released" || reference.given?.how === "stored" || !(isLent(reference) || source === "new");
+  if (count <= 0 && !mayBePaid) {
+    if (reference.slack === 0) reportDebt(context, state, reference, given);
+    forget(context, state, id);
+    return;
+  }
+  const isLast = resource !== "reference" || (!reference.shared && reference.slack === 0);
+  const ends = given.how === "released" && count === 1 && source === "new" && isLast;
+  amend(state, id, {
+    count: count - 1,
+    acquired: reference.acquired?.slice(0, -1),
+    shared: reference.shared || given.how !== "released",
+    given: count === 1 && source !== "new" ? undefined : given,
+    dead: ends ? given : undefined,
+    earlier: count <= 0 ? reference.given : undefined,
+  });
+  if (ends) endLoans(state, id, { how: resource === "reference" ? "lender-released" : "released", node: given.node });
+}
+
+export function reportDebt(context: Context, state: State, reference: Reference, last: Event): void {
+  if (reference.backed) return;
+  const earlier = reference.given === last ? reference.earlier : reference.given;
+  if (reference.source === "new") {
+    if (earlier) context.report(state, last.node, { kind: "double-release", reference, earlier });
+  } else if (!hasSurplus(state, reference))
+    context.report(state, last.node, { kind: "borrowed-release", reference, how: last.how });
+}
+
+/** The function has no way left to reach the value, so its count must be even. */
+export function settle(context: Context, state: State, id: Id): void {
+  const reference = referenceOf(state, id);
+  if (!reference || reference.count === 0 || reference.source === "parameter") return;
+  const { count, slack, source, given } = reference;
+  if (count < 0 && given && source !== "memory") reportDebt(context, state, reference, given);
+  // One more reference to `None` does no harm.
+  if (count > slack && source !== "constant") {
+    const isSingleton = reference.isSingleton || state.of(id).type === "bool";
+    state.lost = [...state.lost, { reference: { ...reference, isSingleton }, trail: state.trail }];
+  }
+  if (count > slack && mayHaveTwin(reference)) state.set({ surplus: true });
+}
+
+/** The path leaves, by `exit`, the code that could have released what it has lost. */
+export function reportLosses(context: Context, state: State, exit: Node, fails: boolean = false): void {
+  for (const { reference, trail } of state.lost) {
+    const mistake = { kind: "leak", reference, places: [reference.overwritten ?? exit] } as const;
+    const ceiling = reference.isSingleton ? "info" : fails ? "warning" : "error";
+    if (!reference.isSingleton || !context.surroundings.immortals)
+      context.report({ status: state.status, trail }, acquisitionOf(reference), mistake, { ceiling });
+  }
+  state.lost = [];
+}

@@ -1,0 +1,175 @@
+import type { Node } from "../../../runtime/c";
+import { ANY } from "./ranges";
+import {
+  copyOf,
+  type Facts,
+  type Failure,
+  type FailureKind,
+  type Handover,
+  type Holder,
+  type Id,
+  type Reference,
+} from "./values";
+
+/** What a place holds; or what an operation on one or two values gave, so that a test made twice agrees with itself. */
+export interface Cell {
+  readonly base: Id;
+  readonly other?: Id;
+  /** An offset from `base`, or the operation's name. */
+  readonly key: number | string;
+  readonly value: Id;
+  readonly holder?: Holder;
+  /** This function put the value there. */
+  readonly stored?: boolean;
+}
+
+export interface Pending {
+  readonly failure: Failure;
+  /** The code has tested for the failure, so it knows that it can happen. */
+  readonly observed: boolean;
+  /** Where its error value went into a calculation or a truth test. */
+  readonly usedAt?: Node;
+  /** Its null went into a variable, where a test of it would be expected. */
+  readonly kept?: boolean;
+  /** The path may be one that the failure rules out, so it is no evidence that the function succeeds with it. */
+  readonly hearsay?: boolean;
+  /** The untested failures of other paths, which were joined to this one once their error values were gone. */
+  readonly others?: readonly Pending[];
+}
+
+/** The decisions that lead to a state, latest first. */
+export interface Trail {
+  readonly node: Node;
+  readonly step: "true" | "false" | "fails" | "jump";
+  readonly previous: Trail | undefined;
+}
+
+/** An owned reference that no later code can reach. It is reported at the path's next `goto` or `return`. */
+export interface Loss {
+  readonly reference: Reference;
+  readonly trail: Trail | undefined;
+}
+
+/** What holds of the thread and the path as a whole. */
+export interface Status {
+  /** `entry`: as the caller left it. */
+  readonly exception: Pending | "none" | "entry" | "unknown";
+  /** What a helper has found the caller's exception to be; `assumed` to be clear once it has made a call that can fail. */
+  readonly onEntry?: "set" | "clear" | "assumed";
+  /** What had to go wrong to get here. It outlives `PyErr_Clear`. */
+  readonly mishap?: FailureKind;
+  /** The last call that could have raised was one of the API's, and it succeeded. */
+  readonly isSettled?: boolean;
+  /** A helper gave its error value without setting an exception. */
+  readonly silent?: Handover;
+  /** Open changes of attachment, innermost last: `D`etached, `R`eattached, `E`nsured; `?` when they cannot be followed. */
+  readonly attachment: string;
+  readonly sections: number;
+  /** The call that made the last of those changes. */
+  readonly attachedAt?: Node;
+  /** The path rests on a guess, so nothing is reported on it. */
+  readonly doubtful?: boolean;
+  /** A reference was taken that could not be followed, and it may be the one that seems to be missing. */
+  readonly surplus?: boolean;
+  /** The instance's own state has been consulted, which may stand for "is it initialised?". */
+  readonly guarded?: boolean;
+}
+
+const NOTHING_KNOWN = copyOf(ANY);
+
+function cellKey(base: Id, key: number | string, other: Id | undefined): string {
+  return other === undefined ? `${base}:${key}` : `${base}:${key}:${other}`;
+}
+
+/** One group of paths that agree on ownership. */
+export class State {
+  trail: Trail | undefined = undefined;
+  lost: readonly Loss[] = [];
+
+  constructor(
+    public status: Status,
+    /** The facts of the roots, until a path changes them. */
+    readonly roots: ReadonlyMap<Id, Facts>,
+    readonly registers: Map<number, Id> = new Map(),
+    readonly facts: Map<Id, Facts> = new Map(),
+    readonly cells: Map<string, Cell> = new Map(),
+  ) {}
+
+  copy(): State {
+    const copy = new State(this.status, this.roots, new Map(this.registers), new Map(this.facts), new Map(this.cells));
+    copy.trail = this.trail;
+    copy.lost = this.lost;
+    return copy;
+  }
+
+  of(id: Id): Facts {
+    return this.facts.get(id) ?? (id < 0 ? this.roots.get(id) : undefined) ?? NOTHING_KNOWN;
+  }
+
+  update(id: Id, changes: Partial<Facts>): void {
+    this.facts.set(id, Object.assign(copyOf(this.of(id)), changes));
+  }
+
+  set(changes: Partial<Status>): void {
+    const {
+      exception,
+      onEntry,
+      mishap,
+      silent,
+      attachment,
+      sections,
+      attachedAt,
+      doubtful,
+      surplus,
+      guarded,
+      isSettled,
+    } = this.status;
+    const copy = {
+      exception,
+      onEntry,
+      mishap,
+      silent,
+      attachment,
+      sections,
+      attachedAt,
+      doubtful,
+      surplus,
+      guarded,
+      isSettled,
+    };
+    this.status = Object.assign(copy, changes);
+  }
+
+  note(node: Node, step: Trail["step"]): void {
+    this.trail = { node, step, previous: this.trail };
+  }
+
+  get pending(): Pending | undefined {
+    return typeof this.status.exception === "object" ? this.status.exception : undefined;
+  }
+
+  /** The pending failure, if the value is its error value and nothing has tested for it yet. */
+  unnoticed(id: Id): Pending | undefined {
+    const { pending } = this;
+    return pending && !pending.observed && this.of(id).failure === pending.failure ? pending : undefined;
+  }
+
+  cell(base: Id, key: number | string, other?: Id): Cell | undefined {
+    return this.cells.get(cellKey(base, key, other));
+  }
+
+  put(cell: Cell): void {
+    this.cells.set(cellKey(cell.base, cell.key, cell.other), cell);
+  }
+
+  drop(cell: Cell): void {
+    this.cells.delete(cellKey(cell.base, cell.key, cell.other));
+  }
+
+  /** The places at fixed offsets from a value. */
+  placesIn(base: Id): readonly Cell[] {
+    const places: Cell[] = [];
+    for (const cell of this.cells.values()) if (cell.base === base && typeof cell.key === "number") places.push(cell);
+    return places;
+  }
+}

@@ -1,0 +1,69 @@
+// A path on which a call has failed, and the error value is gone with no test of it. Little more can be learnt from it.
+import { calleeOf, descendants, type FunctionDefinition } from "../../../runtime/c";
+import type { Context } from "./context";
+import { isExact } from "./ranges";
+import type { Pending, State } from "./state";
+import type { Id } from "./values";
+
+const ASKS = new WeakMap<FunctionDefinition, boolean>();
+
+function asksForErrors(fn: FunctionDefinition): boolean {
+  const asks =
+    ASKS.get(fn) ??
+    descendants(fn.body).some((node) => node.kind === "call" && /PyErr_Occurred$/.test(calleeOf(node)?.name ?? ""));
+  ASKS.set(fn, asks);
+  return asks;
+}
+
+export function holdsErrorValue(state: State, { failure }: Pending): boolean {
+  for (const facts of state.facts.values()) if (facts.failure === failure) return true;
+  return false;
+}
+
+/** Whether it would be a finding, here or in a caller, if the function went on to succeed. */
+export function isReportable({ failure, usedAt, kept, hearsay }: Pending): boolean {
+  if (hearsay) return false;
+  if (usedAt) return failure.kind !== "unlikely" || failure.dependsOn !== undefined;
+  return (
+    failure.kind !== "unlikely" && (kept === true || (failure.kind === "call" && !failure.isData && !failure.inner))
+  );
+}
+
+/**
+ * What such a path does with its references, the one without the failure does too, so they are dropped and all such
+ * paths join. False if it need not be followed at all.
+ */
+export function pare(context: Context, state: State): boolean {
+  const { pending } = state;
+  if (!pending || pending.observed || holdsErrorValue(state, pending) || asksForErrors(context.ir.definition))
+    return true;
+  if (!isReportable(pending) && !pending.others) {
+    context.mayLeaveException ||= pending.failure.isData === true;
+    return false;
+  }
+  for (const [id, { reference }] of state.facts) if (reference) state.update(id, { reference: undefined });
+  for (const id of context.parameters) state.update(id, { reference: undefined });
+  state.lost = [];
+  state.set({ surplus: true });
+  return true;
+}
+
+/** Gives `left` itself if it already stands for all of `right`'s failures. */
+export function joinUntested(left: Pending, right: Pending): Pending {
+  const known = [left, ...(left.others ?? [])];
+  const added = [right, ...(right.others ?? [])].filter(
+    (other) =>
+      isReportable(other) && !known.some((own) => own.failure.node === other.failure.node && isReportable(own)),
+  );
+  return added.length === 0
+    ? left
+    : { ...left, others: [...(left.others ?? []), ...added.map((other) => ({ ...other, others: undefined }))] };
+}
+
+/** Whether a condition that may go either way has, for sure, nothing to do with the failure. */
+export function isIndependent(state: State, condition: Id, { failure, observed }: Pending): boolean {
+  const { test, checks } = state.of(condition);
+  const operands = (test ? [test.left, test.right] : [checks?.subject ?? condition]).map((id) => state.of(id));
+  if (!observed) return operands.every((facts) => facts.failure !== failure);
+  return operands.every((facts) => facts.foreign || (isExact(facts) && !facts.failure));
+}
