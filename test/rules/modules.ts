@@ -70,6 +70,8 @@ static HPyType_Spec ${name}_spec = {
   };
   return `${includes}${code}\n${spec("Base")}\n${spec("Kid")}
 ${hpyModule(`HPy base = HPyType_FromSpec(ctx, &Base_spec, NULL);
+    if (HPy_IsNull(base))
+        return -1;
     HPyType_SpecParam params[] = { { HPyType_SpecParam_Base, base }, { 0 } };
     int ok = HPyHelpers_AddType(ctx, mod, "Kid", &Kid_spec, params);
     HPy_Close(ctx, base);

@@ -1,0 +1,5 @@
+export { attachFix, restoreAttachmentFix } from "./attachment";
+export { errorCheckFix, nullCheckFix, typeCheckFix } from "./checks";
+export { dropCallFix, dropReleaseFix, returnNewFix, takeBeforeGivingFix } from "./debts";
+export { holdFix, releaseFix } from "./releases";
+export { setRefFix, storeFirstFix } from "./stores";
