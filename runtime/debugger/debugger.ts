@@ -12,6 +12,7 @@ import type { DebugControl, DebugEvent, Halt, Trigger } from "./messages";
 import { Places } from "./places";
 import { Snapshot } from "./snapshot";
 import { LineTracker, Step } from "./stepping";
+import { Stories } from "./stories";
 
 export interface DebugHost {
   /** Makes the calls on `control` that are waiting. With `wait`, it first blocks until there is one. */
@@ -33,6 +34,7 @@ export function debug(asked: SimulationRequest, host: DebugHost): RunResult {
 
 class Debugger {
   readonly #places: Places;
+  readonly #stories: Stories;
   readonly #breakpoints = new Breakpoints((text, at) => this.host.emit({ kind: "log", text, at }));
   readonly #lines = new LineTracker();
   #triggers: readonly Trigger[] = ["findings", "uncaught"];
@@ -91,6 +93,7 @@ class Debugger {
     private readonly host: DebugHost,
   ) {
     const { scenario } = request;
+    this.#stories = new Stories(request);
     this.#places = new Places(units, (path) => (path === scenario?.path ? scenario.text : host.scriptText(path)));
   }
 
@@ -111,8 +114,9 @@ class Debugger {
       statement: (frame) => this.#reach(inspector, frame),
       stopped: (message) => this.#problem(inspector, "findings", { name: "cannot go on", message }),
     };
-    run.machine.onFinding((finding, isFatal) => {
-      if (!isFatal && this.host.isSuppressed(finding)) return;
+    run.machine.onFinding((found, isFatal) => {
+      if (!isFatal && this.host.isSuppressed(found)) return;
+      const finding = this.#stories.complete(found, run.machine.steps);
       this.host.emit({ kind: "finding", finding });
       const { rule: name, message, severity } = finding;
       if (severity !== "info") this.#problem(inspector, "findings", { name, message, finding });

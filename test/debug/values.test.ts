@@ -130,6 +130,17 @@ test("it stops on a fault, with its story, while the variables can still be read
   expect(client.printed("console")).toMatch(/A fault stopped the run: 1 finding.\n$/);
 });
 
+test("a finding's story says who held the object", async () => {
+  const text = `PyObject *list = Py_BuildValue("[d]", 0.5);
+PyObject *item = PyList_GetItem(list, 0);
+Py_DECREF(list);
+PyFloat_AsDouble(item);
+`;
+  const client = await connect({ "late.hpy": text });
+  expect(await client.run({ program: "late.hpy" })).toBe("exception <snippet> late.hpy:4");
+  expect((await client.problem()).details.stackTrace).toMatch(/late.hpy:1: .*`list` held it[\s\S]*late.hpy:3: it died/);
+});
+
 test("it stops on a leak at the line that leaked, unless a comment silences it", async () => {
   const text =
     "{\n    HPyLong_FromLong(ctx, 1000); // portwright: ignore[leak] on purpose\n    HPyList_New(ctx, 0);\n}\n";
