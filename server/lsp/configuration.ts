@@ -1,9 +1,10 @@
 import type { Connection, InitializeParams } from "vscode-languageserver/node";
-import { isOnDisk, type SettingsLayer, type WorkspaceOptions } from "../workspace";
+import { cppToolsLayer, isOnDisk, type SettingsLayer, type WorkspaceOptions } from "../workspace";
 import { readEditorSettings } from "../workspace/editor-settings";
 import { pathOf } from "./places";
 
 const SECTION = "portwright";
+const CPP_SECTION = "C_Cpp.default";
 
 /** The workspace's folders and the editor's settings for each. */
 export class EditorConfiguration {
@@ -31,7 +32,10 @@ export class EditorConfiguration {
 
   async read(): Promise<{ options: WorkspaceOptions; problems: string[] }> {
     const uris = this.#folders.filter((uri) => isOnDisk(pathOf(uri)));
-    const items = [undefined, ...uris].map((scopeUri) => ({ scopeUri, section: SECTION }));
+    const items = [
+      ...[undefined, ...uris].map((scopeUri) => ({ scopeUri, section: SECTION })),
+      ...uris.map((scopeUri) => ({ scopeUri, section: CPP_SECTION })),
+    ];
     const answers: unknown[] = this.#canAsk
       ? await this.connection.workspace.getConfiguration(items).catch(() => [])
       : [];
@@ -41,7 +45,11 @@ export class EditorConfiguration {
       for (const problem of read.problems) problems.add(`${SECTION}.${problem}`);
       return read.layer;
     };
-    const folders = uris.map(pathOf).map((path, index) => ({ path, overrides: layerOf(answers[index + 1], path) }));
+    const folders = uris.map(pathOf).map((path, index) => ({
+      path,
+      overrides: layerOf(answers[index + 1], path),
+      cppTools: cppToolsLayer(answers[uris.length + index + 1], path),
+    }));
     const home = folders[0]?.path ?? process.cwd();
     return { options: { folders, overrides: layerOf(answers[0], home), home }, problems: [...problems] };
   }
