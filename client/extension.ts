@@ -7,6 +7,8 @@ import { openExample } from "./examples";
 import { LayoutView } from "./layout/view";
 import { PathView } from "./path";
 import { C_LANGUAGES } from "./places";
+import { portCommands } from "./porting/commands";
+import { PortingView } from "./porting/view";
 import { SimulationCommands } from "./simulation/commands";
 import { simulationLenses } from "./simulation/lenses";
 import { WorksheetDisplay } from "./worksheet/display";
@@ -23,6 +25,11 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   );
   const started = new LanguageClient("portwright", "Portwright", server, {
     documentSelector,
+    middleware: {
+      // VS Code shows every provider's hints unless it is told not to; other editors wait to be asked.
+      provideInlayHints: (document, range, token, next) =>
+        vscode.workspace.getConfiguration("portwright", document).get("inlayHints") ? next(document, range, token) : [],
+    },
     initializationOptions: { commands: Object.values(FINDING_COMMANDS) },
   });
   client = started;
@@ -34,6 +41,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     new SimulationCommands(started, context.extensionUri),
     simulationLenses(started),
     new PathView(started),
+    new PortingView(started),
+    portCommands(started),
     vscode.commands.registerCommand("portwright.fixAll", () =>
       vscode.commands.executeCommand("editor.action.codeAction", { kind: FIX_ALL_KIND, apply: "first" }),
     ),

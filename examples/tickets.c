@@ -1,4 +1,5 @@
-// Spent tickets go on a free list. On CPython that is safe; where destroy functions run at once, it is a race.
+// Spent tickets go on a free list. On CPython that is safe;
+// where destroy functions run at once, it is a race.
 #include <hpy.h>
 #include <stdlib.h>
 

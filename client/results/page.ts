@@ -1,5 +1,5 @@
 import {
-  type Reach,
+  type LineCoverage,
   type Run,
   SIMULATION_RUNTIMES,
   type SimulateOptions,
@@ -111,7 +111,7 @@ ${chain.length > 0 && html`<ol>${chain.map((each) => html`<li>${step(each)}</li>
 <span class="whereabouts">${place && link(place)}${moment && chooser(moment, "Show in timeline")}</span></div>`;
 }
 
-function unreached({ unreached: ranges }: Reach): Content {
+function unreached({ unreached: ranges }: LineCoverage): Content {
   const functions = [...new Set(ranges.map((range) => range.function))].map((name) => {
     const links = ranges.flatMap((range) => (range.function === name ? [link(range.place), " "] : []));
     return html`<dt><code>${name}</code></dt><dd>${links}</dd>`;

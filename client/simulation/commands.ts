@@ -12,9 +12,9 @@ import {
 import { runFindingAction } from "../findings";
 import { isC, refuse } from "../places";
 import { VIEW_COMMANDS } from "../results/parts";
+import { chooseSubject } from "../subjects";
 import { Scenarios } from "./scenarios";
 import { SimulationSession } from "./session";
-import { chooseSubject } from "./subjects";
 
 /** Each takes a URI and a `Focus`, as from a code lens, or works on the active editor. */
 export const COMMANDS = {

@@ -2,8 +2,8 @@ import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 import type { Subject } from "../../server/protocol";
 import { C_LANGUAGES } from "../places";
+import { subjectsOf } from "../subjects";
 import { COMMANDS } from "./commands";
-import { subjectsOf } from "./subjects";
 
 const SETTING = "portwright.codeLens";
 

@@ -81,6 +81,8 @@ export class SidePanel<Shown = string> implements vscode.Disposable {
       if (message !== "ready") onMessage?.(message);
       else if (this.#shown !== undefined) this.draw(this.#shown);
     });
+    // VS Code does not hand the keyboard back to a page that has had it before, so the page takes it.
+    panel.onDidChangeViewState(() => script && panel.active && void webview.postMessage("focus"));
     panel.onDidDispose(() => {
       this.#panel = undefined;
       onClose();

@@ -1,8 +1,10 @@
 import { type Hover, MarkupKind, type Position } from "vscode-languageserver/node";
 import { type Token, tokenize } from "../../runtime/c";
 import { locate, SourceFile } from "../../runtime/report";
+import { OwnershipAnalysis, ownershipAt } from "../flow/ownership";
 import type { Check } from "../workspace";
 import { contractOf } from "./contract";
+import { inert } from "./messages";
 import { offsetOf, rangeOf } from "./places";
 
 /** These name a struct before their arguments, so what is written does not line up with the contract. */
@@ -20,8 +22,20 @@ export function hoverAt(check: Check, path: string, position: Position): Hover |
   const token = tokens[index];
   if (!token) return null;
   const written = TAKES_A_STRUCT.test(token.text) ? [] : argumentsAfter(tokens, index, file.text);
-  const value = contractOf(token.text, check.context.configuration.python, written);
+  const value = contractOf(token.text, check.context.configuration.python, written) ?? ownershipOf(check, path, token);
   return value ? { contents: { kind: MarkupKind.Markdown, value }, range: rangeOf(locate(token.spelling)) } : null;
+}
+
+function ownershipOf({ model, context }: Check, path: string, { spelling }: Token): string | undefined {
+  const known = model && ownershipAt(OwnershipAnalysis.of(model, context.configuration), path, spelling.start);
+  if (!known) return undefined;
+  const { name, facts } = known;
+  const text =
+    facts.length > 1
+      ? `\`${name}\`, by the path taken:\n${facts.map((fact) => `\n- ${fact}`).join("")}`
+      : `\`${name}\`: ${facts[0]}`;
+  // A fact may quote the user's C.
+  return inert(text);
 }
 
 /** The text of each argument, if the name is called. */

@@ -1,6 +1,7 @@
 import {
   type CancellationToken,
   CodeActionKind,
+  CodeActionTriggerKind,
   type Connection,
   DidChangeConfigurationNotification,
   DidChangeWatchedFilesNotification,
@@ -9,7 +10,6 @@ import {
   MessageType,
   RequestType,
   type ServerCapabilities,
-  ShowMessageNotification,
   type TextDocumentIdentifier,
   TextDocumentSyncKind,
   TextDocuments,
@@ -22,10 +22,12 @@ import {
   GENERATE_SCENARIO,
   LAYOUT,
   type LayoutParams,
+  PORT,
   SIMULATE,
   type SimulateParams,
   type SimulateResult,
   SUBJECTS,
+  VERDICTS,
 } from "../protocol";
 import { WORKSHEET, type WorksheetParams, type WorksheetResult } from "../protocol/worksheet";
 import { type Check, CONFIGURATION_FILES, Simulator, Workspace } from "../workspace";
@@ -35,18 +37,26 @@ import { EditorConfiguration } from "./configuration";
 import { DiagnosticBoard } from "./diagnostics";
 import { findingCommands } from "./finding-commands";
 import { hoverAt } from "./hover";
+import { inlayHintsIn } from "./inlay-hints";
 import { layoutResult } from "./layouts";
+import { showMessage } from "./messages";
 import { pathOf, Uris } from "./places";
+import { Ports } from "./ports";
 import { Simulations } from "./simulations";
 import { subjectsIn } from "./subjects";
+import { verdictsOf } from "./verdicts";
 import { Worksheets } from "./worksheets";
 import { EditWriter } from "./workspace-edit";
 
 const CAPABILITIES: ServerCapabilities = {
   textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental },
-  codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix, FIX_ALL_KIND], resolveProvider: true },
+  codeActionProvider: {
+    codeActionKinds: [CodeActionKind.QuickFix, CodeActionKind.RefactorRewrite, FIX_ALL_KIND],
+    resolveProvider: true,
+  },
   hoverProvider: true,
-  executeCommandProvider: { commands: [SHOW_MESSAGE] },
+  inlayHintProvider: true,
+  executeCommandProvider: { commands: [SHOW_MESSAGE, PORT] },
   workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
 };
 
@@ -84,18 +94,18 @@ function startSession(connection: Connection, params: InitializeParams, dist: st
   const simulations = new Simulations(connection, workspace, simulator, board, uris, isScript, findingsOf);
   const worksheets = new Worksheets(workspace, board, versionOf, dist);
 
-  const show = (type: MessageType, text: string): void => {
-    // An editor reads `[a](b)` in a message as a link, which may run a command.
-    void connection.sendNotification(ShowMessageNotification.type, { type, message: text.replaceAll("](", "] (") });
-  };
+  const ports = new Ports(connection, workspace, simulator, edits, uris);
+
   let configured = Promise.resolve();
   const configure = (): void => {
     configured = configured.then(async () => {
       const { options, problems } = await configuration.read();
-      for (const problem of problems) show(MessageType.Warning, problem);
+      for (const problem of problems) showMessage(connection, MessageType.Warning, problem);
       workspace.reset(options);
       checker.invalidate();
       checker.resume();
+      if (capabilities.workspace?.inlayHint?.refreshSupport)
+        connection.languages.inlayHint.refresh().catch(() => undefined);
     });
   };
   const changed = (path: string, reachesAll: boolean): void => {
@@ -110,7 +120,11 @@ function startSession(connection: Connection, params: InitializeParams, dist: st
       registration.catch((error) => connection.console.warn(`The client refused a registration: ${error}`));
     };
     if (didChangeConfiguration?.dynamicRegistration) {
-      register(connection.client.register(DidChangeConfigurationNotification.type, { section: ["portwright", "C_Cpp.default"] }));
+      register(
+        connection.client.register(DidChangeConfigurationNotification.type, {
+          section: ["portwright", "C_Cpp.default"],
+        }),
+      );
     }
     if (didChangeWatchedFiles?.dynamicRegistration) {
       const watchers = WATCHED.map((globPattern) => ({ globPattern }));
@@ -157,14 +171,31 @@ function startSession(connection: Connection, params: InitializeParams, dist: st
     const check = checker.current(pathOf(uri));
     return check ? read(check, pathOf(uri)) : null;
   };
-  connection.onCodeAction((request) => configured.then(() => actions.list(request)));
+  connection.onCodeAction(async (request) => {
+    const { textDocument, range, context } = request;
+    // Only on request: they apply nearly everywhere, and a light bulb on every line would hide those that matter.
+    const wantsPorts = context.only
+      ? context.only.some((kind) => `${CodeActionKind.RefactorRewrite}.`.startsWith(`${kind}.`))
+      : context.triggerKind === CodeActionTriggerKind.Invoked;
+    const offers = await withCheck(textDocument.uri, (check, path) =>
+      wantsPorts ? ports.offers(check, path, range.start) : [],
+    );
+    return [...actions.list(request), ...(offers ?? [])];
+  });
   connection.onHover(({ textDocument: { uri }, position }) =>
     withCheck(uri, (check, path) => hoverAt(check, path, position)),
   );
+  connection.languages.inlayHint.on(({ textDocument: { uri }, range }) =>
+    withCheck(uri, (check, path) => inlayHintsIn(check, path, range)),
+  );
   connection.onCodeActionResolve((action) => actions.resolve(action));
-  connection.onExecuteCommand(({ command, arguments: [text] = [] }) => {
-    if (command === SHOW_MESSAGE) show(MessageType.Info, String(text));
+  connection.onExecuteCommand(async ({ command, arguments: [first, scope] = [] }) => {
+    if (command === SHOW_MESSAGE) showMessage(connection, MessageType.Info, String(first));
+    if (command === PORT) await withCheck(first, (check, path) => ports.apply(check, path, scope));
   });
+  connection.onRequest(VERDICTS, ({ uri }: TextDocumentIdentifier) =>
+    withCheck(uri, (check) => verdictsOf(check, uris)),
+  );
   connection.onRequest(new RequestType<SimulateParams, SimulateResult, void>(SIMULATE), (request, token) =>
     configured.then(() => simulations.run(request, token)),
   );

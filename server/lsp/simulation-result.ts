@@ -1,5 +1,5 @@
 import type { Aim, Exploration, Location, RunFinding, TraceEvent } from "../../runtime/report";
-import type { Moment, Reach, Reproduction, Run, Step, Story, StoryEvent } from "../protocol";
+import type { LineCoverage, Moment, Reproduction, Run, Step, Story, StoryEvent } from "../protocol";
 import { GENERATED_SCENARIO, type LifeStory, lifeStories, type Simulation } from "../workspace";
 import { END_OF_LINE, nameOf, type Uris } from "./places";
 import { presentTimeline } from "./timeline";
@@ -73,7 +73,7 @@ export function presentReproduction(
   };
 }
 
-function reachOf({ lines, linesReached, unreached }: Exploration, uris: Uris): Reach {
+function reachOf({ lines, linesReached, unreached }: Exploration, uris: Uris): LineCoverage {
   const ranges = unreached.map(({ file, function: name, line, endLine }) => {
     const place = uris.place({ file, line, column: 1, endLine, endColumn: END_OF_LINE });
     return { function: name, place: endLine > line ? { ...place, label: `${place.label}–${endLine}` } : place };

@@ -23,7 +23,7 @@ export class EditWriter {
     private readonly versionOf: (path: string) => number | undefined,
   ) {}
 
-  write(check: Check, edits: readonly TextEdit[], preview?: Preview): WorkspaceEdit {
+  write(check: Pick<Check, "textOf">, edits: readonly TextEdit[], preview?: Preview): WorkspaceEdit {
     const files = [...groupBy(edits, ({ file }) => file)].map(([path, own]) => {
       const file = new SourceFile(path, check.textOf(path));
       const converted: (ProtocolEdit | AnnotatedTextEdit)[] = own.map(({ start, end, text }) => ({

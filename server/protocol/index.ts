@@ -24,5 +24,7 @@ export const FIX_ALL_KIND = "source.fixAll.portwright";
 export * from "./findings";
 export * from "./layout";
 export * from "./places";
+export * from "./port";
+export * from "./porting";
 export * from "./simulation";
 export * from "./timeline";

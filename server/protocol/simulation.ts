@@ -59,7 +59,7 @@ export interface Story {
 }
 
 /** How much of the user's C ran. Lines are those on which a statement starts. */
-export interface Reach {
+export interface LineCoverage {
   readonly lines: number;
   readonly reached: number;
   readonly unreached: readonly { readonly function: string; readonly place: Place }[];
@@ -83,7 +83,7 @@ export interface Run {
   readonly findings: readonly SimulationFinding[];
   /** The ordinary run's comes first. */
   readonly timelines: readonly Timeline[];
-  readonly reach?: Reach;
+  readonly reach?: LineCoverage;
   readonly stories: readonly Story[];
   /** How many objects were followed, which may be more than there are `stories`. */
   readonly objects: number;

@@ -41,6 +41,7 @@ const SETTINGS = {
   "git.enabled": false,
   "files.autoSave": "off",
   "editor.minimap.enabled": false,
+  "portwright.inlayHints": true,
 };
 
 export function newProfile(): Profile {

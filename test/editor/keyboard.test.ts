@@ -6,7 +6,10 @@ import { name, version } from "../../package.json";
 import { PAIRS } from "../lsp/sources";
 import { example, lineOf, ROOT } from "../workspace/folder";
 import { findEditor, newProfile } from "./editor";
+import { ownershipTour } from "./ownership-tour";
+import { portingTour } from "./porting-tour";
 import { resultsTour } from "./results-tour";
+import { walkthroughTour } from "./walkthrough-tour";
 import { Workbench } from "./workbench";
 
 /** Pictures of each stage are left here, to be looked at. */
@@ -32,6 +35,9 @@ test("the packaged extension goes from squiggle to quick-fix to simulation by ke
   try {
     await tour(workbench, picture);
     await resultsTour(workbench, picture, profile.workspace);
+    await ownershipTour(workbench, picture);
+    await portingTour(workbench, picture);
+    await walkthroughTour(workbench, picture);
   } catch (error) {
     await picture("failure");
     throw error;

@@ -30,6 +30,10 @@ export async function startServer(files, { capabilities = RICH, settings = {}, i
   const received = [];
   connection.onNotification((method, params) => received.push({ method, ...params }));
   connection.onRequest("workspace/configuration", ({ items }) => items.map(() => settings));
+  connection.onRequest("workspace/applyEdit", (params) => {
+    received.push({ method: "workspace/applyEdit", ...params });
+    return { applied: true };
+  });
   connection.listen();
   const workspaceFolders = [{ name: "project", uri: pathToFileURL(folder.root).href }];
   await connection.sendRequest("initialize", {

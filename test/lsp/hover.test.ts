@@ -19,6 +19,33 @@ test("hover on an API name gives its contract in the call's own words, and its H
   expect(await client.hover("pairs.c", "PyList_New")).toBeUndefined();
 });
 
+test("hover on a variable says what it holds there, and hints mark what is new, borrowed and stolen", async () => {
+  const client = await startServer({
+    "pairs.c": `${PAIRS}static void drop(PyObject *o) { PyObject *s = PyObject_Str(o); if (!s) return; Py_DECREF(s); use(s); }`,
+  });
+  await client.open("pairs.c");
+  expect(await client.hover("pairs.c", "pair, 0")).toMatch(/`pair`: \*\*Owned\*\*.*`PyTuple_New`/);
+  expect(await client.hover("pairs.c", "head);")).toContain("**Borrowed** from `items`");
+  expect(await client.hover("pairs.c", "s); }")).toContain("**Released** by `Py_DECREF`");
+
+  const lines = PAIRS.split("\n");
+  const range = { start: { line: 7, character: 0 }, end: { line: 27, character: 0 } };
+  const hints = await client.connection.sendRequest("textDocument/inlayHint", {
+    textDocument: { uri: client.uri("pairs.c") },
+    range,
+  });
+  expect(
+    hints.map(({ label, position }) => `${label} ${/\w+/.exec(lines[position.line].slice(position.character))}`),
+  ).toEqual([
+    "new PyTuple_New",
+    "new label_of",
+    "stolen label",
+    "stolen Py_NewRef",
+    "borrowed PyList_GetItem",
+    "new PyObject_Str",
+  ]);
+});
+
 test.each([
   ["PyModule_AddObject", "3.11", "but only if it succeeds"],
   ["PyDict_GetItemRef", "3.11", "**Not in Python 3.11.** New in 3.13."],

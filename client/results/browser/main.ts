@@ -109,7 +109,8 @@ function choose({ object, ...change }: Partial<Selection>): void {
   find("#timeline")?.scrollIntoView({ block: "nearest" });
 }
 
-addEventListener("message", ({ data }: MessageEvent<ViewState>) => {
+addEventListener("message", ({ data }: MessageEvent<ViewState | "focus">) => {
+  if (data === "focus") return focus();
   const isNew = data.id !== state?.id || data.kind !== state.kind;
   state = data;
   if (state.kind === "finished") {

@@ -119,6 +119,25 @@ export const TESTS = {
     assert.equal((await executeCommand("portwright.simulateSelection")).stdout, "one handle is left\n");
   },
 
+  async "the function or type to simulate is the one that the cursor is in"() {
+    const editor = await show("tickets.c");
+    const { start } = rangeOf(editor.document, "stub->next = spare");
+    editor.selection = new vscode.Selection(start, start);
+    for (const command of ["portwright.simulateFunction", "portwright.simulateType"])
+      assert.match((await executeCommand(command)).scenario.text, /module\.Ticket/);
+    assert.ok((await executeCommand("portwright.simulateWithFailures")).failures > 0);
+    assert.equal((await executeCommand("portwright.simulateFinding")).reproduction.happened, true);
+  },
+
+  async "the generated scenario opens unsaved, and never in place of one that is there"() {
+    await write("ring.scenario.py", "# mine\n");
+    await show("ring.c");
+    await executeCommand("portwright.openScenario");
+    const { document } = vscode.window.activeTextEditor;
+    assert.ok(document.isUntitled && !document.uri.path.endsWith("ring.scenario.py"));
+    assert.match((await executeCommand("portwright.simulateFile")).stdout, /Link/);
+  },
+
   async "a run can be cancelled"() {
     await write("forever.hpy", "for (;;) {}\n");
     await show("forever.hpy");

@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
-import { SUBJECTS, type Subject } from "../../server/protocol";
-import { refuse } from "../places";
-import { inert } from "../text";
+import { SUBJECTS, type Subject } from "../server/protocol";
+import { refuse } from "./places";
+import { inert } from "./text";
 
 export function subjectsOf(
   client: LanguageClient,

@@ -1,0 +1,32 @@
+import { expect } from "vitest";
+import { PAIRS } from "../lsp/sources";
+import { lineOf } from "../workspace/folder";
+import type { Workbench } from "./workbench";
+
+/** Hints, hovers, and the path of a leak. */
+export async function ownershipTour(workbench: Workbench, picture) {
+  const { page } = workbench;
+  await workbench.command("View: Close All Editor Groups");
+  await workbench.open("pairs.c");
+  await expect.poll(() => workbench.text(".view-lines")).toMatch(/stolen\W*label/);
+  await workbench.goTo(PAIRS, "head);");
+  await workbench.command("Show or Focus Hover");
+  await page.locator(".monaco-hover", { hasText: "Borrowed from items" }).waitFor();
+  await workbench.press("Escape");
+
+  await workbench.goTo(PAIRS, "return NULL; /* loses");
+  await workbench.command("Portwright: Step Through This Finding's Path");
+  await workbench.row(".sidebar", "1. ").waitFor();
+  await page.locator(".statusbar", { hasText: `Ln ${lineOf(PAIRS, "PyTuple_New")},` }).waitFor();
+  await workbench.press("Shift+F4");
+  await page.locator(".statusbar", { hasText: `Ln ${lineOf(PAIRS, "/* loses")},` }).waitFor();
+  await workbench.goTo(PAIRS, "PyList_GetItem");
+  await workbench.command("Show or Focus Hover");
+  await page.locator(".monaco-hover", { hasText: "HPy_GetItem_i" }).waitFor();
+  await picture("14-ownership");
+  await workbench.press("Escape");
+  await workbench.row(".sidebar", "1. ").click();
+  await page.locator(".statusbar", { hasText: `Ln ${lineOf(PAIRS, "PyTuple_New")},` }).waitFor();
+  await workbench.command("Portwright: Close the Path");
+  await workbench.row(".sidebar", "1. ").waitFor({ state: "detached" });
+}

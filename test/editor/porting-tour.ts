@@ -1,0 +1,23 @@
+import { expect } from "vitest";
+import type { Workbench } from "./workbench";
+
+/** The verdict, the previewed port, and one undo. */
+export async function portingTour(workbench: Workbench, picture) {
+  const { page } = workbench;
+  await workbench.command("View: Close All Editor Groups");
+  await workbench.open("pair.c");
+  await workbench.command("Portwright: Show Porting Verdicts");
+  await workbench.row(".sidebar", /HPy: pair.*can be universal/).waitFor();
+  await workbench.row(".sidebar", "gil-not-declared").waitFor();
+
+  await workbench.command("Portwright: Port to HPy");
+  await page.locator(".bulk-edit-panel .monaco-list-row").first().waitFor();
+  await picture("15-porting");
+  await workbench.press("ControlOrMeta+Enter");
+  await page.locator(".notification-toast", { hasText: "pair.py: the same" }).waitFor();
+  await workbench.open("pair.c");
+  await workbench.press("ControlOrMeta+Home");
+  await expect.poll(() => workbench.text(".view-lines")).toContain("hpy.h");
+  await workbench.press("ControlOrMeta+z");
+  await page.locator(".tab.dirty", { hasText: "pair.c" }).waitFor({ state: "detached" });
+}
