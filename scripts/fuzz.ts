@@ -28,7 +28,11 @@ const root = realpathSync(mkdtempSync(join(tmpdir(), "portwright-fuzz-")));
 const end = Date.now() + seconds * 1000;
 let [seed, failures] = [firstSeed, 0];
 do {
-  const [[fixture, changes] = ["", []]] = fc.sample(fc.tuple(fc.noBias(fc.constantFrom(...fixtures)), edits), { seed, numRuns: 1, unbiased: true });
+  const [[fixture, changes] = ["", []]] = fc.sample(fc.tuple(fc.noBias(fc.constantFrom(...fixtures)), edits), {
+    seed,
+    numRuns: 1,
+    unbiased: true,
+  });
   const file = { root, path: join(root, basename(fixture)), text: readFileSync(fixture, "utf8") };
   let last = file.text;
   const recorded = changes.map((change) => (text: string) => {
@@ -36,7 +40,11 @@ do {
     return last;
   });
   try {
-    runInNewContext("run()", { run: () => typeInto(file, recorded, { withFixes: seed % 4 === 0 }) }, { timeout: CASE_LIMIT_MS });
+    runInNewContext(
+      "run()",
+      { run: () => typeInto(file, recorded, { withFixes: seed % 4 === 0 }) },
+      { timeout: CASE_LIMIT_MS },
+    );
   } catch (error) {
     failures++;
     const saved = join(OUTPUT, `${seed}-${basename(fixture)}`);

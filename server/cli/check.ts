@@ -247,7 +247,7 @@ class CheckSession {
 }
 
 function checkedIn(file: FileCoverage | undefined): number {
-  return file ? file.functions - file.skipped.length : -1;
+  return file ? file.functions - file.skipped.length : Number.NEGATIVE_INFINITY;
 }
 
 function compare(a: string, b: string): number {

@@ -5,13 +5,14 @@ import { FIX_LISTINGS, FileError, InputError } from "../workspace";
 import { CHECK_FORMATS, type CheckFlags, check } from "./check";
 import { explain } from "./explain";
 import { type LayoutFlags, layout } from "./layout";
+import { type PortFlags, port } from "./port";
 import { type RunFlags, run } from "./run";
 import { Exit, type ExitCode, type Host, Terminal } from "./terminal";
 
 const EXIT_CODES = `
 Exit codes:
   0  no error or warning
-  1  a finding at warning level or above; for run, also an uncaught exception
+  1  a finding at warning level or above; for run, also an uncaught exception; for port, a change of behaviour
   2  wrong usage, or input that cannot be read
   3  run met something that it does not model, or a limit`;
 
@@ -85,6 +86,20 @@ export async function main(argv: readonly string[], host: Host): Promise<ExitCod
     exit = await layout(terminal, file, withSettingNames(flags));
   });
 
+  const portCommand = program
+    .command("port")
+    .description("say how far each module is from HPy's universal ABI, and port it")
+    .argument("<path...>", "C files or folders")
+    .option("--write", "make every step that can be made, in the C and in setup.py")
+    .option("--diff", "print those steps as a patch, and change nothing")
+    .option("--scenario <file.py>", "a script to compare before and after; may be repeated", collect)
+    .option("--force", "with --write, write even a port that behaves differently")
+    .option("--path <dir>", "a folder of Python sources for the scenarios to import from; may be repeated", collect)
+    .addOption(new Option("--format <format>", "output format").choices(["text", "json", "markdown"]).default("text"));
+  withBuildOptions(portCommand).action(async (paths: string[], flags: PortFlags) => {
+    exit = await port(terminal, paths, withSettingNames(flags));
+  });
+
   program
     .command("explain")
     .description("show why a rule exists, with a wrong and a right example")
@@ -128,7 +143,7 @@ function withBuildOptions(command: Command): Command {
     .option("-D <name[=value]>", "define a macro; may be repeated", collect);
 }
 
-function withSettingNames<Flags extends CheckFlags | RunFlags | LayoutFlags>(flags: Flags): Flags {
+function withSettingNames<Flags extends CheckFlags | RunFlags | LayoutFlags | PortFlags>(flags: Flags): Flags {
   return { ...flags, include: flags.I, define: flags.D };
 }
 

@@ -2,7 +2,7 @@ import type { FunctionDefinition, Member, TranslationUnit, Variable } from "../.
 import { CallGraph } from "./call-graph";
 import type { ModuleDefinition, Slot, StructHelpers, TypeDefinition } from "./definitions";
 import { ancestorsOf, ownSlot } from "./hierarchy";
-import { Program } from "./program";
+import { append, Program } from "./program";
 import { type Discovery, discover, type Failure } from "./setup/discover";
 import { helpersIn } from "./setup/read-definitions";
 
@@ -18,6 +18,12 @@ export interface SlotFunction {
 
 function allHelpers({ program }: Model): readonly StructHelpers[] {
   return program.units.flatMap(helpersIn);
+}
+
+function allSubtypes({ types }: Model): ReadonlyMap<TypeDefinition, readonly TypeDefinition[]> {
+  const subtypes = new Map<TypeDefinition, TypeDefinition[]>();
+  for (const type of types) for (const ancestor of ancestorsOf(type)) append(subtypes, ancestor, type);
+  return subtypes;
 }
 
 /** What some units define. It holds their nodes, so it is built afresh after an edit. */
@@ -47,7 +53,7 @@ export class Model {
   }
 
   subtypesOf(type: TypeDefinition): readonly TypeDefinition[] {
-    return this.types.filter((other) => ancestorsOf(other).includes(type));
+    return this.shared(allSubtypes).get(type) ?? [];
   }
 
   /** The types that a global is (a static type) or that set-up stores in a global or a member. */

@@ -34,23 +34,27 @@ export function pathText(path: readonly Member[]): string {
   return path.flatMap((member) => member.name ?? []).join(".");
 }
 
+/** With those of nested structs, of which a few lines can declare billions. */
+const MAX_FIELDS = 20_000;
 const FIELDS = new WeakMap<RecordDefinition, readonly Field[]>();
 
 /** Every member, each before those inside it. The object header and HPy's handles are not opened. */
 export function fieldsOf(record: RecordDefinition): readonly Field[] {
-  const fields = FIELDS.get(record) ?? fieldsWithin(record, undefined);
+  const fields = FIELDS.get(record) ?? fieldsWithin(record, undefined, { left: MAX_FIELDS });
   FIELDS.set(record, fields);
   return fields;
 }
 
-function fieldsWithin(record: RecordDefinition, outer: Field | undefined): readonly Field[] {
+function fieldsWithin(record: RecordDefinition, outer: Field | undefined, room: { left: number }): readonly Field[] {
+  room.left -= record.members?.length ?? 0;
+  if (room.left < 0) throw new Error(`a struct holds more than ${MAX_FIELDS} members`);
   return (record.members ?? []).flatMap((member) => {
     const start = outer ? outer.offset : 0;
     const offset = start === undefined || member.offset === undefined ? undefined : start + member.offset;
     const field = { path: [...(outer?.path ?? []), member], member, offset };
     const inner = isOpened(member.type) ? recordOf(member.type) : undefined;
     const cyclic = field.path.some((step) => step.owner === inner);
-    return inner && !cyclic ? [field, ...fieldsWithin(inner, field)] : [field];
+    return inner && !cyclic ? [field, ...fieldsWithin(inner, field, room)] : [field];
   });
 }
 

@@ -28,6 +28,8 @@ import { chainTo, type Frame, type Step, type TracedCall } from "./steps";
 
 /** Calls entered for one slot. Past it, a helper that has been seen once is not entered again with other arguments. */
 const CONTEXT_LIMIT = 400;
+/** Helpers within helpers. Many more would exhaust the stack. */
+const DEPTH_LIMIT = 100;
 
 /** The libc functions that call a callback before they return, and its position. */
 const CALLBACK_POSITIONS: ReadonlyMap<string, number> = new Map([
@@ -446,7 +448,9 @@ class Walker {
     trace.steps.push(step);
     const fn = step.callee?.definition;
     if (!fn || (trace.entered.has(fn) && trace.contexts > CONTEXT_LIMIT)) return undefined;
-    if ([step, ...chainTo(step)].some((call) => call.frame.function === fn)) return undefined;
+    const chain = [step, ...chainTo(step)];
+    if (chain.some((call) => call.frame.function === fn)) return undefined;
+    if (chain.length > DEPTH_LIMIT) throw new Error(`its calls nest more than ${DEPTH_LIMIT} deep`);
     trace.contexts++;
     return new Walker(trace, { function: fn, entry: step }).run(step.arguments);
   }

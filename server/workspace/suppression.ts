@@ -35,6 +35,7 @@ export class Suppressions {
     const code = new SourceFile(path, withoutComments(text));
     const lastLine = code.position(text.length).line;
     const hasCode = (line: number): boolean => /[^\s\\]/.test(code.lineText(line));
+    let line = 0;
     for (const comment of commentsIn(this.#file)) {
       const directive = DIRECTIVE.exec(spanText(comment));
       if (!directive) continue;
@@ -44,7 +45,7 @@ export class Suppressions {
       if (rules.length === 0)
         mistakes.push("this comment silences nothing; name the rule, as in `portwright: ignore[leak]`");
       for (const message of mistakes) this.notices.push({ level: "warning", file: path, line: own, message });
-      let line = own;
+      line = Math.max(line, own);
       // The reason may go on for several lines, and several such comments may be stacked.
       while (line < lastLine && !hasCode(line) && this.#file.lineText(line).trim()) line++;
       const listEnd = comment.start + directive.index + directive[0].length - 1;

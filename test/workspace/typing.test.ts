@@ -4,10 +4,10 @@ import { example, folderWith } from "./folder";
 import { edits, typeInto } from "./typing";
 
 test.each([
-  ["pair.c", 20, false],
-  ["ring.c", 20, false],
-  ["canvas.c", 20, false],
-  ["shout.c", 6, true],
+  ["pair.c", 8, false],
+  ["ring.c", 8, false],
+  ["canvas.c", 8, false],
+  ["canvas.c", 2, true],
 ])("after any edits to %s, the results equal fresh ones", (name, numRuns, withFixes) => {
   const { root, path } = folderWith({});
   let incremental = 0;

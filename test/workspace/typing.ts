@@ -21,7 +21,11 @@ const lineEdit = fc
 const truncation = fc.nat(9999).map((place) => (text) => text.slice(0, (place * 7919) % (text.length + 1)));
 
 export const edits = fc.array(
-  fc.oneof({ weight: 12, arbitrary: lineEdit }, { weight: 6, arbitrary: mutation }, { weight: 1, arbitrary: truncation }),
+  fc.oneof(
+    { weight: 12, arbitrary: lineEdit },
+    { weight: 6, arbitrary: mutation },
+    { weight: 1, arbitrary: truncation },
+  ),
   { minLength: 1, maxLength: 4 },
 );
 

@@ -27,6 +27,7 @@ export class ExpansionState {
   counter = 0;
   #made = 0;
   #madeBeforeUse = 0;
+  #outermost = "";
 
   constructor(readonly macros: MacroLookup) {}
 
@@ -36,10 +37,12 @@ export class ExpansionState {
   }
 
   countExpansion(macro: Macro, tokens: number): void {
-    if (this.depth === 0 && this.inUse.size === 0) this.#madeBeforeUse = this.#made;
+    if (this.depth === 0 && this.inUse.size === 0) [this.#madeBeforeUse, this.#outermost] = [this.#made, macro.name];
+    if (this.inUse.size > MAX_NESTING)
+      throw new TooLarge(`a use of \`${this.#outermost}\` goes through more than ${MAX_NESTING} macros`);
     this.count(tokens + 1);
     if (this.#made - this.#madeBeforeUse > MAX_TOKENS_PER_USE) {
-      throw new TooLarge(`a use of \`${macro.name}\` expands to more than ${MAX_TOKENS_PER_USE} tokens`);
+      throw new TooLarge(`a use of \`${this.#outermost}\` expands to more than ${MAX_TOKENS_PER_USE} tokens`);
     }
   }
 }

@@ -33,7 +33,8 @@ export function tally(diagnoses: readonly Diagnosis[]): string | undefined {
 export function checkSummary({ diagnoses, files }: Report, { bold }: Colours): string {
   const functions = files.reduce((sum, file) => sum + file.functions, 0);
   const skipped = files.reduce((sum, file) => sum + file.skipped.length, 0);
-  const scope = `${plural(functions - skipped, "function")} in ${plural(files.length, "file")}`;
+  // What is skipped may also be a type, or the rest of a file.
+  const scope = `${plural(Math.max(0, functions - skipped), "function")} in ${plural(files.length, "file")}`;
   const lines = [
     `Checked ${scope}${skipped > 0 ? `, and skipped ${skipped}` : ""}: ${bold(tally(diagnoses) ?? "no findings")}.`,
   ];
