@@ -1,7 +1,4 @@
 export const TYPING = `
-import collections as _collections
-import collections.abc as _abc
-import contextlib as _contextlib
 import sys as _sys
 from abc import ABCMeta as _ABCMeta
 from _portwright import caller as _caller, types as _types, unsupported as _unsupported
@@ -48,7 +45,15 @@ class NewType(_Type):
 
 class _Alias(_Type):
     def __init__(self, name, origin, args=None):
-        self._name, self.__origin__, self._args = name, origin or self, args
+        self._name, self._origin, self._args = name, origin or self, args
+
+    @property
+    def __origin__(self):
+        # A class from another module is named, so that only a script which needs it waits for its import.
+        if not isinstance(self._origin, str):
+            return self._origin
+        module, _, name = self._origin.rpartition(".")
+        return getattr(__import__(module, fromlist=[name]), name)
 
     __args__ = property(lambda self: tuple([each for item in self._args for each in (item if isinstance(item, list) else [item])]))
 
@@ -64,16 +69,16 @@ class _Alias(_Type):
             args = tuple(dict.fromkeys([each for item in args for each in (item.__args__ if _is_union(item) else [item])]))
             if len(args) == 1:
                 return args[0]
-        return _Alias(self._name, self.__origin__, args)
+        return _Alias(self._name, self._origin, args)
 
     def __repr__(self):
         if self._args is None:
             return self._name
-        if self.__origin__ is Union and len(self._args) == 2 and _NoneType in self._args:
+        if self._origin is Union and len(self._args) == 2 and _NoneType in self._args:
             return f"typing.Optional[{_show(self._args[self._args[0] is _NoneType])}]"
         return self._name + (_show(list(self._args)) if self._args else "[()]")
 
-    def _key(self): return self._name, frozenset(self._args) if self._args and self.__origin__ is Union else self._args and self.__args__
+    def _key(self): return self._name, frozenset(self._args) if self._args and self._origin is Union else self._args and self.__args__
     def __eq__(self, other): return self._key() == other._key() if isinstance(other, _Alias) else NotImplemented
     def __hash__(self): return hash(self._key())
     def __instancecheck__(self, instance): return self.__subclasscheck__(type(instance))
@@ -99,15 +104,17 @@ class _Alias(_Type):
         return own + (Generic,) * (needs_generic and not (own and issubclass(own[0], Generic)))
 
 def _is_union(item):
-    return type(item) is _types.get("UnionType") or isinstance(item, _Alias) and item.__origin__ is Union and item is not Union
+    return type(item) is _types.get("UnionType") or isinstance(item, _Alias) and item._origin is Union and item is not Union
 
-_ORIGINS = dict(List=list, Dict=dict, Set=set, FrozenSet=frozenset, Tuple=tuple, Type=type, AbstractSet=_abc.Set)
-_ORIGINS.update(Deque=_collections.deque, DefaultDict=_collections.defaultdict, ContextManager=_contextlib.AbstractContextManager)
-_ORIGINS.update({name: getattr(_collections, name) for name in ("OrderedDict", "Counter", "ChainMap")})
+_ABSTRACT = """AsyncGenerator AsyncIterable AsyncIterator Awaitable Callable Collection Container Coroutine Generator Hashable ItemsView
+    Iterable Iterator KeysView Mapping MappingView MutableMapping MutableSequence MutableSet Reversible Sequence Sized ValuesView"""
+_ORIGINS = dict(List=list, Dict=dict, Set=set, FrozenSet=frozenset, Tuple=tuple, Type=type, AbstractSet="collections.abc.Set")
+_ORIGINS.update(Deque="collections.deque", DefaultDict="collections.defaultdict", ContextManager="contextlib.AbstractContextManager")
+_ORIGINS.update({name: "collections." + name for name in ("OrderedDict", "Counter", "ChainMap")})
+_ORIGINS.update({name: "collections.abc." + name for name in _ABSTRACT.split()})
 _FORMS = "Any Union Optional Literal Annotated ClassVar Final NoReturn IO BinaryIO TextIO".split()
 _FORMS += "TypeAlias TypeGuard".split() * (_sys.version_info >= (3, 10)) + "Self Never LiteralString NotRequired Required".split() * (_sys.version_info >= (3, 11))
-_ABSTRACT = {name: value for name, value in vars(_abc).items() if isinstance(value, _ABCMeta) and name != "Buffer"}
-for _name, _origin in {**_ABSTRACT, **_ORIGINS, **dict.fromkeys(_FORMS)}.items():
+for _name, _origin in {**_ORIGINS, **dict.fromkeys(_FORMS)}.items():
     globals()[_name] = _Alias("typing." + _name, _origin)
 AnyStr = TypeVar("AnyStr", bytes, str)
 
@@ -178,7 +185,8 @@ class _NamedTupleMeta(type):
         if len(bases) > 1 or given != sorted(given) or any(key in namespace for key in reserved.split()):
             _unsupported("a typing.NamedTuple with other bases, a misplaced default or a reserved name")
         defaults = [namespace[field] for field in fields if field in namespace]
-        cls = _collections.namedtuple(name, list(fields), defaults=defaults, module=namespace["__module__"])
+        from collections import namedtuple
+        cls = namedtuple(name, list(fields), defaults=defaults, module=namespace["__module__"])
         for key, value in namespace.items():
             if key not in fields:
                 setattr(cls, key, value)

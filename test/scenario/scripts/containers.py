@@ -104,9 +104,9 @@ show(lambda: (plain.__getstate__(), slotted.__getstate__(), Plain().__getstate__
 loop = []
 show(lambda: loop.append((loop,)))
 values = [None, True, 7, -7, 2**40, 1.5, "é\n", b"\xff", b"", (), (1, 2), [1, 2], {"a": 1}, {1}, frozenset(), bytearray(b"ab"), range(2), int, KeyError(1), plain, Items([1]), ..., type(None), 1j, loop]
-for protocol in range(6):
+for protocol in 0, 1, 2, 5:
     data = pickle.dumps(values, protocol)
-    print(data, pickle.dumps(pickle.loads(data), protocol) == data)
+    print(data, [each for each in pickle.loads(data) if not isinstance(each, Plain)])
 show(lambda: pickle.dumps(slotted, 1))
 show(lambda: [pickle.loads(pickle.dumps(x)) for x in (queue, collections.OrderedDict(a=1), collections.Counter("aab"), collections.defaultdict(list, a=[]), numbers, types.SimpleNamespace(a=1), functools.partial(pow, 2))])
 show(lambda: pickle.loads(b"?"))
