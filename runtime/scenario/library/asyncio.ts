@@ -13,7 +13,7 @@ class InvalidStateError(Exception):
     __module__ = "asyncio.exceptions"
 
 TimeoutError = _builtins.TimeoutError if _sys.version_info >= (3, 11) else type("TimeoutError", (Exception,), {})
-_running = None
+_running = _current = None
 
 class Handle:
     def __init__(self, callback, args): self._call = callback, args
@@ -145,6 +145,8 @@ class Task(Future):
         return not self.done()
 
     def _step(self, _=None, error=None):
+        global _current
+        _current = self
         error, self._must_cancel, self._awaited = CancelledError() if self._must_cancel else error, False, None
         try:
             awaited = self._coro.send(None) if error is None else self._coro.throw(error)
@@ -153,6 +155,8 @@ class Task(Future):
             self._finish(*((ending.value, None) if isinstance(ending, StopIteration) else (None, ending)))
             del self
             return
+        finally:
+            _current = None
         if isinstance(awaited, Future):
             self._awaited = awaited
             awaited.add_done_callback(self._step)
@@ -162,6 +166,7 @@ class Task(Future):
 async def _await(awaitable):
     return await awaitable
 
+def current_task(): return _current
 def isfuture(obj): return isinstance(obj, Future)
 def create_task(coro, *, name=None): return Task(coro, loop=get_running_loop())
 
@@ -224,6 +229,34 @@ async def wait_for(fut, timeout):
 
 async def to_thread(func, /, *args, **keywords):
     return await get_running_loop().run_in_executor(None, lambda: func(*args, **keywords))
+
+class _TaskGroup:
+    async def __aenter__(self):
+        self._tasks, self._errors, self._parent = [], [], _current
+        return self
+
+    def create_task(self, coro, *, name=None):
+        self._tasks.append(task := create_task(coro))
+        task.add_done_callback(lambda _: task.cancelled() or task.exception() is None or self._fail(task.exception()))
+        return task
+
+    def _fail(self, error):
+        self._errors.append(error)
+        for task in self._tasks + [self._parent] * (self._parent is not None):
+            task.cancel()
+
+    async def __aexit__(self, kind, error, traceback):
+        self._parent = None
+        if error is not None and not (self._errors and kind is CancelledError):
+            self._fail(error)
+        while not all(map(Future.done, self._tasks)):
+            await gather(*self._tasks, return_exceptions=True)
+        await _Pass()
+        if self._errors and not isinstance(self._errors[0], CancelledError):
+            raise BaseExceptionGroup("unhandled errors in a TaskGroup", self._errors) from None
+
+if _sys.version_info >= (3, 11):
+    TaskGroup = _TaskGroup
 
 class _Waitable:
     def __init__(self):

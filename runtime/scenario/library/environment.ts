@@ -96,19 +96,29 @@ def take_snapshot():
 export const TIMEIT = `
 from time import perf_counter as default_timer
 
-def timeit(stmt="pass", setup="pass", *, number=1000000, globals=None):
-    names = dict(globals or {})
-    def runner(part):
-        code = None if callable(part) else compile(part, "<timeit-src>", "exec")
-        return (lambda: exec(code, names)) if code else part
-    runner(setup)()
-    run, began = runner(stmt), default_timer()
-    for _ in range(number):
-        run()
-    return default_timer() - began
+class Timer:
+    def __init__(self, stmt="pass", setup="pass", *, globals=None):
+        names = dict(globals or {})
+        def runner(part):
+            code = None if callable(part) else compile(part, "<timeit-src>", "exec")
+            return (lambda: exec(code, names)) if code else part
+        self._run, self._set_up = runner(stmt), runner(setup)
 
-def repeat(*args, repeat=5, **keywords):
-    return [timeit(*args, **keywords) for _ in range(repeat)]
+    def timeit(self, number=1000000):
+        self._set_up()
+        began = default_timer()
+        for _ in range(number):
+            self._run()
+        return default_timer() - began
+
+    def repeat(self, repeat=5, number=1000000):
+        return [self.timeit(number) for _ in range(repeat)]
+
+def timeit(stmt="pass", setup="pass", *, number=1000000, globals=None):
+    return Timer(stmt, setup, globals=globals).timeit(number)
+
+def repeat(stmt="pass", setup="pass", *, repeat=5, number=1000000, globals=None):
+    return Timer(stmt, setup, globals=globals).repeat(repeat, number)
 `;
 
 export const THREAD = `

@@ -20,21 +20,30 @@ DEFAULT = sentinel.DEFAULT
 class _Call(tuple):
     args = property(lambda self: self[0])
     kwargs = property(lambda self: self[1])
+    _path = ""
 
     def __eq__(self, other):
-        return isinstance(other, tuple) and (other + ((), {})[len(other):]) == (self[0], self[1])
+        return isinstance(other, tuple) and getattr(other, "_path", "") == self._path and (other + ((), {})[len(other):]) == (self[0], self[1])
 
     def __ne__(self, other):
         return not self == other
 
     def __repr__(self):
-        return f"call({', '.join([*map(repr, self.args), *[f'{name}={value!r}' for name, value in self.kwargs.items()]])})"
+        return f"call{self._path}({', '.join([*map(repr, self.args), *[f'{name}={value!r}' for name, value in self.kwargs.items()]])})"
 
 class _CallMaker:
-    def __call__(self, /, *args, **keywords): return _Call((args, keywords))
-    def __getattr__(self, name): _unsupported(f"unittest.mock.call.{name}")
+    def __init__(self, path):
+        self._path = path
 
-call = _CallMaker()
+    def __getattr__(self, name):
+        return _CallMaker(f"{self._path}.{name}")
+
+    def __call__(self, /, *args, **keywords):
+        made = _Call((args, keywords))
+        made._path = self._path
+        return made
+
+call = _CallMaker("")
 
 def _is_special(name):
     return name[:2] == name[-2:] == "__"
@@ -64,7 +73,7 @@ class Mock:
     def __init__(self, spec=None, *, side_effect=None, return_value=DEFAULT, wraps=None, name=None, **attributes):
         if "spec_set" in attributes:
             _unsupported("a mock with spec_set")
-        vars(self).update(_spec=spec, _wrapped=wraps, _label=name, _returns=return_value, call_args_list=[])
+        vars(self).update(_spec=spec, _wrapped=wraps, _label=name, _returns=return_value, call_args_list=[], mock_calls=[], _parent=None)
         self.side_effect = side_effect
         self.configure_mock(**attributes)
 
@@ -74,13 +83,15 @@ class Mock:
 
     def _child(self, suffix, wraps=None):
         kind = MagicMock if isinstance(self, PropertyMock) else type(self).__base__
-        return kind(name=(self._label or "mock") + suffix, wraps=wraps)
+        child = kind(name=(self._label or "mock") + suffix, wraps=wraps)
+        child._parent = self, suffix
+        return child
 
     __class__ = property(lambda self: self._spec if isinstance(self._spec, type) else type(self))
     called = property(lambda self: bool(self.call_args_list))
     call_count = property(lambda self: len(self.call_args_list))
     call_args = property(lambda self: self.call_args_list[-1] if self.called else None)
-    mock_calls = method_calls = property(lambda self: _unsupported("a mock's mock_calls and method_calls"))
+    method_calls = property(lambda self: [each for each in self.mock_calls if each._path and "(" not in each._path and "__" not in each._path])
 
     @property
     def return_value(self):
@@ -106,6 +117,11 @@ class Mock:
 
     def __call__(self, /, *args, **keywords):
         self.call_args_list.append(call(*args, **keywords))
+        mock, path = self, ""
+        while mock is not None:
+            mock.mock_calls.append(_CallMaker(path)(*args, **keywords))
+            mock, step = mock._parent or (None, "")
+            path = step + path
         effect = self.side_effect
         if effect is not None:
             listed = hasattr(type(effect), "__next__")
@@ -121,7 +137,7 @@ class Mock:
         return f"<{type(self).__name__}{f' name={self._label!r}' if self._label else ''} id='{id(self)}'>"
 
     def reset_mock(self):
-        self.call_args_list = []
+        self.call_args_list, self.mock_calls = [], []
         for child in vars(self).values():
             if isinstance(child, Mock) and child is not self:
                 child.reset_mock()
@@ -145,7 +161,7 @@ class Mock:
         self.assert_has_calls([call(*args, **keywords)])
 
     def assert_has_calls(self, calls, any_order=False):
-        made, calls = self.call_args_list, list(calls)
+        made, calls = self.mock_calls, list(calls)
         if any_order:
             found = all([len([one for one in made if one == each]) >= calls.count(each) for each in calls])
         else:

@@ -3,7 +3,7 @@ export const PYTEST_HELPERS = String.raw`
 import re as _re
 import sys as _sys
 import warnings as _warnings
-from _portwright import unsupported as _unsupported
+from _portwright import summarise as _summarise, unsupported as _unsupported
 
 __version__ = "8.0.0"
 
@@ -11,6 +11,14 @@ def __getattr__(name):
     if name.startswith("__"):
         raise AttributeError(name)
     _unsupported("pytest." + name)
+
+class _Partial:
+    """No table has pytest's real names, so any that is missing may be one."""
+
+    def __getattr__(self, name):
+        if name.startswith("_"):
+            raise AttributeError(name)
+        _unsupported(f"pytest's {type(self).__name__.lstrip('_')}.{name}")
 
 class _Outcome(BaseException):
     __module__ = "builtins"
@@ -37,10 +45,13 @@ def importorskip(modname, *, reason=None):
         skip(reason or f"could not import {modname!r}: {error}")
     return _sys.modules[modname]
 
-class ExceptionInfo:
+class ExceptionInfo(_Partial):
     type = property(lambda self: type(self.value))
     typename = property(lambda self: self.type.__name__)
     tb = property(lambda self: self.value.__traceback__)
+
+    def exconly(self):
+        return _summarise(self.value).rstrip()
 
     def errisinstance(self, exc):
         return isinstance(self.value, exc)
@@ -63,7 +74,7 @@ class _Raises:
         self._info.value = error
         return issubclass(kind, self._expected) and (self._match is None or self._info.match(self._match))
 
-class WarningsRecorder:
+class WarningsRecorder(_Partial):
     def __init__(self, expected=None, match=None):
         self._expected, self._match = expected, match
 
@@ -107,7 +118,7 @@ def deprecated_call(*args, **keywords):
 
 _magnitude = abs
 
-class approx:
+class approx(_Partial):
     __hash__ = None
 
     def __init__(self, expected, rel=None, abs=None, nan_ok=False):
@@ -134,7 +145,7 @@ class approx:
     def __repr__(self):
         return f"approx({self.expected!r})"
 
-class _Mark:
+class _Mark(_Partial):
     def __init__(self, name, args=(), kwargs={}):
         self.name, self.args, self.kwargs = name, args, kwargs
 
@@ -162,7 +173,7 @@ def fixture(fixture_function=None, *, scope="function", params=None, autouse=Fal
     make = lambda function: _Fixture(function, scope, params and list(params), autouse, name)
     return make(fixture_function) if fixture_function else make
 
-class MonkeyPatch:
+class MonkeyPatch(_Partial):
     def __init__(self):
         self._patches = []
 
@@ -175,10 +186,7 @@ class MonkeyPatch:
         while self._patches:
             self._patches.pop().stop()
 
-    def __getattr__(self, name):
-        _unsupported("pytest.MonkeyPatch." + name)
-
-class _Capture:
+class _Capture(_Partial):
     def readouterr(self):
         from collections import namedtuple
         from io import StringIO

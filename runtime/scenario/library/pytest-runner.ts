@@ -41,15 +41,17 @@ class _Scope:
             self.finalizers.pop()()
         self.values.clear()
 
-class _Request:
+class _Request(_Partial):
     def __init__(self, test, scope):
         self.addfinalizer, self.getfixturevalue, self.cls = scope.finalizers.append, test.value_of, test.cls
         self.node, self.applymarker = test, test.add_marker
 
     def __getattr__(self, name):
-        _unsupported("pytest's request." + name)
+        if name == "param":
+            raise AttributeError(name)
+        return super().__getattr__(name)
 
-class _Test:
+class _Test(_Partial):
     def __init__(self, module, cls, name):
         self.module, self.cls, self.name = module, cls, name
         self.function = getattr(cls or module, name)

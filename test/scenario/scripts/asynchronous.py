@@ -83,3 +83,14 @@ async def pausing():
 paused = pausing()
 show(lambda: (paused.send(None), paused.cr_suspended))
 show(lambda: paused.send(4))
+
+async def grouped(delay):
+    async with asyncio.TaskGroup() as group:
+        first = group.create_task(work("first", 0.02))
+        group.create_task(work("second", delay))
+        await asyncio.sleep(0.05)
+        print("body")
+    return first.result()
+
+show(lambda: asyncio.run(grouped(0.01)))
+show(lambda: asyncio.run(grouped(0)))

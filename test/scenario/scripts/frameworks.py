@@ -76,3 +76,4 @@ except pytest.fail.Exception as failure:
 with pytest.warns(UserWarning, match="a") as record:
     warnings.warn("cat")
 show(lambda: (len(record), 0.1 + 0.2 == pytest.approx(0.3), [1.0, 2.1] == pytest.approx([1, 2]), 1.05 == pytest.approx(1, abs=0.1), {"a": 1e-13} == pytest.approx({"a": 0})))
+show(lambda: (callback.mock_calls, callback.method_calls == [mock.call.child.method(3)], info.exconly()))
