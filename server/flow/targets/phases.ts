@@ -29,7 +29,9 @@ function reachOf({ calls }: Model, entries: readonly FunctionDefinition[]): Reac
 
 function gather(model: Model): Phases {
   const roles = [...entryPoints(model, [])];
-  const later = roles.filter(([, role]) => role !== "import").map(([fn]) => fn);
+  // A module is only cleared when nothing uses it any more.
+  const ending = new Set(model.modules.flatMap(({ slots }) => slots.map((slot) => slot.definition)));
+  const later = roles.filter(([fn, role]) => role !== "import" && !ending.has(fn)).map(([fn]) => fn);
   const exclusive = new Set(
     model.types.flatMap(({ slots }) =>
       slots.filter(({ name }) => EXCLUSIVE_SLOTS.test(name)).map((slot) => slot.definition),
