@@ -12,7 +12,6 @@ import {
   type Name,
   type Node,
   pointee,
-  type Token,
   textOf,
   type Variable,
 } from "../../runtime/c";
@@ -20,6 +19,7 @@ import type { Callee, Model } from "../model";
 import type { Editor } from "./editor";
 import { refuse } from "./refusal";
 import { parentsIn, requireParsed } from "./syntax";
+import { writtenName } from "./usage";
 
 const RAW_NAMES: readonly (readonly [RegExp, string])[] = [
   [/^Py(Mem|Object)_Malloc$/i, "PyMem_RawMalloc"],
@@ -216,11 +216,6 @@ class PointerClasses {
         pointer.root.obstacles.push(`\`${name}\` is given the block, and may free it`);
     }
   }
-}
-
-/** The token that the user wrote for a function, which may be a built-in macro that stands for it. */
-function writtenName(name: Name): Token {
-  return macrosOf(name.first).findLast((use) => use.macro.builtin)?.first ?? name.first;
 }
 
 /** Changes the calls to `PyMem_Raw*`, with every other allocation and free of the same blocks. */

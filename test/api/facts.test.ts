@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { apiDeclaration, apiFacts, apiNames, familyOf, PYTHON_VERSIONS } from "../../runtime/api";
-import { ENTRIES } from "../../runtime/api/facts";
+import { ASPECTS, ENTRIES } from "../../runtime/api/facts";
 import { C_API_HEADERS, including, parse } from "./support";
 
 const listed = ENTRIES.flatMap(([names]) => names.split(/\s+/));
@@ -8,6 +8,11 @@ const listed = ENTRIES.flatMap(([names]) => names.split(/\s+/));
 test("each entry is of a built-in function, and the only one of it", () => {
   expect(listed.filter((name) => apiFacts(name)?.name !== name)).toEqual([]);
   expect(listed.filter((name, i) => listed.indexOf(name) !== i)).toEqual([]);
+});
+
+test.each(ASPECTS.map((aspect) => [aspect]))("aspect %# names built-in functions, each once", (aspect) => {
+  const names = aspect.flatMap(([each]) => each.split(/\s+/));
+  expect(names.filter((name, i) => apiFacts(name)?.name !== name || names.indexOf(name) !== i)).toEqual([]);
 });
 
 test.each(PYTHON_VERSIONS)("facts fit the signatures of %s", (python) => {
@@ -35,11 +40,17 @@ test.each(PYTHON_VERSIONS)("facts fit the signatures of %s", (python) => {
   expect(misfits).toEqual([]);
 });
 
-test("every function has facts, and every public one of HPy has an entry", () => {
+test("every function has facts, and every public one has an entry", () => {
   const functions = (family) =>
     apiNames("3.14", family).filter((name) => apiDeclaration("3.14", name)?.kind === "function");
   expect(["capi", "hpy", "libc"].flatMap(functions).filter((name) => !apiFacts(name))).toEqual([]);
   expect(functions("hpy").filter((name) => name.startsWith("HPy") && !apiFacts(name).listed)).toEqual([]);
+  const everPublic = PYTHON_VERSIONS.flatMap((python) => apiNames(python, "capi")).filter((name) =>
+    name.startsWith("Py"),
+  );
+  expect(
+    [...new Set(everPublic)].filter((name) => apiFacts(name)?.family === "capi" && !apiFacts(name).listed),
+  ).toEqual([]);
 });
 
 test("a counterpart is a name of HPy", () => {

@@ -5,7 +5,7 @@ export const CAPI_PRIVATE: readonly Entry[] = [
   [
     `_PyDictView_Intersect _PyDict_FromKeys _PyDict_Pop _PyDict_Pop_KnownHash _PyObject_CallMethodIdNoArgs
     _PyObject_CallMethodIdObjArgs _PyObject_CallMethodIdOneArg _PyObject_GenericGetAttrWithDict _PyStack_AsDict
-    _PyGen_Send`,
+    _PyGen_Send _PyList_Extend`,
     CALLS,
   ],
   ["_PyDictView_New _Py_BuildValue_SizeT _Py_VaBuildValue_SizeT", MAKES],
@@ -29,6 +29,8 @@ export const CAPI_PRIVATE: readonly Entry[] = [
   ],
   ["_PyFloat_Unpack2", fails("ambiguous-minus-one")],
   ["_PyArg_UnpackStack", fails("zero")],
+  ["_PyArg_UnpackKeywords", fails("null")],
+  ["_PyArg_BadArgument", fails("always")],
   ["_Py_fopen_obj", runsAndFails("null")],
   ["_PyObject_HasAttrId", RUNS_CODE],
   ["_PyDict_GetItemHint", { ...runsAndFails("unknown"), ...writes(lentBy(0), 3) }],

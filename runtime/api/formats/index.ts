@@ -2,4 +2,3 @@ export { formatCall } from "./calls";
 export { textDialect } from "./directives";
 export { readFormat } from "./read";
 export type * from "./types";
-export { unitsOf } from "./units";

@@ -73,8 +73,8 @@ function readUnits(call: FormatCall, format: string, minor: number): Format {
     if (skipped.includes(text)) continue;
     if (parses && (text === "|" || text === "$")) {
       if (group !== whole || (text === "$" && call.keywords === undefined)) return stop("misplaced");
-      // CPython's keyword parser refuses a second `|`. Its positional one, and HPy's, do not.
-      if (text === "|" && reading.optional && call.keywords !== undefined && call.family === "capi")
+      // CPython's keyword parser refuses a `|` after either mark. Its positional one, and HPy's, do not.
+      if (text === "|" && /[|$]/.test(format.slice(0, offset)) && call.keywords !== undefined && call.family === "capi")
         return stop("misplaced");
       reading.optional ||= text === "|" || call.family === "hpy";
     } else if (openers.includes(text)) {

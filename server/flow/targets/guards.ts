@@ -40,7 +40,8 @@ export class Guards {
 
   private constructor(readonly model: Model) {
     this.#bindings = Bindings.of(model);
-    this.#anyLocks = this.#bindings.callsTo(/CRITICAL|Critical|lock|acquire|enter|sem_wait|test_and_set/i).length > 0;
+    this.#anyLocks =
+      this.#bindings.callsTo(/CRITICAL|Critical|lock|acquire|enter|sem_wait|test_and_set|compare/i).length > 0;
   }
 
   static of(model: Model): Guards {

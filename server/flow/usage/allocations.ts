@@ -1,6 +1,15 @@
 // Which allocator made the block that each `free` or `realloc` is given, through locals, members, globals and helpers.
 import { type AllocatorFamily, apiFacts, type PythonVersion } from "../../../runtime/api";
-import { type Call, type Initializer, isNullConstant, pointee, type Variable, withoutCasts } from "../../../runtime/c";
+import {
+  type Call,
+  type FunctionDefinition,
+  functionNamedBy,
+  type Initializer,
+  isNullConstant,
+  pointee,
+  type Variable,
+  withoutCasts,
+} from "../../../runtime/c";
 import type { Model } from "../../model";
 import { apiCalled, Bindings, isLocal, isMember, type Place, type Site } from "../bindings";
 import { formattedCall } from "./formatted-calls";
@@ -73,9 +82,19 @@ class Tracer {
     if (earlier.length > 0) return earlier;
     if (facts?.allocator) return [{ family: facts.allocator.family, call: site.node }];
     if (facts?.pointsInto !== undefined) return [{ family: "object", call: site.node }];
+    if (facts?.name === "PyCapsule_GetPointer") return this.#encapsulated(site.fn);
     const callee = this.#bindings.definitionCalled(site);
     if (!callee || this.#seen.size > MOST_VISITS) return UNSEEN;
     return this.#visit(callee) ? this.#bindings.resultsOf(callee).flatMap((result) => this.sourcesOf(result)) : [];
+  }
+
+  /** The pointers of the capsules whose destructor this is. */
+  #encapsulated(destructor: FunctionDefinition): Sources {
+    const made = this.#bindings.callsTo(/^PyCapsule_New$/).flatMap(({ node, fn }) => {
+      const [pointer, , given] = node.arguments;
+      return pointer && given && functionNamedBy(given) === destructor.symbol ? [{ node: pointer, fn }] : [];
+    });
+    return made.length > 0 ? made.flatMap((pointer) => this.sourcesOf(pointer)) : UNSEEN;
   }
 
   /** An element of a block of pointers: what is stored through the same variable or member. */

@@ -5,6 +5,7 @@ import {
   isUsableUnderLimit,
   LIMITED_TWINS,
   limitedLevelOf,
+  minorVersion,
   type PythonVersion,
 } from "../../../runtime/api";
 import { descendants, type FunctionDefinition, type Name, type TranslationUnit } from "../../../runtime/c";
@@ -43,12 +44,15 @@ export const notInLimitedApi = defineRule({
   *check({ model, configuration: { python } }) {
     const levels = new Map(model.program.units.map((unit) => [unit, limitedLevelOf(unit, python)]));
     for (const [name, uses] of apiNamesUsed(model)) {
-      if (!availability(name)?.versions.includes(python)) continue;
+      // What an earlier version had is `removed-api`.
+      const versions = availability(name)?.versions ?? [];
+      const isNewer = versions.every((version) => minorVersion(version) > minorVersion(python));
+      if (versions.length === 0 || !(isNewer || versions.includes(python))) continue;
       const hiddenAt = new Set(
         [...new Set(levels.values())].filter((level) => !isUsableUnderLimit(python, name, level)),
       );
       if (hiddenAt.size === 0) continue;
-      for (const use of oncePerSpelling(uses)) {
+      for (const use of oncePerSpelling(uses).filter(({ unit }) => !isNewer || !lacksHeader(unit))) {
         const level = levels.get(use.unit) ?? 0;
         if (hiddenAt.has(level) && !isReportedOtherwise(use)) yield reportOf(model, use, python, level);
       }
@@ -56,6 +60,11 @@ export const notInLimitedApi = defineRule({
     for (const unit of model.program.units) yield* missingIncludes(model, unit, python);
   },
 });
+
+/** A header that was not found may include any other, or define what this Python lacks. */
+function lacksHeader({ inclusions }: TranslationUnit): boolean {
+  return inclusions.some(({ resolved }) => resolved === "missing");
+}
 
 /** An object's struct is `opaque-struct-access`, and what fills in a static type is `static-type`. */
 function isReportedOtherwise(use: NameUse): boolean {
@@ -106,8 +115,7 @@ const libraryNames = perDefinition((fn: FunctionDefinition): readonly Name[] => 
 
 function* missingIncludes(model: Model, unit: TranslationUnit, python: PythonVersion): Iterable<Report> {
   const include = unit.inclusions.find(({ name }) => /(?:^|\/)Python\.h$/.test(name));
-  // A header that was not found may include any other.
-  if (!include || unit.snippet || unit.inclusions.some(({ resolved }) => resolved === "missing")) return;
+  if (!include || unit.snippet || lacksHeader(unit)) return;
   const headerOf = headerNoLongerImplied(unit, python);
   const seen = new Set<string>();
   for (const node of unit.functions.flatMap(libraryNames)) {

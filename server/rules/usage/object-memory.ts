@@ -1,5 +1,5 @@
 // Instances that are allocated or freed in a way that their type's flags do not allow.
-import { type Call, type FunctionDefinition, textOf, withoutCasts } from "../../../runtime/c";
+import { type Call, type Expression, type FunctionDefinition, textOf, withoutCasts } from "../../../runtime/c";
 import type { Fix } from "../../../runtime/report";
 import {
   apiCalled,
@@ -7,12 +7,13 @@ import {
   hasFlag,
   isCollected,
   isHeapType,
+  isMember,
   roleOf,
   type Site,
   teardownOf,
   variableOf,
 } from "../../flow";
-import { inheritedSlot, type Model, ownSlot, type TypeDefinition } from "../../model";
+import { functionsOf, inheritedSlot, type Model, ownSlot, type TypeDefinition } from "../../model";
 import { buildFix, refuse, removeStatements, statementOf } from "../../rewrite";
 import { rewriteCall, writtenCall, writtenName } from "../../rewrite/usage";
 import type { Report } from "../rule";
@@ -98,15 +99,43 @@ export function* wrongFrees(model: Model, type: TypeDefinition): Iterable<Report
   }
 }
 
-/** The types that an allocation's argument may be, and whether it is the one that `tp_new` was given. */
-function typesMade(model: Model, { node, fn }: Site<Call>): { types: readonly TypeDefinition[]; isGiven: boolean } {
-  const [argument] = node.arguments;
-  const creators = model.slotFunctions("tp_new").filter(({ definition }) => definition === fn);
-  if (creators.length > 0 && variableOf(argument) === fn.parameters[0])
-    return { types: model.types.filter((type) => ownSlot(type, "tp_new")?.definition === fn), isGiven: true };
-  const place = argument && Bindings.of(model).placeOf(argument);
-  const isShared = place && ("owner" in place || place.storage === "static");
-  return { types: isShared ? model.typesIn(place) : [], isGiven: false };
+interface Made {
+  readonly types: readonly TypeDefinition[];
+  /** It is the type that Python asked for, or that of an instance, and so may be a subclass. */
+  readonly isGiven: boolean;
+}
+
+const METH_CLASS = 0x10;
+const MOST_STEPS = 3;
+
+function takesClass({ slots, methods }: TypeDefinition, fn: FunctionDefinition): boolean {
+  return (
+    slots.some(({ name, definition }) => name === "tp_new" && definition === fn) ||
+    methods.some(({ definition, convention }) => definition === fn && (convention?.value ?? 0) & METH_CLASS)
+  );
+}
+
+/** The types that an allocation's argument may be. */
+function typesMade(model: Model, { node, fn }: Site, steps: number = MOST_STEPS): Made {
+  const bindings = Bindings.of(model);
+  const value = withoutCasts(node);
+  const isFirst = (each: Expression | undefined): boolean =>
+    each !== undefined && variableOf(each) === fn.parameters[0];
+  const isOwnType = value.kind === "call" && apiCalled(value) === "Py_TYPE" && isFirst(value.arguments[0]);
+  const owners = model.types.filter((type) =>
+    isOwnType ? functionsOf(type).includes(fn) : isFirst(value) && takesClass(type, fn),
+  );
+  const place = bindings.placeOf(value);
+  if (owners.length > 0 || !place) return { types: owners, isGiven: true };
+  if (isMember(place) || place.storage === "static") return { types: model.typesIn(place), isGiven: false };
+  const sources = steps > 0 ? [...bindings.valuesOf(place), ...bindings.argumentsOf(place)] : [];
+  const made = sources.flatMap((source) =>
+    source.node.kind === "list" ? [] : typesMade(model, { ...source, node: source.node }, steps - 1),
+  );
+  return {
+    types: [...new Set(made.flatMap(({ types }) => types))],
+    isGiven: made.some((each) => each.isGiven && each.types.length > 0),
+  };
 }
 
 function trackingIn(model: Model, fn: FunctionDefinition): readonly Call[] {
@@ -133,7 +162,9 @@ function allocateThroughType(model: Model, { node, fn }: Site<Call>): Fix {
 /** The calls of `PyObject_New` and its kin that make a block of the wrong shape. */
 export function* wrongAllocations(model: Model): Iterable<Report> {
   for (const site of Bindings.of(model).callsTo(MAKERS)) {
-    const { types, isGiven } = typesMade(model, site);
+    const [argument] = site.node.arguments;
+    if (!argument) continue;
+    const { types, isGiven } = typesMade(model, { ...site, node: argument });
     const [type, another] = types;
     if (!type || another || !isSettled(model, type)) continue;
     const [name, label] = [code(writtenName(site.node.callee).text), code(type.label)];
@@ -144,7 +175,7 @@ export function* wrongAllocations(model: Model): Iterable<Report> {
         ? `${label} is not a GC type, but ${name} puts the collector's header in front of its instance.`
         : `${label} is a GC type, but ${name} leaves no room for the collector's header.`;
       yield { ...report, message };
-    } else if (isGiven && !hasHeader && hasFlag(type, "BASETYPE")) {
+    } else if (isGiven && !hasHeader && hasSubclassInstances(model, type)) {
       const message = `Python can subclass ${label}, and a subclass's instances need the collector's header, for which ${name} leaves no room.`;
       yield { ...report, message, severity: "warning" };
     }

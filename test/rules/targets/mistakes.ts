@@ -64,6 +64,7 @@ const NAMES = mistakes("not-in-limited-api", [
     body("    PyObject **items = &PyTuple_GET_ITEM(args, 0); // !\n    return Py_NewRef(*items);"),
   ],
   ["a header that is no longer implied", body('    return PyLong_FromSize_t(strlen("abc")); // !'), "assert f() == 3"],
+  ["a function of a later version", body("    return PyList_GetItemRef(args, 0); // !")],
   ["a constant", body("    return PyLong_FromLong(PyUnicode_1BYTE_KIND); // !")],
   [
     "the level that the code asks for",

@@ -44,10 +44,16 @@ const FORMATS = mistakes("format-mismatch", [
     ),
     "assert f('abc') == 3",
   ],
-  ["a missing &", parsed("int a = 0;", 'PyArg_ParseTuple(args, "i", a)', "PyLong_FromLong(a)")],
+  ["a missing &", parsed("int a = 0;", 'PyArg_ParseTuple(args, "i", a)', "PyLong_FromLong(a)"), "assert f(4) == 4"],
+  [
+    "a string without its &",
+    parsed("const char *s = NULL;", 'PyArg_ParseTuple(args, "s", s)', "PyBytes_FromString(s)"),
+    "assert f('a') == b'a'",
+  ],
+  ["a buffer where a pointer belongs", parsed("char s[8];", 'PyArg_ParseTuple(args, "s", s)', "PyBytes_FromString(s)")],
   ["O! without its type", parsed("PyObject *a;", 'PyArg_ParseTuple(args, "O!", &a)', "Py_NewRef(a)")],
   ["O! back to front", parsed("PyObject *a;", 'PyArg_ParseTuple(args, "O!", &a, &PyList_Type)', "Py_NewRef(a)")],
-  ["an array under s", parsed("char a[8];", 'PyArg_ParseTuple(args, "y*", a)', "PyBytes_FromString(a)")],
+  ["an array under y*", parsed("char a[8];", 'PyArg_ParseTuple(args, "y*", a)', "PyBytes_FromString(a)")],
   [
     "a unit that 3.12 dropped",
     parsed("wchar_t *a;", 'PyArg_ParseTuple(args, "u", &a)', "PyLong_FromLong(*a)"),
@@ -182,6 +188,22 @@ const ALLOCATORS = mistakes("allocator-mismatch", [
   [
     "a string's own buffer",
     body("    PyMem_Free((void *)PyUnicode_AsUTF8(PyTuple_GetItem(args, 0))); // !\n    Py_RETURN_NONE;"),
+  ],
+  [
+    "a capsule's pointer",
+    `static void drop(PyObject *capsule) { free(PyCapsule_GetPointer(capsule, NULL)); } // !\n${body("    return PyCapsule_New(PyMem_Malloc(8), NULL, drop);")}`,
+    "f()",
+  ],
+  [
+    "a copy of a subclass's instance",
+    type(
+      "int a;",
+      `static PyObject *make(PyTypeObject *type) { return (PyObject *)PyObject_New(T, type); } // !
+static PyObject *T_copy(PyObject *self) { return make(Py_TYPE(self)); }`,
+      "{Py_nb_positive, T_copy}",
+      "Py_TPFLAGS_BASETYPE",
+    ),
+    "class S(m.T): pass\nfor _ in range(1000): +S()",
   ],
   [
     "a block from an out-parameter",

@@ -38,7 +38,9 @@ export function matchingUnit(
   python: PythonVersion,
 ): string | undefined {
   const type = shape.grammar === "parse" ? writtenType(argument) : promoteArgument(decay(argument.type));
-  const found = type && !KEEPS_UNIT.test(unit.text) ? spellings(type) : undefined;
+  // A buffer or a string that is given where its address belongs is no number.
+  const isText = shape.grammar === "parse" && /^[szyO]/.test(unit.text) && type?.kind === "integer" && type.size === 1;
+  const found = type && !isText && !KEEPS_UNIT.test(unit.text) ? spellings(type) : undefined;
   if (!found) return undefined;
   const flags = /^%[^a-zA-Z]*/.exec(unit.text)?.[0];
   const text = flags ? flags + found[2] : found[shape.grammar === "parse" ? 0 : 1];

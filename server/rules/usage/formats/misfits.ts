@@ -1,6 +1,6 @@
 // The arguments of one call that are not what their units take, and the edit that reconciles them.
 import type { FormatUnit, PythonVersion } from "../../../../runtime/api";
-import { type Expression, sizeOf, textOf, typeText } from "../../../../runtime/c";
+import { type Expression, pointerTo, sizeOf, textOf, typeText } from "../../../../runtime/c";
 import type { Severity } from "../../../../runtime/report";
 import type { FormattedCall } from "../../../flow/usage";
 import { type Editor, refuse } from "../../../rewrite";
@@ -51,6 +51,12 @@ export function describe({ unit, wanted, argument, misfit }: WrongArgument): str
   return `${piece} writes ${code(wanted.type)}, but ${given} points to ${actual}${effects[misfit]}`;
 }
 
+function lacksAmpersand(wanted: WrongArgument["wanted"], argument: Expression): boolean {
+  const isPlace = /^(?:name|member|subscript)$/.test(argument.kind) && argument.type.kind !== "array";
+  const address: Expression = { ...argument, kind: "address", operand: argument, type: pointerTo(argument.type) };
+  return isPlace && (isOutput(wanted) || wanted.role === "type") && !misfitOf(wanted, address);
+}
+
 /** Changes each unit to fit its argument, or else the argument to fit its unit. */
 export function reconcile(
   editor: Editor,
@@ -63,7 +69,8 @@ export function reconcile(
   const changes: Respelling[] = [];
   for (const { unit, wanted, argument, misfit } of wrong) {
     const to = unit.arguments.length === 1 ? matchingUnit(formatted, unit, argument, python) : undefined;
-    if (to) changes.push({ offset: unit.offset, from: unit.text, to });
+    if (lacksAmpersand(wanted, argument)) editor.replace(home, argument, `&${textOf(argument)}`);
+    else if (to) changes.push({ offset: unit.offset, from: unit.text, to });
     else if (misfit === "kind") refuse(`no unit of this kind takes ${code(textOf(argument))}`);
     else if (isOutput(wanted)) retypeLocal(editor, fn, argument, wanted.type);
     else castValue(editor, home, argument, wanted.type);
