@@ -1,7 +1,10 @@
 // The C API, as a host for the machine.
 import type { TranslationUnit } from "../c";
+import { inheritEnvironment } from "../libc";
 import type { Address, Host, HostFunction } from "../machine";
 import { type Python, runtimeFunction } from "../objects";
+import { fieldReader } from "./fields";
+import { environmentValue } from "./library";
 import { bind } from "./shim";
 import { SHIMS } from "./shims";
 import { exportDateTime } from "./shims/datetime";
@@ -17,10 +20,11 @@ export function capiHost(py: Python, units: readonly TranslationUnit[] = []): Ho
   const variables = new Map<string, Address | undefined>();
   state.units = units;
   py.hooks.loaded = (name, module) => (name === "datetime" ? exportDateTime(module) : undefined);
+  inheritEnvironment(py.machine, (name) => environmentValue(py, name));
   return {
     function(name): HostFunction | undefined {
       const shim = SHIMS.get(name);
-      return shim ? bind(state, name, shim) : runtimeFunction(py, name);
+      return shim ? bind(state, name, shim) : (runtimeFunction(py, name) ?? fieldReader(state, name));
     },
     variable(name) {
       if (!variables.has(name)) variables.set(name, variableAddress(py, name));

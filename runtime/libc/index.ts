@@ -13,6 +13,7 @@ import { ExitFunctions, PROCESS_FUNCTIONS } from "./process";
 import { STDIO_FUNCTIONS, streamVariable, writeToStream } from "./stdio";
 import { STDLIB_FUNCTIONS } from "./stdlib";
 import { STRING_FUNCTIONS } from "./string";
+import { Environment, SYSTEM_FUNCTIONS } from "./system";
 import { THREAD_FUNCTIONS } from "./threads";
 import { TIME_FUNCTIONS } from "./time";
 import { WIDE_FUNCTIONS } from "./wide";
@@ -37,6 +38,7 @@ const FUNCTIONS: ReadonlyMap<string, LibcFunction> = new Map(
     STDIO_FUNCTIONS,
     STDLIB_FUNCTIONS,
     STRING_FUNCTIONS,
+    SYSTEM_FUNCTIONS,
     THREAD_FUNCTIONS,
     TIME_FUNCTIONS,
     WIDE_FUNCTIONS,
@@ -89,4 +91,12 @@ export function errnoAddress(machine: MachineServices): Address {
 /** Calls what `atexit` registered, and then the `destructor` functions. */
 export function runExitFunctions(machine: MachineServices): Task<void> {
   return Libc.of(machine).part(ExitFunctions).run("normal");
+}
+
+/** Lets `getenv` find what C itself has not set. */
+export function inheritEnvironment(machine: MachineServices, lookUp: (name: string) => string | undefined): void {
+  Libc.of(machine).part(Environment).inherited = (name) => {
+    const value = lookUp(name);
+    return value && fromBytes(new TextEncoder().encode(value));
+  };
 }

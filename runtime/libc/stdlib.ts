@@ -28,6 +28,20 @@ class RandomNumbers {
   }
 }
 
+/** POSIX's 48-bit linear congruential generator. */
+class Rand48 {
+  #state = 0n;
+
+  seed(seed: bigint): void {
+    this.#state = (BigInt.asUintN(32, seed) << 16n) | 0x330en;
+  }
+
+  next(): bigint {
+    this.#state = BigInt.asUintN(48, this.#state * 0x5deece66dn + 11n);
+    return this.#state;
+  }
+}
+
 /** A merge sort, so that equal elements keep their order and are compared in the same order as under glibc. */
 function* mergeSort(items: Address[], compare: Address, extra: readonly number[]): Task<Address[]> {
   if (items.length < 2) return items;
@@ -111,12 +125,19 @@ export const STDLIB_FUNCTIONS: FunctionTable = {
   random,
   srand: seedRandom,
   srandom: seedRandom,
-  // The simulated process has an empty environment.
-  getenv: plain((libc, name) => {
-    libc.string(name);
-    return 0;
+  rand_r: plain(({ memory }, seed) => {
+    let [state, result] = [memory.readInt(seed, 4, true), 0];
+    for (const bits of [11, 10, 10]) {
+      state = (Math.imul(state, 1103515245) + 12345) | 0;
+      result = (result << bits) ^ ((state >>> 16) & ((1 << bits) - 1));
+    }
+    memory.writeInt(seed, 4, state);
+    return result;
   }),
-  getpagesize: () => 4096,
+  srand48: (libc, { arguments: [seed] }) => void libc.part(Rand48).seed(BigInt(seed as bigint)),
+  drand48: (libc) => Number(libc.part(Rand48).next()) / 2 ** 48,
+  lrand48: (libc) => libc.part(Rand48).next() >> 17n,
+  mrand48: (libc) => BigInt.asIntN(32, libc.part(Rand48).next() >> 16n),
   localeconv: (libc) => {
     const [strings, size] = [10, 96];
     const conventions = libc.storage("the result of `localeconv`", size);

@@ -95,7 +95,7 @@ const lower = (text: string): string => text.replace(/[A-Z]/g, (letter) => lette
 const strcmp = plain((libc, left, right) => compareStrings(libc, left, right, Number.POSITIVE_INFINITY, false));
 const bzero = plain((libc, address, length) => fill(libc, address, 0, length));
 
-export const STRING_FUNCTIONS: FunctionTable = {
+const FUNCTIONS = {
   memcpy: plain(copy),
   memmove: plain(copy),
   mempcpy: plain((libc, to, from, length) => copy(libc, to, from, length) + length),
@@ -175,4 +175,6 @@ export const STRING_FUNCTIONS: FunctionTable = {
     if (bytes.length < size) libc.writeString(to, bytes);
     return bytes.length;
   }),
-};
+} satisfies FunctionTable;
+
+export const STRING_FUNCTIONS: FunctionTable = { ...FUNCTIONS, index: FUNCTIONS.strchr, rindex: FUNCTIONS.strrchr };

@@ -71,6 +71,13 @@ const DAYS = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday".split(" 
 const MONTHS = "January February March April May June July August September October November December".split(" ");
 const padded = (value: number, width: number = 2, fill: string = "0"): string => String(value).padStart(width, fill);
 
+/** An ISO week belongs to the year of its Thursday. */
+function isoWeek(field: (index: number) => number): { year: number; week: number } {
+  const thursday = new Date(Date.UTC(field(5) + 1900, 0, field(7) + 4 - ((field(6) + 6) % 7)));
+  const year = thursday.getUTCFullYear();
+  return { year, week: Math.floor((thursday.getTime() - Date.UTC(year, 0, 1)) / DAY_MILLISECONDS / 7) + 1 };
+}
+
 /** A string is another format. A function is given the fields of the `struct tm` by index. */
 const TIME_UNITS: Readonly<Record<string, string | ((field: (index: number) => number) => string)>> = {
   S: (field) => padded(field(0)),
@@ -90,6 +97,13 @@ const TIME_UNITS: Readonly<Record<string, string | ((field: (index: number) => n
   w: (field) => String(field(6)),
   u: (field) => String(field(6) || 7),
   j: (field) => padded(field(7) + 1, 3),
+  C: (field) => padded(Math.floor(field(5) / 100) + 19),
+  U: (field) => padded(Math.floor((field(7) + 7 - field(6)) / 7)),
+  W: (field) => padded(Math.floor((field(7) + 7 - ((field(6) + 6) % 7)) / 7)),
+  G: (field) => String(isoWeek(field).year),
+  V: (field) => padded(isoWeek(field).week),
+  h: "%b",
+  r: "%I:%M:%S %p",
   "%": () => "%",
   F: "%Y-%m-%d",
   T: "%H:%M:%S",

@@ -14,6 +14,7 @@ export const RECORDED_PYTHONS: readonly PythonVersion[] = ["3.11", "3.14"];
 const ALSO_RECORDED: Readonly<Record<string, readonly PythonVersion[]>> = {
   definitions: ["3.15"],
   evaluation: ["3.10"],
+  fields: ["3.10", "3.15"],
   errors: ["3.15"],
   numbers: ["3.10"],
   pending: ["3.12", "3.14t"],

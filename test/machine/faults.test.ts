@@ -125,6 +125,12 @@ it("reports a misaligned access, and goes on as the processor does", () => {
   expect(findings).toMatchObject([{ rule: MEMORY, line: 2, message: expect.stringContaining("misaligned") }]);
 });
 
+it("swaps the bytes of a word that is only partly initialised", () => {
+  const swap = "union { uint64_t word; char bytes[8]; } u; u.bytes[0] = 7; u.word = __builtin_bswap64(u.word);";
+  expect(runMain(`${swap} return u.bytes[7];`)).toMatchObject({ outcome: "ok", value: 7 });
+  expect(runMain(`${swap} return u.bytes[0] ? 1 : 2;`).outcome).toBe("fault");
+});
+
 it("lets a byte with spare bits index a table", () => {
   const body = "static char t[256]; unsigned char bits[1]; bits[0] |= 1; return t[bits[0]];";
   expect(runMain(body)).toMatchObject({ outcome: "ok", findings: [] });

@@ -78,6 +78,38 @@ const EXTENSIONS: readonly Extension[] = [
     modules: { "bitarray/_bitarray": ["bitarray/_bitarray.c"], "bitarray/_util": ["bitarray/_util.c"] },
     package: "bitarray",
   },
+  {
+    name: "simplejson",
+    version: "4.3.0",
+    modules: { "simplejson/_speedups": ["simplejson/_speedups.c"] },
+    package: "simplejson",
+  },
+  {
+    name: "lru-dict",
+    version: "1.4.1",
+    modules: { "lru/_lru": ["src/lru/_lru.c"] },
+    package: "src/lru",
+    findings: { "leak in LRU_peek_last_item": "`popitem` takes a second reference to the tuple from this function" },
+  },
+  {
+    name: "wrapt",
+    version: "1.17.3",
+    modules: { _wrappers: ["src/wrapt/_wrappers.c"] },
+    findings: { "leak in WraptObjectProxy_round": "it takes a second reference to the built-in `round`" },
+  },
+  { name: "immutables", version: "0.21", modules: { _map: ["immutables/_map.c"] } },
+  {
+    name: "ciso8601",
+    version: "2.3.2",
+    modules: { ciso8601: ["module.c", "timezone.c", "isocalendar.c"] },
+    defines: ["CISO8601_VERSION=2.3.2", "CISO8601_CACHING_ENABLED=1"],
+  },
+  {
+    name: "mmh3",
+    version: "5.2.0",
+    modules: { mmh3: ["src/mmh3/mmh3module.c", "src/mmh3/murmurhash3.c"] },
+    findings: { "invalid-memory-access in getblock32": "misaligned: it reads words from any offset of the input" },
+  },
 ];
 
 function defineFlags({ defines = [] }: Extension): string[] {

@@ -172,13 +172,18 @@ function parseCase(parser: Parser, first: Token): Statement {
   return node;
 }
 
+/** A barrier for the compiler, or the pause in a spin loop, with no operands. */
+const ONLY_A_HINT = /^\("(pause)?"(:+"memory")?$/;
+
 /** GNU's `asm volatile (…);` and MSVC's `__asm { … }` or `__asm instruction`. */
 function parseAsm(parser: Parser, first: Token): Statement {
   while (KEYWORDS.has(parser.peek().text) && !parser.beginsLine()) parser.take();
+  const length = parser.at("(") ? (parser.closerAhead(0) ?? 0) : 0;
+  const body = Array.from({ length }, (_, ahead) => parser.peek(ahead).text).join("");
   if (parser.at("(") || parser.at("{")) parser.skipBracketed();
   else while (!parser.beginsLine() && !parser.at("}")) parser.take();
   parser.accept(";");
-  return { kind: "asm", first, last: parser.previous };
+  return { kind: ONLY_A_HINT.test(body) ? "empty" : "asm", first, last: parser.previous };
 }
 
 /** MSVC's `__try`. The guarded block runs, then `__finally`'s; a handler may or may not. */

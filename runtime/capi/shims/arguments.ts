@@ -1,6 +1,7 @@
 // Parsing arguments and building values.
 import { type Address, Fault, type Task } from "../../machine";
 import { badInternalCall, type FormatArguments, type PyAny, PyDict, PyStr, PyTuple, type Python } from "../../objects";
+import { Struct } from "../c-memory";
 import { buildValue } from "../formats/build-value";
 import { counted, parseOne, parsePositional, parseWithKeywords } from "../formats/parse-arguments";
 import { A_DICT, A_TUPLE } from "../kinds";
@@ -10,6 +11,7 @@ import {
   OPTIONAL_TEXT,
   objectsAt,
   type Parameter,
+  POINTER,
   REQUIRED,
   REST,
   TEXT,
@@ -41,15 +43,38 @@ function parseTuple(rest: Parameter<FormatArguments>): Shim {
   );
 }
 
-function parseTupleAndKeywords(rest: Parameter<FormatArguments>): Shim {
-  return shim(
-    [tested(A_TUPLE, badInternalCall, REQUIRED), OPTIONAL, TEXT, VALUE, rest],
-    (caller, args, kwargs, format, list, values) => {
-      if (kwargs && !(kwargs instanceof PyDict)) throw badInternalCall(caller.py);
-      const call = { args: args.items(), kwargs: kwargs?.entries() ?? [], names: keywordList(caller, list) };
-      return parseWithKeywords(caller, call, format, values);
-    },
-  );
+const ARGS = tested(A_TUPLE, badInternalCall, REQUIRED);
+
+function parseTupleAndDict(
+  caller: Caller,
+  args: PyTuple,
+  kwargs: PyAny | undefined,
+  format: string,
+  list: Address,
+  values: FormatArguments,
+): Task<boolean> {
+  if (kwargs && !(kwargs instanceof PyDict)) throw badInternalCall(caller.py);
+  const call = { args: args.items(), kwargs: kwargs?.entries() ?? [], names: keywordList(caller, list) };
+  return parseWithKeywords(caller, call, format, values);
+}
+
+/** The format and the keyword list in a `_PyArg_Parser`. */
+const PARSER: Parameter<[format: string, list: Address]> = (caller, call, index) => {
+  const parser = new Struct(caller.py, "_PyArg_Parser", POINTER(caller, call, index));
+  return [caller.py.readText(parser.word("format")), parser.word("keywords")];
+};
+
+function unpack(
+  py: Python,
+  args: readonly PyAny[],
+  name: string | undefined,
+  least: number,
+  most: number,
+  values: FormatArguments,
+): true {
+  checkCount(py, name, args.length, least, most);
+  for (const { address } of args) py.memory.writePointer(values.output("O", { kind: "pointer", size: 8 }), address);
+  return true;
 }
 
 function parseVector(
@@ -96,8 +121,15 @@ function takesNo(kind: "keyword" | "positional"): Shim {
 export const ARGUMENTS: Shims = {
   PyArg_ParseTuple: parseTuple(REST),
   PyArg_VaParse: parseTuple(VA_LIST),
-  PyArg_ParseTupleAndKeywords: parseTupleAndKeywords(REST),
-  PyArg_VaParseTupleAndKeywords: parseTupleAndKeywords(VA_LIST),
+  PyArg_ParseTupleAndKeywords: shim([ARGS, OPTIONAL, TEXT, VALUE, REST], parseTupleAndDict),
+  PyArg_VaParseTupleAndKeywords: shim([ARGS, OPTIONAL, TEXT, VALUE, VA_LIST], parseTupleAndDict),
+  _PyArg_ParseTupleAndKeywordsFast: shim([ARGS, OPTIONAL, PARSER, REST], (caller, args, kwargs, parser, values) =>
+    parseTupleAndDict(caller, args, kwargs, ...parser, values),
+  ),
+  _PyArg_ParseStackAndKeywords: shim(
+    [VALUE, VALUE, OPTIONAL, PARSER, REST],
+    (caller, array, count, names, parser, values) => parseVector(caller, array, count, names, ...parser, values),
+  ),
   PyArg_Parse: shim([OPTIONAL, TEXT, REST], parseOne),
   ...named(
     "PyArg_ParseArray _PyArg_ParseStack",
@@ -108,11 +140,11 @@ export const ARGUMENTS: Shims = {
   PyArg_ParseArrayAndKeywords: shim([VALUE, VALUE, OPTIONAL, TEXT, VALUE, REST], parseVector),
   PyArg_UnpackTuple: shim([OBJECT, OPTIONAL_TEXT, VALUE, VALUE, REST], ({ py }, args, name, least, most, values) => {
     if (!(args instanceof PyTuple)) throw py.error("SystemError", "PyArg_UnpackTuple() argument list is not a tuple");
-    checkCount(py, name, args.length, least, most);
-    for (const { address } of args.items())
-      py.memory.writePointer(values.output("O", { kind: "pointer", size: 8 }), address);
-    return true;
+    return unpack(py, args.items(), name, least, most, values);
   }),
+  _PyArg_UnpackStack: shim([VALUE, VALUE, OPTIONAL_TEXT, VALUE, VALUE, REST], ({ py }, array, count, ...rest) =>
+    unpack(py, objectsAt(py, array, count), ...rest),
+  ),
   PyArg_ValidateKeywordArguments: shim([tested(A_DICT)], ({ py }, kwargs) => {
     if (kwargs.keys().every((key) => key instanceof PyStr)) return true;
     throw py.error("TypeError", "keywords must be strings");

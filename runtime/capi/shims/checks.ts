@@ -36,6 +36,9 @@ function builtinNamed(name: string): Test {
 
 /** Those with both a `_Check` and a `_CheckExact`. */
 const SUBCLASSABLE: Readonly<Record<string, readonly TypeName[]>> = {
+  // No `frozendict` can be made.
+  PyAnyDict: ["dict"],
+  PyFrozenDict: [],
   PyAnySet: ["set", "frozenset"],
   PyByteArray: ["bytearray"],
   PyBytes: ["bytes"],

@@ -14,6 +14,7 @@ import {
   PyTuple,
   type Python,
   setAttr,
+  TypeFlag,
   toC,
 } from "../../objects";
 import { Struct } from "../c-memory";
@@ -78,8 +79,11 @@ export function* exportDateTime(module: PyAny): Task<void> {
     "PyDateTime_CAPI",
     py.memory.allocate(py.layout.sizeOf("PyDateTime_CAPI"), "runtime", "the table of `datetime`", true),
   );
-  for (const [key, name] of Object.entries(CLASSES))
-    table.setWord(`${key}Type`, (yield* getAttr(module, name)).address);
+  for (const [key, name] of Object.entries(CLASSES)) {
+    const type = py.typeAt((yield* getAttr(module, name)).address);
+    type.flags |= TypeFlag.IMMUTABLETYPE;
+    table.setWord(`${key}Type`, type.address);
+  }
   table.setWord("TimeZone_UTC", (yield* getAttr(module, "UTC")).address);
   for (const [name, make] of Object.entries(tableFunctions(py))) {
     function* run(values: readonly CValue[]): Task<Address> {

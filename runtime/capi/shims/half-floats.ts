@@ -1,9 +1,9 @@
 // IEEE 754 binary16.
 import { decodeHalf, encodeHalf } from "../../objects";
 import { FLAG, POINTER, VALUE } from "../parameters";
-import { leaf, type Shims, shim } from "../shim";
+import { family, leaf, type Shims, shim } from "../shim";
 
-export const HALF_FLOATS: Shims = {
+const PUBLIC = {
   PyFloat_Pack2: shim([VALUE, POINTER, FLAG], ({ py }, value, target, littleEndian) => {
     const bits = encodeHalf(value);
     if (bits === undefined) throw py.error("OverflowError", "float too large to pack with e format");
@@ -15,3 +15,6 @@ export const HALF_FLOATS: Shims = {
     return decodeHalf(bits);
   }),
 };
+
+/** They had an underscore before Python 3.11. */
+export const HALF_FLOATS: Shims = { ...PUBLIC, ...family("_*", PUBLIC, (same) => same) };

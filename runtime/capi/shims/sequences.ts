@@ -132,6 +132,10 @@ export const LISTS: Shims = {
     list.splice(clipped(list, index < 0 ? index + list.length : index, 0)[0], 0, [item]);
   }),
   PyList_Extend: shim([LIST, OBJECT], (_, list, source) => extendList(list, source)),
+  _PyList_Extend: shim([assumed(A_LIST), OBJECT], function* ({ py }, list, source) {
+    yield* extendList(list, source);
+    return py.None;
+  }),
   PyList_Clear: shim([LIST], (_, list) => list.clear()),
   PyList_GetSlice: shim([LIST, VALUE, VALUE], ({ py }, list, low, high) =>
     py.list(list.items().slice(...clipped(list, low, high))),

@@ -140,6 +140,10 @@ export const UNICODE_METHODS: Shims = {
     throw py.error("TypeError", `${place} argument must be str, not ${typeName}`);
   }),
   PyUnicode_CompareWithASCIIString: shim([ASSUMED_STR, BYTES], (_, string, bytes) => order(string.units(), bytes)),
+  ...named(
+    "_PyUnicode_EQ _PyUnicode_Equal",
+    shim([ASSUMED_STR, ASSUMED_STR], (_, left, right) => left.text === right.text),
+  ),
   _PyUnicode_EqualToASCIIString: shim([ASSUMED_STR, BYTES], (_, string, bytes) => string.text === latin1(bytes)),
   PyUnicode_EqualToUTF8: shim([ASSUMED_STR, BYTES], (_, string, bytes) => equalsUtf8(string, bytes)),
   PyUnicode_EqualToUTF8AndSize: shim([ASSUMED_STR, VALUE, VALUE], ({ py }, string, data, size) =>

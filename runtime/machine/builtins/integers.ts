@@ -31,15 +31,6 @@ const bitCounts = Object.entries(BIT_COUNTS).flatMap(([name, count]) =>
   ]),
 );
 
-const byteSwaps = [16, 32, 64].map((bits): [string, Builtin] => [
-  `__builtin_bswap${bits}`,
-  (_, call) => {
-    let swapped = 0n;
-    for (let shift = 0n; shift < bits; shift += 8n) swapped = (swapped << 8n) | ((integerAt(call, 0) >> shift) & 0xffn);
-    return swapped;
-  },
-]);
-
 const CHECKED: Readonly<Record<string, (left: bigint, right: bigint) => bigint>> = {
   add: (left, right) => left + right,
   sub: (left, right) => left - right,
@@ -62,6 +53,6 @@ const overflowChecks = Object.entries(CHECKED).flatMap(([name, operation]) => {
 
 export const INTEGER_BUILTINS: Readonly<Record<string, Builtin>> = Object.fromEntries([
   ...bitCounts,
-  ...byteSwaps,
+
   ...overflowChecks,
 ]);

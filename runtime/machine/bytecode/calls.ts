@@ -14,6 +14,21 @@ const alloca =
     writeAddress(frame.thread, frame.base + d, block.base);
   };
 
+const swapped = (word: number): number =>
+  (word << 24) | ((word & 0xff00) << 8) | ((word >> 8) & 0xff00) | (word >>> 24);
+
+/** The shadow is swapped with the value, since code that swaps a whole word may use only some of its bytes. */
+const swapBytes =
+  (size: 2 | 4 | 8): FrameBuiltin =>
+  (source, d) =>
+  ({ thread: { registers }, base }) => {
+    for (let half = 0; half < 4; half += 2) {
+      const [low = 0, high = 0] = registers.subarray(base + source + half);
+      registers[base + d + half] = size === 8 ? swapped(high) : swapped(low) >>> (32 - 8 * size);
+      registers[base + d + half + 1] = swapped(low);
+    }
+  };
+
 type FrameBuiltin = (first: number, d: number, second: number) => Step;
 const jump: FrameBuiltin = (buffer, _, value) => longJump(buffer, value);
 
@@ -22,6 +37,7 @@ const FRAME_BUILTINS = new Map<string, FrameBuiltin>([
   ...["setjmp", "_setjmp", "__sigsetjmp"].map((name) => [name, setJump] as const),
   ...["longjmp", "_longjmp", "siglongjmp"].map((name) => [name, jump] as const),
   ["__builtin_va_start", (list) => (frame) => frame.processor.variadicLists.start(frame, frame.address(list))],
+  ...([2, 4, 8] as const).map((size) => [`__builtin_bswap${8 * size}`, swapBytes(size)] as const),
   ["__builtin_alloca", alloca],
   ["alloca", alloca],
 ]);

@@ -14,6 +14,7 @@ import { emitBinary, emitConversion, emitMove, emitUnary } from "./arithmetic";
 import { Assembler, registersFor, ZERO } from "./assembler";
 import { emitCall } from "./calls";
 import type { Code } from "./code";
+import { emitHostFieldLoad, requireMemory } from "./host-fields";
 import { Jumps } from "./jumps";
 import { Op } from "./opcodes";
 import { INT64, REGISTER_WORDS, representationOf } from "./registers";
@@ -71,15 +72,22 @@ const EMITTERS: Emitters = {
     }
     assembler.emit(Op.Add64, d, assembler.operand(base), distance);
   },
-  member: (assembler, { place }, d) =>
-    assembler.emit(Op.Add64, d, assembler.operand(place.address), assembler.constant(INT64, place.offset)),
+  member: (assembler, { place }, d) => {
+    requireMemory(assembler, place, "Taking the address of");
+    assembler.emit(Op.Add64, d, assembler.operand(place.address), assembler.constant(INT64, place.offset));
+  },
   slot: emitSlotAddress,
   release: (assembler, { slot }) => {
     const home = assembler.code.slots[slot.id] as number;
     assembler.step((frame) => frame.releaseSlot(home));
   },
-  load: (assembler, { place }, d) => emitAccess(assembler, place, d, false),
-  store: (assembler, { place, source }) => emitAccess(assembler, place, assembler.operand(source), true),
+  load: (assembler, { place }, d) => {
+    if (!emitHostFieldLoad(assembler, place, d)) emitAccess(assembler, place, d, false);
+  },
+  store: (assembler, { place, source }) => {
+    requireMemory(assembler, place, "Assigning to");
+    emitAccess(assembler, place, assembler.operand(source), true);
+  },
   "copy-bytes": (assembler, { place, source, size }) => {
     const [to, from] = [assembler.operand(place.address), assembler.operand(source)];
     assembler.step((frame) => {

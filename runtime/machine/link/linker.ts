@@ -113,6 +113,11 @@ export class Linker {
     });
   }
 
+  optionalHostFunction(name: string): Address | undefined {
+    const implementation = this.#find(name);
+    return implementation && this.processor.functions.hostFunction(name, implementation);
+  }
+
   labelAddress(label: string): Address {
     return remember(this.#labels, label, () => FIRST_LABEL + 16 * this.#labels.size);
   }

@@ -116,11 +116,16 @@ function addAttributes(type: PyType, { methods, getsets, members }: Attributes):
   add("__doc__", () => (text === undefined ? py.None : py.str(text)));
 }
 
+/** A class that CPython defines statically, and that is modelled in Python. */
+function standsForStatic(type: PyType): boolean {
+  return type.fromPython && type.hasFlag(TypeFlag.IMMUTABLETYPE);
+}
+
 function check(type: PyType): void {
   const { py, name } = type;
   const dynamic = type.hasFlag(TypeFlag.HEAPTYPE)
     ? undefined
-    : type.mro.find((base) => base.hasFlag(TypeFlag.HEAPTYPE));
+    : type.mro.find((base) => base.hasFlag(TypeFlag.HEAPTYPE) && !standsForStatic(base));
   if (dynamic) {
     throw py.error(
       "TypeError",

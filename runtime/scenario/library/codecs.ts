@@ -197,6 +197,46 @@ def _builtin_info(name):
     )
 `;
 
+/** The codecs that the object layer hands over by name. */
+const FURTHER = String.raw`
+def _escapes(name):
+    raw = name.startswith("raw")
+    return CodecInfo(
+        lambda text, errors="strict": (_escape(text, raw), len(text)),
+        lambda data, errors="strict": (_unescape(data.encode() if isinstance(data, str) else data, errors, raw), len(data)),
+        name=name,
+    )
+
+# It is Latin-1 but for the bytes from 0x80 to 0x9F, five of which mean nothing.
+_CP1252 = dict(zip(range(256), map(chr, range(256))))
+_CP1252.update(zip(range(0x80, 0xA0), "€\0‚ƒ„…†‡ˆ‰Š‹Œ\0Ž\0\0‘’“”•–—˜™š›œ\0žŸ"))
+_CP1252 = {byte: character for byte, character in _CP1252.items() if character != "\0" or byte == 0}
+_UNMAPPED = "character maps to <undefined>"
+
+def _encode_cp1252(text, errors="strict"):
+    table, data, at = {character: byte for byte, character in _CP1252.items()}, bytearray(), 0
+    while at < len(text):
+        if text[at] in table:
+            data.append(table[text[at]])
+            at += 1
+            continue
+        end = next((index for index in range(at, len(text)) if text[index] in table), len(text))
+        piece, at = lookup_error(errors)(UnicodeEncodeError("charmap", text, at, end, _UNMAPPED))
+        data += piece if isinstance(piece, bytes) else _encode_cp1252(piece)[0]
+    return bytes(data), len(text)
+
+def _decode_cp1252(data, errors="strict"):
+    data, pieces, at = bytes(data), [], 0
+    while at < len(data):
+        known = _CP1252.get(data[at])
+        piece, at = (known, at + 1) if known else lookup_error(errors)(UnicodeDecodeError("charmap", data, at, at + 1, _UNMAPPED))
+        pieces.append(piece)
+    return "".join(pieces), len(data)
+
+_FURTHER = {name.replace("-", "_"): _escapes(name) for name in ("unicode-escape", "raw-unicode-escape")}
+_FURTHER["cp1252"] = _FURTHER["windows_1252"] = CodecInfo(_encode_cp1252, _decode_cp1252, name="cp1252")
+`;
+
 const REGISTRIES = `
 _handlers = {name[: -len("_errors")]: value for name, value in globals().items() if name.endswith("_errors")}
 _BUILTIN_HANDLERS = {*_handlers, "surrogateescape", "surrogatepass"}
@@ -242,7 +282,12 @@ def _search(key, encoding):
         return info
     raise LookupError(f"unknown encoding: {encoding}")
 
+def _further(encoding):
+    return _FURTHER.get(encoding.lower().replace("-", "_"))
+
 def lookup(encoding, /):
+    if isinstance(encoding, str) and _further(encoding):
+        return _further(encoding)
     name = _builtin_name(encoding)
     key = name or _normalise(encoding)
     if key not in _found:
@@ -283,11 +328,15 @@ def _convert_text(function, value, encoding, errors, wanted):
 
 # What str.encode and bytes.decode come to, for a codec or handler that is not built in.
 def _encode_text(text, encoding, errors):
+    if _further(encoding):
+        return _further(encoding).encode(text, errors)[0]
     if _builtin_name(encoding):
         return _encode(lookup(encoding).name, text, errors)
     return _convert_text(encode, text, encoding, errors, bytes)
 
 def _decode_text(data, encoding, errors):
+    if _further(encoding):
+        return _further(encoding).decode(data, errors)[0]
     if _builtin_name(encoding):
         return _decode(lookup(encoding).name, data, errors, True)[0]
     return _convert_text(decode, memoryview(data), encoding, errors, str)
@@ -312,8 +361,7 @@ getincrementalencoder, getincrementaldecoder = map(_incremental, ("incrementalen
 export const CODECS = `
 import sys as _sys
 from _codecs import *
+from _codecs import _builtin_name, _escape, _unescape
 from _portwright import unsupported as _unsupported
 
-_builtin_name = builtin_name
-del builtin_name
-${CLASSES}${BUILT_IN}${REGISTRIES}`;
+${CLASSES}${BUILT_IN}${FURTHER}${REGISTRIES}`;

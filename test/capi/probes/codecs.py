@@ -66,3 +66,7 @@ for encoding in b"utf-8", b"utf-16", b"utf-32-be", b"utf-8-sig", b"ascii":
     reader = m.call("PyCodec_StreamReader", encoding, io.BytesIO(stream.getvalue()), NULL)[0]
     print(writer.getvalue(), ascii([reader.read(1), reader.readline(), list(reader)]))
 print(attempt(m.call("PyCodec_IncrementalDecoder", b"utf-8", NULL)[0].decode, b"a\xe2", True))
+for encoding in b"unicode_escape", b"raw-unicode-escape", b"cp1252":
+    t("PyUnicode_AsEncodedString", ("a\\\n\xe9\u20ac", encoding, NULL), ("\u0100\u0101", encoding, NULL), ("\u0100z", encoding, b"replace"))
+    t("PyUnicode_Decode", (b"a\\xe9\\u20ac\x80\0", encoding, NULL), (b"\x81\\u12", encoding, NULL))
+print(ascii(bytes(range(256)).decode("Windows-1252", "replace")[120:170]))

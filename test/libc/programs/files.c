@@ -32,6 +32,7 @@ int main(void)
     fsetpos(file, &place);
     printf("%d", fscanf(file, "%d", &number));
     printf(" %c\n", fgetc(file));
+    printf("%d %d\n", !fopen("/no/such/folder/file", "r"), !fopen("/nonexistent/file", "w"));
     free(line);
     fclose(file);
     return remove(moved);

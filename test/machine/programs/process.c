@@ -31,6 +31,7 @@ static void guarded(int code)
 int main(void)
 {
     atexit(first);
+    __asm__ volatile("" ::: "memory");
     volatile int rounds = 0;
     switch (setjmp(outer)) {
     case 0: puts("start"); break;

@@ -1,0 +1,27 @@
+import datetime, os, weakref
+def function(a, b=2, *, c): return lambda: a
+t("PySetObject", {1, 2}, frozenset())
+print(m.call("PyWeakReference", weakref.ref(A)), m.call("PyWeakReference", weakref.ref(Obj())))
+t("PyCFunctionObject", m.call)
+t("PyStopIterationObject", StopIteration(5), StopIteration())
+t("PySystemExitObject", SystemExit(3))
+t("PyOSErrorObject", OSError(2, "gone", "name"), OSError("bare"))
+t("PyUnicodeErrorObject", UnicodeDecodeError("ascii", b"a\xff", 1, 2, "why"))
+t("PyFunctionObject with_exception_set", function)
+print(m.call("PyCodeObject", function.__code__), m.call("PyCellObject", function(7, c=0).__closure__[0]))
+try: Bad().fail()
+except RuntimeError as error: print(m.call("PyTracebackObject", error.__traceback__))
+print(type(datetime.datetime_CAPI).__name__)
+t("PyDateTime_Delta", datetime.timedelta(-1, 2, 3))
+t("PyDateTime_DateTime", datetime.datetime(2020, 1, 2), datetime.datetime(2020, 1, 2, tzinfo=datetime.timezone.utc))
+Zone = m.call("Zone")[0]
+print(datetime.datetime(2020, 1, 2, tzinfo=Zone()).isoformat(), m.call("PyMethodDescrObject", Zone.utcoffset))
+os.environ["PORTWRIGHT_PROBE"] = "set by the script"
+t("getenv", b"PORTWRIGHT_PROBE", b"PORTWRIGHT_UNSET")
+t("_PyList_Extend", ([1], (A,)), ([], 1))
+t("_PyUnicode_EQ _PyUnicode_Equal", ("ab", "ab"), ("ab", "a"))
+t("_PyArg_ParseTupleAndKeywordsFast", ((1,), {"b": 2}), ((), NULL), ((1,), {"c": 2}), (("x",), NULL))
+t("_PyArg_ParseStackAndKeywords", ((1, 2), 1, ("b",)), ((1, 2, 3), 3, NULL), ((1, 2), 1, ("a",)))
+t("_PyArg_UnpackStack", (), 1, (1, 2), (1, 2, 3))
+t("_PyFloat_Pack2", 0.1, 1e9)
+t("PyAnyDict_Check PyAnyDict_CheckExact PyFrozenDict_Check PyFrozenDict_CheckExact", {}, type("Sub", (dict,), {})(), A)
