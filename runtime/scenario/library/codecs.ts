@@ -161,8 +161,10 @@ def _builtin_info(name):
         return _encode(name, text, errors or "strict"), len(text)
 
     def decode(data, errors="strict", /):
-        if not isinstance(data, (bytes, bytearray, memoryview)):
-            raise TypeError(f"a bytes-like object is required, not '{type(data).__name__}'")
+        try:
+            memoryview(data).release()
+        except TypeError:
+            raise TypeError(f"a bytes-like object is required, not '{type(data).__name__}'") from None
         return _decode(name, data, errors or "strict", True)
 
     # The mark comes once, before the first piece.

@@ -31,7 +31,7 @@ static PyObject *probe(PyObject *module, const char *name, PyObject *args)
     static _PyArg_Parser parser = {"i|O:parsed", keywords};
     int number;
     PyObject *first = Py_None, *second = Py_None;
-#define PARSED(f, ...) WHEN(f) return f(__VA_ARGS__, &number, &second) ? AS_NEW(Py_BuildValue("iO", number, second)) : AS_NEW(NULL);
+#define PARSED(f, ...) if (strcmp(name, #f) == 0) return f(__VA_ARGS__, &number, &second) ? AS_NEW(Py_BuildValue("iO", number, second)) : AS_NEW(NULL);
     PARSED(_PyArg_ParseTupleAndKeywordsFast, O(0), O(1), &parser)
     PARSED(_PyArg_ParseStackAndKeywords, &PyTuple_GET_ITEM(O(0), 0), N(1), O(2), &parser)
     WHEN(_PyArg_UnpackStack) { int done = _PyArg_UnpackStack(&ARG(0), PyTuple_GET_SIZE(args) - 1, "unpacked", 1, 2, &first, &second); BUILD("iOO", done, first, second); }
