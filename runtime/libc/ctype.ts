@@ -1,5 +1,5 @@
 // Character classes in the "C" locale.
-import { Unsupported } from "../machine";
+import { Fault, Unsupported } from "../machine";
 import { type FunctionTable, plain } from "./library";
 
 /** Each class's characters, and the bit that glibc's macro returns for them. */
@@ -62,7 +62,14 @@ export const CTYPE_FUNCTIONS: FunctionTable = {
   ...Object.fromEntries(
     Object.entries(CLASSES).map(([name, [pattern, bit]]) => [
       name,
-      plain((_, code) => (code >= 0 && code < 128 && pattern.test(String.fromCharCode(code)) ? bit : 0)),
+      plain((_, code) => {
+        if (code < -128 || code > 255)
+          throw new Fault(
+            "invalid-memory-access",
+            `\`${name}\` is given ${code}, and reads outside its table of bytes.`,
+          );
+        return code >= 0 && code < 128 && pattern.test(String.fromCharCode(code)) ? bit : 0;
+      }),
     ]),
   ),
   isascii: plain((_, code) => Number(code >= 0 && code < 128)),

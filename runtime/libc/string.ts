@@ -13,6 +13,19 @@ function copy(libc: Libc, to: Address, from: Address, length: number): Address {
   return to;
 }
 
+/** The run goes on as if it were `memmove`, which is what glibc often makes of it. */
+function copyApart(libc: Libc, to: Address, from: Address, length: number): Address {
+  copy(libc, to, from, length);
+  reportOverlap(libc, to, from, length);
+  return to;
+}
+
+function reportOverlap({ machine }: Libc, to: Address, from: Address, length: number): void {
+  if (to === from || Math.abs(to - from) >= length) return;
+  const message = `This copies ${length} bytes between ranges that overlap, which only \`memmove\` may do.`;
+  machine.report({ rule: "undefined-behaviour", message });
+}
+
 function fill(libc: Libc, address: Address, byte: number, length: number): Address {
   libc.memory.fill(address, byte, length);
   libc.machine.charge(length / 32);
@@ -61,6 +74,7 @@ function offsetOrNull(base: Address, index: number): Address {
 function copyString(libc: Libc, to: Address, from: Address, max?: number): Address {
   const bytes = libc.string(from, max);
   libc.writeString(to, bytes);
+  reportOverlap(libc, to, from, bytes.length);
   return to + bytes.length;
 }
 
@@ -96,9 +110,9 @@ const strcmp = plain((libc, left, right) => compareStrings(libc, left, right, Nu
 const bzero = plain((libc, address, length) => fill(libc, address, 0, length));
 
 const FUNCTIONS = {
-  memcpy: plain(copy),
+  memcpy: plain(copyApart),
   memmove: plain(copy),
-  mempcpy: plain((libc, to, from, length) => copy(libc, to, from, length) + length),
+  mempcpy: plain((libc, to, from, length) => copyApart(libc, to, from, length) + length),
   bcopy: plain((libc, from, to, length) => copy(libc, to, from, length)),
   memset: plain(fill),
   bzero,

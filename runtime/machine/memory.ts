@@ -5,6 +5,7 @@ import { Fault, LimitReached } from "./stop";
 import { type Address, OFFSET_BITS } from "./value";
 
 const MAX_BLOCKS = 2 ** (53 - OFFSET_BITS);
+const STACK_BYTES = 8 * 2 ** 20;
 const WORD = 2 ** 32;
 
 /** How many dead allocations keep their label and history. Older ones cost one array slot each. */
@@ -39,6 +40,10 @@ export class CheckedMemory implements Memory {
     zeroed: boolean,
     maker: StackEntry | undefined,
   ): Block {
+    if (kind === "stack" && size >= STACK_BYTES) {
+      const message = `${label} needs ${byteCount(size)}, which overflows the stack: Linux gives a thread 8 MiB.`;
+      throw new Fault("invalid-memory-access", message.replace(/^the/, "The"));
+    }
     if (!(size >= 0 && size < MAX_BLOCK_BYTES)) {
       throw new LimitReached(`An allocation of ${byteCount(size)} is more than the simulator allows.`);
     }

@@ -44,6 +44,8 @@ describe("a fault stops the run on its line", () => {
     [UNDEFINED, "`abort`", "; | abort();"],
     [UNDEFINED, "`b`, which its caller did not pass", "((int (*)(int))f)(1);", "int f(int a, int b) {\nreturn b; }"],
     [UNDEFINED, "not passed", "f(1);", "int f(int n, ...) { va_list l; va_start(l, n);\nreturn va_arg(l, int); }"],
+    [MEMORY, "overflows the stack", "long n = 1L << 24; | char big[n];"],
+    [MEMORY, "outside its table", "int code = 0x4e2d; | return isalpha(code);"],
     [UNDEFINED, "that has returned", "f(); | longjmp(b, 1);", "jmp_buf b; void f(void) { setjmp(b); }"],
     [UNDEFINED, "no `setjmp` filled", "static jmp_buf b; | longjmp(b, 1);"],
     [UNDEFINED, "`SIGTERM` has no handler", "; | raise(SIGTERM);"],
@@ -94,7 +96,6 @@ describe("what is not modelled stops only a run that reaches it", () => {
 describe("limits", () => {
   it.each([
     ["steps", "for (unsigned long i = 9; i >= 0; i--) {}", "", { limits: { steps: 1e6 } }],
-    ["never ends", "struct { long value; } node = {1}, *p = &node; long sum = 0; while (p) sum += p->value;"],
     ["recursion", "f(0);", "int f(int n) { return f(n + 1) + 1; }"],
     ["allocation", "malloc(1L << 32);"],
     ["memory", "for (;;) malloc(1 << 20);", "", { limits: { memoryBytes: 1 << 24 } }],
@@ -107,14 +108,32 @@ describe("limits", () => {
   });
 });
 
+/** A loop is examined when a turn ends in it. */
+function inShortTurns(body) {
+  const machine = load(`int main(void) { ${body} }`);
+  const execution = machine.start(callPointer(machine.addressOf("main")));
+  for (;;) {
+    const completion = execution.advance(100_003);
+    if (completion) return completion;
+  }
+}
+
 it.each([
-  ["a counter in memory", "static long n; while (++n != 4000000) {} return 7;"],
+  ["a counter in memory", "static long n; while (++n != 400000) {} return 7;"],
   [
     "a value that reaches the condition a round late",
-    "int a = 0, b = 0, n = 0; while (!a) { a = b; b = ++n >> 22; } return 7;",
+    "int a = 0, b = 0, n = 0; while (!a) { a = b; b = ++n >> 19; } return 7;",
   ],
 ])("does not take a long loop for an endless one: %s", (_, body) => {
-  expect(runMain(body)).toMatchObject({ outcome: "ok", value: 7 });
+  expect(inShortTurns(body)).toMatchObject({ outcome: "ok", value: 7 });
+});
+
+it("proves that a loop whose conditions read nothing that changes is endless", () => {
+  const body = "struct { long value; } node = {1}, *p = &node; long sum = 0; while (p) sum += p->value;";
+  expect(inShortTurns(body)).toMatchObject({
+    outcome: "limit",
+    stop: { message: expect.stringContaining("never ends") },
+  });
 });
 
 it("reports a misaligned access, and goes on as the processor does", () => {
@@ -123,6 +142,11 @@ it("reports a misaligned access, and goes on as the processor does", () => {
   );
   expect({ outcome, value }).toEqual({ outcome: "ok", value: 7 });
   expect(findings).toMatchObject([{ rule: MEMORY, line: 2, message: expect.stringContaining("misaligned") }]);
+});
+
+it("reports a `memcpy` between ranges that overlap, and not one between neighbours", () => {
+  const { findings } = runMain('char b[9] = "abcdefgh"; memcpy(b + 4, b, 4); | memcpy(b + 1, b, 4);');
+  expect(findings).toMatchObject([{ rule: UNDEFINED, line: 2, message: expect.stringContaining("overlap") }]);
 });
 
 it("swaps the bytes of a word that is only partly initialised", () => {

@@ -12,6 +12,7 @@ const HEADERS = [
   "stdarg.h",
   "assert.h",
   "pthread.h",
+  "ctype.h",
   "setjmp.h",
   "signal.h",
 ];

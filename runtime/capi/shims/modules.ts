@@ -113,7 +113,7 @@ export const MODULES: Shims = {
     const module = yield* strText(yield* getAttr(spec, "name"));
     return yield* createFromSpec(py, definitionFromSlots(py, slots, module, 0), spec);
   }),
-  PyABIInfo_Check: { ...shim([VALUE, OPTIONAL_TEXT], ({ py }, info, module) => checkAbi(py, info, module)), errorValue: -1 },
+  PyABIInfo_Check: shim([VALUE, OPTIONAL_TEXT], ({ py }, info, module) => checkAbi(py, info, module)),
   PyModule_ExecDef: shim([MODULE, POINTER], (_, module, definition) => execute(module, definition)),
   PyModule_New: shim([STRING], ({ py }, name) => newModule(py, name)),
   PyModule_NewObject: shim([OBJECT], ({ py }, name) => newModule(py, name)),
