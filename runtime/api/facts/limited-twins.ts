@@ -25,7 +25,7 @@ const CHECKED: readonly Row[] = [
   ["PyCFunction_GET_SELF", "PyCFunction_GetSelf"],
   ["PyCFunction_GET_FLAGS", "PyCFunction_GetFlags"],
   ["PySequence_ITEM", "PySequence_GetItem"],
-  ["PySequence_Fast_GET_SIZE", "PySequence_Size"],
+  ["PySequence_Fast_GET_SIZE", "Py_SIZE"],
   ["_PyLong_AsInt", "PyLong_AsInt"],
 ];
 

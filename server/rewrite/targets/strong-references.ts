@@ -2,21 +2,20 @@
 import {
   type Call,
   descendants,
-  type Expression,
   type FunctionDefinition,
-  isNullConstant,
   type Node,
   type Statement,
   typeText,
   type Variable,
-  withoutCasts,
 } from "../../../runtime/c";
 import { apiCalled, Bindings, type Site, variableOf } from "../../flow";
 import type { Model } from "../../model";
 import type { Editor } from "../editor";
 import { refuse } from "../refusal";
+import { removeStatements } from "../syntax";
 import { sourceOf, writtenCall, writtenName } from "../usage";
-import { surround } from "./statements";
+import { branchesOn, leaves } from "./null-tests";
+import { type Surroundings, surround } from "./statements";
 
 export interface StrongTwin {
   readonly name: string;
@@ -89,9 +88,8 @@ class Strengthening {
     const siblings = this.#siblingsAfter(statement);
     const [next] = siblings;
     // A macro that could not fail has no test after it.
-    const isTested = next?.kind === "if" && mentions(next.condition, variable);
-    const check =
-      this.#name.includes("GET_ITEM") && !isTested ? [`if (${variable.name} == NULL)`, `\t${failure(this.#fn)}`] : [];
+    const needsTest = this.#name.endsWith("GET_ITEM") && !branchesOn(next, variable);
+    const check = needsTest ? [`if (${variable.name} == NULL)`, `\t${failure(this.#fn)}`] : [];
     if (this.twin.filling) {
       const call = `${this.twin.name}(${written}, &${variable.name})`;
       const lines = this.twin.filling.map((line) => line.replace("$call", () => call).replace("$x", variable.name));
@@ -101,10 +99,13 @@ class Strengthening {
       this.editor.replace(unit, value, `${this.twin.name}(${written})`);
       this.#surround(statement, { after: check });
     }
-    if (!isCounted && !this.#dropCounting(variable, siblings)) this.#release(variable, statement, siblings);
+    if (isCounted || this.#dropCounting(variable, siblings)) return;
+    const tested = branchesOn(next, variable);
+    const isNeverNull = needsTest || (tested?.isExact === true && leaves(tested.whenNull));
+    this.#release(variable, statement, siblings, `Py_${isNeverNull ? "" : "X"}DECREF(${variable.name});`);
   }
 
-  #surround(node: Statement, lines: Parameters<typeof surround>[3]): void {
+  #surround(node: Statement, lines: Surroundings): void {
     surround(this.editor, this.model, { node, fn: this.#fn }, lines);
   }
 
@@ -125,37 +126,29 @@ class Strengthening {
     return block.statements.slice(block.statements.indexOf(statement) + 1);
   }
 
-  /** The branch of a test in which the variable is null. */
-  #nullBranch(statement: Node, variable: Variable): Statement | undefined {
-    if (statement.kind !== "if") return undefined;
-    const isNull = (test: Expression): boolean =>
-      (test.kind === "unary" && test.operator === "!" && variableOf(test.operand) === variable) ||
-      (test.kind === "binary" &&
-        test.operator === "==" &&
-        variableOf(test.left) === variable &&
-        isNullConstant(withoutCasts(test.right))) ||
-      (test.kind === "logical" && test.operator === "&&" && isNull(test.left));
-    return isNull(statement.condition) ? statement.whenTrue : undefined;
-  }
-
   /** Removes the `Py_INCREF` that follows at once, null tests aside, if there is one. */
   #dropCounting(variable: Variable, siblings: readonly Statement[]): boolean {
     const unit = this.model.program.unitOf(this.#fn);
     const isNullTest = (statement: Statement): boolean => {
-      const branch = this.#nullBranch(statement, variable);
-      return branch !== undefined && !mentions(branch, variable) && statement.kind === "if" && !statement.whenFalse;
+      const { whenNull, otherwise } = branchesOn(statement, variable) ?? {};
+      return whenNull !== undefined && !otherwise && !mentions(whenNull, variable);
     };
-    const next = siblings.find((statement) => !isNullTest(statement));
+    const following = siblings.find((statement) => !isNullTest(statement));
+    // In `if (x != NULL) { Py_INCREF(x); … }` too, each path ends up with what it had.
+    const test = branchesOn(following, variable);
+    const found = test?.isExact && !(test.whenNull && mentions(test.whenNull, variable)) ? test.otherwise : following;
+    const next = found?.kind === "block" ? found.statements[0] : found;
     const value = next?.kind === "expression" ? next.expression : next?.kind === "return" ? next.value : undefined;
     const [counted] = value?.kind === "call" && COUNTS.test(apiCalled(value)) ? value.arguments : [];
     if (!next || !value || variableOf(counted) !== variable) return false;
     if (next.kind === "return") this.editor.replace(unit, value, variable.name);
-    else this.editor.remove(unit, next);
+    else if (siblings.includes(next) || next !== found) this.editor.remove(unit, next);
+    else removeStatements(this.editor, this.#fn, [next]);
     return true;
   }
 
   /** Releases it after its last use, and before each jump out of the statements up to that. */
-  #release(variable: Variable, store: Statement, siblings: readonly Statement[]): void {
+  #release(variable: Variable, store: Statement, siblings: readonly Statement[], release: string): void {
     const live = siblings.slice(0, siblings.findLastIndex((statement) => mentions(statement, variable)) + 1);
     const nodes = new Set(live.flatMap((statement) => descendants(statement)));
     const own = new Set(descendants(store));
@@ -168,23 +161,13 @@ class Strengthening {
       .map((use) => this.#bindings.userOf(use))
       .find((user) => user?.kind === "declaration" || (user?.kind === "assignment" && nodes.has(user)));
     if (copy) refuse(`\`${variable.name}\` is copied, and the copy may outlive it`);
-    const [first] = live;
-    const endsWhenNull = first && this.#nullBranch(first, variable) && this.#leaves(this.#nullBranch(first, variable));
-    const release = `Py_${endsWhenNull || this.#name.includes("GET_") ? "" : "X"}DECREF(${variable.name});`;
-    for (const jump of nodes) {
-      if (!this.#isExit(jump, nodes)) continue;
-      const around = this.#bindings.ancestorsOf({ node: jump, fn: this.#fn });
-      if (
-        around.some(
-          (outer) =>
-            [jump, ...around].includes(this.#nullBranch(outer, variable) ?? outer) && this.#nullBranch(outer, variable),
-        )
-      )
-        continue;
-      this.#releaseAt(jump, variable, release);
-    }
+    const whileNull = new Set(
+      [...nodes].flatMap((node) => branchesOn(node, variable)?.whenNull ?? []).flatMap((branch) => descendants(branch)),
+    );
+    for (const jump of nodes)
+      if (this.#isExit(jump, nodes) && !whileNull.has(jump)) this.#releaseAt(jump, variable, release);
     const last = live.at(-1) ?? store;
-    if (!this.#leaves(last)) this.#surround(last, { after: [release] });
+    if (!leaves(last)) this.#surround(last, { after: [release] });
   }
 
   #releaseAt(jump: Statement, variable: Variable, release: string): void {
@@ -205,12 +188,6 @@ class Strengthening {
     this.#result ??= this.editor.freshName(unit, "result");
     const kept = `${typeText(this.#fn.type.result, this.#result)} = ${sourceOf(this.editor, unit, jump.value)};`;
     this.#surround(jump, { instead: [kept, release, `return ${this.#result};`] });
-  }
-
-  #leaves(statement: Statement | undefined): boolean {
-    if (statement?.kind === "block") return this.#leaves(statement.statements.at(-1));
-    if (statement?.kind === "if") return this.#leaves(statement.whenTrue) && this.#leaves(statement.whenFalse);
-    return statement !== undefined && /^(?:return|goto|break|continue)$/.test(statement.kind);
   }
 
   #isExit(node: Node, inside: ReadonlySet<Node>): node is Statement {

@@ -194,6 +194,26 @@ const BORROWS = mistakes("racy-borrow", [
     "assert f(1) is None and f(1) == f(1) == (1,)",
   ],
   [
+    "counted only if it is there",
+    body(`${FIRST}    PyObject *value;
+    value = PyDict_GetItem(a, Py_None); // !
+    if (value) {
+        Py_INCREF(value);
+        return value;
+    }
+    Py_RETURN_FALSE;`),
+    `${COUNTS}assert f({None: x}) is x and f({}) is False${BALANCED}`,
+  ],
+  [
+    "a miss that is no error",
+    body(`${FIRST}    PyObject *value = PyDict_GetItemWithError(a, Py_None); // !
+    if (value == NULL && PyErr_Occurred())
+        return NULL;
+    Py_ssize_t size = value ? PyObject_Length(value) : 7;
+    return PyLong_FromSsize_t(size);`),
+    `${COUNTS}assert f({None: x}) == 0 and f({}) == 7${BALANCED}`,
+  ],
+  [
     "a weak reference",
     body(`${FIRST}    PyObject *target = PyWeakref_GetObject(a); // !\n    return Py_XNewRef(target);`),
     "import weakref\nx = set()\nr = weakref.ref(x)\nassert f(r) is x\ndel x\nassert f(r) is None",
