@@ -45,6 +45,7 @@ export class DebugLauncher implements vscode.DebugConfigurationProvider, vscode.
     given: vscode.DebugConfiguration,
   ): vscode.DebugConfiguration {
     const settings = vscode.workspace.getConfiguration("portwright", folder);
+    const cppTools = vscode.workspace.getConfiguration("C_Cpp.default", folder);
     const unsaved = vscode.workspace.textDocuments.filter(
       ({ isDirty, isUntitled, languageId }) => (isDirty || isUntitled) && LANGUAGES.includes(languageId),
     );
@@ -52,6 +53,7 @@ export class DebugLauncher implements vscode.DebugConfigurationProvider, vscode.
       cwd: folder?.uri.fsPath,
       ...Object.fromEntries(LAUNCH_SETTINGS.map((key) => [key, settings.get(key)])),
       ...given,
+      cppTools: { includePath: cppTools.get("includePath"), defines: cppTools.get("defines") },
       buffers: Object.fromEntries(unsaved.map((document) => [pathOf(document.uri), document.getText()])),
     };
   }

@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import type { LaunchArguments } from "../protocol/debug";
 import {
   commandLineOptions,
+  cppToolsLayer,
   FileError,
   InputError,
   isOnDisk,
@@ -29,7 +30,9 @@ export function jobFor(launch: LaunchArguments, home: string): SimulationJob {
   const program = pathOf(named);
   const { layer, problems } = readEditorSettings(launch, cwd);
   if (problems[0]) throw new InputError(problems[0]);
-  const workspace = new Workspace(commandLineOptions([program], cwd, layer));
+  const options = commandLineOptions([program], cwd, layer);
+  const cppTools = cppToolsLayer(launch.cppTools, cwd);
+  const workspace = new Workspace({ ...options, folders: options.folders.map((folder) => ({ ...folder, cppTools })) });
   for (const [path, text] of buffers) workspace.setBuffer(path, text);
 
   const { seed } = launch;

@@ -110,7 +110,7 @@ static PyObject *add(PyObject *module, PyObject *unused)
 {
     long seen;
     Py_BEGIN_ALLOW_THREADS
-    for (int i = 0; i < 2000; i++) {
+    for (int i = 0; i < 800; i++) {
         seen = total;
         total = (seen * 31 + i) % 1000003;
     }

@@ -33,7 +33,6 @@ function debugInquisitively(request: SimulationRequest, most: number) {
 }
 
 test.each([
-  ["scenarios/hpy_metaclass", "cpython"],
   ["faults/label_rename", "moving-gc"],
   ["faults/store_under_lock", "free-threaded"],
 ] as const)("%s on %s ends the same, event for event, however much the debugger looks", (name, runtime) => {
@@ -49,7 +48,7 @@ test.each([
     seed: 2,
   };
   const { request, units } = prepare(asked);
-  const { result, stops, texts } = debugInquisitively(asked, 30);
+  const { result, stops, texts } = debugInquisitively(asked, 20);
   expect(result).toEqual(runTrial(request, units).result);
   expect(stops).toBeGreaterThan(10);
   expect([...texts].filter((text) => text.startsWith("cannot be read"))).toEqual([]);

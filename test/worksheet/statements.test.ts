@@ -103,9 +103,11 @@ HPyList_Append(ctx, list, text);`);
   expect(append.changes[0].owners).toEqual([expect.stringContaining("`text`"), expect.stringContaining("`list`")]);
 });
 
-test("no prefix of a worksheet, as it is typed, makes the evaluation fail", () => {
+test("a worksheet that is cut off in mid-statement shows nothing wrong", () => {
   const text =
     'struct P { HPy h; } p;\np.h = HPy_BuildValue(ctx, "[i]", 1);\nif (!HPy_IsNull(p.h)) { HPy_Close(ctx, p.h); }';
-  const shown = Array.from(text, (_, length) => evaluate(text.slice(0, length + 1)));
-  expect(shown.at(-1).at(-1).summary).toBe("p = {h = closed}");
+  const summaries = (end) => evaluate(text.slice(0, text.indexOf(end) + end.length)).map(({ summary }) => summary);
+  for (const end of ["struct P {", "p.h =", '"[i']) expect(summaries(end).join()).toMatch(/^(not understood.*)?$/);
+  for (const end of ["if (!", ") { HPy_Close(c"]) expect(summaries(end)[0]).toBe("[1] : HPy, count 1 · p = {h = [1]}");
+  expect(summaries("p.h); }").at(-1)).toBe("p = {h = closed}");
 });
