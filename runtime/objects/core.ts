@@ -13,6 +13,7 @@ export * from "./classes/ready";
 export { genericAlloc, genericNew, RUNTIME_FUNCTIONS, runtimeFunction, selfIter } from "./classes/runtime-functions";
 export * from "./classes/slots";
 export * from "./errors";
+export { countsLeftToC } from "./lifetime/audit";
 export { BIASED_FIELDS, BiasedHeader, mergeQueued } from "./lifetime/biased";
 export { referentsOf } from "./lifetime/collector";
 export * from "./lifetime/dealloc";

@@ -2,9 +2,23 @@ import { sizeOf, type TranslationUnit } from "../c";
 import { capiHost, finishWithCapi, loadCModule } from "../capi";
 import { HpyRuntime } from "../hpy";
 import { createLibc, descriptorsOf, errorText, removeFile, runConstructors } from "../libc";
-import { type Address, callPointer, Machine, type MachineOptions, type Task, Unsupported } from "../machine";
-import { Python } from "../objects";
+import {
+  type Address,
+  callPointer,
+  Machine,
+  type MachineOptions,
+  type StackEntry,
+  type Task,
+  Unsupported,
+} from "../machine";
+import { Python, siteOf } from "../objects";
 import { type ExtensionLoader, type Failure, Interpreter, reportUncaught, runScript, shutDown } from "../scenario";
+import { handleComparisons } from "./checks/handle-comparisons";
+import { reportingRefusals } from "./checks/refusals";
+import { removedNames } from "./checks/removed-names";
+import { reportSkippedFields } from "./checks/skipped-fields";
+import { checkDeclaredStruct } from "./checks/structs";
+import { DeclaredStructs } from "./declared-structs";
 import type { SimulationRequest } from "./request";
 import { Runtime } from "./runtimes";
 import { Census } from "./story/census";
@@ -22,6 +36,7 @@ export class Run {
   readonly interpreter: Interpreter;
   readonly census: Census;
   readonly #runtime: Runtime;
+  readonly #structs: DeclaredStructs;
 
   constructor(
     private readonly request: SimulationRequest,
@@ -29,13 +44,20 @@ export class Run {
     hooks: Pick<MachineOptions, "onLine" | "interceptCall"> = {},
   ) {
     const { seed, limits, onOutput, pythonSource } = request;
-    this.machine = new Machine({ seed, limits, onOutput, ...hooks });
+    const compares = handleComparisons(units);
+    const onLine = (entry: StackEntry): boolean => {
+      compares?.(this.machine, entry);
+      return hooks.onLine?.(entry) ?? false;
+    };
+    this.machine = new Machine({ seed, limits, onOutput, ...hooks, ...(compares && { onLine }) });
     this.py = new Python(this.machine, request.configuration.python);
     this.#hpy = new HpyRuntime(this.py, units);
-    this.census = new Census(this.machine, this.#hpy, units);
+    this.#structs = new DeclaredStructs(units);
+    this.py.heap.onTypeReady = (type) => checkDeclaredStruct(this.#structs, type);
+    this.census = new Census(this.machine, this.#hpy, this.#structs);
     this.#runtime = new Runtime(request.runtime ?? "cpython", this.machine, this.#hpy);
     const hosts = this.#runtime.interpreterHosts(this.#hpy.watch(capiHost(this.py, units)), this.#hpy.host);
-    this.machine.setHost(...hosts, createLibc(this.machine));
+    this.machine.setHost(removedNames(this.py.version, units), ...hosts, createLibc(this.machine));
     this.machine.link(units);
     const files = new Map(units.flatMap((unit) => unit.files).map((file) => [file.path, file]));
     this.interpreter = new Interpreter(this.py, {
@@ -77,7 +99,8 @@ export class Run {
       if (symbol.startsWith("PyModExport") ? this.py.minor < 15 : loaders.has(module)) continue;
       loaders.set(module, (name, spec) => {
         const init = this.machine.addressOf(symbol) ?? 0;
-        return hpy ? this.#hpy.loadModule(name, init, spec) : loadCModule(this.py, name, init, spec);
+        const load = hpy ? this.#hpy.loadModule(name, init, spec) : loadCModule(this.py, name, init, spec);
+        return reportingRefusals(this.machine, this.py, load, siteOf(this.py, init));
       });
     }
     return loaders;
@@ -107,7 +130,9 @@ export class Run {
   /** In the order of a real process that runs the script, collects, and exits. */
   *tearDown(): Task<void> {
     const { py, machine } = this;
+    py.collector.onTraversed = (graph) => reportSkippedFields(py, this.#structs, graph);
     yield* py.collector.collect();
+    py.collector.onTraversed = undefined;
     yield* shutDown(this.interpreter);
     const kept = this.#wordsInSnippetVariables();
     this.#hpy.excuseHandles((handle) => kept.has(handle));

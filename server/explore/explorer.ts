@@ -12,7 +12,7 @@ import {
   type Trial,
 } from "../../runtime/simulation";
 import { Coverage } from "./coverage";
-import { MergedFindings, milder, placeOf } from "./findings";
+import { MergedFindings, milder, movedToC, placeOf } from "./findings";
 import { Outline } from "./outline";
 
 export interface ExploreOptions {
@@ -220,7 +220,7 @@ class Explorer {
     });
     const attempt = { pass, trial };
     const { result } = trial;
-    this.#findings.add(result.diagnostics, pass.ceiling, attempt);
+    this.#findings.add(result.diagnostics, pass.ceiling, attempt, (finding) => this.#placed(finding));
     if (result.outcome === "fault" && pass.ceiling !== "info") this.#faulted ??= result;
     this.#isSatisfied ||= until !== undefined && result.diagnostics.some(until);
     return attempt;
@@ -243,13 +243,18 @@ class Explorer {
     }
     const diagnostics = merged.map(({ finding, severity, source }): RunFinding => {
       const { result, run } = tellings.get(source) ?? {};
-      const { step, object, ...told } =
-        result?.diagnostics.find((each) => placeOf(each) === placeOf(finding)) ?? finding;
+      const { step, object, ...told } = this.#placed(
+        result?.diagnostics.find((each) => placeOf(each) === placeOf(finding)) ?? finding,
+      );
       const related = [...causeOf(source.pass), ...this.#withoutHelpers(told.related)];
       return { ...told, severity, related, ...((source === ordinary || run !== undefined) && { step, object, run }) };
     });
     const { result = ordinary.trial.result } = tellings.get(ordinary) ?? {};
     return { ...result, diagnostics, ...(otherRuns.length > 0 && { otherRuns }) };
+  }
+
+  #placed(finding: RunFinding): RunFinding {
+    return this.options.generated ? movedToC(finding, this.request.scenario?.path ?? "", this.units) : finding;
   }
 
   #withoutHelpers(notes: readonly Note[]): readonly Note[] {

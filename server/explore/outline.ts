@@ -6,7 +6,7 @@ import type { Note } from "../../runtime/report";
 /** A call at the top level, of one of the functions that the scenario defines. */
 const PART = /^\w+\(\)$/;
 /** A line of such a function on which no later line depends. */
-const STEP = /^ +(?:call|assign|read|attempt|quietly|poke|vary|together)\(/;
+const STEP = /^ +(?:call|assign|read|attempt|quietly|poke|vary|together|contend)\(/;
 const CREATION = /^ +return (?:create|obtain)\(/;
 
 function isMisuse(part: string): boolean {
@@ -52,9 +52,9 @@ export class Outline {
     return lines.find((line) => [STEP, CREATION, PART].some((pattern) => pattern.test(this.#lines[line - 1] ?? "")));
   }
 
-  /** The helpers' own frames say nothing about the user's code. */
+  /** The helpers' own frames and variables say nothing about the user's code. */
   isHelperFrame({ file, line, message }: Note): boolean {
-    return file === this.#path && line < this.#start && message.startsWith("called from");
+    return file === this.#path && line < this.#start && /^(called from|the variable `)/.test(message);
   }
 
   textAt(line: number): string {

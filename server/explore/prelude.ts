@@ -201,11 +201,23 @@ def together(*jobs):
         thread.join()
 
 
-def refill(container, fresh):
-    if isinstance(container, list):
-        container[:] = fresh
-    else:
-        container.update(fresh)
+def contend(use, container, fresh):
+    """One thread uses a list or a dict, while another keeps replacing what is in it."""
+    done = []
+
+    def user():
+        for _ in range(3):
+            use()
+        done.append(True)
+
+    def changer():
+        while not done:
+            if isinstance(container, list):
+                container[:] = fresh()
+            else:
+                container.update(fresh())
+
+    together(user, changer)
 `
   .trim()
   .split("\n\n\n");

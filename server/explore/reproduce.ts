@@ -14,6 +14,7 @@ import {
 import { prepare, type SimulationRequest } from "../../runtime/simulation";
 import { CONSEQUENCES, OBSTACLES, RUNTIME_FOR } from "./consequences";
 import { type ExploreOptions, explore } from "./explorer";
+import { contains } from "./findings";
 import { generateScenario } from "./scenario";
 
 export interface AimedResult extends RunResult {
@@ -105,9 +106,7 @@ class Target {
     if (consequence?.showsElsewhere || !extent) return isSame ? 2 : 1;
     // A function may lose several references, and both kinds of finding name the line that took theirs.
     if (aim.rule === "leak" && aim.related?.length) return 0;
-    const isInside = places.some(
-      ({ file, line }) => file === extent.file && line >= extent.line && line <= extent.endLine,
-    );
+    const isInside = places.some((place) => contains(extent, place));
     return isInside ? (isSame ? 2 : 1) : 0;
   }
 }

@@ -6,8 +6,6 @@ import { poke } from "./steps";
 import type { Callables, ModuleSubject, TypeSubject } from "./subjects";
 
 const ROUNDS = 3;
-/** A borrowed item is lost only if the other thread comes between two calls of the API. */
-const CONTENDED_ROUNDS = 30;
 
 function twice(work: readonly string[]): string[] {
   return work.length > 0 ? ["def work():", ...indented(work), "", "together(work, work)"] : [];
@@ -19,11 +17,8 @@ function contended(owner: string, signatures: readonly Signature[]): string[] {
     const list = lists.at(-1) ?? [];
     const at = list.findIndex((each) => /^[[{].*[^[{][\]}]$/.test(each));
     if (at < 0) return [];
-    const rounds = `for _ in range(${CONTENDED_ROUNDS})`;
-    return [
-      `shared = ${list[at]}`,
-      `together(lambda: [${poke(owner, name, list.with(at, "shared"))} ${rounds}], lambda: [refill(shared, ${list[at]}) ${rounds}])`,
-    ];
+    const use = poke(owner, name, list.with(at, "shared"));
+    return [`shared = ${list[at]}`, `contend(lambda: ${use}, shared, lambda: ${list[at]})`];
   });
 }
 

@@ -35,6 +35,30 @@ test("a fault goes to standard error, with its line", async () => {
   );
 });
 
+test.for([
+  "tickets.c --runtime moving-gc --seed 7",
+  "pair.c --runtime free-threaded --seed 7",
+  "shout.c --fail-each --seed 7",
+])("run %s gives the same JSON twice, byte for byte", { timeout: 120_000 }, async (args) => {
+  const json = async () => (await portwright(EXAMPLES, `run ${args} --format json`)).stdout;
+  const first = await json();
+  expect(JSON.parse(first).diagnostics.length).toBeGreaterThan(0);
+  expect(await json()).toBe(first);
+});
+
+test("the generated scenario can be printed, kept and run", { timeout: 60_000 }, async () => {
+  const printed = await portwright(EXAMPLES, "run ring.c --print-scenario --type Link");
+  const { root } = folderWith({ "ring.c": example("ring.c"), "kept.py": printed.stdout });
+  expect(await portwright(root, "run ring.c --scenario kept.py")).toMatchObject({
+    exit: 0,
+    stdout: expect.stringContaining("-> <Link>"),
+  });
+  expect(await portwright(root, "run ring.c --function absent")).toMatchObject({
+    exit: 2,
+    stderr: expect.stringContaining("no function `absent`"),
+  });
+});
+
 test("with no scenario, each object's life is told", async () => {
   const { exit, stdout } = await portwright(EXAMPLES, "run ring.c");
   expect(stdout).toMatch(/Link #\d+\n( {2}.*\n)+/);

@@ -36,3 +36,13 @@ elsewhere(lambda: box.append(Noisy()))
 print("orphan", m.f(box))
 box.clear()
 `;
+
+export const HEADER_OUTPUT = `new ('main', 1, 0, 0, 1)
+shared ('main', 1, 2, 0, 3)
+merged ('nobody', 0, 2, 3, 2)
+dies on main: False
+dies on main: True
+after the queued release
+orphan ('other', 1, 0, 0, 1)
+dies on main: True
+`;

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { HEADER_MODULE, HEADER_OUTPUT, HEADER_SCRIPT } from "./biased-counts";
 import { capi, run, together } from "./modules";
 
 const STATE = "static long n; static PyMutex mu;";
@@ -33,4 +34,21 @@ test("a module that needs the GIL gets it from a `t` build, but not from the fre
   const source = capi(STATE, "n++;", "Py_MOD_GIL_USED");
   expect(run(source, BOTH, "cpython", "3.14t").rules).toEqual(["gil-not-declared"]);
   expect(run(source, BOTH, "free-threaded").rules).toEqual(["gil-not-declared", "data-race"]);
+});
+
+test("counts are biased, as the oracle suite records them on 3.14t", () => {
+  expect(run(HEADER_MODULE, HEADER_SCRIPT, "free-threaded").stdout).toBe(HEADER_OUTPUT);
+});
+
+test.for([
+  ["a collection on another thread", "gc.collect()", ["detached-call", "data-race"]],
+  ["no collection", "pass", ["detached-call"]],
+])("a count that is changed while detached, with %s", ([, other, rules]) => {
+  const source = capi("", "Py_BEGIN_ALLOW_THREADS Py_INCREF(arg); Py_DECREF(arg); Py_END_ALLOW_THREADS");
+  expect(run(source, together("m.f([])", other), "free-threaded").rules).toEqual(rules);
+});
+
+test("the collector stops a thread that changes a count while attached", () => {
+  const source = capi("", "Py_INCREF(arg); Py_BEGIN_ALLOW_THREADS Py_END_ALLOW_THREADS Py_DECREF(arg);");
+  expect(run(source, together("m.f([])", "gc.collect()"), "free-threaded").rules).toEqual([]);
 });

@@ -10,19 +10,39 @@ class Tally extends Map<PyAny, number> {
   };
 }
 
-export function auditReferences(py: Python): void {
-  const objects = [...py.heap.objects()].filter(
-    (object) => py.memory.allocationAt(object.address)?.live && object.refcount > 0,
-  );
-  const suspects = objects.filter(({ ledger, immortal }) => !immortal && (ledger?.taken.length || ledger?.overdrawn));
-  if (suspects.length === 0) return;
+function liveObjects(py: Python): PyAny[] {
+  return [...py.heap.objects()].filter((object) => py.memory.allocationAt(object.address)?.live && object.refcount > 0);
+}
+
+export interface CountsLeftToC {
+  /** The part of its count that the runtime does not hold. */
+  unexplained(object: PyAny): number;
+  /** How many pointers to it lie in C's own memory. Any of them may be a reference. */
+  stored(object: PyAny): number;
+}
+
+export function countsLeftToC(py: Python): CountsLeftToC {
+  const objects = liveObjects(py);
   const held = heldByRuntime(py, objects);
-  const stored = storedByC(py, objects);
+  const stored = new Tally();
+  visitPointersInC(py, objects, py.memory.liveAllocations(), (pointer) => stored.add(py.heap.find(pointer)));
+  return {
+    unexplained: (object) => object.refcount - object.pins - (held.get(object) ?? 0),
+    stored: (object) => stored.get(object) ?? 0,
+  };
+}
+
+export function auditReferences(py: Python): void {
+  const suspects = liveObjects(py).filter(
+    ({ ledger, immortal }) => !immortal && (ledger?.taken.length || ledger?.overdrawn),
+  );
+  if (suspects.length === 0) return;
+  const counts = countsLeftToC(py);
   const leaks = new Map<string, { at: StackEntry; object: PyAny; count: number }>();
   for (const object of suspects) {
-    const unexplained = object.refcount - object.pins - (held.get(object) ?? 0);
+    const unexplained = counts.unexplained(object);
     if (unexplained < 0) reportOverdrawn(object);
-    const leaked = unexplained - (stored.get(object) ?? 0);
+    const leaked = unexplained - counts.stored(object);
     if (leaked <= 0 || isStatic(object)) continue;
     for (const at of object.ledger?.taken.filter((site) => site?.language === "c").slice(-leaked) ?? []) {
       if (!at) continue;
@@ -61,11 +81,4 @@ export function heldByRuntime(py: Python, objects: readonly PyAny[]): ReadonlyMa
   for (const object of objects) visitKnownReferences(object, held.add);
   for (const thread of py.threads.all()) for (const object of [thread.pending, ...thread.temporaries]) held.add(object);
   return held;
-}
-
-/** Any pointer that C keeps in its own memory may be a reference. */
-function storedByC(py: Python, objects: readonly PyAny[]): Tally {
-  const stored = new Tally();
-  visitPointersInC(py, objects, (pointer) => stored.add(py.heap.find(pointer)));
-  return stored;
 }

@@ -34,6 +34,8 @@ export class Collector {
   onCollection: (() => void) | undefined;
   /** Called as it reads the counts of these objects, with every attached thread stopped. */
   onCounting: ((objects: readonly PyAny[]) => void) | undefined;
+  /** Called with what each object visited. */
+  onTraversed: ((referents: ReadonlyMap<PyAny, Referents>) => void) | undefined;
   readonly #tracked = new TrackedObjects();
   #survivors = 0;
   #collecting = false;
@@ -153,6 +155,7 @@ export class Collector {
         if (count !== undefined) outside.set(referent, count - 1);
       }
     }
+    this.onTraversed?.(referents);
     const reachable: PyAny[] = [];
     const unreachable = new Set<PyAny>();
     for (const object of objects) {

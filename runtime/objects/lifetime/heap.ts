@@ -15,6 +15,7 @@ import type { Ledger } from "./ledger";
 /** Before immortality, `None` and its kind start with enough references to hide a few stray releases, as they really do. */
 const PERMANENT_COUNT = 4000;
 const SPAN = 2 ** OFFSET_BITS;
+const MAX_SUSPECTS = 10_000;
 const MAX_OBJECT_SIZE = 2 ** 47;
 
 export interface AllocationOptions {
@@ -37,12 +38,14 @@ export interface LifetimePolicy {
 
 export class Heap {
   policy: LifetimePolicy | undefined;
+  /** Told of each of the extension's types, before it can have instances. */
+  onTypeReady: ((type: PyType) => void) | undefined;
   /** By the id of the allocation that each starts. */
   readonly #byAllocation: (PyAny | undefined)[] = [];
   /** Those that C has put in the middle of something else. */
   readonly #embedded = new Map<Address, PyAny>();
   /** For dead objects, what C did that may have killed them early. */
-  readonly #overdrawn = new Map<Address, Ledger["overdrawn"]>();
+  readonly #suspect = new Map<Address, Ledger>();
   #serial = 0;
 
   constructor(private readonly py: Python) {}
@@ -247,7 +250,9 @@ export class Heap {
       const message = `a \`${object.typeName}\` object is freed while weak references still point to it`;
       throw new Fault("dealloc-weakrefs", message, this.story(object.address));
     }
-    if (object.ledger?.overdrawn) this.#overdrawn.set(object.address, object.ledger.overdrawn);
+    const { ledger } = object;
+    if (ledger && (ledger.overdrawn || (ledger.handedOver && this.#suspect.size < MAX_SUSPECTS)))
+      this.#suspect.set(object.address, ledger);
     this.#forget(object);
     py.memory.free(object.address);
   }
@@ -296,7 +301,8 @@ export class Heap {
   /** Where the object at an address was made and where it died, for a finding about it. */
   story(address: Address): Note[] {
     const allocation = this.py.memory.allocationAt(address);
-    const overdrawn = this.find(address)?.ledger?.overdrawn ?? this.#overdrawn.get(address);
+    const { overdrawn, handedOver } = this.find(address)?.ledger ?? this.#suspect.get(address) ?? {};
+    const returned = allocation?.freedAt && handedOver;
     return storyNotes(
       address,
       ["made", allocation?.madeAt, "it was made here"],
@@ -305,6 +311,7 @@ export class Heap {
         overdrawn?.at.at,
         `\`${overdrawn?.at.function}\` ${overdrawn?.how} a reference that it was not seen to own`,
       ],
+      ["used", returned?.at.at, `\`${returned?.at.function}\` returned the reference that \`${returned?.taker}\` took`],
       ["died", allocation?.freedAt, "it died here"],
     );
   }

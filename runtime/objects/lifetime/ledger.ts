@@ -5,6 +5,8 @@ export class Ledger {
   readonly taken: (StackEntry | undefined)[] = [];
   /** Where C first gave up a reference that it was not seen to take. */
   overdrawn: { readonly at: StackEntry; readonly how: "released" | "returned" } | undefined;
+  /** Where C last returned a reference that another function took, as a getter does that forgets to take its own. */
+  handedOver: { readonly at: StackEntry; readonly taker: string } | undefined;
 
   take(at: StackEntry | undefined): void {
     this.taken.push(at);
@@ -12,7 +14,9 @@ export class Ledger {
 
   giveBack(how: "released" | "returned", where: () => StackEntry | undefined): void {
     if (this.taken.length > 0) {
-      this.taken.pop();
+      const taker = this.taken.pop();
+      const at = how === "returned" ? where() : undefined;
+      if (at && taker && at.function !== taker.function) this.handedOver = { at, taker: taker.function };
     } else if (!this.overdrawn) {
       const at = where();
       this.overdrawn = at && { at, how };

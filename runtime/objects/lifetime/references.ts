@@ -23,10 +23,11 @@ export function visitKnownReferences(object: PyAny, visit: Visitor): void {
   for (const base of type.mro) for (const { offset } of base.objectMembers) visit(py.load(address + offset));
 }
 
-/** Every word of C's own memory that may be a pointer. `objects` are the live ones. */
+/** Every word of C's own memory, in these allocations, that may be a pointer. `objects` are the live ones. */
 export function visitPointersInC(
   py: Python,
   objects: readonly PyAny[],
+  allocations: Iterable<Allocation>,
   visit: (pointer: Address, holder: Allocation, offset: number) => void,
 ): void {
   const { memory, heap, layout } = py;
@@ -37,7 +38,7 @@ export function visitPointersInC(
     return kind === "function" || listBlocks.has(base) ? size : 0;
   };
   const { words } = memory.arena;
-  for (const allocation of memory.liveAllocations()) {
+  for (const allocation of allocations) {
     for (let offset = start(allocation); offset + POINTER <= allocation.size; offset += POINTER) {
       const word = (allocation.start + offset) >> 2;
       const high = words[word + 1] as number;

@@ -1,10 +1,11 @@
 // Says who holds an object, or points to a block, by looking through the whole heap. It changes nothing in the run.
-import type { TranslationUnit } from "../../c";
 import { an, type HpyRuntime } from "../../hpy";
 import type { Address, Allocation, Machine } from "../../machine";
 import {
   existingDict,
   type PyAny,
+  PyBuiltinFunction,
+  PyDescriptor,
   PyDict,
   PyModule,
   PySequence,
@@ -16,7 +17,7 @@ import {
 } from "../../objects";
 import type { Holder } from "../../report";
 import { ScriptFrame } from "../../scenario";
-import { FieldNames } from "./field-names";
+import type { DeclaredStructs } from "../declared-structs";
 
 /** More than this are summed up in a last entry. */
 const MAX_HOLDERS = 12;
@@ -47,12 +48,14 @@ class Survey {
 
 export class Census {
   readonly #py: Python;
-  #names: FieldNames | undefined;
+  /** The live allocations that can hold anything of interest, of those up to `#examined`. */
+  #blocks: Allocation[] = [];
+  #examined = 0;
 
   constructor(
     private readonly machine: Machine,
     private readonly hpy: HpyRuntime,
-    private readonly units: readonly TranslationUnit[],
+    private readonly structs: DeclaredStructs,
   ) {
     this.#py = hpy.py;
   }
@@ -68,16 +71,44 @@ export class Census {
     const { observer } = memory;
     memory.observer = undefined;
     try {
-      const objects = [...this.#py.heap.objects()].filter((object) => object.header.live);
-      const survey = new Survey(objects, addresses);
+      const survey = new Survey(this.#objects(), addresses);
       this.#inFrames(survey);
       this.#inHandles(survey);
-      this.#inObjects(survey);
-      this.#inC(survey);
+      if (this.#isUnexplained(survey)) this.#inObjects(survey);
+      if (this.#isUnexplained(survey)) this.#inC(survey);
       return new Map([...survey.found].map(([address, holders]) => [address, summarise(holders)]));
     } finally {
       memory.observer = observer;
     }
+  }
+
+  /** How many allocations a look goes through. */
+  get size(): number {
+    return this.#blocks.length;
+  }
+
+  /** Most of the heap is the interpreter's own furniture, which is sorted out once. */
+  #objects(): PyAny[] {
+    const { heap } = this.#py;
+    const { blocks } = this.machine.memory;
+    this.#blocks = this.#blocks.filter(({ live }) => live);
+    for (const block of blocks.slice(this.#examined)) {
+      if (!block.live || block.home || block.readOnly || block.kind === "function") continue;
+      const object = heap.find(block.base);
+      if (object ? !isFurniture(object) : block.kind !== "runtime") this.#blocks.push(block);
+    }
+    this.#examined = blocks.length;
+    return this.#blocks.map(({ base }) => heap.find(base)).filter((object) => object !== undefined);
+  }
+
+  /** How much of an object's count has no holder yet. A block may have any number of pointers to it. */
+  #left(address: Address, holders: readonly Holder[]): number {
+    const object = this.#py.heap.find(address);
+    return !object ? Number.POSITIVE_INFINITY : object.immortal ? 0 : object.refcount - holders.length;
+  }
+
+  #isUnexplained({ found }: Survey): boolean {
+    return [...found].some(([address, holders]) => this.#left(address, holders) > 0);
   }
 
   #inFrames(survey: Survey): void {
@@ -127,19 +158,17 @@ export class Census {
   /** A pointer in C's memory may be borrowed, so these explain only what is left of a count. */
   #inC(survey: Survey): void {
     const { heap } = this.#py;
-    const left = (address: Address, holders: readonly Holder[]): number => {
-      const object = heap.find(address);
-      return !object ? Number.POSITIVE_INFINITY : object.immortal ? 0 : object.refcount - holders.length;
-    };
-    if ([...survey.found].every(([address, holders]) => left(address, holders) <= 0)) return;
-    visitPointersInC(this.#py, survey.objects, (pointer, allocation, offset) => {
+    const states = survey.objects.flatMap(
+      (each) => (each instanceof PyModule && this.machine.memory.allocationAt(each.state)) || [],
+    );
+    visitPointersInC(this.#py, survey.objects, new Set([...this.#blocks, ...states]), (pointer, allocation, offset) => {
       const holders = survey.found.get(pointer);
-      if (!holders || left(pointer, holders) <= 0 || allocation.base === pointer) return;
+      if (!holders || this.#left(pointer, holders) <= 0 || allocation.base === pointer) return;
       if (allocation.kind !== "stack" || !heap.find(pointer)) holders.push(this.#pointerIn(allocation, offset, survey));
     });
     for (const [address, holders] of survey.found) {
       const object = heap.find(address);
-      const unexplained = object ? left(address, holders) - (heap.isPermanent(object) ? object.pins : 0) : 0;
+      const unexplained = object ? this.#left(address, holders) - (heap.isPermanent(object) ? object.pins : 0) : 0;
       if (unexplained <= 0) continue;
       const taken = object?.ledger?.taken.filter((site) => site?.language === "c").slice(-unexplained) ?? [];
       for (const site of taken)
@@ -152,16 +181,22 @@ export class Census {
     const place = offset === 0 ? label : `offset ${offset} of ${label}`;
     if (kind === "static") return { kind: "global", label: offset === 0 ? `the global ${label}` : place };
     if (kind === "stack") return { kind: "variable", label: place };
-    this.#names ??= new FieldNames(this.units);
-    const names = this.#names;
     const owner = this.#py.heap.find(base);
-    const module = objects.filter((each) => each instanceof PyModule).find(({ state }) => state === base);
-    const owners = owner ? owner.type.mro.map(({ name }) => name) : [module?.name ?? ""];
-    const [name] = owners.flatMap((each) => names.at(each, offset) ?? []);
+    const named = owner ?? objects.find((each) => each instanceof PyModule && each.state === base);
+    const name = named && this.structs.fieldAt(named, offset);
     if (!name) return { kind: "field", label: place, ...inside(owner) };
     const whose = owner ? an(owner.typeName) : "the module's state";
     return { kind: "field", label: `the field \`${name}\` of ${whose}`, ...inside(owner) };
   }
+}
+
+function isFurniture(object: PyAny): boolean {
+  if (object instanceof PyType) return !object.fromExtension && !object.fromPython && object.header.permanent;
+  if (object instanceof PyDict)
+    return object.values().some((value) => value instanceof PyDescriptor && isFurniture(value.owner.get() ?? value));
+  if (object instanceof PyBuiltinFunction)
+    return !object.self.get() || object.self.get() instanceof PyModule || object.self.get() instanceof PyType;
+  return object instanceof PyDescriptor || object.header.type?.isLeaf === true;
 }
 
 function inside(owner: PyAny | undefined): Pick<Holder, "object"> {

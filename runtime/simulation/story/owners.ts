@@ -7,12 +7,12 @@ import type { Census } from "./census";
 /** After this many looks that find nothing new, the gap between looks doubles each time. */
 const EAGER_LOOKS = 8;
 /** In allocations looked through. Past it, a finding names the owners that were seen so far. */
-const BUDGET = 4_000_000;
-const NOTED_OWNERS = 2;
+const BUDGET = 2_000_000;
 
 export class Owners {
   /** For each subject, its holders by label: the one seen last comes last. */
   readonly #seen = new Map<Address, Map<string, Location>>();
+  readonly #filesOfC = new Set<string>();
   #previous: StackEntry | undefined;
   #state = "";
   #idleLooks = 0;
@@ -36,18 +36,21 @@ export class Owners {
     if (state !== this.#state) this.#idleLooks = this.#linesToSkip = 0;
     this.#state = state;
     if (live.length > 0 && this.#linesToSkip-- <= 0 && this.#spent < BUDGET) {
-      this.#spent += memory.blocks.length;
+      this.#spent += this.census.size;
       this.#idleLooks = this.#look(live, (this.#previous ?? entry).at) ? 0 : this.#idleLooks + 1;
       this.#linesToSkip = Math.floor(2 ** (this.#idleLooks - EAGER_LOOKS));
     }
+    if (entry.language === "c") this.#filesOfC.add(entry.at.file);
     this.#previous = entry;
   }
 
-  /** Its latest owners so far. */
+  /** Its latest owner so far, after the latest in the user's C if that is another. */
   notesOn(subject: Address): Note[] {
     const isObject = this.machine.memory.allocationAt(subject)?.staleRule !== undefined;
-    return [...(this.#seen.get(subject) ?? [])]
-      .slice(-NOTED_OWNERS)
+    const seen = [...(this.#seen.get(subject) ?? [])];
+    const noted = new Set([seen.findLast(([, at]) => this.#filesOfC.has(at.file)), seen.at(-1)]);
+    return [...noted]
+      .filter((owner) => owner !== undefined)
       .map(([label, at]) => ({ ...at, message: `${label} ${isObject ? "held" : "pointed to"} it` }));
   }
 

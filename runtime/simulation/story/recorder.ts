@@ -6,7 +6,7 @@ import type { Run } from "../run";
 import { Owners } from "./owners";
 
 /** In allocations looked through. Past it, counts go on and holders are no longer given. */
-const CENSUS_BUDGET = 12_000_000;
+const CENSUS_BUDGET = 6_000_000;
 /** They are recorded after the count has risen and before the holder has the reference. */
 const GAINS: ReadonlySet<EventKind> = new Set(["created", "retained"]);
 
@@ -93,14 +93,14 @@ export class Recorder {
 
   /** Gives the last event its `changes`, now that what it began is done. */
   #settle(unready?: PyAny): void {
-    const { machine, py, census } = this.run;
+    const { py, census } = this.run;
     const { events } = py.trace;
     const last = events.at(-1);
     if (!this.options.holders || !last || this.#settledSteps === last.step || this.#spent > CENSUS_BUDGET) return;
     this.#settledSteps = last.step;
     const objects = [...this.#told.keys()].filter((object) => object.alive && object.header.live && object !== unready);
     if (objects.length === 0) return;
-    this.#spent += machine.memory.blocks.length + 20 * objects.length;
+    this.#spent += census.size + 20 * objects.length;
     const holders = this.#spent > CENSUS_BUDGET ? undefined : census.take(objects.map(({ address }) => address));
     const changes = objects.flatMap((object): ObjectState[] => {
       const { serial, address, refcount } = object;
@@ -124,7 +124,10 @@ export class Recorder {
     const related = subject === undefined ? finding.related : this.#storyOf(finding, subject);
     const told = { ...finding, related, step, ...(about && { object: about.object }) };
     this.findings.push(told);
-    if (subject !== undefined) this.subjects.set(told, subject);
+    // Everything holds `None` and its kind, and a static variable has no owner.
+    const { kind } = this.run.machine.memory.allocationAt(subject ?? 0) ?? {};
+    const isShared = this.run.py.heap.find(subject ?? 0)?.header.permanent || kind === "static" || kind === "stack";
+    if (subject !== undefined && !isShared) this.subjects.set(told, subject);
   }
 
   /** The finding's notes, with where its subject was made and who owned it. The finding's own line needs no note. */
@@ -136,6 +139,7 @@ export class Recorder {
     const added = [
       ...(madeAt && isNew(madeAt) ? [{ ...madeAt, message: "its object was made here" }] : []),
       ...(this.#owners?.notesOn(subject) ?? []).filter(isNew),
+      ...this.run.py.heap.story(subject).filter((note) => isStoryNote(note) && note.part === "used" && isNew(note)),
     ];
     // The story of a handle or a field comes before that of its object.
     notes.splice((made < 0 ? notes.findLastIndex(isStoryNote) : made) + 1, 0, ...added);
