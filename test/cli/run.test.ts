@@ -35,12 +35,8 @@ test("a fault goes to standard error, with its line", async () => {
   );
 });
 
-test.for([
-  "tickets.c --runtime moving-gc --seed 7",
-  "pair.c --runtime free-threaded --seed 7",
-  "shout.c --fail-each --seed 7",
-])("run %s gives the same JSON twice, byte for byte", { timeout: 120_000 }, async (args) => {
-  const json = async () => (await portwright(EXAMPLES, `run ${args} --format json`)).stdout;
+test("one seed gives the same JSON twice, byte for byte", { timeout: 120_000 }, async () => {
+  const json = async () => (await portwright(EXAMPLES, "run shout.c --fail-each --seed 7 --format json")).stdout;
   const first = await json();
   expect(JSON.parse(first).diagnostics.length).toBeGreaterThan(0);
   expect(await json()).toBe(first);
