@@ -81,9 +81,10 @@ export function* writeUnraisable(exception: PyException, object?: Borrowed, mess
   const { py } = exception;
   if (yield* settle(py.hooks.unraisable?.(exception, object, message) ?? false)) return;
   const where = object && `: ${yield* textOr(py, "<object repr() failed>", () => reprText(object))}`;
-  if (where || message) writeError(py, `Exception ignored ${message ?? "in"}${where ?? ":"}\n`);
+  const heading = where || message ? `Exception ignored ${message ?? "in"}${where ?? ":"}\n` : "";
   const text = yield* settle(py.hooks.formatException?.(exception) ?? describeException(exception));
-  writeError(py, text.endsWith("\n") ? text : `${text}\n`);
+  const report = heading + (text.endsWith("\n") ? text : `${text}\n`);
+  if (!(yield* settle(py.hooks.redirectedError?.(report) ?? false))) writeError(py, report);
 }
 
 /** Runs code that has nobody to raise to, such as a finalizer. An exception that was pending stays so. */

@@ -57,6 +57,8 @@ export interface Hooks {
   importedWithGil?(name: string, at: StackEntry | undefined): Task<void>;
   /** The HPy handles that C has opened and not closed. A handle's value is never used again. */
   openHandles?(): Iterable<readonly [handle: number, object: PyAny]>;
+  /** Writes to what the script has put in place of `sys.stderr`; false if there is nothing, or it fails. */
+  redirectedError?(text: string): Maybe<boolean>;
   /** Replaces the default filters and display. */
   warn?(category: PyType, message: PyStr, stackLevel: number): Maybe<void>;
   /** Replaces the default display, if it returns true. */

@@ -24,6 +24,7 @@ import { start } from "./evaluate/run";
 import { Importer, type ImportSources } from "./importer";
 import type { Descriptors } from "./modules/files";
 import { refuseIfReal, refuseIfRealBuiltin } from "./modules/real-names";
+import { writeToRedirectedError } from "./modules/streams";
 import { callUnraisableHook } from "./modules/sys";
 import { shutDown } from "./script";
 import { PythonSyntaxError } from "./syntax/error";
@@ -101,6 +102,7 @@ export class Interpreter {
     py.hooks.missingAttribute = refuseIfReal;
     py.hooks.raisedInC = (exception) => this.#noteCFrames(exception);
     py.hooks.unraisable = (...report) => py.scope(() => callUnraisableHook(this, ...report));
+    py.hooks.redirectedError = (text) => py.scope(() => writeToRedirectedError(this, text));
     py.hooks.warn = (category, message, level) => this.#warn(message, category, level);
   }
 

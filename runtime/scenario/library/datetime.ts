@@ -54,10 +54,11 @@ def _offset_text(offset):
     hour, minute, second, _ = _clock(abs(offset._total))
     return f"{'-' if offset._total < 0 else '+'}{hour:02}:{minute:02}" + (f":{second:02}" if second else "")
 
-def _clock_text(self):
-    hour, minute, second, microsecond = self._hms
-    fraction = f".{microsecond:06}" if microsecond else ""
-    return f"{hour:02}:{minute:02}:{second:02}{fraction}{_offset_text(self.utcoffset())}"
+def _clock_text(self, timespec="auto"):
+    lengths = dict(hours=2, minutes=5, seconds=8, milliseconds=12, microseconds=15, auto=15 if self.microsecond else 8)
+    if timespec not in lengths:
+        raise ValueError("Unknown timespec value")
+    return ("%02d:%02d:%02d.%06d" % self._hms)[: lengths[timespec]] + _offset_text(self.utcoffset())
 
 def _repr(self, parts):
     module = "datetime." if type(self).__module__ == "datetime" else ""
@@ -262,7 +263,7 @@ class datetime(date):
     def time(self): return time(*self._hms, fold=self._fold)
     def timestamp(self): return (self._key()[1] - _EPOCH * _DAY) / 10**6
     def astimezone(self, tz=UTC): return tz.fromutc(self._at(self._key()[1], tz))
-    def isoformat(self, sep="T"): return date.isoformat(self) + sep + _clock_text(self)
+    def isoformat(self, sep="T", timespec="auto"): return date.isoformat(self) + sep + _clock_text(self, timespec)
     def replace(self, **changes): return _replaced(self, "year month day", changes)
     def timetz(self): return time(*self._hms, self._zone, fold=self._fold)
     def __reduce__(self): return type(self), (*self._ymd, *self._hms, self._zone)

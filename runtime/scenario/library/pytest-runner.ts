@@ -1,6 +1,6 @@
 /** The part of `pytest` that finds a module's tests and runs them. Its report is its own. */
 export const PYTEST_RUNNER = String.raw`
-from _portwright import caller as _caller, format_exception as _format_exception, locate_module as _locate, types as _types
+from _portwright import allow_test as _allow_test, caller as _caller, format_exception as _format_exception, locate_module as _locate, types as _types
 
 def _parameters(function, is_method):
     """Those that pytest fills: not a default's, nor one that mock.patch supplies."""
@@ -151,6 +151,7 @@ def _applying(test, name):
             return each
 
 def _outcome(test, direct, indirect, marks, scopes):
+    _allow_test()
     test.variant_marks = marks
     if _applying(test, "skip") or _applying(test, "skipif"):
         return "skipped", ""

@@ -13,6 +13,9 @@ _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "f": "\f", "v": "\v", "a": "\a", "b
 class error(Exception):
     pass
 
+def _sliceable(subject):
+    return subject if isinstance(subject, (str, bytes)) else bytes(memoryview(subject))
+
 class Match:
     def __init__(self, pattern, string, marks):
         self.re, self.string, self._marks = pattern, string, marks
@@ -38,7 +41,7 @@ class Match:
 
     def __getitem__(self, group, default=None):
         start, end = self.span(group)
-        return default if start < 0 else self.string[start:end]
+        return default if start < 0 else _sliceable(self.string)[start:end]
 
     def group(self, first=0, *others):
         return tuple([self[group] for group in (first, *others)]) if others else self[first]
@@ -51,7 +54,7 @@ class Match:
 
     def expand(self, template):
         if not isinstance(template, str):
-            as_text = Match(self.re, bytes(self.string).decode("latin-1"), self._marks)
+            as_text = Match(self.re, _sliceable(self.string).decode("latin-1"), self._marks)
             return as_text.expand(template.decode("latin-1")).encode("latin-1")
 
         def replace(found):
@@ -96,11 +99,13 @@ class Pattern:
             found = self._run(string, found.end(), endpos, "search" if found[0] else "advance")
 
     def findall(self, string, pos=0, endpos=None):
-        rows = [found.groups(string[:0]) or (found[0],) for found in self.finditer(string, pos, endpos)]
+        rows = [found.groups(self.pattern[:0]) or (found[0],) for found in self.finditer(string, pos, endpos)]
         return rows if self.groups > 1 else [row[0] for row in rows]
 
     def _cut(self, string, limit, between):
         pieces, at, count = [], 0, 0
+        self.match(string, 0, 0)  # for its check of the type
+        string = _sliceable(string)
         for found in self.finditer(string):
             pieces += [string[at : found.start()], *between(found)]
             at, count = found.end(), count + 1
@@ -113,7 +118,7 @@ class Pattern:
 
     def subn(self, repl, string, count=0):
         pieces, count = self._cut(string, count, lambda found: [repl(found) if callable(repl) else found.expand(repl)])
-        return string[:0].join(pieces), count
+        return self.pattern[:0].join(pieces), count
 
     def sub(self, repl, string, count=0):
         return self.subn(repl, string, count)[0]

@@ -38,6 +38,11 @@ class TypeVar(_Type):
     def __repr__(self):
         return self._sign + self.__name__
 
+if _sys.version_info >= (3, 10):
+    class ParamSpec(TypeVar):
+        args = property(lambda self: ForwardRef(self.__name__ + ".args"))
+        kwargs = property(lambda self: ForwardRef(self.__name__ + ".kwargs"))
+
 class NewType(_Type):
     def __init__(self, name, tp): self.__name__, self.__supertype__, self._module = name, tp, _caller(1)[2].get("__name__")
     def __call__(self, value): return value
@@ -113,7 +118,7 @@ _ORIGINS.update(Deque="collections.deque", DefaultDict="collections.defaultdict"
 _ORIGINS.update({name: "collections." + name for name in ("OrderedDict", "Counter", "ChainMap")})
 _ORIGINS.update({name: "collections.abc." + name for name in _ABSTRACT.split()})
 _FORMS = "Any Union Optional Literal Annotated ClassVar Final NoReturn IO BinaryIO TextIO".split()
-_FORMS += "TypeAlias TypeGuard".split() * (_sys.version_info >= (3, 10)) + "Self Never LiteralString NotRequired Required".split() * (_sys.version_info >= (3, 11))
+_FORMS += "Concatenate TypeAlias TypeGuard".split() * (_sys.version_info >= (3, 10)) + "Self Never LiteralString NotRequired Required".split() * (_sys.version_info >= (3, 11))
 for _name, _origin in {**_ORIGINS, **dict.fromkeys(_FORMS)}.items():
     globals()[_name] = _Alias("typing." + _name, _origin)
 AnyStr = TypeVar("AnyStr", bytes, str)

@@ -3,6 +3,7 @@ export const TEST_CASE = `
 import re as _re
 import sys as _sys
 import warnings as _warnings
+from _portwright import allow_test as _allow_test
 
 class SkipTest(Exception):
     __module__ = "unittest.case"
@@ -156,6 +157,7 @@ class TestCase:
     def run(self, result=None):
         result = TestResult() if result is None else result
         method = getattr(self, self._testMethodName)
+        _allow_test()
         result.startTest(self)
         problems = self._problems = []
         skipped = getattr(self, "_skip_reason", None) or getattr(method, "_skip_reason", None)

@@ -111,6 +111,19 @@ function* put(target: PyAny | undefined, text: PyStr): Task<void> {
   else yield* callMethod(target, "write", [text]);
 }
 
+export function* writeToRedirectedError(interpreter: Interpreter, text: string): Task<boolean> {
+  const { py } = interpreter;
+  const target = interpreter.system("stderr");
+  if (!target || target instanceof PyStream) return false;
+  try {
+    yield* put(py.hold(target), py.str(text));
+    return true;
+  } catch (error) {
+    py.caught(error);
+    return false;
+  }
+}
+
 export function printFunction(interpreter: Interpreter): Method {
   return variadic(function* (py, _module, args, kwargs) {
     const [sep, end, file, flush] = bindArguments(py, "print", ["*", "sep", "end", "file", "flush"], 0, [], kwargs);

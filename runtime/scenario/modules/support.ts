@@ -17,6 +17,7 @@ import {
   type Method,
   newFunction,
   newWeakProxy,
+  noArgs,
   oneArg,
   Py,
   type PyAny,
@@ -47,6 +48,9 @@ import { PROGRAM } from "./regex";
 import { STRUCT_FUNCTIONS } from "./struct";
 import { LOCK, THREAD_FUNCTIONS } from "./threads";
 import { TWISTER } from "./twister";
+
+/** On top of the run's own, so that a long suite is not taken for an endless loop. */
+const STEPS_FOR_EACH_TEST = 2_000_000;
 
 const BINARY = {
   add: "+",
@@ -161,6 +165,7 @@ export const supportModule: NativeModule = (module, interpreter) => {
     at_shutdown: oneArg((_py, _module, callback) => void interpreter.shutdownCallbacks.push(new Py(callback))),
     proxy: positional(1, 2, (_py, _module, [target, callback]) => newWeakProxy(target, given(callback))),
     getweakrefs: oneArg((_py, _module, target) => py.list(target.weakReferences ?? [])),
+    allow_test: noArgs(() => py.machine.allow(STEPS_FOR_EACH_TEST)),
     is_keyword: oneArg((_py, _module, text) => py.bool(isKeyword(textOf(text, "text")))),
     unsupported: oneArg((_py, _module, feature) => {
       throw new Unsupported(`${textOf(feature, "feature")} is not modelled`);

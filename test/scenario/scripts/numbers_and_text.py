@@ -55,3 +55,4 @@ show(lambda: statistics.mean([]))
 import hashlib, numbers
 show(lambda: ([hashlib.new(name, b"a" * 60).hexdigest() for name in ("md5", "sha1", "sha256", "sha512")], hashlib.sha256().digest_size, random.Random("text").random()))
 show(lambda: (sorted(numbers.Integral.__abstractmethods__), sorted(numbers.Real.__abstractmethods__), isinstance(Fraction(1), numbers.Real)))
+show(lambda: (moment.isoformat(" ", "milliseconds"), re.findall(rb"(a)(x)?", memoryview(b"ba")), re.split(b",", bytearray(b"a,b"))))

@@ -78,3 +78,11 @@ show(lambda: (logger.debug("hidden"), logger.info("shown %d", 1), logging.error(
 show(lambda: (list(traceback.TracebackException.from_exception(KeyError(1)).format()), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss > 0))
 lock = _thread.allocate_lock()
 show(lambda: (lock.acquire(), _thread.start_new_thread(lock.release, ()) > 0, lock.acquire()))
+
+class Failing:
+    def __del__(self):
+        raise ValueError("ignored")
+
+with contextlib.redirect_stderr(io.StringIO()) as captured:
+    Failing()
+show(lambda: captured.getvalue().splitlines()[-1])
