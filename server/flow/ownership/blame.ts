@@ -22,14 +22,17 @@ export function blamed(analysis: OwnershipAnalysis, defects: readonly Defect[]):
   );
 }
 
-/** A mistake in a macro that writes whole functions is one mistake, however often the macro is used. */
+/** A mistake that lies wholly in a macro's body is one mistake, however often the macro is used. */
 function distinct(defects: readonly Defect[]): readonly Defect[] {
   const seen = new Set<string>();
-  return defects.filter(({ kind, node, function: fn }) => {
-    if (!producerOf(fn.body.first)) return true;
-    const token = [node.first, node.last].find((each) => !each.spelling.file.builtin) ?? fn.body.first;
-    const key = `${kind} ${token.spelling.start} ${fn.body.first.spelling.start} ${token.spelling.file.path}`;
-    return !seen.has(key) && seen.add(key);
+  return defects.filter((defect) => {
+    const { kind, node, function: fn } = defect;
+    const writesFunction = producerOf(fn.body.first) !== undefined;
+    const isTemporary = kind === "leak" ? !defect.reference.variable : kind === "unchecked-null" && defect.use.operand?.kind === "call";
+    if (!writesFunction && !isTemporary) return true;
+    const { file, start } = ([node.first, node.last].find((token) => !token.spelling.file.builtin) ?? fn.body.first).spelling;
+    const key = `${kind} ${start} ${fn.body.first.spelling.start} ${file.path}`;
+    return (!writesFunction && !producerOf(node.last)) || (!seen.has(key) && seen.add(key));
   });
 }
 

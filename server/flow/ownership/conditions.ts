@@ -85,7 +85,9 @@ export function restrict(state: State, id: Id, range: Range | undefined): boolea
   const { mishap, exception } = state.status;
   if (failure && isZero(range) && !isOwnAffair) state.set({ mishap: mishap ?? failure.kind });
   else if (unseen && (range.high < 0 || (isZero(range) && facts.high === 1)))
-    state.set({ mishap: mishap ?? "call", exception: state.pending ? exception : "unknown" });
+    state.set({ mishap: mishap ?? "call", exception: state.pending ? exception : "unknown", isSettled: false });
+  // It may be a code that says which error there was.
+  else if (unseen && isExact(range) && !isZero(range) && facts.high > 1 && !state.pending) state.set({ exception: "unknown", isSettled: false });
   return true;
 }
 

@@ -18,7 +18,7 @@ export function entryState(context: Context): State {
     const id = context.root(register, () =>
       entry && !isThread
         ? argumentFacts(context, entry, index, position)
-        : parameterFacts(context, index, register.type),
+        : parameterFacts(context, index, ir.definition.parameters[index]?.type ?? register.type),
     );
     if (entry && position === entry.self) context.self = id;
     if (entry?.isReflected && (position === 0 || position === 1)) context.operands.push(id);
@@ -41,10 +41,13 @@ function isGeneric(type: CType): boolean {
 }
 
 /** Any pointer may be an object's, so what the function does to its count is followed. */
-function parameterFacts({ ir: { definition } }: Context, index: number, type: CType): Facts {
+function parameterFacts({ ir: { definition }, surroundings: { contract } }: Context, index: number, type: CType): Facts {
   const resource = resourceOf(type) ?? (type.kind === "pointer" ? "reference" : undefined);
   const variable = definition.parameters[index];
-  const reference = resource && newReference(resource, "parameter", definition, { variable });
+  // The callers go by a stated contract, so the body is held to it.
+  const isStated = contract && type === variable?.type && resourceOf(type) && !contract.stealsOnSuccess.includes(index);
+  const source = !isStated ? "parameter" : contract.steals.includes(index) ? "new" : "argument";
+  const reference = resource && newReference(resource, source, definition, { variable, shared: source === "new" });
   return { ...rangeOf(type), foreign: isGeneric(type), untyped: isGeneric(type), reference };
 }
 

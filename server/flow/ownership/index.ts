@@ -6,3 +6,4 @@ export * from "./explanations";
 export * from "./holdings";
 export type { Trail } from "./state";
 export type { Event, Failure, Reference } from "./values";
+export { contractProblemsIn } from "./stated";

@@ -36,9 +36,11 @@ export function leave(context: Context, state: State, result: Id | undefined, no
     if (entry.returnsReference && resourceOf(context.ir.definition.type.result))
       checkReturned(context, state, result, node);
   }
+  const promised = entry ? undefined : context.surroundings.contract?.result.kind;
+  if (promised === "new" && result !== undefined) checkReturned(context, state, result, node);
   if (entry) checkAttachment(context, state, node);
   const outputs = context.parameters.flatMap((id) => (isVariable(context, id) ? state.placesIn(id) : []));
-  const handed = [result, ...outputs.map(({ value }) => value)];
+  const handed = [promised === "borrowed" ? undefined : result, ...outputs.map(({ value }) => value)];
   const owing = [...state.facts.keys()].filter((id) => referenceOf(state, id)?.count);
   // What is handed over goes first, so that it is not taken for a surplus.
   const counts = owing.map((id) => handOver(context, state, id, handed));

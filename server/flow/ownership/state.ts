@@ -58,7 +58,7 @@ export interface Status {
   readonly onEntry?: "set" | "clear" | "assumed";
   /** What had to go wrong to get here. It outlives `PyErr_Clear`. */
   readonly mishap?: FailureKind;
-  /** The last call that could have raised was one of the API's, and it succeeded. */
+  /** Though the exception is `unknown`, nothing has happened since a call or a test showed it to be clear. */
   readonly isSettled?: boolean;
   /** A helper gave its error value without setting an exception. */
   readonly silent?: Handover;

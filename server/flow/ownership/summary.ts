@@ -5,7 +5,7 @@ import type { Use } from "./defects";
 import { joinStatus } from "./join";
 import { type Exit, isStillHeld } from "./leaving";
 import { isVariable } from "./memory";
-import { boundsOf, hull, intersection, isExact, isZero, type Range } from "./ranges";
+import { ANY, boundsOf, hull, intersection, isExact, isZero, type Range, sameRange } from "./ranges";
 import { hasSurplus } from "./references";
 import type { State, Status } from "./state";
 import type { Facts, Holder, Id, Reference } from "./values";
@@ -192,7 +192,7 @@ function mergedValue(left: Exported | undefined, right: Exported | undefined): E
       isSingleton: reference.isSingleton && right.facts.reference?.isSingleton,
     },
     type: type === right.facts.type ? type : undefined,
-    unseen: left.facts.unseen || right.facts.unseen,
+    unseen: left.facts.unseen || right.facts.unseen || !sameRange(left.facts, right.facts),
   };
   return { facts, lender: left.lender === right.lender ? left.lender : undefined };
 }
@@ -216,7 +216,7 @@ function merged(left: Outcome, right: Outcome): Outcome {
     const [first, second] = all.filter(({ parameter, offset }) => parameter === own.parameter && offset === own.offset);
     if (all.indexOf(first ?? own) !== index) return [];
     // What only one of them writes is unknown afterwards.
-    return [{ ...own, value: mergedValue(own.value, second?.value) ?? { facts: { low: -Infinity, high: Infinity } } }];
+    return [{ ...own, value: mergedValue(own.value, second?.value) ?? { facts: { ...ANY, unseen: true } } }];
   });
   const status = joinStatus(left.status, right.status, false);
   const sections = left.status.sections === right.status.sections ? status.sections : 0;

@@ -1,4 +1,4 @@
-import type { Node } from "../../../runtime/c";
+import { type Node, tokenRange } from "../../../runtime/c";
 import type { Defect } from "../../flow/ownership";
 import { releaseFix, setRefFix } from "../../rewrite/ownership";
 import { defineRule } from "../rule";
@@ -67,6 +67,7 @@ function wordLeak({ reference, places: exits, everywhere, node }: Defect<"leak">
   const verb = resource === "builder" ? "built or cancelled" : released(reference);
   const isIncref = (node !== origin || source === "unknown") && node.kind === "call";
   const isTakenOver = origin.kind !== "call" && source === "new";
+  const at = origin.kind === "function" && node === origin ? reference.variable?.token : undefined;
   const subject = isIncref
     ? `the reference that ${nameOfCall(node)} takes${node === origin && !reference.variable ? "" : ` to ${subjectOf(reference)}`}`
     : reference.variable && origin.kind === "call"
@@ -87,6 +88,7 @@ function wordLeak({ reference, places: exits, everywhere, node }: Defect<"leak">
           : `${capitalised(subject)} is not ${verb} on the ${lines.length > 1 ? "paths that leave" : "path that leaves"} by ${where}.`;
   return {
     message,
+    at: at && tokenRange(at),
     before: [
       source === "parameter"
         ? undefined

@@ -1,5 +1,5 @@
 // What the rules that word the ownership analysis share.
-import { calleeOf, macrosOf, type Node, spanOf, textOf, withoutCasts } from "../../../runtime/c";
+import { calleeOf, macrosOf, type Node, spanOf, type TokenRange, textOf, withoutCasts } from "../../../runtime/c";
 import {
   type Defect,
   type Event,
@@ -18,6 +18,8 @@ const LONGEST_QUOTE = 40;
 const MOST_STEPS = 6;
 
 export interface Wording extends Pick<Report, "message" | "fixes"> {
+  /** Where to report it, if not at the defect's node. */
+  readonly at?: TokenRange;
   /** What comes before the path's decisions, and after them. */
   readonly before?: readonly (Remark | undefined)[];
   readonly after?: readonly (Remark | undefined)[];
@@ -38,16 +40,12 @@ export function reportsOf<Kind extends MistakeKind>(
     analysis.defects(...kinds),
     (defect) => defect.function,
     (defect) => {
-      const { message, fixes, before = [], after = [] } = word(defect, analysis);
-      const shown = (defect.consequences ?? []).map((at) => ({
-        at,
-        message: "a caller goes wrong here because of it",
+      const { at = defect.node, message, fixes, before = [], after = [] } = word(defect, analysis);
+      const shown = (defect.consequences ?? []).map((use) => ({ at: use, message: "a caller goes wrong here because of it",
       }));
       const notes = [...before, ...stepsOf(defect.trail, before[0]?.at as Node | undefined), ...after, ...shown];
       return [
-        {
-          at: defect.node,
-          severity: defect.severity,
+        { at, severity: defect.severity,
           message,
           fixes,
           notes: notes.filter((note) => note !== undefined),

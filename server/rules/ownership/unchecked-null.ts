@@ -31,8 +31,12 @@ export const uncheckedNull = defineRule({
       const { failure, use, node } = defect;
       const consequence = use.user ? `${nameOfCall(node)} cannot take null` : "it is used here with no test";
       const isCall = failure.kind !== "absent" || failure.node.kind === "call";
+      const isDirect = use.operand?.kind === "call" && failure.kind !== "absent";
+      const cause = isDirect
+        ? `${code(failure.name)} gives null when it ${failure.kind === "allocation" ? "runs out of memory" : "fails"}`
+        : `${capitalised(operandOf(use, "this"))} is null ${conditionOf(failure)}`;
       return {
-        message: `${capitalised(operandOf(use, "this"))} is null ${conditionOf(failure)}, and ${consequence}.`,
+        message: `${cause}, and ${consequence}.`,
         before: [isCall ? remark(failure.node, "it comes from here") : undefined, ...failureNotes(failure)],
         after: [remark(use.inner, "it crashes here")],
         fixes: () => nullCheckFix(analysis, defect),

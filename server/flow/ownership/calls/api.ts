@@ -241,7 +241,7 @@ function resultOf(site: Site, facts: ApiFacts, subject: Facts): Facts {
   const key = site.factsAt(1);
   const looksUp =
     name.startsWith("PyDict_GetItem") && (isChosen || (key.foreign && key.reference?.source === "argument"));
-  const allocates = facts.allocator !== undefined;
+  const allocates = facts.allocator !== undefined || (error === "silent-null" && name.includes("alloc"));
   const kind = allocates ? "allocation" : looksUp ? "absent" : undefined;
   return { ...MAYBE_NULL, ...known, failure: kind && { node, name: site.name, kind, success: NOT_NULL } };
 }

@@ -10,7 +10,7 @@ export function occurred(site: Site): readonly State[] {
   const { pending, status } = state;
   if (pending) state.set({ exception: { ...pending, observed: true } });
   if (pending || status.exception === "none") return [site.returns(pending ? NOT_NULL : NULL)];
-  if (status.isSettled) return [site.returns(NULL)];
+  if (status.exception === "unknown" && status.isSettled) return [site.returns(NULL)];
   if (status.exception === "entry" && status.onEntry) return [site.returns(status.onEntry === "set" ? NOT_NULL : NULL)];
   const set = site.fork();
   if (status.exception === "entry") {
@@ -20,7 +20,7 @@ export function occurred(site: Site): readonly State[] {
     // What raised it cannot be seen, so neither can whether anything does.
     set.raise({ node: site.node, name: site.name, kind: "unlikely", success: NULL }, true);
     set.state.set({ mishap: "unlikely" });
-    state.set({ exception: "none" });
+    state.set({ isSettled: true });
   }
   return [site.returns(NULL), set.returns(NOT_NULL)];
 }
@@ -58,7 +58,7 @@ export function restore(site: Site, { name }: { readonly name: string }): readon
   const { context, state, node } = site;
   const isEmpty = isZero(site.factsAt(0));
   for (const id of site.arguments) give(context, state, id, { how: "stolen", node });
-  if (!isEmpty) state.set({ exception: "unknown" });
+  if (!isEmpty) state.set({ exception: "unknown", isSettled: false });
   else if (!name.includes("Chain")) state.set({ exception: "none" });
   return [state];
 }

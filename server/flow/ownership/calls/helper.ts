@@ -65,7 +65,8 @@ function allows(state: State, given: readonly Id[], ranges: readonly Range[]): b
 }
 
 function isPossible(state: State, given: readonly Id[], { parameters, status: { onEntry } }: Outcome): boolean {
-  if (onEntry === "set" ? state.status.exception === "none" : onEntry === "clear" && state.pending) return false;
+  const isClear = state.status.exception === "none" || (state.status.exception === "unknown" && state.status.isSettled);
+  if (onEntry === "set" ? isClear : onEntry === "clear" && state.pending) return false;
   return allows(
     state,
     given,
@@ -174,7 +175,7 @@ function applyException(site: Site, call: HelperCall, outcome: Outcome, passesFa
     else if (onEntry === "assumed") site.assumeNoException();
     else if (onEntry && pending) state.set({ exception: { ...pending, observed: true } });
     else if (onEntry && state.status.exception === "entry") state.set({ onEntry });
-    else if (onEntry === "clear") state.set({ exception: "none" });
+    else if (onEntry === "clear") state.set({ isSettled: true });
     if (passesFailure && state.pending) state.set({ exception: { ...state.pending, usedAt: undefined } });
     return undefined;
   }
@@ -197,7 +198,7 @@ function applyException(site: Site, call: HelperCall, outcome: Outcome, passesFa
   site.raise(cause, observed && !isSignalled);
   // That a helper succeeds with an exception set is believed at first hand only.
   const isFirstHand =
-    !exception.hearsay && !inner.inner && (returned ? isExact(returned) : call.summary.outcomes.every(hasFailed));
+    !exception.hearsay && !inner.inner && (inner.kind === "raise" || !returned ? call.summary.outcomes.every(hasFailed) : isExact(returned));
   const isAmbiguous = returned !== undefined && intersection(returned, call.success) !== undefined;
   const hearsay = (!isSignalled || (isAmbiguous && !inner.isData)) && !isFirstHand;
   const isTold = isSignalled && isAmbiguous && observed && !inner.isData;
