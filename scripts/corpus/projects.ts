@@ -1,5 +1,5 @@
 import { relative } from "node:path";
-import { type Check, commandLineOptions, Workspace } from "../../server/workspace";
+import { type Check, commandLineOptions, readLayer, Workspace } from "../../server/workspace";
 import { sourceDistribution } from "../../test/oracle/real";
 
 /** Pinned source distributions from PyPI. */
@@ -20,7 +20,7 @@ const VERSIONS: Readonly<Record<string, string>> = {
 export interface Project {
   readonly name: string;
   /** One for each extension in it, as `portwright check` makes them with no flags. */
-  checks(): Iterable<Check>;
+  checks(select?: readonly string[]): Iterable<Check>;
   /** A path as the reports give it: `regex/src/_regex.c`. */
   show(path: string): string;
 }
@@ -30,8 +30,8 @@ export function projectsNamed(names: readonly string[]): readonly Project[] {
     const version = VERSIONS[name];
     if (!version) throw new Error(`${name} is not in the corpus, which has ${Object.keys(VERSIONS).join(", ")}`);
     const folder = sourceDistribution(name, version);
-    const checks = (): Iterable<Check> => {
-      const workspace = new Workspace(commandLineOptions([folder], folder, {}));
+    const checks = (select?: readonly string[]): Iterable<Check> => {
+      const workspace = new Workspace(commandLineOptions([folder], folder, readLayer({ select }, folder).layer));
       return workspace.checks(workspace.select([folder]).requests, () => {});
     };
     return { name, checks, show: (path) => `${name}/${relative(folder, path)}` };

@@ -3,9 +3,9 @@ import { type FunctionDefinition, type Node, producerOf } from "../../../runtime
 import { append } from "../../model";
 import type { OwnershipAnalysis } from "./analysis";
 import { type Defect, isGraver } from "./defects";
-import { isZero } from "./ranges";
-import type { Outcome } from "./summary";
-import type { Handover, Reference } from "./values";
+import { isZero, NULL } from "./ranges";
+import { type Outcome, returnsNew } from "./summary";
+import { type Handover, isLent, newReference, type Reference, resourceOf } from "./values";
 
 export function blamed(analysis: OwnershipAnalysis, defects: readonly Defect[]): readonly Defect[] {
   const own: Defect[] = [];
@@ -28,9 +28,11 @@ function distinct(defects: readonly Defect[]): readonly Defect[] {
   return defects.filter((defect) => {
     const { kind, node, function: fn } = defect;
     const writesFunction = producerOf(fn.body.first) !== undefined;
-    const isTemporary = kind === "leak" ? !defect.reference.variable : kind === "unchecked-null" && defect.use.operand?.kind === "call";
+    const isTemporary =
+      kind === "leak" ? !defect.reference.variable : kind === "unchecked-null" && defect.use.operand?.kind === "call";
     if (!writesFunction && !isTemporary) return true;
-    const { file, start } = ([node.first, node.last].find((token) => !token.spelling.file.builtin) ?? fn.body.first).spelling;
+    const { file, start } = ([node.first, node.last].find((token) => !token.spelling.file.builtin) ?? fn.body.first)
+      .spelling;
     const key = `${kind} ${start} ${fn.body.first.spelling.start} ${file.path}`;
     return (!writesFunction && !producerOf(node.last)) || (!seen.has(key) && seen.add(key));
   });
@@ -39,11 +41,25 @@ function distinct(defects: readonly Defect[]): readonly Defect[] {
 function handoverOf(defect: Defect): Handover | undefined {
   if (defect.kind === "error-without-exception") return defect.silent;
   const isDebt = defect.kind === "borrowed-return" || defect.kind === "borrowed-release";
-  return isDebt && defect.reference.source === "borrowed" ? defect.reference.handover : undefined;
+  return isDebt && isLent(defect.reference) ? defect.reference.handover : undefined;
 }
 
-function returnedBy({ result }: Outcome): Reference | undefined {
-  return result && "facts" in result && !isZero(result.facts) ? result.facts.reference : undefined;
+/** The reference that an outcome lends to its caller, which may be the caller's own argument. */
+function lentBy(helper: FunctionDefinition, { result, parameters }: Outcome): Reference | undefined {
+  if (result && "parameter" in result) {
+    const variable = helper.parameters[result.parameter];
+    const isLoan =
+      variable &&
+      resourceOf(variable.type) &&
+      parameters[result.parameter]?.change === 0 &&
+      !isZero(parameters[result.parameter]?.range ?? NULL);
+    return isLoan
+      ? newReference(resourceOf(variable.type) ?? "reference", "argument", helper, { variable })
+      : undefined;
+  }
+  return result && !isZero(result.facts) && result.facts.reference?.source === "borrowed"
+    ? result.facts.reference
+    : undefined;
 }
 
 /** If the helper's other exits, or all its callers, expect otherwise, the one that differs is the mistake. */
@@ -62,12 +78,9 @@ function inHelper(analysis: OwnershipAnalysis, group: readonly Defect[]): readon
   if (worst.kind === "error-without-exception")
     return isUnanimous || complaints.size > 1 ? [{ kind: worst.kind, silent: undefined, ...place }] : undefined;
   const outcomes = analysis.summaryOf(helper)?.outcomes ?? [];
-  const lent = outcomes.find((outcome) => outcome.exit === exit && returnedBy(outcome)?.source === "borrowed");
-  const reference = lent && returnedBy(lent);
-  const isOdd = outcomes.some((outcome) => returnedBy(outcome)?.source === "new");
-  return reference && (isOdd || (isUnanimous && complaints.size > 1))
-    ? [{ kind: "borrowed-return", reference, ...place }]
-    : undefined;
+  const reference = outcomes.flatMap((outcome) => (outcome.exit === exit && lentBy(helper, outcome)) || [])[0];
+  const isOdd = outcomes.some(returnsNew) || (isUnanimous && complaints.size > 1);
+  return reference && isOdd ? [{ kind: "borrowed-return", reference, ...place }] : undefined;
 }
 
 /** A function that no visible code calls must at least agree with itself. */
@@ -75,10 +88,16 @@ function mixedReturns(analysis: OwnershipAnalysis, fn: FunctionDefinition): read
   if (analysis.entries.of(fn) || analysis.model.calls.directCallsOf(fn).length > 0) return [];
   const outcomes =
     analysis.summaryOf(fn)?.outcomes.filter(({ status, outputs }) => !status.doubtful && outputs.length === 0) ?? [];
-  if (!outcomes.some((outcome) => returnedBy(outcome)?.source === "new")) return [];
+  if (!outcomes.some(returnsNew)) return [];
   return outcomes.flatMap((outcome): Defect[] => {
-    const reference = returnedBy(outcome);
-    if (reference?.source !== "borrowed") return [];
+    const reference = lentBy(fn, outcome);
+    // Its argument may be one that it takes over.
+    if (
+      !reference ||
+      (reference.source === "argument" &&
+        outcomes.some(({ parameters }) => parameters.some(({ change }) => change !== 0)))
+    )
+      return [];
     return [
       { kind: "borrowed-return", reference, function: fn, node: outcome.exit, severity: "error", trail: undefined },
     ];

@@ -87,7 +87,8 @@ export function restrict(state: State, id: Id, range: Range | undefined): boolea
   else if (unseen && (range.high < 0 || (isZero(range) && facts.high === 1)))
     state.set({ mishap: mishap ?? "call", exception: state.pending ? exception : "unknown", isSettled: false });
   // It may be a code that says which error there was.
-  else if (unseen && isExact(range) && !isZero(range) && facts.high > 1 && !state.pending) state.set({ exception: "unknown", isSettled: false });
+  else if (unseen && isExact(range) && !isZero(range) && facts.high > 1 && !state.pending)
+    state.set({ exception: "unknown", isSettled: false });
   return true;
 }
 

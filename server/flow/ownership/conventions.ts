@@ -64,7 +64,9 @@ function checkTaken(context: Context, exits: readonly Exit[], id: Id): void {
 /** One that takes an argument over when it succeeds, and on some of its failures, must do so on all of them. */
 function checkStolen(context: Context, exits: readonly Exit[], id: Id): void {
   const held = exits.filter(({ state }) => !isZero(state.of(id)) && !state.status.doubtful);
-  const failed = held.filter(({ state }) => state.pending?.observed);
+  const failed = held.filter(
+    ({ state, result }) => state.pending?.observed || (result !== undefined && state.unnoticed(result)),
+  );
   const takes = ({ state }: Exit): boolean => referenceOf(state, id)?.count === -1;
   const succeeded = held.filter(({ state }) => !state.pending);
   if (succeeded.length === 0 || !succeeded.every(takes) || !failed.some(takes)) return;

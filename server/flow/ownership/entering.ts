@@ -5,7 +5,7 @@ import type { Context } from "./context";
 import type { EntryPoint } from "./entry-points";
 import { MAYBE_NULL, NOT_NULL, rangeOf } from "./ranges";
 import { State } from "./state";
-import { type Facts, newReference, resourceOf } from "./values";
+import { type Facts, matters, newReference, resourceOf } from "./values";
 
 export function entryState(context: Context): State {
   const { entry, ir } = context;
@@ -22,6 +22,8 @@ export function entryState(context: Context): State {
     );
     if (entry && position === entry.self) context.self = id;
     if (entry?.isReflected && (position === 0 || position === 1)) context.operands.push(id);
+    // What it owns from the start must be in the state, to be found at its exits.
+    if (matters(state.of(id))) state.facts.set(id, state.of(id));
     context.parameters.push(id);
     state.registers.set(register.id, id);
   }
@@ -41,7 +43,11 @@ function isGeneric(type: CType): boolean {
 }
 
 /** Any pointer may be an object's, so what the function does to its count is followed. */
-function parameterFacts({ ir: { definition }, surroundings: { contract } }: Context, index: number, type: CType): Facts {
+function parameterFacts(
+  { ir: { definition }, surroundings: { contract } }: Context,
+  index: number,
+  type: CType,
+): Facts {
   const resource = resourceOf(type) ?? (type.kind === "pointer" ? "reference" : undefined);
   const variable = definition.parameters[index];
   // The callers go by a stated contract, so the body is held to it.

@@ -5,5 +5,5 @@ export type { Defect, MistakeKind, Use } from "./defects";
 export * from "./explanations";
 export * from "./holdings";
 export type { Trail } from "./state";
-export type { Event, Failure, Reference } from "./values";
 export { contractProblemsIn } from "./stated";
+export type { Event, Failure, Reference } from "./values";

@@ -7,6 +7,9 @@ import { type Cell, State, type Status } from "./state";
 import { joinUntested } from "./untested";
 import { copyOf, type Facts, type FailureKind, type Id, isLent, matters, type Reference } from "./values";
 
+/** In blocks. */
+const SMALL_HELPER = 24;
+
 /** What even the states beyond the limit are kept apart by. */
 export function coarseSignatureOf({ status }: State): string {
   const { exception, onEntry, attachment, sections, doubtful } = status;
@@ -44,6 +47,10 @@ export function signatureOf(context: Context, state: State): string {
     if (description) parts.push(`${nameOf(base)}.${key}=${description}`);
   }
   for (const id of state.facts.keys()) if (id < 0 && matters(state.of(id))) parts.push(describe(id) ?? "");
+  // A small helper often deals with each null argument in a way of its own, which its callers rely on.
+  if (!context.entry && context.ir.blocks.length <= SMALL_HELPER)
+    for (const id of context.parameters)
+      if (state.roots.get(id)?.foreign && isZero(state.of(id))) parts.push(`${id}=null`);
   const cause =
     pending && !pending.observed && untested
       ? `${context.numberOf(pending.failure.node)} ${pending.failure.kind} ${pending.usedAt !== undefined}`

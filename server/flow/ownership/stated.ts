@@ -28,10 +28,14 @@ const DECLARED = /(?:\/\*[\s\S]*?\*\/|\/\/.*|__attribute__\s*\(\(.*?\)\)|[^;{}()
 const CONTRACTS = new WeakMap<SourceFile, Contracts>();
 
 function problemWith(clause: string, words: readonly string[], name: string, parameters: string): string | undefined {
-  if (!CLAUSES.some((known) => known === clause)) return `a contract has no \`${clause}\`; it has ${CLAUSES.join(", ")}`;
-  if (clause === "returns") return /^(new|borrowed)$/.test(words.join()) ? undefined : "`returns` takes `new` or `borrowed`";
+  if (!CLAUSES.some((known) => known === clause))
+    return `a contract has no \`${clause}\`; it has ${CLAUSES.join(", ")}`;
+  if (clause === "returns")
+    return /^(new|borrowed)$/.test(words.join()) ? undefined : "`returns` takes `new` or `borrowed`";
   const names: readonly string[] = parameters.match(/\w+/g) ?? [];
-  const stranger = words.find((word) => !names.includes(word) && !(Number(word) >= 1 && Number(word) <= parameters.split(",").length));
+  const stranger = words.find(
+    (word) => !names.includes(word) && !(Number(word) >= 1 && Number(word) <= parameters.split(",").length),
+  );
   return stranger && `\`${stranger}\` is not a parameter of \`${name}\``;
 }
 
@@ -42,14 +46,17 @@ function contractsIn(file: SourceFile): Contracts {
   const problems: ContractProblem[] = [];
   for (const comment of file.text.includes("portwright") ? commentsIn(file) : []) {
     const stated = /\bportwright\s*:(?!\s*ignore)(.*)/i.exec(spanText(comment))?.[1] ?? "";
-    const clauses = [...stated.matchAll(CLAUSE)].map(([, clause = "", words = ""]) => [clause, words.split(/[\s,]+/).filter(Boolean)] as const);
+    const clauses = [...stated.matchAll(CLAUSE)].map(
+      ([, clause = "", words = ""]) => [clause, words.split(/[\s,]+/).filter(Boolean)] as const,
+    );
     if (clauses.length === 0) continue;
     DECLARED.lastIndex = comment.end;
     const [, name, parameters = ""] = DECLARED.exec(file.text) ?? [];
     const problem = name
       ? clauses.map(([clause, words]) => problemWith(clause, words, name, parameters)).find(Boolean)
       : "no function is declared below it";
-    if (problem) problems.push({ line: file.position(comment.start).line, message: `this contract is not used: ${problem}` });
+    if (problem)
+      problems.push({ line: file.position(comment.start).line, message: `this contract is not used: ${problem}` });
     else if (name) statements.set(name, { ...statements.get(name), ...Object.fromEntries(clauses) });
   }
   const found = { text: file.text, statements, problems };

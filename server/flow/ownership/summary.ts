@@ -233,6 +233,10 @@ export function hasFailed({ status }: Outcome): boolean {
   return typeof status.exception === "object";
 }
 
+export function returnsNew({ result }: Outcome): boolean {
+  return result !== undefined && "facts" in result && !isZero(result.facts) && result.facts.reference?.source === "new";
+}
+
 /** The constant that an outcome returns. */
 export function constantOf({ result }: Outcome): number | undefined {
   return result && "facts" in result && isExact(result.facts) ? result.facts.low : undefined;

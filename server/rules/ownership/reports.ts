@@ -41,16 +41,12 @@ export function reportsOf<Kind extends MistakeKind>(
     (defect) => defect.function,
     (defect) => {
       const { at = defect.node, message, fixes, before = [], after = [] } = word(defect, analysis);
-      const shown = (defect.consequences ?? []).map((use) => ({ at: use, message: "a caller goes wrong here because of it",
+      const shown = (defect.consequences ?? []).map((use) => ({
+        at: use,
+        message: "a caller goes wrong here because of it",
       }));
       const notes = [...before, ...stepsOf(defect.trail, before[0]?.at as Node | undefined), ...after, ...shown];
-      return [
-        { at, severity: defect.severity,
-          message,
-          fixes,
-          notes: notes.filter((note) => note !== undefined),
-        },
-      ];
+      return [{ at, severity: defect.severity, message, fixes, notes: notes.filter((note) => note !== undefined) }];
     },
   );
   return [...unanalysed, ...reports];

@@ -4,7 +4,15 @@ import { expose, invalidate, invalidateStored, isVariable, load, placeAt, store 
 import { hull, intersection, isExact, isZero, NOT_NULL, type Range } from "../ranges";
 import { acquire, amend, dereference, downcast, forget, give, inspect, referenceOf, use } from "../references";
 import type { State } from "../state";
-import { type Exported, hasFailed, type Need, type Outcome, type ParameterEffect, type Summary } from "../summary";
+import {
+  type Exported,
+  hasFailed,
+  type Need,
+  type Outcome,
+  type ParameterEffect,
+  returnsNew,
+  type Summary,
+} from "../summary";
 import { copyOf, type Failure, type Id, isMember } from "../values";
 import { afterChanges, leaveLoansOpen } from "./attachment";
 import type { Site } from "./site";
@@ -145,6 +153,13 @@ function apply(site: Site, call: HelperCall, outcome: Outcome): void {
     if (!isVariable(context, place.base)) state.put({ base: place.base, key: place.offset, value: context.number(0) });
     if (!isZero(state.of(pointer))) store(context, state, place, id, node);
   }
+  if (
+    result &&
+    "parameter" in result &&
+    parameters[result.parameter]?.change === 0 &&
+    summary.outcomes.some(returnsNew)
+  )
+    amend(state, given[result.parameter] ?? 0, { handover });
   if (result) site.returns(receive(result, context.fresh()));
   else site.returns();
 }
@@ -198,7 +213,9 @@ function applyException(site: Site, call: HelperCall, outcome: Outcome, passesFa
   site.raise(cause, observed && !isSignalled);
   // That a helper succeeds with an exception set is believed at first hand only.
   const isFirstHand =
-    !exception.hearsay && !inner.inner && (inner.kind === "raise" || !returned ? call.summary.outcomes.every(hasFailed) : isExact(returned));
+    !exception.hearsay &&
+    !inner.inner &&
+    (inner.kind === "raise" || !returned ? call.summary.outcomes.every(hasFailed) : isExact(returned));
   const isAmbiguous = returned !== undefined && intersection(returned, call.success) !== undefined;
   const hearsay = (!isSignalled || (isAmbiguous && !inner.isData)) && !isFirstHand;
   const isTold = isSignalled && isAmbiguous && observed && !inner.isData;

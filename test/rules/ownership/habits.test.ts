@@ -1,0 +1,322 @@
+// Correct code, written as real extensions write it. Each must draw nothing; and where it says `MUTANT(…)`, it must
+// draw something once that statement is gone, which shows that the analysis followed it and did not just give up.
+import { describe, expect, test } from "vitest";
+import { findingsIn } from "../harness";
+import { attribute, capi, capiBox, hpy } from "./modules";
+
+const HABITS = {
+  "a clean-up ladder": capi(`PyObject *a, *b, *result = NULL;
+    if (!(a = PyObject_GetAttrString(arg, "a"))) goto none;
+    if (!(b = PyObject_GetAttrString(arg, "b"))) goto one;
+    result = PyNumber_Add(a, b);
+    Py_DECREF(b);
+one:
+    MUTANT(Py_DECREF(a);)
+none:
+    return result;`),
+  "a flag that says what is owned": capi(`int owned = !PyUnicode_Check(arg);
+    PyObject *text = arg;
+    if (owned && !(text = PyObject_Str(arg))) return NULL;
+    PyObject *result = PyObject_Repr(text);
+    if (owned) { MUTANT(Py_DECREF(text);) }
+    return result;`),
+  "macros that return and jump": capi(
+    `PyObject *a = PyObject_Str(arg), *b = NULL;
+    OR_RETURN(a);
+    OR_FAIL(b = PyObject_Repr(a));
+    return Py_BuildValue("NN", a, b);
+fail:
+    MUTANT(Py_DECREF(a);)
+    return NULL;`,
+    "#define OR_RETURN(x) do { if (__builtin_expect(!(x), 0)) return NULL; } while (0)\n#define OR_FAIL(x) if (!(x)) goto fail\n",
+  ),
+  "a cleanup attribute": capi(
+    `AUTO text = PyObject_Str(arg);
+    MUTANT(if (!text) return NULL;)
+    return Py_NewRef(text);`,
+    "static void drop(PyObject **object) { Py_XDECREF(*object); }\n#define AUTO __attribute__((cleanup(drop))) PyObject *\n",
+  ),
+  "a helper that never returns": capi(
+    `PyObject *text = PyObject_Str(arg);
+    MUTANT(if (!text) die();)
+    Py_DECREF(text);
+    Py_RETURN_NONE;`,
+    `static void die(void) { Py_FatalError("no text"); }`,
+  ),
+  "helpers that steal, lend and fill": capi(
+    `PyObject *a, *list;
+    if (fetch(arg, &a) < 0) return NULL;
+    if (!(list = PyList_New(0))) { MUTANT(Py_DECREF(a);) return NULL; }
+    if (push(list, a) < 0) { Py_DECREF(list); return NULL; }
+    PyObject *result = Py_NewRef(first(list));
+    Py_DECREF(list);
+    return result;`,
+    `
+static int fetch(PyObject *from, PyObject **out) { *out = PyObject_GetAttrString(from, "a"); return *out ? 0 : -1; }
+static int push(PyObject *list, PyObject *item) { int status = PyList_Append(list, item); Py_DECREF(item); return status; }
+static PyObject *first(PyObject *list) { return PyList_GET_ITEM(list, 0); }`,
+  ),
+  "helpers that let go of the thread": capi(
+    `PyThreadState *saved = leave();
+    fflush(NULL);
+    MUTANT(enter(saved);)
+    Py_RETURN_NONE;`,
+    "static PyThreadState *leave(void) { return PyEval_SaveThread(); }\nstatic void enter(PyThreadState *saved) { PyEval_RestoreThread(saved); }",
+  ),
+  "detaching only for large work": capi(`PyThreadState *saved = PyBytes_Check(arg) ? PyEval_SaveThread() : NULL;
+    fflush(NULL);
+    MUTANT(if (saved) PyEval_RestoreThread(saved);)
+    Py_RETURN_NONE;`),
+  "`PyErr_Occurred` in place of a null test": capi(`PyObject *text = PyObject_Str(arg);
+    MUTANT(if (PyErr_Occurred()) return NULL;)
+    Py_DECREF(text);
+    Py_RETURN_NONE;`),
+  "one test after several conversions": capi(`long low = PyLong_AsLong(arg), twice = 2 * PyLong_AsLong(arg);
+    MUTANT(if (PyErr_Occurred()) return NULL;)
+    return PyLong_FromLong(low + twice);`),
+  "references parked in a local struct and array": capi(`struct { PyObject *text; } parts = {PyObject_Str(arg)};
+    if (!parts.text) return NULL;
+    PyObject *stack[] = {NULL, parts.text, PyLong_FromLong(1)};
+    PyObject *result = stack[2] ? PyObject_Vectorcall(arg, stack + 1, 2, NULL) : NULL;
+    MUTANT(Py_XDECREF(stack[2]);)
+    Py_DECREF(parts.text);
+    return result;`),
+  "references parked in the heap": capi(`PyObject **kept = PyMem_Malloc(4 * sizeof *kept);
+    if (!kept) return PyErr_NoMemory();
+    for (int i = 0; i < 4; i++) kept[i] = Py_NewRef(arg);
+    for (int i = 0; i < 4; i++) Py_DECREF(kept[i]);
+    PyMem_Free(kept);
+    Py_RETURN_NONE;`),
+  "a bundled copy of a newer function": capi(
+    `PyObject *item = PyList_GetItemRef(arg, 0);
+    if (!item) return NULL;
+    MUTANT(Py_DECREF(item);)
+    Py_RETURN_NONE;`,
+    "static inline PyObject *PyList_GetItemRef(PyObject *op, Py_ssize_t index) { return Py_XNewRef(PyList_GetItem(op, index)); }",
+  ),
+  "a stated contract": capi(
+    `PyObject *made = lib_make(arg);
+    if (!made) return NULL;
+    MUTANT(lib_take(1, made);)
+    Py_RETURN_NONE;`,
+    "/* portwright: returns[new] */\nPyObject *lib_make(PyObject *from);\n// portwright: steals[object]\nvoid lib_take(int slot, PyObject *object);",
+  ),
+  "a reference handed to code that cannot be seen": capi(
+    `${attribute("a")}
+    lib_keep(a);
+    Py_RETURN_NONE;`,
+    "void lib_keep(void *);",
+  ),
+  "a reference taken after the hand-over, through a conditional": capi(
+    `PyObject *callback = NULL;
+    if (!PyArg_ParseTuple(args, "|O", &callback)) return NULL;
+    lib_keep(callback ? callback : NULL);
+    Py_XINCREF(callback);
+    Py_RETURN_NONE;`,
+    "void lib_keep(void *);",
+  ),
+  "a result of unseen code that other paths release": capi(
+    `PyObject *made = lib_make();
+    if (!made) return NULL;
+    if (PyObject_SetAttrString(arg, "a", made) < 0) { MUTANT(Py_DECREF(made);) return NULL; }
+    Py_DECREF(made);
+    Py_RETURN_NONE;`,
+    "PyObject *lib_make(void);",
+  ),
+  "a result of unseen code that is held for a while": capi(
+    `PyObject *current = lib_current();
+    if (!current) return NULL;
+    Py_INCREF(current);
+    PyObject *shown = PyObject_Repr(current);
+    MUTANT(Py_DECREF(current);)
+    return shown;`,
+    "PyObject *lib_current(void);",
+  ),
+  "a reference taken after the steal": capi(`PyObject *tuple = PyTuple_New(1);
+    if (!tuple) return NULL;
+    PyTuple_SET_ITEM(tuple, 0, arg);
+    MUTANT(Py_INCREF(arg);)
+    return tuple;`),
+  "a use after the release, while a list holds it":
+    capi(`PyObject *list = PyList_New(0), *text = list ? PyObject_Str(arg) : NULL;
+    if (!text || PyList_Append(list, text) < 0) { Py_XDECREF(text); Py_XDECREF(list); return NULL; }
+    Py_DECREF(text);
+    if (PyUnicode_GET_LENGTH(text) == 0) PyList_Reverse(list);
+    return list;`),
+  "a plain struct that hands its reference over": capi(
+    `struct Joined joined = {PyObject_Str(arg)};
+    return joined.item ? finish(&joined) : NULL;`,
+    `
+struct Joined { PyObject *item; };
+static void discard(struct Joined *joined) { Py_XDECREF(joined->item); }
+static PyObject *finish(struct Joined *joined) { if (joined->item) return joined->item; return PyUnicode_FromString(""); }`,
+  ),
+  "references taken for a copy made by `memcpy`": capi(
+    "Py_RETURN_NONE;",
+    `
+struct Entry { PyObject *value; };
+void duplicate(struct Entry *to, struct Entry *from, int count)
+{
+    memcpy(to, from, count * sizeof *to);
+    for (int i = 0; i < count; i++) { PyObject *value = to[i].value; Py_INCREF(value); }
+}`,
+  ),
+  "a flag of the caller's that a recursive call leaves alone": capi(
+    "Py_RETURN_NONE;",
+    `
+struct Reader { int builds; int left; };
+static int skip(struct Reader *reader);
+PyObject *read_list(struct Reader *reader)
+{
+    PyObject *list = reader->builds ? PyList_New(0) : NULL;
+    if (reader->builds && !list) return NULL;
+    while (skip(reader)) continue;
+    if (!reader->builds) Py_RETURN_NONE;
+    return list;
+}`,
+  ),
+  "an argument whose type was tested before the parse": capi(`PyObject *data;
+    if (PyTuple_GET_SIZE(args) != 1 || !PyBytes_Check(PyTuple_GET_ITEM(args, 0))) Py_RETURN_NONE;
+    if (!PyArg_ParseTuple(args, "O", &data)) return NULL;
+    return PyLong_FromSsize_t(PyBytes_GET_SIZE(data));`),
+  "a hash, which is never -1": capi(`Py_hash_t hash = PyObject_Hash(arg);
+    MUTANT(if (hash == -1) return NULL;)
+    return PyLong_FromSsize_t(hash & 7);`),
+  "a count of the extension's own, which is never negative": capi(
+    `long count = stored();
+    return count < 0 ? NULL : PyLong_FromLong(count);`,
+    "static PyObject *total;\nstatic long stored(void) { return PyLong_AsLong(total); }",
+  ),
+  "an error code of a type from a missing header": capi(
+    `big_t number = convert(arg);
+    if (number == (big_t)-1 && PyErr_Occurred()) return NULL;
+    Py_RETURN_NONE;`,
+    `#include <big.h>
+static big_t convert(PyObject *from) { if (!PyLong_Check(from)) { PyErr_BadArgument(); return (big_t)-1; } return big_of(from); }`,
+  ),
+  "a helper that asks which exception unseen code has set": capi(
+    `PyObject *found = lib_find();
+    if (found) return found;
+    if (!is_key_error()) return NULL;
+    PyErr_Clear();
+    Py_RETURN_NONE;`,
+    "PyObject *lib_find(void);\nstatic int is_key_error(void) { return PyErr_Occurred() == PyExc_KeyError; }",
+  ),
+  "a helper that replaces a reference through a pointer": capi(
+    `PyObject *text = PyObject_Str(arg);
+    if (!text) return NULL;
+    extend(&text, PyObject_Repr(arg));
+    if (!text) return NULL;
+    MUTANT(Py_DECREF(text);)
+    Py_RETURN_NONE;`,
+    `
+static void extend(PyObject **text, PyObject *part)
+{
+    PyObject *joined = *text && part ? PyUnicode_Concat(*text, part) : NULL;
+    Py_XDECREF(*text);
+    Py_XDECREF(part);
+    *text = joined;
+}`,
+  ),
+  "a null that the callee refuses": capi(
+    `PyObject *item = PySequence_GetItem(arg, 0);
+    if (!has_length(item)) { Py_XDECREF(item); return NULL; }
+    MUTANT(Py_DECREF(item);)
+    Py_RETURN_NONE;`,
+    "static int has_length(PyObject *object) { return PyObject_Size(object) >= 0; }",
+  ),
+  "a saved exception": capi(`PyObject *type, *value, *traceback, *result = PyObject_CallNoArgs(arg);
+    if (result) return result;
+    PyErr_Fetch(&type, &value, &traceback);
+    fflush(NULL);
+    MUTANT(PyErr_Restore(type, value, traceback);)
+    return NULL;`),
+  "a swap through a temporary": capiBox({
+    setter: `PyObject *old = self->value;
+    Py_XINCREF(value);
+    self->value = value;
+    MUTANT(Py_XDECREF(old);)`,
+  }),
+  "a field copied to a new instance": capiBox({
+    method: `Box *copy = PyObject_New(Box, &Box_Type);
+    if (!copy) return NULL;
+    copy->value = NULL;
+    copy->other = self->other;
+    MUTANT(Py_XINCREF(copy->other);)
+    return (PyObject *)copy;`,
+  }),
+  "a field that is held during a call": capiBox({
+    method: `PyObject *callback = self->other;
+    if (!callback) Py_RETURN_NONE;
+    Py_INCREF(callback);
+    PyObject *result = PyObject_CallOneArg(callback, arg);
+    MUTANT(Py_DECREF(callback);)
+    return result;`,
+  }),
+  "a field filled on first use": capiBox({
+    method: `if (!self->other && !(self->other = PyDict_New())) return NULL;
+    MUTANT(Py_INCREF(self->other);)
+    return self->other;`,
+  }),
+  "the other operand of a number slot": capiBox({
+    add: `if (!PyObject_TypeCheck(left, &Box_Type)) return PyLong_FromLong(((Box *)right)->size);
+    return PyLong_FromLong(((Box *)left)->size);`,
+  }),
+  "a builder": hpy(`HPyListBuilder builder = HPyListBuilder_New(ctx, 1);
+    HPy text = HPy_Str(ctx, arg);
+    if (HPy_IsNull(text)) { MUTANT(HPyListBuilder_Cancel(ctx, builder);) return HPy_NULL; }
+    HPyListBuilder_Set(ctx, builder, 0, text);
+    HPy_Close(ctx, text);
+    return HPyListBuilder_Build(ctx, builder);`),
+};
+
+const MUTANT = /MUTANT\((.*?;)\)/;
+const messages = (text) => findingsIn(text, { targets: [] }).map(({ line, message }) => `${line}: ${message}`);
+
+describe.each(Object.entries(HABITS))("%s", (_, text) => {
+  test("draws nothing", () => expect(messages(text.replace(MUTANT, "$1"))).toEqual([]));
+  if (MUTANT.test(text)) test("is followed", () => expect(messages(text.replace(MUTANT, ";"))).not.toEqual([]));
+});
+
+test("a summary crosses the files of an extension, and a function in a header is checked", () => {
+  const files = {
+    "m.c": capi("make_text(arg);\n    return same(arg);", '#include "text.h"\n'),
+    "text.c":
+      '#include <Python.h>\n#include "text.h"\nPyObject *make_text(PyObject *from) { return PyObject_Str(from); }\n',
+    "text.h":
+      "PyObject *make_text(PyObject *);\nstatic PyObject *same(PyObject *o) { PyList_New(0); return Py_NewRef(o); }\n",
+  };
+  expect(findingsIn(files, { targets: [] }).map(({ file, rule }) => `${file} ${rule}`)).toEqual([
+    "m.c leak",
+    "text.h leak",
+  ]);
+});
+
+test("`None` needs no reference where it is immortal", () => {
+  const rules = (python) => findingsIn(capi("return Py_None;"), { targets: [], python }).map(({ rule }) => rule);
+  expect([rules("3.11"), rules("3.12")]).toEqual([["borrowed-return"], []]);
+});
+
+test("a mistake in a macro that writes functions is reported once", () => {
+  const maker = "#define MAKE(name) void name(void) { PyList_New(0); }\nMAKE(one)\nMAKE(two)\n";
+  expect(messages(capi("Py_RETURN_NONE;", maker))).toHaveLength(1);
+});
+
+test("what needs an allocation to fail, or happens once at import, is information", () => {
+  const severities = (text) => findingsIn(text, { targets: [] }).map(({ severity }) => severity);
+  expect(severities(capi("PyObject *list = PyList_New(0);\n    Py_DECREF(list);\n    Py_RETURN_NONE;"))).toEqual([
+    "info",
+  ]);
+  expect(
+    severities(
+      capi("Py_RETURN_NONE;").replace("{ return PyModuleDef_Init", "{ PyList_New(0); return PyModuleDef_Init"),
+    ),
+  ).toEqual(["info"]);
+});
+
+test("many independent choices do not lose the function, nor a mistake after them", () => {
+  const names = Array.from({ length: 30 }, (_, index) => `v${index}`);
+  const made = names.map((name) => `PyObject *${name} = rand() ? PyLong_FromLong(1) : NULL; PyErr_Clear();`);
+  const body = [...made, ...names.map((name) => `Py_XDECREF(${name});`), "return arg;"].join("\n");
+  expect(findingsIn(capi(body), { targets: [] }).map(({ rule }) => rule)).toEqual(["borrowed-return"]);
+});
