@@ -170,7 +170,7 @@ function hintsFor(analysis: OwnershipAnalysis, fn: FunctionDefinition, call: Cal
   const at = (positions: readonly number[], kind: OwnershipHint["kind"]): OwnershipHint[] =>
     positions
       .flatMap((position) => call.arguments[position] ?? [])
-      .map((argument) => ({ span: spanOf(argument), kind }));
+      .map((argument) => ({ span: spanOf(withoutCasts(argument)), kind }));
   const { result } = contract;
   const own = result === "new" || result === "borrowed" ? [{ span: spanOf(call), kind: result } as const] : [];
   return [...own, ...at(stolen, "stolen"), ...at(contract.stealsOnSuccess, "stolen on success")];
