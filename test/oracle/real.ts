@@ -118,7 +118,15 @@ export function defaultPython(): Interpreter {
   const environment = (): string =>
     cached(`venv-${base.version}-hpy-${HPY_VERSION}`, (folder) => {
       outputOf(base.executable, ["-m", "venv", folder]);
-      outputOf(join(folder, "bin/python"), ["-m", "pip", "install", "--quiet", `hpy==${HPY_VERSION}`, "setuptools<80"]);
+      outputOf(join(folder, "bin/python"), [
+        "-m",
+        "pip",
+        "install",
+        "--quiet",
+        `hpy==${HPY_VERSION}`,
+        "setuptools<80",
+        "pytest",
+      ]);
     });
   withHpy = base.hpy ? base : describe(join(environment(), "bin/python"));
   return withHpy;
