@@ -3,6 +3,7 @@ import type { LanguageClient } from "vscode-languageclient/node";
 import { FINDING_COMMANDS, type FindingPath } from "../server/protocol";
 import { runFindingAction } from "./findings";
 import { reveal } from "./places";
+import { plain } from "./text";
 
 const VIEW = "portwright.path";
 const GO_TO_STEP = "portwright.goToStep";
@@ -71,9 +72,10 @@ export class PathView implements vscode.Disposable, vscode.TreeDataProvider<Path
     };
   }
 
-  async #open({ rule, steps }: FindingPath): Promise<void> {
+  async #open({ rule, message, steps }: FindingPath): Promise<void> {
     await this.#set(steps);
     this.#view.description = rule;
+    this.#view.message = plain(message);
     await this.#goTo(0, false);
   }
 
@@ -97,7 +99,7 @@ export class PathView implements vscode.Disposable, vscode.TreeDataProvider<Path
   }
 
   #label(step: PathStep): string {
-    return `${this.#steps.indexOf(step) + 1}. ${step.message.replaceAll("`", "")}`;
+    return `${this.#steps.indexOf(step) + 1}. ${plain(step.message)}`;
   }
 
   #isIn({ place }: PathStep, { uri }: vscode.TextDocument): boolean {

@@ -10,3 +10,8 @@ export function inert(text: string): string {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** A message without the backticks round its names, for where they would not be set as code. */
+export function plain(message: string): string {
+  return message.replaceAll("`", "");
+}

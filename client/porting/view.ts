@@ -3,7 +3,7 @@ import type { LanguageClient } from "vscode-languageclient/node";
 import { VERDICTS, type Verdicts } from "../../server/protocol";
 import { fileName, isC } from "../places";
 import { VIEW_COMMANDS } from "../results/parts";
-import { messageOf } from "../text";
+import { messageOf, plain } from "../text";
 import { port } from "./commands";
 import { type Tone, type VerdictNode, verdictNodes } from "./nodes";
 
@@ -22,9 +22,11 @@ export class PortingView implements vscode.Disposable, vscode.TreeDataProvider<V
   readonly #view = vscode.window.createTreeView<VerdictNode>(VIEW, { treeDataProvider: this });
   readonly #disposable: vscode.Disposable;
   #document: vscode.TextDocument | undefined;
+  #roots: VerdictNode[] = [];
+  #requests = 0;
 
   constructor(private readonly client: LanguageClient) {
-    const refresh = (): void => this.#changed.fire(undefined);
+    const refresh = (): void => void this.#refresh();
     const follow = (editor: vscode.TextEditor | undefined): void => {
       const document = editor?.document;
       if (!isC(document) || document.uri.scheme !== "file" || document === this.#document) return;
@@ -36,6 +38,7 @@ export class PortingView implements vscode.Disposable, vscode.TreeDataProvider<V
     this.#disposable = vscode.Disposable.from(
       this.#view,
       this.#changed,
+      this.#view.onDidChangeVisibility(refresh),
       vscode.window.onDidChangeActiveTextEditor(follow),
       workspace.onDidSaveTextDocument((document) => isC(document) && refresh()),
       workspace.onDidChangeConfiguration((event) => event.affectsConfiguration("portwright") && refresh()),
@@ -58,21 +61,8 @@ export class PortingView implements vscode.Disposable, vscode.TreeDataProvider<V
     this.#disposable.dispose();
   }
 
-  /** VS Code asks for the roots only while the view is open. */
-  async getChildren(parent?: VerdictNode): Promise<VerdictNode[]> {
-    if (parent) return [...(parent.children ?? [])];
-    const document = this.#document;
-    if (!document) return [];
-    this.#view.description = fileName(document.uri);
-    this.#view.message = undefined;
-    try {
-      const uri = this.client.code2ProtocolConverter.asUri(document.uri);
-      const verdicts = await this.client.sendRequest<Verdicts | null>(VERDICTS, { uri });
-      return verdicts ? verdictNodes(verdicts) : [];
-    } catch (error) {
-      this.#view.message = `There is no verdict: ${messageOf(error)}`;
-      return [];
-    }
+  getChildren(parent?: VerdictNode): VerdictNode[] {
+    return parent ? [...(parent.children ?? [])] : this.#roots;
   }
 
   getTreeItem({
@@ -86,7 +76,6 @@ export class PortingView implements vscode.Disposable, vscode.TreeDataProvider<V
     collapsed,
   }: VerdictNode): vscode.TreeItem {
     const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
-    const plain = (text: string): string => text.replaceAll("`", "");
     return {
       label: plain(label),
       description: description && plain(description),
@@ -96,5 +85,26 @@ export class PortingView implements vscode.Disposable, vscode.TreeDataProvider<V
       contextValue: scope && "portable",
       command: place && { title: "Go to its line", command: VIEW_COMMANDS.reveal, arguments: [place] },
     };
+  }
+
+  async #refresh(): Promise<void> {
+    const [document, request] = [this.#document, ++this.#requests];
+    if (!document || !this.#view.visible) return;
+    const show = (roots: VerdictNode[], message?: string): void => {
+      if (request !== this.#requests) return;
+      this.#roots = roots;
+      this.#view.message = message;
+      this.#changed.fire(undefined);
+    };
+    // The old rows go at once, since their buttons would port by another file's names.
+    show([], `Working out the verdicts for ${fileName(document.uri)}…`);
+    this.#view.description = fileName(document.uri);
+    try {
+      const uri = this.client.code2ProtocolConverter.asUri(document.uri);
+      const verdicts = await this.client.sendRequest<Verdicts | null>(VERDICTS, { uri });
+      show(verdicts ? verdictNodes(verdicts) : []);
+    } catch (error) {
+      show([], `There is no verdict: ${messageOf(error)}`);
+    }
   }
 }

@@ -31,5 +31,5 @@ function row({ names }: Timeline, { object, count, holders }: ObjectState, touch
     ({ message, place }) => html`<li class="holder"><span>${prose(message)}</span>${place && link(place)}</li>`,
   );
   return html`<li${touched && html` class="touched"`}><div>${chooser({ object }, names[object])}
-${count !== undefined && html`<span class="count">count ${count}</span>`}</div><ul aria-label="Held by">${count === 0 && held.length === 0 ? html`<li class="holder"><span>nothing holds it</span></li>` : held}</ul></li>`;
+${count !== undefined && html`<span class="count">count ${count}</span>`}</div><ul aria-label="Held by">${count === 0 ? html`<li class="holder"><span>nothing holds it</span></li>` : held}</ul></li>`;
 }

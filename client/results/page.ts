@@ -12,7 +12,7 @@ import { plural } from "../text";
 import { commandUri, switcher } from "../view/links";
 import { type Content, html, type Markup, prose } from "../view/markup";
 import { chooser, link, step, VIEW_COMMANDS, verdict } from "./parts";
-import { firstSelection, runAt, type Selection, type ViewState } from "./state";
+import { firstSelection, runAt, type Selection, type ViewState, viewOf } from "./state";
 import { timelineSection } from "./timeline";
 import { comparison, reproductionVerdict, runVerdict } from "./verdicts";
 
@@ -51,11 +51,11 @@ function finished(result: SimulateResult, selection: Selection): Content {
       others && comparison(result, selection.run),
       !isTold && runVerdict(run),
       findings.length > 0 &&
-        html`<section aria-label="Findings">${findings.map((each, index) => finding(each, index === opened))}</section>`,
+        html`<section aria-label="Findings">${findings.map((each, index) => finding(each, index === opened, run))}</section>`,
       timelineSection(run.timelines, selection),
+      reach && unreached(reach),
       output("Output", run.stdout),
       output("Standard error", run.stderr),
-      reach && unreached(reach),
       skipped.length > 0 &&
         html`<section><h2>Not run</h2><ul>${skipped.map((each) => html`<li>${step(each)}</li>`)}</ul></section>`,
       stories(run),
@@ -103,12 +103,16 @@ function output(heading: string, text: string): Content {
 }
 
 /** All but one start closed, so that the timeline stays in sight. */
-function finding({ severity, rule, message, place, chain, moment }: SimulationFinding, open: boolean): Markup {
+function finding(
+  { severity, rule, message, place, chain, moment }: SimulationFinding,
+  open: boolean,
+  run: Run,
+): Markup {
   return html`<div class="finding ${severity}"><details${open && " open"}>
 <summary><strong><span class="severity">${severity}</span> ${rule}</strong></summary>
 <p>${prose(message)}</p>
 ${chain.length > 0 && html`<ol>${chain.map((each) => html`<li>${step(each)}</li>`)}</ol>`}</details>
-<span class="whereabouts">${place && link(place)}${moment && chooser(moment, "Show in timeline")}</span></div>`;
+<span class="whereabouts">${place && link(place)}${moment && chooser(viewOf(run, moment), "Show in timeline")}</span></div>`;
 }
 
 function unreached({ unreached: ranges }: LineCoverage): Content {

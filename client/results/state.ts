@@ -37,13 +37,22 @@ export function runAt(result: SimulateResult, index: number): Run {
   return run && "outcome" in run ? run : result;
 }
 
+/** More events than this are not read through. */
+const SHORT_RUN = 60;
+
+/** In a long run, a finding is shown in the life of the object that it is about. */
+export function viewOf({ timelines }: Run, moment: Moment): Omit<Selection, "run"> {
+  const events = timelines[moment.timeline]?.events ?? [];
+  return { ...moment, object: events.length > SHORT_RUN ? events[moment.event]?.object : undefined };
+}
+
 /** A run opens at its finding, else where most is alive. Of several, the first that found something opens. */
 export function firstSelection(result: SimulateResult, chosen?: number): Selection {
   const telling = runsOf(result).findIndex((run) => "findings" in run && run.findings.length > 0);
   const index = chosen ?? Math.max(telling, 0);
   const { findings, timelines } = runAt(result, index);
   const moment = findings[result.reproduction?.finding ?? 0]?.moment;
-  if (moment) return { run: index, ...moment };
+  if (moment) return { run: index, ...viewOf(runAt(result, index), moment) };
   const alive = new Set<number>();
   let busiest = { event: 0, size: 0 };
   for (const [event, { changes }] of (timelines[0]?.events ?? []).entries()) {

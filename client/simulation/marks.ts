@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
-import type { SimulateResult } from "../../server/protocol";
+import type { Place, SimulateResult } from "../../server/protocol";
+import { runsOf } from "../results/state";
 
 /** Marks, in the code, the line of the chosen event and the lines that no run reached. */
 export class SimulationMarks implements vscode.Disposable {
@@ -43,15 +44,26 @@ export class SimulationMarks implements vscode.Disposable {
 
   #refresh(): void {
     const { asUri, asRange } = this.client.protocol2CodeConverter;
+    const places = this.#result ? neverReached(this.#result) : [];
     const hoverMessage = "No run of the last simulation reached this line.";
     for (const editor of vscode.window.visibleTextEditors) {
-      const unreached = (this.#result?.reach?.unreached ?? []).flatMap(({ place }) =>
+      const unreached = places.flatMap((place) =>
         shows(editor, asUri(place.uri)) ? [{ range: asRange(place.range), hoverMessage }] : [],
       );
       editor.setDecorations(this.#unreached, unreached);
       editor.setDecorations(this.#current, this.#step && shows(editor, this.#step.uri) ? [this.#step.range] : []);
     }
   }
+}
+
+/** With several runtimes, what each of them missed. */
+function neverReached(result: SimulateResult): Place[] {
+  const [first = [], ...rest] = runsOf(result).flatMap((run) =>
+    "outcome" in run ? [run.reach?.unreached.map(({ place }) => place) ?? []] : [],
+  );
+  const covers = (outer: Place, { uri, range }: Place): boolean =>
+    outer.uri === uri && outer.range.start.line <= range.start.line && range.end.line <= outer.range.end.line;
+  return first.filter((place) => rest.every((missed) => missed.some((other) => covers(other, place))));
 }
 
 function shows({ document }: vscode.TextEditor, uri: vscode.Uri): boolean {

@@ -14,7 +14,7 @@ import {
 } from "../../server/protocol";
 import { fileName } from "../places";
 import type { ViewState } from "../results/state";
-import { inert, messageOf } from "../text";
+import { inert, messageOf, plain } from "../text";
 import { SimulationPanel } from "./panel";
 
 /** A run that ends sooner than this goes straight to its result, with no flash of "running". */
@@ -74,7 +74,11 @@ export class SimulationSession implements vscode.Disposable {
   }
 
   async again(options: SimulateOptions = {}): Promise<SimulateResult | undefined> {
-    return this.#run && this.start({ ...this.#run.request, ...options });
+    if (!this.#run) return undefined;
+    // A search for a finding picks its own runtimes and failures, so asking for those is asking for a plain run.
+    const { finding, ...plain } = this.#run.request;
+    const isPlain = options.runtimes !== undefined || options.failEach !== undefined;
+    return this.start({ ...plain, ...options, finding: isPlain ? undefined : finding });
   }
 
   /** Resolves to nothing if the run was cancelled or could not be made; the view says which. */
@@ -119,7 +123,7 @@ export class SimulationSession implements vscode.Disposable {
       let shown = 0;
       run.report = ({ message, fraction = shown }) => {
         // The total grows as a sweep finds more to try, and the bar cannot go back.
-        bar.report({ message: inert(message.replaceAll("`", "")), increment: Math.max(fraction - shown, 0) * 100 });
+        bar.report({ message: inert(plain(message)), increment: Math.max(fraction - shown, 0) * 100 });
         shown = Math.max(shown, fraction);
       };
       await Promise.allSettled([answer]);

@@ -8,13 +8,17 @@ import { rangeOf, type Uris } from "./places";
 export function findingCommands(finding: Finding, uris: Uris): Command[] {
   const { rule, related } = finding;
   const key: FindingKey = { rule, range: rangeOf(finding), function: finding.function };
-  const steps = [...related, finding].map((step) => ({ message: step.message, place: uris.place(step) }));
-  const path: FindingPath = { rule, steps };
+  const isNoted = related.some(({ file, line }) => file === finding.file && line === finding.line);
+  const steps = (isNoted ? related : [...related, finding]).map((step) => ({
+    message: step.message,
+    place: uris.place(step),
+  }));
+  const path: FindingPath = { rule, message: finding.message, steps };
   const simulate = {
     title: `Simulate this (${rule})`,
     command: FINDING_COMMANDS.simulate,
     arguments: [uris.of(finding.file), key],
   };
   const showPath = { title: `Step through its path (${rule})`, command: FINDING_COMMANDS.showPath, arguments: [path] };
-  return [...(OBSTACLES.has(rule) ? [] : [simulate]), ...(related.length > 0 ? [showPath] : [])];
+  return [...(OBSTACLES.has(rule) ? [] : [simulate]), ...(steps.length > 1 ? [showPath] : [])];
 }

@@ -15,8 +15,9 @@ export interface FindingKey {
   readonly function: string | null;
 }
 
-/** The steps that lead to a finding. The last is the finding itself. */
+/** The steps that lead to a finding. One of them is at the finding itself. */
 export interface FindingPath {
   readonly rule: string;
+  readonly message: string;
   readonly steps: readonly Required<Step>[];
 }

@@ -34,6 +34,7 @@ test("the packaged extension goes from squiggle to quick-fix to simulation by ke
   const picture = (stage) => page.screenshot({ path: join(PICTURES, `${stage}.png`) });
   try {
     await tour(workbench, picture);
+    await workbench.command("File: Save All Files");
     await resultsTour(workbench, picture, profile.workspace);
     await ownershipTour(workbench, picture);
     await portingTour(workbench, picture);

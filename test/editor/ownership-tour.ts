@@ -6,7 +6,7 @@ import type { Workbench } from "./workbench";
 /** Hints, hovers, and the path of a leak. */
 export async function ownershipTour(workbench: Workbench, picture) {
   const { page } = workbench;
-  await workbench.command("View: Close All Editor Groups");
+  await workbench.closeAll();
   await workbench.open("pairs.c");
   await expect.poll(() => workbench.text(".view-lines")).toMatch(/stolen\W*label/);
   await workbench.goTo(PAIRS, "head);");
@@ -14,10 +14,10 @@ export async function ownershipTour(workbench: Workbench, picture) {
   await page.locator(".monaco-hover", { hasText: "Borrowed from items" }).waitFor();
   await workbench.press("Escape");
 
-  await workbench.goTo(PAIRS, "return NULL; /* loses");
+  await workbench.goTo(PAIRS, "PyTuple_New");
   await workbench.command("Portwright: Step Through This Finding's Path");
   await workbench.row(".sidebar", "1. ").waitFor();
-  await page.locator(".statusbar", { hasText: `Ln ${lineOf(PAIRS, "PyTuple_New")},` }).waitFor();
+  await page.locator(".statusbar", { hasText: "selected)" }).waitFor();
   await workbench.press("Shift+F4");
   await page.locator(".statusbar", { hasText: `Ln ${lineOf(PAIRS, "/* loses")},` }).waitFor();
   await workbench.goTo(PAIRS, "PyList_GetItem");

@@ -4,7 +4,7 @@ import type { Workbench } from "./workbench";
 /** The verdict, the previewed port, and one undo. */
 export async function portingTour(workbench: Workbench, picture) {
   const { page } = workbench;
-  await workbench.command("View: Close All Editor Groups");
+  await workbench.closeAll();
   await workbench.open("pair.c");
   await workbench.command("Portwright: Show Porting Verdicts");
   await workbench.row(".sidebar", /HPy: pair.*can be universal/).waitFor();

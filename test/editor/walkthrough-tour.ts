@@ -3,7 +3,7 @@ import type { Workbench } from "./workbench";
 /** The walkthrough opens an example from the package, which is checked and runs with its scenario. */
 export async function walkthroughTour(workbench: Workbench, picture) {
   const { page, view } = workbench;
-  await workbench.command("View: Close All Editor Groups");
+  await workbench.closeAll();
   await workbench.command("Welcome: Open Walkthrough");
   await workbench.row(".quick-input-list", "Get Started with Portwright").click();
   await page.locator(".getting-started-step", { hasText: "Watch a race happen" }).click();

@@ -53,6 +53,11 @@ export class Workbench {
     await this.page.locator(".editor-group-container .tab.active").first().click();
   }
 
+  async closeAll() {
+    await this.command("View: Close All Editor Groups");
+    await this.page.locator(".tabs-container .tab").first().waitFor({ state: "detached" });
+  }
+
   command(title) {
     return this.#pick(`>${title}`, title);
   }
@@ -116,8 +121,14 @@ export class Workbench {
   }
 
   async #pick(query, choice) {
-    await this.press("F1");
-    await this.page.locator(".quick-input-box input").fill(query);
+    // The palette closes if the last command moves the focus late.
+    await expect
+      .poll(async () => {
+        await this.press("F1");
+        await this.page.locator(".quick-input-box input").fill(query, { timeout: 10_000 });
+        return true;
+      })
+      .toBe(true);
     await this.page.locator(".quick-input-list .monaco-list-row.focused", { hasText: choice }).waitFor();
     await this.press("Enter");
   }

@@ -60,7 +60,7 @@ test("one function is run with its failures, and the run that exposes a leak has
   expect(failures).toBeGreaterThan(0);
   expect(timelines[leak.moment.timeline].events[leak.moment.event].kind).toBe("finding");
   expect([timelines[0].cause, timelines[leak.moment.timeline].cause]).toEqual([undefined, expect.any(String)]);
-  expect(scenario.text).not.toContain("module.first");
+  expect(scenario.text).not.toContain('call(module, "first"');
   expect(client.all("portwright/simulationProgress")).not.toEqual([]);
 
   // With no failures, no run takes the way out that only lack of memory leads to.
@@ -80,7 +80,7 @@ test("Simulate this says whether a finding happened, before and after it is mend
   expect(before.findings[before.reproduction.finding].rule).toBe("destroy-not-thread-safe");
 
   const [{ steps }] = commands.find(({ command }) => command === FINDING_COMMANDS.showPath).arguments;
-  expect(steps.at(-1).place.label).toBe(`tickets.c:${lineOf(TICKETS["tickets.c"], "spare = stub")}`);
+  expect(steps.map(({ place }) => place.label)).toContain(`tickets.c:${lineOf(TICKETS["tickets.c"], "spare = stub")}`);
 
   await client.replace("tickets.c", "stub->next = spare;\n    spare = stub;", "free(stub);");
   expect((await client.simulate("tickets.c", { finding })).reproduction).toMatchObject({ happened: false });
