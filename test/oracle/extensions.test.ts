@@ -97,6 +97,14 @@ const EXTENSIONS: readonly Extension[] = [
     modules: { _wrappers: ["src/wrapt/_wrappers.c"] },
     findings: { "leak in WraptObjectProxy_round": "it takes a second reference to the built-in `round`" },
   },
+  {
+    name: "markupsafe",
+    version: "3.0.4",
+    modules: { "markupsafe/_speedups": ["src/markupsafe/_speedups.c"] },
+    package: "src/markupsafe",
+  },
+  { name: "multidict", version: "6.6.4", modules: { _multidict: ["multidict/_multidict.c"] } },
+  { name: "pyrsistent", version: "0.20.0", modules: { pvectorc: ["pvectorcmodule.c"] } },
   { name: "immutables", version: "0.21", modules: { _map: ["immutables/_map.c"] } },
   {
     name: "ciso8601",

@@ -1,4 +1,5 @@
 // `PyUnicode_FromFormat` and `PyBytes_FromFormat`: two small dialects of `printf`.
+import { textDialect } from "../../api";
 import type { Task } from "../../machine";
 import {
   ascii,
@@ -121,13 +122,6 @@ const CONVERSIONS: Readonly<Record<string, Conversion>> = {
   N: typeName,
 };
 
-/** The directives that each version takes, newest first. */
-const DIALECTS: readonly (readonly [since: number, RegExp])[] = [
-  [13, /^%(?:[%cp]|[-#0]*[\d.*]*(?:(?:ll|[lztj])?[diuoxX]|l?[sV]|[USRATN]))$/],
-  [12, /^%(?:[%cp]|[-0]*[\d.*]*(?:(?:ll|[lztj])?[diuoxX]|l?[sV]|[USRA]))$/],
-  [0, /^%(?:\d*%|[\d.]*(?:(?:ll|[lz])?[diu]|[cxpsUVSRA]))$/],
-];
-
 function directiveAt(format: string, start: number, values: FormatArguments, dialect: RegExp): Directive | undefined {
   const pattern = new RegExp(DIRECTIVE);
   pattern.lastIndex = start;
@@ -160,7 +154,7 @@ function literal(py: Python, text: string): string {
 export function* formatText(caller: Caller, bytes: Uint8Array, values: FormatArguments): Task<PyStr> {
   const { py } = caller;
   const format = latin1(bytes);
-  const dialect = DIALECTS.find(([since]) => py.minor >= since)?.[1] as RegExp;
+  const dialect = textDialect(py.minor);
   let result = "";
   let done = 0;
   for (let start = format.indexOf("%"); start >= 0; start = format.indexOf("%", done)) {
