@@ -63,7 +63,9 @@ function* makeReady(type: PyType, attributes: Attributes): Task<void> {
   }
   check(type);
   for (const parent of bases) parent.subclasses.add(type);
-  if (type.fromExtension) py.trace.record("type-created", undefined, creationMessage(type));
+  if (!type.fromExtension) return;
+  py.trace.record("type-created", undefined, creationMessage(type));
+  py.heap.onTypeReady?.(type);
 }
 
 function creationMessage(type: PyType): string {
