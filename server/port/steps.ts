@@ -71,6 +71,7 @@ export function portModule(revision: Revision): Progress {
   undo();
   const cautious = finish(false);
   cautious.causes = bold.legacyFunctions;
+  for (const [name, reason] of bold.hybridTypes) cautious.hybridTypes.set(name, reason);
   return cautious;
 }
 

@@ -153,7 +153,7 @@ function typeObstacle(type: TypeDefinition, progress: Progress, gaps: readonly C
   // A type that waits only for its functions is no cause of its own.
   if (
     !hybrid ||
-    (progress.legacyFunctions.size > 0 && /^(its `\w+`|`\w+` uses its struct, and) stays legacy$/.test(hybrid))
+    (progress.causes.size > 0 && /^(its `\w+`|`\w+` uses its struct, and) stays legacy$/.test(hybrid))
   )
     return undefined;
   const wayRound = ownFlag(type, "BASETYPE")

@@ -1,6 +1,7 @@
 import type { Location } from "../../../runtime/report";
 import type { Comparison, ModuleVerdict, Obstacle, Reach, Verdict } from "../../protocol/port";
 import { plural } from "../../workspace";
+import { comparisonLines } from "../../workspace/port-words";
 import { type Colours, printable } from "../terminal";
 
 export interface PortedModule extends ModuleVerdict<Location> {
@@ -33,19 +34,6 @@ function obstacleLines({ message, wayRound, at, functions }: Obstacle<Location>)
     ...(names.length > 0 ? [`It holds back ${names.join(", ")}.`] : []),
     ...(wayRound ? [wayRound] : []),
   ];
-}
-
-function comparisonLines({ scenario, result, lines, releases, detail }: Comparison): readonly string[] {
-  const name = scenario === "generated" ? "A scenario made from the module" : scenario;
-  const compared = `${plural(lines, "line")} of output${releases > 0 ? ` and the order of ${plural(releases, "release")}` : ""}`;
-  const summary = {
-    same: `the same, in ${compared}.`,
-    reworded: `the same, in ${compared}, but for the words of exceptions:`,
-    different: "it differs:",
-    unknown:
-      lines > 0 ? `the same for ${plural(lines, "line")}, and the rest was not compared:` : "it was not compared:",
-  }[result];
-  return [`${name}: ${summary}`, ...(detail ? [detail] : [])];
 }
 
 function typeLine({ name, reach }: Verdict<Location>): readonly string[] {
