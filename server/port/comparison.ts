@@ -1,92 +1,121 @@
 // Compares two runs of one scenario: on a module as it was, and as it is after a port.
-import type { RunResult, TraceEvent } from "../../runtime/report";
+import type { RunResult } from "../../runtime/report";
 import type { Comparison } from "../protocol/port";
 
-/** A generated scenario prints each exception in full, and the parsers of HPy and CPython word theirs differently. */
+/** A generated scenario prints each exception in full, and HPy words some differently. */
 const EXCEPTION_TEXT = /(?<= raised \w+): .*/;
-/** The number of objects that a collection frees depends on how the module's own types are made. */
-const INCIDENTAL = /(?<=^collected )\d+| at 0x[\da-f]+/g;
+const ADDRESS = / at 0x[\da-f]+/g;
+const RELEASE = "released thing ";
+
+/**
+ * The part of a generated scenario that a port must not change, with each object that it hands over saying when it
+ * dies. Its other misuses look for faults, and depend on what the verdict lists as changed.
+ */
+export function comparable(generated: string): string {
+  const noisy = `class Thing:
+    made = 0
+
+    def __init__(self):
+        Thing.made += 1
+        self.number = Thing.made
+
+    def __del__(self):
+        print("${RELEASE}%d" % self.number)
+
+`;
+  return generated.replace("class Thing:\n", noisy).replace(/^misuse_\w+(?<!_arguments)\(\)$/gm, "");
+}
+
+interface Seen {
+  readonly lines: readonly string[];
+  /** Two orders: of the objects that the scenario handed over, and of the instances of the module's types. */
+  readonly releases: readonly (readonly string[])[];
+}
+
+function seenIn(run: RunResult): Seen {
+  const lines = run.stdout
+    .split("\n")
+    .slice(0, -1)
+    .map((line) => line.replace(ADDRESS, ""));
+  const things = lines.filter((line) => line.startsWith(RELEASE)).map((line) => line.replace("released ", ""));
+  return {
+    lines: lines.filter((line) => !line.startsWith(RELEASE)),
+    releases: [things, run.omittedEvents ? [] : instancesFreedIn(run)],
+  };
+}
+
+/** Why a run says nothing from some point on. */
+function obstacleIn({ outcome, stop, skipped }: RunResult): string | undefined {
+  return outcome === "unsupported" || outcome === "limit"
+    ? (stop?.message ?? "the run did not end")
+    : skipped?.[0]?.reason;
+}
 
 export function compareRuns(scenario: string, before: RunResult, after: RunResult): Comparison {
-  const [was, is] = [before, after].map(({ stdout }) =>
-    stdout
-      .split("\n")
-      .slice(0, -1)
-      .map((line) => line.replace(INCIDENTAL, "")),
-  ) as [string[], string[]];
-  const [released, nowReleased] = [releasesIn(before), releasesIn(after)];
-  const answer = (
-    result: Comparison["result"],
-    detail?: string,
-    lines: number = was.length,
-    releases: number = 0,
-  ): Comparison => ({
+  const [was, is] = [seenIn(before), seenIn(after)];
+  const answer = (result: Comparison["result"], lines: number, releases: number, detail?: string): Comparison => ({
     scenario,
     result,
     lines,
     releases,
     ...(detail ? { detail } : {}),
   });
-  const stopped = [before, after].find(
-    ({ outcome }) =>
-      outcome === "unsupported" || outcome === "limit" || (outcome === "fault" && before.outcome === "fault"),
+  const describe = (at: number): string =>
+    `line ${at + 1} was ${quoted(was.lines[at])}, and is ${quoted(is.lines[at])}`;
+  const changed = firstDifference(
+    ...([was, is].map(({ lines }) => lines.map((line) => line.replace(EXCEPTION_TEXT, ""))) as [string[], string[]]),
   );
-  const skips = (run: RunResult): string => (run.skipped ?? []).map(({ step }) => step).join();
-  const isPartial = stopped !== undefined || skips(before) !== skips(after);
-  const length = isPartial ? Math.min(was.length, is.length) : Math.max(was.length, is.length);
-  const firstDifference = (view: (line: string | undefined) => string | undefined): number =>
-    Array.from({ length }, (_, at) => at).find((at) => view(was[at]) !== view(is[at])) ?? -1;
-  const describe = (at: number): string => `line ${at + 1} was ${quoted(was[at])}, and is ${quoted(is[at])}`;
+  const agreed = changed ?? was.lines.length;
 
+  const fault =
+    before.outcome === "fault" ? `the module has a fault already: ${before.diagnostics.at(-1)?.message}` : undefined;
   const known = new Set(before.diagnostics.map(({ rule }) => rule));
   const finding = after.diagnostics.find(({ rule, severity }) => !known.has(rule) && severity !== "info");
-  if (finding && before.outcome !== "fault")
-    return answer("different", `afterwards the run reports \`${finding.rule}\`: ${finding.message}`);
-  const changed = firstDifference((line) => line?.replace(EXCEPTION_TEXT, ""));
-  if (isPartial && (changed < 0 || skips(before) !== skips(after) || before.outcome === "fault")) {
-    const skipped = [...(after.skipped ?? []), ...(before.skipped ?? [])][0]?.reason;
-    const reason =
-      stopped?.stop?.message ??
-      (stopped ? `the module has a fault already: ${before.diagnostics.at(-1)?.message}` : skipped);
-    return answer("unknown", reason, changed < 0 ? length : changed);
-  }
-  if (changed >= 0) return answer("different", describe(changed), changed);
+  const obstacle = fault ?? obstacleIn(before) ?? obstacleIn(after);
+  if (finding && !fault && !obstacleIn(before))
+    return answer("different", agreed, 0, `afterwards the run reports \`${finding.rule}\`: ${finding.message}`);
+  if (obstacle) return answer("unknown", agreed, 0, obstacle);
+  if (changed !== undefined) return answer("different", agreed, 0, describe(changed));
   if (before.outcome !== after.outcome)
-    return answer("different", `the run ended as \`${before.outcome}\`, and now as \`${after.outcome}\``);
+    return answer("different", agreed, 0, `the run ended as \`${before.outcome}\`, and now as \`${after.outcome}\``);
 
-  const reordered = released.findIndex((name, at) => name !== nowReleased[at]);
-  const isComparable = released.length === nowReleased.length && !before.omittedEvents && !after.omittedEvents;
-  if (isComparable && reordered >= 0)
-    return answer(
-      "different",
-      `release ${reordered + 1} was of ${released[reordered]}, and is of ${nowReleased[reordered]}`,
-    );
-  const releases = isComparable ? released.length : 0;
-  const reworded = firstDifference((line) => line);
-  return reworded < 0
-    ? answer("same", undefined, was.length, releases)
-    : answer("reworded", describe(reworded), was.length, releases);
+  // What the module leaked, the port releases.
+  const orders = known.has("leak") ? [] : was.releases.map((order, at) => [order, is.releases[at] ?? []] as const);
+  for (const [old, now] of orders) {
+    const at = firstDifference(old, now);
+    if (at !== undefined)
+      return answer(
+        "different",
+        agreed,
+        at,
+        `release ${at + 1} was of ${old[at] ?? "nothing"}, and is of ${now[at] ?? "nothing"}`,
+      );
+  }
+  const releases = orders.reduce((sum, [order]) => sum + order.length, 0);
+  const reworded = firstDifference(was.lines, is.lines);
+  return reworded === undefined
+    ? answer("same", agreed, releases)
+    : answer("reworded", agreed, releases, describe(reworded));
+}
+
+function firstDifference(left: readonly string[], right: readonly string[]): number | undefined {
+  return Array.from({ length: Math.max(left.length, right.length) }, (_, at) => at).find(
+    (at) => left[at] !== right[at],
+  );
 }
 
 function quoted(line: string | undefined): string {
   return line === undefined ? "missing" : JSON.stringify(line.length > 160 ? `${line.slice(0, 159)}…` : line);
 }
 
-/** Tuples of arguments and the like come and go with the API that is used, so they are not counted. */
-const BUILT_IN =
-  /^(tuple|list|dict|str|bytes|int|float|type|module|function|method|cell|builtin_function_or_method|\w*iterator|\w*(Error|Exception|Iteration))$/;
-
-/** Each instance that died, as its type and its number among the instances of that type. */
-function releasesIn({ events }: RunResult): readonly string[] {
+/** Each instance of an extension's type, as that type and its number among them. */
+function instancesFreedIn({ events }: RunResult): readonly string[] {
   const names = new Map<number | undefined, string>();
   const counts = new Map<string, number>();
-  const nameOf = ({ object, type = "" }: TraceEvent): string => {
-    if (!names.has(object)) counts.set(type, (counts.get(type) ?? 0) + 1);
-    names.set(object, names.get(object) ?? `\`${type}\` number ${counts.get(type)}`);
-    return names.get(object) ?? "";
-  };
-  return events
-    .filter(({ object, type }) => object !== undefined && type !== undefined && !BUILT_IN.test(type))
-    .map((event) => ({ kind: event.kind, name: nameOf(event) }))
-    .flatMap(({ kind, name }) => (kind === "freed" ? [name] : []));
+  for (const { kind, object, type } of events) {
+    if (kind !== "created" || !type?.includes(".")) continue;
+    counts.set(type, (counts.get(type) ?? 0) + 1);
+    names.set(object, `\`${type}\` number ${counts.get(type)}`);
+  }
+  return events.flatMap(({ kind, object }) => (kind === "freed" ? (names.get(object) ?? []) : []));
 }

@@ -1,3 +1,3 @@
-export { compareRuns } from "./comparison";
+export { comparable, compareRuns } from "./comparison";
 export { type ModulePort, planModulePort, portableModules, type Refactoring, refactor, scopesAt } from "./port";
 export { buildRequirementEdits, setupScriptEdits } from "./setuptools";

@@ -47,9 +47,9 @@ export function refactor(
     scope.kind === "module" ? "Port the module to HPy" : `Port \`${scope.name.replace(/.*\./, "")}\` to HPy`;
   const revision = new Revision(model, unit, configuration);
   const disabled = revision.attempt(() => {
-    const { blocked, steps, hybrid, causes } =
+    const { blocked, steps, hybrid, legacyFunctions } =
       scope.kind === "module" ? portModule(revision) : portPart(revision, scope);
-    const [first] = [...causes].map(([name, { reason }]) => `\`${name}\` stays legacy: ${reason}`);
+    const [first] = [...legacyFunctions].map(([name, { reason }]) => `\`${name}\` stays legacy: ${reason}`);
     if (blocked || steps.length === 0) refuse(blocked ?? first ?? hybrid ?? "nothing is left to port");
   });
   if (disabled) return { title, disabled };

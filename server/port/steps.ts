@@ -9,6 +9,7 @@ import {
   convertLegacyRows,
   convertModule,
   dropPythonHeader,
+  finalizeByMethod,
   hpyTypesOf,
   includeHpy,
   insertHelpers,
@@ -33,10 +34,10 @@ export class Progress {
   /** Why an HPy type keeps its `PyObject_HEAD`. */
   readonly hybridTypes = new Map<string, string>();
   readonly legacyFunctions = new Map<string, LegacyReason>();
-  /** The same, without those that stay legacy only because porting them would lose something. */
-  causes: ReadonlyMap<string, LegacyReason> = this.legacyFunctions;
   /** Why `Python.h` stays. */
   hybrid: string | undefined;
+  /** The attempt that accepted losses and was undone. What stopped it is what keeps the module from the universal ABI. */
+  boldest: (Pick<Revision, "model" | "unit"> & { readonly progress: Progress }) | undefined;
 }
 
 export function listed(names: readonly string[]): string {
@@ -59,6 +60,8 @@ export function portModule(revision: Revision): Progress {
     progress.steps.push(...start.steps);
     for (const [name, reason] of start.legacyTypes) progress.legacyTypes.set(name, reason);
     revision.attempt(() => writeStandIns(revision));
+    for (const name of mayLose ? hpyTypesOf(revision).map(nameOf) : [])
+      revision.attempt(() => finalizeByMethod(revision, name));
     portBodies(revision, progress, mayLose);
     purify(revision, progress, hpyTypesOf(revision).map(nameOf));
     if (!revision.unit.inclusions.some(({ name }) => /(^|\/)Python\.h$/.test(name))) return progress;
@@ -68,10 +71,10 @@ export function portModule(revision: Revision): Progress {
   };
   const bold = finish(true);
   if (!bold.hybrid || !revision.hasLost) return bold;
+  const { model, unit } = revision;
   undo();
   const cautious = finish(false);
-  cautious.causes = bold.legacyFunctions;
-  for (const [name, reason] of bold.hybridTypes) cautious.hybridTypes.set(name, reason);
+  cautious.boldest = { progress: bold, model, unit };
   return cautious;
 }
 

@@ -32,22 +32,23 @@ export function verdictOf(
   before: Revision,
   after: Revision,
   module: ModuleDefinition,
-  progress: Progress,
+  made: Progress,
 ): ModuleVerdict<Location> {
   const { model, unit } = before;
+  const progress = made.boldest?.progress ?? made;
   const legacy = candidatesIn(before, chooseHelperNames(before));
   const present = new Set(after.unit.functions.map(({ symbol }) => symbol.name));
   const functions = unit.functions
     .filter(({ symbol }) => legacy.has(symbol.name) && (present.has(symbol.name) || progress.blocked))
     .map(({ symbol: { name }, name: token }): FunctionVerdict<Location> => {
-      const reason = progress.blocked ? "the module stays legacy" : progress.legacyFunctions.get(name)?.reason;
+      const reason = progress.blocked ? "the module stays legacy" : made.legacyFunctions.get(name)?.reason;
       return { name, at: locate(spanOf(tokenRange(token))), ...(reason ? { reason } : {}) };
     });
 
-  const gaps = gapObstacles(model, unit, after, progress);
+  const gaps = gapObstacles(model, unit, made.boldest ?? after, progress);
   const types = model.types.filter((type) => type.unit === unit);
   const own = functionObstacles(unit, progress, gaps);
-  const typeVerdicts = types.map((type) => typeVerdict(model, type, after, progress, [...gaps, ...own]));
+  const typeVerdicts = types.map((type) => typeVerdict(model, type, after, made, [...gaps, ...own]));
   const ofTypes = types.flatMap((type) => typeObstacle(type, progress, gaps) ?? []);
   const found = [...gaps, ...ofTypes, ...(progress.blocked ? [] : own)];
   const last = progress.blocked ?? progress.hybrid;
@@ -62,10 +63,10 @@ export function verdictOf(
     reach,
     obstacles: reach === "universal" ? [] : obstacles,
     losses: [...after.advice],
-    next: nextStep(progress.steps[0], reach, obstacles),
+    next: nextStep(made.steps[0], reach, obstacles),
     types: typeVerdicts,
     functions,
-    steps: progress.steps,
+    steps: made.steps,
   };
 }
 
@@ -94,7 +95,12 @@ function heldBy(progress: Progress, roots: readonly string[]): readonly string[]
 }
 
 /** What HPy has nothing for, and the port has not found a way round. */
-function gapObstacles(model: Model, unit: TranslationUnit, after: Revision, progress: Progress): readonly Cause[] {
+function gapObstacles(
+  model: Model,
+  unit: TranslationUnit,
+  after: Pick<Revision, "model" | "unit">,
+  progress: Progress,
+): readonly Cause[] {
   const left = new Set(
     hpyGaps(after.model).flatMap(({ cause, uses }) => (uses.some((use) => use.unit === after.unit) ? [cause.id] : [])),
   );
@@ -119,7 +125,7 @@ function gapObstacles(model: Model, unit: TranslationUnit, after: Revision, prog
 /** One for each reason of a function's own that no gap and no type explains. */
 function functionObstacles(unit: TranslationUnit, progress: Progress, gaps: readonly Cause[]): readonly Cause[] {
   const explained = new Set(gaps.flatMap(({ functions }) => functions));
-  const roots = [...progress.causes].filter(
+  const roots = [...progress.legacyFunctions].filter(
     ([name, { reason, heldBy }]) =>
       !heldBy &&
       !explained.has(name) &&
@@ -153,7 +159,7 @@ function typeObstacle(type: TypeDefinition, progress: Progress, gaps: readonly C
   // A type that waits only for its functions is no cause of its own.
   if (
     !hybrid ||
-    (progress.causes.size > 0 && /^(its `\w+`|`\w+` uses its struct, and) stays legacy$/.test(hybrid))
+    (progress.legacyFunctions.size > 0 && /^(its `\w+`|`\w+` uses its struct, and) stays legacy$/.test(hybrid))
   )
     return undefined;
   const wayRound = ownFlag(type, "BASETYPE")

@@ -1,7 +1,7 @@
 // A port checks itself: the same scenarios run in the simulator on the module as it is, and as it would be.
 
 import type { DisabledFix, TextEdit } from "../../runtime/report";
-import { compareRuns } from "../port";
+import { comparable, compareRuns } from "../port";
 import type { Comparison, PortScope } from "../protocol/port";
 import type { Check } from "./check";
 import { applyEdits } from "./edits";
@@ -25,8 +25,10 @@ export async function comparePort(
   for (const scenario of [...scenarios, ...(beside ? [beside] : []), undefined]) {
     const plain = prepareSimulation(workspace, { files: [file], scenario });
     // The script is made once, from the module as it is, so that both runs do the same.
-    const script = plain.scenario ?? (await simulator.run({ ...plain, scriptOnly: true }, { signal })).scenario;
-    const job = { ...plain, scenario: script };
+    const made = plain.scenario
+      ? undefined
+      : (await simulator.run({ ...plain, scriptOnly: true }, { signal })).scenario;
+    const job = made ? { ...plain, scenario: { ...made, text: comparable(made.text) } } : plain;
     const before = await simulator.run(job, { signal });
     const sources = job.sources.map(({ path, text }) => ({ path, text: edited.get(path) ?? text }));
     const after = await simulator.run(

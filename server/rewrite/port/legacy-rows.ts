@@ -7,6 +7,7 @@ import type { MemberDefinition, Slot, TypeDefinition } from "../../model";
 import type { Editor } from "../editor";
 import { functionLines } from "../style";
 import { itemAt } from "../syntax";
+import { chooseHelperNames } from "./helpers";
 import { writeOut } from "./macro-uses";
 import { identifier, nameOf, prefixOf } from "./naming";
 import { removeEmptyTables } from "./port-type";
@@ -76,7 +77,7 @@ export function convertLegacyRows(revision: Revision, names: readonly string[]):
         editor.insertAbove(
           unit,
           itemAt(unit, table.variable.token),
-          definitions.map(({ line }) => line),
+          definitions.flatMap(({ lines }) => lines).filter((line, at, all) => line || at < all.length - 1),
         );
     }
   });
@@ -95,21 +96,34 @@ function moveDoc({ unit }: Revision, editor: Editor, { tables }: TypeDefinition,
 
 interface Definition {
   readonly symbol: string;
-  readonly line: string;
+  readonly lines: readonly string[];
 }
 
 function slotDefinition(
-  { unit }: Revision,
+  revision: Revision,
   editor: Editor,
   type: TypeDefinition,
   { symbol, node, list }: Slot,
 ): readonly Definition[] {
+  const { unit } = revision;
   const isNew = symbol?.name === "PyType_GenericNew";
   if (!isNew && !DEFAULTS.test(symbol?.name ?? "")) return [];
   removeRow(editor, unit, list, `\`${textOf(node)}\``);
   if (!isNew) return [];
-  const defined = editor.freshName(unit, `${prefixOf(type)}_new_def`);
-  return [{ symbol: defined, line: `HPyDef_SLOT_IMPL(${defined}, HPyType_GenericNew, HPy_tp_new)` }];
+  const defined = editor.freshName(unit, `${prefixOf(type)}_generic_new`);
+  const { context } = chooseHelperNames(revision);
+  const head = `${defined}_impl(HPyContext *${context}, HPy type, const HPy *args, HPy_ssize_t nargs, HPy kw)`;
+  const body = [`return HPyType_GenericNew(${context}, type, args, nargs, kw);`];
+  return [
+    {
+      symbol: defined,
+      lines: [
+        `HPyDef_SLOT(${defined}, HPy_tp_new)`,
+        ...functionLines(editor.style(unit, spanOf(node).file), "static HPy", head, body),
+        "",
+      ],
+    },
+  ];
 }
 
 function memberDefinition(
@@ -138,5 +152,5 @@ function memberDefinition(
   if (member.readonly) parts.push(".readonly = 1");
   if (doc) parts.push(`.doc = ${codeOf(editor, unit, doc)}`);
   removeRow(editor, unit, member.list, `the member \`${member.name}\``);
-  return [{ symbol, line: `HPyDef_MEMBER(${parts.join(", ")})` }];
+  return [{ symbol, lines: [`HPyDef_MEMBER(${parts.join(", ")})`] }];
 }

@@ -32,7 +32,7 @@ import { functionNamed, UnitIndex } from "./references";
 import type { Revision } from "./revision";
 import { isSlotMethod, writeShims } from "./shims";
 import { SUPPORT } from "./support";
-import { mendLayout, removeEmptyBranches } from "./tidy";
+import { mendLayout, removeEmptyBranches, removeUnusedHandles } from "./tidy";
 
 export interface FunctionPort {
   readonly ported: readonly string[];
@@ -136,6 +136,7 @@ function portTogether(
   convertGlobals(revision, helpers.context);
   stepEach((editor, fn) => closeHandles(editor, UnitIndex.of(revision), fn, fn.parameters[0]?.name ?? helpers.context));
   stepEach(removeEmptyBranches);
+  stepEach(removeUnusedHandles);
   stepEach(mendLayout);
   removeHelpers(revision, helpers);
   removeMacros(revision, macros);
@@ -161,6 +162,9 @@ function batchOf(
     signatures,
     mayLose,
     setUp,
+    finalizing: new Set(
+      model.slotFunctions("tp_finalize").flatMap(({ definition }) => [...model.calls.reachableFrom(definition)]),
+    ),
     support: chooseNames(revision, SUPPORT),
     records: new Set(unit.records.filter((record) => structs.some((struct) => startsWith(struct, record)))),
     isFixed: (global) => (writers.get(global) ?? []).every((fn) => setUp.has(fn)),

@@ -136,7 +136,7 @@ export function hasShim(unit: TranslationUnit, slot: string): boolean {
 }
 
 export function isSlotMethod(name: string | undefined): boolean {
-  return [...SPECIAL_METHODS.values()].some((special) => special.name === name);
+  return name === "__del__" || [...SPECIAL_METHODS.values()].some((special) => special.name === name);
 }
 
 /** Whether HPy has methods of these `METH_*` flags. */
@@ -166,7 +166,12 @@ const MOST_HELPERS = 4;
 type Bindings = Map<Node, Map<string, string>>;
 
 /** The call of `create` that the spec reaches, through at most `depth` helpers. */
-function creatorOf(index: UnitIndex, holder: Variable, create: string, depth: number): Node | undefined {
+export function creatorOf(
+  index: UnitIndex,
+  holder: Variable,
+  create: string,
+  depth: number = MOST_HELPERS,
+): Node | undefined {
   for (const { node } of depth < 0 ? [] : index.referencesTo(holder)) {
     const chain = [node, ...index.ancestorsOf(node)];
     const call = chain.find((outer) => outer.kind === "call");

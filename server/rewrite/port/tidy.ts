@@ -1,5 +1,15 @@
 // Clears up after the steps that rewrite a function.
-import { type Block, descendants, type FunctionDefinition, type Node, spanOf, tokenRange } from "../../../runtime/c";
+import {
+  type Block,
+  type CSymbol,
+  descendants,
+  type FunctionDefinition,
+  isNamed,
+  type Node,
+  spanOf,
+  textOf,
+  tokenRange,
+} from "../../../runtime/c";
 import type { Editor } from "../editor";
 import { commentsIn, indentationAt } from "../style";
 import { removeStatements } from "../syntax";
@@ -27,6 +37,27 @@ function isNullTest(condition: Node): boolean {
       node.kind !== "increment" &&
       (node.kind !== "call" || node.first.text === "HPy_IsNull"),
   );
+}
+
+/** The handles that nothing mentions any more. */
+export function removeUnusedHandles(editor: Editor, fn: FunctionDefinition): void {
+  const nodes = descendants(fn.body);
+  const used = new Set<CSymbol>(nodes.flatMap((node) => (node.kind === "name" ? [node.symbol] : [])));
+  const unit = editor.program.unitOf(fn);
+  for (const declaration of nodes.filter((node) => node.kind === "declaration")) {
+    const { declarators } = declaration;
+    const kept = declarators.filter(
+      ({ symbol, type, initializer }) =>
+        used.has(symbol) || !isNamed(type, "HPy") || (initializer && initializer.kind !== "compound-literal"),
+    );
+    if (kept.length === 0) editor.remove(unit, declaration);
+    else if (kept.length < declarators.length)
+      editor.replace(
+        unit,
+        declaration,
+        `HPy ${kept.map(({ first, last, initializer }) => textOf({ first, last: initializer?.last ?? last })).join(", ")};`,
+      );
+  }
 }
 
 /** Breaks up the blocks that were written on one line and have outgrown it, and drops a blank line that opens the body. */

@@ -150,7 +150,7 @@ static PyObject *registry_call(struct registry *self, PyObject *args, PyObject *
 		return NULL;
 	for (i = 0; i < n; i++) {
 		PyObject *handler = PyDict_GetItem(self->entries, PyList_GET_ITEM(self->order, i));
-		PyObject *result = PyObject_Call(handler, args, kw);
+		PyObject *result = handler ? PyObject_Call(handler, args, kw) : PyErr_Format(PyExc_RuntimeError, "changed");
 
 		if (!result) {
 			Py_DECREF(results);
@@ -193,22 +193,6 @@ static PyObject *registry_enter(PyObject *self, PyObject *unused)
 	return Py_NewRef(self);
 }
 
-static PyObject *registry_of(PyObject *cls, PyObject *mapping)
-{
-	PyObject *key, *value, *self = PyObject_CallNoArgs(cls);
-	Py_ssize_t at = 0;
-
-	while (self && PyDict_Next(mapping, &at, &key, &value))
-		if (PyObject_SetItem(self, key, value) < 0)
-			Py_CLEAR(self);
-	return self;
-}
-
-static PyObject *registry_valid(PyObject *unused, PyObject *key)
-{
-	return PyBool_FromLong(PyUnicode_Check(key));
-}
-
 static PyObject *registry_iter(struct registry *self)
 {
 	cursor *it = PyObject_GC_New(cursor, cursor_type);
@@ -248,7 +232,7 @@ static PyObject *cursor_next(cursor *self)
 	if (self->index < PyList_GET_SIZE(owner->order)) {
 		PyObject *key = PyList_GET_ITEM(owner->order, self->index++);
 
-		return PyTuple_Pack(2, key, PyDict_GetItem(owner->entries, key));
+		return Py_BuildValue("ON", key, PyObject_GetItem(owner->entries, key));
 	}
 	self->owner = NULL;
 	Py_DECREF(owner);
@@ -259,8 +243,6 @@ static PyMethodDef registry_methods[] = {
 	{ "reset", (PyCFunction)registry_reset, METH_NOARGS, NULL },
 	{ "__enter__", registry_enter, METH_NOARGS, NULL },
 	{ "__exit__", (PyCFunction)registry_exit, METH_VARARGS, NULL },
-	{ "of", registry_of, METH_O | METH_CLASS, "From a dict." },
-	{ "valid", registry_valid, METH_O | METH_STATIC, NULL },
 	{ NULL }
 };
 

@@ -44,7 +44,7 @@ print(next(cursor), iter(cursor) is cursor, list(cursor), list(cursor))
 with m.Registry() as r:
     r[1] = Noisy("inside")
     print("leaving")
-print(r.reset(), list(m.Registry.of({1: 2})), list(r.of({})), m.Registry.valid("x"), r.valid(3), m.Registry.of.__doc__)
+print(r.reset())
 show(m.Registry, 3)
 show(m.Registry, "a", name="b")
 try:

@@ -25,10 +25,9 @@ const ALIKE = new Set(
   PyBytes_FromStringAndSize PyUnicode_FromString PyUnicode_Check PyUnicode_AsASCIIString PyUnicode_AsLatin1String
   PyUnicode_AsUTF8String PyUnicode_AsUTF8AndSize PyUnicode_FromWideChar PyUnicode_DecodeFSDefault
   PyUnicode_DecodeFSDefaultAndSize PyUnicode_EncodeFSDefault PyUnicode_ReadChar PyUnicode_READ_CHAR PyUnicode_DecodeASCII
-  PyUnicode_DecodeLatin1 PyUnicode_FromEncodedObject PyUnicode_Substring PyUnicode_GET_LENGTH PyList_Check PyList_Append
+  PyUnicode_DecodeLatin1 PyUnicode_FromEncodedObject PyUnicode_Substring PyList_Check PyList_Append
   PyDict_Check PyDict_New PyDict_Keys PyDict_Copy PyTuple_Check PyTuple_Pack PySlice_Unpack PySlice_AdjustIndices
-  PyImport_ImportModule PyCapsule_IsValid PyContextVar_New PyContextVar_Set PyEval_EvalCode PyList_GET_SIZE
-  PyTuple_GET_SIZE PyDict_GET_SIZE PyList_GET_ITEM PyTuple_GET_ITEM PyDict_SetItem PyDict_SetItemString PyDict_DelItem
+  PyImport_ImportModule PyCapsule_IsValid PyContextVar_New PyContextVar_Set PyEval_EvalCode PyDict_SetItem PyDict_SetItemString PyDict_DelItem
   PyDict_DelItemString PyDict_Contains PySequence_Size PyMapping_Size PySequence_GetItem PySequence_SetItem
   PySequence_DelItem`.split(/\s+/),
 );
@@ -60,8 +59,14 @@ const TEMPLATES: Readonly<Record<string, string>> = {
   PySequence_Tuple: construct("PyTuple_Type"),
   PyList_AsTuple: construct("PyTuple_Type"),
   PySequence_Fast: "@listOrTuple(^$1, $2)",
-  PySequence_Fast_GET_SIZE: "HPy_Length(^$1)",
-  PySequence_Fast_GET_ITEM: "HPy_GetItem_i(^$1, $2)",
+  PySequence_Fast_GET_SIZE: "@knownLength(^$1, HPyList_Check(^$1) ? #PyList_Type : #PyTuple_Type)",
+  PySequence_Fast_GET_ITEM: "@knownItem(^$1, $2)",
+  PyList_GET_ITEM: "@knownItem(^$1, $2)",
+  PyTuple_GET_ITEM: "@knownItem(^$1, $2)",
+  PyList_GET_SIZE: "@knownLength(^$1, #PyList_Type)",
+  PyTuple_GET_SIZE: "@knownLength(^$1, #PyTuple_Type)",
+  PyDict_GET_SIZE: "@knownLength(^$1, #PyDict_Type)",
+  PyUnicode_GET_LENGTH: "@knownLength(^$1, #PyUnicode_Type)",
   PySequence_ITEM: "HPy_GetItem_i(^$1, $2)",
   PySequence_GetSlice: "@getSlice(^$1, $2, $3)",
   PyList_GetSlice: "@clampedSlice(^$1, $2, $3)",
@@ -108,6 +113,7 @@ const TEMPLATES: Readonly<Record<string, string>> = {
   PySequence_InPlaceConcat: "HPy_InPlaceAdd(^$1, $2)",
   PyComplex_FromDoubles: "@complexOf(^$1, $2)",
   PyObject_Dir: '@callBuiltin(^"dir", (HPy[]){$1}, 1)',
+  PyObject_GenericGetAttr: '@callMethod(^#PyBaseObject_Type, "__getattribute__", (HPy[]){$1, $2}, 2)',
   PyObject_SelfIter: "HPy_Dup(^$1)",
   PyUnicode_AsEncodedString: "@encodeText(^$1, $2, $3)",
   PyUnicode_Replace: "@replaceText(^$1, $2, $3, $4)",
@@ -138,9 +144,6 @@ const TEMPLATES: Readonly<Record<string, string>> = {
   PyObject_CallObject: "HPy_CallTupleDict(^$1, $2, HPy_NULL)",
   PyObject_CallMethodNoArgs: "HPy_CallMethod(^$2, (HPy[]){$1}, 1, HPy_NULL)",
   PyObject_CallMethodOneArg: "HPy_CallMethod(^$2, (HPy[]){$1, $3}, 2, HPy_NULL)",
-  PyModule_Add: "@addObject(^$1, $2, $3)",
-  PyModule_AddObject: "@addObject(^$1, $2, $3)",
-  PyModule_AddObjectRef: "@addObject(^$1, $2, $3)",
   PyModule_AddIntConstant: "@addInt(^$1, $2, $3)",
   PyModule_AddStringConstant: "@addString(^$1, $2, $3)",
   PyModule_AddType: "@addType(^$1, $2)",
@@ -154,7 +157,7 @@ const TYPE_TEST =
 
 /** HPy reaches a container's items only as Python code does. */
 export const OBEYS_OVERRIDES =
-  /^Py(List|Tuple|Dict|Set)_(Get|GET_|Set|SET_|Del|Contains|Size|Clear|Sort|Reverse|Insert|Update|Values|Items|Add|Pop|Next)/;
+  /^Py(List|Tuple|Dict|Set)_(Get|Set|Del|Contains|Clear|Sort|Reverse|Insert|Update|Values|Items|Add|Pop)/;
 
 /** The counterpart's name, if it takes the same arguments. */
 export function counterpartOf(name: string): string | undefined {
@@ -167,6 +170,15 @@ export function templateOf(name: string): string | undefined {
   return type && `${exact ? "@hasExactType" : "HPy_TypeCheck"}(^$1, #Py${type}_Type)`;
 }
 
+/** Whether the translation may call a method where the C API only reads memory or keeps a pending exception. */
+export function mayCallMethods(name: string): boolean {
+  return /@(known|lengthOf|itemAt|dictGet)/.test(templateOf(name) ?? "") || /^PySys_|^PyDict_Next$/.test(name);
+}
+
 export function hasTranslation(name: string): boolean {
-  return ALIKE.has(name) || templateOf(name) !== undefined || name === "PyEval_SaveThread";
+  return (
+    ALIKE.has(name) ||
+    templateOf(name) !== undefined ||
+    /^(PyEval_SaveThread|PySys_(Format|Write)Std(out|err))$/.test(name)
+  );
 }

@@ -15,7 +15,7 @@ import { refuse } from "../../refusal";
 import { indentationAt } from "../../style";
 import { code, handle } from "./expressions";
 import { formatText } from "./formats";
-import { involvesObjects, isNull, nameCalled, placeAt, variableIn } from "./objects";
+import { globalIn, involvesObjects, isNull, nameCalled, placeAt, variableIn } from "./objects";
 import type { Translation } from "./translation";
 
 const PLAIN_UNITS = /^[bBhHiIlLfdO]$/;
@@ -170,8 +170,15 @@ function conversion(t: Translation, unit: string, argument: string, what: string
     const target = place && pointee(place);
     return `${target?.isConst && target.kind === "integer" && target.plainChar ? "" : "(const char **)"}${output(t, rest.shift(), false)}`;
   };
-  const instance = (type: string): string =>
-    t.call(support.parseInstance, argument, what, type, output(t, rest.shift(), true));
+  const instance = (type: string, name?: string): string =>
+    t.call(
+      support.parseInstance,
+      argument,
+      what,
+      type,
+      name ? JSON.stringify(name) : "NULL",
+      output(t, rest.shift(), true),
+    );
   const plain = (): string => output(t, rest.shift(), false);
   switch (unit) {
     case "n":
@@ -180,7 +187,7 @@ function conversion(t: Translation, unit: string, argument: string, what: string
       return t.call(support.parseTruth, argument, plain());
     case "k":
     case "K":
-      return `(${t.call(support.parseInstance, argument, what, `${t.ctx}->h_LongType`, "NULL")} && ${t.call("HPyArg_Parse", "NULL", `&${argument}`, "1", `"${unit}"`, plain())})`;
+      return `(${t.call(support.parseInstance, argument, what, `${t.ctx}->h_LongType`, "NULL", "NULL")} && ${t.call("HPyArg_Parse", "NULL", `&${argument}`, "1", `"${unit}"`, plain())})`;
     case "s":
     case "z":
       return t.call(support.parseText, argument, what, unit === "z" ? "1" : "0", text());
@@ -196,8 +203,11 @@ function conversion(t: Translation, unit: string, argument: string, what: string
       return instance(`${t.ctx}->h_UnicodeType`);
     case "S":
       return instance(`${t.ctx}->h_BytesType`);
-    case "O!":
-      return instance(handle(t, rest.shift() ?? refuse("`O!` has no type")));
+    case "O!": {
+      const type = rest.shift() ?? refuse("`O!` has no type");
+      const global = globalIn(type);
+      return instance(handle(t, type), global && t.batch.revision.model.typesIn(global)[0]?.name?.value);
+    }
     case "O&": {
       const named = rest.shift();
       const converter = named && functionNamedBy(named)?.definition;

@@ -7,9 +7,11 @@ import {
   type Expression,
   type Node,
   type Statement,
+  textOf,
   type Variable,
   withoutCasts,
 } from "../../../../runtime/c";
+import { isObjectPointer } from "../../../model";
 import { refuse } from "../../refusal";
 import { code, handle, value } from "./expressions";
 import { asWritten, isCallOf, isNull, nameCalled, RELEASES, variableIn } from "./objects";
@@ -29,6 +31,30 @@ export interface Builder {
 
 const FILLS = /^Py(List|Tuple)_(SET_ITEM|SetItem)$/;
 
+interface Site {
+  readonly variable: Variable;
+  readonly start: Statement;
+  /** The rest of its block. */
+  readonly later: readonly Statement[];
+  /** Whether `start` does nothing else. */
+  readonly isStatement: boolean;
+}
+
+/** Where a call's result goes into a local. */
+export function creationSite({ index, forms }: Translation, creation: Call): Site | undefined {
+  const parent = index.parentOf(creation);
+  const declared =
+    parent?.kind === "declaration" && parent.declarators.length === 1 ? parent.declarators[0]?.symbol : undefined;
+  const variable =
+    declared?.kind === "variable" ? declared : parent?.kind === "assignment" ? variableIn(parent.target) : undefined;
+  const ancestors = index.ancestorsOf(creation);
+  const block = ancestors.find((node) => node.kind === "block");
+  const start = block?.statements.find((statement) => ancestors.includes(statement));
+  if (!variable || forms.get(variable)?.kind !== "handle" || !block || !start) return undefined;
+  const isStatement = start === parent || (start.kind === "expression" && start.expression === parent);
+  return { variable, start, isStatement, later: block.statements.slice(block.statements.indexOf(start) + 1) };
+}
+
 export function findBuilders(t: Translation): void {
   const { index } = t;
   for (const creation of descendants(t.fn.body)) {
@@ -39,17 +65,9 @@ export function findBuilders(t: Translation): void {
     )
       continue;
     const kind = nameCalled(creation) === "PyList_New" ? "List" : "Tuple";
-    const parent = index.parentOf(creation);
-    const declared =
-      parent?.kind === "declaration" && parent.declarators.length === 1 ? parent.declarators[0]?.symbol : undefined;
-    const variable =
-      declared?.kind === "variable" ? declared : parent?.kind === "assignment" ? variableIn(parent.target) : undefined;
-    const ancestors = index.ancestorsOf(creation);
-    const block = ancestors.find((node) => node.kind === "block");
-    const start = block?.statements.find((statement) => ancestors.includes(statement));
-    if (!variable || t.forms.get(variable)?.kind !== "handle" || !block || !start || t.builders.has(variable)) continue;
-
-    const later = block.statements.slice(block.statements.indexOf(start) + 1);
+    const site = creationSite(t, creation);
+    if (!site || t.builders.has(site.variable)) continue;
+    const { variable, start, later, isStatement } = site;
     const isFill = (node: Node): node is Call => isCallOf(node, FILLS) && variableIn(node.arguments[0]) === variable;
     const region = later.slice(0, later.findLastIndex((statement) => descendants(statement).some(isFill)) + 1);
     const nodes = region.flatMap((statement) => descendants(statement));
@@ -74,7 +92,6 @@ export function findBuilders(t: Translation): void {
     const others = usesOf(nodes.filter((node) => !test || !descendants(test).includes(node))).filter(
       (user) => !isFill(user) && !isRelease(user),
     );
-    const isStatement = start === parent || (start.kind === "expression" && start.expression === parent);
     const isPlain =
       isStatement &&
       abandons &&
@@ -138,11 +155,41 @@ export function fillLines(t: Translation, call: Expression): readonly string[] |
   const held = t.hold({ ...given, fresh: given.fresh && "item" }).text;
   const line = `${t.call(`HPy${builder.kind}Builder_Set`, builder.name, code(t, position), held)};`;
   const variable = variableIn(item);
-  const isTested =
-    variable &&
-    t.index
-      .referencesTo(variable)
-      .some(({ node }) => ["unary", "binary", "if"].includes(t.index.useOf(node).user?.kind ?? ""));
-  const mayBeNull = given.fresh || (variable?.storage === "automatic" && !isTested);
-  return mayBeNull ? [`if (!HPy_IsNull(${held}))`, `\t${line}`] : [line];
+  const mayBeNull = variable
+    ? variable.storage === "automatic" && !isNullTested(t, variable) && isMade(t, variable)
+    : mayFail(item);
+  if (!mayBeNull) return [line];
+  const jump = failureJump(t, builder);
+  return jump ? [`if (HPy_IsNull(${held}))`, `\t${jump}`, line] : [`if (!HPy_IsNull(${held}))`, `\t${line}`];
+}
+
+/** What the author does when the container cannot be made. */
+export function failureJump(t: Translation, { test }: Builder): string | undefined {
+  const jump = test?.whenTrue.kind === "block" ? test.whenTrue.statements.at(-1) : test?.whenTrue;
+  return jump && (jump.kind === "return" && isObjectPointer(t.fn.type.result) ? "return HPy_NULL;" : textOf(jump));
+}
+
+export function isNullTested({ index }: Translation, variable: Variable): boolean {
+  return index.referencesTo(variable).some(({ node }) => {
+    const { user } = index.useOf(node);
+    const tester = user?.kind === "assignment" ? index.useOf(user).user : user;
+    return (
+      ["unary", "if", "while", "logical"].includes(tester?.kind ?? "") ||
+      (tester?.kind === "binary" && isNull(tester.right))
+    );
+  });
+}
+
+function mayFail(value: Node): boolean {
+  return descendants(value).some(
+    (node) => node.kind === "call" && !/GET_ITEM$|NewRef$|^field_|^Py_TYPE$|^PyBool_|^HPyField_/.test(nameCalled(node)),
+  );
+}
+
+/** Whether the local is ever given the result of a call that may fail. */
+function isMade(t: Translation, variable: Variable): boolean {
+  const stored = descendants(t.fn.body).flatMap((node) =>
+    node.kind === "assignment" && variableIn(node.target) === variable ? [node.value] : [],
+  );
+  return [...stored, ...(variable.initializer ? [variable.initializer] : [])].some(mayFail);
 }

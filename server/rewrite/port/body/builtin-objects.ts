@@ -30,7 +30,7 @@ export function builtinNamed(t: Translation, name: string): Value {
   const inBuiltins = IN_BUILTINS[name];
   if (inBuiltins)
     return {
-      text: t.call("HPy_GetItem_s", `${t.ctx}->h_Builtins`, `"${inBuiltins}"`),
+      text: t.call(t.batch.support.builtinType, `"${inBuiltins}"`),
       fresh: `${inBuiltins}_type`,
       key: name,
       isConstant: true,

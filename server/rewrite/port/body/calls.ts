@@ -4,9 +4,11 @@ import {
   type Call,
   calleeOf,
   constantValue,
+  descendants,
   type Expression,
   type FunctionDefinition,
   type MemberAccess,
+  type Node,
   spanOf,
   textOf,
   tokenRange,
@@ -16,10 +18,11 @@ import {
 import { functionsOf, isContextPointer, isObjectPointer, ownFlag } from "../../../model";
 import { refuse } from "../../refusal";
 import type { Support } from "../support";
-import { counterpartOf, OBEYS_OVERRIDES, templateOf } from "./api-calls";
+import { counterpartOf, mayCallMethods, OBEYS_OVERRIDES, templateOf } from "./api-calls";
 import { parseCall } from "./arguments";
-import { fillCall } from "./builders";
+import { fillCall, isNullTested } from "./builders";
 import { builtinNamed } from "./builtin-objects";
+import { bufferAt, GIVES_BYTES } from "./bytes";
 import { afterEffect, code, editsIn, fieldOf, handle, pointer, signedCount, value } from "./expressions";
 import { builtCall, builtValue, formatted } from "./formats";
 import {
@@ -27,10 +30,13 @@ import {
   asWritten,
   instanceRecord,
   involvesObjects,
+  isCallOf,
   isNull,
   isObject,
   nameCalled,
   PARSES,
+  placeAt,
+  RELEASES,
   variableIn,
 } from "./objects";
 import { type Edit, replaced, type Translation, type Value } from "./translation";
@@ -54,6 +60,7 @@ export function objectCall(t: Translation, call: Call): Value {
   if (second && name === helpers.lend) return { text: code(t, second) };
   if (name === helpers.peek) {
     const { owner, field, name: fresh } = fieldOf(t, call.arguments);
+    if (isOnlyReturned(t, call)) return { text: t.call(support.requiredField, owner, field), fresh };
     return { text: t.call(support.loadField, owner, field), fresh, key: `${owner}:${field}` };
   }
   if (fourth && (name === helpers.give || name === helpers.exchange)) {
@@ -95,6 +102,46 @@ export function objectCall(t: Translation, call: Call): Value {
   return { text, fresh: resultName(call), key: name === "Py_TYPE" ? text : undefined };
 }
 
+/** Whether an entry point gives Python the field's object, without a look at whether there is one. */
+function isOnlyReturned(t: Translation, load: Call): boolean {
+  const { index } = t;
+  const field = placeAt(load.arguments[2]);
+  const isTested = descendants(t.fn.body).some(
+    (node) =>
+      isCallOf(node, /^HPyField_IsNull$/) && field && node.arguments.some((each) => textOf(each) === textOf(field)),
+  );
+  const leadsToReturn = (node: Node): boolean => {
+    const { user, operand } = index.useOf(node);
+    const variable =
+      user?.kind === "assignment" && user.value === operand
+        ? variableIn(user.target)
+        : user?.kind === "declaration"
+          ? user.declarators.find(({ initializer }) => initializer === operand)?.symbol
+          : undefined;
+    if (variable?.kind === "variable" && node === load) {
+      const users = index.referencesTo(variable).flatMap((each) => index.useOf(each.node).user ?? []);
+      return (
+        users.some(({ kind }) => kind === "return") &&
+        users.every((each) => each.kind === "return" || each === user || isCallOf(each, RELEASES))
+      );
+    }
+    const passesOn = isCallOf(user, /^Py_X?NewRef$/) || (user?.kind === "conditional" && user.condition !== operand);
+    return user?.kind === "return" || (passesOn && leadsToReturn(user));
+  };
+  return t.signature.shim !== undefined && !isTested && leadsToReturn(load);
+}
+
+/** `PyModule_AddObject` fails if it is given null, where `HPy_SetAttr_s` would delete. */
+function addObject(t: Translation, [module, name, object]: readonly Expression[]): string {
+  if (!module || !name || !object) refuse("a call has too few arguments");
+  const [target, given] = [handle(t, module), value(t, object)];
+  const held = t.hold(given);
+  const variable = variableIn(object);
+  const isSure = variable ? variable.storage === "static" || isNullTested(t, variable) : !given.fresh;
+  if (isSure) return t.call("HPy_SetAttr_s", target, code(t, name), held.text);
+  return `(HPy_IsNull(${held.text}) ? -1 : ${t.call("HPy_SetAttr_s", target, code(t, name), held.name)})`;
+}
+
 export function fieldStore(
   t: Translation,
   call: Call,
@@ -125,24 +172,39 @@ function callText(t: Translation, call: Call): string | undefined {
   const name = callee?.name ?? "";
   if (callee?.definition) return ownCall(t, call, callee.definition);
   if (PARSES.test(name)) return parseCall(t, call);
+  if (mayCallMethods(name) && t.batch.finalizing.has(t.fn))
+    refuse(`a finalizer runs it, perhaps with an exception pending, which \`${name}\` survives and HPy's calls do not`);
   const special = fillCall(t, call) ?? argumentsCall(t, call) ?? builtCall(t, call);
   if (special !== undefined) return special;
 
-  if (OBEYS_OVERRIDES.test(name) && name !== "PyList_SET_ITEM") {
+  if (OBEYS_OVERRIDES.test(name)) {
     t.batch.revision.advice.add(
       "HPy reads and writes lists, tuples and dicts as Python code does, so a subclass that overrides `__getitem__` or the like is now obeyed.",
     );
   }
-  const [first] = call.arguments;
+  const [first, second] = call.arguments;
+  const buffer = bufferAt(t, placeAt(first) ?? first);
+  if (buffer && GIVES_BYTES.test(name)) return buffer.name;
+  if (buffer && second && name === "_PyBytes_Resize") {
+    const shrunk = `${buffer.size} = ${code(t, second)}`;
+    return t.index.parentOf(call)?.kind === "expression" ? shrunk : `(${shrunk}, 0)`;
+  }
   if (name === "PyBytes_FromStringAndSize" && first && isNull(first))
     refuse("it fills a `bytes` in place, which HPy does not allow");
   if (name.startsWith("PyModule_") && !t.batch.setUp.has(t.fn))
     refuse(`it calls \`${name}\` after import, and HPy cannot check that it is given a module`);
+  if (/^PyModule_Add(Object|ObjectRef)?$/.test(name)) return addObject(t, call.arguments);
   if (name === "PyList_New" && first && constantValue(first) === 0n) return t.call("HPyList_New", "0");
   if (name === "PyTuple_New" && first && constantValue(first) === 0n) return t.call("HPyTuple_Pack", "0");
   if (/^Py(Err_Format|Unicode_FromFormat)$/.test(name)) {
     const type = name === "PyErr_Format" && first ? [handle(t, first)] : [];
     return joined(t, call, `H${name}`, [...type, ...formatted(t, call.arguments.slice(type.length))]);
+  }
+  const [, style, stream] = /^PySys_(Format|Write)Std(out|err)$/.exec(name) ?? [];
+  if (style === "Write") return t.call(t.batch.support.printTo, `"std${stream}"`, ...argumentTexts(t, call));
+  if (style) {
+    const text = t.hold({ text: t.call("HPyUnicode_FromFormat", ...formatted(t, call.arguments)), fresh: "text" }).text;
+    return t.call(t.batch.support.writeTo, `"std${stream}"`, text);
   }
   const counterpart = counterpartOf(name);
   if (counterpart) {
@@ -190,10 +252,17 @@ function filled(t: Translation, template: string, texts: readonly string[]): str
   // A status is read from a result that the helper must not have to close.
   const [, inner] = /^@statusOf\(\^(.*)\)$/.exec(template) ?? [];
   if (inner) return t.call(t.batch.support.statusOf, t.hold({ text: filled(t, inner, texts), fresh: "outcome" }).text);
+  const seen = new Set<string>();
   return template.replace(/\(\^|[$@#]\w+/g, (mark) => {
     const rest = mark.slice(1);
     if (mark === "(^") return `(${t.ctx}, `;
-    if (mark.startsWith("$")) return texts[Number(rest) - 1] ?? refuse("a call has too few arguments");
+    if (mark.startsWith("$")) {
+      const text = texts[Number(rest) - 1] ?? refuse("a call has too few arguments");
+      // A handle that is assigned where it is first mentioned goes by its name from then on.
+      const name = seen.has(mark) ? /^\((\w+) = /.exec(text)?.[1] : undefined;
+      seen.add(mark);
+      return name ?? text;
+    }
     return mark.startsWith("@") ? t.batch.support[rest as Support] : t.hold(builtinNamed(t, rest)).text;
   });
 }
@@ -236,6 +305,7 @@ function ownCall(t: Translation, call: Call, callee: FunctionDefinition): string
     const role = signature?.roles[position] ?? "native";
     const given = variableIn(argument);
     if (role === "dropped") return undefined;
+    if (role === "output") return outputArgument(t, argument);
     if (role === "handle") {
       if (t.roleOf(given) === "names") refuse(`it passes its keywords to \`${name}\`, which wants a dict`);
       return handle(t, argument);
@@ -257,6 +327,24 @@ function ownCall(t: Translation, call: Call, callee: FunctionDefinition): string
     .map(({ type }) => (typeText(type) === "HPy" ? "HPy_NULL" : "0"));
   const addsContext = signature !== undefined && !callee.parameters.some(({ type }) => isContextPointer(type));
   return joined(t, call, name, [...texts, ...missing], addsContext);
+}
+
+/** The callee always writes it, so it may hold nothing that must survive the call. */
+function outputArgument(t: Translation, argument: Expression): string {
+  const variable = variableIn(placeAt(argument));
+  const isSet = (node: Node): boolean => {
+    const stored =
+      node.kind === "assignment" && variableIn(node.target) === variable
+        ? node.value
+        : node.kind === "declaration"
+          ? node.declarators.find(({ symbol }) => symbol === variable)?.initializer
+          : undefined;
+    return stored !== undefined && stored.kind !== "list" && !isNull(stored);
+  };
+  const nodes = descendants(t.fn.body);
+  if (!variable || t.forms.get(variable)?.kind !== "handle" || nodes.slice(0, nodes.indexOf(argument)).some(isSet))
+    refuse(`\`${textOf(argument)}\` is not the address of an empty local`);
+  return `&${variable.name}`;
 }
 
 /** Calls that look at the function's own arguments, which are no longer a tuple and a dict. */

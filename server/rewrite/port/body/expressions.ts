@@ -19,6 +19,7 @@ import { isObjectPointer } from "../../../model";
 import { refuse } from "../../refusal";
 import { comesBefore } from "../../syntax";
 import { builtinObject } from "./builtin-objects";
+import { bufferAt } from "./bytes";
 import { objectCall, plainCall, typeName } from "./calls";
 import {
   allocatedType,
@@ -166,6 +167,8 @@ function nullTest(t: Translation, node: Expression, whenNull: boolean): string {
   const inner = withoutCasts(node);
   const [is, isNot] = whenNull ? ["", "!"] : ["!", ""];
   if (nameCalled(inner) === "PyErr_Occurred") return `${isNot}${t.call("HPyErr_Occurred")}`;
+  const buffer = bufferAt(t, inner);
+  if (buffer) return `${isNot}${buffer.name}`;
   const variable = variableIn(inner);
   if (variable && globalIn(inner) && !t.known.has(variable)) return `${isNot}${variable.name}`;
   const role = t.roleOf(variable);
@@ -217,6 +220,8 @@ export function value(t: Translation, node: Expression): Value {
     case "call":
       return objectCall(t, node);
     case "dereference":
+      if (t.outputs.has(variableIn(node.operand) as Variable))
+        return { text: t.outputs.get(variableIn(node.operand) as Variable) ?? "" };
       // `PyList_GET_ITEM` is written as the place that a call points to.
       if (node.operand.kind === "call" && node.first.expansion) return objectCall(t, node.operand);
       break;
@@ -315,6 +320,8 @@ export function store(t: Translation, target: Expression, given: Expression | un
   if (variable && globalIn(target)) return storeGlobal(t, variable, given);
   if (!variable) {
     const { text: place } = value(t, target);
+    if (target.kind === "dereference" && t.outputs.has(variableIn(target.operand) as Variable))
+      return { effect: `${place} = ${given ? value(t, given).text : "HPy_NULL"}`, result: place };
     if (target.kind !== "subscript" || t.roleOf(variableIn(target.array)))
       refuse(`it stores into \`${textOf(target)}\`, which is no variable or field`);
     return { effect: `${place} = ${given ? handle(t, given) : "HPy_NULL"}`, result: place };

@@ -28,7 +28,7 @@ export interface Shim {
   readonly isPlain: boolean;
 }
 
-const VOCABULARY = /^(Py_XDECREF|PyErr_Occurred|PyErr_SetNone|PySequence_Fast_ITEMS|HPy_IsNull|HPy_Length)$/;
+const VOCABULARY = /^(Py_XDECREF|Py_NewRef|PyErr_Occurred|PyErr_SetNone|PySequence_Fast_ITEMS|HPy_IsNull|HPy_Length)$/;
 
 export function shimsIn({ model, unit }: Revision, helpers: HelperNames): readonly Shim[] {
   const own = new Set(Object.values(helpers));
@@ -57,7 +57,18 @@ export function retireShims(revision: Revision, editor: Editor, shims: readonly 
   const index = UnitIndex.of(revision);
   const uses = new Map<Expansion, Shim[]>();
   for (const shim of shims) {
-    const { definition } = shim;
+    const { definition, target } = shim;
+    // HPy's macros can name a function only once, so each further definition keeps a function that passes on.
+    if (shims.find((other) => other.target === target) !== shim) {
+      const call = `${target.symbol.name}(${definition.parameters.map(({ name }) => name).join(", ")});`;
+      const { statements } = definition.body;
+      const range = {
+        first: statements[0]?.first ?? definition.last,
+        last: statements.at(-1)?.last ?? definition.last,
+      };
+      editor.replace(index.unit, range, definition.type.result.kind === "void" ? call : `return ${call}`);
+      continue;
+    }
     const [reference] = index.referencesTo(definition.symbol);
     const declared = reference && macrosOf(reference.item.last).at(-1);
     if (!declared?.macro.name.startsWith("HPyDef_")) refuse(`\`${definition.symbol.name}\` has no \`HPyDef\``);

@@ -1,6 +1,7 @@
 // What becomes of each parameter of the functions that are ported together, and the edits of their headers.
 import {
   calleeOf,
+  descendants,
   type Expression,
   type FunctionDefinition,
   type FunctionType,
@@ -21,14 +22,15 @@ import type { Editor } from "../../editor";
 import { refuse } from "../../refusal";
 import { positionIn, UnitIndex } from "../references";
 import type { Revision } from "../revision";
-import { instanceRecord, isCallOf, isNull, isObject, nameCalled, PARSES, variableIn } from "./objects";
+import { instanceRecord, isCallOf, isNull, isObject, isPlainObject, nameCalled, PARSES, variableIn } from "./objects";
 import type { Shim } from "./shim-shapes";
 
 /**
  * `native`: as it was, a pointer to an instance's struct included. `vector`: the tuple of arguments, now an array
  * and a count. `array` and `count`: those of `METH_FASTCALL`. `names`: the keyword dict, now a tuple of names.
+ * `output`: a pointer through which the function gives back an object.
  */
-export type Role = "native" | "handle" | "vector" | "array" | "count" | "names" | "dropped";
+export type Role = "native" | "handle" | "vector" | "array" | "count" | "names" | "output" | "dropped";
 
 export interface Signature {
   /** By the position of the parameter. */
@@ -50,6 +52,7 @@ export function signaturesOf(
       const shim = retired.find(({ target }) => target === fn);
       const roles = fn.parameters.map(({ type }, position): Role => {
         if (shim) return roleOf(shim, shim.call.arguments[position]);
+        if (isOutput(index, fn.parameters[position])) return "output";
         return isObjectPointer(type) && !instanceRecord(type) ? "handle" : "native";
       });
       return [fn, { roles, shim }];
@@ -106,6 +109,18 @@ export function signaturesOf(
   return signatures;
 }
 
+/** A `PyObject **` that is only dereferenced, and is written before it is read. */
+function isOutput(index: UnitIndex, parameter: Variable | undefined): boolean {
+  if (parameter?.type.kind !== "pointer" || !isPlainObject(parameter.type.target)) return false;
+  const places = index.referencesTo(parameter).map(({ node }) => index.parentOf(node));
+  const first = places[0] && index.parentOf(places[0]);
+  const isWritten =
+    first?.kind === "assignment" &&
+    first.target === places[0] &&
+    !descendants(first.value).some((node) => variableIn(node) === parameter);
+  return isWritten && places.every((place) => place?.kind === "dereference");
+}
+
 function roleOf({ definition }: Shim, argument: Expression | undefined): Role {
   if (!argument || isNull(argument)) return "dropped";
   const inner = withoutCasts(argument);
@@ -144,6 +159,7 @@ export function rewriteHeaders(
       return model && (model.type.kind !== parameter.type.kind || parameter.type.kind === "integer")
         ? typeText(model.type, name)
         : undefined;
+    if (role === "output") return `HPy *${name}`;
     if (role === "count") return `size_t ${name}`;
     if (role === "array") return `const HPy *${name}`;
     if (role !== "vector") return `HPy ${name}`;

@@ -1,6 +1,5 @@
 // Translates a function, statement by statement. The result has every handle in a variable, but is not yet balanced.
 import {
-  type Call,
   childrenOf,
   type Declaration,
   type Declarator,
@@ -19,6 +18,7 @@ import {
   tokensIn,
   typeText,
   type Variable,
+  type While,
   withoutCasts,
 } from "../../../../runtime/c";
 import { isObjectPointer } from "../../../model";
@@ -26,7 +26,8 @@ import type { Editor } from "../../editor";
 import { refuse } from "../../refusal";
 import { commentsIn } from "../../style";
 import { isHandle } from "../handles/lifetimes";
-import { type Builder, fillLines, findBuilders } from "./builders";
+import { type Builder, failureJump, fillLines, findBuilders } from "./builders";
+import { type ByteBuffer, bufferAt, findByteBuffers } from "./bytes";
 import { fieldStore } from "./calls";
 import { code, editsIn, effectEdits, handle, store, storedText, testEdits, value } from "./expressions";
 import {
@@ -59,9 +60,15 @@ export function translateFunction(batch: Batch, editor: Editor, fn: FunctionDefi
       ? [`${typeText(parameter.type, parameter.name)} = ${t.asStruct(record, handleName(parameter))};`]
       : [];
   });
-  if (structs.length > 0) editor.prepend(t.index.unit, fn.body, fn.body.statements[0], structs);
+  for (const parameter of fn.parameters)
+    if (t.roleOf(parameter) === "output") t.outputs.set(parameter, t.names.fresh(`${parameter.name}_value`));
+  const prologue = [...structs, ...[...t.outputs.values()].map((name) => `HPy ${name} = HPy_NULL;`)];
+  if (prologue.length > 0) editor.prepend(t.index.unit, fn.body, fn.body.statements[0], prologue);
   findBuilders(t);
+  findByteBuffers(t);
   translate(t, fn.body);
+  const last = fn.body.statements.at(-1);
+  if (last && last.kind !== "return" && fn.type.result.kind === "void") t.edits.after(last, outputLines(t));
   t.edits.finish();
 }
 
@@ -81,6 +88,7 @@ function translate(t: Translation, statement: Statement): void {
     case "block":
       for (const inner of statement.statements) {
         (inner.kind === "block" ? nested : translate)(t, inner);
+        for (const [variable, buffer] of t.buffers) if (buffer.end === inner) finishBuffer(t, variable, buffer);
         for (const [variable, builder] of t.builders) if (builder.end === inner) finishBuilder(t, variable, builder);
       }
       return;
@@ -107,7 +115,7 @@ function translate(t: Translation, statement: Statement): void {
     }
     case "while":
     case "do":
-      own(() => dictLoopEdits(t, statement.condition) ?? t.conditionally(() => testEdits(t, statement.condition)));
+      own(() => dictLoopEdits(t, statement) ?? t.conditionally(() => testEdits(t, statement.condition)));
       nested(t, statement.body);
       return;
     case "for": {
@@ -158,6 +166,7 @@ function translateExpression(t: Translation, statement: Statement, expression: E
     const [first, second, , fourth] = call.kind === "call" ? call.arguments : [];
     if (isCallOf(call, ACQUIRES) || t.roleOf(variableIn(call)) === "dropped") return [];
     if (first && isCallOf(call, RELEASES)) {
+      if (bufferAt(t, first)) return [];
       const { text } = value(t, first);
       return variableIn(first)?.storage === "static" || !/^\w+$|\)$/.test(text)
         ? []
@@ -165,7 +174,7 @@ function translateExpression(t: Translation, statement: Statement, expression: E
     }
     const place = isCallOf(call, REPLACES) ? placeAt(first) : undefined;
     if (place) {
-      const isLocal = t.forms.has(variableIn(place) as Variable);
+      const isLocal = t.forms.has(variableIn(place) as Variable) || place.kind === "dereference";
       const release = isLocal && !second ? [`${t.call("HPy_Close", handle(t, place))};`] : [];
       return [...release, `${store(t, place, second && asWritten(second)).effect};`];
     }
@@ -175,8 +184,16 @@ function translateExpression(t: Translation, statement: Statement, expression: E
   });
 }
 
+function outputLines(t: Translation): readonly string[] {
+  return [...t.outputs].map(([parameter, name]) => `*${parameter.name} = ${name};`);
+}
+
 function translateReturn(t: Translation, statement: Return): void {
   const { value: result } = statement;
+  const isOutput = (node: Node): boolean =>
+    node.kind === "assignment" && descendants(node.target).some((each) => t.outputs.has(variableIn(each) as Variable));
+  if (descendants(statement).some(isOutput)) refuse(`\`${textOf(statement)}\` also sets a result`);
+  t.edits.before(statement, outputLines(t));
   if (!result) return;
   const { result: type } = t.fn.type;
   rewrite(t, statement, () => {
@@ -290,7 +307,21 @@ function asDeclared(variable: Variable): string {
   return /\S\* $/.test(file.text.slice(Math.max(start - 3, 0), start)) ? text.replace(" *", "* ") : text;
 }
 
+function finishBuffer(t: Translation, variable: Variable, { name, size, start, end }: ByteBuffer): void {
+  const declared = start.kind === "declaration" && declaresLate(t) ? "HPy " : "";
+  t.edits.after(end, [`${declared}${variable.name} = ${t.call(t.batch.support.bytesOfBuffer, name, size)};`]);
+}
+
 function translateBuilderPart(t: Translation, statement: Statement): boolean {
+  for (const [variable, { name, size, start, creation }] of t.buffers) {
+    if (statement !== start) continue;
+    rewrite(t, statement, () => [
+      ...(statement.kind === "declaration" && !declaresLate(t) ? [`HPy ${variable.name} = HPy_NULL;`] : []),
+      `HPy_ssize_t ${size} = ${code(t, creation.arguments[1] ?? creation)};`,
+      `char *${name} = ${t.call(t.batch.support.newBuffer, size)};`,
+    ]);
+    return true;
+  }
   for (const [variable, { name, kind, start, test, creation }] of t.builders) {
     if (statement === test) t.edits.replace(statement, []);
     else if (statement === start && name) {
@@ -309,7 +340,8 @@ function declaresLate(t: Translation): boolean {
   return !descendants(t.fn.body).some(({ kind }) => kind === "label");
 }
 
-function finishBuilder(t: Translation, { name: variable }: Variable, { name, kind, start, test, end }: Builder): void {
+function finishBuilder(t: Translation, { name: variable }: Variable, builder: Builder): void {
+  const { name, kind, start, end } = builder;
   if (!name) {
     t.edits.after(end, [`${variable} = ${t.call(t.batch.support.tupleOf, variable)};`]);
     return;
@@ -317,42 +349,40 @@ function finishBuilder(t: Translation, { name: variable }: Variable, { name, kin
   const lines = [
     `${start.kind === "declaration" && declaresLate(t) ? "HPy " : ""}${variable} = ${t.call(`HPy${kind}Builder_Build`, name)};`,
   ];
-  const jump = test?.whenTrue.kind === "block" ? test.whenTrue.statements.at(-1) : test?.whenTrue;
+  const jump = failureJump(t, builder);
   const block = t.index.parentOf(end);
   const rest = block?.kind === "block" ? block.statements.slice(block.statements.indexOf(end) + 1) : [];
   const next = rest.find((each) => each.kind !== "expression" || !isCallOf(each.expression, RELEASES));
   const isReturned = next?.kind === "return" && variableIn(next.value)?.name === variable;
-  if (jump && !isReturned)
-    lines.push(
-      `if (HPy_IsNull(${variable}))`,
-      `\t${jump.kind === "return" && isObjectPointer(t.fn.type.result) ? "return HPy_NULL;" : textOf(jump)}`,
-    );
+  if (jump && !isReturned) lines.push(`if (HPy_IsNull(${variable}))`, `\t${jump}`);
   t.edits.after(end, lines);
 }
 
-/** `while (PyDict_Next(…))` goes over a list of the keys. */
-function dictLoopEdits(t: Translation, condition: Expression): readonly Edit[] | undefined {
-  if (nameCalled(condition) !== "PyDict_Next") return undefined;
-  const [dict, ...places] = (condition as Call).arguments;
+/** `while (PyDict_Next(…))` goes over a list of the pairs. */
+function dictLoopEdits(t: Translation, { kind, condition, body }: While): readonly Edit[] | undefined {
+  const [guard, call] =
+    condition.kind === "logical" && condition.operator === "&&"
+      ? [condition.left, condition.right]
+      : [undefined, condition];
+  if (kind !== "while" || !isCallOf(call, /^PyDict_Next$/)) return undefined;
+  const [dict, ...places] = call.arguments;
   const [position, key, item] = places.map((each) => variableIn(placeAt(each)));
   const isUsable = places
     .slice(1)
     .every((each) => isNull(each) || t.forms.get(variableIn(placeAt(each)) as Variable)?.kind === "handle");
   if (!dict || !position || !isUsable) refuse("`PyDict_Next` is not given plain locals");
-  const subject = handle(t, dict);
-  const keys = t.hold({ text: t.call("HPyDict_Keys", subject), fresh: "keys" }).text;
-  const keyName = key?.name ?? t.local("key");
-  if (!key) t.hoist(`HPy ${keyName};`);
-  const steps = [
-    `!HPy_IsNull(${keys}) && ${position.name} < ${t.call("HPy_Length", keys)}`,
-    `!HPy_IsNull(${keyName} = ${t.call("HPy_GetItem_i", keys, `${position.name}++`)})`,
-    ...(item ? [`!HPy_IsNull(${item.name} = ${t.call("HPy_GetItem", subject, keyName)})`] : []),
-  ];
-  const { file, start } = spanOf(condition);
-  return replaced(
-    condition,
-    steps.join(` &&${t.editor.style(t.index.unit, file).newline}${" ".repeat(file.position(start).column - 1)}`),
+  const { dictPairs, knownItem, knownLength } = t.batch.support;
+  const pairs = t.hold({ text: t.call(dictPairs, handle(t, dict)), fresh: "pairs" }).text;
+  const pair = t.local("pair");
+  const taken = [key, item].flatMap((each, at) =>
+    each ? [`${each.name} = ${t.call(knownItem, pair, String(at))};`] : [],
   );
+  t.edits.before(body.kind === "block" ? (body.statements[0] ?? refuse("the loop is empty")) : body, [
+    `HPy ${pair} = ${t.call(knownItem, pairs, `${position.name}++`)};`,
+    ...taken,
+  ]);
+  const more = `${position.name} < ${t.call(knownLength, pairs, `${t.ctx}->h_ListType`)}`;
+  return [...(guard ? t.conditionally(() => testEdits(t, guard)) : []), ...replaced(call, more)];
 }
 
 function richCompareEdits(t: Translation, statement: Statement): readonly Edit[] {

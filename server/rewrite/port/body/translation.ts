@@ -19,6 +19,7 @@ import type { Revision } from "../revision";
 import { StatementEdits } from "../statement-edits";
 import type { SupportNames } from "../support";
 import type { Builder } from "./builders";
+import type { ByteBuffer } from "./bytes";
 import type { Role, Signature, Signatures } from "./signatures";
 import { type Form, formsOf } from "./variables";
 
@@ -34,6 +35,8 @@ export interface Batch {
   readonly mayLose: boolean;
   /** The functions that the module's exec slots reach. */
   readonly setUp: ReadonlySet<FunctionDefinition>;
+  /** The functions that a finalizer reaches. */
+  readonly finalizing: ReadonlySet<FunctionDefinition>;
   /** Whether the global never changes after set-up. */
   isFixed(global: Variable): boolean;
   /** Whether all that uses the global is in the batch, so that it will be an `HPyGlobal`. */
@@ -68,6 +71,9 @@ export class Translation {
   /** The name of the number of arguments. */
   readonly count: string;
   readonly builders = new Map<Variable, Builder>();
+  readonly buffers = new Map<Variable, ByteBuffer>();
+  /** For each parameter through which an object is given back, the local that holds it until then. */
+  readonly outputs = new Map<Variable, string>();
   /** Globals whose object is also in a local handle. */
   readonly known = new Map<Variable, string>();
   /** Keyword lists that have been made `const`. */

@@ -20,7 +20,7 @@ import { LocalNames } from "../naming";
 import type { UnitIndex } from "../references";
 import { StatementEdits } from "../statement-edits";
 import type { Point } from "./graph";
-import { closerOf, isHandle } from "./lifetimes";
+import { isHandle, releaserOf } from "./lifetimes";
 import { decideOwnership } from "./ownership";
 
 export function closeHandles(editor: Editor, index: UnitIndex, fn: FunctionDefinition, context: string): void {
@@ -36,8 +36,12 @@ export function closeHandles(editor: Editor, index: UnitIndex, fn: FunctionDefin
   const closing = (point: Point, variables: readonly Variable[]): readonly string[] =>
     variables.flatMap((variable) => {
       requireVisible(index, variable, point.statement);
+      const releaser = releaserOf(variable);
       const isLast = point.role === "exit" || point.statement.kind === "return";
-      return [`${closerOf(variable.type)}(${context}, ${variable.name});`, ...(isLast ? [] : reset(variable))];
+      return [
+        releaser === "free" ? `free(${variable.name});` : `${releaser}(${context}, ${variable.name});`,
+        ...(isLast ? [] : reset(variable)),
+      ];
     });
   const duplicatesIn = (root: Node): readonly { start: number; end: number; text: string }[] =>
     descendants(root)

@@ -18,6 +18,7 @@ import {
   withoutCasts,
 } from "../../../../runtime/c";
 import { refuse } from "../../refusal";
+import { SUPPORT } from "../support";
 
 /** Where handles can be closed. */
 export interface Point {
@@ -49,6 +50,8 @@ export type Event =
   | { readonly kind: "output"; readonly variable: Variable; readonly node: Node }
   /** The author's own release, which may stay, go or move. */
   | { readonly kind: "release"; readonly variable: Variable; readonly statement: Statement }
+  /** A handle goes to the caller through a pointer. */
+  | { readonly kind: "give"; readonly value: Expression }
   | { readonly kind: "result"; readonly statement: Return }
   | { readonly kind: "pass" };
 
@@ -63,6 +66,12 @@ export function localNamed(node: Node | undefined): Variable | undefined {
   const inner = node?.kind === "cast" ? withoutCasts(node) : node;
   const symbol = inner?.kind === "name" ? inner.symbol : undefined;
   return symbol?.kind === "variable" && symbol.storage !== "static" ? symbol : undefined;
+}
+
+/** A parser lends the handles that it writes; one of the author's functions gives them away. */
+export function lendsOutputs(call: Call): boolean {
+  const callee = calleeOf(call);
+  return !callee?.definition || callee.name.startsWith(SUPPORT.parseInstance.name);
 }
 
 /** The vertices in the order written; the first is the entry. */
@@ -247,6 +256,8 @@ class GraphBuilder {
   #assign(node: Assignment, from: Ends): Ends {
     const variable = localNamed(node.target);
     const ends = this.#value(node.value, from);
+    if (node.target.kind === "dereference" && isNamed(node.type, "HPy"))
+      return this.#add(ends, { kind: "give", value: node.value });
     return variable
       ? this.#add(ends, { kind: "store", variable, value: node.value, node })
       : this.#value(node.target, ends);
@@ -264,7 +275,12 @@ class GraphBuilder {
       from,
     );
     for (const variable of call.arguments.flatMap((argument) => outputOf(argument) ?? []))
-      ends = this.#add(ends, { kind: "output", variable, node: call });
+      ends = this.#add(
+        ends,
+        isNamed(variable.type, "HPy") && !lendsOutputs(call)
+          ? { kind: "store", variable, value: call, node: call }
+          : { kind: "output", variable, node: call },
+      );
     const callee = calleeOf(call);
     const built = /Builder_Build$/.test(callee?.name ?? "") ? localNamed(call.arguments[1]) : undefined;
     if (built) return this.#add(ends, { kind: "consume", variable: built });

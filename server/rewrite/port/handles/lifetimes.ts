@@ -13,7 +13,8 @@ import {
 } from "../../../../runtime/c";
 import { isContextPointer } from "../../../model";
 import { refuse } from "../../refusal";
-import { localNamed, type Vertex } from "./graph";
+import { SUPPORT } from "../support";
+import { lendsOutputs, localNamed, type Vertex } from "./graph";
 
 /** What must be given back, by its type, and the call that does it. */
 const CLOSERS: Readonly<Record<string, string>> = {
@@ -23,7 +24,13 @@ const CLOSERS: Readonly<Record<string, string>> = {
   HPyTupleBuilder: "HPyTupleBuilder_Cancel",
 };
 
-export function closerOf(type: CType): string | undefined {
+/** The function that gives back what the variable holds, if it must be given back. */
+export function releaserOf({ type, initializer }: Variable): string | undefined {
+  const isBuffer = initializer?.kind === "call" && calleeOf(initializer)?.name.startsWith(SUPPORT.newBuffer.name);
+  return isBuffer ? "free" : closerOf(type);
+}
+
+function closerOf(type: CType): string | undefined {
   return Object.entries(CLOSERS).find(([name]) => isNamed(type, name))?.[1];
 }
 
@@ -187,6 +194,10 @@ function flowsIn(fn: FunctionDefinition): readonly Flow[] {
     const from = node.arguments
       .flatMap(sourcesOf)
       .filter((source) => isHandles(source.type) && !(isHandle(source.type) && outputs.includes(source)));
-    return outputs.flatMap((to) => (to && mayPoint(to.type) && from.length > 0 ? [{ to, from, isOutput: true }] : []));
+    return outputs.flatMap((to) =>
+      to && mayPoint(to.type) && from.length > 0 && (!isHandle(to.type) || lendsOutputs(node))
+        ? [{ to, from, isOutput: true }]
+        : [],
+    );
   });
 }

@@ -14,7 +14,7 @@ import {
 import { refuse } from "../../refusal";
 import type { UnitIndex } from "../references";
 import { type Event, graphOf, localNamed, type Point, type Store, type Vertex } from "./graph";
-import { closerOf, isHandle, Lifetimes } from "./lifetimes";
+import { isHandle, Lifetimes, releaserOf } from "./lifetimes";
 
 /** Where a variable got a handle that is not its own: a store, a call's output, or (itself) as a parameter. */
 type Loan = Event | Variable;
@@ -110,7 +110,11 @@ class Ownership {
     const state = new Map(before);
     if (event.kind === "point") this.#atPoint(vertex, event, state);
     else if (event.kind === "result") this.#atResult(event.statement, state);
-    if (!("variable" in event) || !closerOf(event.variable.type)) return state;
+    else if (event.kind === "give") {
+      const source = variableOf(event.value);
+      this.#take(event.value, state, undefined, source !== undefined && !this.lifetimes.isNeededAfter(vertex, source));
+    }
+    if (!("variable" in event) || !releaserOf(event.variable)) return state;
 
     const { variable } = event;
     const held = holdings(state, variable);
@@ -152,7 +156,11 @@ class Ownership {
   #mayClose(vertex: Vertex, { role, statement, within }: Point, variable: Variable): boolean {
     if (role === "jump" || role === "exit" || (role === "next" && within === this.fn.body)) return true;
     const assigns = (root: Node): boolean =>
-      descendants(root).some((node) => node.kind === "assignment" && localNamed(node.target) === variable);
+      descendants(root).some(
+        (node) =>
+          localNamed(node.kind === "assignment" ? node.target : node.kind === "address" ? node.operand : undefined) ===
+          variable,
+      );
     if (role === "overwrite") return assigns(statement.kind === "if" ? statement.condition : statement);
     const stores = [...(this.#reaching.get(vertex) ?? [])].filter((store) => store.variable === variable);
     if (role === "repeat") return stores.some(({ node }) => this.#isInside(node, within));
@@ -271,7 +279,7 @@ function reachingStores(vertices: readonly Vertex[]): ReadonlyMap<Vertex, Readon
     vertices,
     new Set(),
     ({ event }, stores) => {
-      if (event.kind !== "store" || !closerOf(event.variable.type)) return stores;
+      if (event.kind !== "store" || !releaserOf(event.variable)) return stores;
       const others = [...stores].filter(({ variable }) => variable !== event.variable);
       return new Set(event.value.kind === "compound-literal" ? others : [...others, event]);
     },

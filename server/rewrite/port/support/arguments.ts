@@ -95,10 +95,10 @@ export const ARGUMENT_SUPPORT = {
   ),
   parseInstance: template(
     "parse_instance",
-    "The argument unit `O!`. `*out` is borrowed.",
-    "int (HPy argument, const char *what, HPy type, HPy *out)",
+    "The argument unit `O!`. `name` is the type's full name, if it has one. `*out` is borrowed.",
+    "int (HPy argument, const char *what, HPy type, const char *name, HPy *out)",
     `if (!HPy_TypeCheck(ctx, argument, type))
-    \treturn @wrongType(ctx, argument, what, HPyType_GetName(ctx, type));
+    \treturn @wrongType(ctx, argument, what, name != NULL ? name : HPyType_GetName(ctx, type));
     if (out != NULL)
     \t*out = argument;
     return 1;`,

@@ -1,12 +1,60 @@
 import { template } from "../library";
 
 export const CONTAINER_SUPPORT = {
+  knownLength: template(
+    "known_length",
+    "The length of what is known to be of that built-in type, whatever a subclass says. Nothing is ready for a failure.",
+    "HPy_ssize_t (HPy object, HPy type)",
+    `HPy_ssize_t length = -1;
+    if (@hasExactType(ctx, object, type))
+    \tlength = HPy_Length(ctx, object);
+    else {
+    \tHPy number = @callMethod(ctx, type, "__len__", (HPy[]){object}, 1);
+    \tif (!HPy_IsNull(number))
+    \t\tlength = HPyLong_AsSsize_t(ctx, number);
+    \tHPy_Close(ctx, number);
+    }
+    if (length < 0)
+    \tHPy_FatalError(ctx, "known_length: wrong type");
+    return length;`,
+  ),
+  knownItem: template(
+    "known_item",
+    "A new handle to an item that a list or tuple is known to have, whatever a subclass says. Nothing is ready for a failure.",
+    "HPy (HPy sequence, HPy_ssize_t index)",
+    `HPy type = HPyList_Check(ctx, sequence) ? ctx->h_ListType : ctx->h_TupleType;
+    HPy item = HPy_NULL;
+    if (@hasExactType(ctx, sequence, type))
+    \titem = HPy_GetItem_i(ctx, sequence, index);
+    else {
+    \tHPy position = HPyLong_FromSsize_t(ctx, index);
+    \tif (!HPy_IsNull(position))
+    \t\titem = @callMethod(ctx, type, "__getitem__", (HPy[]){sequence, position}, 2);
+    \tHPy_Close(ctx, position);
+    }
+    if (HPy_IsNull(item))
+    \tHPy_FatalError(ctx, "known_item: wrong type, or index out of range");
+    return item;`,
+  ),
+  dictPairs: template(
+    "dict_pairs",
+    "A new list of the dict's keys and values, in pairs; an empty one for what is no dict. Nothing is ready for a failure.",
+    "HPy (HPy dict)",
+    `HPy type = @builtinType(ctx, "dict");
+    HPy view = HPyDict_Check(ctx, dict) ? @callMethod(ctx, type, "items", (HPy[]){dict}, 1) : HPyList_New(ctx, 0);
+    HPy pairs = HPy_IsNull(view) ? HPy_NULL : HPy_Call(ctx, ctx->h_ListType, (HPy[]){view}, 1, HPy_NULL);
+    HPy_Close(ctx, view);
+    HPy_Close(ctx, type);
+    if (HPy_IsNull(pairs))
+    \tHPy_FatalError(ctx, "dict_pairs: out of memory");
+    return pairs;`,
+  ),
   lengthOf: template(
     "length_of",
     "The length of a list or tuple, which must be of that type.",
     "HPy_ssize_t (HPy sequence, HPy type)",
     `if (HPy_TypeCheck(ctx, sequence, type))
-    \treturn HPy_Length(ctx, sequence);
+    \treturn @knownLength(ctx, sequence, type);
     HPyErr_SetString(ctx, ctx->h_SystemError, "bad argument to internal function");
     return -1;`,
   ),
@@ -235,6 +283,23 @@ export const CONTAINER_SUPPORT = {
     `if (data == NULL)
     \treturn HPy_Dup(ctx, ctx->h_None);
     return size < 0 ? HPyBytes_FromString(ctx, data) : HPyBytes_FromStringAndSize(ctx, data, size);`,
+  ),
+  newBuffer: template(
+    "new_byte_buffer",
+    "Room for the data of a bytes, which HPy does not let be written in place. The caller frees it.",
+    "char *(HPy_ssize_t size)",
+    `char *data = size < 0 ? NULL : calloc((size_t)size + 1, 1);
+    if (size < 0)
+    \tHPyErr_SetString(ctx, ctx->h_SystemError, "Negative size passed to PyBytes_FromStringAndSize");
+    else if (data == NULL)
+    \tHPyErr_NoMemory(ctx);
+    return data;`,
+  ),
+  bytesOfBuffer: template(
+    "bytes_of_buffer",
+    "A new bytes with a copy of the data; HPy_NULL if the buffer could not be made.",
+    "HPy (const char *data, HPy_ssize_t size)",
+    "return data == NULL ? HPy_NULL : HPyBytes_FromStringAndSize(ctx, data, size);",
   ),
   textLength: template(
     "text_length",

@@ -7,6 +7,24 @@ export const OBJECT_SUPPORT = {
     "HPy (HPy owner, HPyField field)",
     "return HPyField_IsNull(field) ? HPy_NULL : HPyField_Load(ctx, owner, field);",
   ),
+  requiredField: template(
+    "required_field",
+    "A new handle to the field's object. It raises if the field is empty.",
+    "HPy (HPy owner, HPyField field)",
+    `if (!HPyField_IsNull(field))
+    \treturn HPyField_Load(ctx, owner, field);
+    HPyErr_SetString(ctx, ctx->h_SystemError, "the object is not initialised");
+    return HPy_NULL;`,
+  ),
+  builtinType: template(
+    "builtin_type",
+    "A new handle to a built-in type that the context lacks.",
+    "HPy (const char *name)",
+    `HPy type = HPy_GetItem_s(ctx, ctx->h_Builtins, name);
+    if (HPy_IsNull(type))
+    \tHPy_FatalError(ctx, "a built-in type is missing");
+    return type;`,
+  ),
   fieldIs: template(
     "field_is",
     "Whether the field holds that very object.",
@@ -201,18 +219,43 @@ export const OBJECT_SUPPORT = {
     \tHPyErr_Format(ctx, ctx->h_ValueError, "file descriptor cannot be a negative integer (%i)", descriptor);
     return descriptor < 0 ? -1 : descriptor;`,
   ),
-  addObject: template(
-    "add_object",
-    "Adds an object to the module. It fails if the object could not be made.",
-    "int (HPy module, const char *name, HPy value)",
-    "return HPy_IsNull(value) ? -1 : HPy_SetAttr_s(ctx, module, name, value);",
+  writeTo: template(
+    "write_to",
+    "Writes the text to sys.stdout or sys.stderr. It raises nothing.",
+    "void (const char *name, HPy text)",
+    `int was_failing = HPyErr_Occurred(ctx) && !HPy_IsNull(text);
+    HPy sys = HPy_IsNull(text) || was_failing ? HPy_NULL : HPyImport_ImportModule(ctx, "sys");
+    HPy stream = HPy_IsNull(sys) ? HPy_NULL : HPy_GetAttr_s(ctx, sys, name);
+    HPy result = HPy_IsNull(stream) ? HPy_NULL : @callMethod(ctx, stream, "write", (HPy[]){text}, 1);
+    /* Python cannot be called while an exception is pending. */
+    const char *data = was_failing ? HPyUnicode_AsUTF8AndSize(ctx, text, NULL) : NULL;
+    if (data != NULL)
+    \tfputs(data, strcmp(name, "stdout") == 0 ? stdout : stderr);
+    if (!was_failing)
+    \tHPyErr_Clear(ctx);
+    HPy_Close(ctx, result);
+    HPy_Close(ctx, stream);
+    HPy_Close(ctx, sys);`,
+  ),
+  printTo: template(
+    "print_to",
+    "As printf, to sys.stdout or sys.stderr, and cut off at 1000 bytes.",
+    "void (const char *name, const char *format, ...)",
+    `char line[1001];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(line, sizeof line, format, values);
+    va_end(values);
+    HPy text = HPyUnicode_FromString(ctx, line);
+    @writeTo(ctx, name, text);
+    HPy_Close(ctx, text);`,
   ),
   addInt: template(
     "add_int",
     "Adds an integer constant to the module.",
     "int (HPy module, const char *name, long number)",
     `HPy value = HPyLong_FromLong(ctx, number);
-    int status = @addObject(ctx, module, name, value);
+    int status = HPy_IsNull(value) ? -1 : HPy_SetAttr_s(ctx, module, name, value);
     HPy_Close(ctx, value);
     return status;`,
   ),
@@ -221,7 +264,7 @@ export const OBJECT_SUPPORT = {
     "Adds a string constant to the module.",
     "int (HPy module, const char *name, const char *text)",
     `HPy value = HPyUnicode_FromString(ctx, text);
-    int status = @addObject(ctx, module, name, value);
+    int status = HPy_IsNull(value) ? -1 : HPy_SetAttr_s(ctx, module, name, value);
     HPy_Close(ctx, value);
     return status;`,
   ),
