@@ -87,6 +87,7 @@ const STRUCTS: Readonly<Record<string, Readonly<Record<string, Read>>>> = {
   PyFrameObject: { ...members(object, "f_code f_globals"), f_back: optional("f_back") },
   PyTracebackObject: { tb_next: optional("tb_next"), tb_frame: object("tb_frame"), tb_lineno: integer("tb_lineno") },
   PyCellObject: { ob_ref: (cell) => unless(cell.py, "ValueError", getAttr(cell, "cell_contents")) },
+  _PyUnicodeWriter: {},
   PyGenObject: {},
   PyCoroObject: {},
 
@@ -104,8 +105,9 @@ const TAGS: Readonly<Record<string, string>> = {
   _PyWeakReference: "PyWeakReference",
 };
 
-/** The object's header, the start of another struct, and what every exception has. */
-const IN_MEMORY = /^(ob_base|d_common|dict|args|notes|traceback|context|cause|suppress_context|weakreflist)$/;
+/** The object's header, the start of another struct, what every exception has, and a writer's hints and its null buffer. */
+const IN_MEMORY =
+  /^(ob_base|d_common|dict|args|notes|traceback|context|cause|suppress_context|weakreflist|overallocate|min_length|min_char|buffer)$/;
 
 /** A member is a borrowed reference, so an object that was made for the occasion must outlive the read. */
 function lend(value: PyAny): Address {

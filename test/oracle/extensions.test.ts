@@ -103,7 +103,15 @@ const EXTENSIONS: readonly Extension[] = [
     modules: { "markupsafe/_speedups": ["src/markupsafe/_speedups.c"] },
     package: "src/markupsafe",
   },
-  { name: "multidict", version: "6.6.4", modules: { _multidict: ["multidict/_multidict.c"] } },
+  {
+    name: "multidict",
+    version: "6.6.4",
+    modules: { _multidict: ["multidict/_multidict.c"] },
+    findings: {
+      "heap-type-not-released in multidict_iter_dealloc": "it frees an instance of a heap type, and keeps the type",
+      "heap-type-not-released in multidict_view_dealloc": "so does this",
+    },
+  },
   { name: "pyrsistent", version: "0.20.0", modules: { pvectorc: ["pvectorcmodule.c"] } },
   { name: "immutables", version: "0.21", modules: { _map: ["immutables/_map.c"] } },
   {

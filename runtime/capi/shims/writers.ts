@@ -38,7 +38,10 @@ export const WRITERS: Shims = {
     caller.state.part(writers).set(address, []);
     return address;
   }),
-  _PyUnicodeWriter_Init: leaf([POINTER], ({ state }, address) => void state.part(writers).set(address, [])),
+  _PyUnicodeWriter_Init: leaf([POINTER], ({ py, state }, address) => {
+    py.memory.fill(address, 0, py.layout.sizeOf("_PyUnicodeWriter"));
+    state.part(writers).set(address, []);
+  }),
   ...named("PyUnicodeWriter_Finish _PyUnicodeWriter_Finish", shim([POINTER], finish)),
   ...named(
     "PyUnicodeWriter_Discard _PyUnicodeWriter_Dealloc",
@@ -66,6 +69,9 @@ export const WRITERS: Shims = {
     }),
   ),
   _PyUnicodeWriter_WriteStr: shim([WRITER, assumed(A_STR)], (_, points, string) => append(points, string)),
+  _PyUnicodeWriter_WriteSubstring: shim([WRITER, assumed(A_STR), VALUE, VALUE], (_, ...values) => append(...values)),
+  // Room is made as it is needed. C that would write into it by itself stops at reading `data`.
+  _PyUnicodeWriter_Prepare: leaf([WRITER], () => 0),
   PyUnicodeWriter_WriteSubstring: shim(
     [WRITER, tested(A_STR, (py, { typeName }) => py.error("TypeError", `expect str, not ${typeName}`)), VALUE, VALUE],
     ({ py }, points, string, start, end) => {

@@ -98,7 +98,10 @@ static PyObject *probe(PyObject *module, const char *name, PyObject *args)
         _PyUnicodeWriter_WriteChar(&writer, 'x');
         _PyUnicodeWriter_Dealloc(&writer);
         _PyUnicodeWriter_Init(&writer);
+        writer.overallocate = 1;
+        _PyUnicodeWriter_Prepare(&writer, 3, 127);
         _PyUnicodeWriter_WriteStr(&writer, O(0));
+        _PyUnicodeWriter_WriteSubstring(&writer, O(0), 0, PyUnicode_GET_LENGTH(O(0)) / 2);
         _PyUnicodeWriter_WriteASCIIString(&writer, "!?", 1);
         return AS_NEW(_PyUnicodeWriter_Finish(&writer));
     }
