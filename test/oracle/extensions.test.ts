@@ -109,7 +109,10 @@ const EXTENSIONS: readonly Extension[] = [
     modules: { _multidict: ["multidict/_multidict.c"] },
     findings: {
       "heap-type-not-released in multidict_iter_dealloc": "it frees an instance of a heap type, and keeps the type",
-      "heap-type-not-released in multidict_view_dealloc": "so does this",
+      "heap-type-not-released in multidict_view_dealloc": "the same",
+      "heap-type-not-released in istr_dealloc": "the same",
+      "heap-type-not-released in multidict_tp_dealloc": "the same",
+      "heap-type-not-released in multidict_proxy_tp_dealloc": "the same",
     },
   },
   { name: "pyrsistent", version: "0.20.0", modules: { pvectorc: ["pvectorcmodule.c"] } },
