@@ -55,5 +55,7 @@ function* checkedDealloc(object: PyAny, dealloc: SlotFunction<"tp_dealloc">): Ta
       "warning",
       `frees a \`${name}\` without releasing the reference that it holds to its heap type`,
     );
+    // That reference has its finding, so the audit must not blame the call that made the type.
+    type.pins++;
   }
 }
