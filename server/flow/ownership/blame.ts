@@ -38,8 +38,19 @@ function distinct(defects: readonly Defect[]): readonly Defect[] {
   });
 }
 
+/** Where a helper took over an argument that its caller did not mean to give. */
+function takingIn(defect: Defect): Handover | undefined {
+  return defect.kind === "borrowed-release"
+    ? defect.handover
+    : defect.kind === "double-release"
+      ? defect.earlier.handover
+      : undefined;
+}
+
 function handoverOf(defect: Defect): Handover | undefined {
   if (defect.kind === "error-without-exception") return defect.silent;
+  const taking = takingIn(defect);
+  if (taking) return taking;
   const isDebt = defect.kind === "borrowed-return" || defect.kind === "borrowed-release";
   return isDebt && isLent(defect.reference) ? defect.reference.handover : undefined;
 }
@@ -78,6 +89,16 @@ function inHelper(analysis: OwnershipAnalysis, group: readonly Defect[]): readon
   if (worst.kind === "error-without-exception")
     return isUnanimous || complaints.size > 1 ? [{ kind: worst.kind, silent: undefined, ...place }] : undefined;
   const outcomes = analysis.summaryOf(helper)?.outcomes ?? [];
+  if (takingIn(worst)) {
+    const effects = outcomes.flatMap(({ parameters }) => [...parameters.entries()]);
+    const [position = -1, effect] = effects.find(([, { given }]) => given?.node === exit) ?? [];
+    const reference = newReference("reference", "argument", helper, { variable: helper.parameters[position] });
+    // One that releases the argument when it fails means to take it over.
+    const isMeant = effects.some(([other, { given }]) => other === position && given?.how === "released");
+    return isUnanimous && effect?.given && !isMeant
+      ? [{ kind: "borrowed-release", reference, how: effect.given.how, ...place }]
+      : undefined;
+  }
   const reference = outcomes.flatMap((outcome) => (outcome.exit === exit && lentBy(helper, outcome)) || [])[0];
   const isOdd = outcomes.some(returnsNew) || (isUnanimous && complaints.size > 1);
   return reference && isOdd ? [{ kind: "borrowed-return", reference, ...place }] : undefined;

@@ -8,6 +8,7 @@ import type { EntryPoint } from "./entry-points";
 import { boundsOf, exactly, hull, NOT_NULL } from "./ranges";
 import type { State, Status } from "./state";
 import type { Need, Summary } from "./summary";
+import type { Usage } from "./usage";
 import { copyOf, type Facts, type Failure, type Holder, type Id, newReference } from "./values";
 
 /** All that the analysis of one function asks about the rest of the extension. */
@@ -20,6 +21,7 @@ export interface Surroundings {
   statedFacts(symbol: FunctionSymbol): ApiFacts | undefined;
   /** Undefined for code that cannot be seen, and while the function is itself being analysed. */
   summaryOf(symbol: FunctionSymbol): Summary | undefined;
+  usageOf?(callee: string): Usage | undefined;
   /** The one object that stands for it in every unit. */
   canonical<T extends Holder>(holder: T): T;
   /** Whether it holds a reference of its own. */

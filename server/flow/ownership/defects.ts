@@ -28,7 +28,12 @@ export type Mistake =
       readonly reference: Reference;
       readonly earlier: Event;
     }
-  | { readonly kind: "borrowed-release"; readonly reference: Reference; readonly how: Event["how"] }
+  | {
+      readonly kind: "borrowed-release";
+      readonly reference: Reference;
+      readonly how: Event["how"];
+      readonly handover?: Handover;
+    }
   | { readonly kind: "borrowed-return"; readonly reference: Reference }
   | { readonly kind: "release-before-store"; readonly holder: Holder; readonly store: Node }
   | { readonly kind: "unchecked-null" | "init-skipped"; readonly failure: Failure; readonly use: Use }

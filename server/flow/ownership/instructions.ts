@@ -51,8 +51,13 @@ function step(context: Context, state: State, instruction: Exclude<Instruction, 
       return true;
     case "va-arg":
       return define(state, instruction.target, context.make(state, rangeOf(instruction.type)), node);
-    case "copy":
-      return define(state, instruction.target, context.valueOf(state, instruction.source, node), node);
+    case "copy": {
+      const value = context.valueOf(state, instruction.source, node);
+      // In `wanted ? &x : NULL`, the paths join before anything is done with the address.
+      if (!instruction.target.variable && context.slots.has(state.of(value).address?.base ?? value))
+        expose(context, state, value);
+      return define(state, instruction.target, value, node);
+    }
     case "convert":
       return define(state, instruction.target, convert(context, state, instruction), node);
     case "unary": {

@@ -77,7 +77,7 @@ function handOver(context: Context, state: State, id: Id, handed: readonly (Id |
 export function isStillHeld(context: Context, state: State, id: Id): boolean {
   const { home } = state.of(id);
   if (!home?.holder || state.cell(home.base, home.offset)?.value !== id) return false;
-  if (context.globals.has(home.base)) return true;
+  if (context.globals.has(home.base) || home.base === context.self) return true;
   // A plain struct may be on its way out, and be handing over what it holds.
   const owner = referenceOf(state, home.base);
   const isObject = isMember(home.holder) && hasObjectHeader({ kind: "record", record: home.holder.owner });
@@ -92,7 +92,10 @@ function checkField(context: Context, state: State, id: Id): void {
   if (!isStillHeld(context, state, id) || context.entry?.isFinal) return;
   const owner = referenceOf(state, home.base);
   // A helper may be part of a dealloc, and a global may be given up for good.
-  const isDangling = context.entry !== undefined && owner?.source === "argument" && !context.callsUnknown;
+  const isDangling =
+    context.entry !== undefined &&
+    (owner?.source === "argument" || home.base === context.self) &&
+    (!context.callsUnknown || reference.variable !== undefined);
   if (reference.given.how === "released" ? isDangling : owner !== undefined || reference.given.how === "stolen")
     reportDebt(context, state, reference, reference.given);
 }

@@ -31,7 +31,9 @@ export function reach(context: Context, state: State, pointer: Id, path: readonl
 }
 
 /** The expression whose value an access follows. */
-function pointerIn(node: Node): Node | undefined {
+export function pointerIn(node: Node | undefined): Node | undefined {
+  if (!node) return undefined;
+  if (node.kind === "cast" || node.kind === "address") return pointerIn(node.operand);
   if (node.kind === "assignment") return pointerIn(node.target);
   if (node.kind === "member") return node.arrow ? node.object : pointerIn(node.object);
   return node.kind === "dereference" ? node.operand : node.kind === "subscript" ? node.array : undefined;

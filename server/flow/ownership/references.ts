@@ -187,7 +187,7 @@ export function reportDebt(context: Context, state: State, reference: Reference,
   if (reference.source === "new") {
     if (earlier) context.report(state, last.node, { kind: "double-release", reference, earlier });
   } else if (!hasSurplus(state, reference))
-    context.report(state, last.node, { kind: "borrowed-release", reference, how: last.how });
+    context.report(state, last.node, { kind: "borrowed-release", reference, how: last.how, handover: last.handover });
 }
 
 /** The function has no way left to reach the value, so its count must be even. */

@@ -8,7 +8,7 @@ import { isVariable } from "./memory";
 import { ANY, boundsOf, hull, intersection, isExact, isZero, type Range, sameRange } from "./ranges";
 import { hasSurplus } from "./references";
 import type { State, Status } from "./state";
-import type { Facts, Holder, Id, Reference } from "./values";
+import type { Event, Facts, Holder, Id, Reference } from "./values";
 
 /** What a helper asks of its caller, whichever way it ends. */
 export interface Need {
@@ -26,6 +26,8 @@ export interface ParameterEffect {
   readonly change: number | undefined;
   readonly slack: number;
   readonly backed: boolean;
+  /** What takes the argument over, if something does. */
+  readonly given?: Event;
   readonly shared: boolean;
   readonly inspected: boolean;
   readonly type: Facts["type"];
@@ -116,6 +118,7 @@ function effectOn(state: State, id: Id): ParameterEffect {
     range: boundsOf(facts),
     change: isZero(facts) ? 0 : isFollowed ? reference.count - paid : wasFollowed ? undefined : 0,
     slack: isFollowed ? reference.slack - paid : 0,
+    given: reference?.given,
     backed: paid > 0 || reference?.backed === true,
     shared: reference?.shared === true,
     inspected: !untyped,
@@ -203,6 +206,7 @@ function mergedEffect(own: ParameterEffect, other: ParameterEffect): ParameterEf
     range: hull(own.range, other.range),
     change: isZero(own.range) ? other.change : agreed,
     slack: Math.max(own.slack, other.slack),
+    given: own.given ?? other.given,
     backed: own.backed || other.backed,
     shared: own.shared || other.shared,
     inspected: own.inspected || other.inspected,

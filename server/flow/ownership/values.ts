@@ -38,6 +38,8 @@ export interface Failure {
   readonly inner?: Failure;
   /** Its result is a number that code goes on to use. */
   readonly isData?: boolean;
+  /** The function cannot be seen, but its other calls are tested for null. */
+  readonly isGuessed?: boolean;
   /** An unlikely failure becomes a likely one if Python code chose this parameter of the function. */
   readonly dependsOn?: number;
 }
@@ -56,6 +58,8 @@ export type Source = "new" | "borrowed" | "argument" | "constant" | "parameter" 
 export interface Event {
   readonly how: "released" | "stolen" | "stored" | "lender-released" | "lender-changed" | "detached";
   readonly node: Node;
+  /** For a helper that takes its argument over by storing it, or by a call that steals: where it does. */
+  readonly handover?: Handover;
 }
 
 /** The `return` of a helper that a value or a failure came through. */

@@ -31,7 +31,7 @@ export const uncheckedNull = defineRule({
       const { failure, use, node } = defect;
       const consequence = use.user ? `${nameOfCall(node)} cannot take null` : "it is used here with no test";
       const isCall = failure.kind !== "absent" || failure.node.kind === "call";
-      const isDirect = use.operand?.kind === "call" && failure.kind !== "absent";
+      const isDirect = use.operand?.kind === "call" && failure.kind !== "absent" && !failure.isGuessed;
       const cause = isDirect
         ? `${code(failure.name)} gives null when it ${failure.kind === "allocation" ? "runs out of memory" : "fails"}`
         : `${capitalised(operandOf(use, "this"))} is null ${conditionOf(failure)}`;
@@ -44,7 +44,8 @@ export const uncheckedNull = defineRule({
     }),
 });
 
-function conditionOf({ name, kind }: Failure): string {
+function conditionOf({ name, kind, isGuessed }: Failure): string {
+  if (isGuessed) return `when ${code(name)} fails, as its other calls expect`;
   if (name === "del") return "when the attribute or item is being deleted";
   if (name === "del member") return "once Python code has deleted that attribute";
   if (name === "optional") return "when that optional argument is left out";

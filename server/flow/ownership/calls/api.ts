@@ -239,8 +239,7 @@ function resultOf(site: Site, facts: ApiFacts, subject: Facts): Facts {
   if (!mayBeAbsent) return { ...NOT_NULL, ...known };
   // Null is an answer only where the caller, and not the code, decides what a dict holds or what is looked up.
   const key = site.factsAt(1);
-  const looksUp =
-    name.startsWith("PyDict_GetItem") && (isChosen || (key.foreign && key.reference?.source === "argument"));
+  const looksUp = name.startsWith("PyDict_GetItem") && (isChosen || key.foreign);
   const allocates = facts.allocator !== undefined || (error === "silent-null" && name.includes("alloc"));
   const kind = allocates ? "allocation" : looksUp ? "absent" : undefined;
   return { ...MAYBE_NULL, ...known, failure: kind && { node, name: site.name, kind, success: NOT_NULL } };

@@ -4,10 +4,11 @@ import { type FunctionSymbol, isNamed, withoutCasts } from "../../../../runtime/
 import type { CallInstruction } from "../../../../runtime/c/ir";
 import { isGenerated } from "../../../model";
 import type { Context } from "../context";
-import { expose, invalidateStored, isVariable } from "../memory";
-import { MAYBE_NULL, rangeOf } from "../ranges";
-import { forget, inspect } from "../references";
+import { expose, invalidateStored, isVariable, pointerIn } from "../memory";
+import { MAYBE_NULL, NOT_NULL, rangeOf } from "../ranges";
+import { amend, dereference, forget, inspect } from "../references";
 import type { State } from "../state";
+import { calleeName } from "../usage";
 import { newReference, resourceOf } from "../values";
 import { callApi } from "./api";
 import { callHelper } from "./helper";
@@ -51,7 +52,7 @@ export function call(context: Context, state: State, instruction: CallInstructio
   const asStruct = definition && isGenerated(definition) ? apiFacts("_HPy_AsStruct_Object") : undefined;
   if (asStruct) return callApi(site, asStruct);
   const summary = surroundings.summaryOf(symbol);
-  return summary ? callHelper(site, summary) : [callUnknown(site)];
+  return summary ? callHelper(site, summary) : callUnknown(site);
 }
 
 function callThroughPointer(context: Context, state: State, instruction: CallInstruction): readonly State[] {
@@ -77,20 +78,30 @@ function callThroughPointer(context: Context, state: State, instruction: CallIns
         expects: [],
         failsOn: name === "tp_new" ? "memory" : "anything",
       })
-    : [callUnknown(site)];
+    : callUnknown(site);
 }
 
 const VISITS: Partial<ApiFacts> = { name: "visit", success: "any", needsThread: false, crashesOnNull: [] };
 
 /** It may keep, release or change anything that it is given, and may set or clear the exception. */
-export function callUnknown(site: Site): State {
+function callUnknown(site: Site): readonly State[] {
   const { context, state, node, instruction } = site;
   site.useArguments();
+  // The address of a member of null is not even null, so nothing can test for it.
+  for (const [position, id] of site.arguments.entries()) {
+    const operand = pointerIn(site.written(position));
+    if (state.of(id).address && operand && !dereference(context, state, id, { node, operand })) return [];
+  }
   let answersThroughPointer = false;
-  for (const id of site.arguments) {
+  const callee = node.kind === "call" ? calleeName(node) : undefined;
+  const usage = callee === undefined ? undefined : context.surroundings.usageOf?.(callee);
+  for (const [position, id] of site.arguments.entries()) {
     answersThroughPointer ||= isVariable(context, state.of(id).address?.base ?? id);
     expose(context, state, id);
-    forget(context, state, id);
+    if (usage?.borrows.includes(position)) {
+      amend(state, id, { shared: true });
+      inspect(state, id);
+    } else forget(context, state, id);
     if (id === context.self) state.set({ guarded: true });
     if (context.operands.includes(id)) for (const operand of context.operands) inspect(state, operand);
     // It may be what tests for the failure.
@@ -102,5 +113,12 @@ export function callUnknown(site: Site): State {
   // Whether the result is owned may be one of its other answers.
   const resource = answersThroughPointer ? undefined : resourceOf(instruction.resultType);
   const range = resource ? MAYBE_NULL : rangeOf(instruction.resultType);
-  return site.returns({ ...range, unseen: true, reference: resource && newReference(resource, "presumed", node) });
+  // Why it fails is not known, so that counts as unlikely as running out of memory.
+  const failure =
+    usage?.givesNull && callee
+      ? ({ node, name: callee, kind: "allocation", success: NOT_NULL, isGuessed: true } as const)
+      : undefined;
+  return [
+    site.returns({ ...range, failure, unseen: true, reference: resource && newReference(resource, "presumed", node) }),
+  ];
 }

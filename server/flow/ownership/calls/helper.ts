@@ -1,4 +1,5 @@
 // A call of one of the extension's own functions: one path for each of its outcomes that the arguments allow.
+import type { FunctionDefinition } from "../../../../runtime/c";
 import { restrict } from "../conditions";
 import { expose, invalidate, invalidateStored, isVariable, load, placeAt, store } from "../memory";
 import { hull, intersection, isExact, isZero, NOT_NULL, type Range } from "../ranges";
@@ -111,7 +112,8 @@ function apply(site: Site, call: HelperCall, outcome: Outcome): void {
   const { parameters, outputs, result, status, exit } = outcome;
   const passesFailure = given.some((id) => state.pending && state.of(id).failure === state.pending.failure);
   const cause = applyException(site, call, outcome, passesFailure);
-  for (const [position, effect] of parameters.entries()) applyEffect(site, given[position] ?? 0, effect);
+  for (const [position, effect] of parameters.entries())
+    applyEffect(site, given[position] ?? 0, effect, summary.definition);
 
   const attachment = afterChanges(state.status.attachment, status.attachment);
   const handover = { helper: summary.definition, exit, call: node };
@@ -164,7 +166,12 @@ function apply(site: Site, call: HelperCall, outcome: Outcome): void {
   else site.returns();
 }
 
-function applyEffect({ context, state, node }: Site, id: Id, effect: ParameterEffect): void {
+function applyEffect(
+  { context, state, node }: Site,
+  id: Id,
+  effect: ParameterEffect,
+  helper: FunctionDefinition,
+): void {
   const { range, change, slack, backed, shared, inspected, type } = effect;
   restrict(state, id, intersection(state.of(id), range));
   if (inspected) for (const other of context.operands.includes(id) ? context.operands : [id]) inspect(state, other);
@@ -174,8 +181,10 @@ function applyEffect({ context, state, node }: Site, id: Id, effect: ParameterEf
   const reference = referenceOf(state, id);
   if (reference?.resource === "reference" && (shared || slack > 0))
     amend(state, id, { shared: true, backed: backed || reference.backed, slack: Math.max(reference.slack, slack) });
+  const handover =
+    effect.given && effect.given.how !== "released" ? { helper, exit: effect.given.node, call: node } : undefined;
   for (let count = change ?? 0; count < 0; count++)
-    give(context, state, id, { how: shared ? "stolen" : "released", node });
+    give(context, state, id, { how: shared ? "stolen" : "released", node, handover });
 }
 
 /** Gives the failure, if the outcome is one. */
