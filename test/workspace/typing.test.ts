@@ -17,3 +17,40 @@ test.each([
   fc.assert(property, { seed: 1, numRuns });
   expect(incremental).toBeGreaterThan(numRuns / 2);
 });
+
+const HELPERS = `#include <Python.h>
+static PyObject *first(PyObject *list)
+{
+    /* here */
+    if (PyList_GET_SIZE(list) == 0)
+        return PyLong_FromLong(0);
+    return PyList_GetItem(list, 0);
+}
+
+static PyObject *through(PyObject *list)
+{
+    return first(list);
+}
+
+static PyObject *take(PyObject *self, PyObject *list)
+{
+    PyObject *item = first(list);
+    if (item == NULL)
+        return NULL;
+    Py_DECREF(item);
+    return through(list);
+}
+
+static PyMethodDef methods[] = {{"take", take, METH_O}, {NULL}};
+static PyModuleDef module = {PyModuleDef_HEAD_INIT, "m", NULL, -1, methods};
+PyMODINIT_FUNC PyInit_m(void) { return PyModule_Create(&module); }
+`;
+
+test("a finding that leads into a helper follows its edits, whether or not they change what it does", () => {
+  const { root, path } = folderWith({});
+  const insert = (code) => (text) => text.replace("/* here */", `${code}\n    /* here */`);
+  const own = (text) => text.replace("PyList_GetItem", "PySequence_GetItem");
+  const back = (text) => text.replace("PySequence_GetItem", "PyList_GetItem");
+  const changes = [insert("int a;"), insert("int b;"), own, insert("int c;"), back, insert("int d;")];
+  expect(typeInto({ root, path: path("m.c"), text: HELPERS }, changes, { withFixes: true })).toBe(changes.length);
+});

@@ -10,6 +10,7 @@ import { EntryPoints } from "./entry-points";
 import { Fields } from "./fields";
 import { analyseFunction, type FunctionResult, Interview } from "./function-analysis";
 import { Relevance } from "./relevance";
+import { type Published, publish, renewed } from "./same-summary";
 import { StatedContracts } from "./stated";
 import type { Summary } from "./summary";
 import { type Holder, isMember } from "./values";
@@ -17,8 +18,12 @@ import { type Holder, isMember } from "./values";
 /** Callees this deep are treated as code that cannot be seen, which bounds the stack. */
 const DEEPEST_CALL = 80;
 
+interface Result extends FunctionResult {
+  readonly published: Published;
+}
+
 /** A definition outlives the edits to other bodies, and so does its result while what it rests on stands. */
-const RESULTS = new WeakMap<FunctionDefinition, { readonly interview: Interview; readonly result: FunctionResult }>();
+const RESULTS = new WeakMap<FunctionDefinition, { readonly interview: Interview; readonly result: Result }>();
 
 export class OwnershipAnalysis {
   readonly entries: EntryPoints;
@@ -26,7 +31,7 @@ export class OwnershipAnalysis {
   readonly #fields: Fields;
   readonly #stated: StatedContracts;
   readonly #relevance: Relevance;
-  readonly #results = new Map<FunctionDefinition, FunctionResult | undefined>();
+  readonly #results = new Map<FunctionDefinition, Result | undefined>();
   readonly #failures = new Map<FunctionDefinition, unknown>();
   #functions: readonly FunctionDefinition[] | undefined;
   #defects: readonly Defect[] | undefined;
@@ -60,10 +65,11 @@ export class OwnershipAnalysis {
   }
 
   defects<Kind extends MistakeKind>(...kinds: readonly Kind[]): readonly Defect<Kind>[] {
-    this.#defects ??= blamed(
-      this,
-      this.functions.flatMap((fn) => this.#resultOf(fn)?.defects ?? []),
-    );
+    if (!this.#defects) {
+      const found = this.functions.flatMap((fn) => this.#resultOf(fn)?.defects ?? []);
+      const successors = [...this.#results.values()].flatMap((result) => [...(result?.published.successors ?? [])]);
+      this.#defects = blamed(this, renewed(found, new Map(successors)));
+    }
     const wanted: readonly MistakeKind[] = kinds;
     return this.#defects.filter((defect): defect is Defect & Defect<Kind> => wanted.includes(defect.kind));
   }
@@ -89,19 +95,20 @@ export class OwnershipAnalysis {
 
   /** Analyses the function again, watching one variable. */
   probe(fn: FunctionDefinition, probe?: Probe): FunctionResult {
-    return analyseFunction(fn, this.#surroundingsOf(fn), probe);
+    return analyseFunction(fn, this.#surroundingsOf(fn, false), probe);
   }
 
-  #resultOf(fn: FunctionDefinition): FunctionResult | undefined {
+  #resultOf(fn: FunctionDefinition): Result | undefined {
     if (this.#results.has(fn)) return this.#results.get(fn);
     this.#results.set(fn, undefined);
     this.#depth++;
     try {
-      const surroundings = this.#surroundingsOf(fn);
+      const surroundings = this.#surroundingsOf(fn, true);
       let known = RESULTS.get(fn);
       if (!known?.interview.holdsIn(surroundings)) {
         const interview = new Interview(surroundings);
-        known = { interview, result: analyseFunction(fn, interview) };
+        const result = analyseFunction(fn, interview);
+        known = { interview, result: { ...result, published: publish(fn, result.summary) } };
         interview.end();
         RESULTS.set(fn, known);
       }
@@ -114,7 +121,8 @@ export class OwnershipAnalysis {
     return this.#results.get(fn);
   }
 
-  #surroundingsOf(fn: FunctionDefinition): Surroundings {
+  /** `published`: a callee's summary may be that of its body before an edit, if the edit did not change it. */
+  #surroundingsOf(fn: FunctionDefinition, published: boolean): Surroundings {
     const { program } = this.model;
     const unit = program.unitOf(fn);
     return {
@@ -123,7 +131,8 @@ export class OwnershipAnalysis {
       contract: this.#stated.factsOf(fn.symbol),
       summaryOf: (symbol: FunctionSymbol) => {
         const callee = program.definitionOf(symbol, unit);
-        return callee && this.summaryOf(callee);
+        const summary = callee && this.summaryOf(callee);
+        return (published && callee && summary && this.#results.get(callee)?.published.summary) || summary;
       },
       statedFacts: (symbol) => this.#stated.factsOf(symbol),
       canonical: <T extends Holder>(holder: T): T =>

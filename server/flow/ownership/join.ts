@@ -63,10 +63,14 @@ function describeReference({ source, count, slack, dead }: Reference): string {
   return `${source}/${count}/${slack}/${dead?.how}`;
 }
 
+/** Two ids make one number, since no function has this many values. */
+const ID_RANGE = 2 ** 26;
+const ANY_NULL = ID_RANGE / 2 - 1;
+
 /** A state that covers both, or undefined if `left` already does. `widening` makes loops settle. */
 export function joined(context: Context, left: State, right: State, widening: boolean): State | undefined {
   const result = new State(left.status, left.roots);
-  const pairs = new Map<string, Id>();
+  const pairs = new Map<number, Id>();
   const partners = new Map<Id, Id>();
   const values: [joint: Id, left: Id, right: Id][] = [];
   let changed = false;
@@ -75,7 +79,8 @@ export function joined(context: Context, left: State, right: State, widening: bo
     if (partners.get(own) === other) return own;
     // One null is as good as another, so `x ? x : NULL` is still `x`.
     const [isLeftNull, isRightNull] = [isZero(left.of(own)), isZero(right.of(other))];
-    const key = `${isLeftNull && !isRightNull ? "null" : own} ${isRightNull && !isLeftNull ? "null" : other}`;
+    const key =
+      (isLeftNull && !isRightNull ? ANY_NULL : own) * ID_RANGE + (isRightNull && !isLeftNull ? ANY_NULL : other);
     let id = pairs.get(key);
     if (id !== undefined && !(own < 0 && own === other)) return id;
     if (own < 0 ? own === other : !partners.has(own)) {
@@ -95,28 +100,31 @@ export function joined(context: Context, left: State, right: State, widening: bo
     return (partners.get(own) ?? other) === other && pair(own, other) === own;
   };
 
-  for (const id of [...left.facts.keys(), ...right.facts.keys()]) if (id < 0) pair(id, id);
+  for (const { facts } of [left, right]) for (const id of facts.keys()) if (id < 0) pair(id, id);
   for (const [register, own] of left.registers) {
     const other = right.registers.get(register);
     if (other === undefined) changed = true;
     else result.registers.set(register, pair(own, other));
   }
   const counterpart = (id: Id): Id | undefined => (id < 0 ? id : partners.get(id));
-  let unmatched: readonly Cell[] = [...left.cells.values()];
+  let unmatched: readonly (readonly [key: string, cell: Cell])[] = [...left.cells];
   for (let size = -1; size !== unmatched.length; ) {
     size = unmatched.length;
-    unmatched = unmatched.filter((cell) => {
+    unmatched = unmatched.filter(([key, cell]) => {
       const base = counterpart(cell.base);
       const second = cell.other === undefined ? undefined : counterpart(cell.other);
       const isKnown = base !== undefined && (cell.other === undefined || second !== undefined);
-      const match = isKnown ? right.cell(base, cell.key, second) : undefined;
-      if (match) result.put({ ...cell, value: pair(cell.value, match.value), stored: cell.stored || match.stored });
-      return !match;
+      const isAtSameKey = base === cell.base && second === cell.other;
+      const match = isAtSameKey ? right.cells.get(key) : isKnown ? right.cell(base, cell.key, second) : undefined;
+      if (!match) return true;
+      const [value, stored] = [pair(cell.value, match.value), cell.stored || match.stored];
+      result.cells.set(key, value === cell.value && !stored === !cell.stored ? cell : { ...cell, value, stored });
+      return false;
     });
   }
   changed ||= unmatched.length > 0;
 
-  let dropped = unmatched.some(({ value }) => matters(left.of(value)) && !partners.has(value));
+  let dropped = unmatched.some(([, { value }]) => matters(left.of(value)) && !partners.has(value));
   for (const [id, own, other] of values) {
     const facts = joinFacts(left.of(own), right.of(other), same, widening);
     changed ||= facts !== left.of(own);
