@@ -1,6 +1,7 @@
 import type { PythonVersion } from "../../runtime/api";
 import type { TranslationUnit } from "../../runtime/c";
 import { type Finding, type Location, locate, type SourceFile, type TextEdit } from "../../runtime/report";
+import { contractProblemsIn } from "../flow/ownership";
 import type { Model } from "../model";
 import { type CheckedFinding, type CheckResult, checkUnits, concernsPython, type FileCoverage } from "../rules";
 import { remember, uniqueBy } from "./collections";
@@ -59,7 +60,14 @@ export class Check {
   }
 
   get notices(): Notice[] {
-    return [...this.shown].flatMap((path) => this.suppressionsOf(path).notices);
+    return [...this.shown].flatMap((path) => {
+      const file = this.files.get(path);
+      const contracts = file ? contractProblemsIn(file) : [];
+      return [
+        ...this.suppressionsOf(path).notices,
+        ...contracts.map((problem) => ({ level: "warning", file: path, ...problem }) as const),
+      ];
+    });
   }
 
   /** False for C that has nothing to do with Python. */

@@ -52,3 +52,10 @@ test("a misspelt or missing rule is pointed out", async () => {
   expect(stderr).toContain("m.c:1: unknown rule `leek`; did you mean `leak`?");
   expect(stderr).toContain("m.c:2: this comment silences nothing");
 });
+
+test("a contract that names no parameter is pointed out", async () => {
+  const folder = folderWith({
+    "m.c": "#include <Python.h>\n// portwright: steals[itme]\nvoid keep(PyObject *item);\n",
+  });
+  expect((await check(folder)).stderr).toContain("warning: m.c:2: `itme` is not a parameter of `keep`");
+});

@@ -1,4 +1,4 @@
-import { isAvailable, type Location } from "../../../runtime/report";
+import { isAvailable, type Location, type RunFinding } from "../../../runtime/report";
 import type { Simulation } from "../../workspace";
 import type { Report } from "../report";
 
@@ -33,13 +33,18 @@ export function runJson(simulation: Simulation, report: Report): string {
     stdout,
     stderr,
     stop: stop && shown(stop),
-    diagnostics: diagnostics(report),
+    diagnostics: diagnostics(report).map((diagnostic, at) => {
+      const finding: RunFinding | undefined = report.diagnoses[at]?.finding;
+      return { ...diagnostic, step: finding?.step, object: finding?.object };
+    }),
     skipped: skipped?.map(shown),
     exploration: exploration && {
       ...exploration,
       unreached: exploration.unreached.map((range) => ({ ...range, file: report.show(range.file) })),
     },
     statements: simulation.statements?.map((statement) => ({ ...statement, file: report.show(statement.file) })),
+    threads: simulation.threads,
+    omittedEvents: simulation.omittedEvents,
     events: events.map(shown),
   };
   return `${JSON.stringify(result, null, 2)}\n`;
