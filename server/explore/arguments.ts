@@ -10,8 +10,8 @@ import {
   withoutCasts,
 } from "../../runtime/c";
 import type { CallSite, Method, Model } from "../model";
-import { itemPlace, outputPlace, parameterPlace } from "./places";
-import { isPlainName } from "./python-text";
+import { itemPlace, outputPlace, parameterPlace, type Use } from "./places";
+import { isPlainName, tupleOf } from "./python-text";
 import { ANYTHING, textOf, UNKNOWN, type ValueReader, type Values } from "./values";
 
 export type ArgumentList = readonly string[];
@@ -158,6 +158,12 @@ function argumentsOfParser(reader: Reader, { call, caller }: CallSite): Argument
     shape.keywords,
   );
   return { ...found, variants: [...found.variants, ...named] };
+}
+
+/** Tuples for a parser that is given one of the arguments, and not all of them. */
+export function tuplesFor(reader: Reader, { call, fn }: Use): string[] {
+  const lists = argumentsOfParser(reader, { call, caller: fn })?.lists ?? [];
+  return lists.toReversed().map((list) => tupleOf(list.map((each) => (each === ANYTHING ? "Thing()" : each))));
 }
 
 /** The optional arguments by their names. */

@@ -30,3 +30,7 @@ export function unique(lines: readonly string[]): string[] {
 export function withoutText(source: string): string {
   return source.replace(/"(?:\\.|[^"\\\n])*"/g, '""');
 }
+
+export function tupleOf(items: readonly string[]): string {
+  return `(${items.join(", ")}${items.length === 1 ? "," : ""})`;
+}

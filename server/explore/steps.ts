@@ -2,7 +2,7 @@
 import { ancestorsOf, inheritedSlot, type TypeDefinition } from "../model";
 import type { ArgumentList } from "./arguments";
 import type { Attribute, Signature } from "./interfaces";
-import { attribute, callTo, indented, quote, unique, withoutText } from "./python-text";
+import { attribute, callTo, indented, quote, tupleOf, unique, withoutText } from "./python-text";
 import type { ModuleSubject, TypeSubject } from "./subjects";
 import { ANYTHING } from "./values";
 
@@ -77,7 +77,7 @@ export function makeSteps(subject: TypeSubject, module: ModuleSubject): string[]
     ...positional.map((list) => filled(list)),
     ...creation.lists.slice(-1),
   ].map((list) => {
-    const tuple = `(${list.join(", ")}${list.length === 1 ? "," : ""})`;
+    const tuple = tupleOf(list);
     return usesSample(tuple) ? `*[${tuple} for ${ANYTHING} in samples()]` : tuple;
   });
   const sources = sourcesOf(subject, module);

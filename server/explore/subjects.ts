@@ -9,7 +9,7 @@ import {
   type ModuleDefinition,
   type TypeDefinition,
 } from "../model";
-import type { Arguments, Reader } from "./arguments";
+import { type Arguments, type Reader, tuplesFor } from "./arguments";
 import type { Scope } from "./focus";
 import { type Attribute, attributesOf, constructorOf, functionsIn, methodsOf, type Signature } from "./interfaces";
 import { isPlainName } from "./python-text";
@@ -52,8 +52,10 @@ export function subjectOf(model: Model, python: PythonVersion, module: ModuleDef
       ? type.label
       : `${types.indexOf(type) + 1}`;
   const readerFor = (usable: readonly TypeDefinition[]): Reader => {
-    const values = new ValueReader(model, (type) => (usable.includes(type) ? `make_${suffixOf(type)}()` : undefined));
-    return { model, python, values };
+    const instanceOf = (type: TypeDefinition): string | undefined =>
+      usable.includes(type) ? `make_${suffixOf(type)}()` : undefined;
+    const made: Reader = { model, python, values: new ValueReader(model, instanceOf, (use) => tuplesFor(made, use)) };
+    return made;
   };
   const reader = readerFor(types);
   const callables = (all: readonly Signature[], isWhole: boolean): Callables => {

@@ -6,6 +6,8 @@ import { poke } from "./steps";
 import type { Callables, ModuleSubject, TypeSubject } from "./subjects";
 
 const ROUNDS = 3;
+/** A list or dict with something in it, alone or as the first such item of a tuple. */
+const CONTAINER = /^[[{].+[\]}]$|(?<=^\([^"[{]*)\[[^"[\]]+\]/;
 
 function twice(work: readonly string[]): string[] {
   return work.length > 0 ? ["def work():", ...indented(work), "", "together(work, work)"] : [];
@@ -15,10 +17,11 @@ function twice(work: readonly string[]): string[] {
 function contended(owner: string, signatures: readonly Signature[]): string[] {
   return signatures.flatMap(({ name, lists }) => {
     const list = lists.at(-1) ?? [];
-    const at = list.findIndex((each) => /^[[{].*[^[{][\]}]$/.test(each));
-    if (at < 0) return [];
-    const use = poke(owner, name, list.with(at, "shared"));
-    return [`shared = ${list[at]}`, `contend(lambda: ${use}, shared, lambda: ${list[at]})`];
+    const at = list.findIndex((each) => CONTAINER.test(each));
+    const [container] = CONTAINER.exec(list[at] ?? "") ?? [];
+    if (!container) return [];
+    const use = poke(owner, name, list.with(at, list[at]?.replace(CONTAINER, "shared") ?? ""));
+    return [`shared = ${container}`, `contend(lambda: ${use}, shared, lambda: ${container})`];
   });
 }
 

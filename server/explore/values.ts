@@ -1,6 +1,6 @@
 // Python source for the values that an argument should have, read from what the C checks it for and does with it.
 import { apiFacts, type ConcreteType } from "../../runtime/api";
-import { type CType, descendants, type Expression, withoutCasts } from "../../runtime/c";
+import { type Call, type CType, descendants, type Expression, withoutCasts } from "../../runtime/c";
 import type { Model, TypeDefinition } from "../model";
 import { boundsOf, outputPlace, type Place, resultPlace, spread, type Use, usesOf } from "./places";
 import { isPlainName, quote } from "./python-text";
@@ -61,10 +61,15 @@ const GIVES_TEXT = /^H?PyUnicode_AsUTF8/;
 const COMPARES_TEXT = /^(strn?(case)?cmp|PyUnicode_(CompareWithASCIIString|EqualToUTF8))$/;
 
 export class ValueReader {
+  /** A parser may write over the variable that it reads. */
+  readonly #unpacking = new Set<Call>();
+
   constructor(
     private readonly model: Model,
     /** Python for a new instance, if one may be used here. */
     private readonly instanceOf: (type: TypeDefinition) => string | undefined,
+    /** What suits an argument that is itself taken apart by a format, as the state of `__setstate__` is. */
+    private readonly unpacked: (use: Use) => readonly string[],
   ) {}
 
   /** Values for a C integer, beyond the usual 2. */
@@ -87,6 +92,7 @@ export class ValueReader {
     const containers =
       nesting > 0 ? [this.#sequence(uses, nesting), this.#mapping(uses, nesting), this.#record(uses, nesting)] : [];
     const right = [
+      ...uses.flatMap((use) => this.#unpack(use)),
       ...this.#instances(places, uses),
       ...wordsIn(uses),
       ...containers.flatMap((values) => values.right),
@@ -105,6 +111,14 @@ export class ValueReader {
       if (builtin) return BUILTINS[builtin] ?? BY_TYPE[builtin as ConcreteType];
     }
     return undefined;
+  }
+
+  #unpack(use: Use): readonly string[] {
+    if (use.index !== 0 || this.#unpacking.has(use.call)) return [];
+    this.#unpacking.add(use.call);
+    const values = this.unpacked(use);
+    this.#unpacking.delete(use.call);
+    return values;
   }
 
   #instances(places: readonly Place[], uses: readonly Use[]): string[] {
@@ -195,8 +209,8 @@ export class ValueReader {
 type Entry = readonly [name: string, source: string];
 
 const BUILTINS: Readonly<Record<string, string>> = {
-  list: "[Thing(), Thing()]",
-  tuple: "(Thing(), Thing())",
+  list: "[Thing(), Thing(), Thing()]",
+  tuple: "(Thing(), Thing(), Thing())",
   dict: '{"text": Thing()}',
   unicode: '"text"',
   long: "2",

@@ -307,6 +307,14 @@ static int s_tp_traverse(T *self, visitproc visit, void *arg) { Py_VISIT(Py_TYPE
       "PyObject *item;",
     ),
   ],
+  [
+    "leak",
+    "an argument that a format takes apart",
+    one(`PyObject *name; double weight;
+if (!PyTuple_Check(arg)) return PyErr_Format(PyExc_TypeError, "a tuple");
+if (!PyArg_ParseTuple(arg, "Ud", &name, &weight)) return NULL;
+return Py_BuildValue(<<<"O"==="N">>>, PyFloat_FromDouble(weight));`),
+  ],
 ];
 
 export const PAIRS = ROWS.map(([rule, needs, text]) => ({ rule, ...twins(needs, text, "") }));
