@@ -13,6 +13,7 @@ import { Relevance } from "./relevance";
 import { type Published, publish, renewed } from "./same-summary";
 import { StatedContracts } from "./stated";
 import type { Summary } from "./summary";
+import { usagesIn } from "./usage";
 import { type Holder, isMember } from "./values";
 
 /** Callees this deep are treated as code that cannot be seen, which bounds the stack. */
@@ -57,9 +58,7 @@ export class OwnershipAnalysis {
   /** The user's functions that were read whole and have to do with Python. */
   get functions(): readonly FunctionDefinition[] {
     this.#functions ??= this.model.program.units.flatMap(({ functions }) =>
-      functions.filter(
-        (fn) => fn.errors.length === 0 && !isGenerated(fn) && !factsOf(fn.symbol) && this.#relevance.concernsPython(fn),
-      ),
+      functions.filter((fn) => fn.errors.length === 0 && !isGenerated(fn) && this.#relevance.concernsPython(fn)),
     );
     return this.#functions;
   }
@@ -128,13 +127,14 @@ export class OwnershipAnalysis {
     return {
       immortals: this.#immortals,
       entry: this.entries.of(fn),
-      contract: this.#stated.factsOf(fn.symbol),
+      contract: this.factsOf(fn.symbol),
       summaryOf: (symbol: FunctionSymbol) => {
         const callee = program.definitionOf(symbol, unit);
         const summary = callee && this.summaryOf(callee);
         return (published && callee && summary && this.#results.get(callee)?.published.summary) || summary;
       },
       statedFacts: (symbol) => this.#stated.factsOf(symbol),
+      usageOf: (callee) => this.model.shared(usagesIn).get(callee),
       canonical: <T extends Holder>(holder: T): T =>
         (isMember(holder) ? program.member(holder) : program.variable(holder)) as T,
       owns: (holder) => this.#fields.owns(holder),

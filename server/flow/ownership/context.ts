@@ -21,7 +21,7 @@ export interface Surroundings {
   statedFacts(symbol: FunctionSymbol): ApiFacts | undefined;
   /** Undefined for code that cannot be seen, and while the function is itself being analysed. */
   summaryOf(symbol: FunctionSymbol): Summary | undefined;
-  usageOf?(callee: string): Usage | undefined;
+  usageOf(callee: string): Usage | undefined;
   /** The one object that stands for it in every unit. */
   canonical<T extends Holder>(holder: T): T;
   /** Whether it holds a reference of its own. */

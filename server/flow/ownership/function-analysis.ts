@@ -8,6 +8,7 @@ import type { Defect } from "./defects";
 import type { EntryPoint } from "./entry-points";
 import { followPaths } from "./paths";
 import { type Summary, summarise } from "./summary";
+import type { Usage } from "./usage";
 import type { Failure, Holder } from "./values";
 
 export interface FunctionResult {
@@ -62,6 +63,7 @@ export class Interview implements Surroundings {
   #surroundings: Surroundings | undefined;
   readonly #summaries = new Map<FunctionSymbol, Summary | undefined>();
   readonly #stated = new Map<FunctionSymbol, ApiFacts | undefined>();
+  readonly #usages = new Map<string, Usage | undefined>();
   readonly #canonical = new Map<Holder, Holder>();
   readonly #owning = new Map<Holder, boolean>();
   readonly #arbitrary = new Map<Holder, boolean>();
@@ -90,6 +92,7 @@ export class Interview implements Surroundings {
       isSameData([this.entry, this.contract], [now.entry, now.contract]) &&
       agree(this.#summaries, (symbol, summary) => now.summaryOf(symbol) === summary) &&
       agree(this.#stated, (symbol, facts) => isSameData(now.statedFacts(symbol), facts)) &&
+      agree(this.#usages, (callee, usage) => isSameData(now.usageOf(callee), usage)) &&
       agree(this.#canonical, (holder, canonical) => now.canonical(holder) === canonical) &&
       agree(this.#owning, (holder, owns) => now.owns(holder) === owns) &&
       agree(this.#arbitrary, (holder, holds) => now.holdsArbitrary(holder) === holds) &&
@@ -103,6 +106,10 @@ export class Interview implements Surroundings {
 
   statedFacts(symbol: FunctionSymbol): ApiFacts | undefined {
     return this.#ask(this.#stated, symbol, (now) => now.statedFacts(symbol));
+  }
+
+  usageOf(callee: string): Usage | undefined {
+    return this.#ask(this.#usages, callee, (now) => now.usageOf(callee));
   }
 
   canonical<T extends Holder>(holder: T): T {

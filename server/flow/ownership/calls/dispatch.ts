@@ -94,7 +94,7 @@ function callUnknown(site: Site): readonly State[] {
   }
   let answersThroughPointer = false;
   const callee = node.kind === "call" ? calleeName(node) : undefined;
-  const usage = callee === undefined ? undefined : context.surroundings.usageOf?.(callee);
+  const usage = callee === undefined ? undefined : context.surroundings.usageOf(callee);
   for (const [position, id] of site.arguments.entries()) {
     answersThroughPointer ||= isVariable(context, state.of(id).address?.base ?? id);
     expose(context, state, id);
