@@ -21,6 +21,8 @@ const MOST_GROUPS = 48;
 const MOST_STEPS = 1_500_000;
 /** How often one group is run again after a join. Two settle nearly every loop. */
 const MOST_RERUNS = 2;
+/** A loop that fills an array makes a new group on every lap. After this many, they are joined whatever they own. */
+const MOST_LAPS = 6;
 /** Along an edge that meets no other, states are left as they are until they get this many, or this large. */
 const MOST_UNJOINED = 6;
 const MOST_UNCOLLECTED = 24;
@@ -44,6 +46,9 @@ class Paths {
   /** For each block that one edge leads to, the states that have arrived. */
   readonly #arrived: State[][];
   readonly #exits: Exit[] = [];
+  /** For the head of each loop, the sweeps in which a path came round as a new group. */
+  readonly #laps = new Map<number, Set<number>>();
+  #sweep = 0;
   #current = 0;
   #loops = false;
   #steps = 0;
@@ -61,6 +66,7 @@ class Paths {
     // A sweep in source order has every forward edge of a block in before it runs.
     do {
       this.#loops = false;
+      this.#sweep++;
       for (const block of blocks) {
         this.#current = block.id;
         for (const state of this.#take(block)) this.#run(block, state);
@@ -189,13 +195,16 @@ class Paths {
       this.#loops ||= goesBack;
       return;
     }
-    const group = this.#join(this.#groups[block.id] ?? new Map(), state);
+    const groups = this.#groups[block.id] ?? new Map();
+    const [known, laps] = [groups.size, goesBack ? (this.#laps.get(block.id) ?? new Set<number>()) : undefined];
+    const group = this.#join(groups, state, known >= MOST_GROUPS || (laps?.size ?? 0) > MOST_LAPS);
+    if (laps && groups.size > known) this.#laps.set(block.id, laps.add(this.#sweep));
     this.#loops ||= goesBack && group.waiting;
   }
 
-  #join(groups: Map<string, Group>, state: State): Group {
+  #join(groups: Map<string, Group>, state: State, isFull: boolean): Group {
     let signature = signatureOf(this.context, state);
-    if (groups.size >= MOST_GROUPS && !groups.has(signature)) signature = coarseSignatureOf(state);
+    if (isFull && !groups.has(signature)) signature = coarseSignatureOf(state);
     const group = groups.get(signature);
     if (!group) {
       const first = { state, runs: 0, waiting: true };
