@@ -28,6 +28,10 @@ export interface PortFlags extends SettingFlags {
   readonly scenario?: readonly string[];
 }
 
+interface ComparedPort extends ModulePort {
+  readonly comparisons: readonly Comparison[];
+}
+
 export async function port(terminal: Terminal, names: readonly string[], flags: PortFlags): Promise<ExitCode> {
   if (flags.write && flags.diff) throw new InputError("--write and --diff cannot be used together");
   if (flags.force && !flags.write) throw new InputError("--force goes with --write");
@@ -36,21 +40,19 @@ export async function port(terminal: Terminal, names: readonly string[], flags: 
     throw new InputError("standard input cannot be ported in place; give a file");
   const { requests, notices } = workspace.select(paths);
   const problems: Notice[] = [...notices, ...requests.flatMap(({ path }) => workspace.contextOf(path).notices)];
-  const ports: ModulePort[] = [];
-  for (const check of workspace.checks(requests, (notice) => problems.push(notice))) ports.push(...portsIn(check));
+  const planned: ModulePort[] = [];
+  for (const check of workspace.checks(requests, (notice) => problems.push(notice))) planned.push(...portsIn(check));
   for (const notice of problems) terminal.notice(notice);
   if (problems.some(({ level }) => level === "failure")) return Exit.badInput;
-  if (ports.length === 0)
+  if (planned.length === 0)
     throw new InputError(`found no \`PyInit_\` function and no \`HPy_MODINIT\` in ${names.join(", ")}`);
-  if (flags.scenario && ports.length > 1)
+  if (flags.scenario && planned.length > 1)
     throw new InputError("--scenario goes with one module, and there are several");
 
-  const comparisons =
-    flags.write || flags.diff || flags.scenario
-      ? await compareAll(terminal, workspace, ports, flags)
-      : new Map<ModulePort, Comparison[]>();
-  const differs = (each: ModulePort): boolean =>
-    comparisons.get(each)?.some(({ result }) => result === "different") ?? false;
+  const compares = flags.write || flags.diff || flags.scenario;
+  const ports: readonly ComparedPort[] = compares
+    ? await compareAll(terminal, workspace, planned, flags)
+    : planned.map((each) => ({ ...each, comparisons: [] }));
   const accepted = ports.filter((each) => each.edits.length > 0 && (!flags.write || flags.force || !differs(each)));
   const build = buildChangeFor(
     workspace,
@@ -70,7 +72,7 @@ export async function port(terminal: Terminal, names: readonly string[], flags: 
   const report: PortReport = {
     modules: ports.map((each) => ({
       ...shown(terminal, each.verdict),
-      comparisons: (comparisons.get(each) ?? []).map((comparison) => ({
+      comparisons: each.comparisons.map((comparison) => ({
         ...comparison,
         scenario: terminal.show(comparison.scenario),
       })),
@@ -86,25 +88,46 @@ export async function port(terminal: Terminal, names: readonly string[], flags: 
   return ports.some((each) => differs(each) && !flags.force) ? Exit.findings : Exit.clean;
 }
 
+/** Where a scenario shows a loss that the universal ABI called for, the port that stays hybrid is taken instead. */
 async function compareAll(
   terminal: Terminal,
   workspace: Workspace,
-  ports: readonly ModulePort[],
+  planned: readonly ModulePort[],
   flags: PortFlags,
-): Promise<ReadonlyMap<ModulePort, readonly Comparison[]>> {
+): Promise<readonly ComparedPort[]> {
   const scenarios = flags.scenario?.map((name) => resolve(terminal.host.cwd, name));
-  const comparisons = new Map<ModulePort, readonly Comparison[]>();
   const simulator = new Simulator(terminal.host.dist);
+  const compared = async (each: ModulePort): Promise<ComparedPort> => {
+    terminal.progress(`Comparing ${each.verdict.name} before and after`);
+    const comparisons =
+      each.edits.length > 0
+        ? await comparePort(workspace, simulator, each.verdict.file, each.edits, { scenarios })
+        : [];
+    return { ...each, comparisons };
+  };
+  const ports: ComparedPort[] = [];
   try {
-    for (const each of ports.filter(({ edits }) => edits.length > 0)) {
-      terminal.progress(`Comparing ${each.verdict.name} before and after`);
-      comparisons.set(each, await comparePort(workspace, simulator, each.verdict.file, each.edits, { scenarios }));
+    for (const each of planned) {
+      const bold = await compared(each);
+      const cautious = differs(bold) && !flags.force && each.cautious ? await compared(each.cautious()) : undefined;
+      if (cautious && !differs(cautious)) {
+        const detail = bold.comparisons.find(({ result }) => result === "different")?.detail;
+        terminal.say(
+          "note",
+          `\`${each.verdict.name}\` stays hybrid, as its universal port behaves differently (${detail}); --force writes that one`,
+        );
+      }
+      ports.push(cautious && !differs(cautious) ? cautious : bold);
     }
   } finally {
     terminal.progress(undefined);
     await simulator.dispose();
   }
-  return comparisons;
+  return ports;
+}
+
+function differs({ comparisons }: ComparedPort): boolean {
+  return comparisons.some(({ result }) => result === "different");
 }
 
 /** With each path as the terminal shows it. */

@@ -9,27 +9,32 @@ const RELEASE = "released thing ";
 
 /**
  * The part of a generated scenario that a port must not change, with each object that it hands over saying when it
- * dies. Its other misuses look for faults, and depend on what the verdict lists as changed.
+ * dies. Its misuses look for faults, and depend on what the verdict lists as changed.
  */
 export function comparable(generated: string): string {
-  const noisy = `class Thing:
+  const noisy = `class Thing(Thing):
     made = 0
 
-    def __init__(self):
+    def __init__(self, **attributes):
+        super().__init__(**attributes)
         Thing.made += 1
         self.number = Thing.made
 
     def __del__(self):
         print("${RELEASE}%d" % self.number)
 
+
 `;
-  return generated.replace("class Thing:\n", noisy).replace(/^misuse_\w+(?<!_arguments)\(\)$/gm, "");
+  return generated
+    .replace(/^(import \w+ as module|module = )/m, (load) => noisy + load)
+    .replace(/^misuse_\w+\(\)$/gm, "");
 }
 
 interface Seen {
   readonly lines: readonly string[];
-  /** Two orders: of the objects that the scenario handed over, and of the instances of the module's types. */
-  readonly releases: readonly (readonly string[])[];
+  /** The objects that the scenario handed over, in the order of their release. */
+  readonly things: readonly string[];
+  readonly instances: readonly string[];
 }
 
 function seenIn(run: RunResult): Seen {
@@ -40,7 +45,7 @@ function seenIn(run: RunResult): Seen {
   const things = lines.filter((line) => line.startsWith(RELEASE)).map((line) => line.replace("released ", ""));
   return {
     lines: lines.filter((line) => !line.startsWith(RELEASE)),
-    releases: [things, run.omittedEvents ? [] : instancesFreedIn(run)],
+    things, instances: run.omittedEvents ? [] : instancesFreedIn(run),
   };
 }
 
@@ -80,7 +85,9 @@ export function compareRuns(scenario: string, before: RunResult, after: RunResul
     return answer("different", agreed, 0, `the run ended as \`${before.outcome}\`, and now as \`${after.outcome}\``);
 
   // What the module leaked, the port releases.
-  const orders = known.has("leak") ? [] : was.releases.map((order, at) => [order, is.releases[at] ?? []] as const);
+  const orders = known.has("leak") ? [] : [[was.things, is.things] as const];
+  // The trace does not follow every instance, so theirs is compared only if both runs followed as many.
+  if (orders.length > 0 && was.instances.length === is.instances.length) orders.push([was.instances, is.instances]);
   for (const [old, now] of orders) {
     const at = firstDifference(old, now);
     if (at !== undefined)

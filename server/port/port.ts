@@ -12,6 +12,8 @@ export interface ModulePort {
   readonly verdict: ModuleVerdict<Location>;
   /** Against the text that the model was built from. */
   readonly edits: readonly TextEdit[];
+  /** If this port changes behaviour to reach the universal ABI: the one that stays hybrid instead. */
+  readonly cautious?: () => ModulePort;
 }
 
 /** The modules that have an init function, and so a file to port. */
@@ -20,13 +22,19 @@ export function portableModules(model: Model): readonly ModuleDefinition[] {
 }
 
 /** Makes every step that can be made. It changes nothing: the caller applies the edits, or only reads the verdict. */
-export function planModulePort(model: Model, module: ModuleDefinition, configuration: Configuration): ModulePort {
+export function planModulePort(
+  model: Model,
+  module: ModuleDefinition,
+  configuration: Configuration,
+  mayLose: boolean = true,
+): ModulePort {
   const [before, after] = [
     new Revision(model, module.unit, configuration),
     new Revision(model, module.unit, configuration),
   ];
-  const progress = portModule(after);
-  return { verdict: verdictOf(before, after, module, progress), edits: after.edits() };
+  const progress = portModule(after, mayLose);
+  const cautious = after.hasLost ? () => planModulePort(model, module, configuration, false) : undefined;
+  return { verdict: verdictOf(before, after, module, progress), edits: after.edits(), cautious };
 }
 
 export interface Refactoring {

@@ -50,7 +50,7 @@ function typesOf({ model, unit }: Revision): readonly TypeDefinition[] {
 }
 
 /** A loss that buys nothing is not worth having, so a module that stays hybrid is ported again without any. */
-export function portModule(revision: Revision): Progress {
+export function portModule(revision: Revision, mayLose: boolean = true): Progress {
   const start = new Progress();
   portDefinitions(revision, start, typesOf(revision));
   if (start.blocked) return start;
@@ -70,11 +70,12 @@ export function portModule(revision: Revision): Progress {
     return progress;
   };
   const bold = finish(true);
-  if (!bold.hybrid || !revision.hasLost) return bold;
+  if (!revision.hasLost || (mayLose && !bold.hybrid)) return bold;
   const { model, unit } = revision;
   undo();
   const cautious = finish(false);
-  cautious.boldest = { progress: bold, model, unit };
+  if (bold.hybrid) cautious.boldest = { progress: bold, model, unit };
+  revision.hasLost = false;
   return cautious;
 }
 
