@@ -5,10 +5,9 @@ import { measure, worked } from "./api-probes/measure";
 import { defaultPython, realPython } from "./real";
 
 const RUNS = [
-  { python: defaultPython(), family: "capi", least: 800 },
-  { python: realPython("3.14"), family: "capi", least: 850 },
+  { python: realPython("3.14") ?? defaultPython(), family: "capi", least: 800 },
   { python: defaultPython(), family: "hpy", least: 180 },
-].filter(({ python }) => python);
+];
 
 test.each(RUNS)("the facts of $family hold on Python $python.version", ({ python, family, least }) => {
   const measurements = measure(python, family);

@@ -41,7 +41,6 @@ HPyLong_AsUnsignedLongLongMask	-r
 HPyLong_AsUnsignedLongMask	-r
 HPyLong_AsVoidPtr	-c
 HPySlice_Unpack	-c
-HPyStructSequence_New	-c
 HPyTupleBuilder_Set	---c
 HPyTuple_Check	-c
 HPyType_GenericNew	-c---
@@ -192,8 +191,6 @@ PyCode_GetNumFree	c
 PyCode_GetVarnames	c
 PyCode_Optimize	c--?
 PyCodec_BackslashReplaceErrors	c
-PyCodec_Decode	c
-PyCodec_Encode	c
 PyCodec_IgnoreErrors	c
 PyCodec_NameReplaceErrors	c
 PyCodec_Register	r
@@ -211,12 +208,10 @@ PyComplex_RealAsDouble	c
 PyContextToken_CheckExact	c
 PyContextVar_CheckExact	c
 PyContextVar_Get	c-
-PyContextVar_Reset	c
 PyContextVar_Set	cc
 PyContext_CheckExact	c
 PyContext_Copy	c
 PyContext_Enter	c
-PyContext_Exit	c
 PyCoro_CheckExact	c
 PyCoro_New	c--
 PyDateTime_Check	c
@@ -277,10 +272,8 @@ PyDict_SetDefaultRef	ccc
 PyDict_SetItem	ccc
 PyDict_SetItemString	c-c
 PyDict_Size	r
-PyDict_Unwatch	-c
 PyDict_Update	rr
 PyDict_Values	?
-PyDict_Watch	-c
 PyErr_Display	-c-
 PyErr_DisplayException	c
 PyErr_Format	c
@@ -296,9 +289,6 @@ PyEval_CallFunction	r
 PyEval_CallMethod	r
 PyEval_CallObjectWithKeywords	c--
 PyEval_EvalCode	c?-
-PyEval_EvalCodeEx	cc
-PyEval_EvalFrame	c
-PyEval_EvalFrameEx	c
 PyEval_GetFuncDesc	c
 PyEval_GetFuncName	c
 PyExceptionClass_Check	c
@@ -314,7 +304,6 @@ PyException_SetCause	c-
 PyException_SetContext	c-
 PyException_SetTraceback	cr
 PyFile_GetLine	r
-PyFile_OpenCodeObject	c
 PyFile_WriteObject	-r
 PyFile_WriteString	-r
 PyFloat_AS_DOUBLE	c
@@ -334,8 +323,6 @@ PyFrame_GetGlobals	c
 PyFrame_GetLasti	c
 PyFrame_GetLineNumber	c
 PyFrame_GetLocals	?
-PyFrame_GetVar	-c
-PyFrame_GetVarString	c
 PyFrame_New	-cc-
 PyFrozenSet_Check	c
 PyFrozenSet_CheckExact	c
@@ -369,7 +356,6 @@ PyHeapType_GET_MEMBERS	c
 PyImport_AddModuleObject	c
 PyImport_ExecCodeModule	-c
 PyImport_ExecCodeModuleEx	-c
-PyImport_ExecCodeModuleObject	c
 PyImport_ExecCodeModuleWithPathnames	-c
 PyImport_GetImporter	c
 PyImport_GetModule	c
@@ -462,8 +448,6 @@ PyModule_AddType	cc
 PyModule_Check	c
 PyModule_CheckExact	c
 PyModule_ExecDef	c
-PyModule_FromDefAndSpec	-c
-PyModule_FromDefAndSpec2	-c
 PyModule_GetDef	c
 PyModule_GetDict	c
 PyModule_GetFilename	c
@@ -550,7 +534,6 @@ PyObject_GetAttr	cc
 PyObject_GetAttrString	c
 PyObject_GetBuffer	c
 PyObject_GetItem	rr
-PyObject_GetItemData	c
 PyObject_GetIter	c
 PyObject_GetOptionalAttr	cc
 PyObject_GetOptionalAttrString	c
@@ -677,8 +660,6 @@ PyType_IsSubtype	c-
 PyType_Modified	c
 PyType_Ready	c
 PyType_SUPPORTS_WEAKREFS	c
-PyType_Unwatch	-c
-PyType_Watch	-c
 PyUnicodeDecodeError_GetEncoding	c
 PyUnicodeDecodeError_GetEnd	c
 PyUnicodeDecodeError_GetObject	c
@@ -703,7 +684,6 @@ PyUnicodeTranslateError_SetEnd	c
 PyUnicodeTranslateError_SetReason	c
 PyUnicodeTranslateError_SetStart	c
 PyUnicodeWriter_WriteStr	-c
-PyUnicodeWriter_WriteSubstring	-c
 PyUnicode_AS_DATA	c
 PyUnicode_AS_UNICODE	c
 PyUnicode_AsASCIIString	c
@@ -781,14 +761,11 @@ PyUnicode_Translate	cr
 PyUnicode_TranslateCharmap	--r
 PyUnicode_WSTR_LENGTH	c
 PyUnicode_WriteChar	c
-PyUnstable_Code_GetExtra	c
 PyUnstable_Code_GetFirstFree	c
-PyUnstable_Code_SetExtra	c
 PyUnstable_EnableTryIncRef	?
 PyUnstable_IsImmortal	c
 PyUnstable_Long_CompactValue	c
 PyUnstable_Long_IsCompact	c
-PyUnstable_Module_SetGIL	c
 PyUnstable_Object_ClearWeakRefsNoCallbacks	c
 PyUnstable_Object_EnableDeferredRefcount	?
 PyUnstable_Object_GC_NewWithExtraData	c
@@ -819,9 +796,7 @@ Py_REFCNT	c
 Py_ReprEnter	r
 Py_SET_SIZE	c
 Py_SIZE	c
-Py_SymtableStringObject	-c
 Py_TYPE	c
-Py_fopen	c
 _HPyType_GetBuiltinShape	-c
 _HPy_AsStruct_Float	-c
 _HPy_AsStruct_List	-c
@@ -830,19 +805,12 @@ _HPy_AsStruct_Object	-c
 _HPy_AsStruct_Tuple	-c
 _HPy_AsStruct_Type	-c
 _HPy_AsStruct_Unicode	-c
+_PyArg_BadArgument	---c
 _PyBaseExceptionGroup_Check	c
 _PyBytes_Join	?r
 _PyDateTime_HAS_TZINFO	c
 _PyDictView_Intersect	cc
-_PyDictView_New	-c
-_PyDict_DelItemId	c
-_PyDict_DelItemIf	c
-_PyDict_DelItem_KnownHash	c
 _PyDict_GetItemId	c
-_PyDict_GetItemIdWithError	c
-_PyDict_GetItemStringWithError	c
-_PyDict_GetItemWithError	cc
-_PyDict_GetItem_KnownHash	c
 _PyDict_HasOnlyStringKeys	c
 _PyDict_MaybeUntrack	c
 _PyDict_Next	c
@@ -852,7 +820,6 @@ _PyDict_SetItem_KnownHash	ccc
 _PyDict_SizeOf	c
 _PyErr_SetKeyError	c
 _PyEval_SliceIndex	c
-_PyGen_Send	c
 _PyList_ITEMS	c
 _PyLong_AsByteArray	c
 _PyLong_AsInt	r
@@ -868,7 +835,6 @@ _PyObject_CallMethodIdOneArg	c-c
 _PyObject_CallNoArg	c
 _PyObject_ClearManagedDict	c
 _PyObject_FastCall	c
-_PyObject_GenericGetAttrWithDict	cc
 _PyObject_GetAttrId	c
 _PyObject_GetDictPtr	c
 _PyObject_HasAttrId	c
@@ -876,9 +842,8 @@ _PyObject_LookupAttr	cc
 _PyObject_LookupAttrId	c
 _PyObject_LookupSpecial	c
 _PyObject_SIZE	c
+_PyObject_SetAttrId	c--
 _PyObject_VAR_SIZE	c
-_PySet_NextEntry	c
-_PySet_Update	c
 _PyStack_AsDict	-c
 _PyType_Check	c
 _PyType_CheckExact	c
@@ -890,8 +855,8 @@ _PyUnicode_EQ	cc
 _PyUnicode_Equal	cc
 _PyUnicode_EqualToASCIIString	c
 _PyUnicode_NONCOMPACT_DATA	c
+_PyUnicode_Ready	c
 _Py_DECREF	c
-_Py_Dealloc	c
 _Py_DecRef	c
 _Py_INCREF	c
 _Py_IS_TYPE	c-
@@ -903,7 +868,6 @@ _Py_NewRef	c
 _Py_REFCNT	c
 _Py_SET_SIZE	c
 _Py_TYPE	c
-_Py_fopen_obj	c
 atof	c
 atoi	c
 atol	c
