@@ -69,7 +69,7 @@ export const CHANGING: readonly Entry[] = [
     { changes: [0] },
   ],
   [
-    "PyObject_SetAttr PyObject_SetAttrString PyObject_GenericSetAttr PySequence_SetItem",
+    "PyObject_SetAttr PyObject_SetAttrString PyObject_GenericSetAttr PySequence_SetItem _PyObject_SetAttrId",
     { changes: [0], deletesOnNull: [2] },
   ],
   ["PyList_SetSlice PySequence_SetSlice", { changes: [0], deletesOnNull: [3] }],

@@ -82,7 +82,8 @@ def arguments_of(probe):
 
 def ownership(first, second):
     """Two calls that give one object have added a reference between them, or not. Two objects are both new."""
-    if not first or not second or first[1] >= IMMORTAL:
+    # The count of `None` moves with everything that the driver does.
+    if not first or not second or first[0] is None or first[1] >= IMMORTAL:
         return None
     if first[0] is not second[0]:
         return "new"
