@@ -1,5 +1,5 @@
 import { execSync } from "node:child_process";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { name, version } from "../../package.json";
@@ -25,16 +25,17 @@ static PyObject *whole(void) { Py_RETURN_NONE; }
 
 test("the packaged extension goes from squiggle to quick-fix to simulation by keyboard, in Restricted Mode", async () => {
   execSync("npm run package", { cwd: ROOT });
+  const vsix = join(ROOT, `${name}-${version}.vsix`);
+  expect(statSync(vsix).size).toBeLessThan(3_000_000);
   mkdirSync(PICTURES, { recursive: true });
   const profile = newProfile();
   writeFileSync(join(profile.workspace, "partly.c"), PARTLY_CHECKED);
   writeFileSync(join(profile.workspace, "pairs.c"), PAIRS);
-  const page = await (await findEditor()).open(profile, join(ROOT, `${name}-${version}.vsix`));
+  const page = await (await findEditor()).open(profile, vsix);
   const workbench = new Workbench(page);
   const picture = (stage) => page.screenshot({ path: join(PICTURES, `${stage}.png`) });
   try {
     await tour(workbench, picture);
-    await workbench.command("File: Save All Files");
     await resultsTour(workbench, picture, profile.workspace);
     await ownershipTour(workbench, picture);
     await portingTour(workbench, picture);

@@ -10,6 +10,7 @@ const MARKUP = "<img src=x onerror=alert(1)><b>bold</b>";
 export async function resultsTour(workbench: Workbench, picture, folder: string) {
   const { page, view } = workbench;
   const chosen = view.locator("#events [aria-selected=true]");
+  await workbench.closeAll();
   await workbench.open("tickets.c");
   await workbench.goTo(TICKETS, "spare = stub");
   await workbench.chooseQuickFix("Simulate this");

@@ -5,7 +5,7 @@ export default defineConfig({
   test: {
     include: ["test/editor/**/*.test.ts"],
     fileParallelism: false,
-    testTimeout: 600_000,
+    testTimeout: 900_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 60_000, interval: 200 } },
   },

@@ -54,6 +54,9 @@ export class Workbench {
   }
 
   async closeAll() {
+    const unsaved = this.page.locator(".tab.dirty");
+    if (await unsaved.count()) await this.command("File: Save All");
+    await unsaved.first().waitFor({ state: "detached" });
     await this.command("View: Close All Editor Groups");
     await this.page.locator(".tabs-container .tab").first().waitFor({ state: "detached" });
   }
