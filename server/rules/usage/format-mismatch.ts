@@ -7,6 +7,7 @@ import { buildFix } from "../../rewrite";
 import { insertAboveInclude, respell } from "../../rewrite/usage";
 import { defineRule, type Report } from "../rule";
 import { code } from "../wording";
+import { restsOnGuess } from "./formats/guesses";
 import { keywordMistake } from "./formats/keywords";
 import { matchingUnit } from "./formats/matching-unit";
 import { describe, reconcile, severityOf, wrongArguments } from "./formats/misfits";
@@ -46,7 +47,9 @@ export const formatMismatch = defineRule({
     return eachFunction((fn) =>
       program.nodesOfKind(fn, "call").flatMap((call) => {
         const formatted = formattedCall(program, fn, call, python);
-        return (formatted ? mistakeIn(program, formatted, python) : unpackMistake(call)) ?? [];
+        if (!formatted) return unpackMistake(call) ?? [];
+        const mistake = mistakeIn(program, formatted, python);
+        return mistake && !restsOnGuess(program.unitOf(fn), formatted) ? mistake : [];
       }),
     );
   },

@@ -119,6 +119,10 @@ const FORMATS = mistakes("format-mismatch", [
     ),
   ],
   [
+    "a unit that a missing header chooses",
+    `#include "config.h"\n#if OFF_SIZE == SHORT_SIZE\n#define OFF "h"\n#else\n#define OFF "l"\n#endif\n${body("    return Py_BuildValue(OFF, (long)args);")}`,
+  ],
+  [
     "correct formats",
     body(`
     static char *names[4] = {"", "pair", "flag"};
