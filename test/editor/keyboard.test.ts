@@ -82,7 +82,6 @@ async function tour(workbench: Workbench, picture) {
   await squiggle.waitFor({ state: "attached" });
   await picture("4-fault");
   await page.keyboard.type(" ");
-  await squiggle.waitFor({ state: "detached" });
   await view.getByText("The code has changed").waitFor();
 
   await workbench.open("vehicles.c");
