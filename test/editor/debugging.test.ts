@@ -1,0 +1,139 @@
+import { execSync } from "node:child_process";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { name, version } from "../../package.json";
+import { example, ROOT } from "../workspace/folder";
+import { findEditor, newProfile } from "./editor";
+import { Workbench } from "./workbench";
+
+/** Pictures of each stage are left here, to be looked at. */
+const PICTURES = join(ROOT, "out/screenshots");
+
+const SETTINGS = {
+  // VS Code starts no debugger in Restricted Mode.
+  "security.workspace.trust.enabled": false,
+  "editor.quickSuggestions": { other: "off" },
+};
+
+test("a worksheet follows its typing, and F5 steps from a scenario into C and stops on a finding", async () => {
+  execSync("npm run package", { cwd: ROOT });
+  mkdirSync(PICTURES, { recursive: true });
+  const profile = newProfile();
+  const settings = join(profile.root, "data/User/settings.json");
+  writeFileSync(settings, JSON.stringify({ ...JSON.parse(readFileSync(settings, "utf8")), ...SETTINGS }));
+  writeFileSync(join(profile.workspace, "unscripted.c"), example("ring.c"));
+  const page = await (await findEditor()).open(profile, join(ROOT, `${name}-${version}.vsix`));
+  await page.setViewportSize({ width: 1360, height: 760 });
+  const workbench = new Workbench(page);
+  const picture = (stage) => page.screenshot({ path: join(PICTURES, `${stage}.png`) });
+  const inBothThemes = async (stage) => {
+    const theme = async () => ((await page.locator(".monaco-workbench.vs-dark").count()) ? "dark" : "light");
+    const first = await theme();
+    await picture(`${stage}-${first}`);
+    await workbench.command("Preferences: Toggle between Light/Dark Themes");
+    await expect.poll(theme).not.toBe(first);
+    await picture(`${stage}-${await theme()}`);
+  };
+  try {
+    await page.locator(".explorer-folders-view .monaco-list-row").first().waitFor();
+    await worksheetTour(workbench, inBothThemes, picture);
+    await steppingTour(workbench, inBothThemes);
+    await findingTour(workbench, inBothThemes);
+    await generatedTour(workbench, picture);
+  } catch (error) {
+    await picture("debugging-failure");
+    throw error;
+  }
+});
+
+async function worksheetTour(workbench: Workbench, inBothThemes, picture) {
+  const { page } = workbench;
+  const beside = () =>
+    page
+      .locator('.view-lines span[class*="ced-"]')
+      .evaluateAll((spans) => spans.map((span) => getComputedStyle(span, "::after").content).join("\n"));
+  await workbench.open("references.hpy");
+  await workbench.command("View: Toggle Primary Side Bar Visibility");
+  await expect.poll(beside).toContain("alias = 'ada' : HPy, count 3");
+
+  await workbench.goTo(example("references.hpy"), "HPy alias");
+  await workbench.command("Insert Line Above");
+  await page.locator(".statusbar", { hasText: ", Col 1" }).waitFor();
+  await page.locator(".editor-instance .monaco-editor.focused").waitFor();
+  await page.keyboard.insertText("HPyList_Append(ctx, na");
+  await expect.poll(beside).toMatch(/not understood|stops here/);
+  await picture("worksheet-half-typed");
+  await page.keyboard.insertText("mes, name);");
+  await expect.poll(beside).toContain("alias = 'ada' : HPy, count 4");
+
+  await workbench.press("ControlOrMeta+End");
+  await page.keyboard.insertText("HPy_Length(ctx, name);");
+  await expect.poll(beside).toContain("use-after-release: the handle name is used after it was closed");
+  await page.locator(".squiggly-error").first().waitFor({ state: "attached" });
+  await inBothThemes("worksheet");
+
+  await page
+    .locator(".view-line", { hasText: /HPy.alias/ })
+    .locator('span[class*="ced-"]')
+    .last()
+    .hover();
+  await expect.poll(() => workbench.text(".monaco-hover")).toContain("held by the handle alias");
+  await picture("worksheet-hover");
+  await workbench.command("File: Revert File");
+}
+
+async function steppingTour(workbench: Workbench, inBothThemes) {
+  const { page } = workbench;
+  const variable = (text) => workbench.row(".debug-variables", text);
+  const innermost = () => page.locator(".debug-call-stack .stack-frame").first().textContent();
+  await workbench.open("ring.py");
+  await workbench.goTo(example("ring.py"), "b.join");
+  await workbench.command("Debug: Toggle Breakpoint");
+  await page.locator(".codicon-debug-breakpoint").first().waitFor();
+  await workbench.press("F5");
+  await expect.poll(innermost).toMatch(/<module>.*ring\.py/);
+  await variable(/a.*count 1.*<ring\.Link/).waitFor();
+
+  const sideBar = await page.locator(".part.sidebar").boundingBox();
+  await page.mouse.move(sideBar.x + sideBar.width, 400);
+  await page.mouse.down();
+  await page.mouse.move(500, 400);
+  await page.mouse.up();
+
+  await workbench.press("F11");
+  await expect.poll(innermost).toMatch(/Link_join_impl.*ring\.c/);
+  await workbench.press("F10");
+  await variable(/^other.*count 2/).waitFor();
+  await variable(/^self/).click();
+  await variable("[owners]").click();
+  await variable(/\d.*the field .*next/).waitFor();
+  await inBothThemes("debugger");
+
+  await workbench.press("F5");
+  await expect.poll(() => workbench.text(".repl")).toContain("The run finished: no findings.");
+  expect(await workbench.text(".repl")).toContain("the cargo is gone");
+  await page.locator(".debug-toolbar").waitFor({ state: "hidden" });
+}
+
+async function findingTour(workbench: Workbench, inBothThemes) {
+  await workbench.open("shout.c");
+  await workbench.press("F5");
+  await expect.poll(() => workbench.text(".exception-widget")).toMatch(/use-after-release[\s\S]*shout\.c:13/);
+  await workbench.row(".debug-variables", /text.*closed at shout\.c:13/).waitFor();
+  await inBothThemes("debugger-finding");
+  await workbench.press("Shift+F5");
+  await workbench.page.locator(".debug-toolbar").waitFor({ state: "hidden" });
+}
+
+async function generatedTour(workbench: Workbench, picture) {
+  const { page } = workbench;
+  await workbench.command("Remove All Breakpoints");
+  await workbench.open("unscripted.c");
+  await workbench.command("Portwright: Debug File");
+  await page.locator(".tab.active", { hasText: "generated scenario.py" }).waitFor();
+  await expect.poll(() => workbench.text(".editor-instance .view-lines")).toContain("import");
+  await picture("debugger-generated");
+  await workbench.press("Shift+F5");
+  await page.locator(".debug-toolbar").waitFor({ state: "hidden" });
+}
