@@ -1,5 +1,5 @@
 // What can be decided only with all the callers in view: whose mistake a finding is, and how often it can happen.
-import { type FunctionDefinition, type Node, producerOf } from "../../../runtime/c";
+import { type FunctionDefinition, type Node, producerOf, withoutCasts } from "../../../runtime/c";
 import { append } from "../../model";
 import type { OwnershipAnalysis } from "./analysis";
 import { type Defect, isGraver } from "./defects";
@@ -10,7 +10,7 @@ import { type Handover, isLent, newReference, type Reference, resourceOf } from 
 export function blamed(analysis: OwnershipAnalysis, defects: readonly Defect[]): readonly Defect[] {
   const own: Defect[] = [];
   const byExit = new Map<Node, Defect[]>();
-  for (const defect of defects) {
+  for (const defect of withLeaksInHelpers(analysis, defects)) {
     const handover = handoverOf(defect);
     if (handover) append(byExit, handover.exit, defect);
     else own.push(defect);
@@ -36,6 +36,44 @@ function distinct(defects: readonly Defect[]): readonly Defect[] {
     const key = `${kind} ${start} ${fn.body.first.spelling.start} ${file.path}`;
     return (!writesFunction && !producerOf(node.last)) || (!seen.has(key) && seen.add(key));
   });
+}
+
+/** If several calls, and all that there are, drop the new reference that they pass, the helper was to take it over. */
+function withLeaksInHelpers(
+  { model: { calls, program } }: OwnershipAnalysis,
+  defects: readonly Defect[],
+): readonly Defect[] {
+  const dropped = new Map<Node, Defect>(
+    defects.flatMap((defect) =>
+      defect.kind === "leak" && !defect.reference.variable ? [[defect.node, defect] as const] : [],
+    ),
+  );
+  const explained = new Set<Defect | undefined>();
+  const found: Defect[] = [];
+  for (const helper of dropped.size > 1 ? program.functions : []) {
+    const sites = calls.directCallsOf(helper);
+    for (const [position, variable] of sites.length > 1 ? helper.parameters.entries() : []) {
+      const leaks = sites.map(
+        ({ call }) => call.arguments[position] && dropped.get(withoutCasts(call.arguments[position])),
+      );
+      const [first] = leaks;
+      if (first?.kind !== "leak" || !leaks.every(Boolean)) continue;
+      for (const leak of leaks) explained.add(leak);
+      const reference = { ...first.reference, origin: helper, variable };
+      const consequences = leaks.flatMap((leak) => leak?.node ?? []);
+      found.push({
+        ...first,
+        function: helper,
+        node: helper,
+        reference,
+        everywhere: true,
+        places: [],
+        trail: undefined,
+        consequences,
+      });
+    }
+  }
+  return [...defects.filter((defect) => !explained.has(defect)), ...found];
 }
 
 /** Where a helper took over an argument that its caller did not mean to give. */

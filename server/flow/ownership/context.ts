@@ -1,6 +1,6 @@
 // What all the paths through one function share.
 import type { ApiFacts } from "../../../runtime/api";
-import type { FunctionSymbol, Node, Variable } from "../../../runtime/c";
+import { type FunctionSymbol, isNamed, type Node, type Variable } from "../../../runtime/c";
 import type { IrFunction, Operand, Slot } from "../../../runtime/c/ir";
 import type { Severity } from "../../../runtime/report";
 import { type Defect, isGraver, type Mistake, milder } from "./defects";
@@ -65,9 +65,13 @@ export class Context {
   readonly opened = new Set<Id>();
   /** The locals whose address other code may have kept. */
   readonly escaped = new Set<Id>();
+  /** The stores into the `obj` of a `Py_buffer`, which always owns it. */
+  readonly exports = new Set<Node>();
   readonly writes = new Set<Holder>();
   readonly callees = new Set<Summary>();
   callsUnknown = false;
+  /** It writes to memory that is not its own, or frees some. */
+  changesMemory = false;
   /** A failure that it does not test for may be left for its caller to find. */
   mayLeaveException = false;
   readonly needs = new Map<string, Need>();
@@ -166,7 +170,8 @@ export class Context {
     return this.root(symbol, (id) => {
       if (symbol.kind === "function") return NOT_NULL;
       this.globals.set(id, this.surroundings.canonical(symbol));
-      const counted = SINGLETONS.test(symbol.name) && !this.surroundings.immortals;
+      const counted =
+        (SINGLETONS.test(symbol.name) || isNamed(symbol.type, "PyTypeObject")) && !this.surroundings.immortals;
       return counted
         ? { ...NOT_NULL, reference: newReference("reference", "constant", node, { variable: symbol }) }
         : NOT_NULL;

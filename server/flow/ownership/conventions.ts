@@ -3,7 +3,7 @@
 import type { Context } from "./context";
 import { type Exit, reportPending } from "./leaving";
 import { isZero, mayBeZero } from "./ranges";
-import { acquisitionOf, amend, referenceOf } from "./references";
+import { acquisitionOf, amend, referenceOf, reportDebt } from "./references";
 import { constantOf, hasFailed, type Outcome, outcomeOf } from "./summary";
 import { isReportable } from "./untested";
 import type { Id } from "./values";
@@ -13,6 +13,7 @@ export function outcomesOf(context: Context, all: readonly Exit[]): readonly Out
     for (const id of context.parameters) {
       checkTaken(context, all, id);
       checkStolen(context, all, id);
+      checkExported(context, all, id);
     }
     checkBalance(context, all);
   }
@@ -75,6 +76,16 @@ function checkStolen(context: Context, exits: readonly Exit[], id: Id): void {
     if (reference?.count !== 0 || reference.slack > 0) continue;
     context.report(state, node, { kind: "leak", reference, places: [node] }, { subject: reference.variable });
     amend(state, id, { count: -1 });
+  }
+}
+
+/** The object that a buffer is taken from is never one that the caller gives away. */
+function checkExported(context: Context, exits: readonly Exit[], id: Id): void {
+  for (const { state } of exits) {
+    const reference = referenceOf(state, id);
+    if (reference?.count !== -1 || !reference.given || !context.exports.has(reference.given.node)) continue;
+    reportDebt(context, state, { ...reference, source: "argument" }, reference.given);
+    amend(state, id, { count: 0 });
   }
 }
 

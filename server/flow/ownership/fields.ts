@@ -53,8 +53,8 @@ export class Fields {
       }
       // A function that takes a reference to a field's object may be releasing only that.
       for (const holder of counted.released)
-        if ("owner" in holder && !holder.owner.builtin && !counted.taken.has(holder))
-          this.#owning.add(program.member(holder));
+        if (!counted.taken.has(holder) && !(isMember(holder) && holder.owner.builtin))
+          this.#owning.add(isMember(holder) ? program.member(holder) : program.variable(holder));
     }
   }
 

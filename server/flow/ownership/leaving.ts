@@ -106,7 +106,8 @@ function checkReturned(context: Context, state: State, id: Id, node: Node): void
   const isBorrowed =
     isLent(reference) ||
     reference.source === "new" ||
-    (reference.source === "memory" && isStillHeld(context, state, id));
+    (reference.source === "memory" &&
+      (isStillHeld(context, state, id) || !(context.changesMemory || context.callsUnknown)));
   // The reference that the `return` takes has gone to pay for one that was given away earlier.
   if (isBorrowed && reference.count === 0 && reference.earlier && isLent(reference))
     reportDebt(context, state, reference, reference.earlier);

@@ -112,8 +112,10 @@ export function store(context: Context, state: State, place: Place, value: Id, n
   const old = state.cell(base, offset);
   const slot = context.slots.get(base);
   if (holder && !slot) context.writes.add(holder);
+  context.changesMemory ||= !slot;
   if (within !== undefined) forgetContents(context, state, within);
-  if (isVariable(context, base)) {
+  const isExporter = !slot && isMember(holder) && holder.name === "obj" && holder.owner.builtin;
+  if (isVariable(context, base) && !isExporter) {
     if (slot?.variable && slot.type.kind !== "array" && !holder) assign(state, slot.variable, old?.value, value, node);
     // The address of a local is followed no further than the local that holds it.
     if (holder) publish(context, state, value);
@@ -126,8 +128,10 @@ export function store(context: Context, state: State, place: Place, value: Id, n
         discard(context, state, cell);
     const owning =
       holder !== undefined && within === undefined && !itemOf && !slot && context.surroundings.owns(holder);
-    replace(context, state, place, { old, value, owning, node });
-    park(context, state, value, owning, node);
+    // A global that some code releases may be doing so only to give up on an import.
+    replace(context, state, place, { old, value, owning: owning && (isMember(holder) || !old), node });
+    park(context, state, value, isExporter || (owning && isMember(holder)), node);
+    if (isExporter) context.exports.add(node);
   }
   state.put({ base, key: offset, value, holder, stored: true });
 }
@@ -194,8 +198,8 @@ function checkOrder(context: Context, state: State, { base, holder }: Place, cha
 /** A store that has not looked at what the field holds, in a function that Python can call twice. */
 function checkBlindStore(context: Context, state: State, { base, holder }: Place, change: Replacement): void {
   const role = context.entry?.role;
-  if (base !== context.self || !isMember(holder) || state.status.guarded) return;
-  if (role === "tp_init" && !isZero(state.of(change.value)))
+  if (!holder || !isReachable(context, base) || state.status.guarded) return;
+  if (role === "tp_init" && base === context.self && isMember(holder) && !isZero(state.of(change.value)))
     context.report(
       state,
       change.node,

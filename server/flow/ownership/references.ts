@@ -157,7 +157,7 @@ export function give(context: Context, state: State, id: Id, given: Event): void
   }
   const isUncounted = source === "unknown" || source === "presumed";
   if (count <= -LARGEST_COUNT || (isUncounted && count <= 1)) {
-    state.update(id, { reference: undefined });
+    state.update(id, { reference: undefined, escaped: given.how !== "released" });
     return;
   }
   // A debt may still be paid: by a `Py_INCREF` after the steal, or by emptying the field that holds it.

@@ -8,7 +8,7 @@ import { isVariable } from "./memory";
 import { ANY, boundsOf, hull, intersection, isExact, isZero, type Range, sameRange } from "./ranges";
 import { hasSurplus } from "./references";
 import type { State, Status } from "./state";
-import type { Event, Facts, Holder, Id, Reference } from "./values";
+import type { Event, Facts, Handover, Holder, Id, Reference } from "./values";
 
 /** What a helper asks of its caller, whichever way it ends. */
 export interface Need {
@@ -75,7 +75,7 @@ export function outcomeOf(context: Context, { state, result, node }: Exit): Outc
   );
   const exported = (id: Id): Exported => {
     const parameter = context.parameters.indexOf(id);
-    if (parameter >= 0) return { parameter };
+    if (parameter >= 0) return { parameter, handover: state.of(id).reference?.handover };
     const known = state.of(id);
     const { failure, unseen, type, reference } = known;
     const isRepeated = cells.filter(({ cell }) => cell.value === id).length + Number(result === id) > 1;
@@ -102,7 +102,10 @@ export function outcomeOf(context: Context, { state, result, node }: Exit): Outc
       holder,
       value: exported(value),
     })),
-    status: state.status,
+    status:
+      context.entry && state.status.exception === "none"
+        ? { ...state.status, exception: "entry", onEntry: "assumed" }
+        : state.status,
     exit: node,
   };
 }
@@ -115,7 +118,8 @@ function effectOn(state: State, id: Id): ParameterEffect {
   // A reference that was taken and then stored is the store's.
   const paid = isFollowed ? Math.max(0, Math.min(reference.count, reference.slack)) : 0;
   return {
-    range: boundsOf(facts),
+    // What the interpreter promises of an argument is no condition on other callers.
+    range: sameRange(facts, state.roots.get(id) ?? ANY) ? ANY : boundsOf(facts),
     change: isZero(facts) ? 0 : isFollowed ? reference.count - paid : wasFollowed ? undefined : 0,
     slack: isFollowed ? reference.slack - paid : 0,
     given: reference?.given,

@@ -12,15 +12,16 @@ import {
   type Variable,
   withoutCasts,
 } from "../../../runtime/c";
-import { isObjectPointer, type Model } from "../../model";
+import { append, isObjectPointer, type Model } from "../../model";
 
-/** A result counts as fallible if at least this many calls, and this share of them, test it straight away. */
-const FEWEST_TESTS = 2;
+/** How many calls must treat a result alike; and for a test for null, what share of them. */
+const FEWEST_CALLS = 2;
 const LEAST_SHARE = 0.6;
 
 export interface Usage {
   readonly borrows: readonly number[];
   readonly givesNull: boolean;
+  readonly givesNew: boolean;
 }
 
 interface Sighting {
@@ -28,6 +29,8 @@ interface Sighting {
   readonly borrows: readonly number[];
   /** Undefined if no variable takes the result. */
   readonly isTested: boolean | undefined;
+  /** What the function does to that variable's count, anywhere. */
+  readonly counting: "releases" | "takes" | undefined;
 }
 
 const SIGHTINGS = new WeakMap<FunctionDefinition, readonly Sighting[]>();
@@ -85,7 +88,18 @@ function takerOf(parts: readonly Node[], call: Call): Variable | undefined {
   return undefined;
 }
 
-function sightingsIn(statements: readonly Node[]): readonly Sighting[] {
+function countingIn(nodes: readonly Node[]): ReadonlyMap<Variable | undefined, Sighting["counting"]> {
+  const counting = new Map<Variable | undefined, Sighting["counting"]>();
+  for (const node of nodes) {
+    const name = node.kind === "call" ? (calleeOf(node)?.name ?? "") : "";
+    const variable = node.kind === "call" && name.startsWith("Py_") ? variableIn(node.arguments[0]) : undefined;
+    if (variable && /INCREF|NewRef/.test(name)) counting.set(variable, "takes");
+    else if (variable && name.endsWith("DECREF") && !counting.has(variable)) counting.set(variable, "releases");
+  }
+  return counting;
+}
+
+function sightingsIn(statements: readonly Node[], counting: ReturnType<typeof countingIn>): readonly Sighting[] {
   return statements.flatMap((statement, index) => {
     const head = statement.kind === "if" ? statement.condition : statement;
     if (head === statement && statement.kind !== "expression" && statement.kind !== "declaration") return [];
@@ -100,31 +114,42 @@ function sightingsIn(statements: readonly Node[]): readonly Sighting[] {
       );
       const taker = isObjectPointer(call.type) ? takerOf(parts, call) : undefined;
       return [
-        { callee, borrows, isTested: taker && [statement, ...following].some((each) => testsForNull(each, taker)) },
+        {
+          callee,
+          borrows,
+          counting: counting.get(taker),
+          isTested: taker && [statement, ...following].some((each) => testsForNull(each, taker)),
+        },
       ];
     });
   });
 }
 
-export function usagesIn({ program }: Model): ReadonlyMap<string, Usage> {
-  const tallies = new Map<string, { readonly borrows: Set<number>; tested: number; taken: number }>();
-  for (const fn of program.functions) {
-    const sightings =
-      SIGHTINGS.get(fn) ??
-      program.nodesOf(fn).flatMap((node) => (node.kind === "block" ? sightingsIn(node.statements) : []));
+function sightingsOf(fn: FunctionDefinition, nodes: readonly Node[]): readonly Sighting[] {
+  let sightings = SIGHTINGS.get(fn);
+  if (!sightings) {
+    const counting = countingIn(nodes);
+    sightings = nodes.flatMap((node) => (node.kind === "block" ? sightingsIn(node.statements, counting) : []));
     SIGHTINGS.set(fn, sightings);
-    for (const { callee, borrows, isTested } of sightings) {
-      const tally = tallies.get(callee) ?? { borrows: new Set(), tested: 0, taken: 0 };
-      tallies.set(callee, tally);
-      for (const position of borrows) tally.borrows.add(position);
-      tally.tested += Number(isTested === true);
-      tally.taken += Number(isTested !== undefined);
-    }
   }
-  return new Map(
-    [...tallies].map(([callee, { borrows, tested, taken }]) => [
-      callee,
-      { borrows: [...borrows].sort(), givesNull: tested >= FEWEST_TESTS && tested >= LEAST_SHARE * taken },
-    ]),
-  );
+  return sightings;
+}
+
+function usageFrom(sightings: readonly Sighting[]): Usage {
+  const count = (test: (sighting: Sighting) => boolean): number => sightings.filter(test).length;
+  const tested = count(({ isTested }) => isTested === true);
+  return {
+    borrows: [...new Set(sightings.flatMap(({ borrows }) => borrows))].sort(),
+    givesNull: tested >= FEWEST_CALLS && tested >= LEAST_SHARE * count(({ isTested }) => isTested !== undefined),
+    givesNew:
+      count(({ counting }) => counting === "releases") >= FEWEST_CALLS &&
+      count(({ counting }) => counting === "takes") === 0,
+  };
+}
+
+export function usagesIn({ program }: Model): ReadonlyMap<string, Usage> {
+  const byCallee = new Map<string, Sighting[]>();
+  for (const fn of program.functions)
+    for (const sighting of sightingsOf(fn, program.nodesOf(fn))) append(byCallee, sighting.callee, sighting);
+  return new Map([...byCallee].map(([callee, sightings]) => [callee, usageFrom(sightings)]));
 }

@@ -56,6 +56,7 @@ export function releaseFix(analysis: OwnershipAnalysis, defect: Defect<"leak">):
   const { reference, places, function: fn } = defect;
   const { variable, origin, resource } = reference;
   const title = resource === "reference" || resource === "buffer" ? "Release" : "Close";
+  if (places.length === 0) return [];
   if (!variable) {
     if (origin !== defect.node || origin.kind !== "call") return [];
     return bodyFix(analysis, fn, { title: `${title} the result`, safe: false }, (body) =>

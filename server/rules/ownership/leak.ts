@@ -72,12 +72,14 @@ function wordLeak({ reference, places: exits, everywhere, node }: Defect<"leak">
     ? `the reference that ${nameOfCall(node)} takes${node === origin && !reference.variable ? "" : ` to ${subjectOf(reference)}`}`
     : reference.variable && origin.kind === "call"
       ? `${subjectOf(reference)}, a new ${THINGS[resource]} from ${nameOfCall(origin)},`
-      : isTakenOver && !reference.variable
-        ? "the object that this field held"
-        : subjectOf(reference);
+      : at
+        ? `${subjectOf(reference)}, which the callers give away,`
+        : isTakenOver && !reference.variable
+          ? "the object that this field held"
+          : subjectOf(reference);
   const lines = [...new Set(exits.map(lineOf))].sort((left, right) => left - right).map(String);
   const where = `${lines.length > 1 ? "lines" : "line"} ${listed(lines)}`;
-  const isOverwritten = exits.every(({ kind }) => kind === "assignment");
+  const isOverwritten = exits.length > 0 && exits.every(({ kind }) => kind === "assignment");
   const message =
     source === "parameter" && !isIncref
       ? `This function takes ${subjectOf(reference)} over on its other paths, but not on this one, so it leaks.`
@@ -90,7 +92,7 @@ function wordLeak({ reference, places: exits, everywhere, node }: Defect<"leak">
     message,
     at: at && tokenRange(at),
     before: [
-      source === "parameter"
+      source === "parameter" || at
         ? undefined
         : isIncref
           ? remark(node, "the reference is taken here")

@@ -225,6 +225,58 @@ static void extend(PyObject **text, PyObject *part)
     Py_RETURN_NONE;`,
     "static int has_length(PyObject *object) { return PyObject_Size(object) >= 0; }",
   ),
+  "a method that C calls with no module": capi(
+    `PyObject *current = get(NULL, NULL);
+    if (!current) return NULL;
+    MUTANT(Py_DECREF(current);)
+    Py_RETURN_NONE;`,
+    `
+static PyObject *get(PyObject *module, PyObject *unused) { return PyDict_New(); }
+PyMethodDef more[] = {{"get", get, METH_NOARGS}, {NULL}};`,
+  ),
+  "an output that is asked for only sometimes": capi(
+    `int count = 0;
+    lib_count(PyLong_Check(arg) ? &count : NULL);
+    if (count == 0) Py_RETURN_NONE;
+    MUTANT(Py_INCREF(arg);)
+    return arg;`,
+    "void lib_count(int *);",
+  ),
+  "unseen functions whose other calls show what they do": capi(
+    `PyObject *made = lib_make();
+    if (!made) return NULL;
+    int status = lib_read(made);
+    MUTANT(Py_DECREF(made);)
+    return PyLong_FromLong(status);`,
+    `
+PyObject *lib_make(void);
+int lib_read(PyObject *);
+void once(void) { PyObject *made = lib_make(); if (!made) return; lib_read(made); Py_DECREF(made); }
+void again(void) { PyObject *made = lib_make(); if (made) Py_DECREF(made); }`,
+  ),
+  "a static type that a module takes": capi(
+    `MUTANT(Py_INCREF(&Type);)
+    return (PyObject *)&Type;`,
+    "extern PyTypeObject Type;",
+  ),
+  "a buffer that a helper fills": capi(
+    "Py_RETURN_NONE;",
+    "void fill(PyObject *owner, Py_buffer *view) { MUTANT(Py_INCREF(owner);) view->obj = owner; }",
+  ),
+  "a global that a function replaces": capi(
+    `if (!PyBytes_Check(arg)) Py_RETURN_NONE;
+    Py_INCREF(arg);
+    MUTANT(Py_XDECREF(kept);)
+    kept = arg;
+    Py_RETURN_NONE;`,
+    "static PyObject *kept;\nvoid forget(void) { Py_XDECREF(kept); kept = NULL; }",
+  ),
+  "a helper that all its callers give a new reference": capi(
+    `put(arg, PyLong_FromLong(1));
+    put(arg, PyLong_FromLong(2));
+    return PyErr_Occurred() ? NULL : Py_NewRef(Py_None);`,
+    "static void put(PyObject *list, PyObject *item) { if (item) { PyList_Append(list, item); MUTANT(Py_DECREF(item);) } }",
+  ),
   "a saved exception": capi(`PyObject *type, *value, *traceback, *result = PyObject_CallNoArgs(arg);
     if (result) return result;
     PyErr_Fetch(&type, &value, &traceback);

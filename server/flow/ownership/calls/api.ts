@@ -145,6 +145,7 @@ function steal(site: Site, position: number): void {
 function touchArguments(site: Site, facts: ApiFacts, hasUnreadableFormat: boolean): void {
   const { context, state, instruction } = site;
   const frees = facts.allocator !== undefined && facts.allocator.role !== "allocate";
+  context.changesMemory ||= frees || facts.name.startsWith("mem");
   for (const [position, id] of site.arguments.entries()) {
     const declared = instruction.type?.parameters[position]?.type;
     const type = declared ?? instruction.argumentTypes[position];

@@ -113,6 +113,7 @@ function callUnknown(site: Site): readonly State[] {
   // Whether the result is owned may be one of its other answers.
   const resource = answersThroughPointer ? undefined : resourceOf(instruction.resultType);
   const range = resource ? MAYBE_NULL : rangeOf(instruction.resultType);
+  if (usage?.givesNew) context.released.add(node);
   // Why it fails is not known, so that counts as unlikely as running out of memory.
   const failure =
     usage?.givesNull && callee

@@ -2,7 +2,7 @@
 import type { FunctionDefinition } from "../../../../runtime/c";
 import { restrict } from "../conditions";
 import { expose, invalidate, invalidateStored, isVariable, load, placeAt, store } from "../memory";
-import { hull, intersection, isExact, isZero, NOT_NULL, type Range } from "../ranges";
+import { ANY, hull, intersection, isExact, isZero, NOT_NULL, type Range, rangeOf } from "../ranges";
 import { acquire, amend, dereference, downcast, forget, give, inspect, referenceOf, use } from "../references";
 import type { State } from "../state";
 import {
@@ -28,6 +28,7 @@ export function callHelper(site: Site, summary: Summary): readonly State[] {
   for (const need of summary.needs) if (allows(state, given, need.when) && !meets(site, need, given)) return [];
   site.useAsData();
   context.callees.add(summary);
+  context.changesMemory ||= writes.size > 0 || opens.size > 0;
   context.callsUnknown ||= summary.callsUnknown;
   if (summary.callsUnknown) invalidateStored(context, state);
   if (writes.size > 0) invalidate(context, state, (holder) => holder !== undefined && writes.has(holder));
@@ -41,7 +42,16 @@ export function callHelper(site: Site, summary: Summary): readonly State[] {
       for (const cell of state.placesIn(base)) if (!referenceOf(state, cell.value)) state.drop(cell);
   }
 
-  const possible = outcomes.filter((outcome) => isPossible(state, given, outcome));
+  const allowed = outcomes.filter((outcome) => isPossible(state, given, outcome));
+  // The helper was summed up without arguments such as these in mind, which is no reason to think that it never returns.
+  if (allowed.length === 0 && outcomes.length > 0) site.mayRaise();
+  const possible =
+    allowed.length > 0
+      ? allowed
+      : outcomes
+          .filter((outcome) => !hasFailed(outcome))
+          .slice(0, 1)
+          .map(unconditional);
   // One failure is followed at a time; but an outcome that the arguments force is no new failure.
   const succeeding = possible.filter(({ status }) => typeof status.exception !== "object");
   const isIgnored =
@@ -58,6 +68,11 @@ export function callHelper(site: Site, summary: Summary): readonly State[] {
     if (isIgnored) path.mayRaise();
     return path.state;
   });
+}
+
+function unconditional(outcome: Outcome): Outcome {
+  const parameters = outcome.parameters.map((effect) => ({ ...effect, range: ANY, change: undefined }));
+  return { ...outcome, parameters, result: undefined, outputs: [] };
 }
 
 function pointeeOf(site: Site, position: number): Id {
@@ -161,9 +176,9 @@ function apply(site: Site, call: HelperCall, outcome: Outcome): void {
     parameters[result.parameter]?.change === 0 &&
     summary.outcomes.some(returnsNew)
   )
-    amend(state, given[result.parameter] ?? 0, { handover });
+    amend(state, given[result.parameter] ?? 0, { handover: result.handover ?? handover });
   if (result) site.returns(receive(result, context.fresh()));
-  else site.returns();
+  else site.returns({ ...rangeOf(site.instruction.resultType), unseen: true });
 }
 
 function applyEffect(
