@@ -35,7 +35,8 @@ export interface ParameterEffect {
 
 /** A value that the caller receives: one of its own arguments, or a new value. */
 export type Exported =
-  { readonly parameter: number } | { readonly facts: Facts; readonly lender?: number | { readonly output: number } };
+  | { readonly parameter: number; readonly handover?: Handover }
+  | { readonly facts: Facts; readonly lender?: number | { readonly output: number } };
 
 export interface Output {
   readonly parameter: number;

@@ -261,7 +261,7 @@ void again(void) { PyObject *made = lib_make(); if (made) Py_DECREF(made); }`,
   ),
   "a buffer that a helper fills": capi(
     "Py_RETURN_NONE;",
-    "void fill(PyObject *owner, Py_buffer *view) { MUTANT(Py_INCREF(owner);) view->obj = owner; }",
+    "void fill(PyObject *owner, Py_buffer *view) { view->len = PyBytes_GET_SIZE(owner); MUTANT(Py_INCREF(owner);) view->obj = owner; }",
   ),
   "a global that a function replaces": capi(
     `if (!PyBytes_Check(arg)) Py_RETURN_NONE;
