@@ -45,7 +45,8 @@ function seenIn(run: RunResult): Seen {
   const things = lines.filter((line) => line.startsWith(RELEASE)).map((line) => line.replace("released ", ""));
   return {
     lines: lines.filter((line) => !line.startsWith(RELEASE)),
-    things, instances: run.omittedEvents ? [] : instancesFreedIn(run),
+    things,
+    instances: run.omittedEvents ? [] : instancesFreedIn(run),
   };
 }
 
