@@ -5,8 +5,8 @@ import { functionsOf, initialisedModule, type Model, type ModuleDefinition, shap
 import type { ModuleVerdict, PortScope } from "../protocol/port";
 import { refuse } from "../rewrite";
 import { candidatesIn, chooseHelperNames, moduleOf, nameOf, Revision } from "../rewrite/port";
-import { portModule, portPart } from "./steps";
-import { standingOf, verdictOf } from "./verdict";
+import { portModule, portPart, standingOf } from "./steps";
+import { verdictOf } from "./verdict";
 
 export interface ModulePort {
   readonly verdict: ModuleVerdict<Location>;

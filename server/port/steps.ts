@@ -1,7 +1,15 @@
 // The steps of a port, in the order in which each result builds and runs. A step that is refused is left out.
-import { descendants, type FunctionDefinition, pointee } from "../../runtime/c";
-import { functionsOf, recordOf, shapeOf, type TypeDefinition } from "../model";
-import type { PortScope } from "../protocol/port";
+import { familyOf } from "../../runtime/api";
+import {
+  descendants,
+  type FunctionDefinition,
+  macrosOf,
+  pointee,
+  type Token,
+  type TranslationUnit,
+} from "../../runtime/c";
+import { functionsOf, ownFlag, recordOf, shapeOf, type TypeDefinition } from "../model";
+import type { PortScope, Standing } from "../protocol/port";
 import { refuse } from "../rewrite";
 import {
   candidatesIn,
@@ -45,6 +53,17 @@ export function listed(names: readonly string[]): string {
   return quoted.length > 1 ? `${quoted.slice(0, -1).join(", ")} and ${quoted.at(-1)}` : quoted.join("");
 }
 
+/** In the hybrid ABI `hpy.h` includes `Python.h`, so a file may use the C API without including it. */
+export function standingOf(unit: TranslationUnit): Standing {
+  const includes = (header: RegExp): boolean => unit.inclusions.some(({ name }) => header.test(name));
+  if (!includes(/(^|\/)hpy\.h$/)) return "c-api";
+  const isLegacy = (token: Token): boolean => {
+    const { text } = macrosOf(token).at(-1)?.first ?? token;
+    return /^_?Py[A-Z_]/.test(text) && familyOf(text) === "capi" && unit.lookup(text)?.origin !== "user";
+  };
+  return includes(/(^|\/)Python\.h$/) || unit.tokens.some(isLegacy) ? "hybrid" : "universal";
+}
+
 function typesOf({ model, unit }: Revision): readonly TypeDefinition[] {
   return model.types.filter((type) => type.unit === unit);
 }
@@ -64,7 +83,7 @@ export function portModule(revision: Revision, mayLose: boolean = true): Progres
       revision.attempt(() => finalizeByMethod(revision, name));
     portBodies(revision, progress, mayLose);
     purify(revision, progress, hpyTypesOf(revision).map(nameOf));
-    if (!revision.unit.inclusions.some(({ name }) => /(^|\/)Python\.h$/.test(name))) return progress;
+    if (standingOf(revision.unit) === "universal") return progress;
     progress.hybrid = revision.attempt(() => dropPythonHeader(revision));
     if (!progress.hybrid) progress.steps.push("Drop `Python.h`, and include the standard headers that it supplied.");
     return progress;
@@ -145,6 +164,10 @@ function portDefinitions(revision: Revision, progress: Progress, types: readonly
     const reason = revision.attempt(() => {
       const ported = revision.types(portType(revision, type, raceFixes(revision.configuration)));
       for (const each of ported) progress.legacyTypes.delete(nameOf(each));
+      for (const { label } of ported.filter((each) => ownFlag(each, "BASETYPE") && ownFlag(each, "HAVE_GC")))
+        revision.advice.add(
+          `HPy never visits an instance's type, so a Python subclass of \`${label}\` that holds its own instance is never collected.`,
+        );
       progress.steps.push(
         `Make ${listed(ported.map(({ label }) => label))} from an \`HPyType_Spec\`, with fields, traverse and destroy.`,
       );

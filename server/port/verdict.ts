@@ -13,12 +13,7 @@ import {
 } from "../model";
 import type { FunctionVerdict, ModuleVerdict, Obstacle, Reach, Standing, Verdict } from "../protocol/port";
 import { candidatesIn, chooseHelperNames, nameOf, type Revision } from "../rewrite/port";
-import { listed, type Progress } from "./steps";
-
-export function standingOf(unit: TranslationUnit): Standing {
-  const includes = (header: RegExp): boolean => unit.inclusions.some(({ name }) => header.test(name));
-  return !includes(/(^|\/)hpy\.h$/) ? "c-api" : includes(/(^|\/)Python\.h$/) ? "hybrid" : "universal";
-}
+import { listed, type Progress, standingOf } from "./steps";
 
 function placeOf(range: TokenRange | undefined): { at?: Location } {
   return range ? { at: locate(spanOf(range)) } : {};

@@ -32,7 +32,7 @@ import { functionNamed, UnitIndex } from "./references";
 import type { Revision } from "./revision";
 import { isSlotMethod, writeShims } from "./shims";
 import { SUPPORT } from "./support";
-import { mendLayout, removeEmptyBranches, removeUnusedHandles } from "./tidy";
+import { mendLayout, removeEmptyBranches, removeUnusedHandles, unwrapMacroBodies } from "./tidy";
 
 export interface FunctionPort {
   readonly ported: readonly string[];
@@ -113,6 +113,7 @@ function portTogether(
     ...functions().flatMap((fn) => hiddenTokens(revision, fn)),
     ...rowTokens(revision, names),
   ]);
+  if (macros.size > 0) stepEach(unwrapMacroBodies);
   writeShims(revision, new Set(names), helpers);
   removeEmptyTables(revision);
   insertHelpers(revision, helpers);
@@ -134,7 +135,16 @@ function portTogether(
   insertUsed(revision, SUPPORT, batch.support, helpers.context);
   if (functionNamed(revision.unit, batch.support.fillSlot)) allowSlotFilling(revision);
   convertGlobals(revision, helpers.context);
-  stepEach((editor, fn) => closeHandles(editor, UnitIndex.of(revision), fn, fn.parameters[0]?.name ?? helpers.context));
+  stepEach((editor, fn) =>
+    closeHandles(
+      editor,
+      UnitIndex.of(revision),
+      fn,
+      fn.parameters[0]?.name ?? helpers.context,
+      batch.support.replaceHandle,
+    ),
+  );
+  insertUsed(revision, SUPPORT, batch.support, helpers.context);
   stepEach(removeEmptyBranches);
   stepEach(removeUnusedHandles);
   stepEach(mendLayout);

@@ -2,6 +2,7 @@
 import {
   type Block,
   type CSymbol,
+  constantValue,
   descendants,
   type FunctionDefinition,
   isNamed,
@@ -10,6 +11,7 @@ import {
   textOf,
   tokenRange,
 } from "../../../runtime/c";
+import { spanText } from "../../../runtime/report";
 import type { Editor } from "../editor";
 import { commentsIn, indentationAt } from "../style";
 import { removeStatements } from "../syntax";
@@ -37,6 +39,27 @@ function isNullTest(condition: Node): boolean {
       node.kind !== "increment" &&
       (node.kind !== "call" || node.first.text === "HPy_IsNull"),
   );
+}
+
+/** A macro that was written out needs its `do { … } while (0)` no more. */
+export function unwrapMacroBodies(editor: Editor, fn: FunctionDefinition): void {
+  const isWrapper = (node: Node): boolean =>
+    node.kind === "do" &&
+    !node.first.expansion &&
+    constantValue(node.condition) === 0n &&
+    node.body.kind === "block" &&
+    node.body.statements.length === 1 &&
+    !/[\r\n]|\/[*/]/.test(spanText(spanOf(node))) &&
+    !descendants(node.body).some(({ kind }) => ["break", "continue", "declaration"].includes(kind));
+  for (const block of descendants(fn.body, (node) => !isWrapper(node)).filter((node) => node.kind === "block")) {
+    for (const statement of block.statements) {
+      const [inner] =
+        statement.kind === "do" && statement.body.kind === "block" && isWrapper(statement)
+          ? statement.body.statements
+          : [];
+      if (inner) editor.replaceSpan(spanOf(statement), spanText(spanOf(inner)));
+    }
+  }
 }
 
 /** The handles that nothing mentions any more. */

@@ -28,7 +28,7 @@ const ALIKE = new Set(
   PyUnicode_DecodeLatin1 PyUnicode_FromEncodedObject PyUnicode_Substring PyList_Check PyList_Append
   PyDict_Check PyDict_New PyDict_Keys PyDict_Copy PyTuple_Check PyTuple_Pack PySlice_Unpack PySlice_AdjustIndices
   PyImport_ImportModule PyCapsule_IsValid PyContextVar_New PyContextVar_Set PyEval_EvalCode PyDict_SetItem PyDict_SetItemString PyDict_DelItem
-  PyDict_DelItemString PyDict_Contains PySequence_Size PyMapping_Size PySequence_GetItem PySequence_SetItem
+  PyDict_DelItemString PyDict_Contains PyMapping_Size PySequence_SetItem
   PySequence_DelItem`.split(/\s+/),
 );
 
@@ -55,6 +55,8 @@ const TEMPLATES: Readonly<Record<string, string>> = {
   PyIndex_Check: '@typeHas(^$1, "__index__")',
   PyMapping_Check: '@typeHas(^$1, "__getitem__")',
   PySequence_Check: "@isSequence(^$1)",
+  PySequence_Size: "@sequenceLength(^$1)",
+  PySequence_GetItem: "@sequenceItem(^$1, $2)",
   PySequence_List: construct("PyList_Type"),
   PySequence_Tuple: construct("PyTuple_Type"),
   PyList_AsTuple: construct("PyTuple_Type"),
@@ -158,6 +160,10 @@ const TYPE_TEST =
 /** HPy reaches a container's items only as Python code does. */
 export const OBEYS_OVERRIDES =
   /^Py(List|Tuple|Dict|Set)_(Get|Set|Del|Contains|Clear|Sort|Reverse|Insert|Update|Values|Items|Add|Pop)/;
+
+/** HPy has only the general form of these, which takes more types. */
+export const TAKES_MORE =
+  /^Py(Sequence_(SetItem|DelItem|(InPlace)?Concat)|Mapping_Size|Unicode_(Concat|Format|Contains)|List_AsTuple|Float_FromString)$/;
 
 /** The counterpart's name, if it takes the same arguments. */
 export function counterpartOf(name: string): string | undefined {

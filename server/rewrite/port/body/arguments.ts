@@ -19,7 +19,7 @@ import { globalIn, involvesObjects, isNull, nameCalled, placeAt, variableIn } fr
 import type { Translation } from "./translation";
 
 const PLAIN_UNITS = /^[bBhHiIlLfdO]$/;
-const UNIT = /[|$]|e[st]#?|.[#*!&]?/g;
+const UNIT = /[|$]|\([^()]*\)|e[st]#?|.[#*!&]?/g;
 
 interface Format {
   readonly units: readonly string[];
@@ -49,11 +49,6 @@ export function parseCall(t: Translation, call: Call): string {
   const { units, required, positional, name } = format;
   const label = JSON.stringify(name ? `${name}()` : "function");
   const own = t.roleOf(variableIn(tuple)) === "vector" ? variableIn(tuple)?.name : undefined;
-  const tracker = (): string => {
-    const local = t.local("tracker");
-    t.hoist(`HPyTracker ${local} = ${t.call("HPyTracker_New", "0")};`);
-    return local;
-  };
   const steps: string[] = [];
   const given = own && !keywords ? undefined : t.local("given");
   if (given) t.hoist(`HPy ${given}[${Math.max(units.length, 1)}];`);
@@ -66,7 +61,7 @@ export function parseCall(t: Translation, call: Call): string {
     steps.push(
       t.call(
         support.unpackKeywords,
-        isDict ? `&${tracker()}` : "NULL",
+        isDict ? `&${newTracker(t)}` : "NULL",
         label,
         own,
         t.count,
@@ -79,7 +74,15 @@ export function parseCall(t: Translation, call: Call): string {
     );
   } else if (given && tuple) {
     steps.push(
-      t.call(support.unpackTuple, tracker(), label, handle(t, tuple), String(required), String(units.length), given),
+      t.call(
+        support.unpackTuple,
+        newTracker(t),
+        label,
+        handle(t, tuple),
+        String(required),
+        String(units.length),
+        given,
+      ),
     );
   } else if (kind === "PyArg_UnpackTuple") {
     steps.push(t.call(support.countUnpacked, JSON.stringify(name), t.count, String(required), String(units.length)));
@@ -123,6 +126,12 @@ export function parseCall(t: Translation, call: Call): string {
     at = end;
   }
   return chain(t, call, steps);
+}
+
+function newTracker(t: Translation): string {
+  const local = t.local("tracker");
+  t.hoist(`HPyTracker ${local} = ${t.call("HPyTracker_New", "0")};`);
+  return local;
 }
 
 function chain(t: Translation, call: Call, steps: readonly string[]): string {
@@ -180,6 +189,14 @@ function conversion(t: Translation, unit: string, argument: string, what: string
       output(t, rest.shift(), true),
     );
   const plain = (): string => output(t, rest.shift(), false);
+  const inner = /^\(([bBhHiIlLfdO]+)\)$/.exec(unit)?.[1];
+  if (inner) {
+    const [items, count] = [t.local("items"), String(inner.length)];
+    t.hoist(`HPy ${items}[${count}];`);
+    const unpacked = t.call(support.unpackSequence, newTracker(t), argument, what, count, items);
+    const outputs = [...inner].map((each) => output(t, rest.shift(), each === "O"));
+    return `(${unpacked} && ${t.call("HPyArg_Parse", "NULL", items, count, `"${inner}"`, ...outputs)})`;
+  }
   switch (unit) {
     case "n":
       return t.call(support.parseSize, argument, plain());

@@ -18,7 +18,7 @@ import {
 import { functionsOf, isContextPointer, isObjectPointer, ownFlag } from "../../../model";
 import { refuse } from "../../refusal";
 import type { Support } from "../support";
-import { counterpartOf, mayCallMethods, OBEYS_OVERRIDES, templateOf } from "./api-calls";
+import { counterpartOf, mayCallMethods, OBEYS_OVERRIDES, TAKES_MORE, templateOf } from "./api-calls";
 import { parseCall } from "./arguments";
 import { fillCall, isNullTested } from "./builders";
 import { builtinNamed } from "./builtin-objects";
@@ -137,7 +137,9 @@ function addObject(t: Translation, [module, name, object]: readonly Expression[]
   const [target, given] = [handle(t, module), value(t, object)];
   const held = t.hold(given);
   const variable = variableIn(object);
-  const isSure = variable ? variable.storage === "static" || isNullTested(t, variable) : !given.fresh;
+  const isSure = variable
+    ? (variable.storage === "static" && !t.known.has(variable)) || isNullTested(t, variable)
+    : !given.fresh;
   if (isSure) return t.call("HPy_SetAttr_s", target, code(t, name), held.text);
   return `(HPy_IsNull(${held.text}) ? -1 : ${t.call("HPy_SetAttr_s", target, code(t, name), held.name)})`;
 }
@@ -182,6 +184,10 @@ function callText(t: Translation, call: Call): string | undefined {
       "HPy reads and writes lists, tuples and dicts as Python code does, so a subclass that overrides `__getitem__` or the like is now obeyed.",
     );
   }
+  if (TAKES_MORE.test(name))
+    t.batch.revision.advice.add(
+      `HPy has only the general form of \`${name}\`, which also takes types that this refused.`,
+    );
   const [first, second] = call.arguments;
   const buffer = bufferAt(t, placeAt(first) ?? first);
   if (buffer && GIVES_BYTES.test(name)) return buffer.name;

@@ -2,6 +2,7 @@
 import {
   type Assignment,
   type Binary,
+  type Call,
   childrenOf,
   constantValue,
   type Expression,
@@ -286,12 +287,31 @@ function variableValue(t: Translation, variable: Variable): Value {
       fresh: "tuple",
       key: name,
     };
-  if (role === "names") refuse(`it uses \`${name}\` as a dict, and an HPy method gets only the keywords' names`);
+  if (role === "names") return keywordDict(t, variable);
   if (role === "dropped") return NULL_HANDLE;
   const form = t.forms.get(variable);
   if (form?.kind === "view") return variableValue(t, form.source);
   if (!form || form.kind === "native") refuse(`\`${name}\` is used as an object, and no handle to it is known`);
   return { text: form.kind === "pair" ? form.handle : name };
+}
+
+/** An HPy method gets only the names of its keywords. Each use makes the dict afresh, so none may change it. */
+function keywordDict(t: Translation, names: Variable): Value {
+  const values = t.fn.parameters.find((parameter) => t.roleOf(parameter) === "vector");
+  const changes = t.index
+    .referencesTo(names)
+    .some(
+      ({ node }) =>
+        /Set|Del|Clear|Update|Merge|Pop/.test(nameCalled(t.index.useOf(node).user)) &&
+        (t.index.useOf(node).user as Call).arguments.map(variableIn)[0] === names,
+    );
+  if (!values || changes)
+    refuse(`it uses \`${names.name}\` as a dict of its own, and an HPy method gets only the keywords' names`);
+  return {
+    text: t.call(t.batch.support.keywordDict, `${values.name} + ${t.count}`, names.name),
+    fresh: "keywords",
+    key: names.name,
+  };
 }
 
 /** `g_full_error` and `FullError` give `full_error`. */

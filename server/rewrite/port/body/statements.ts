@@ -121,7 +121,11 @@ function translate(t: Translation, statement: Statement): void {
     case "for": {
       const { setup, condition, step } = statement;
       own(() => [
-        ...(setup?.kind === "expression" ? effectEdits(t, setup.expression) : setup ? declarationEdits(t, setup) : []),
+        ...(setup?.kind === "expression"
+          ? effectEdits(t, setup.expression)
+          : setup
+            ? loopDeclarationEdits(t, setup)
+            : []),
         ...t.conditionally(() => [
           ...(condition ? testEdits(t, condition) : []),
           ...(step ? effectEdits(t, step) : []),
@@ -250,6 +254,22 @@ function keywordListEdits(t: Translation, declaration: Declaration): readonly Ed
   if (!isList || another || !word || word.expansion || !element || element.isConst) return [];
   t.constLists.add(only?.symbol as Variable);
   return replaced(tokenRange(word), "const char");
+}
+
+/** A handle that the loop leaves open is closed after it, so it is declared before it, unless its name is used again. */
+function loopDeclarationEdits(t: Translation, declaration: Declaration): readonly Edit[] {
+  const [only, another] = declaration.declarators;
+  const names = descendants(t.fn.body).flatMap((node) =>
+    node.kind === "declaration" ? node.declarators.map(({ name }) => name.text) : [],
+  );
+  const isUnique =
+    [...names, ...t.fn.parameters.map(({ name }) => name)].filter((name) => name === only?.name.text).length === 1;
+  if (!only?.initializer || another || !isUnique || !isObjectPointer(only.type))
+    return declarationEdits(t, declaration);
+  t.hoist(`HPy ${only.name.text};`);
+  return declarationEdits(t, declaration).map((edit) =>
+    edit.start === spanOf(declaration).start ? { ...edit, text: "" } : edit,
+  );
 }
 
 /** For a declaration of handles alone, or of no objects. */

@@ -23,7 +23,13 @@ import type { Point } from "./graph";
 import { isHandle, releaserOf } from "./lifetimes";
 import { decideOwnership } from "./ownership";
 
-export function closeHandles(editor: Editor, index: UnitIndex, fn: FunctionDefinition, context: string): void {
+export function closeHandles(
+  editor: Editor,
+  index: UnitIndex,
+  fn: FunctionDefinition,
+  context: string,
+  replaceHandle: string,
+): void {
   const { unit } = index;
   const { closes, duplicated, droppedReleases, keptReleases, replacing, adoptions, nulled } = decideOwnership(
     fn,
@@ -79,8 +85,13 @@ export function closeHandles(editor: Editor, index: UnitIndex, fn: FunctionDefin
     if (statement) edits.after(statement, lines);
     else if (lines.length > 0) editor.prepend(unit, fn.body, fn.body.statements[0], lines);
   }
-  for (const { node, variable } of replacing) {
-    const statement = index.parentOf(node) as Statement;
+  const replacedInline = new Map<Node, Variable>();
+  for (const { node, variable, value } of replacing) {
+    const statement = index.parentOf(node);
+    if (statement?.kind !== "expression" || index.parentOf(statement)?.kind === "for") {
+      replacedInline.set(value, variable);
+      continue;
+    }
     const old = names.fresh(`old_${variable.name}`, statement);
     edits.before(statement, [`HPy ${old} = ${variable.name};`]);
     edits.after(statement, [`HPy_Close(${context}, ${old});`]);
@@ -98,7 +109,10 @@ export function closeHandles(editor: Editor, index: UnitIndex, fn: FunctionDefin
     else edits.before(statement, lines);
   }
   const { file } = spanOf(fn);
+  for (const [value, { name }] of replacedInline)
+    editor.insert(file, editor.span(unit, value).start, `${replaceHandle}(${context}, ${name}, `);
   for (const { start, text } of duplicatesIn(fn.body)) editor.insert(file, start, text);
+  for (const value of replacedInline.keys()) editor.insert(file, editor.span(unit, value).end, ")");
   for (const declaration of descendants(fn.body).filter((node) => node.kind === "declaration")) {
     for (const { symbol, initializer, name } of declaration.declarators) {
       if (symbol.kind === "variable" && nulled.has(symbol) && !initializer && isHandle(symbol.type))

@@ -233,6 +233,8 @@ class GraphBuilder {
     const constant = constantValue(condition);
     if (constant !== undefined) return constant === 0n ? [[], from] : [from, []];
     const ends = this.#value(condition, from);
+    const pointer = localNamed(condition);
+    if (pointer) return [ends, this.#add(ends, { kind: "null", variable: pointer })];
     const tested =
       condition.kind === "call" && calleeOf(condition)?.name === "HPy_IsNull" ? condition.arguments[0] : undefined;
     const variable = localNamed(tested?.kind === "assignment" ? tested.target : tested);

@@ -210,8 +210,8 @@ class Ownership {
     if (old.has("owned")) {
       const borrower = this.lifetimes.borrowerAfter(vertex, variable);
       if (borrower) this.#refuse(`\`${borrower.name}\` would outlive the handle in \`${variable.name}\``);
-      if (this.index.parentOf(node)?.kind !== "expression" || !isHandle(variable.type))
-        this.#refuse(`\`${variable.name}\` is overwritten inside an expression while it holds a handle`);
+      if (node.kind !== "assignment" || !isHandle(variable.type))
+        this.#refuse(`\`${variable.name}\` is overwritten while it holds something that must be released`);
       this.#requireAgreement(variable, old);
       this.#decisions?.replacing.add(store);
     }

@@ -83,6 +83,16 @@ export const ARGUMENT_SUPPORT = {
     }
     return ok;`,
   ),
+  keywordDict: template(
+    "keyword_dict",
+    "A new dict of the keyword arguments; HPy_NULL if there are none. Nothing is ready for a failure.",
+    "HPy (const HPy *values, HPy names)",
+    `HPy no_arguments, dict;
+    if (!HPyHelpers_PackArgsAndKeywords(ctx, values, 0, names, &no_arguments, &dict))
+    \tHPy_FatalError(ctx, "keyword_dict: out of memory");
+    HPy_Close(ctx, no_arguments);
+    return dict;`,
+  ),
   wrongType: template(
     "wrong_type",
     "Raises for an argument of the wrong type.",
@@ -92,6 +102,27 @@ export const ARGUMENT_SUPPORT = {
     HPyErr_Format(ctx, ctx->h_TypeError, "%s must be %s, not %s", what, expected, actual);
     HPy_Close(ctx, type);
     return 0;`,
+  ),
+  unpackSequence: template(
+    "unpack_sequence",
+    "The argument unit `(...)`: fills `given` with the items, which the tracker owns.",
+    "int (HPyTracker tracker, HPy argument, const char *what, HPy_ssize_t count, HPy *given)",
+    `if (!@isSequence(ctx, argument) || HPyBytes_Check(ctx, argument)) {
+    \tchar expected[40];
+    \tsnprintf(expected, sizeof expected, "%d-item sequence", (int)count);
+    \treturn @wrongType(ctx, argument, what, expected);
+    }
+    HPy_ssize_t length = HPy_Length(ctx, argument);
+    if (length >= 0 && length != count)
+    \tHPyErr_Format(ctx, ctx->h_TypeError, "%s must be sequence of length %zd, not %zd", what, count, length);
+    if (length < 0 || length != count)
+    \treturn 0;
+    for (HPy_ssize_t i = 0; i < count; i++) {
+    \tgiven[i] = HPy_GetItem_i(ctx, argument, i);
+    \tif (HPy_IsNull(given[i]) || HPyTracker_Add(ctx, tracker, given[i]) < 0)
+    \t\treturn 0;
+    }
+    return 1;`,
   ),
   parseInstance: template(
     "parse_instance",

@@ -165,6 +165,24 @@ export const CONTAINER_SUPPORT = {
     "int (HPy object)",
     'return !HPyDict_Check(ctx, object) && @typeHas(ctx, object, "__getitem__");',
   ),
+  sequenceLength: template(
+    "sequence_length",
+    "The length of anything but a dict.",
+    "HPy_ssize_t (HPy sequence)",
+    `if (!HPyDict_Check(ctx, sequence))
+    \treturn HPy_Length(ctx, sequence);
+    HPyErr_SetString(ctx, ctx->h_TypeError, "dict is not a sequence");
+    return -1;`,
+  ),
+  sequenceItem: template(
+    "sequence_item",
+    "A new handle to an item of anything but a dict.",
+    "HPy (HPy sequence, HPy_ssize_t index)",
+    `if (!HPyDict_Check(ctx, sequence))
+    \treturn HPy_GetItem_i(ctx, sequence, index);
+    HPyErr_SetString(ctx, ctx->h_TypeError, "dict is not a sequence");
+    return HPy_NULL;`,
+  ),
   listOrTuple: template(
     "list_or_tuple",
     "The object if it is a list or a tuple, else a new list of its items. `message` is for one that is not iterable.",

@@ -16,6 +16,13 @@ export const OBJECT_SUPPORT = {
     HPyErr_SetString(ctx, ctx->h_SystemError, "the object is not initialised");
     return HPy_NULL;`,
   ),
+  replaceHandle: template(
+    "replace_handle",
+    "Closes the old handle, and gives the new one.",
+    "HPy (HPy old, HPy replacement)",
+    `HPy_Close(ctx, old);
+    return replacement;`,
+  ),
   builtinType: template(
     "builtin_type",
     "A new handle to a built-in type that the context lacks.",
