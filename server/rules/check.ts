@@ -151,7 +151,11 @@ function findingOf(rule: Rule, report: Report, model: Model, options: CheckOptio
     around.length > 1 ? around.find((fn) => model.program.nodesOf(fn).some((node) => node === report.at)) : around[0];
 
   const related = new Map<string, Note>();
+  // Many chains through one helper repeat its steps.
+  const located = new Map<TokenRange, string>();
   for (const { at, message } of report.notes ?? []) {
+    if (located.get(at) === message) continue;
+    located.set(at, message);
     const location = locationOf(at);
     if (location)
       related.set(`${location.line}:${location.column}:${location.file}:${message}`, { ...location, message });

@@ -2,6 +2,7 @@
 // these paths holds on all real ones. A loop runs at most once.
 import {
   type Assignment,
+  type CSymbol,
   childrenOf,
   descendants,
   type FunctionDefinition,
@@ -11,7 +12,7 @@ import {
   type Variable,
   withoutCasts,
 } from "../../../runtime/c";
-import { append, chainTo, type Frame, isSelf, type Step, type TracedCall } from "../../model";
+import { append, chainTo, type Frame, isSelf, perDefinition, type Step, type TracedCall } from "../../model";
 
 export type Point =
   | TracedCall
@@ -28,22 +29,26 @@ export function nodeIn(frame: Frame, point: Pick<Point | Step, "node" | "frame">
   return point.frame.entry && nodeIn(frame, point.frame.entry);
 }
 
+/** Where a local is set to a plain name, in order. */
+const copiesIn = perDefinition((fn) => {
+  const copies: { readonly target: Variable; readonly source: CSymbol }[] = [];
+  const note = (target: CSymbol, value: Node | undefined): void => {
+    const inner = value?.kind === "cast" ? withoutCasts(value) : value;
+    if (target.kind === "variable" && inner?.kind === "name") copies.push({ target, source: inner.symbol });
+  };
+  for (const node of descendants(fn.body)) {
+    if (node.kind === "declaration") for (const { symbol, initializer } of node.declarators) note(symbol, initializer);
+    if (node.kind !== "assignment" || node.target.kind !== "name") continue;
+    const { symbol } = node.target;
+    if (symbol.kind === "variable" && symbol.storage === "automatic") note(symbol, node.value);
+  }
+  return copies;
+});
+
 /** The parameter that is the instance, and the locals that are set to it. */
 export function aliasesOfSelf({ function: fn, entry }: Frame): readonly Variable[] {
   const found = fn.parameters.filter((_, index) => (entry ? entry.arguments[index]?.some(isSelf) : index === 0));
-  const isAlias = (value: Node | undefined): boolean => {
-    const inner = value?.kind === "cast" ? withoutCasts(value) : value;
-    return inner?.kind === "name" && found.some((variable) => variable === inner.symbol);
-  };
-  for (const node of descendants(fn.body)) {
-    for (const { symbol, initializer } of node.kind === "declaration" ? node.declarators : []) {
-      if (symbol.kind === "variable" && isAlias(initializer)) found.push(symbol);
-    }
-    const target = node.kind === "assignment" && node.target.kind === "name" ? node.target.symbol : undefined;
-    if (node.kind === "assignment" && target?.kind === "variable" && target.storage === "automatic") {
-      if (isAlias(node.value)) found.push(target);
-    }
-  }
+  for (const { target, source } of copiesIn(fn)) if (found.some((variable) => variable === source)) found.push(target);
   return found;
 }
 
@@ -78,11 +83,18 @@ export class Paths {
   /** The states in which each point can be reached. A point that no path reaches has none. */
   statesBefore<S>(initial: S, after: (state: S, point: Point) => S): (point: Point) => readonly S[] {
     const states = new Map<Point, readonly S[]>();
+    const leaving = new Map<Point, readonly S[]>();
     for (const [point, frontier] of this.#before) {
-      const arriving = frontier.flatMap((last) =>
-        last ? (states.get(last) ?? []).map((state) => after(state, last)) : [initial],
+      const arriving: S[] = [];
+      for (const last of frontier) {
+        for (const state of last ? (leaving.get(last) ?? []) : [initial])
+          if (!arriving.includes(state)) arriving.push(state);
+      }
+      states.set(point, arriving);
+      leaving.set(
+        point,
+        arriving.map((state) => after(state, point)),
       );
-      states.set(point, [...new Set(arriving)]);
     }
     return (point) => states.get(point) ?? [];
   }
@@ -184,7 +196,12 @@ export class Paths {
 }
 
 function merged(...frontiers: readonly Frontier[]): Frontier {
-  return [...new Set(frontiers.flat())];
+  let union: Frontier = [];
+  for (const next of frontiers) {
+    if (union.length === 0) union = next;
+    else if (next !== union && next.length > 0) union = [...new Set([...union, ...next])];
+  }
+  return union;
 }
 
 function storesOutside({ target, value }: Assignment, aliases: readonly Variable[]): boolean {
