@@ -182,7 +182,7 @@ const CONTAINERS: readonly Entry[] = [
   ],
   ["PyDict_SetDefaultRef", { ...runsAndFails("minus-one"), ...writes(NEW, 3) }],
   ["PyDict_Next", writes(lentBy(0), 2, 3)],
-  ["_PySet_NextEntry", { ...writes(lentBy(0), 2), error: "minus-one" }],
+  ["_PySet_NextEntry", { ...writes(lentBy(0), 2), error: "minus-one", failsOn: "type", success: "boolean" }],
   ["_PyEval_SliceIndex", runsAndFails("zero")],
 ];
 

@@ -53,7 +53,8 @@ export const SHARING: readonly Entry[] = [
     PyFrame_GetBack PyFrame_GetBuiltins PyFrame_GetCode PyFrame_GetGlobals PyThreadState_GetFrame PyGen_GetCode
     PyEval_GetFrameBuiltins PyEval_GetFrameGlobals PySys_GetAttr PySys_GetAttrString
     HPyImport_ImportModule HPy_Type HPyBool_FromBool HPyBool_FromLong HPyField_Load HPyGlobal_Load HPyType_FromSpec
-    HPyErr_NewException HPyErr_NewExceptionWithDoc HPyStructSequence_NewType`,
+    HPyErr_NewException HPyErr_NewExceptionWithDoc HPyStructSequence_NewType
+    PyFrame_GetLocals`,
     { resultKept: true },
   ],
 ];

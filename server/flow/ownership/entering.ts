@@ -1,6 +1,7 @@
 // The state in which a function starts.
 import { type CType, isNamed, pointee } from "../../../runtime/c";
 import { isContextPointer } from "../../model";
+import { factsOf } from "./calls/dispatch";
 import type { Context } from "./context";
 import type { EntryPoint } from "./entry-points";
 import { MAYBE_NULL, NOT_NULL, rangeOf } from "./ranges";
@@ -51,10 +52,16 @@ function parameterFacts(
   const resource = resourceOf(type) ?? (type.kind === "pointer" ? "reference" : undefined);
   const variable = definition.parameters[index];
   // The callers go by a stated contract, so the body is held to it.
-  const isStated = contract && type === variable?.type && resourceOf(type) && !contract.stealsOnSuccess.includes(index);
+  const isStated =
+    contract &&
+    !factsOf(definition.symbol) &&
+    type === variable?.type &&
+    resourceOf(type) &&
+    !contract.stealsOnSuccess.includes(index);
   const source = !isStated ? "parameter" : contract.steals.includes(index) ? "new" : "argument";
   const reference = resource && newReference(resource, source, definition, { variable, shared: source === "new" });
-  return { ...rangeOf(type), foreign: isGeneric(type), untyped: isGeneric(type), reference };
+  const isOpen = isGeneric(type) && !isStated;
+  return { ...rangeOf(type), foreign: isOpen, untyped: isOpen, reference };
 }
 
 function argumentFacts({ ir }: Context, entry: EntryPoint, index: number, position: number): Facts {

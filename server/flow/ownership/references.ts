@@ -197,7 +197,8 @@ export function settle(context: Context, state: State, id: Id): void {
   const { count, slack, source, given } = reference;
   if (count < 0 && given && source !== "memory") reportDebt(context, state, reference, given);
   // One more reference to `None` does no harm.
-  if (count > slack && source !== "constant") {
+  // One that is taken to the result of a getter is for the next call of it.
+  if (count > slack && source !== "constant" && (source !== "borrowed" || reference.variable)) {
     const isSingleton = reference.isSingleton || state.of(id).type === "bool";
     state.lost = [...state.lost, { reference: { ...reference, isSingleton }, trail: state.trail }];
   }

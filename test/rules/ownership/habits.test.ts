@@ -277,6 +277,29 @@ void again(void) { PyObject *made = lib_make(); if (made) Py_DECREF(made); }`,
     return PyErr_Occurred() ? NULL : Py_NewRef(Py_None);`,
     "static void put(PyObject *list, PyObject *item) { if (item) { PyList_Append(list, item); MUTANT(Py_DECREF(item);) } }",
   ),
+  "an item that is swapped for the length of a call": capi(
+    `PyObject *old = PyTuple_GET_ITEM(kept, 0);
+    PyTuple_SET_ITEM(kept, 0, arg);
+    PyObject *result = PyObject_CallObject(arg, kept);
+    MUTANT(PyTuple_SET_ITEM(kept, 0, old);)
+    return result;`,
+    "static PyObject *kept;",
+  ),
+  "a getter that is called twice": capi(
+    `Py_INCREF(first(args));
+    return first(args);`,
+    "static PyObject *first(PyObject *tuple) { return PyTuple_GET_ITEM(tuple, 0); }",
+  ),
+  "a length that is asked for again":
+    capi(`MUTANT(if (PySequence_Size(arg) < 3) return PyErr_Format(PyExc_ValueError, "short");)
+    return PyBool_FromLong(PySequence_Size(arg) + 1);`),
+  "a needless `PyErr_Occurred` after a call that succeeded": capi(
+    `lib_work();
+    PyObject *item = PySequence_GetItem(arg, 0);
+    if (PyErr_Occurred() || !item) return NULL;
+    return item;`,
+    "void lib_work(void);",
+  ),
   "a saved exception": capi(`PyObject *type, *value, *traceback, *result = PyObject_CallNoArgs(arg);
     if (result) return result;
     PyErr_Fetch(&type, &value, &traceback);

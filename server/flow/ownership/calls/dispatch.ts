@@ -99,7 +99,7 @@ function callUnknown(site: Site): readonly State[] {
     answersThroughPointer ||= isVariable(context, state.of(id).address?.base ?? id);
     expose(context, state, id);
     if (usage?.borrows.includes(position)) {
-      amend(state, id, { shared: true });
+      amend(state, id, { shared: true, backed: true });
       inspect(state, id);
     } else forget(context, state, id);
     if (id === context.self) state.set({ guarded: true });

@@ -83,8 +83,15 @@ export function failingPath(site: Site, facts: ApiFacts): Site | undefined {
   const { error } = facts;
   if (error === "never" || error === "unknown" || error === "silent-null" || !site.mayFail) return undefined;
   site.assumeNoException();
-  const cause = causeOf(site, facts);
   const isData = givesData(site, facts);
+  // What has just given a length is taken to give one again.
+  const sized =
+    isData && /Size$|Length$/.test(facts.name)
+      ? { base: site.argument(facts.family === "hpy" ? 1 : 0), key: "sized" }
+      : undefined;
+  const cause =
+    sized && site.state.cell(sized.base, sized.key) ? ({ kind: "unlikely" } as const) : causeOf(site, facts);
+  if (sized) site.state.put({ ...sized, value: site.context.number(1) });
   // A status that nobody reads matters only if Python code can make it a failure.
   const isChosen = site.arguments.some(
     (id) => site.state.of(id).untyped && site.state.of(id).reference?.source !== "parameter",
@@ -94,8 +101,7 @@ export function failingPath(site: Site, facts: ApiFacts): Site | undefined {
     return undefined;
   }
   const failing = site.fork();
-  if (site.state.status.exception === "unknown" && facts.error.startsWith("ambiguous"))
-    site.state.set({ isSettled: true });
+  if (site.state.status.exception === "unknown") site.state.set({ isSettled: true });
   failing.raise({ node: site.node, name: site.name, success: successRange(site, facts), isData, ...cause }, false);
   return failing;
 }

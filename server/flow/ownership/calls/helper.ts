@@ -228,9 +228,10 @@ function applyException(site: Site, call: HelperCall, outcome: Outcome, passesFa
     if (first) state.set({ exception: { ...first, others } });
     return undefined;
   }
-  const cause = { ...asSeenFrom(site, call, inner), node, name, inner, success: call.success };
-  if (pending && passesFailure) return cause;
   const returned = outcome.result && "facts" in outcome.result ? outcome.result.facts : undefined;
+  const isData = inner.isData && returned !== undefined && returned.high < 0;
+  const cause = { ...asSeenFrom(site, call, inner), node, name, inner, isData, success: call.success };
+  if (pending && passesFailure) return cause;
   // An error that the helper saw and reports through its result is the caller's to see.
   const isSignalled = returned !== undefined && isExact(returned) && returned.high <= 0;
   const mishap = state.status.mishap ?? (cause.kind === inner.kind ? outcome.status.mishap : cause.kind);
@@ -241,8 +242,8 @@ function applyException(site: Site, call: HelperCall, outcome: Outcome, passesFa
     !inner.inner &&
     (inner.kind === "raise" || !returned ? call.summary.outcomes.every(hasFailed) : isExact(returned));
   const isAmbiguous = returned !== undefined && intersection(returned, call.success) !== undefined;
-  const hearsay = (!isSignalled || (isAmbiguous && !inner.isData)) && !isFirstHand;
-  const isTold = isSignalled && isAmbiguous && observed && !inner.isData;
+  const hearsay = (!isSignalled || (isAmbiguous && !isData)) && !isFirstHand;
+  const isTold = isSignalled && isAmbiguous && observed && !isData;
   state.set({ mishap, exception: { failure: cause, observed: observed && (!isSignalled || isTold), hearsay } });
   return cause;
 }

@@ -89,8 +89,12 @@ const setItem: Special = (site) => {
   const [container, index, item] = [site.argument(0), site.argument(1), site.argument(2)];
   use(context, state, container, node);
   for (const [id, { reference }] of state.facts) if (reference?.lender === container) forget(context, state, id);
+  const base = itemAddress(site, container, index);
+  const old = state.cell(base, 0);
+  // What was put there only for the length of a call is taken out again.
+  if (old?.stored && (referenceOf(state, old.value)?.count ?? 0) < 0) acquire(context, state, old.value, node);
   give(context, state, item, { how: "stolen", node });
-  state.put({ base: itemAddress(site, container, index), key: 0, value: item });
+  state.put({ base, key: 0, value: item, stored: true });
   return [state];
 };
 
