@@ -258,6 +258,7 @@ export function value(t: Translation, node: Expression): Value {
       return { text: `(${effect}, ${right.text})`, fresh: right.fresh };
     }
     case "member":
+      if (node.path.at(-1)?.owner.builtin) refuse(`\`${textOf(node)}\` reads one of CPython's own structs`);
       refuse(`\`${textOf(node)}\` is a pointer to an object, and not a field that its type releases`);
   }
   return refuse(`\`${textOf(node)}\` reaches an object through memory that HPy cannot hold one in`);
