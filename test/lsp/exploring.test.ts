@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { aliveAt } from "../../client/results/alive";
+import { findingCommands } from "../../server/lsp/finding-commands";
 import { Uris } from "../../server/lsp/places";
 import { presentTimeline } from "../../server/lsp/timeline";
 import { FINDING_COMMANDS, SIMULATION_RUNTIMES } from "../../server/protocol";
@@ -54,6 +55,8 @@ test("one function is run with its failures, and the run that exposes a leak has
     ["function", "labelled", true],
     ["function", "first", true],
   ]);
+  // This client has not said that it has the command.
+  expect(JSON.stringify(await client.actionsAt("pairs.c", "PyTuple_New"))).not.toContain(FINDING_COMMANDS.simulate);
   const focus = { function: "labelled" };
   const { findings, timelines, failures, scenario } = await client.simulate("pairs.c", { focus, failEach: true });
   const leak = findings.find(({ rule }) => rule === "leak");
@@ -64,7 +67,7 @@ test("one function is run with its failures, and the run that exposes a leak has
   expect(client.all("portwright/simulationProgress")).not.toEqual([]);
 
   // With no failures, no run takes the way out that only lack of memory leads to.
-  const { reach } = await client.simulate("pairs.c");
+  const { reach } = await client.simulate("pairs.c", { focus });
   expect(reach.unreached.map(({ place }) => place.label)).toContain(`pairs.c:${lineOf(PAIRS, "pair == NULL") + 1}`);
   const whole = await client.connection.sendRequest("portwright/generateScenario", { uri: client.uri("pairs.c") });
   expect(whole).toMatch(/labelled.*first/s);
@@ -86,15 +89,12 @@ test("Simulate this says whether a finding happened, before and after it is mend
   expect((await client.simulate("tickets.c", { finding })).reproduction).toMatchObject({ happened: false });
 });
 
-test("a client is offered only the commands that it has, and no run for code that is right today", async () => {
-  const offered = async (options, name, needle) => {
-    const client = await startServer({ [name]: example(name) }, options);
-    await client.open(name);
-    const commands = (await client.actionsAt(name, needle)).map(({ command }) => command?.command);
-    return Object.values(FINDING_COMMANDS).filter((command) => commands.includes(command));
-  };
-  expect(await offered({}, "tickets.c", "spare = stub")).toEqual([]);
-  expect(await offered(WITH_COMMANDS, "pair.c", "Py_XDECREF")).toEqual([FINDING_COMMANDS.showPath]);
+test("no run is offered for code that is right today, and no path for a finding of one step", () => {
+  const at = (line) => ({ file: "m.c", line, column: 1, endLine: line, endColumn: 2, message: "" });
+  const offered = (rule, related) =>
+    findingCommands({ ...at(1), rule, function: "f", related }, new Uris()).map(({ command }) => command);
+  expect(offered("dealloc-decref", [at(2)])).toEqual([FINDING_COMMANDS.showPath]);
+  expect(offered("leak", [at(1)])).toEqual([FINDING_COMMANDS.simulate]);
 });
 
 test("a long run keeps its ends and its findings, and what is alive stays right across the gaps", () => {
