@@ -57,5 +57,7 @@ test("a contract that names no parameter is pointed out", async () => {
   const folder = folderWith({
     "m.c": "#include <Python.h>\n// portwright: steals[itme]\nvoid keep(PyObject *item);\n",
   });
-  expect((await check(folder)).stderr).toContain("warning: m.c:2: `itme` is not a parameter of `keep`");
+  expect((await check(folder)).stderr).toContain(
+    "warning: m.c:2: this contract is not used: `itme` is not a parameter of `keep`",
+  );
 });

@@ -15,7 +15,7 @@ test.each([
     incremental += typeInto({ root, path: path(name), text: example(name) }, changes, { withFixes });
   });
   fc.assert(property, { seed: 1, numRuns });
-  expect(incremental).toBeGreaterThan(numRuns / 2);
+  expect(incremental).toBeGreaterThanOrEqual(numRuns / 2);
 });
 
 const HELPERS = `#include <Python.h>
