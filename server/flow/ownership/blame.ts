@@ -133,7 +133,8 @@ function inHelper(analysis: OwnershipAnalysis, group: readonly Defect[]): readon
     const reference = newReference("reference", "argument", helper, { variable: helper.parameters[position] });
     // One that releases the argument when it fails means to take it over.
     const isMeant = effects.some(([other, { given }]) => other === position && given?.how === "released");
-    return isUnanimous && effect?.given && !isMeant
+    const isSlip = effect?.given?.how === "stored" || complaints.size > 1;
+    return isUnanimous && isSlip && effect?.given && !isMeant
       ? [{ kind: "borrowed-release", reference, how: effect.given.how, ...place }]
       : undefined;
   }

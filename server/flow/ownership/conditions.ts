@@ -65,7 +65,8 @@ export function restrict(state: State, id: Id, range: Range | undefined): boolea
   const { failure, home, unseen } = facts;
   const isDecided = mayBeZero(facts) && (isZero(range) || !mayBeZero(range));
   // An empty field or an omitted argument that the code has tested for is its own business.
-  const isOwnAffair = home !== undefined || failure?.isGuessed === true || failure?.name === "optional";
+  const isOwnAffair =
+    home !== undefined || failure?.isGuessed === true || failure?.name === "optional" || failure?.name === "exhausted";
   const keepsFailure = !isDecided || (isZero(range) && !isOwnAffair);
   const tested = facts.tested || (isDecided && facts.reference !== undefined);
   state.update(id, {

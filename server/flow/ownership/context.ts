@@ -67,6 +67,8 @@ export class Context {
   readonly escaped = new Set<Id>();
   /** The stores into the `obj` of a `Py_buffer`, which always owns it. */
   readonly exports = new Set<Node>();
+  /** The containers whose items a loop has tested the types of. */
+  readonly vetted = new Set<Id>();
   readonly writes = new Set<Holder>();
   readonly callees = new Set<Summary>();
   callsUnknown = false;

@@ -4,7 +4,7 @@ import { isContextPointer } from "../../model";
 import { factsOf } from "./calls/dispatch";
 import type { Context } from "./context";
 import type { EntryPoint } from "./entry-points";
-import { MAYBE_NULL, NOT_NULL, rangeOf } from "./ranges";
+import { MAYBE_NULL, NATURAL, NOT_NULL, rangeOf } from "./ranges";
 import { State } from "./state";
 import { type Facts, matters, newReference, resourceOf } from "./values";
 
@@ -70,7 +70,11 @@ function argumentFacts({ ir }: Context, entry: EntryPoint, index: number, positi
   if (!resource) {
     const target = pointee(type);
     const isArray = target !== undefined && resourceOf(target) !== undefined && entry.role !== "converter";
-    return isArray ? { ...MAYBE_NULL, foreign: true } : rangeOf(type);
+    return isArray
+      ? { ...MAYBE_NULL, foreign: true }
+      : type.kind === "integer" && !type.signed
+        ? NATURAL
+        : rangeOf(type);
   }
   if (entry.isFinal) return NOT_NULL;
   const node = ir.definition;

@@ -150,7 +150,7 @@ export class EntryPoints {
         register(call.arguments[THREAD_STARTS[name] ?? 0], "thread", { error: undefined });
       const taken = name.startsWith("PyArg_") ? unitsIn(call, name)?.flatMap((unit) => unit.arguments) : undefined;
       for (const { role, index } of taken ?? [])
-        if (role === "converter") register(call.arguments[index], "converter", { error: "zero" });
+        if (role === "converter") register(call.arguments[index], "converter", { error: "zero", chosen: [0] });
     }
   }
 }

@@ -56,10 +56,15 @@ function step(context: Context, state: State, instruction: Exclude<Instruction, 
       // In `wanted ? &x : NULL`, the paths join before anything is done with the address.
       if (!instruction.target.variable && context.slots.has(state.of(value).address?.base ?? value))
         expose(context, state, value);
-      return define(state, instruction.target, value, node);
+      return define(state, instruction.target, ownCopy(context, state, instruction.target, value), node);
     }
     case "convert":
-      return define(state, instruction.target, convert(context, state, instruction), node);
+      return define(
+        state,
+        instruction.target,
+        ownCopy(context, state, instruction.target, convert(context, state, instruction)),
+        node,
+      );
     case "unary": {
       const source = context.valueOf(state, instruction.source, node);
       const facts = state.of(source);
@@ -109,6 +114,13 @@ function step(context: Context, state: State, instruction: Exclude<Instruction, 
     case "opaque":
       return opaque(context, state, instruction);
   }
+}
+
+/** A counter that starts at a constant gets a value of its own, so that what is known of it outlasts the first turn. */
+function ownCopy(context: Context, state: State, { variable, type }: Register, value: Id): Id {
+  return variable && type.kind === "integer" && value < 0 && isExact(state.of(value))
+    ? context.make(state, state.of(value))
+    : value;
 }
 
 /** The place that an instruction touches; undefined if that crashes. */
@@ -188,6 +200,9 @@ function binary(context: Context, state: State, instruction: BinaryInstruction):
   const [first, second] = [state.of(left), state.of(right)];
   const areKnown = isExact(first) && isExact(second);
   if (isComparison(operator)) {
+    // No unsigned number is below zero, not even an error value.
+    if (type.kind === "integer" && !type.signed && isZero(second) && (operator === "<" || operator === ">="))
+      return context.number(Number(operator === ">="));
     const isCounted = type.kind === "integer" && (type.signed || (first.low >= 0 && second.low >= 0));
     if (type.kind === "pointer" && first.high > 0 && second.high > 0 && !context.globals.has(right))
       for (const id of [left, right]) inspect(state, id);

@@ -122,7 +122,9 @@ function checkErrorProtocol(context: Context, entry: EntryPoint, state: State, r
   const fails =
     entry.error === "negative" ? facts.high < 0 && (entry.role !== "tp_hash" || facts.low === -1) : isZero(facts);
   const succeeds = entry.error === "negative" ? facts.low >= 0 : !mayBeZero(facts);
-  if (entry.error && fails && status.exception === "none" && !facts.home)
+  const mayBeAbsent =
+    entry.error === "null" && mayBeZero(facts) && /^(exhausted|PyDict_)/.test(facts.failure?.name ?? "");
+  if (entry.error && (fails || mayBeAbsent) && status.exception === "none" && !facts.home)
     context.report(state, node, { kind: "error-without-exception", silent: status.silent }, { ceiling: "warning" });
   if (pending && succeeds && (entry.error || entry.role === "tp_iternext"))
     reportPending(context, state, pending, node);

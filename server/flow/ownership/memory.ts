@@ -93,16 +93,29 @@ function loadedFacts(context: Context, state: State, place: Place, type: CType, 
   }
   if (itemOf) return borrowedItem(state, itemOf.container, itemOf.index, node);
   const array = state.of(within ?? base);
+  if (array.reference?.resource === "data" && array.reference.lender !== undefined && !holder)
+    return borrowedItem(state, array.reference.lender, within && base, node);
   if (array.foreign && !array.reference && !holder)
-    return { ...NOT_NULL, foreign: true, untyped: true, reference: newReference(resource, "argument", node) };
+    return {
+      ...NOT_NULL,
+      foreign: true,
+      untyped: true,
+      reference: newReference(resource, "argument", node, { lender: within, key: within && base }),
+    };
   if (resource !== "reference" || context.slots.has(within ?? base)) return MAYBE_NULL;
   return { ...MAYBE_NULL, failure, unseen, home: place, reference: newReference(resource, "memory", node) };
 }
 
 export function borrowedItem(state: State, container: Id, key: Id | undefined, node: Node): Facts {
-  const { foreign, reference: lender } = state.of(container);
+  const { foreign, type, reference: lender } = state.of(container);
   const isChosen = foreign && lender?.source !== "parameter";
-  const reference = newReference("reference", "borrowed", node, { lender: container, key });
+  // An item of an item lasts as long as the outer container does.
+  const outer = lender?.source === "borrowed" && lender.count === 0 && type === "tuple" ? lender : undefined;
+  const loan =
+    outer?.lender === undefined
+      ? { lender: container, key }
+      : { lender: outer.lender, key: outer.key, through: container };
+  const reference = newReference("reference", "borrowed", node, loan);
   return { ...NOT_NULL, foreign: isChosen, untyped: isChosen, reference };
 }
 

@@ -65,6 +65,8 @@ export function acquire(context: Context, state: State, id: Id, node: Node): voi
     return;
   }
   const count = reference.count + 1;
+  for (const [item, known] of state.facts)
+    if (known.reference?.through === id) amend(state, item, { lender: undefined });
   if (count > LARGEST_COUNT) forget(context, state, id);
   else if (count > 0) amend(state, id, { count, acquired: [...(reference.acquired ?? []), node] });
   else {
@@ -113,7 +115,7 @@ export function dereference(context: Context, state: State, id: Id, by: Use): bo
 /** Reports an object of the caller's choice that is read as a concrete type. */
 export function downcast(context: Context, state: State, id: Id, by: Use): void {
   const { untyped, reference } = state.of(id);
-  if (!untyped) return;
+  if (!untyped || context.vetted.has(reference?.lender ?? 0)) return;
   if (reference?.source === "parameter")
     context.need(state, { kind: "typed", position: context.parameters.indexOf(id), use: by });
   else if (reference) {
@@ -126,6 +128,13 @@ export function downcast(context: Context, state: State, id: Id, by: Use): void 
 /** Something has looked at the object's type, or may have. */
 export function inspect(state: State, id: Id): void {
   if (state.of(id).untyped) state.update(id, { untyped: undefined });
+}
+
+/** As `inspect`. A test of the item at a varying index stands for a test of all its container's items. */
+export function vet(context: Context, state: State, id: Id): void {
+  const { untyped, reference } = state.of(id);
+  if (untyped && reference?.lender !== undefined && (reference.key ?? 0) > 0) context.vetted.add(reference.lender);
+  inspect(state, id);
 }
 
 /** Ends what the value lent, or those of its loans that `ends` picks. */

@@ -8,11 +8,12 @@ import { isVariable } from "./memory";
 import { ANY, boundsOf, hull, intersection, isExact, isZero, type Range, sameRange } from "./ranges";
 import { hasSurplus } from "./references";
 import type { State, Status } from "./state";
-import type { Event, Facts, Handover, Holder, Id, Reference } from "./values";
+import { type Event, type Facts, type Handover, type Holder, type Id, isMember, type Reference } from "./values";
 
 /** What a helper asks of its caller, whichever way it ends. */
 export interface Need {
-  readonly kind: "non-null" | "typed" | "thread";
+  /** `unlent`: it changes this container. `unshared`: it lets other threads run. Either ends some loans. */
+  readonly kind: "non-null" | "typed" | "thread" | "unlent" | "unshared";
   readonly position: number;
   readonly use: Use;
   /** What the arguments are on the paths that need it. */
@@ -147,7 +148,10 @@ function exportedReference(context: Context, state: State, id: Id): Reference | 
   if (count > 0 || slack > 0 || source === "unknown" || hasSurplus(state, reference)) return undefined;
   if (source !== "memory") return { ...plain, source: "borrowed", shared: shared || source === "constant" };
   // What a field still holds is lent by it. An element of an array may have been taken out.
-  const isLoan = home?.holder && isStillHeld(context, state, id) && context.surroundings.owns(home.holder);
+  const isLoan =
+    home?.holder &&
+    isStillHeld(context, state, id) &&
+    (context.globals.has(home.base) ? !isMember(home.holder) : context.surroundings.owns(home.holder));
   return isLoan ? { ...plain, source: "borrowed", shared: true } : undefined;
 }
 
@@ -288,6 +292,9 @@ export function summarise(context: Context, all: readonly Outcome[]): Summary | 
 function withSilence(outcome: Outcome, errors: ReadonlySet<number | undefined>): Outcome {
   const { status, exit, result } = outcome;
   const constant = constantOf(outcome) ?? 1;
+  // One that only raises, for some arguments, is called when it will.
+  if (!result && errors.size > 0 && !hasFailed(outcome))
+    return { ...outcome, status: { ...status, exception: "unknown" } };
   if (hasFailed(outcome) || status.exception === "unknown" || status.onEntry === "set" || constant > 0) return outcome;
   if (!errors.has(constant) && !status.silent) return outcome;
   const isAbsence = result !== undefined && "facts" in result && result.facts.failure !== undefined;

@@ -95,6 +95,8 @@ export interface Reference {
   readonly lender?: Id;
   /** Under which key or index it was borrowed. */
   readonly key?: Id;
+  /** The borrowed tuple that holds it, if its `lender` is that tuple's. */
+  readonly through?: Id;
   /** Why it may no longer be used. */
   readonly dead?: Event;
   /** What last wrote over a variable that held it. */

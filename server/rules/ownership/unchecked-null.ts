@@ -49,6 +49,7 @@ function conditionOf({ name, kind, isGuessed }: Failure): string {
   if (name === "del") return "when the attribute or item is being deleted";
   if (name === "del member") return "once Python code has deleted that attribute";
   if (name === "optional") return "when that optional argument is left out";
+  if (name === "exhausted") return "when the iterator has no more items";
   if (name === "empty") return "until something is stored in it";
   if (kind === "absent") return `when ${code(name)} finds nothing`;
   return kind === "allocation" ? `when ${code(name)} runs out of memory` : `when ${code(name)} fails`;

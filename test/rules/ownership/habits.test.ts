@@ -2,6 +2,7 @@
 // draw something once that statement is gone, which shows that the analysis followed it and did not just give up.
 import { describe, expect, test } from "vitest";
 import { findingsIn } from "../harness";
+import { box, made, method, NONE, traverse } from "../references/twins";
 import { attribute, capi, capiBox, hpy } from "./modules";
 
 const HABITS = {
@@ -300,6 +301,75 @@ void again(void) { PyObject *made = lib_make(); if (made) Py_DECREF(made); }`,
     return item;`,
     "void lib_work(void);",
   ),
+  "a loop whose first turn is told by its counter": hpy(`if (nargs == 0) return HPyLong_FromLong(ctx, 0);
+    HPy sum = args[0];
+    for (size_t i = 1; i < nargs; i++) {
+        HPy next = HPy_Add(ctx, sum, args[i]);
+        if (i > 1) { MUTANT(HPy_Close(ctx, sum);) }
+        if (HPy_IsNull(next)) return HPy_NULL;
+        sum = next;
+    }
+    return nargs == 1 ? HPy_Dup(ctx, sum) : sum;`),
+  "a counter that tells whether the loop broke off": capi(`Py_ssize_t count = PySequence_Size(arg), i;
+    if (count < 0) return NULL;
+    for (i = 0; i < count; i++)
+        if (PySequence_SetItem(arg, i, Py_None) < 0) break;
+    MUTANT(if (i < count) return NULL;)
+    Py_RETURN_NONE;`),
+  "a helper that raises for each code but one": capi(
+    `int code = rand();
+    if (code == 0) Py_RETURN_NONE;
+    MUTANT(explain(code);)
+    return NULL;`,
+    "static void explain(int code) { switch (code) { case 1: PyErr_NoMemory(); break; case 2: PyErr_BadArgument(); break; default: break; } }",
+  ),
+  "items that an earlier loop has tested": capi(`Py_ssize_t total = 0, count = PyTuple_GET_SIZE(args);
+    for (Py_ssize_t i = 0; i < count; i++) { MUTANT(if (!PyBytes_Check(PyTuple_GET_ITEM(args, i))) Py_RETURN_NONE;) }
+    for (Py_ssize_t i = 0; i < count; i++) total += PyBytes_GET_SIZE(PyTuple_GET_ITEM(args, i));
+    return PyLong_FromSsize_t(total);`),
+  "an output that is cleared on failure": capi(
+    `struct Text text;
+    if (text_of(arg, &text) < 0) return NULL;
+    MUTANT(Py_DECREF(text.owner);)
+    Py_RETURN_NONE;`,
+    `
+struct Text { PyObject *owner; const char *letters; };
+static int text_of(PyObject *from, struct Text *text)
+{
+    if (!(text->owner = PyObject_Str(from))) return -1;
+    if (!(text->letters = PyUnicode_AsUTF8(text->owner))) { Py_CLEAR(text->owner); return -1; }
+    return 0;
+}`,
+  ),
+  "a path converter": capi(`PyObject *path;
+    if (!PyArg_ParseTuple(args, "O&", PyUnicode_FSConverter, &path)) return NULL;
+    MUTANT(Py_DECREF(path);)
+    Py_RETURN_NONE;`),
+  "a helper that lends what it caches": capi(
+    `PyObject *text = cached();
+    MUTANT(Py_XINCREF(text);)
+    return text;`,
+    'static PyObject *cached(void) { static PyObject *text; if (!text) text = PyUnicode_FromString("a"); return text; }',
+  ),
+  "an item of an item, whose tuple is held": capi(`PyObject *rows = PySequence_Tuple(arg);
+    PyObject *row = rows ? PyTuple_GetItem(rows, 0) : NULL, *cell = row ? PyTuple_GetItem(row, 0) : NULL;
+    if (!cell) { Py_XDECREF(rows); return NULL; }
+    MUTANT(Py_INCREF(row);)
+    Py_DECREF(rows);
+    PyObject *shown = PyObject_Repr(cell);
+    Py_DECREF(row);
+    return shown;`),
+  "a borrowed item that is held while a helper sleeps": capi(
+    `PyObject *item = PyList_GetItem(arg, 0);
+    if (!item) return NULL;
+    MUTANT(Py_INCREF(item);)
+    nap();
+    return item;`,
+    "static void nap(void) { Py_BEGIN_ALLOW_THREADS fflush(NULL); Py_END_ALLOW_THREADS }",
+  ),
+  "an iterator with no first item": capi(`PyObject *first = PyIter_Check(arg) ? PyIter_Next(arg) : Py_NewRef(arg);
+    MUTANT(if (!first && !PyErr_Occurred()) Py_RETURN_NONE;)
+    return first;`),
   "a saved exception": capi(`PyObject *type, *value, *traceback, *result = PyObject_CallNoArgs(arg);
     if (result) return result;
     PyErr_Fetch(&type, &value, &traceback);
@@ -367,6 +437,17 @@ test("a summary crosses the files of an extension, and a function in a header is
   ]);
 });
 
+test("an HPy field that only a method fills may be empty", () => {
+  const text = (guard) =>
+    box(
+      "",
+      "HPyField item;",
+      `${made("")}${method("put", `HPyField_Store(ctx, h, &self->item, arg);\n    ${NONE}`)}${method("get", `${guard}return HPyField_Load(ctx, h, self->item);`)}${traverse("HPy_VISIT(&self->item);")}`,
+    );
+  expect(messages(text(""))).toEqual([expect.stringContaining("until something is stored in it")]);
+  expect(messages(text(`if (HPyField_IsNull(self->item)) ${NONE}\n`))).toEqual([]);
+});
+
 test("`None` needs no reference where it is immortal", () => {
   const rules = (python) => findingsIn(capi("return Py_None;"), { targets: [], python }).map(({ rule }) => rule);
   expect([rules("3.11"), rules("3.12")]).toEqual([["borrowed-return"], []]);
@@ -391,7 +472,7 @@ test("what needs an allocation to fail, or happens once at import, is informatio
 
 test("many independent choices do not lose the function, nor a mistake after them", () => {
   const names = Array.from({ length: 30 }, (_, index) => `v${index}`);
-  const made = names.map((name) => `PyObject *${name} = rand() ? PyLong_FromLong(1) : NULL; PyErr_Clear();`);
-  const body = [...made, ...names.map((name) => `Py_XDECREF(${name});`), "return arg;"].join("\n");
+  const choices = names.map((name) => `PyObject *${name} = rand() ? PyLong_FromLong(1) : NULL; PyErr_Clear();`);
+  const body = [...choices, ...names.map((name) => `Py_XDECREF(${name});`), "return arg;"].join("\n");
   expect(findingsIn(capi(body), { targets: [] }).map(({ rule }) => rule)).toEqual(["borrowed-return"]);
 });

@@ -4,29 +4,20 @@ import type { CType } from "../../../../runtime/c";
 import { remembered } from "../conditions";
 import { borrowedItem, expose, forgetContents, invalidateStored, load } from "../memory";
 import { isZero, MAYBE_NULL, NATURAL, NOT_NULL, NULL, type Range, rangeOf } from "../ranges";
-import {
-  acquire,
-  amend,
-  dereference,
-  downcast,
-  endLoans,
-  forget,
-  give,
-  inspect,
-  referenceOf,
-  use,
-} from "../references";
+import { acquire, amend, dereference, downcast, forget, give, inspect, referenceOf, use, vet } from "../references";
 import type { State } from "../state";
 import { type Facts, type Id, newReference, resourceOf } from "../values";
 import { changeAttachment } from "./attachment";
 import { errorValue, failingPath, passesFailureOn, successRange } from "./failures";
 import { formatArguments } from "./formats";
+import { changeContainer } from "./loans";
 import type { Site } from "./site";
 import { specialCall } from "./special";
 
 /** These take any object, and say nothing of its type. */
 const NEUTRAL =
   /^(Py_X?(INCREF|DECREF|NewRef|SETREF)|PyObject_(IsTrue|Repr|Str|Hash)|HPy_(Dup|Close|IsNull|IsTrue|Repr|Str|Hash))$/;
+const PROTOCOL_TEST = /^H?Py(Sequence|Mapping|Number|Callable|Iter|Index)_Check$/;
 /** The same arguments give the same answer. */
 const REPEATABLE =
   /^(_?H?Py\w*_(Check(Exact)?|TypeCheck|Is(None|True|False)?|IS_TYPE)|Py_TYPE|PyType_(IsSubtype|HasFeature)|PyTuple_GET_SIZE)$/;
@@ -70,7 +61,8 @@ export function callApi(site: Site, facts: ApiFacts): readonly State[] {
     const id = site.argument(position);
     if (referenceOf(state, id)?.resource === "reference") amend(state, id, { shared: true });
   }
-  for (const position of facts.changes) changeContainer(site, position);
+  for (const position of facts.changes)
+    changeContainer(site, site.argument(position), facts.name, site.arguments.slice(position + 1, position + 2));
   for (const { argument, type } of facts.expects)
     if (site.factsAt(argument).reference)
       state.update(site.argument(argument), { type: site.factsAt(argument).type ?? type, untyped: undefined });
@@ -113,7 +105,7 @@ function repeatedAnswer(site: Site, facts: ApiFacts): Id {
   const position = subjectOf(facts);
   const [subject, other] = [site.argument(position), site.arguments[position + 1]];
   const isTypeTest = /Check|IS_TYPE/.test(facts.name);
-  inspect(state, subject);
+  if (!PROTOCOL_TEST.test(facts.name)) vet(context, state, subject);
   if (!isTypeTest && context.operands.includes(subject))
     for (const operand of context.operands) inspect(state, operand);
   if (/_Is(None|True|False)?$/.test(facts.name) && facts.family === "capi")
@@ -178,19 +170,6 @@ function touchArguments(site: Site, facts: ApiFacts, hasUnreadableFormat: boolea
   if (facts.runsCode && facts.releases.length === 0) invalidateStored(context, state);
 }
 
-/** A list or dict may have dropped what it lent. */
-function changeContainer(site: Site, position: number): void {
-  const { state, node, name } = site;
-  const container = site.argument(position);
-  const { foreign, type } = state.of(container);
-  const key = site.arguments[position + 1];
-  const isKeyed = /(Set|Del)Item|Pop|Discard/.test(name);
-  // Dropping one item of the caller's list can run code that drops the others.
-  const endsAll = /Clear/.test(name) || (foreign === true && type === "list");
-  endLoans(state, container, { how: "lender-changed", node }, (loan) => endsAll || (isKeyed && loan.key === key));
-  for (const cell of state.cells.values()) if (cell.base === container && cell.key === "item") state.drop(cell);
-}
-
 function referenceFor(site: Site, ownership: Ownership, type: CType, shared: boolean): Facts["reference"] {
   const resource = resourceOf(type);
   if (!resource || ownership.kind === "none") return undefined;
@@ -232,7 +211,8 @@ function resultOf(site: Site, facts: ApiFacts, subject: Facts): Facts {
   const isChosen = subject.foreign === true && subject.reference?.source !== "parameter";
   const foreign = isChosen && (EXTRACTS.test(name) || /Call/.test(name));
   // What an object of the extension's own choice gives is most likely stored in it. The caller's may make it up.
-  const isStored = EXTRACTS.test(name) && (!isChosen || subject.type !== undefined);
+  const mayCopy = isChosen || (subject.foreign === true && /_Fast$|Sequence_Tuple/.test(name));
+  const isStored = EXTRACTS.test(name) && (!mayCopy || (subject.type !== undefined && subject.type !== "iterator"));
   const reference = referenceFor(site, facts.result, type, facts.resultKept || isStored);
   const known = { reference, foreign, untyped: foreign && !facts.resultType, type: facts.resultType };
   const mayBeAbsent = error === "silent-null" || error === "ambiguous-null" || (error === "never" && !reference);
@@ -242,6 +222,8 @@ function resultOf(site: Site, facts: ApiFacts, subject: Facts): Facts {
   const key = site.factsAt(1);
   const looksUp = name.startsWith("PyDict_GetItem") && (isChosen || key.foreign);
   const allocates = facts.allocator !== undefined || (error === "silent-null" && name.includes("alloc"));
+  if (name === "PyIter_Next")
+    return { ...MAYBE_NULL, ...known, failure: { node, name: "exhausted", kind: "absent", success: NOT_NULL } };
   const kind = allocates ? "allocation" : looksUp ? "absent" : undefined;
   return { ...MAYBE_NULL, ...known, failure: kind && { node, name: site.name, kind, success: NOT_NULL } };
 }

@@ -1,5 +1,5 @@
 // Attaching and detaching the thread, and critical sections.
-import { amend } from "../references";
+import { leaveLoansOpen } from "./loans";
 import type { Site } from "./site";
 
 /** The letters of `Status.attachment`; `e` undoes `E`. */
@@ -48,16 +48,4 @@ export function changeAttachment(site: Site): boolean {
   state.set({ attachment, attachedAt: attachment.length > status.attachment.length ? node : status.attachedAt });
   if (change === "D") leaveLoansOpen(site);
   return true;
-}
-
-/** Another thread may now change any list or dict that it can reach. */
-export function leaveLoansOpen({ state, node }: Site): void {
-  for (const [id, { reference }] of state.facts) {
-    if (reference?.lender === undefined || reference.source !== "borrowed" || reference.resource !== "reference")
-      continue;
-    const { foreign, type } = state.of(reference.lender);
-    const isOpen = foreign && (type === "list" || type === "dict") && reference.lender !== undefined;
-    if (isOpen && reference.count === 0 && !reference.shared && !reference.dead)
-      amend(state, id, { dead: { how: "detached", node } });
-  }
 }

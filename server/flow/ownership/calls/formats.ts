@@ -1,6 +1,6 @@
 // Calls that take a format: those that build values, and those that parse arguments.
 import { type FormatArgument, type FormatUnit, formatCall, readFormat } from "../../../../runtime/api";
-import { type Call, calleeOf, descendants, withoutCasts } from "../../../../runtime/c";
+import { type Call, calleeOf, descendants, functionNamedBy, withoutCasts } from "../../../../runtime/c";
 import { expose, forgetContents } from "../memory";
 import { exactly, isZero, MAYBE_NULL, NOT_NULL, NULL, rangeOf } from "../ranges";
 import { dereference, forget, use } from "../references";
@@ -44,6 +44,11 @@ export function formatArguments(site: Site, name: string): Built | undefined {
   return { objects: withRole("object", "stolen"), stolen: withRole("stolen"), unreadable: !taken };
 }
 
+/** These write a new reference, and take it back themselves if the parse fails. */
+const PATH_CONVERTERS: Readonly<Record<string, Facts["type"]>> = {
+  PyUnicode_FSConverter: "bytes",
+  PyUnicode_FSDecoder: "str",
+};
 const UNIT_TYPES = { S: "bytes", U: "str", Y: "bytearray" } as const;
 const TYPE_OBJECTS: Readonly<Record<string, Facts["type"]>> = {
   PyTuple_Type: "tuple",
@@ -140,6 +145,9 @@ function parseInto(
     const { base, offset } = site.target(index);
     const cell = state.cell(base, offset);
     if (cell) forgetContents(context, state, base);
+    const converter = role === "converter-data" ? site.written(index - 1) : undefined;
+    const made = converter && !unit.optional ? PATH_CONVERTERS[functionNamedBy(converter)?.name ?? ""] : undefined;
+    if (made) site.write(index, { ...NOT_NULL, type: made, reference: newReference("reference", "new", node) });
     if (role === "buffer-output" && !unit.optional && unit.text !== "z*") openBuffer(site, index);
   } else if (role === "text-output" && !unit.optional && /^[sy]/.test(unit.text))
     site.write(index, { ...NOT_NULL, reference: newReference("data", "borrowed", node, { lender: parse.lender }) });

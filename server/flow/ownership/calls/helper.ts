@@ -3,7 +3,7 @@ import type { FunctionDefinition } from "../../../../runtime/c";
 import { restrict } from "../conditions";
 import { expose, invalidate, invalidateStored, isVariable, load, placeAt, store } from "../memory";
 import { ANY, hull, intersection, isExact, isZero, NOT_NULL, type Range, rangeOf } from "../ranges";
-import { acquire, amend, dereference, downcast, forget, give, inspect, referenceOf, use } from "../references";
+import { acquire, amend, dereference, downcast, forget, give, referenceOf, use, vet } from "../references";
 import type { State } from "../state";
 import {
   type Exported,
@@ -15,7 +15,8 @@ import {
   type Summary,
 } from "../summary";
 import { copyOf, type Failure, type Id, isMember } from "../values";
-import { afterChanges, leaveLoansOpen } from "./attachment";
+import { afterChanges } from "./attachment";
+import { changeContainer, leaveLoansOpen } from "./loans";
 import type { Site } from "./site";
 
 export function callHelper(site: Site, summary: Summary): readonly State[] {
@@ -25,7 +26,8 @@ export function callHelper(site: Site, summary: Summary): readonly State[] {
     ...definition.parameters.map((_, position) => site.argument(position)),
     ...pointees.map((position) => pointeeOf(site, position)),
   ];
-  for (const need of summary.needs) if (allows(state, given, need.when) && !meets(site, need, given)) return [];
+  const needs = summary.needs.filter(({ when }) => allows(state, given, when));
+  if (!needs.every((need) => meets(site, need, given))) return [];
   site.useAsData();
   context.callees.add(summary);
   context.changesMemory ||= writes.size > 0 || opens.size > 0;
@@ -40,6 +42,11 @@ export function callHelper(site: Site, summary: Summary): readonly State[] {
     if (opens.has(position) || position >= definition.parameters.length) expose(context, state, id);
     else if (isVariable(context, base) && !pointees.includes(position))
       for (const cell of state.placesIn(base)) if (!referenceOf(state, cell.value)) state.drop(cell);
+  }
+
+  for (const { kind, position, use: change } of needs) {
+    if (kind === "unlent") changeContainer(site, given[position] ?? 0, change.user ?? "", given);
+    if (kind === "unshared") leaveLoansOpen(site);
   }
 
   const allowed = outcomes.filter((outcome) => isPossible(state, given, outcome));
@@ -132,7 +139,6 @@ function apply(site: Site, call: HelperCall, outcome: Outcome): void {
 
   const attachment = afterChanges(state.status.attachment, status.attachment);
   const handover = { helper: summary.definition, exit, call: node };
-  if (status.attachment.endsWith("D")) leaveLoansOpen(site);
   state.set({
     attachment,
     sections: state.status.sections + status.sections,
@@ -164,10 +170,15 @@ function apply(site: Site, call: HelperCall, outcome: Outcome): void {
     const id = receive(value, made[index] ?? context.fresh());
     if (!("parameter" in value) && result) state.update(id, { failure: undefined });
     const place = placeAt(context, state, pointer, offset, isMember(holder) ? holder : undefined);
-    // The helper has dealt with what was there.
-    const old = isVariable(context, place.base) ? undefined : state.cell(place.base, place.offset);
-    if (old && old.value !== id) forget(context, state, old.value);
-    if (!isVariable(context, place.base)) state.put({ base: place.base, key: place.offset, value: context.number(0) });
+    const before =
+      offset === 0 ? parameters[summary.definition.parameters.length + summary.pointees.indexOf(parameter)] : undefined;
+    const isBlind = summary.pointees.includes(parameter) && before?.change === 0 && !isZero(before.range);
+    // Otherwise the helper has dealt with what was there.
+    if (!isBlind && !isVariable(context, place.base)) {
+      const old = state.cell(place.base, place.offset);
+      if (old && old.value !== id) forget(context, state, old.value);
+      state.put({ base: place.base, key: place.offset, value: context.number(0) });
+    }
     if (!isZero(state.of(pointer))) store(context, state, place, id, node);
   }
   if (
@@ -189,7 +200,8 @@ function applyEffect(
 ): void {
   const { range, change, slack, backed, shared, inspected, type } = effect;
   restrict(state, id, intersection(state.of(id), range));
-  if (inspected) for (const other of context.operands.includes(id) ? context.operands : [id]) inspect(state, other);
+  if (inspected)
+    for (const other of context.operands.includes(id) ? context.operands : [id]) vet(context, state, other);
   if (type && state.of(id).reference) state.update(id, { type });
   if (change === undefined) forget(context, state, id);
   for (let count = change ?? 0; count > 0; count--) acquire(context, state, id, node);

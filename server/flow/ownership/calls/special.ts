@@ -1,7 +1,7 @@
 // The API functions that an entry in the table cannot describe.
 import type { ApiFacts } from "../../../../runtime/api";
 import { compare, remembered } from "../conditions";
-import { borrowedItem, load, store } from "../memory";
+import { borrowedItem, isVariable, load, store } from "../memory";
 import { isZero, NOT_NULL } from "../ranges";
 import { acquire, amend, dereference, downcast, forget, give, inspect, referenceOf, use } from "../references";
 import type { State } from "../state";
@@ -22,8 +22,9 @@ const replace: Special = (site, { name }) => {
   const operand = site.written(0);
   if (name === "Py_SETREF" && !dereference(context, state, old, { node, user: name, operand })) return [];
   const value = name === "Py_CLEAR" ? context.number(0) : site.argument(1);
-  const isField = !context.slots.has(place.base) && referenceOf(state, old)?.source !== "parameter";
   const cell = state.cell(place.base, place.offset);
+  const isOutput = cell?.stored === true && isVariable(context, place.base);
+  const isField = !context.slots.has(place.base) && !isOutput && referenceOf(state, old)?.source !== "parameter";
   // A field's own reference is what goes, whatever else this function has of the object.
   if (isField && cell) {
     const reference = referenceOf(state, old);
@@ -83,6 +84,13 @@ const getItem: Special = (site, { name }) => {
   ];
 };
 
+const itemArray: Special = (site) => {
+  site.useArguments();
+  return [
+    site.returns({ ...NOT_NULL, reference: newReference("data", "borrowed", site.node, { lender: site.argument(0) }) }),
+  ];
+};
+
 /** It does not release what the slot held, so whoever read that item now owns it. */
 const setItem: Special = (site) => {
   const { context, state, node } = site;
@@ -113,6 +121,14 @@ const track: Special = (site, facts) => {
   if (referenceOf(state, handle)?.count === 0) amend(state, handle, { lender: site.argument(1), shared: false });
   const failed = failingPath(site, facts);
   return [site.returns({ low: 0, high: 0 }), ...(failed ? [failed.returns(errorValue(failed, facts))] : [])];
+};
+
+/** An empty field or global crashes the load. */
+const loadField: Special = (site, { name }) => {
+  const position = name === "HPyField_Load" ? 2 : 1;
+  site.useArguments();
+  if (!dereference(site.context, site.state, site.argument(position), site.useOf(position))) return [];
+  return [site.returns({ ...NOT_NULL, reference: newReference("handle", "new", site.node, { shared: true }) })];
 };
 
 /** After a store, the field is empty only if the handle was. */
@@ -150,6 +166,7 @@ const SPECIALS: readonly (readonly [RegExp, Special])[] = [
   [/^HPy(Field)?_IsNull$/, isNull],
   [/^Py(Tuple|List|Sequence_Fast)_GET_ITEM$/, getItem],
   [/^Py(Tuple|List|StructSequence)_SET_ITEM$/, setItem],
+  [/^PySequence_Fast_ITEMS$/, itemArray],
   [/^H?PyErr_Occurred$/, occurred],
   [/^H?PyErr_ExceptionMatches$/, matches],
   [/^H?PyErr_(Clear|Print(Ex)?|WriteUnraisable|FormatUnraisable)$|^_PyErr_WriteUnraisableMsg$/, clear],
@@ -162,6 +179,7 @@ const SPECIALS: readonly (readonly [RegExp, Special])[] = [
   [/^HPyTracker_ForgetAll$/, forgetTracked],
   [/^HPyTracker_Add$/, track],
   [/^HPy(Field|Global)_Store$/, storeField],
+  [/^HPy(Field|Global)_Load$/, loadField],
   [/^_HPy_AsStruct_/, asStruct],
   [/^_?HPy_New$/, newObject],
 ];
