@@ -17,7 +17,7 @@ import { specialCall } from "./special";
 /** These take any object, and say nothing of its type. */
 const NEUTRAL =
   /^(Py_X?(INCREF|DECREF|NewRef|SETREF)|PyObject_(IsTrue|Repr|Str|Hash)|HPy_(Dup|Close|IsNull|IsTrue|Repr|Str|Hash))$/;
-const PROTOCOL_TEST = /^H?Py(Sequence|Mapping|Number|Callable|Iter|Index)_Check$/;
+const PROTOCOL_TEST = /^H?Py(Sequence|Mapping|Number|Callable|Index)_Check$/;
 /** The same arguments give the same answer. */
 const REPEATABLE =
   /^(_?H?Py\w*_(Check(Exact)?|TypeCheck|Is(None|True|False)?|IS_TYPE)|Py_TYPE|PyType_(IsSubtype|HasFeature)|PyTuple_GET_SIZE)$/;
