@@ -30,6 +30,10 @@ test("a borrowed result is closed once the result that needs it is computed", ()
     return result;`);
 });
 
+test("a declaration that declares no variable stays", () => {
+  expect(ported(moduleWith("enum { N = 2 };\n    return PyLong_FromLong(N);")).text).toContain("enum { N = 2 };");
+});
+
 test.for([
   ["a reference kept beyond the call", "Py_INCREF(self); Py_RETURN_NONE;", "", "keeps a reference"],
   ["a reference from another call", "Py_DECREF(self); Py_RETURN_NONE;", "", "taken in another call"],

@@ -73,8 +73,9 @@ export function removeUnusedHandles(editor: Editor, fn: FunctionDefinition): voi
       ({ symbol, type, initializer }) =>
         used.has(symbol) || !isNamed(type, "HPy") || (initializer && initializer.kind !== "compound-literal"),
     );
+    if (kept.length === declarators.length) continue;
     if (kept.length === 0) editor.remove(unit, declaration);
-    else if (kept.length < declarators.length)
+    else
       editor.replace(
         unit,
         declaration,

@@ -35,7 +35,6 @@ import {
   nameCalled,
   PARSES,
   placeAt,
-  RELEASES,
   variableIn,
 } from "./objects";
 import { argumentsCall, ownCall } from "./own-calls";
@@ -112,19 +111,6 @@ function isOnlyReturned(t: Translation, load: Call): boolean {
   );
   const leadsToReturn = (node: Node): boolean => {
     const { user, operand } = index.useOf(node);
-    const variable =
-      user?.kind === "assignment" && user.value === operand
-        ? variableIn(user.target)
-        : user?.kind === "declaration"
-          ? user.declarators.find(({ initializer }) => initializer === operand)?.symbol
-          : undefined;
-    if (variable?.kind === "variable" && node === load) {
-      const users = index.referencesTo(variable).flatMap((each) => index.useOf(each.node).user ?? []);
-      return (
-        users.some(({ kind }) => kind === "return") &&
-        users.every((each) => each.kind === "return" || each === user || isCallOf(each, RELEASES))
-      );
-    }
     const passesOn = isCallOf(user, /^Py_X?NewRef$/) || (user?.kind === "conditional" && user.condition !== operand);
     return user?.kind === "return" || (passesOn && leadsToReturn(user));
   };
@@ -204,7 +190,9 @@ function callText(t: Translation, call: Call): string | undefined {
   if (name === "PyTuple_New" && first && constantValue(first) === 0n) return t.call("HPyTuple_Pack", "0");
   if (/^Py(Err_Format|Unicode_FromFormat)$/.test(name)) {
     const type = name === "PyErr_Format" && first ? [handle(t, first)] : [];
-    return joined(t, call, `H${name}`, [...type, ...formatted(t, call.arguments.slice(type.length))]);
+    const failures: string[] = [];
+    const text = joined(t, call, `H${name}`, [...type, ...formatted(t, call.arguments.slice(type.length), failures)]);
+    return failures.length > 0 ? `(${failures.join(" || ")} ? HPy_NULL : ${text})` : text;
   }
   const [, style, stream] = /^PySys_(Format|Write)Std(out|err)$/.exec(name) ?? [];
   if (style === "Write") return t.call(t.batch.support.printTo, `"std${stream}"`, ...argumentTexts(t, call));

@@ -12,8 +12,12 @@ export function formatText(format: Expression | undefined): string {
     : refuse(`the format \`${format ? textOf(format) : ""}\` is not a literal`);
 }
 
-/** The format and arguments of `PyUnicode_FromFormat`. HPy's `%c` is right for ASCII alone. */
-export function formatted(t: Translation, [format, ...given]: readonly Expression[]): readonly string[] {
+/** The format and arguments of `PyUnicode_FromFormat`. HPy's `%c` is right for ASCII alone: `failures` gets the tests of what stands in for it. */
+export function formatted(
+  t: Translation,
+  [format, ...given]: readonly Expression[],
+  failures?: string[],
+): readonly string[] {
   const rest = given.map(asWritten);
   const texts: string[] = [];
   const text = formatText(format);
@@ -28,7 +32,9 @@ export function formatted(t: Translation, [format, ...given]: readonly Expressio
       (argument.type.kind === "integer" && argument.type.plainChar) ||
       descendants(argument).some(({ first }) => first.kind === "character");
     if (unit === "%c" && !isAscii) {
-      texts.push(t.hold({ text: t.call(t.batch.support.character, code(t, argument)), fresh: "character" }).text);
+      const held = t.hold({ text: t.call(t.batch.support.character, code(t, argument)), fresh: "character" });
+      (failures ?? refuse("HPy's `%c` is right for ASCII alone")).push(`HPy_IsNull(${held.text})`);
+      texts.push(held.name);
       return "%U";
     }
     pass(argument);

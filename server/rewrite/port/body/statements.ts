@@ -19,7 +19,7 @@ import type { Editor } from "../../editor";
 import { refuse } from "../../refusal";
 import { isHandle } from "../handles/lifetimes";
 import { finishBuffer, finishBuilder, translateBuilderPart } from "./builder-statements";
-import { fillLines, findBuilders } from "./builders";
+import { fillLines, findBuilders, isNullTested } from "./builders";
 import { bufferAt, findByteBuffers } from "./bytes";
 import { fieldStore } from "./calls";
 import { loopDeclarationEdits, translateDeclaration } from "./declarations";
@@ -182,6 +182,19 @@ function translateExpression(t: Translation, statement: Statement, expression: E
   });
 }
 
+/** Whether an entry point's local only ever holds a field's object, and nothing looks at whether there is one. */
+function isUntestedField(t: Translation, variable: Variable | undefined): boolean {
+  if (variable?.storage !== "automatic" || !t.signature.shim || isNullTested(t, variable)) return false;
+  const assigned = descendants(t.fn.body).flatMap((node) =>
+    node.kind === "assignment" && variableIn(node.target) === variable ? [node.value] : [],
+  );
+  const stored = [...assigned, ...(variable.initializer ? [variable.initializer] : [])];
+  return (
+    stored.length > 0 &&
+    stored.every((each) => each.kind !== "list" && nameCalled(withoutCasts(each)) === t.batch.helpers.peek)
+  );
+}
+
 function outputLines(t: Translation): readonly string[] {
   return [...t.outputs].map(([parameter, name]) => `*${parameter.name} = ${name};`);
 }
@@ -199,7 +212,8 @@ function translateReturn(t: Translation, statement: Return): void {
     if (!givesObject) return [edited(statement, editsIn(t, result))];
     const { text } =
       result.kind === "call" && isHandle(type) ? value(t, result.arguments[1] ?? result) : value(t, result);
-    return [statement.first.expansion ? `return ${text};` : edited(statement, replaced(result, text))];
+    const checked = isUntestedField(t, variableIn(result)) ? t.call(t.batch.support.requiredValue, text) : text;
+    return [statement.first.expansion ? `return ${checked};` : edited(statement, replaced(result, checked))];
   });
 }
 

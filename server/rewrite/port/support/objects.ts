@@ -16,6 +16,15 @@ export const OBJECT_SUPPORT = {
     HPyErr_SetString(ctx, ctx->h_SystemError, "the object is not initialised");
     return HPy_NULL;`,
   ),
+  requiredValue: template(
+    "required_value",
+    "A new handle to what a field held. It raises if the field was empty.",
+    "HPy (HPy value)",
+    `if (!HPy_IsNull(value))
+    \treturn HPy_Dup(ctx, value);
+    HPyErr_SetString(ctx, ctx->h_SystemError, "the object is not initialised");
+    return HPy_NULL;`,
+  ),
   replaceHandle: template(
     "replace_handle",
     "Closes the old handle, and gives the new one.",
