@@ -4,6 +4,7 @@ import {
   descendants,
   type Expression,
   type FunctionDefinition,
+  type Initializer,
   macrosOf,
   type Node,
   type Return,
@@ -183,16 +184,19 @@ function translateExpression(t: Translation, statement: Statement, expression: E
 }
 
 /** Whether an entry point's local only ever holds a field's object, and nothing looks at whether there is one. */
-function isUntestedField(t: Translation, variable: Variable | undefined): boolean {
-  if (variable?.storage !== "automatic" || !t.signature.shim || isNullTested(t, variable)) return false;
+function isUntestedField(t: Translation, variable: Variable | undefined, seen: readonly Variable[] = []): boolean {
+  if (variable?.storage !== "automatic" || seen.includes(variable) || !t.signature.shim || isNullTested(t, variable))
+    return false;
   const assigned = descendants(t.fn.body).flatMap((node) =>
     node.kind === "assignment" && variableIn(node.target) === variable ? [node.value] : [],
   );
   const stored = [...assigned, ...(variable.initializer ? [variable.initializer] : [])];
-  return (
-    stored.length > 0 &&
-    stored.every((each) => each.kind !== "list" && nameCalled(withoutCasts(each)) === t.batch.helpers.peek)
-  );
+  const isField = (given: Initializer | undefined): boolean => {
+    const inner = given?.kind === "cast" ? withoutCasts(given) : given;
+    if (isCallOf(inner, /^Py_X?NewRef$/)) return isField(inner.arguments[0]);
+    return nameCalled(inner) === t.batch.helpers.peek || isUntestedField(t, variableIn(inner), [...seen, variable]);
+  };
+  return stored.length > 0 && stored.every(isField);
 }
 
 function outputLines(t: Translation): readonly string[] {
