@@ -6,6 +6,7 @@ import type { Workbench } from "./workbench";
 /** Hints, hovers, and the path of a leak. */
 export async function ownershipTour(workbench: Workbench, picture) {
   const { page } = workbench;
+  const firstStep = workbench.row(".sidebar", /^\s*1\. /);
   await workbench.closeAll();
   await workbench.open("pairs.c");
   await expect.poll(() => workbench.text(".view-lines")).toMatch(/stolen\W*label/);
@@ -16,7 +17,7 @@ export async function ownershipTour(workbench: Workbench, picture) {
 
   await workbench.goTo(PAIRS, "PyTuple_New");
   await workbench.command("Portwright: Step Through This Finding's Path");
-  await workbench.row(".sidebar", "1. ").waitFor();
+  await firstStep.waitFor();
   await page.locator(".statusbar", { hasText: "selected)" }).waitFor();
   await workbench.press("Shift+F4");
   await page.locator(".statusbar", { hasText: `Ln ${lineOf(PAIRS, "/* loses")},` }).waitFor();
@@ -25,8 +26,8 @@ export async function ownershipTour(workbench: Workbench, picture) {
   await page.locator(".monaco-hover", { hasText: "HPy_GetItem_i" }).waitFor();
   await picture("14-ownership");
   await workbench.press("Escape");
-  await workbench.row(".sidebar", "1. ").click();
+  await firstStep.click();
   await page.locator(".statusbar", { hasText: `Ln ${lineOf(PAIRS, "PyTuple_New")},` }).waitFor();
   await workbench.command("Portwright: Close the Path");
-  await workbench.row(".sidebar", "1. ").waitFor({ state: "detached" });
+  await firstStep.waitFor({ state: "detached" });
 }
