@@ -124,6 +124,7 @@ export function relate(context: Context, state: State, test: Test, node: Node): 
 function agrees(context: Context, state: State, { operator, left, right }: Test): boolean {
   const positive = operator === "==" || operator === "<" || operator === "<=";
   const key = positive ? operator : NEGATION[operator];
+  if (operator === "==" && state.of(state.cell(left, "<", right)?.value ?? 0).low === 1) return false;
   const earlier = (state.cell(left, key, right) ?? (key === "==" ? state.cell(right, key, left) : undefined))?.value;
   if (earlier !== undefined && isExact(state.of(earlier))) return state.of(earlier).low === Number(positive);
   state.put({ base: left, other: right, key, value: context.number(Number(positive)) });

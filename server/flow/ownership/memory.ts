@@ -145,6 +145,7 @@ export function store(context: Context, state: State, place: Place, value: Id, n
     replace(context, state, place, { old, value, owning: owning && (isMember(holder) || !old), node });
     park(context, state, value, isExporter || (owning && isMember(holder)), node);
     if (isExporter) context.exports.add(node);
+    if (isExporter && referenceOf(state, value)?.count === 0) amend(state, value, { backed: true });
   }
   state.put({ base, key: offset, value, holder, stored: true });
 }

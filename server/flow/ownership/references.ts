@@ -116,7 +116,10 @@ export function dereference(context: Context, state: State, id: Id, by: Use): bo
 export function downcast(context: Context, state: State, id: Id, by: Use): void {
   const { untyped, reference } = state.of(id);
   if (!untyped || context.vetted.has(reference?.lender ?? 0)) return;
-  if (reference?.source === "parameter")
+  // A helper that has tested another operand goes by the rule of number slots: one of the two is of the type.
+  const isOtherTested = context.parameters.some((other) => state.roots.get(other)?.untyped && !state.of(other).untyped);
+  if (reference?.source === "parameter" && isOtherTested) inspect(state, id);
+  else if (reference?.source === "parameter")
     context.need(state, { kind: "typed", position: context.parameters.indexOf(id), use: by });
   else if (reference) {
     const subject = reference.variable ?? reference.origin;

@@ -370,6 +370,31 @@ static int text_of(PyObject *from, struct Text *text)
   "an iterator with no first item": capi(`PyObject *first = PyIter_Check(arg) ? PyIter_Next(arg) : Py_NewRef(arg);
     MUTANT(if (!first && !PyErr_Occurred()) Py_RETURN_NONE;)
     return first;`),
+  "a counter that equals the count only if the loop ran out": capi(`PyObject *found = NULL;
+    long count = rand(), i;
+    for (i = 0; i < count; i++)
+        if (rand()) { found = PyLong_FromLong(i); break; }
+    if (i >= count && i != count) Py_RETURN_NONE;
+    if (i == count) found = PyLong_FromLong(-1);
+    return found;`),
+  "a helper that both operands of a number slot go to": capiBox(
+    { add: "return size_of(left, right);" },
+    `
+static PyObject *size_of(PyObject *left, PyObject *right)
+{
+    return PyLong_FromLong(Py_TYPE(left) == &Box_Type ? ((Box *)left)->size : ((Box *)right)->size);
+}`,
+  ),
+  "a buffer of its own, given back by hand": capiBox(
+    {
+      method: `Py_buffer view;
+    export(self, &view);
+    lib_show(&view);
+    Py_DECREF(self);
+    Py_RETURN_NONE;`,
+    },
+    "void lib_show(Py_buffer *);\nstatic void export(Box *box, Py_buffer *view) { view->obj = Py_NewRef(box); }",
+  ),
   "a saved exception": capi(`PyObject *type, *value, *traceback, *result = PyObject_CallNoArgs(arg);
     if (result) return result;
     PyErr_Fetch(&type, &value, &traceback);

@@ -106,6 +106,9 @@ function repeatedAnswer(site: Site, facts: ApiFacts): Id {
   const [subject, other] = [site.argument(position), site.arguments[position + 1]];
   const isTypeTest = /Check|IS_TYPE/.test(facts.name);
   if (!PROTOCOL_TEST.test(facts.name)) vet(context, state, subject);
+  // A function that asks what its instance is does not trust the order of its operands.
+  if (subject === context.self && context.entry?.role === "tp_richcompare")
+    for (const id of context.parameters) inspect(state, id);
   if (!isTypeTest && context.operands.includes(subject))
     for (const operand of context.operands) inspect(state, operand);
   if (/_Is(None|True|False)?$/.test(facts.name) && facts.family === "capi")

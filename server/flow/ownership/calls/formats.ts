@@ -175,8 +175,7 @@ function parseObject(site: Site, { text, optional }: FormatUnit, position: numbe
     reference: lent ? newReference(resource, source, node, { lender: parse.lender }) : undefined,
     failure: mayBeLeftOut ? { node, name: "optional", kind: "absent", success: NULL } : undefined,
     foreign: parse.foreign,
-    untyped:
-      parse.foreign && text === "O" && !(parse.isCounted && site.factsAt(0).type === "tuple" && readsItems(site)),
+    untyped: parse.foreign && text === "O" && !(parse.isCounted && readsItems(site)),
     type: text in UNIT_TYPES ? UNIT_TYPES[text as keyof typeof UNIT_TYPES] : TYPE_OBJECTS[checked ?? ""],
   });
 }
