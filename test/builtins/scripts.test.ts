@@ -33,7 +33,7 @@ test.each(readdirSync(folder).filter((name) => name.endsWith(".py")))(
   60_000,
 );
 
-test.each(["'a'.encode('cp1252')", "'é'.encode('ascii', 'namereplace')", "iter('a').__reduce__()"])(
+test.each(["'a'.encode('shift_jis')", "'é'.encode('ascii', 'namereplace')", "iter('a').__reduce__()"])(
   "%s is real, and not modelled",
   (line) => expect(run(line).outcome).toBe("unsupported"),
 );

@@ -315,6 +315,7 @@ test("the built command finds the examples' mistakes, and no others", () => {
     "examples/canvas.c destroy-runtime-call",
     "examples/pair.c dealloc-decref",
     "examples/pair.c static-type",
+    "examples/shout.c use-after-release",
     "examples/tickets.c destroy-not-thread-safe",
     "examples/vehicles.c base-not-embedded",
   ]);

@@ -26,7 +26,7 @@ test("a finding comes with its chain and a page on disk, follows the typing, and
   expect(client.diagnostics(name)[0].range.start).toEqual({ line, character: 13 });
   await client.replace(name, "PyMem_Free", "free");
   await client.checked(name);
-  expect(client.codes(name)).toEqual([]);
+  expect(client.codes(name)).toEqual(["allocator-mismatch"]);
   await client.replace(name, "free", "PyMem_Free");
   await client.checked(name);
   await client.close(name);

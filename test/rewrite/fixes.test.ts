@@ -4,8 +4,11 @@ import { check } from "../rules/harness";
 import { boxModule, construct, destroy, familyModule } from "../rules/modules";
 import { FIX_CASES } from "./fix-cases";
 
+// The fixtures are cut to the bone, and leave out the releases and null tests that other rules ask for.
+const enabled = (rule) => !["leak", "unchecked-null", "no-hpy-equivalent"].includes(rule);
+
 test.each(FIX_CASES)("$name", ({ source, has, lacks = [] }) => {
-  const { text } = check(source, { targets: [] });
+  const { text } = check(source, { targets: [], enabled });
   for (const piece of has) expect(text).toContain(piece);
   for (const piece of lacks) expect(text).not.toContain(piece);
 });
@@ -76,7 +79,7 @@ test.each([
   ],
 ])("destroy is left alone: %s", (reason, before, body) => {
   const code = before + destroy(`${body} // expect: destroy-runtime-call\n// refused: ${reason}`);
-  expect(check(boxModule("PyObject_HEAD void *p; PyObject *o; HPy h;", code)).changed).toBe(false);
+  expect(check(boxModule("PyObject_HEAD void *p; PyObject *o; HPy h;", code), { enabled }).changed).toBe(false);
 });
 
 test.each([

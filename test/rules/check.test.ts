@@ -19,7 +19,7 @@ test("a porting finding is information, unless the file includes hpy.h or the ta
 });
 
 test("a rule is off without its target, or when it is not selected; a defect needs no target", () => {
-  expect(severities(capi, { targets: ["limited-api"] })).toEqual([]);
+  expect(severities(capi, { targets: ["limited-api"], enabled: (rule) => rule === "dealloc-decref" })).toEqual([]);
   expect(severities(capi, { enabled: () => false })).toEqual([]);
   expect(severities(caseFile("destroy-runtime-call/scanline_pymem.bad.c"), { targets: [] })).toEqual(["error"]);
 });

@@ -163,7 +163,7 @@ describe("between checks", () => {
       folder.path("m.c"),
       POOLED.replace("typedef", "#undef PyMem_Free\n#define PyMem_Free free\ntypedef"),
     );
-    expect(run().findings).toEqual([]);
+    expect(run().findings.map(({ rule }) => rule)).toEqual(["allocator-mismatch"]);
   });
 
   test("an unsaved edit that links another file brings it in", () => {

@@ -22,8 +22,10 @@ function checkOf(text) {
 const UNEMBEDDED = `typedef struct { long a; } A; typedef struct { long b; } B;
 static HPyType_Spec A_spec = {.name = "m.A", .basicsize = sizeof(A)}, B_spec = {.name = "m.B", .basicsize = sizeof(B)};
 void make(HPyContext *ctx) {
-    HPyType_SpecParam base[] = {{HPyType_SpecParam_Base, HPyType_FromSpec(ctx, &A_spec, NULL)}, {0}};
-    HPyType_FromSpec(ctx, &B_spec, base);
+    HPy a = HPyType_FromSpec(ctx, &A_spec, NULL);
+    HPyType_SpecParam base[] = {{HPyType_SpecParam_Base, a}, {0}};
+    HPy_Close(ctx, HPyType_FromSpec(ctx, &B_spec, base));
+    HPy_Close(ctx, a);
 }
 `;
 
@@ -32,7 +34,7 @@ test.each([
   ["the finding would still stand", ({ replace }) => [replace("PyMem_Free", "PyObject_Free")]],
   [
     "it would draw a `base-not-embedded` finding",
-    ({ replace }) => [replace("PyMem_Free", "free"), replace("static HPyDef *", `${UNEMBEDDED}static HPyDef *`)],
+    ({ replace }) => [replace("PyMem_Free", "(void)"), replace("static HPyDef *", `${UNEMBEDDED}static HPyDef *`)],
   ],
   ["its edits overlap", ({ replace }) => [replace("PyMem_Free", "free"), replace("Free((", "")]],
   ["outside the workspace", ({ replace }) => [{ ...replace("PyMem_Free", "free"), file: "/elsewhere/m.c" }]],
@@ -53,8 +55,8 @@ test("one bad fix does not take the good ones with it", () => {
 
 test("a fix's new lines end as the file's do", () => {
   const { check, replace, offering } = checkOf(POOLED.replaceAll("\n", "\r\n"));
-  const finding = offering(check.findings[0], [replace("PyMem_Free", "\nfree")]);
-  expect(verifiedFixes(check, [finding]).get(finding)[0].edits[0].text).toBe("\r\nfree");
+  const finding = offering(check.findings[0], [replace("PyMem_Free", "\n(void)")]);
+  expect(verifiedFixes(check, [finding]).get(finding)[0].edits[0].text).toBe("\r\n(void)");
 });
 
 test("fixes settle on a copy, and leave the checked text alone", () => {

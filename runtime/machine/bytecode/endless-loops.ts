@@ -29,7 +29,10 @@ const readsHighWord = (op: Op): boolean => /64|Float/.test(Op[op]);
 /** Runs the frame's next instruction, unless it is a `Step`, which may do anything. */
 function executeOne(frame: Frame): Executed | undefined {
   const { thread, base, next: pc } = frame;
-  const [op = Op.Step, d = 0, a = 0, b = 0, offset = 0, shape = 0] = frame.code.words.subarray(pc, pc + INSTRUCTION_WORDS);
+  const [op = Op.Step, d = 0, a = 0, b = 0, offset = 0, shape = 0] = frame.code.words.subarray(
+    pc,
+    pc + INSTRUCTION_WORDS,
+  );
   if (op === Op.Step) return undefined;
   const value = (register: number): string =>
     thread.registers.subarray(base + register, base + register + (readsHighWord(op) ? 2 : 1)).join();
@@ -67,7 +70,9 @@ function deciding(round: readonly Executed[]): Set<number> {
 }
 
 function repeats(first: readonly Executed[], second: readonly Executed[]): boolean {
-  const samePath = first.every(({ pc, cells }, at) => second[at]?.pc === pc && second[at].cells.join() === cells.join());
+  const samePath = first.every(
+    ({ pc, cells }, at) => second[at]?.pc === pc && second[at].cells.join() === cells.join(),
+  );
   return samePath && [...deciding(first)].every((at) => first[at]?.inputs === second[at]?.inputs);
 }
 
@@ -79,7 +84,8 @@ export function loopsForEver(frame: Frame): boolean {
     const step = executeOne(frame);
     if (!step) return false;
     const half = trace.push(step) / 2;
-    if (frame.next === start && trace[half]?.pc === start && repeats(trace.slice(0, half), trace.slice(half))) return true;
+    if (frame.next === start && trace[half]?.pc === start && repeats(trace.slice(0, half), trace.slice(half)))
+      return true;
   }
   return false;
 }

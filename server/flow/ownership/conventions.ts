@@ -65,6 +65,7 @@ function checkTaken(context: Context, exits: readonly Exit[], id: Id): void {
 /** One that takes an argument over when it succeeds, and on some of its failures, must do so on all of them. */
 function checkStolen(context: Context, exits: readonly Exit[], id: Id): void {
   const held = exits.filter(({ state }) => !isZero(state.of(id)) && !state.status.doubtful);
+  if (held.some(({ state }) => state.status.surplus)) return;
   const failed = held.filter(
     ({ state, result }) => state.pending?.observed || (result !== undefined && state.unnoticed(result)),
   );

@@ -64,6 +64,8 @@ export function acquire(context: Context, state: State, id: Id, node: Node): voi
     }
     return;
   }
+  // The result of a getter may be any object that the function has under another name.
+  if (reference.source === "borrowed" && !reference.variable && reference.handover) state.set({ surplus: true });
   const count = reference.count + 1;
   for (const [item, known] of state.facts)
     if (known.reference?.through === id) amend(state, item, { lender: undefined });

@@ -116,7 +116,10 @@ function effectOn(state: State, id: Id): ParameterEffect {
   const facts = state.of(id);
   const { reference, untyped, type } = facts;
   const wasFollowed = state.roots.get(id)?.reference !== undefined;
-  const isFollowed = reference !== undefined && reference.source !== "unknown";
+  // What it gives away may have been paid for under another name.
+  const isUnsure =
+    state.status.surplus === true && reference?.given !== undefined && reference.given.how !== "released";
+  const isFollowed = reference !== undefined && reference.source !== "unknown" && !isUnsure;
   // A reference that was taken and then stored is the store's.
   const paid = isFollowed ? Math.max(0, Math.min(reference.count, reference.slack)) : 0;
   return {
