@@ -8,6 +8,8 @@ import type { Census } from "./census";
 const EAGER_LOOKS = 8;
 /** In allocations looked through. Past it, a finding names the owners that were seen so far. */
 const BUDGET = 2_000_000;
+/** The least that a look is charged, since it also goes through every handle that was ever opened. */
+const LEAST_COST = 5_000;
 
 export class Owners {
   /** For each subject, its holders by label: the one seen last comes last. */
@@ -30,13 +32,15 @@ export class Owners {
 
   /** Before each statement. */
   reach(entry: StackEntry): void {
+    if (this.#spent >= BUDGET) return;
     const { memory } = this.machine;
+    this.#spent += Math.max(0, this.#seen.size - 1);
     const live = [...this.#seen.keys()].filter((address) => memory.allocationAt(address)?.live);
     const state = live.map((address) => `${address} ${this.py.heap.find(address)?.refcount}`).join();
     if (state !== this.#state) this.#idleLooks = this.#linesToSkip = 0;
     this.#state = state;
-    if (live.length > 0 && this.#linesToSkip-- <= 0 && this.#spent < BUDGET) {
-      this.#spent += this.census.size;
+    if (live.length > 0 && this.#linesToSkip-- <= 0) {
+      this.#spent += Math.max(this.census.size, LEAST_COST);
       this.#idleLooks = this.#look(live, (this.#previous ?? entry).at) ? 0 : this.#idleLooks + 1;
       this.#linesToSkip = Math.floor(2 ** (this.#idleLooks - EAGER_LOOKS));
     }

@@ -49,7 +49,7 @@ export const TESTS = {
     );
     assert.match((await vscode.workspace.fs.readFile(code.target)).toString(), /^# destroy-runtime-call/);
     await replace(editor, "PyMem_Free", "free");
-    await findings(editor.document, []);
+    await findings(editor.document, ["allocator-mismatch"]);
   },
 
   async "a header, which the editor takes for C++, is checked through its includer"() {
@@ -126,6 +126,8 @@ export const TESTS = {
     for (const command of ["portwright.simulateFunction", "portwright.simulateType"])
       assert.match((await executeCommand(command)).scenario.text, /module\.Ticket/);
     assert.ok((await executeCommand("portwright.simulateWithFailures")).failures > 0);
+    const [{ range }] = await findings(editor.document, ["destroy-not-thread-safe"]);
+    (await show("tickets.c")).selection = new vscode.Selection(range.start, range.start);
     assert.equal((await executeCommand("portwright.simulateFinding")).reproduction.happened, true);
   },
 
