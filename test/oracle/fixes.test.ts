@@ -1,6 +1,6 @@
 // A fix is right when the fixed file compiles with gcc and passes its script on real CPython and HPy.
 import { expect, test } from "vitest";
-import { FIX_CASES } from "../rewrite/fix-cases";
+import { enabled, FIX_CASES } from "../rewrite/fix-cases";
 import { caseFile, casesEndingIn, optionsFor } from "../rules/cases";
 import { check } from "../rules/harness";
 import { type Abi, abisOf, runReal } from "./real";
@@ -14,11 +14,12 @@ const filed = casesEndingIn(".bad.c").map((name) => ({
   name,
   source: caseFile(`${name}.bad.c`),
   script: caseFile(`${name}.py`),
+  options: optionsFor(name),
 }));
-const fixable = [...filed, ...FIX_CASES];
+const fixable = [...filed, ...FIX_CASES.map((each) => ({ ...each, options: { targets: [], enabled } }))];
 
-test.each(fixable)("$name, fixed", ({ name, source, script }) => {
-  const { text, changed } = check(source, optionsFor(name));
+test.each(fixable)("$name, fixed", ({ source, script, options }) => {
+  const { text, changed } = check(source, options);
   expect(changed).toBe(true);
   // A fix may port the file, so the fixed text decides how it is built.
   for (const abi of abisOf(text)) {

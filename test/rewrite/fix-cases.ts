@@ -211,3 +211,6 @@ PyMODINIT_FUNC PyInit_m(void)
       "o = Obj(); r = weakref.ref(o); k = m.Kid(); k.name = o; k.extra = 1; del o\nassert k.name is r()\ndel k\nassert r() is None",
   },
 ];
+
+/** The fixtures are cut to the bone, and leave out the releases and null tests that other rules ask for. */
+export const enabled = (rule) => !["leak", "unchecked-null", "no-hpy-equivalent"].includes(rule);

@@ -2,10 +2,7 @@ import { expect, test } from "vitest";
 import { caseFile } from "../rules/cases";
 import { check } from "../rules/harness";
 import { boxModule, construct, destroy, familyModule } from "../rules/modules";
-import { FIX_CASES } from "./fix-cases";
-
-// The fixtures are cut to the bone, and leave out the releases and null tests that other rules ask for.
-const enabled = (rule) => !["leak", "unchecked-null", "no-hpy-equivalent"].includes(rule);
+import { enabled, FIX_CASES } from "./fix-cases";
 
 test.each(FIX_CASES)("$name", ({ source, has, lacks = [] }) => {
   const { text } = check(source, { targets: [], enabled });

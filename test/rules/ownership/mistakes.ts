@@ -15,7 +15,8 @@ function mistake(rule: string, severity: string, name: string, text: string, scr
 const steady = (call: string) => `o = Obj()\nsteady(o, lambda: ${call})`;
 const steadyRaising = (error: string, argument: string) => steady(`raises(${error}, m.f, ${argument})`);
 const HOSTILE = "class Hostile:\n    def __bool__(self): raise KeyError\n";
-const FRESH = "class Fresh:\n    a = property(lambda self: 'ab' * len(sys.argv) * 300)\n";
+/** Text this large goes back to the system when it is freed, so a late read of it crashes. */
+const FRESH = "class Fresh:\n    a = property(lambda self: 'ab' * len(sys.argv) * 20_000_000)\n";
 const WATCHED = `class Watched:
     def __del__(self): seen.append(b.value is self)
 seen = []
