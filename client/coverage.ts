@@ -1,7 +1,8 @@
 import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
+import { plural } from "../runtime/report";
 import { COVERAGE, type Coverage } from "../server/protocol";
-import { inert, plural } from "./text";
+import { inert } from "./text";
 
 const SHOW_COVERAGE = "portwright.showCoverage";
 /** A click lists them all. */

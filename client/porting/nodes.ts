@@ -1,3 +1,4 @@
+import { plural } from "../../runtime/report";
 import type {
   ModuleVerdict,
   Obstacle,
@@ -8,7 +9,6 @@ import type {
   Verdict,
   Verdicts,
 } from "../../server/protocol";
-import { plural } from "../text";
 
 export type Tone = "good" | "partly" | "bad";
 

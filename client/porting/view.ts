@@ -1,9 +1,10 @@
 import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
+import { messageOf } from "../../runtime/report";
 import { VERDICTS, type Verdicts } from "../../server/protocol";
 import { fileName, isC } from "../places";
 import { VIEW_COMMANDS } from "../results/parts";
-import { messageOf, plain } from "../text";
+import { plain } from "../text";
 import { port } from "./commands";
 import { type Tone, type VerdictNode, verdictNodes } from "./nodes";
 

@@ -1,5 +1,5 @@
+import { plural } from "../../runtime/report";
 import type { ObjectState, Timeline } from "../../server/protocol";
-import { plural } from "../text";
 import { type Content, html, type Markup, prose } from "../view/markup";
 import { chooser, link } from "./parts";
 import type { Selection } from "./state";

@@ -1,3 +1,4 @@
+import { plural } from "../../runtime/report";
 import {
   type LineCoverage,
   type Run,
@@ -8,7 +9,6 @@ import {
   type Story,
   type StoryEvent,
 } from "../../server/protocol";
-import { plural } from "../text";
 import { commandUri, switcher } from "../view/links";
 import { type Content, html, type Markup, prose } from "../view/markup";
 import { chooser, link, step, VIEW_COMMANDS, verdict } from "./parts";

@@ -1,5 +1,5 @@
+import { plural } from "../../runtime/report";
 import type { Reproduction, Run, SimulateResult } from "../../server/protocol";
-import { plural } from "../text";
 import { type Content, html, type Markup, prose } from "../view/markup";
 import { chooser, link, step, type Tone, verdict } from "./parts";
 import { runsOf } from "./state";

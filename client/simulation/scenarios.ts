@@ -1,7 +1,8 @@
 import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
+import { messageOf } from "../../runtime/report";
 import { GENERATE_SCENARIO, GENERATED_SCENARIO_URI, type SimulateResult } from "../../server/protocol";
-import { inert, messageOf } from "../text";
+import { inert } from "../text";
 
 /** The generated scenario: read-only as it last ran, or as a copy for the user to edit and keep. */
 export class Scenarios implements vscode.Disposable {

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
+import { messageOf } from "../../runtime/report";
 import {
   SIMULATE,
   SIMULATION_OUTPUT,
@@ -14,7 +15,7 @@ import {
 } from "../../server/protocol";
 import { fileName } from "../places";
 import type { ViewState } from "../results/state";
-import { inert, messageOf, plain } from "../text";
+import { inert, plain } from "../text";
 import { SimulationPanel } from "./panel";
 
 /** A run that ends sooner than this goes straight to its result, with no flash of "running". */

@@ -11,7 +11,7 @@ export {
 } from "./catalogue";
 export * from "./configuration";
 export { type ApiDeclaration, apiDeclaration } from "./definitions";
-export { apiFacts } from "./facts";
+export { apiFacts, subjectOf } from "./facts";
 export { isKindOf } from "./facts/concrete-types";
 export { LIMITED_MEMBERS, LIMITED_TWINS } from "./facts/limited-twins";
 export { MEMBER_SUCCESSORS, PYTHON_2_NAMES, SUCCESSORS, type Successor } from "./facts/successors";

@@ -23,7 +23,7 @@ export function magnitudeOf(value: bigint): bigint {
   return value < 0n ? -value : value;
 }
 
-function bitsIn(value: bigint): number {
+export function bitLength(value: bigint): number {
   const digits = magnitudeOf(value).toString(16);
   return 4 * digits.length + 28 - Math.clz32(Number.parseInt(digits.charAt(0), 16));
 }
@@ -54,7 +54,7 @@ export function hasSignBit(x: Exact): boolean {
 
 /** The power of two at or below the magnitude. */
 export function orderOf({ mantissa, exponent }: Scaled): number {
-  return bitsIn(mantissa) - 1 + exponent;
+  return bitLength(mantissa) - 1 + exponent;
 }
 
 /** To the nearest multiple of `2 ** exponent`, and to an even one from halfway. */
@@ -122,14 +122,14 @@ export function multiply(x: Exact, y: Exact): Exact {
 
 export function divide(x: Exact, y: Exact): Exact {
   if (typeof x === "number" || typeof y === "number") return standIn(x) / standIn(y);
-  const extra = Math.max(WORKING_BITS + bitsIn(y.mantissa) - bitsIn(x.mantissa), 0);
+  const extra = Math.max(WORKING_BITS + bitLength(y.mantissa) - bitLength(x.mantissa), 0);
   const dividend = x.mantissa << BigInt(extra);
   const inexact = dividend % y.mantissa === 0n ? 0n : BigInt(standIn(x) * standIn(y));
   return { mantissa: 2n * (dividend / y.mantissa) + inexact, exponent: x.exponent - y.exponent - extra - 1 };
 }
 
 function integerRoot(square: bigint): bigint {
-  let root = 1n << BigInt((bitsIn(square) + 1) >> 1);
+  let root = 1n << BigInt((bitLength(square) + 1) >> 1);
   for (let next = (root + square / root) >> 1n; next < root && next > 0n; next = (root + square / root) >> 1n)
     root = next;
   return square === 0n ? 0n : root;

@@ -2,4 +2,5 @@ export * from "./finding";
 export * from "./rule-ids";
 export * from "./source";
 export * from "./trace";
+export * from "./wording";
 export * from "./worksheet";

@@ -1,5 +1,5 @@
-import { RULE_TARGETS, type RuleId, type Target } from "../../runtime/report";
-import { type Baseline, plural, type Workspace } from "../workspace";
+import { plural, RULE_TARGETS, type RuleId, type Target } from "../../runtime/report";
+import type { Baseline, Workspace } from "../workspace";
 import type { Report } from "./report";
 import type { Terminal } from "./terminal";
 

@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path";
-import { SourceFile } from "../../runtime/report";
+import { plural, SourceFile } from "../../runtime/report";
 import {
   type AppliedFix,
   Baseline,
@@ -16,7 +16,6 @@ import {
   type MissingHeader,
   type Notice,
   placeKey,
-  plural,
   type Request,
   readText,
   replaceFiles,

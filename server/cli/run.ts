@@ -1,9 +1,8 @@
 import { resolve } from "node:path";
-import { ENDINGS, type Focus, type Outcome } from "../../runtime/report";
+import { ENDINGS, type Focus, type Outcome, plural } from "../../runtime/report";
 import {
   InputError,
   lifeStories,
-  plural,
   prepareSimulation,
   type Simulation,
   Simulator,

@@ -1,7 +1,7 @@
 // What the debug console says, beside what the run prints.
 import type { SourceText } from "../../runtime/c";
-import { ENDINGS, type Finding, type Location, type RunResult } from "../../runtime/report";
-import { GENERATED_SCENARIO, plural, type SimulationJob } from "../workspace";
+import { ENDINGS, type Finding, type Location, plural, type RunResult } from "../../runtime/report";
+import { GENERATED_SCENARIO, type SimulationJob } from "../workspace";
 import type { DebuggeeEvent } from "../workspace/debuggee-messages";
 import { nameOf } from "./presentation";
 

@@ -2,8 +2,9 @@ import { DebugSession, Event, InitializedEvent, TerminatedEvent } from "@vscode/
 import type { DebugProtocol as Dap } from "@vscode/debugprotocol";
 import type { Halt, StepKind, Trigger } from "../../runtime/debugger/messages";
 import type { Location } from "../../runtime/report";
+import { messageOf } from "../../runtime/report";
 import type { LaunchArguments } from "../protocol/debug";
-import { FileError, InputError, messageOf } from "../workspace";
+import { FileError, InputError } from "../workspace";
 import { Debuggee } from "../workspace/debuggee";
 import type { DebuggeeEvent } from "../workspace/debuggee-messages";
 import { DebugConsole } from "./console";

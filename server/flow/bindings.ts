@@ -20,8 +20,8 @@ export interface Site<T extends Node = Expression> {
   readonly fn: FunctionDefinition;
 }
 
-export function isMember(place: Place): place is Member {
-  return "owner" in place;
+export function isMember(place: Place | undefined): place is Member {
+  return place !== undefined && "owner" in place;
 }
 
 export function isLocal({ storage }: Variable): boolean {
@@ -107,7 +107,7 @@ export class Bindings {
     this.functions = model.program.functions.filter((fn) => !isGenerated(fn));
     for (const fn of this.functions) {
       for (const parameter of fn.parameters) this.#functions.set(parameter, fn);
-      for (const [place, mentions] of mentionsIn(fn)) append(this.#mentions, this.#linked(place), mentions);
+      for (const [place, mentions] of mentionsIn(fn)) append(this.#mentions, this.model.program.place(place), mentions);
     }
   }
 
@@ -122,12 +122,7 @@ export class Bindings {
   /** The variable or member that an lvalue is, or is an element of, or is pointed to by. */
   placeOf(node: Expression): Place | undefined {
     const place = writtenPlace(node);
-    return place && this.#linked(place);
-  }
-
-  #linked(place: Place): Place {
-    const { program } = this.model;
-    return isMember(place) ? program.member(place) : program.variable(place);
+    return place && this.model.program.place(place);
   }
 
   usesOf(place: Place): readonly Site[] {

@@ -1,5 +1,6 @@
 import { type CancellationToken, LSPErrorCodes, ResponseError } from "vscode-languageserver/node";
-import { Cancelled, FileError, InputError, messageOf } from "../workspace";
+import { messageOf } from "../../runtime/report";
+import { Cancelled, FileError, InputError } from "../workspace";
 import { nameOf } from "./places";
 
 /** Does the work of a request, and says in the protocol's terms why it was not done. */

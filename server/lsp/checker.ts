@@ -1,7 +1,8 @@
 import type { Connection } from "vscode-languageserver/node";
 import type { TextDocument } from "vscode-languageserver-textdocument";
+import { messageOf } from "../../runtime/report";
 import { COVERAGE, type Coverage } from "../protocol";
-import { type Check, messageOf, type Notice, type Workspace } from "../workspace";
+import type { Check, Notice, Workspace } from "../workspace";
 import { coverageOf } from "./coverage";
 import type { DiagnosticBoard } from "./diagnostics";
 

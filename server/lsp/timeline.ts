@@ -1,6 +1,7 @@
 import type { Holder, OtherRun, Timeline as Trace, TraceEvent } from "../../runtime/report";
+import { plural } from "../../runtime/report";
 import type { ObjectState, Step, Timeline, TimelineEvent } from "../protocol";
-import { lifeStories, plural } from "../workspace";
+import { lifeStories } from "../workspace";
 import type { Uris } from "./places";
 
 /** A longer run keeps this many events at each end, and some round each finding; a page with more is slow to draw. */

@@ -1,14 +1,7 @@
 import { type CancellationToken, LSPErrorCodes, ResponseError } from "vscode-languageserver/node";
+import { messageOf } from "../../runtime/report";
 import type { WorksheetParams, WorksheetResult } from "../protocol/worksheet";
-import {
-  Cancelled,
-  InputError,
-  messageOf,
-  prepareSimulation,
-  Simulator,
-  unsuppressed,
-  type Workspace,
-} from "../workspace";
+import { Cancelled, InputError, prepareSimulation, Simulator, unsuppressed, type Workspace } from "../workspace";
 import { type DiagnosticBoard, SOURCE } from "./diagnostics";
 import { pathOf } from "./places";
 import { worksheetLines } from "./worksheet-lines";

@@ -135,6 +135,11 @@ export class Program {
     return first;
   }
 
+  /** The same, for what may be either. */
+  place(place: Variable | Member): Variable | Member {
+    return "owner" in place ? this.member(place) : this.variable(place);
+  }
+
   /** The nodes of a body that can run, parents first. */
   nodesOf(fn: FunctionDefinition): readonly Node[] {
     return evaluatedNodes(fn);

@@ -4,6 +4,7 @@ import {
   type Fix,
   type Location,
   locate,
+  messageOf,
   type Note,
   RULE_TARGETS,
   type Severity,
@@ -32,10 +33,6 @@ export function concernsPython(unit: TranslationUnit): boolean {
   );
 }
 
-function reasonOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}
-
 /** Checks the units of one or more extensions together. It never throws: what fails is listed among the skipped. */
 export function checkUnits(
   units: readonly TranslationUnit[],
@@ -59,7 +56,7 @@ export function checkUnits(
         try {
           check();
         } catch (error) {
-          coverage.skip(owner, `the rule \`${rule.id}\` failed: ${reasonOf(error)}`, home);
+          coverage.skip(owner, `the rule \`${rule.id}\` failed: ${messageOf(error)}`, home);
         }
       };
       const each: RuleContext["each"] = (subjects, owner, check) => {
@@ -103,7 +100,7 @@ function modelsOf(units: readonly TranslationUnit[], coverage: Coverage): readon
   } catch (error) {
     const [unit] = units;
     if (!unit || units.length > 1) return units.flatMap((one) => modelsOf([one], coverage));
-    const reason = `what the file defines could not be read: ${reasonOf(error)}`;
+    const reason = `what the file defines could not be read: ${messageOf(error)}`;
     const functions = unit.functions.filter((fn) => !isGenerated(fn));
     for (const owner of functions.length > 0 ? functions : [{ label: "(file)", at: undefined }])
       coverage.skip(owner, reason, unit);
@@ -187,6 +184,6 @@ function fixesOf(report: Report): readonly Fix[] {
   try {
     return report.fixes?.() ?? [];
   } catch (error) {
-    return [{ title: "Fix this finding", disabled: `working out the edit failed: ${reasonOf(error)}` }];
+    return [{ title: "Fix this finding", disabled: `working out the edit failed: ${messageOf(error)}` }];
   }
 }

@@ -1,10 +1,11 @@
 // A record of the findings that a project already has, so that only new ones fail it.
 import { dirname, relative, resolve } from "node:path";
 import type { Finding } from "../../runtime/report";
+import { messageOf } from "../../runtime/report";
 import { groupBy } from "./collections";
 import { isFile, readText, writeText } from "./disk";
 import { isOnDisk, slashed } from "./paths";
-import { FileError, messageOf } from "./problems";
+import { FileError } from "./problems";
 
 const VERSION = 1;
 const MAX_MEGABYTES = 256;

@@ -1,8 +1,9 @@
 import { dirname, join, resolve } from "node:path";
 import { parse } from "shell-quote";
+import { messageOf } from "../../runtime/report";
 import { entriesOf, isFile, isFolder, readText } from "./disk";
 import { nearestFirst } from "./paths";
-import { InputError, messageOf } from "./problems";
+import { InputError } from "./problems";
 import { macroName } from "./settings";
 
 export interface CompilerFlags {

@@ -4,11 +4,12 @@ import { type DebugControl, type DebugHost, debug } from "../../runtime/debugger
 import { Refusal } from "../../runtime/inspect";
 import { Stop } from "../../runtime/machine";
 import type { Finding } from "../../runtime/report";
+import { messageOf } from "../../runtime/report";
 import { ordinaryScenario } from "../explore";
 import { remember } from "./collections";
 import type { DebugCall, DebuggeeData, DebuggeeMessage } from "./debuggee-messages";
 import { Documents } from "./documents";
-import { InputError, messageOf } from "./problems";
+import { InputError } from "./problems";
 import type { Stream } from "./simulation-job";
 import { requestFor } from "./simulation-request";
 import { Suppressions } from "./suppression";

@@ -1,8 +1,9 @@
 import type { Worker } from "node:worker_threads";
 import type { SourceText } from "../../runtime/c";
 import type { DebugControl } from "../../runtime/debugger/messages";
+import { messageOf } from "../../runtime/report";
 import type { DebugCall, DebuggeeData, DebuggeeEvent, DebuggeeMessage } from "./debuggee-messages";
-import { InputError, messageOf } from "./problems";
+import { InputError } from "./problems";
 import type { SimulationJob } from "./simulation-job";
 import { startWorker } from "./simulator";
 

@@ -1,7 +1,8 @@
 import * as fs from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { messageOf } from "../../runtime/report";
 import { type DecodedText, decode, encode } from "./encoding";
-import { FileError, InputError, messageOf } from "./problems";
+import { FileError, InputError } from "./problems";
 
 /** Well above the largest extension sources, and above SQLite's amalgamation. */
 const MAX_FILE_MEGABYTES = 16;

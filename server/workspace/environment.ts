@@ -1,5 +1,6 @@
 import { dirname } from "node:path";
 import type { Configuration } from "../../runtime/api";
+import { messageOf } from "../../runtime/report";
 import { BuildFiles } from "./build-files";
 import { remember } from "./collections";
 import { CompileCommands, findCompileCommands } from "./compile-commands";
@@ -9,7 +10,7 @@ import { realPath } from "./disk";
 import type { Documents } from "./documents";
 import { IncludeSearch } from "./includes";
 import { isInside, isOnDisk } from "./paths";
-import { messageOf, type Notice } from "./problems";
+import type { Notice } from "./problems";
 import { Project } from "./project";
 import { lastDefinitions, mergeLayers, type Settings, type SettingsLayer } from "./settings";
 import { SettingsFiles } from "./settings-files";

@@ -1,10 +1,9 @@
-import { type AvailableFix, type Finding, type Fix, isAvailable, RULE_TARGETS } from "../../runtime/report";
+import { type AvailableFix, type Finding, type Fix, isAvailable, messageOf, RULE_TARGETS } from "../../runtime/report";
 import type { CheckedFinding } from "../rules";
 import type { Check, Survey } from "./check";
 import { groupBy, remember } from "./collections";
 import { applyEdits, overlaps, touches, withLineEndsOf } from "./edits";
 import { isOnDisk } from "./paths";
-import { messageOf } from "./problems";
 
 /** One edit, and the findings that it claims to remove. */
 export interface Candidate {

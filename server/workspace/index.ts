@@ -13,7 +13,7 @@ export { FIX_LISTINGS, type FixListing } from "./fix-listing";
 export { verifiedFixes } from "./fixes";
 export { layoutsIn } from "./layouts";
 export { isInside, isOnDisk, kindOf, STANDARD_INPUT, slashed } from "./paths";
-export { FileError, InputError, messageOf, type Notice, plural } from "./problems";
+export { FileError, InputError, type Notice } from "./problems";
 export * from "./rule-pages";
 export { commandLineOptions, type Request } from "./selection";
 export { readLayer, readRuleId, SETTING_KEYS, type SettingsLayer } from "./settings";

@@ -1,11 +1,12 @@
 import type { TranslationUnit } from "../../runtime/c";
+import { messageOf, plural } from "../../runtime/report";
 import { Check } from "./check";
 import { remember } from "./collections";
 import type { Environment } from "./environment";
 import type { ExtensionGraph } from "./extensions";
 import { generatorOf } from "./outline";
 import { kindOf, NOT_C } from "./paths";
-import { InputError, messageOf, type Notice, plural } from "./problems";
+import { InputError, type Notice } from "./problems";
 import { isExcluded, type Request } from "./selection";
 
 /**

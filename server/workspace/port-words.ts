@@ -1,5 +1,5 @@
+import { plural } from "../../runtime/report";
 import type { Comparison } from "../protocol";
-import { plural } from "./problems";
 
 /** What was compared and what came of it, then any detail. */
 export function comparisonLines({ scenario, result, lines, releases, detail }: Comparison): readonly string[] {

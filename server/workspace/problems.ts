@@ -25,14 +25,6 @@ export interface Notice {
   readonly message: string;
 }
 
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}
-
-export function plural(count: number, noun: string, nouns: string = `${noun}s`): string {
-  return `${count} ${count === 1 ? noun : nouns}`;
-}
-
 const LONGEST_LIST = 12;
 
 /** "unknown rule `leek`; did you mean `leak`?" */

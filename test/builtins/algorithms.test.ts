@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { magnitudeOf } from "../../runtime/c/exact";
 import { CASE_CHANGES, CLASSIFICATIONS, casefold, isIdentifier } from "../../runtime/objects/builtins/pure/casing";
 import { UNICODE } from "../../runtime/objects/builtins/pure/characters";
 import { decode, encode } from "../../runtime/objects/builtins/pure/codecs";
@@ -37,7 +38,7 @@ const GROUPS = {
   hashFloat: (x) => hashFloat(real(x)),
   hashInteger: (x) => hashInt(BigInt(x)),
   hashComplex: (a, b) => hashComplexParts(hashFloat(real(a)), hashFloat(real(b))),
-  hashFrozenSet: (a, b) => hashUnordered([BigInt(a), BigInt(a) + 1n + integer.absolute(BigInt(b))].map(hashInt)),
+  hashFrozenSet: (a, b) => hashUnordered([BigInt(a), BigInt(a) + 1n + magnitudeOf(BigInt(b))].map(hashInt)),
   complexMagnitude: (a, b) => complexMagnitude({ real: real(a), imag: real(b) }),
   trueDivide: (a, b) => integer.trueDivide(BigInt(a), BigInt(b)),
   modularPower: (a, b, c) => integer.modularPower(BigInt(a), BigInt(b), BigInt(c)),

@@ -103,3 +103,8 @@ export function apiFacts(name: string): ApiFacts | undefined {
   if (facts) gathered.set(name, facts);
   return facts;
 }
+
+/** The position of the first object that a call takes. */
+export function subjectOf({ family }: ApiFacts): number {
+  return family === "hpy" ? 1 : 0;
+}

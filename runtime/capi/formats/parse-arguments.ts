@@ -1,4 +1,5 @@
 // Matches a call's arguments to a format of `PyArg_ParseTuple`, by position and by keyword.
+
 import { type Task, Unsupported } from "../../machine";
 import {
   type FormatArguments,
@@ -14,6 +15,7 @@ import {
   sequenceItem,
   settle,
 } from "../../objects";
+import { plural } from "../../report";
 import type { Caller } from "../shim";
 import { mustBe, PARSE_UNITS, type Parse, Refusal } from "./parse-units";
 import { nearestName } from "./suggestions";
@@ -137,10 +139,6 @@ function title({ name }: Format, otherwise: string = "function"): string {
   return name === undefined ? otherwise : `${name}()`;
 }
 
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 export function parsePositional(
   caller: Caller,
   args: readonly PyAny[],
@@ -152,7 +150,7 @@ export function parsePositional(
     const least = format.required ?? most;
     if (args.length < least || args.length > most) {
       const bound = least === most ? "exactly" : args.length < least ? "at least" : "at most";
-      const wanted = counted(args.length < least ? least : most, "argument");
+      const wanted = plural(args.length < least ? least : most, "argument");
       throw caller.py.error(
         "TypeError",
         format.message ?? `${title(format)} takes ${bound} ${wanted} (${args.length} given)`,
@@ -207,10 +205,10 @@ function* matchKeywords(parse: Parse, format: Format, call: KeywordCall): Task<v
   const { args, kwargs, names } = call;
   const refuse = (problem: string): PyError => py.error("TypeError", `${title(format)} ${problem}`);
   const takes = (bound: string, count: number): PyError =>
-    refuse(`takes ${bound} ${counted(count, "positional argument")} (${args.length} given)`);
+    refuse(`takes ${bound} ${plural(count, "positional argument")} (${args.length} given)`);
   const malformed = (message: string): PyError => {
     parse.values.mismatch(
-      `the format has ${counted(format.items.length, "unit")} and the keyword list ${counted(names.length, "name")}`,
+      `the format has ${plural(format.items.length, "unit")} and the keyword list ${plural(names.length, "name")}`,
     );
     return py.error("SystemError", message);
   };
@@ -219,7 +217,7 @@ function* matchKeywords(parse: Parse, format: Format, call: KeywordCall): Task<v
   if (names.slice(0, unnamed).some((name) => name !== ""))
     throw py.error("SystemError", "Empty keyword parameter name");
   if (args.length + kwargs.length > names.length) {
-    const most = counted(names.length, args.length === 0 ? "keyword argument" : "argument");
+    const most = plural(names.length, args.length === 0 ? "keyword argument" : "argument");
     throw refuse(`takes at most ${most} (${args.length + kwargs.length} given)`);
   }
 

@@ -1,9 +1,10 @@
 // Parsing arguments and building values.
 import { type Address, Fault, type Task } from "../../machine";
 import { badInternalCall, type FormatArguments, type PyAny, PyDict, PyStr, PyTuple, type Python } from "../../objects";
+import { plural } from "../../report";
 import { Struct } from "../c-memory";
 import { buildValue } from "../formats/build-value";
-import { counted, parseOne, parsePositional, parseWithKeywords } from "../formats/parse-arguments";
+import { parseOne, parsePositional, parseWithKeywords } from "../formats/parse-arguments";
 import { A_DICT, A_TUPLE } from "../kinds";
 import {
   OBJECT,
@@ -101,7 +102,7 @@ function parseVector(
 function checkCount(py: Python, name: string | undefined, count: number, least: number, most: number): true {
   if (count >= least && count <= most) return true;
   const [bound, wanted] = count < least ? ["at least ", least] : ["at most ", most];
-  const amount = `${least === most ? "" : bound}${counted(wanted, name === undefined ? "element" : "argument")}`;
+  const amount = `${least === most ? "" : bound}${plural(wanted, name === undefined ? "element" : "argument")}`;
   throw py.error(
     "TypeError",
     name === undefined

@@ -22,6 +22,7 @@ export const BUILTIN_TYPES = {
   range: RANGE,
 };
 
+export { bitLength } from "../../c/exact";
 export { newByteArray } from "./bytearray";
 export { PyByteArray } from "./bytearray-storage";
 export { newComplex } from "./complex";
@@ -37,7 +38,7 @@ export type { Complex } from "./pure/complex";
 export { CodecFailure } from "./pure/failure";
 export { copySign, decompose, floatToInteger, isNegative, libraryPower } from "./pure/float";
 export { formatDouble, reprFloat } from "./pure/float-text";
-export { bitLength, integerFromBytes, integerToBytes, integerToFloat, ratioToFloat } from "./pure/integer";
+export { integerFromBytes, integerToBytes, integerToFloat, ratioToFloat } from "./pure/integer";
 export { integerWithPrefix, parseDouble, parseInteger } from "./pure/number-text";
 export * as textAlgorithms from "./pure/text";
 export { decodeUtf7 } from "./pure/utf7";

@@ -1,3 +1,4 @@
+import { bitLength } from "../../c/exact";
 import type { Task } from "../../machine/task";
 import {
   asSize,
@@ -102,7 +103,7 @@ export const INT = defineBuiltin<PyInt>({
     nb_float: (py, self) => py.float(integer.integerToFloat(self.value)),
   },
   methods: {
-    bit_length: noArgs((py, self) => py.int(integer.bitLength(self.value))),
+    bit_length: noArgs((py, self) => py.int(bitLength(self.value))),
     ...since<PyInt>(10, { bit_count: noArgs((py, self) => py.int(integer.bitCount(self.value))) }),
     ...since(12, { is_integer: noArgs((py) => py.True) }),
     conjugate: noArgs(exact),

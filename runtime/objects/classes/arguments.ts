@@ -1,4 +1,5 @@
 // Argument checks for built-in functions, with the messages of CPython's own.
+import { plural } from "../../report";
 import type { PyAny, PyError } from "../object";
 import type { Python } from "../python";
 import type { Arguments, Keywords } from "./slots";
@@ -13,10 +14,6 @@ export type Parameters<N extends number> = N extends 1
     : N extends 3
       ? readonly [PyAny, PyAny, PyAny, ...Optional]
       : Optional;
-
-function count(n: number, noun: string): string {
-  return `${n} ${noun}${n === 1 ? "" : "s"}`;
-}
 
 export function rejectKeywords(py: Python, name: string, kwargs: Keywords | undefined): void {
   if (kwargs?.size) throw py.error("TypeError", `${name}() takes no keyword arguments`);
@@ -38,7 +35,7 @@ export function checkPositional<N extends number>(
   rejectKeywords(py, name, kwargs);
   if (args.length < min || args.length > max) {
     const [bound, limit] = args.length < min ? ["at least ", min] : ["at most ", max];
-    const expected = `${min === max ? "" : bound}${count(limit, "argument")}`;
+    const expected = `${min === max ? "" : bound}${plural(limit, "argument")}`;
     throw py.error("TypeError", `${name} expected ${expected}, got ${args.length}`);
   }
   return args as Optional as Parameters<N>;
@@ -61,11 +58,11 @@ export function bindArguments<N extends number>(
   const given = args.length + (kwargs?.size ?? 0);
   const refuse = (message: string): unknown => py.error("TypeError", message);
   const takes = (bound: string, limit: number): unknown =>
-    refuse(`${name}() takes ${bound} ${count(limit, "positional argument")} (${args.length} given)`);
+    refuse(`${name}() takes ${bound} ${plural(limit, "positional argument")} (${args.length} given)`);
 
   if (given > names.length) {
     const noun = args.length === 0 ? "keyword argument" : "argument";
-    throw refuse(`${name}() takes at most ${count(names.length, noun)} (${given} given)`);
+    throw refuse(`${name}() takes at most ${plural(names.length, noun)} (${given} given)`);
   }
   if (args.length > maxPositional) {
     if (maxPositional === 0) throw refuse(`${name}() takes no positional arguments`);

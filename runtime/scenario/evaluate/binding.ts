@@ -1,15 +1,13 @@
 // Matches a call's arguments to a Python function's parameters.
+
 import { Unsupported } from "../../machine";
 import type { Arguments, Borrowed, Keywords, PyAny, PyError } from "../../objects";
+import { plural } from "../../report";
 import { newCell } from "../types/cell";
 import type { PyFunction } from "../types/function";
 import { Frame } from "./frame";
 
 type Values = (PyAny | undefined)[];
-
-function plural(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}
 
 function refusal(callee: PyFunction, problem: string): PyError {
   const { py } = callee;

@@ -1,5 +1,7 @@
 // Stands between the user's C and every built-in function. It lists the calls that could fail, or makes one of them fail.
+
 import type { ApiFacts } from "../../api";
+import { subjectOf } from "../../api";
 import type { HpyRuntime } from "../../hpy";
 import { errnoAddress } from "../../libc";
 import type { CValue, HostCall, HostFunction, StackEntry, Task } from "../../machine";
@@ -66,7 +68,7 @@ export class FailureInjector {
   }
 
   #applies({ facts, appliesTo }: Fallible, call: HostCall): boolean {
-    const values = call.arguments.slice(facts.family === "hpy" ? 1 : 0);
+    const values = call.arguments.slice(subjectOf(facts));
     return appliesTo?.({ values, object: (index) => this.#objectOf(facts, values[index]) }) ?? true;
   }
 

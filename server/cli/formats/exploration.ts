@@ -1,5 +1,6 @@
 import type { Exploration, LineRange, SkippedStep } from "../../../runtime/report";
-import { plural, type Simulation } from "../../workspace";
+import { plural } from "../../../runtime/report";
+import type { Simulation } from "../../workspace";
 import type { Report } from "../report";
 import { printable } from "../terminal";
 

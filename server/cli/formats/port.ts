@@ -1,6 +1,6 @@
 import type { Location } from "../../../runtime/report";
+import { plural } from "../../../runtime/report";
 import type { Comparison, ModuleVerdict, Obstacle, Reach, Verdict } from "../../protocol/port";
-import { plural } from "../../workspace";
 import { comparisonLines } from "../../workspace/port-words";
 import { type Colours, printable } from "../terminal";
 

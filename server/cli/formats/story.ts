@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import type { TraceEvent } from "../../../runtime/report";
-import { GENERATED_SCENARIO, type LifeStory, lifeStories, plural } from "../../workspace";
+import { plural } from "../../../runtime/report";
+import { GENERATED_SCENARIO, type LifeStory, lifeStories } from "../../workspace";
 import { type Colours, printable } from "../terminal";
 
 /** More than this is no longer read by a person; the JSON has everything. */

@@ -1,6 +1,13 @@
 import { structuredPatch } from "diff";
-import { type AvailableFix, type Fix, isAvailable, type Location, type Severity } from "../../../runtime/report";
-import { applyEdits, bulkFix, plural } from "../../workspace";
+import {
+  type AvailableFix,
+  type Fix,
+  isAvailable,
+  type Location,
+  plural,
+  type Severity,
+} from "../../../runtime/report";
+import { applyEdits, bulkFix } from "../../workspace";
 import type { Diagnosis, Report } from "../report";
 import { type Colours, printable } from "../terminal";
 import { displayed, excerptOf } from "./excerpt";

@@ -14,7 +14,7 @@ import { type Published, publish, renewed } from "./same-summary";
 import { StatedContracts } from "./stated";
 import type { Summary } from "./summary";
 import { usagesIn } from "./usage";
-import { type Holder, isMember } from "./values";
+import type { Holder } from "./values";
 
 /** Callees this deep are treated as code that cannot be seen, which bounds the stack. */
 const DEEPEST_CALL = 80;
@@ -135,8 +135,7 @@ export class OwnershipAnalysis {
       },
       statedFacts: (symbol) => this.#stated.factsOf(symbol),
       usageOf: (callee) => this.model.shared(usagesIn).get(callee),
-      canonical: <T extends Holder>(holder: T): T =>
-        (isMember(holder) ? program.member(holder) : program.variable(holder)) as T,
+      canonical: <T extends Holder>(holder: T): T => program.place(holder) as T,
       owns: (holder) => this.#fields.owns(holder),
       holdsArbitrary: (holder) => this.#fields.holdsArbitrary(holder),
       emptiness: (holder) => this.#fields.emptiness(fn, holder),

@@ -10,10 +10,11 @@ import {
   withoutCasts,
 } from "../../../runtime/c";
 import { type CallSite, inheritedSlot, isObjectPointer, type Model, type TypeDefinition } from "../../model";
+import { isMember } from "../bindings";
 import { unitsIn } from "./calls/formats";
 import type { EntryPoints } from "./entry-points";
 import { NOT_NULL } from "./ranges";
-import { type Failure, type Holder, isMember } from "./values";
+import type { Failure, Holder } from "./values";
 
 /** `T_OBJECT` and `T_OBJECT_EX`. */
 const OBJECT_KINDS = new Set([6, 16]);
@@ -33,6 +34,7 @@ export class Fields {
   readonly #owning = new Set<Holder>();
   readonly #writable = new Map<Holder, Node>();
   #arbitrary: ReadonlySet<Holder> | undefined;
+  readonly #lateStores = new Map<Holder, Node | undefined>();
   readonly #unset = new Map<TypeDefinition, ReadonlyMap<Member, Node>>();
 
   constructor(
@@ -56,7 +58,7 @@ export class Fields {
       // A function that takes a reference to a field's object may be releasing only that.
       for (const holder of counted.released)
         if (!counted.taken.has(holder) && !(isMember(holder) && holder.owner.builtin))
-          this.#owning.add(isMember(holder) ? program.member(holder) : program.variable(holder));
+          this.#owning.add(program.place(holder));
     }
   }
 
@@ -91,7 +93,7 @@ export class Fields {
       const isSetRef = node.kind === "call" && calleeOf(node)?.name.endsWith("SETREF");
       const [target, value] = node.kind === "assignment" ? [node.target, node.value] : isSetRef ? node.arguments : [];
       const holder = named(value) && chosen.has(named(value)) ? holderNamedBy(target) : undefined;
-      return holder ? [isMember(holder) ? program.member(holder) : program.variable(holder)] : [];
+      return holder ? [program.place(holder)] : [];
     });
   }
 
@@ -108,13 +110,18 @@ export class Fields {
   /** A store into an HPy field or global, if all of them are in methods: so that Python may read it first. */
   #filledLate(holder: Holder): Node | undefined {
     if (!isNamed(holder.type, "HPyField") && !isNamed(holder.type, "HPyGlobal")) return undefined;
+    if (!this.#lateStores.has(holder)) this.#lateStores.set(holder, this.#findLateStore(holder));
+    return this.#lateStores.get(holder);
+  }
+
+  #findLateStore(holder: Holder): Node | undefined {
     const { program, calls } = this.model;
     const stores = program.functions.flatMap((fn) =>
       calls.callsIn(fn).filter(({ call }) =>
         call.arguments.some((argument) => {
           const pointer = withoutCasts(argument);
           const named = pointer.kind === "address" ? holderNamedBy(pointer.operand) : undefined;
-          return named !== undefined && (isMember(named) ? program.member(named) : program.variable(named)) === holder;
+          return named !== undefined && program.place(named) === holder;
         }),
       ),
     );

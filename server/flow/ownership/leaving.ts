@@ -1,6 +1,7 @@
 // What must hold where a function ends.
 import type { Node } from "../../../runtime/c";
 import { hasObjectHeader } from "../../model";
+import { isMember } from "../bindings";
 import type { Context } from "./context";
 import type { Mistake } from "./defects";
 import type { EntryPoint } from "./entry-points";
@@ -19,7 +20,7 @@ import {
 } from "./references";
 import type { Pending, State } from "./state";
 import { isReportable } from "./untested";
-import { type Id, isLent, isMember, type Reference, resourceOf } from "./values";
+import { type Id, isLent, type Reference, resourceOf } from "./values";
 
 /** One way out of a function. What a helper hands to its caller is still in the state. */
 export interface Exit {

@@ -1,11 +1,12 @@
 // Loads and stores. The frame's own memory holds references as variables do; a field may take one over.
 import { type CType, isNamed, type Member, type Node, type Variable } from "../../../runtime/c";
 import { hasObjectHeader } from "../../model";
+import { isMember } from "../bindings";
 import type { Context } from "./context";
 import { isZero, MAYBE_NULL, mayBeZero, NOT_NULL, rangeOf } from "./ranges";
 import { acquisitionOf, amend, dereference, downcast, forget, give, inspect, referenceOf, use } from "./references";
 import type { Cell, State } from "./state";
-import { type Facts, type Holder, type Id, isMember, newReference, type Place, resourceOf } from "./values";
+import { type Facts, type Holder, type Id, newReference, type Place, resourceOf } from "./values";
 
 const MOST_SLACK = 3;
 

@@ -73,11 +73,7 @@ export class Relevance {
       needs: [],
       pointees: [],
       opens: new Set(fn.parameters.keys()),
-      writes: new Set(
-        [...this.#traitsOf(fn).writes].map((holder) =>
-          "owner" in holder ? program.member(holder) : program.variable(holder),
-        ),
-      ),
+      writes: new Set([...this.#traitsOf(fn).writes].map((holder) => program.place(holder))),
       callsUnknown: true,
     };
     OUTLINES.set(fn, outline);

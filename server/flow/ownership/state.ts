@@ -77,6 +77,23 @@ export interface Status {
 
 const NOTHING_KNOWN = copyOf(ANY);
 
+/** With every field present, for the reason that `copyOf` gives. */
+function copyOfStatus(status: Status): Status {
+  return {
+    exception: status.exception,
+    onEntry: status.onEntry,
+    mishap: status.mishap,
+    silent: status.silent,
+    attachment: status.attachment,
+    sections: status.sections,
+    attachedAt: status.attachedAt,
+    doubtful: status.doubtful,
+    surplus: status.surplus,
+    guarded: status.guarded,
+    isSettled: status.isSettled,
+  };
+}
+
 function cellKey(base: Id, key: number | string, other: Id | undefined): string {
   return other === undefined ? `${base}:${key}` : `${base}:${key}:${other}`;
 }
@@ -111,33 +128,7 @@ export class State {
   }
 
   set(changes: Partial<Status>): void {
-    const {
-      exception,
-      onEntry,
-      mishap,
-      silent,
-      attachment,
-      sections,
-      attachedAt,
-      doubtful,
-      surplus,
-      guarded,
-      isSettled,
-    } = this.status;
-    const copy = {
-      exception,
-      onEntry,
-      mishap,
-      silent,
-      attachment,
-      sections,
-      attachedAt,
-      doubtful,
-      surplus,
-      guarded,
-      isSettled,
-    };
-    this.status = Object.assign(copy, changes);
+    this.status = Object.assign(copyOfStatus(this.status), changes);
   }
 
   note(node: Node, step: Trail["step"]): void {

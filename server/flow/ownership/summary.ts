@@ -1,5 +1,6 @@
 // What a function does, as its callers see it: one outcome for each way in which it can end.
 import { constantValue, type FunctionDefinition, isNullConstant, type Node } from "../../../runtime/c";
+import { isMember } from "../bindings";
 import type { Context } from "./context";
 import type { Use } from "./defects";
 import { joinStatus } from "./join";
@@ -8,7 +9,7 @@ import { isVariable } from "./memory";
 import { ANY, boundsOf, hull, intersection, isExact, isZero, type Range, sameRange } from "./ranges";
 import { hasSurplus } from "./references";
 import type { State, Status } from "./state";
-import { type Event, type Facts, type Handover, type Holder, type Id, isMember, type Reference } from "./values";
+import type { Event, Facts, Handover, Holder, Id, Reference } from "./values";
 
 /** What a helper asks of its caller, whichever way it ends. */
 export interface Need {

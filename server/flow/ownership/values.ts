@@ -177,10 +177,6 @@ export function matters(facts: Facts): boolean {
   return reference.count !== 0 || reference.dead !== undefined || (reference.source === "new" && !!reference.given);
 }
 
-export function isMember(holder: Holder | undefined): holder is Member {
-  return holder !== undefined && "owner" in holder;
-}
-
 /** A copy with every field present. With one shape for all facts, the analysis runs several times faster. */
 export function copyOf(facts: Facts): Facts {
   return {

@@ -1,4 +1,5 @@
 // Decides which functions a set-up run starts from, and gathers what is declared but never created.
+
 import {
   calleeOf,
   type FunctionDefinition,
@@ -8,6 +9,7 @@ import {
   type TranslationUnit,
   type Variable,
 } from "../../../runtime/c";
+import { messageOf } from "../../../runtime/report";
 import type { CallGraph } from "../call-graph";
 import type { ModuleDefinition, TypeDefinition } from "../definitions";
 import { append, evaluatedNodes, initialisedModule, type Program, perDefinition } from "../program";
@@ -37,7 +39,7 @@ export function discover(program: Program, calls: CallGraph): Discovery {
     try {
       action();
     } catch (error) {
-      failures.push({ function: fn, reason: error instanceof Error ? error.message : String(error) });
+      failures.push({ function: fn, reason: messageOf(error) });
     }
   };
   const executeModules = (): void => {

@@ -24,7 +24,7 @@ export function removeUnusedContexts(editor: Editor, model: Model, gone: readonl
   const holders = model.program.units
     .flatMap(({ globals, records }): Place[] => [...globals, ...records.flatMap(({ members }) => members ?? [])])
     .filter(({ type }) => isContextPointer(type))
-    .map((place) => (isMember(place) ? model.program.member(place) : model.program.variable(place)));
+    .map((place) => model.program.place(place));
 
   for (const holder of new Set(holders)) {
     const stores = new Map<FunctionDefinition, Statement[]>();

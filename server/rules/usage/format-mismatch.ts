@@ -1,6 +1,7 @@
 import { minorVersion, type PythonVersion } from "../../../runtime/api";
 import { type Call, calleeOf, constantNumber, type Inclusion, isNullConstant, withoutCasts } from "../../../runtime/c";
 import type { Fix } from "../../../runtime/report";
+import { plural } from "../../../runtime/report";
 import { type FormattedCall, formattedCall } from "../../flow/usage";
 import type { Program } from "../../model";
 import { buildFix } from "../../rewrite";
@@ -12,7 +13,7 @@ import { keywordMistake } from "./formats/keywords";
 import { matchingUnit } from "./formats/matching-unit";
 import { describe, reconcile, severityOf, wrongArguments } from "./formats/misfits";
 import { lacksCleanBefore } from "./formats/ssize-clean";
-import { counted, problemText } from "./formats/wording";
+import { problemText } from "./formats/wording";
 
 export const formatMismatch = defineRule({
   id: "format-mismatch",
@@ -129,7 +130,7 @@ function wrongCount({ at, call, format, shape }: FormattedCall): Report | undefi
   const given = call.arguments.slice(shape.first);
   // A macro that was not found may stand for several arguments.
   if (given.some(({ kind }) => kind === "unknown") && given.length < wanted) return undefined;
-  const counts = `The format takes ${counted(wanted, "C argument")}, but is given ${given.length}`;
+  const counts = `The format takes ${plural(wanted, "C argument")}, but is given ${given.length}`;
   if (given.length < wanted) {
     const effect = shape.grammar === "parse" ? "writes through" : "reads";
     const severity = shape.grammar === "text" ? "warning" : "error";
@@ -179,6 +180,6 @@ function unpackMistake(call: Call): Report | undefined {
   const [, , , limit, ...outputs] = calleeOf(call)?.name === "PyArg_UnpackTuple" ? call.arguments : [];
   const most = limit && constantNumber(limit);
   if (!limit || most === undefined || most <= outputs.length) return undefined;
-  const message = `Up to ${counted(most, "argument")} are accepted, but there is room for ${outputs.length}: the call writes through whatever comes next.`;
+  const message = `Up to ${plural(most, "argument")} are accepted, but there is room for ${outputs.length}: the call writes through whatever comes next.`;
   return { at: limit, message };
 }

@@ -1,7 +1,8 @@
+import { bitLength } from "../../../c/exact";
 import { fail } from "./failure";
 import { integerRatio, libraryPower } from "./float";
 import { formatDouble } from "./float-text";
-import { bitLength, ratioToFloat } from "./integer";
+import { ratioToFloat } from "./integer";
 import { parseDouble, trimSpaces, UNSIGNED_FLOAT, withoutUnderscores } from "./number-text";
 
 export interface Complex {

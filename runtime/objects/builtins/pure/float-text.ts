@@ -1,6 +1,7 @@
+import { bitLength } from "../../../c/exact";
 import { fail } from "./failure";
 import { decompose, isNegative, scaledDigits } from "./float";
-import { bitLength, ratioToFloat } from "./integer";
+import { ratioToFloat } from "./integer";
 import { checkSize } from "./units";
 
 /** The value is `0.digits * 10 ** point`. */

@@ -1,5 +1,6 @@
+import { bitLength, magnitudeOf } from "../../../c/exact";
 import { fail } from "./failure";
-import { absolute, bitLength, divideHalfEven, ratioToFloat } from "./integer";
+import { divideHalfEven, ratioToFloat } from "./integer";
 
 export function isNegative(value: number): boolean {
   return value < 0 || Object.is(value, -0);
@@ -37,8 +38,8 @@ export function scaledDigits(value: number, places: number): bigint {
   const [numerator, denominator] = integerRatio(value);
   const scale = 10n ** BigInt(Math.abs(places));
   return places >= 0
-    ? divideHalfEven(absolute(numerator) * scale, denominator)
-    : divideHalfEven(absolute(numerator), denominator * scale);
+    ? divideHalfEven(magnitudeOf(numerator) * scale, denominator)
+    : divideHalfEven(magnitudeOf(numerator), denominator * scale);
 }
 
 export function roundToInteger(value: number): bigint {
@@ -94,7 +95,7 @@ function roundedPower(base: number, power: number): number {
   const [numerator, denominator] = integerRatio(power);
   const product = (logarithm * numerator) / denominator;
   const twos = product / LN2;
-  if (absolute(twos) > 1100n) return twos > 0n ? Infinity : 0;
+  if (magnitudeOf(twos) > 1100n) return twos > 0n ? Infinity : 0;
   const rest = product - twos * LN2;
   let sum = 0n;
   for (let term = ONE, index = 1n; term !== 0n; term = (term * rest) / (index++ << PRECISION)) sum += term;

@@ -1,8 +1,9 @@
+import { magnitudeOf } from "../../../c/exact";
 import { decimalValue } from "./characters";
 import type { Complex } from "./complex";
 import { fail } from "./failure";
 import { type FloatStyle, formatDouble } from "./float-text";
-import { absolute, integerToFloat } from "./integer";
+import { integerToFloat } from "./integer";
 import { reprInteger } from "./number-text";
 import { pad } from "./text";
 import { checkSize, concat, textOf, type Units, unitsOf } from "./units";
@@ -112,7 +113,7 @@ export function formatInteger(value: bigint, specText: Units, typeName = "int"):
     if (value < 0n || value > 0x10ffffn) fail("OverflowError", "%c arg not in range(0x110000)");
     return aligned(Uint32Array.of(Number(value)), spec);
   }
-  const digits = base === 10 ? reprInteger(absolute(value)) : absolute(value).toString(base);
+  const digits = base === 10 ? reprInteger(magnitudeOf(value)) : magnitudeOf(value).toString(base);
   const prefix = spec.alternate && base !== 10 ? `0${spec.type}` : "";
   return layOutNumber(value < 0n, prefix, spec.type === "X" ? digits.toUpperCase() : digits, "", spec);
 }

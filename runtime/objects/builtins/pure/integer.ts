@@ -1,20 +1,12 @@
+import { bitLength, magnitudeOf } from "../../../c/exact";
 import { LimitReached } from "../../../machine/stop";
 import { fail } from "./failure";
 import { checkSize } from "./units";
 
 const MOST_BITS = 2 ** 26;
 
-export function absolute(value: bigint): bigint {
-  return value < 0n ? -value : value;
-}
-
-export function bitLength(value: bigint): number {
-  const digits = absolute(value).toString(16);
-  return digits.length * 4 - (Math.clz32(Number.parseInt(digits.charAt(0), 16)) - 28);
-}
-
 export function bitCount(value: bigint): number {
-  return absolute(value).toString(2).replaceAll("0", "").length;
+  return magnitudeOf(value).toString(2).replaceAll("0", "").length;
 }
 
 function checkBits(bits: number): void {
@@ -62,7 +54,7 @@ export function trueDivide(left: bigint, right: bigint): number {
   if (right === 0n) fail("ZeroDivisionError", "division by zero");
   const [dividend, divisor] = [Number(left), Number(right)];
   if (Number.isSafeInteger(dividend) && Number.isSafeInteger(divisor)) return dividend / divisor;
-  const magnitude = ratioToFloat(absolute(left), absolute(right));
+  const magnitude = ratioToFloat(magnitudeOf(left), magnitudeOf(right));
   if (magnitude === Infinity) fail("OverflowError", "integer division result too large for a float");
   return left < 0n !== right < 0n ? -magnitude : magnitude;
 }
@@ -87,7 +79,7 @@ export function shiftRight(value: bigint, count: bigint): bigint {
 
 /** The exponent is not negative. */
 export function integerPower(base: bigint, exponent: bigint): bigint {
-  if (absolute(base) <= 1n) return exponent === 0n ? 1n : base ** (2n - (exponent & 1n));
+  if (magnitudeOf(base) <= 1n) return exponent === 0n ? 1n : base ** (2n - (exponent & 1n));
   checkBits((bitLength(base) - 1) * Number(exponent));
   return base ** exponent;
 }
@@ -103,11 +95,11 @@ function modularInverse(value: bigint, modulus: bigint): bigint {
 
 export function modularPower(base: bigint, exponent: bigint, modulus: bigint): bigint {
   if (modulus === 0n) fail("ValueError", "pow() 3rd argument cannot be 0");
-  const size = absolute(modulus);
+  const size = magnitudeOf(modulus);
   let factor = floorDivmod(base, size)[1];
   if (exponent < 0n) factor = modularInverse(factor, size);
   let result = 1n;
-  for (const bit of absolute(exponent).toString(2)) result = (result * result * (bit === "1" ? factor : 1n)) % size;
+  for (const bit of magnitudeOf(exponent).toString(2)) result = (result * result * (bit === "1" ? factor : 1n)) % size;
   return floorDivmod(result, modulus)[1];
 }
 

@@ -1,7 +1,7 @@
+import { magnitudeOf } from "../../../c/exact";
 import { decimalValue, isSpace } from "./characters";
 import { fail } from "./failure";
 import { parseNonFinite } from "./float-text";
-import { absolute } from "./integer";
 import type { Units } from "./units";
 
 const MOST_DIGITS = 4300;
@@ -23,7 +23,7 @@ export function trimSpaces(text: string): string {
 }
 
 export function reprInteger(value: bigint): string {
-  const digits = absolute(value).toString();
+  const digits = magnitudeOf(value).toString();
   if (digits.length > MOST_DIGITS) fail("ValueError", `${TOO_MANY_DIGITS}; ${RAISE_THE_LIMIT}`);
   return value < 0n ? `-${digits}` : digits;
 }
@@ -62,5 +62,5 @@ export function parseDouble(source: string): number | undefined {
 
 /** What `bin`, `oct` and `hex` give. */
 export function integerWithPrefix(value: bigint, base: 2 | 8 | 16): string {
-  return `${value < 0n ? "-" : ""}${{ 2: "0b", 8: "0o", 16: "0x" }[base]}${absolute(value).toString(base)}`;
+  return `${value < 0n ? "-" : ""}${{ 2: "0b", 8: "0o", 16: "0x" }[base]}${magnitudeOf(value).toString(base)}`;
 }

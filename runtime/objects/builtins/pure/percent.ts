@@ -1,6 +1,6 @@
+import { magnitudeOf } from "../../../c/exact";
 import { fail } from "./failure";
 import { formatDouble } from "./float-text";
-import { absolute } from "./integer";
 import { reprInteger } from "./number-text";
 import { pad } from "./text";
 import { checkSize, concat, type Units, unitsOf } from "./units";
@@ -87,7 +87,7 @@ function percentNumber(negative: boolean, prefix: string, digits: string, conver
 export function percentInteger(value: bigint, conversion: Conversion): Units {
   const { type, flags, precision = 0 } = conversion;
   const decimal = "diu".includes(type);
-  const digits = decimal ? reprInteger(absolute(value)) : absolute(value).toString(type === "o" ? 8 : 16);
+  const digits = decimal ? reprInteger(magnitudeOf(value)) : magnitudeOf(value).toString(type === "o" ? 8 : 16);
   const padded = (type === "X" ? digits.toUpperCase() : digits).padStart(checkSize(precision), "0");
   return percentNumber(value < 0n, flags.includes("#") && !decimal ? `0${type}` : "", padded, conversion);
 }

@@ -1,5 +1,5 @@
 // A call of the API or of libc, by its entry in the table.
-import { type ApiFacts, isKindOf, type Ownership } from "../../../../runtime/api";
+import { type ApiFacts, isKindOf, type Ownership, subjectOf } from "../../../../runtime/api";
 import type { CType } from "../../../../runtime/c";
 import { remembered } from "../conditions";
 import { borrowedItem, expose, forgetContents, invalidateStored, load } from "../memory";
@@ -55,9 +55,13 @@ export function callApi(site: Site, facts: ApiFacts): readonly State[] {
     if (known.low === 0 && known.high === 1) state.update(site.argument(position), { low: 1 });
   }
   for (const position of facts.stealsOnSuccess) steal(site, position);
-  const packed = site.arguments.map((_, position) => position).slice(facts.packsFrom ?? site.arguments.length);
   const passed = facts.runsCode && /Call|call/.test(facts.name) ? site.arguments.keys() : [];
-  for (const position of [...facts.retains, ...packed, ...(formatted?.objects ?? []), ...passed]) {
+  for (const position of [
+    ...facts.retains,
+    ...packedPositions(site, facts),
+    ...(formatted?.objects ?? []),
+    ...passed,
+  ]) {
     const id = site.argument(position);
     if (referenceOf(state, id)?.resource === "reference") amend(state, id, { shared: true });
   }
@@ -74,16 +78,15 @@ export function callApi(site: Site, facts: ApiFacts): readonly State[] {
   return [succeeded, ...(absent ? [absent.returns(NULL)] : []), ...failures];
 }
 
-/** The position of the first object that a call takes. */
-export function subjectOf({ family }: ApiFacts): number {
-  return family === "hpy" ? 1 : 0;
+/** The positions of the arguments that go into a new container. */
+function packedPositions({ arguments: given }: Site, { packsFrom }: ApiFacts): readonly number[] {
+  return packsFrom === undefined ? [] : [...given.keys()].slice(packsFrom);
 }
 
 /** False if one of them makes the call crash. */
 function checkArguments(site: Site, facts: ApiFacts): boolean {
   const { context, state } = site;
-  const packed = site.arguments.map((_, position) => position).slice(facts.packsFrom ?? site.arguments.length);
-  for (const position of [...facts.crashesOnNull, ...packed]) {
+  for (const position of [...facts.crashesOnNull, ...packedPositions(site, facts)]) {
     const id = site.arguments[position];
     if (id !== undefined && !dereference(context, state, id, site.useOf(position))) return false;
   }
@@ -190,6 +193,15 @@ function writeOutputs(site: Site, { outputs }: ApiFacts, range: Range): void {
   }
 }
 
+function numberFrom(site: Site, facts: ApiFacts, { foreign }: Facts): Facts {
+  const { name, error } = facts;
+  const range = rangeOf(site.instruction.resultType);
+  if (error === "unknown") return { ...range, unseen: true };
+  if (facts.success !== "any") return successRange(site, facts);
+  const unseen = facts.family !== "libc" && (!foreign || error === "minus-one" || name.endsWith("Hash"));
+  return { ...range, foreign, unseen };
+}
+
 /** These give an item or an attribute of their argument, or the argument itself. */
 const EXTRACTS = /GetAttr|GetItem|_ITEM$|Iter_Next|_Fast$|Sequence_Tuple|_Index$|GetIter|CallMethod/;
 
@@ -197,16 +209,7 @@ function resultOf(site: Site, facts: ApiFacts, subject: Facts): Facts {
   const { state, node } = site;
   const { name, error, pointsInto } = facts;
   const type = site.instruction.resultType;
-  if (type.kind !== "pointer" && type.kind !== "record")
-    return error === "unknown"
-      ? { ...rangeOf(type), unseen: true }
-      : facts.success === "any"
-        ? {
-            ...rangeOf(type),
-            foreign: subject.foreign,
-            unseen: facts.family !== "libc" && (!subject.foreign || error === "minus-one" || name.endsWith("Hash")),
-          }
-        : successRange(site, facts);
+  if (type.kind !== "pointer" && type.kind !== "record") return numberFrom(site, facts, subject);
   if (pointsInto !== undefined)
     return { ...NOT_NULL, reference: newReference("data", "borrowed", node, { lender: site.argument(pointsInto) }) };
   if (/^Py(Tuple|List)_GetItem$/.test(name)) return borrowedItem(state, site.argument(0), site.argument(1), node);

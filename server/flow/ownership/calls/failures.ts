@@ -1,5 +1,5 @@
 // Whether and how a call of the API fails.
-import { type ApiFacts, isKindOf } from "../../../../runtime/api";
+import { type ApiFacts, isKindOf, subjectOf } from "../../../../runtime/api";
 import { ANY, exactly, isZero, MAYBE_NULL, NATURAL, NOT_NULL, NULL, type Range } from "../ranges";
 import { type Facts, type Failure, resourceOf } from "../values";
 import type { Site } from "./site";
@@ -86,9 +86,7 @@ export function failingPath(site: Site, facts: ApiFacts): Site | undefined {
   const isData = givesData(site, facts);
   // What has just given a length is taken to give one again.
   const sized =
-    isData && /Size$|Length$/.test(facts.name)
-      ? { base: site.argument(facts.family === "hpy" ? 1 : 0), key: "sized" }
-      : undefined;
+    isData && /Size$|Length$/.test(facts.name) ? { base: site.argument(subjectOf(facts)), key: "sized" } : undefined;
   const cause =
     sized && site.state.cell(sized.base, sized.key) ? ({ kind: "unlikely" } as const) : causeOf(site, facts);
   if (sized) site.state.put({ ...sized, value: site.context.number(1) });

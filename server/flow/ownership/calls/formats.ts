@@ -1,6 +1,8 @@
 // Calls that take a format: those that build values, and those that parse arguments.
+
 import { type FormatArgument, type FormatUnit, formatCall, readFormat } from "../../../../runtime/api";
 import { type Call, calleeOf, descendants, functionNamedBy, withoutCasts } from "../../../../runtime/c";
+import { perDefinition } from "../../../model";
 import { expose, forgetContents } from "../memory";
 import { exactly, isZero, MAYBE_NULL, NOT_NULL, NULL, rangeOf } from "../ranges";
 import { dereference, forget, use } from "../references";
@@ -104,22 +106,19 @@ export function parseArguments(site: Site, { name }: { readonly name: string }):
   return [site.returns(NOT_NULL), ...(failed ? [failed.returns({ ...exactly(0), failure })] : [])];
 }
 
+const namesIn = perDefinition(({ body }) => descendants(body).filter((node) => node.kind === "name"));
+
 function isMentionedAgain(site: Site, position: number): boolean {
   const given = site.written(position);
   const named = given && withoutCasts(given);
   if (named?.kind !== "name") return true;
-  const mentions = descendants(site.context.ir.definition.body).filter(
-    (node) => node.kind === "name" && node.symbol === named.symbol,
-  );
-  return mentions.length > 1;
+  return namesIn(site.context.ir.definition).filter(({ symbol }) => symbol === named.symbol).length > 1;
 }
 
 /** It may have tested the type of an argument before parsing it. */
-function readsItems({ context }: Site): boolean {
-  return descendants(context.ir.definition.body).some(
-    (node) => node.kind === "call" && /^PyTuple_G(et|ET_)I/i.test(calleeOf(node)?.name ?? ""),
-  );
-}
+const readsItems = perDefinition(({ body }) =>
+  descendants(body).some((node) => node.kind === "call" && /^PyTuple_G(et|ET_)I/i.test(calleeOf(node)?.name ?? "")),
+);
 
 function unpackedUnits(site: Site): readonly FormatUnit[] {
   const required = site.factsAt(2).low;
@@ -175,7 +174,7 @@ function parseObject(site: Site, { text, optional }: FormatUnit, position: numbe
     reference: lent ? newReference(resource, source, node, { lender: parse.lender }) : undefined,
     failure: mayBeLeftOut ? { node, name: "optional", kind: "absent", success: NULL } : undefined,
     foreign: parse.foreign,
-    untyped: parse.foreign && text === "O" && !(parse.isCounted && readsItems(site)),
+    untyped: parse.foreign && text === "O" && !(parse.isCounted && readsItems(context.ir.definition)),
     type: text in UNIT_TYPES ? UNIT_TYPES[text as keyof typeof UNIT_TYPES] : TYPE_OBJECTS[checked ?? ""],
   });
 }

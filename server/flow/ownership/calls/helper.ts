@@ -1,5 +1,6 @@
 // A call of one of the extension's own functions: one path for each of its outcomes that the arguments allow.
 import type { FunctionDefinition } from "../../../../runtime/c";
+import { isMember } from "../../bindings";
 import { restrict } from "../conditions";
 import { expose, invalidate, invalidateStored, isVariable, load, placeAt, store } from "../memory";
 import { ANY, hull, intersection, isExact, isZero, NOT_NULL, type Range, rangeOf } from "../ranges";
@@ -14,7 +15,7 @@ import {
   returnsNew,
   type Summary,
 } from "../summary";
-import { copyOf, type Failure, type Id, isMember } from "../values";
+import { copyOf, type Failure, type Id } from "../values";
 import { afterChanges } from "./attachment";
 import { changeContainer, leaveLoansOpen } from "./loans";
 import type { Site } from "./site";
@@ -60,7 +61,7 @@ export function callHelper(site: Site, summary: Summary): readonly State[] {
           .slice(0, 1)
           .map(unconditional);
   // One failure is followed at a time; but an outcome that the arguments force is no new failure.
-  const succeeding = possible.filter(({ status }) => typeof status.exception !== "object");
+  const succeeding = possible.filter((outcome) => !hasFailed(outcome));
   const isIgnored =
     !site.isResultRead &&
     definition.type.result.kind !== "void" &&

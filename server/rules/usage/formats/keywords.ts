@@ -1,12 +1,12 @@
 // A keyword list against its format.
 import { type InitializerList, isNullConstant, withoutCasts } from "../../../../runtime/c";
+import { plural } from "../../../../runtime/report";
 import { variableOf } from "../../../flow";
 import { type FormattedCall, keepsInitialValue } from "../../../flow/usage";
 import type { Program } from "../../../model";
 import { buildFix, refuse } from "../../../rewrite";
 import type { Report } from "../../rule";
 import { code } from "../../wording";
-import { counted } from "./wording";
 
 function listOf(program: Program, { call, fn, shape }: FormattedCall): InitializerList | undefined {
   const argument = shape.keywords === undefined ? undefined : call.arguments[shape.keywords];
@@ -46,6 +46,6 @@ export function keywordMistake(program: Program, formatted: FormattedCall): Repo
     names.length > format.items || shape.family === "hpy"
       ? `the parser raises ${raised} when it gets that far`
       : `the last ${format.items - names.length > 1 ? "ones" : "one"} can never be passed`;
-  const message = `The format takes ${counted(format.items, "argument")} but the keyword list has ${counted(names.length, "name")}: ${effect}.`;
+  const message = `The format takes ${plural(format.items, "argument")} but the keyword list has ${plural(names.length, "name")}: ${effect}.`;
   return { at, message, notes };
 }

@@ -2,10 +2,6 @@ import type { FormatProblem, PythonVersion } from "../../../../runtime/api";
 import type { FormattedCall } from "../../../flow/usage";
 import { code } from "../../wording";
 
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 const HPY_ADVICE: Readonly<Record<string, string>> = {
   parse: " Parse the argument with `O` and convert it by hand.",
   build: " Make the item first, pass it with `O` and close it.",
