@@ -82,7 +82,7 @@ export class SidePanel<Shown = string> implements vscode.Disposable {
       else if (this.#shown !== undefined) this.draw(this.#shown);
     });
     // VS Code does not hand the keyboard back to a page that has had it before, so the page takes it.
-    panel.onDidChangeViewState(() => script && panel.active && void webview.postMessage("focus"));
+    panel.onDidChangeViewState(() => script && void webview.postMessage(panel.active ? "active" : "inactive"));
     panel.onDidDispose(() => {
       this.#panel = undefined;
       onClose();

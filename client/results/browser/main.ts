@@ -18,6 +18,8 @@ declare function acquireVsCodeApi(): {
   setState(state: Kept): void;
 };
 
+/** The editor polls for clicks in a view, so it can also miss one altogether. */
+const CLICK_NOTICE_MS = 5000;
 const PAGE = 10;
 const STRIDES: Readonly<Record<string, number>> = {
   ArrowDown: 1,
@@ -33,6 +35,7 @@ const STRIDES: Readonly<Record<string, number>> = {
 const editor = acquireVsCodeApi();
 let state: ViewState | undefined;
 let selection: Selection | undefined;
+let clickNoticedBy = 0;
 
 const find = (selector: string): HTMLElement | null => document.querySelector(selector);
 
@@ -109,8 +112,18 @@ function choose({ object, ...change }: Partial<Selection>): void {
   find("#timeline")?.scrollIntoView({ block: "nearest" });
 }
 
-addEventListener("message", ({ data }: MessageEvent<ViewState | "focus">) => {
-  if (data === "focus") return focus();
+/** The editor notices a click late, when a link may have opened a file already. The keyboard must then stay in that file. */
+function noteViewState(isActive: boolean): void {
+  if (isActive && performance.now() > clickNoticedBy) focus();
+  clickNoticedBy = 0;
+}
+
+addEventListener("pointerdown", () => {
+  clickNoticedBy = performance.now() + CLICK_NOTICE_MS;
+});
+
+addEventListener("message", ({ data }: MessageEvent<ViewState | "active" | "inactive">) => {
+  if (typeof data === "string") return noteViewState(data === "active");
   const isNew = data.id !== state?.id || data.kind !== state.kind;
   state = data;
   if (state.kind === "finished") {
