@@ -8,6 +8,8 @@ export default defineConfig({
     // Loading the runtime anew for each file would take a third of the time.
     isolate: false,
     maxWorkers: "100%",
-    testTimeout: 180_000,
+    // These only end a hang, so they are far above what a slow and busy machine needs.
+    testTimeout: 300_000,
+    hookTimeout: 300_000,
   },
 });

@@ -7,7 +7,7 @@ function run(source: { path: string; text: string }, python: PythonVersion = "3.
   return simulate({ sources: [source], scenario: { path: "s.py", text: script }, configuration: { python } });
 }
 
-test.for(MISUSES)("$body is $rule", { timeout: 30_000 }, ({ rule, body, before, python }) => {
+test.for(MISUSES)("$body is $rule", ({ rule, body, before, python }) => {
   const source = moduleWith(body, before);
   const line = source.text.split("\n").findIndex((text) => text.includes(body)) + 1;
   const [first] = run(source, python).diagnostics.filter((finding) => finding.rule !== "gil-not-declared");

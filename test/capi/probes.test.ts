@@ -13,15 +13,11 @@ for (const [name, shim] of SHIMS) {
   (SHIMS as Map<string, typeof shim>).set(name, { ...shim, body });
 }
 
-test.for(RECORDED_PROBES)(
-  "the $name functions do what they do on CPython $python",
-  { timeout: 120_000 },
-  ({ simulate, recording }) => {
-    const { outcome, stop, diagnostics, stdout, stderr } = simulate();
-    expect.soft({ outcome, stop, diagnostics }, stderr).toEqual({ outcome: "ok", diagnostics: [] });
-    expect(stdout).toBe(readFileSync(recording, "utf8"));
-  },
-);
+test.for(RECORDED_PROBES)("the $name functions do what they do on CPython $python", ({ simulate, recording }) => {
+  const { outcome, stop, diagnostics, stdout, stderr } = simulate();
+  expect.soft({ outcome, stop, diagnostics }, stderr).toEqual({ outcome: "ok", diagnostics: [] });
+  expect(stdout).toBe(readFileSync(recording, "utf8"));
+});
 
 test("every shim is reached by those, but for the ones listed with a reason", ({ skip }) => {
   if (reached.size === 0) skip("it needs the tests above to have run");

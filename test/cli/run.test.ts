@@ -35,14 +35,14 @@ test("a fault goes to standard error, with its line", async () => {
   );
 });
 
-test("one seed gives the same JSON twice, byte for byte", { timeout: 120_000 }, async () => {
+test("one seed gives the same JSON twice, byte for byte", async () => {
   const json = async () => (await portwright(EXAMPLES, "run shout.c --fail-each --seed 7 --format json")).stdout;
   const first = await json();
   expect(JSON.parse(first).diagnostics.length).toBeGreaterThan(0);
   expect(await json()).toBe(first);
 });
 
-test("the generated scenario can be printed, kept and run", { timeout: 60_000 }, async () => {
+test("the generated scenario can be printed, kept and run", async () => {
   const printed = await portwright(EXAMPLES, "run ring.c --print-scenario --type Link");
   const { root } = folderWith({ "ring.c": example("ring.c"), "kept.py": printed.stdout });
   expect(await portwright(root, "run ring.c --scenario kept.py")).toMatchObject({

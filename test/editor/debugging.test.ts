@@ -60,32 +60,41 @@ async function worksheetTour(workbench: Workbench, inBothThemes, picture) {
   await workbench.goTo(example("references.hpy"), "HPy alias");
   await workbench.command("Insert Line Above");
   await page.locator(".statusbar", { hasText: ", Col 1" }).waitFor();
-  await page.locator(".editor-instance .monaco-editor.focused").waitFor();
-  await page.keyboard.insertText("HPyList_Append(ctx, na");
+  await workbench.type("references.hpy", "HPyList_Append(ctx, na");
   await expect.poll(beside).toMatch(/not understood|stops here/);
   await picture("worksheet-half-typed");
-  await page.keyboard.insertText("mes, name);");
+  await workbench.type("references.hpy", "mes, name);");
   await expect.poll(beside).toContain("alias = 'ada' : HPy, count 4");
 
   await workbench.press("ControlOrMeta+End");
-  await page.keyboard.insertText("HPy_Length(ctx, name);");
+  await workbench.type("references.hpy", "HPy_Length(ctx, name);");
   await expect.poll(beside).toContain("use-after-release: the handle name is used after it was closed");
-  await page.locator(".squiggly-error").first().waitFor({ state: "attached" });
+  await workbench.squiggle("error");
   await inBothThemes("worksheet");
 
-  await page
+  const value = page
     .locator(".view-line", { hasText: /HPy.alias/ })
     .locator('span[class*="ced-"]')
-    .last()
-    .hover();
-  await expect.poll(() => workbench.text(".monaco-hover")).toContain("held by the handle alias");
+    .last();
+  await workbench.repeat(
+    async () => {
+      await page.mouse.move(0, 0);
+      await value.hover();
+    },
+    page.locator(".monaco-hover", { hasText: "held by the handle alias" }),
+  );
   await picture("worksheet-hover");
   await workbench.command("File: Revert File");
+  await page.locator(".tab.dirty").waitFor({ state: "detached" });
 }
 
 async function steppingTour(workbench: Workbench, inBothThemes) {
   const { page } = workbench;
   const variable = (text) => workbench.row(".debug-variables", text);
+  const expand = (parent, child) =>
+    workbench.repeat(async () => {
+      if ((await variable(parent).getAttribute("aria-expanded")) !== "true") await variable(parent).click();
+    }, variable(child));
   const innermost = () => page.locator(".debug-call-stack .stack-frame").first().textContent();
   await workbench.open("ring.py");
   await workbench.goTo(example("ring.py"), "b.join");
@@ -103,16 +112,18 @@ async function steppingTour(workbench: Workbench, inBothThemes) {
 
   await workbench.press("F11");
   await expect.poll(innermost).toMatch(/Link_join_impl.*ring\.c/);
+  const entry = await innermost();
+  await variable(/^self/).waitFor();
   await workbench.press("F10");
+  await expect.poll(innermost).not.toBe(entry);
   await variable(/^other.*count 2/).waitFor();
-  await variable(/^self/).click();
-  await variable("[owners]").click();
-  await variable(/\d.*the field .*next/).waitFor();
+  await expand(/^self/, "[owners]");
+  await expand("[owners]", /\d.*the field .*next/);
   await inBothThemes("debugger");
 
   await workbench.press("F5");
   await expect.poll(() => workbench.text(".repl")).toContain("The run finished: no findings.");
-  expect(await workbench.text(".repl")).toContain("the cargo is gone");
+  await expect.poll(() => workbench.text(".repl")).toContain("the cargo is gone");
   await page.locator(".debug-toolbar").waitFor({ state: "hidden" });
 }
 

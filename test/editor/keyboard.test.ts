@@ -48,12 +48,11 @@ test("the packaged extension goes from squiggle to quick-fix to simulation by ke
 
 async function tour(workbench: Workbench, picture) {
   const { page, view } = workbench;
-  const squiggle = page.locator(".squiggly-error").first();
   await page.locator(".statusbar", { hasText: "Restricted Mode" }).waitFor();
   await workbench.command("View: Toggle Primary Side Bar Visibility");
 
   await workbench.open("canvas.c");
-  await squiggle.waitFor({ state: "attached" });
+  await workbench.squiggle("error");
   await workbench.press("F8");
   await expect.poll(() => workbench.text(".marker-widget .message")).toContain("PyMem_Free");
   await picture("1-finding");
@@ -61,7 +60,7 @@ async function tour(workbench: Workbench, picture) {
   await workbench.openQuickFixes("PyMem_Raw");
   await picture("2-quick-fix");
   await workbench.press("Enter");
-  await squiggle.waitFor({ state: "detached" });
+  await page.locator(".squiggly-error").first().waitFor({ state: "detached" });
   await expect.poll(() => workbench.text(".view-lines")).toContain("PyMem_RawFree(canvas->cells)");
 
   await workbench.command("Portwright: Simulate File");
@@ -75,28 +74,28 @@ async function tour(workbench: Workbench, picture) {
   await workbench.stepTo(`canvas.c:${line}`);
   await workbench.press("Enter");
   await page.locator(".statusbar", { hasText: `Ln ${line},` }).waitFor();
+  await workbench.keyboardIn("canvas.c");
 
   await workbench.open("shout.c");
   await workbench.command("Portwright: Simulate File");
   await view.getByText("A fault stopped the run").waitFor();
-  await squiggle.waitFor({ state: "attached" });
+  await workbench.squiggle("error");
   await picture("4-fault");
-  await page.keyboard.type(" ");
+  await workbench.type("shout.c", " ");
   await view.getByText("The code has changed").waitFor();
 
   await workbench.open("vehicles.c");
-  await squiggle.waitFor({ state: "attached" });
+  await workbench.squiggle("error");
   await workbench.command("Portwright: Simulate File");
-  await view.getByText("Simulation of vehicles.c").waitFor();
+  await workbench.finished("vehicles.c");
+  await workbench.keyboardIn("vehicles.c");
   await workbench.press("F8");
   await page.locator(".marker-widget").waitFor();
   await picture("5-finding-and-run");
   await workbench.press("Escape");
   await workbench.openQuickFixes("Embed");
   await workbench.press("Enter");
-  await page.locator(".bulk-edit-panel .monaco-list-row").first().waitFor();
-  await picture("6-preview");
-  await workbench.press("ControlOrMeta+Enter");
+  await workbench.acceptPreview(() => picture("6-preview"));
   await expect.poll(() => workbench.text(".view-lines")).toMatch(/Vehicle \w+;/);
 
   await layoutTour(workbench, picture);
@@ -116,19 +115,18 @@ async function tour(workbench: Workbench, picture) {
   expect(await page.locator(".squiggly-error, .squiggly-warning, .squiggly-info").count()).toBe(0);
 
   await workbench.open("pair.c");
-  await page.locator(".squiggly-warning").first().waitFor({ state: "attached" });
+  await workbench.squiggle("warning");
   await workbench.command("Portwright: Simulate File");
-  await view.getByText("Simulation of pair.c").waitFor();
+  await workbench.finished("pair.c");
   await workbench.goTo(example("pair.c"), "Py_XDECREF");
-  await workbench.command("Show or Focus Hover");
+  await workbench.hover("Quick Fix...");
   const ruleLink = page.locator(".monaco-hover .code-link", { hasText: "dealloc-decref" });
   await ruleLink.waitFor();
-  await page.locator(".monaco-hover", { hasText: "Quick Fix..." }).waitFor();
   await picture("8-hover-and-run");
   await ruleLink.click();
   await workbench.rulePage.getByRole("heading", { name: "dealloc-decref" }).waitFor();
   await picture("9-rule");
-  await workbench.closeEditor();
+  await workbench.closeEditor("dealloc-decref");
 }
 
 /** The base has just been embedded, so undoing that brings the overlap back into the open view. */
@@ -142,11 +140,12 @@ async function layoutTour(workbench: Workbench, picture) {
     .waitFor();
   await workbench.command("Portwright: Show Layout");
   await layout.locator("tr.inherited").first().waitFor();
+  await workbench.keyboardIn("vehicles.c");
   await workbench.press("ControlOrMeta+z");
   await layout.locator("tr.conflict").first().waitFor();
   await page.locator(".codelens-decoration", { hasText: /Truck:.24.bytes/ }).waitFor();
   await picture("6-layout");
   await layout.getByRole("link", { name: "3.14t" }).click();
   await layout.locator("tr.header td", { hasText: "32" }).first().waitFor();
-  await workbench.closeEditor();
+  await workbench.closeEditor("Layout");
 }

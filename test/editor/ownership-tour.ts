@@ -9,10 +9,10 @@ export async function ownershipTour(workbench: Workbench, picture) {
   const firstStep = workbench.row(".sidebar", /^\s*1\. /);
   await workbench.closeAll();
   await workbench.open("pairs.c");
+  await workbench.squiggle();
   await expect.poll(() => workbench.text(".view-lines")).toMatch(/stolen\W*label/);
   await workbench.goTo(PAIRS, "head);");
-  await workbench.command("Show or Focus Hover");
-  await page.locator(".monaco-hover", { hasText: "Borrowed from items" }).waitFor();
+  await workbench.hover("Borrowed from items");
   await workbench.press("Escape");
 
   await workbench.goTo(PAIRS, "PyTuple_New");
@@ -22,8 +22,7 @@ export async function ownershipTour(workbench: Workbench, picture) {
   await workbench.press("Shift+F4");
   await page.locator(".statusbar", { hasText: `Ln ${lineOf(PAIRS, "/* loses")},` }).waitFor();
   await workbench.goTo(PAIRS, "PyList_GetItem");
-  await workbench.command("Show or Focus Hover");
-  await page.locator(".monaco-hover", { hasText: "HPy_GetItem_i" }).waitFor();
+  await workbench.hover("HPy_GetItem_i");
   await picture("14-ownership");
   await workbench.press("Escape");
   await firstStep.click();

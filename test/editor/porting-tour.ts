@@ -11,13 +11,12 @@ export async function portingTour(workbench: Workbench, picture) {
   await workbench.row(".sidebar", "gil-not-declared").waitFor();
 
   await workbench.command("Portwright: Port to HPy");
-  await page.locator(".bulk-edit-panel .monaco-list-row").first().waitFor();
-  await picture("15-porting");
-  await workbench.press("ControlOrMeta+Enter");
+  await workbench.acceptPreview(() => picture("15-porting"));
   await page.locator(".notification-toast", { hasText: "pair.py: the same" }).waitFor();
   await workbench.open("pair.c");
   await workbench.press("ControlOrMeta+Home");
   await expect.poll(() => workbench.text(".view-lines")).toContain("hpy.h");
   await workbench.press("ControlOrMeta+z");
+  await expect.poll(() => workbench.text(".view-lines")).not.toContain("hpy.h");
   await page.locator(".tab.dirty", { hasText: "pair.c" }).waitFor({ state: "detached" });
 }

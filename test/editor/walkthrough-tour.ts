@@ -6,8 +6,9 @@ export async function walkthroughTour(workbench: Workbench, picture) {
   await workbench.closeAll();
   await workbench.command("Welcome: Open Walkthrough");
   await workbench.row(".quick-input-list", "Get Started with Portwright").click();
-  await page.locator(".getting-started-step", { hasText: "Watch a race happen" }).click();
-  await page.getByRole("button", { name: "Open tickets.c" }).click();
+  const open = page.getByRole("button", { name: "Open tickets.c" });
+  await workbench.repeat(() => page.locator(".getting-started-step", { hasText: "Watch a race happen" }).click(), open);
+  await open.click();
   await page.locator('.monaco-editor.focused[data-uri*="globalStorage"]').waitFor();
   await picture("16-walkthrough");
   await workbench.command("Portwright: Simulate File");

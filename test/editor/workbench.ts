@@ -1,9 +1,10 @@
-import type { Page } from "playwright-core";
+import type { Locator, Page } from "playwright-core";
 import { expect } from "vitest";
 
 const MAX_PRESSES = 40;
+const ATTEMPT = { timeout: 15_000 };
 
-/** VS Code's window, worked by keyboard. */
+/** VS Code's window, worked by keyboard. Each step waits for the state that its keys need, and for their effect. */
 export class Workbench {
   constructor(readonly page: Page) {
     page.setDefaultTimeout(60_000);
@@ -41,11 +42,65 @@ export class Workbench {
 
   async open(file) {
     await this.#pick(file, file);
-    await this.page.locator(`.editor-group-container.active .monaco-editor.focused[data-uri$="/${file}"]`).waitFor();
+    await this.keyboardIn(file);
   }
 
-  /** Closes the active tab, and goes back to the first group. */
-  async closeEditor() {
+  keyboardIn(file) {
+    return this.page.locator(`.editor-group-container.active .monaco-editor.focused[data-uri$="/${file}"]`).waitFor();
+  }
+
+  async type(file, text) {
+    await this.keyboardIn(file);
+    await this.page.keyboard.insertText(text);
+    await this.page.locator(".tab.dirty", { hasText: file }).waitFor();
+  }
+
+  /** Waits until the active file has been checked, and has a finding in sight. */
+  squiggle(severity = "") {
+    return this.page.locator(`[class*=squiggly-${severity}]`).first().waitFor({ state: "attached" });
+  }
+
+  /** Waits until the results view shows a run that has ended. */
+  async finished(title) {
+    await this.view
+      .locator("header", { hasText: `Simulation of ${title}` })
+      .getByText("Run again")
+      .waitFor();
+  }
+
+  /** Menus, hovers and lenses close or are redrawn when a finding or the focus arrives late, and then a person tries again. */
+  async repeat(action: () => Promise<unknown>, effect: Locator) {
+    const attempt = async () => {
+      await action();
+      await effect.first().waitFor(ATTEMPT);
+      return true;
+    };
+    await expect.poll(attempt, { timeout: 120_000 }).toBe(true);
+  }
+
+  /** Shows the hover at the cursor, which must have this text. */
+  hover(hasText) {
+    return this.repeat(
+      async () => {
+        await this.press("Escape");
+        await this.command("Show or Focus Hover");
+      },
+      this.page.locator(".monaco-hover:visible", { hasText }),
+    );
+  }
+
+  /** The refactoring preview takes its key only when it has the keyboard. */
+  async acceptPreview(picture: () => Promise<unknown>) {
+    const change = this.row(".bulk-edit-panel:focus-within", "");
+    await change.waitFor();
+    await picture();
+    await this.press("ControlOrMeta+Enter");
+    await this.row(".bulk-edit-panel", "").waitFor({ state: "hidden" });
+  }
+
+  /** Closes a view that was just clicked or opened, and goes back to the first group. */
+  async closeEditor(title) {
+    await this.page.locator(".editor-group-container.active .tab.active", { hasText: title }).waitFor();
     const tabs = this.page.locator(".tabs-container .tab");
     const before = await tabs.count();
     await this.press("ControlOrMeta+w");
@@ -68,7 +123,9 @@ export class Workbench {
   /** Puts the cursor in the first `word` of the active file, whose text is `source`. */
   async goTo(source, word) {
     const before = source.slice(0, source.indexOf(word) + 1).split("\n");
-    await this.#pick(`:${before.length}:${before.at(-1).length + 1}`, "line");
+    const [line, column] = [before.length, before.at(-1).length + 1];
+    await this.#pick(`:${line}:${column}`, `line ${line}`);
+    await this.page.locator(".statusbar", { hasText: `Ln ${line}, Col ${column}` }).waitFor();
   }
 
   async scopesOf(source, word) {
@@ -80,17 +137,23 @@ export class Workbench {
     return scopes;
   }
 
-  /** Leaves the menu open on its first action, which must be this one. */
-  async openQuickFixes(first) {
+  /** Leaves the menu open, and waits until one of the rows that `selector` picks has this title. */
+  async openQuickFixes(title, selector = ".focused") {
     // Before the light bulb shows, the menu says that there are no actions.
     await this.page.locator("[class*=lightbulb]:visible, [class*=light-bulb]:visible").first().waitFor();
-    await this.press("ControlOrMeta+.");
-    await this.page.locator(".action-widget .monaco-list-row.focused", { hasText: first }).waitFor();
+    await this.repeat(
+      async () => {
+        if (await this.page.locator(".action-widget").isVisible()) await this.press("Escape");
+        await this.press("ControlOrMeta+.");
+      },
+      this.page.locator(`.action-widget .monaco-list-row${selector}`, { hasText: title }),
+    );
   }
 
   /** Moves into the results view, and tabs to a control. */
   async tabTo(selector, hasText = "") {
     await this.press("ControlOrMeta+2");
+    await this.page.locator(".editor-group-container.active .tab.active", { hasText: "Simulation" }).waitFor();
     await expect.poll(() => this.view.locator("body").evaluate(() => document.hasFocus())).toBe(true);
     await this.#pressUntil("Tab", this.view.locator(`${selector}:focus`, { hasText }));
   }
@@ -107,7 +170,7 @@ export class Workbench {
   }
 
   async chooseQuickFix(title) {
-    await this.openQuickFixes("");
+    await this.openQuickFixes(title, "");
     await this.#pressUntil(
       "ArrowDown",
       this.page.locator(".action-widget .monaco-list-row.focused", { hasText: title }),
@@ -124,15 +187,13 @@ export class Workbench {
   }
 
   async #pick(query, choice) {
-    // The palette closes if the last command moves the focus late.
-    await expect
-      .poll(async () => {
+    await this.repeat(
+      async () => {
         await this.press("F1");
-        await this.page.locator(".quick-input-box input").fill(query, { timeout: 10_000 });
-        return true;
-      })
-      .toBe(true);
-    await this.page.locator(".quick-input-list .monaco-list-row.focused", { hasText: choice }).waitFor();
+        await this.page.locator(".quick-input-box input").fill(query, ATTEMPT);
+      },
+      this.page.locator(".quick-input-list .monaco-list-row.focused", { hasText: choice }),
+    );
     await this.press("Enter");
   }
 

@@ -68,7 +68,7 @@ test("an aim at an error path makes the call fail", () => {
   });
 });
 
-test("an aim that misses says so, whatever else was found", { timeout: 60_000 }, () => {
+test("an aim that misses says so, whatever else was found", () => {
   expect(aim(SHOP, "leak", "// unreached", "f_never").reproduction).toEqual({
     happened: false,
     message: expect.stringContaining(`no run reached line ${lineOf(SHOP, "// unreached")}`),
@@ -84,6 +84,6 @@ test.for([
     capi("long n;", "if (PyList_Check(arg) && PyList_Size(arg) > 0) return Py_NewRef(PyList_GetItem(arg, 0)); // n++;"),
     "f",
   ],
-])("an aim at %s chooses %s", { timeout: 60_000 }, ([rule, runtime, text, name]) => {
+])("an aim at %s chooses %s", ([rule, runtime, text, name]) => {
   expect(aim(text, rule, "n++;", name)).toMatchObject({ runtime, reproduction: { happened: true } });
 });

@@ -64,7 +64,7 @@ test.for(
   EXTENSION_SCENARIOS.filter(({ name }) =>
     /^(capi|hpy)_(byte_vector|dealloc_chain|field_cycles|fraction|metaclass)/.test(name),
   ),
-)("the correct module $name draws no finding", { timeout: 60_000 }, ({ sources: [source], python }) => {
+)("the correct module $name draws no finding", ({ sources: [source], python }) => {
   const { outcome, stop, diagnostics } = explore(source, python);
   expect({ outcome, stop, defects: diagnostics.filter(({ severity }) => severity !== "info") }).toEqual({
     outcome: "ok",

@@ -17,7 +17,7 @@ function run(name, suffix, runtime, seed = 0) {
   return simulate({ sources, scenario: read(`${name}.py`), configuration: { python: "3.11" }, runtime, seed });
 }
 
-test.for(FAULTS)("%s, on %s, shows %s until it is corrected", { timeout: 60_000 }, ([name, runtime, rule]) => {
+test.for(FAULTS)("%s, on %s, shows %s until it is corrected", ([name, runtime, rule]) => {
   const lines = read(`${name}.c`).text.split("\n");
   const found = run(name, ".c", runtime).diagnostics.filter((finding) => finding.rule === rule);
   expect(found.map(({ line }) => lines[line - 1]).join("\n")).toContain(`// expect: ${rule}`);
@@ -29,7 +29,7 @@ test.for(FAULTS)("%s, on %s, shows %s until it is corrected", { timeout: 60_000 
   });
 });
 
-test("a seed replays a run byte for byte", { timeout: 60_000 }, () => {
+test("a seed replays a run byte for byte", () => {
   const json = () => JSON.stringify(run("block_free_list", ".c", "moving-gc", 3));
   expect(json()).toBe(json());
 });

@@ -24,7 +24,7 @@ test("every shim reads as many arguments as its declaration has", () => {
   expect(wrong.map(([name]) => name)).toEqual([]);
 });
 
-test("the scenarios recorded from real HPy reach every shim", { timeout: 120_000 }, () => {
+test("the scenarios recorded from real HPy reach every shim", () => {
   const spies = [...new Set(HPY_SHIMS.values())].map((shim) => vi.spyOn(shim, "body"));
   for (const { sources, scenario, python } of EXTENSION_SCENARIOS.filter(({ name }) => name.startsWith("hpy_"))) {
     simulate({ sources, scenario, configuration: { python } });

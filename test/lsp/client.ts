@@ -12,7 +12,7 @@ const RICH = {
 };
 
 export function eventually(assertion) {
-  return vi.waitFor(assertion, { timeout: 30_000, interval: 10 });
+  return vi.waitFor(assertion, { timeout: 120_000, interval: 10 });
 }
 
 /** The built server, on standard input and output, with a client that records what it is told. */

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { CancellationTokenSource, LSPErrorCodes } from "vscode-languageserver/node";
 import { example, lineOf } from "../workspace/folder";
-import { POOLED } from "../workspace/sources";
+import { LONG_LOOP, POOLED } from "../workspace/sources";
 import { eventually, startServer } from "./client";
 
 const examples = (...names) => Object.fromEntries(names.map((name) => [name, example(name)]));
@@ -76,7 +76,7 @@ test("a selection is a snippet, and keeps the file's lines and columns", async (
 
 test("checking goes on during a run, which can be cancelled, and the next run works", async () => {
   const client = await startServer({
-    "loop.hpy": 'printf("started\\n"); fflush(stdout);\nfor (;;) {}\n',
+    "loop.hpy": `printf("started\\n"); fflush(stdout);\n${LONG_LOOP}\n`,
     "m.c": POOLED,
     ...examples("counter.hpy"),
   });

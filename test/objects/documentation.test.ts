@@ -19,13 +19,13 @@ afterAll(() => rmSync(project, { recursive: true }));
 const node = (...args) =>
   spawnSync(process.execPath, args, { cwd: project, encoding: "utf8", env: { ...process.env, TMPDIR: project } });
 
-test.each(examples.map((code, i) => [i + 1, code]))("example %i runs", { timeout: 60_000 }, (number, code) => {
+test.each(examples.map((code, i) => [i + 1, code]))("example %i runs", (number, code) => {
   writeFileSync(join(project, `${number}.mjs`), code);
   const { status, stderr } = node(`${number}.mjs`);
   expect(status, stderr).toBe(0);
 });
 
-test("the examples are well typed, and a wrong use of a kind is not", { timeout: 60_000 }, () => {
+test("the examples are well typed, and a wrong use of a kind is not", () => {
   const wrong = `import { type Bound, Interpreter, type PyList } from "portwright";
     new Interpreter().attach((py) => {
       const upcast: Bound = py.list();

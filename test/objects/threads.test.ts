@@ -25,11 +25,7 @@ gc.collect()
 print(len(died), len(set(died)))
 `;
 
-test.for(["3.11", "3.14t"])(
-  "on %s, collections in several threads free each cycle once",
-  { timeout: 60_000 },
-  (python) => {
-    const { stdout, stderr, outcome } = simulateScript(SCRIPT, python);
-    expect([stdout, stderr, outcome]).toEqual(["450 450\n", "", "ok"]);
-  },
-);
+test.for(["3.11", "3.14t"])("on %s, collections in several threads free each cycle once", (python) => {
+  const { stdout, stderr, outcome } = simulateScript(SCRIPT, python);
+  expect([stdout, stderr, outcome]).toEqual(["450 450\n", "", "ok"]);
+});

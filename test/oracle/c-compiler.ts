@@ -11,7 +11,7 @@ export function outputWithGcc(source) {
     execFileSync("gcc", ["-std=gnu11", "-O0", "-fwrapv", "-w", "-pthread", "-xc", "-", "-o", program, "-lm"], {
       input: source,
     });
-    return execFileSync(program, { encoding: "utf8", timeout: 20_000 });
+    return execFileSync(program, { encoding: "utf8", timeout: 120_000 });
   } finally {
     rmSync(folder, { recursive: true });
   }

@@ -6,7 +6,7 @@ export default defineConfig({
     globalSetup: "test/oracle/setup.ts",
     isolate: false,
     maxWorkers: "100%",
-    testTimeout: 300_000,
+    testTimeout: 600_000,
     hookTimeout: 600_000,
   },
 });

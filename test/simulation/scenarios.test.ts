@@ -4,7 +4,6 @@ import { EXTENSION_SCENARIOS } from "./recorded";
 
 test.for(EXTENSION_SCENARIOS)(
   "$name prints what it does on CPython, and has no fault",
-  { timeout: 60_000 },
   ({ sources, scenario, python, expected }) => {
     const { outcome, stop, diagnostics, stdout, stderr } = simulate({ sources, scenario, configuration: { python } });
     const defects = diagnostics.filter(({ severity }) => severity !== "info");

@@ -4,6 +4,7 @@ import { WORKSHEET, type WorksheetResult } from "../../server/protocol/worksheet
 import { portwright } from "../cli/command";
 import { eventually, startServer } from "../lsp/client";
 import { folderWith } from "../workspace/folder";
+import { LONG_LOOP } from "../workspace/sources";
 
 const SHEET = `HPy text = HPyUnicode_FromString(ctx, "ada");
 HPy_Close(ctx,
@@ -47,15 +48,17 @@ test("the server evaluates the buffer, puts findings in place until the next edi
   });
   expect(fromRun()).toMatchObject([{ code: "use-after-release", range: { start: { line: 3 } } }]);
 
-  await client.replace("sheet.hpy", "HPy_Length(ctx, text);", "for (;;) {}");
+  await client.replace("sheet.hpy", "HPy_Length(ctx, text);", LONG_LOOP);
   await eventually(() => expect(fromRun()).toEqual([]));
+  await client.checked("sheet.hpy");
   const cancellation = new CancellationTokenSource();
   const endless = evaluate(cancellation.token);
-  await client.checked("sheet.hpy");
+  // Once a later request is answered, the evaluation has begun.
+  await client.hover("sheet.hpy", "for");
   cancellation.cancel();
   await expect(endless).rejects.toThrow("cancelled");
 
-  await client.replace("sheet.hpy", "for (;;) {}", "HPy_Len(ctx");
+  await client.replace("sheet.hpy", LONG_LOOP, "HPy_Len(ctx");
   expect((await evaluate()).lines.at(-1)).toMatchObject({ line: 3, kind: "note" });
   expect(fromRun()).toEqual([]);
 });

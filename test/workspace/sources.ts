@@ -67,3 +67,6 @@ static PyType_Slot Cell_slots[] = {{Py_tp_dealloc, Cell_dealloc}, {0, NULL}};
 PyType_Spec Cell_spec = {.name = "m.Cell", .basicsize = sizeof(Cell), .slots = Cell_slots};
 `;
 export const CELL = `#include <Python.h>\n${DEALLOC}`;
+
+/** Unlike `for (;;) {}`, it is not seen to be endless, and takes seconds to reach the limit on steps. */
+export const LONG_LOOP = 'for (long i = 0; i >= 0; i++) snprintf(NULL, 0, "%e", 0.1 * i);';

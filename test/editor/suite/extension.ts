@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
-import { BAD_RELEASE, CALLS_RELEASE, DEALLOC, HYBRID, pooledType } from "../../workspace/sources";
+import { BAD_RELEASE, CALLS_RELEASE, DEALLOC, HYBRID, LONG_LOOP, pooledType } from "../../workspace/sources";
 
 const { executeCommand } = vscode.commands;
 const PATIENCE_MS = 60_000;
@@ -11,7 +11,16 @@ export function inWorkspace(name) {
 }
 
 const write = (name, text) => vscode.workspace.fs.writeFile(inWorkspace(name), Buffer.from(text));
-const show = (name) => vscode.window.showTextDocument(inWorkspace(name), { viewColumn: vscode.ViewColumn.One });
+
+/** Commands work on the active editor, which the extension host hears of separately. */
+async function show(name) {
+  const editor = await vscode.window.showTextDocument(inWorkspace(name), { viewColumn: vscode.ViewColumn.One });
+  await eventually(() => assert.equal(vscode.window.activeTextEditor?.document, editor.document));
+  return editor;
+}
+
+const resultsTabs = () =>
+  vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs).filter(({ label }) => label === "Simulation");
 
 async function eventually(assertion) {
   for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(50)) {
@@ -135,16 +144,20 @@ export const TESTS = {
     await write("ring.scenario.py", "# mine\n");
     await show("ring.c");
     await executeCommand("portwright.openScenario");
-    const { document } = vscode.window.activeTextEditor;
-    assert.ok(document.isUntitled && !document.uri.path.endsWith("ring.scenario.py"));
+    await eventually(() => {
+      const { document } = vscode.window.activeTextEditor;
+      assert.ok(document.isUntitled && !document.uri.path.endsWith("ring.scenario.py"));
+    });
     assert.match((await executeCommand("portwright.simulateFile")).stdout, /Link/);
   },
 
   async "a run can be cancelled"() {
-    await write("forever.hpy", "for (;;) {}\n");
+    await write("forever.hpy", LONG_LOOP);
+    await vscode.window.tabGroups.close(resultsTabs());
     await show("forever.hpy");
     const running = executeCommand("portwright.simulateFile");
-    await sleep(400);
+    // The view opens once a run has gone on for a while.
+    await eventually(() => assert.equal(resultsTabs().length, 1));
     await executeCommand("portwright.cancelSimulation");
     assert.equal(await running, undefined);
     await show("counter.hpy");

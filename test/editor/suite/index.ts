@@ -4,7 +4,7 @@ import Mocha from "mocha";
 import { inWorkspace, TESTS } from "./extension";
 
 export async function run(): Promise<void> {
-  const mocha = new Mocha({ timeout: 90_000 });
+  const mocha = new Mocha({ timeout: 300_000 });
   for (const [title, body] of Object.entries(TESTS)) mocha.suite.addTest(new Mocha.Test(title, body));
   const passed = [];
   const failed = [];
