@@ -49,7 +49,7 @@ export class Headers implements BuiltinHeaders {
   private abi: HpyAbi | undefined;
   /** The build defines these, or `hpy.h` does. */
   private readonly extraMacros = new Map<string, string>();
-  private readonly visible = new Map<string, readonly Found[]>();
+  private readonly visible = new Map<string, Found[]>();
 
   /** `defaultAbi` serves if neither the configuration nor the code has chosen one when `hpy.h` is included. */
   constructor(
@@ -157,12 +157,12 @@ export class Headers implements BuiltinHeaders {
   private find(name: string, kinds: string): Found | undefined {
     let rows = this.visible.get(name);
     if (!rows) {
-      rows = FAMILIES.flatMap((family) =>
-        rowsNamed(TABLES[family], name).flatMap((row) => (this.sees(family, row) ? { family, row } : [])),
-      );
+      rows = [];
+      for (const family of FAMILIES)
+        for (const row of rowsNamed(TABLES[family], name)) if (this.sees(family, row)) rows.push({ family, row });
       this.visible.set(name, rows);
     }
-    return rows.find(({ row }) => kinds.includes(row.kind));
+    return rows.length === 0 ? undefined : rows.find(({ row }) => kinds.includes(row.kind));
   }
 
   private sees(family: ApiFamily, row: Row): boolean {

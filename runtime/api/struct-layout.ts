@@ -16,11 +16,20 @@ export interface StructLayout {
   readonly fields: ReadonlyMap<string, FieldLayout>;
 }
 
+/** The tables bound how many there are. */
+const LAYOUTS = new Map<string, StructLayout>();
+
 /** A C API or HPy struct, by its typedef name, as gcc lays it out. */
 export function structLayout(python: PythonVersion, name: string): StructLayout | undefined {
   const row = findRow(python, name, "l");
   if (!row) return undefined;
-  const [size, alignment, ...members] = row.text.split(" ");
+  const layout = LAYOUTS.get(row.text) ?? readLayout(row.text);
+  LAYOUTS.set(row.text, layout);
+  return layout;
+}
+
+function readLayout(text: string): StructLayout {
+  const [size, alignment, ...members] = text.split(" ");
   const fields = new Map<string, FieldLayout>();
   for (const member of members) {
     const [field = "", ...numbers] = member.split(":");

@@ -29,12 +29,13 @@ export interface Row {
   readonly text: string;
 }
 
-/** Where the first line that is not less than `key` starts. */
+/** Where the first line that is not less than `key` starts. It looks forwards only, as `lastIndexOf` is far slower. */
 function lowerBound(table: string, key: string): number {
   let low = 0;
   let high = table.length;
   while (low < high) {
-    const start = table.lastIndexOf("\n", ((low + high) >>> 1) - 1) + 1;
+    const next = table.indexOf("\n", (low + high) >>> 1) + 1;
+    const start = next < high ? next : low;
     if (table.slice(start, start + key.length) < key) low = table.indexOf("\n", start) + 1;
     else high = start;
   }

@@ -38,6 +38,7 @@ function cover(left: Span, right: Span): Span {
 }
 
 function writtenSpan({ first, last }: TokenRange): Span {
+  if (!first.expansion && !last.expansion) return cover(first.spelling, last.spelling);
   return cover(cover(edge(first, "first"), edge(first, "last")), cover(edge(last, "first"), edge(last, "last")));
 }
 
@@ -54,7 +55,8 @@ function enclosingUses(token: Token, uses: Set<Expansion> = new Set()): Set<Expa
 export function spanOf(range: TokenRange): Span {
   let span = writtenSpan(range);
   if (range.first === range.last || (!range.first.expansion && !range.last.expansion)) return span;
-  const [opening, closing] = [enclosingUses(range.first), enclosingUses(range.last)];
+  const opening = enclosingUses(range.first);
+  const closing = enclosingUses(range.last);
   // A use that holds one end only must be taken whole, or the span would cut through its parentheses.
   for (const use of opening) if (!closing.has(use)) span = cover(span, writtenSpan(use));
   for (const use of closing) if (!opening.has(use)) span = cover(span, writtenSpan(use));

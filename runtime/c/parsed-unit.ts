@@ -40,6 +40,7 @@ export class ParsedUnit implements TranslationUnit {
   readonly context: UnitContext;
   readonly entries: UnitEntry[] = [];
   readonly #builtins: BuiltinNames;
+  #errorsInItems: SyntaxProblem[] = [];
 
   constructor(options: ParseOptions) {
     const preprocessor = new Preprocessor(options);
@@ -74,15 +75,22 @@ export class ParsedUnit implements TranslationUnit {
 
   /** Brings the lists up to date with `entries`. */
   gather(): void {
-    this.items = this.entries.flatMap(({ parsed }) => parsed?.item ?? []);
-    this.functions = this.items.filter((item) => item.kind === "function");
-    this.globals = this.entries.flatMap(({ products }) => products.globals);
-    this.records = this.entries.flatMap(({ products }) => products.records);
+    const [items, globals, records]: [Item[], Variable[], RecordDefinition[]] = [[], [], []];
+    this.#errorsInItems = [];
+    for (const { parsed, products } of this.entries) {
+      if (parsed?.item) items.push(parsed.item);
+      for (const variable of products.globals) globals.push(variable);
+      for (const record of products.records) records.push(record);
+      for (const error of products.errors) this.#errorsInItems.push(error);
+    }
+    this.items = items;
+    this.functions = items.filter((item) => item.kind === "function");
+    this.globals = globals;
+    this.records = records;
   }
 
   get errors(): readonly SyntaxProblem[] {
-    const inItems = this.entries.flatMap(({ products }) => products.errors);
-    return [...this.preprocessor.state.errors, ...inItems, ...this.#builtins.problems];
+    return [...this.preprocessor.state.errors, ...this.#errorsInItems, ...this.#builtins.problems];
   }
 
   lookup(name: string): CSymbol | undefined {

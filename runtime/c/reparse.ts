@@ -139,22 +139,31 @@ function replaceBody(
   };
   for (const [name, symbol] of parser.unit.linked) unit.context.linked.set(name, symbol);
 
-  const later = read.tokens.slice(to + 1);
-  shift(later, growth);
+  const before = read.tokens;
+  shift(before, to + 1, growth);
   definitions.swapPlaces();
-  read.tokens = read.tokens.slice(0, from + 1).concat(definitions.tokens, later);
+  read.tokens = replaced(before, from + 1, to + 1, definitions.tokens);
   const start = unit.tokens.indexOf(open);
-  unit.tokens = unit.tokens.slice(0, start).concat(expanded, unit.tokens.slice(unit.tokens.indexOf(close, start) + 1));
+  unit.tokens = replaced(unit.tokens, start, unit.tokens.indexOf(close, start) + 1, expanded);
   unit.gather();
   return () => {
-    shift(later, -growth);
+    shift(before, to + 1, -growth);
     definitions.swapPlaces();
     restore();
   };
 }
 
-function shift(tokens: readonly Token[], by: number): void {
-  for (const { spelling } of tokens) {
+/** A call takes only so many arguments. */
+const MOST_SPLICED = 20_000;
+
+function replaced(tokens: readonly Token[], start: number, end: number, by: readonly Token[]): Token[] {
+  if (by.length <= MOST_SPLICED) return tokens.toSpliced(start, end - start, ...by);
+  return tokens.slice(0, start).concat(by, tokens.slice(end));
+}
+
+function shift(tokens: readonly Token[], from: number, by: number): void {
+  for (let index = from; index < tokens.length; index++) {
+    const { spelling } = tokens[index] as Token;
     spelling.start += by;
     spelling.end += by;
   }

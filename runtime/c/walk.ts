@@ -8,7 +8,7 @@ export function childrenOf(node: Node): readonly Node[] {
     case "subscript":
       return [node.array, node.index];
     case "call":
-      return [node.callee, ...node.arguments];
+      return node.arguments.toSpliced(0, 0, node.callee);
     case "unary":
     case "dereference":
     case "address":
@@ -38,7 +38,7 @@ export function childrenOf(node: Node): readonly Node[] {
     case "list":
       return node.entries.map((entry) => entry.value);
     case "declaration":
-      return node.declarators.flatMap((declarator) => declarator.initializer ?? []);
+      return node.declarators.map(({ initializer }) => initializer).filter((value) => value !== undefined);
     case "block":
       return node.statements;
     case "expression":

@@ -3,7 +3,6 @@ import { familyOf } from "../../runtime/api";
 import {
   type Expansion,
   type Item,
-  macrosOf,
   producerOf,
   type Token,
   type TokenRange,
@@ -38,41 +37,40 @@ function isApiName(name: string): boolean {
   return API_PREFIX.test(name) || (DISTINCTIVE.test(name) && familyOf(name) === "capi");
 }
 
-function usesAmong(unit: TranslationUnit, item: Item, tokens: readonly Token[]): readonly NameUse[] {
+function usesAmong(unit: TranslationUnit, item: Item, start: number, end: number): readonly NameUse[] {
+  const { tokens } = unit;
   const uses: NameUse[] = [];
   const seen = new Set<Expansion>();
-  for (const [index, token] of tokens.entries()) {
-    for (const use of token.expansion ? macrosOf(token) : []) {
-      if (seen.has(use)) break;
+  for (let index = start; index < end; index++) {
+    const token = tokens[index] as Token;
+    for (let use = token.expansion && producerOf(token); use && !seen.has(use); use = producerOf(use.first)) {
       seen.add(use);
       const { name, builtin } = use.macro;
       if (builtin && isWritten(use.first) && isApiName(name))
         uses.push({ name, token: use.first, at: use, item, unit });
     }
     if (token.kind !== "identifier" || !isWritten(token) || !isApiName(token.text)) continue;
-    const isMember = /^(?:\.|->)$/.test(tokens[index - 1]?.text ?? "");
-    if (!isMember && unit.lookup(token.text)?.origin !== "user")
+    const previous = index > start ? tokens[index - 1]?.text : undefined;
+    if (previous !== "." && previous !== "->" && unit.lookup(token.text)?.origin !== "user")
       uses.push({ name: token.text, token, at: tokenRange(token), item, unit });
   }
   return uses;
 }
 
-function usesIn(unit: TranslationUnit): readonly NameUse[] {
-  let cursor = 0;
-  return unit.items.flatMap((item) => {
-    let uses = USES.get(item);
-    if (!uses) {
-      cursor = Math.max(unit.tokens.indexOf(item.first, cursor), cursor);
-      uses = usesAmong(unit, item, unit.tokens.slice(cursor, unit.tokens.indexOf(item.last, cursor) + 1));
-      USES.set(item, uses);
-    }
-    return uses;
-  });
-}
-
 function gather({ program }: Model): ReadonlyMap<string, readonly NameUse[]> {
   const byName = new Map<string, NameUse[]>();
-  for (const unit of program.units) for (const use of usesIn(unit)) append(byName, use.name, use);
+  for (const unit of program.units) {
+    let cursor = 0;
+    for (const item of unit.items) {
+      let uses = USES.get(item);
+      if (!uses) {
+        cursor = Math.max(unit.tokens.indexOf(item.first, cursor), cursor);
+        uses = usesAmong(unit, item, cursor, unit.tokens.indexOf(item.last, cursor) + 1);
+        USES.set(item, uses);
+      }
+      for (const use of uses) append(byName, use.name, use);
+    }
+  }
   return byName;
 }
 

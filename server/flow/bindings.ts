@@ -96,7 +96,7 @@ const apiCallsIn = perDefinition((fn): ReadonlyMap<string, readonly Site<Call>[]
 });
 
 export class Bindings {
-  /** One entry for each function that mentions the place. */
+  /** One entry for each function that mentions the place, until a question merges them. */
   readonly #mentions = new Map<Place, Mentions[]>();
   readonly #functions = new Map<Variable, FunctionDefinition>();
   #calls: Map<string, (readonly Site<Call>[])[]> | undefined;
@@ -105,9 +105,11 @@ export class Bindings {
 
   private constructor(readonly model: Model) {
     this.functions = model.program.functions.filter((fn) => !isGenerated(fn));
+    const note = (mentions: Mentions, place: Place): void =>
+      append(this.#mentions, model.program.place(place), mentions);
     for (const fn of this.functions) {
       for (const parameter of fn.parameters) this.#functions.set(parameter, fn);
-      for (const [place, mentions] of mentionsIn(fn)) append(this.#mentions, this.model.program.place(place), mentions);
+      mentionsIn(fn).forEach(note);
     }
   }
 
@@ -126,12 +128,24 @@ export class Bindings {
   }
 
   usesOf(place: Place): readonly Site[] {
-    return this.#mentions.get(place)?.flatMap(({ uses }) => uses) ?? [];
+    return this.#mentionsOf(place).uses;
   }
 
   /** What functions assign to it or initialise it with; for an array, to its elements. */
   valuesOf(place: Place): readonly Site<Initializer>[] {
-    return this.#mentions.get(place)?.flatMap(({ values }) => values) ?? [];
+    return this.#mentionsOf(place).values;
+  }
+
+  #mentionsOf(place: Place): Mentions {
+    const parts = this.#mentions.get(place) ?? [];
+    if (parts.length === 1) return parts[0] as Mentions;
+    const all: Mentions = { uses: [], values: [] };
+    for (const { uses, values } of parts) {
+      for (const use of uses) all.uses.push(use);
+      for (const value of values) all.values.push(value);
+    }
+    this.#mentions.set(place, [all]);
+    return all;
   }
 
   /** The calls of the API or libc functions whose names match. */
@@ -170,14 +184,17 @@ export class Bindings {
   /** Its parent, that one's parent, and so on to the function's body. */
   ancestorsOf({ node, fn }: Site<Node>): readonly Node[] {
     const found: Node[] = [];
-    for (let parent = this.parentOf({ node, fn }); parent; parent = this.parentOf({ node: parent, fn }))
-      found.push(parent);
+    const parents = parentsIn(fn);
+    for (let parent = parents.get(node); parent; parent = parents.get(parent)) found.push(parent);
     return found;
   }
 
   /** The nearest ancestor that is no cast. */
-  userOf(site: Site<Node>): Node | undefined {
-    return this.ancestorsOf(site).find(({ kind }) => kind !== "cast");
+  userOf({ node, fn }: Site<Node>): Node | undefined {
+    const parents = parentsIn(fn);
+    let user = parents.get(node);
+    while (user?.kind === "cast") user = parents.get(user);
+    return user;
   }
 
   /** Whether one node of a function is written before another. */

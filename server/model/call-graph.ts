@@ -24,10 +24,17 @@ const ownSitesIn = perDefinition((caller) =>
   sitesIn(caller).filter(({ call }) => calleeOf(call)?.origin !== "builtin"),
 );
 
+const namedCallsIn = perDefinition((caller) =>
+  ownSitesIn(caller).flatMap((site) => {
+    const symbol = calleeOf(site.call);
+    return symbol ? [{ symbol, site }] : [];
+  }),
+);
+
 /** Who calls whom, whatever the path. Macros are already expanded. For one path's calls, see `traceFrom`. */
 export class CallGraph {
   readonly pointers: Pointers;
-  readonly #called = new Map<FunctionDefinition, ReadonlySet<FunctionDefinition>>();
+  readonly #called = new Map<FunctionDefinition, Set<FunctionDefinition>>();
   readonly #callees = new Map<Call, readonly Callee[]>();
   #direct: Map<FunctionDefinition, CallSite[]> | undefined;
   #all: Map<FunctionDefinition, CallSite[]> | undefined;
@@ -52,16 +59,22 @@ export class CallGraph {
 
   /** The calls that name the function. */
   directCallsOf(fn: FunctionDefinition): readonly CallSite[] {
-    this.#direct ??= this.#invert(({ call, caller }) => {
-      const symbol = calleeOf(call);
-      return [symbol && this.program.definitionOf(symbol, this.program.unitOf(caller))];
-    });
+    if (!this.#direct) {
+      this.#direct = new Map();
+      for (const caller of this.program.functions) {
+        const unit = this.program.unitOf(caller);
+        for (const { symbol, site } of namedCallsIn(caller)) {
+          const callee = this.program.definitionOf(symbol, unit);
+          if (callee) append(this.#direct, callee, site);
+        }
+      }
+    }
     return this.#direct.get(fn) ?? [];
   }
 
   /** The calls that may reach the function, those through pointers included. */
   callsOf(fn: FunctionDefinition): readonly CallSite[] {
-    this.#all ??= this.#invert((site) => this.calleesAt(site).map((callee) => callee.definition));
+    this.#all ??= this.#invert();
     return this.#all.get(fn) ?? [];
   }
 
@@ -75,20 +88,19 @@ export class CallGraph {
   #calledBy(fn: FunctionDefinition): ReadonlySet<FunctionDefinition> {
     let called = this.#called.get(fn);
     if (!called) {
-      const callees = ownSitesIn(fn).flatMap((site) => this.calleesAt(site));
-      called = new Set(callees.flatMap(({ definition }) => definition ?? []));
+      called = new Set();
+      for (const site of ownSitesIn(fn))
+        for (const { definition } of this.calleesAt(site)) if (definition) called.add(definition);
       this.#called.set(fn, called);
     }
     return called;
   }
 
-  #invert(
-    targets: (site: CallSite) => readonly (FunctionDefinition | undefined)[],
-  ): Map<FunctionDefinition, CallSite[]> {
+  #invert(): Map<FunctionDefinition, CallSite[]> {
     const callers = new Map<FunctionDefinition, CallSite[]>();
     for (const fn of this.program.functions) {
       for (const site of ownSitesIn(fn)) {
-        for (const target of targets(site))
+        for (const { definition: target } of this.calleesAt(site))
           if (target && callers.get(target)?.at(-1) !== site) append(callers, target, site);
       }
     }

@@ -49,17 +49,27 @@ export function isSelf(meaning: Meaning): boolean {
 }
 
 function same(left: Meaning, right: Meaning): boolean {
+  if (left === right) return true;
   if (left.kind === "part" && right.kind === "part")
     return left.address === right.address && partText(left) === partText(right);
   if (left.kind === "constant" && right.kind === "constant") return left.value === right.value;
   if (left.kind === "function" && right.kind === "function")
     return left.symbol === right.symbol && left.named === right.named;
   if (left.kind === "bundle" && right.kind === "bundle") return same(left.inner, right.inner);
-  return left === right;
+  return false;
+}
+
+/** `flatMap`, which is slow, and most values have one meaning. */
+export function mapMeanings(
+  meanings: readonly Meaning[],
+  map: (meaning: Meaning) => readonly Meaning[],
+): readonly Meaning[] {
+  return meanings.length === 1 ? map(meanings[0] as Meaning) : meanings.flatMap(map);
 }
 
 export function union(left: readonly Meaning[], right: readonly Meaning[]): readonly Meaning[] {
-  if (left === right) return left;
+  if (left === right || right.length === 0) return left;
+  if (left.length === 0 && right.length === 1) return right;
   const all = [...left];
   for (const meaning of right)
     if (all.length < MOST_MEANINGS && !all.some((other) => same(other, meaning))) all.push(meaning);

@@ -35,6 +35,7 @@ export class Model {
   /** Set-up functions that could not be followed to their end. */
   readonly failures: readonly Failure[];
   readonly #holders: Discovery["holders"];
+  readonly #slotFunctions = new Map<string, readonly SlotFunction[]>();
   readonly #memos = new Map<unknown, unknown>();
 
   constructor(units: readonly TranslationUnit[]) {
@@ -67,6 +68,12 @@ export class Model {
 
   /** Each of the user's functions that fills the slot in some type, once. */
   slotFunctions(name: string): readonly SlotFunction[] {
+    const functions = this.#slotFunctions.get(name) ?? this.#findSlotFunctions(name);
+    this.#slotFunctions.set(name, functions);
+    return functions;
+  }
+
+  #findSlotFunctions(name: string): readonly SlotFunction[] {
     const found = new Map<FunctionDefinition, SlotFunction>();
     for (const type of this.types) {
       const slot = ownSlot(type, name);

@@ -14,12 +14,13 @@ import {
   type InitializerList,
   type Member,
   type MemberAccess,
+  type RecordDefinition,
   sameType,
   type TranslationUnit,
   type Variable,
 } from "../../runtime/c";
 import type { Callee, CallSite } from "./call-graph";
-import { append, type Program } from "./program";
+import { append, nodesOfKind, type Program, perDefinition } from "./program";
 
 /** Nodes visited for one question. Past it the answer is only some of the functions, which is never a false alarm. */
 const VISIT_LIMIT = 4000;
@@ -50,14 +51,21 @@ interface Index {
   readonly parameters: Map<Variable, FunctionDefinition>;
 }
 
+const LEADS_TO_FUNCTION = new WeakMap<RecordDefinition, boolean>();
+
 /** Whether a value of the type can lead to a function, other than through the API's own structs. */
 export function mayLeadToFunction(type: CType, depth: number = 0): boolean {
   if (type.kind === "pointer")
     return (depth === 0 && type.target.kind === "void") || mayLeadToFunction(type.target, depth);
   if (type.kind === "array") return mayLeadToFunction(type.element, depth);
   if (type.kind !== "record") return type.kind === "function";
-  const members = depth < 2 && !type.record.builtin ? (type.record.members ?? []) : [];
-  return members.some((member) => mayLeadToFunction(member.type, depth + 1));
+  const { record } = type;
+  const members = depth < 2 && !record.builtin ? record.members : undefined;
+  if (!members) return false;
+  const known = depth === 0 ? LEADS_TO_FUNCTION.get(record) : undefined;
+  const leads = known ?? members.some((member) => mayLeadToFunction(member.type, depth + 1));
+  if (depth === 0) LEADS_TO_FUNCTION.set(record, leads);
+  return leads;
 }
 
 export class Pointers {
@@ -76,6 +84,12 @@ export class Pointers {
   ) {}
 
   functions(node: Expression, unit: TranslationUnit, known?: Scope["known"]): readonly Callee[] {
+    // Nearly every call names its function.
+    if (node.kind === "name" && node.symbol.kind === "function" && !known?.(node)) {
+      const definition = this.program.definitionOf(node.symbol, unit);
+      const callee = { kind: "function", symbol: node.symbol, named: node, definition };
+      return !definition || this.program.belongTogether(unit, this.program.unitOf(definition)) ? [callee] : [];
+    }
     const found = elements(this.referents(node, { unit, known }), (value, scope) => this.#of(value, scope));
     const callees = new Map<unknown, Callee>();
     for (const referent of found) {
@@ -245,11 +259,7 @@ export class Pointers {
     for (const fn of this.program.functions) {
       for (const parameter of fn.parameters) index.parameters.set(parameter, fn);
       for (const list of this.program.nodesOfKind(fn, "list")) noteEntries(list, this.program.unitOf(fn));
-      for (const node of this.program.nodesOfKind(fn, "assignment")) {
-        if (node.type.kind === "integer" || node.type.kind === "float") continue;
-        const place = this.#placeOf(node.target);
-        if (place) append(index.stores, place, { node, fn });
-      }
+      for (const store of storesIn(fn)) append(index.stores, this.program.place(store.place), store);
     }
     for (const unit of this.program.units) {
       for (const { initializer, type } of unit.globals) {
@@ -260,15 +270,25 @@ export class Pointers {
     this.#index = index;
     return index;
   }
+}
 
-  #placeOf(target: Expression): Place | undefined {
-    if (target.kind === "name")
-      return target.symbol.kind === "variable" ? this.program.variable(target.symbol) : undefined;
-    if (target.kind === "subscript") return this.#placeOf(target.array);
-    if (target.kind === "dereference") return this.#placeOf(target.operand);
-    const member = target.kind === "member" ? target.path.at(-1) : undefined;
-    return member && this.program.member(member);
-  }
+/** The assignments of what is no number, each with its target as the function's own unit knows it. */
+const storesIn = perDefinition((fn) =>
+  nodesOfKind(fn, "assignment").flatMap((node) => {
+    const place = node.type.kind === "integer" || node.type.kind === "float" ? undefined : placeOf(node.target);
+    return place ? [{ node, fn, place }] : [];
+  }),
+);
+
+function placeOf(target: Expression): Place | undefined {
+  if (target.kind === "name") return target.symbol.kind === "variable" ? target.symbol : undefined;
+  if (target.kind === "subscript") return placeOf(target.array);
+  if (target.kind === "dereference") return placeOf(target.operand);
+  return target.kind === "member" ? target.path.at(-1) : undefined;
+}
+
+function isArray(referent: Referent): referent is Holder & { readonly list: InitializerList } {
+  return referent.kind === "holder" && referent.list?.type.kind === "array";
 }
 
 /** Replaces each array by its elements, or by the one at `index`. */
@@ -277,8 +297,9 @@ function elements(
   resolve: (value: Initializer, scope: Scope) => readonly Referent[],
   index?: number,
 ): readonly Referent[] {
+  if (!referents.some(isArray)) return referents;
   return referents.flatMap((referent) => {
-    if (referent.kind !== "holder" || referent.list?.type.kind !== "array") return [referent];
+    if (!isArray(referent)) return [referent];
     const entries = referent.list.entries.filter((entry) => index === undefined || entry.index === index);
     return elements(
       entries.flatMap((entry) => resolve(entry.value, referent.scope)),

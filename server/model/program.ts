@@ -5,8 +5,8 @@ import {
   type FunctionSymbol,
   isEvaluated,
   type Member,
-  macrosOf,
   type Node,
+  producerOf,
   type TranslationUnit,
   type Variable,
 } from "../../runtime/c";
@@ -36,17 +36,22 @@ const nodesByKind = perDefinition((fn) => {
   return byKind;
 });
 
+const NO_NODES: readonly Node[] = [];
+
 export function nodesOfKind<Kind extends Node["kind"]>(
   fn: FunctionDefinition,
   kind: Kind,
 ): readonly (Node & { kind: Kind })[] {
-  return (nodesByKind(fn).get(kind) ?? []) as (Node & { kind: Kind })[];
+  return (nodesByKind(fn).get(kind) ?? NO_NODES) as (Node & { kind: Kind })[];
 }
 
 /** The parent of each node of a body that can run. */
 export const parentsIn = perDefinition((fn): ReadonlyMap<Node, Node> => {
   const parents = new Map<Node, Node>();
-  for (const parent of evaluatedNodes(fn)) for (const child of childrenOf(parent)) parents.set(child, parent);
+  for (const parent of evaluatedNodes(fn)) {
+    if (parent.kind === "name") continue;
+    for (const child of childrenOf(parent)) parents.set(child, parent);
+  }
   return parents;
 });
 
@@ -57,7 +62,7 @@ export function initialisedModule(fn: FunctionDefinition): string | undefined {
 
 /** Whether a built-in macro such as `HPyType_HELPERS` wrote the definition. */
 export function isGenerated(fn: FunctionDefinition): boolean {
-  return macrosOf(fn.body.first)[0]?.macro.builtin ?? false;
+  return producerOf(fn.body.first)?.macro.builtin ?? false;
 }
 
 export function append<K, V>(map: Map<K, V[]>, key: K, value: V): void {
@@ -151,8 +156,9 @@ export class Program {
   }
 
   #link(symbol: Linkable, from: TranslationUnit): FunctionDefinition | Variable | undefined {
-    const [only, another] = symbol.linkage === "external" ? (this.#exported.get(symbol.name) ?? []) : [];
-    const home = only && !another ? this.#units.get(only) : undefined;
+    const candidates = symbol.linkage === "external" ? this.#exported.get(symbol.name) : undefined;
+    const only = candidates?.length === 1 ? candidates[0] : undefined;
+    const home = only && this.#units.get(only);
     return home && this.belongTogether(from, home) ? only : undefined;
   }
 }

@@ -19,7 +19,7 @@ import { compute } from "./arithmetic";
 import type { Callee } from "./call-graph";
 import type { TypeDefinition } from "./definitions";
 import { inheritedSlot } from "./hierarchy";
-import { ANYTHING, addressOf, bundled, contentsOf, type Meaning, memberOf, SELF, union } from "./meaning";
+import { ANYTHING, addressOf, bundled, contentsOf, type Meaning, mapMeanings, memberOf, SELF, union } from "./meaning";
 import type { Model, SlotFunction } from "./model";
 import { mayLeadToFunction, type Referent } from "./pointers";
 import { append } from "./program";
@@ -81,8 +81,8 @@ interface Trace {
   contexts: number;
 }
 
-/** What each local may be; undefined where no path leads. */
-type State = Map<Variable, readonly Meaning[]> | undefined;
+/** What each local may be; undefined where no path leads. Branches share it, since most assign nothing. */
+type State = ReadonlyMap<Variable, readonly Meaning[]> | undefined;
 
 /** An open loop or switch, and the states that have left it early. */
 interface Jump {
@@ -95,14 +95,17 @@ interface Jump {
 }
 
 function joined(left: State, right: State): State {
-  if (!left || !right) return (left ?? right) && new Map(left ?? right);
+  if (!left || !right || left === right) return left ?? right;
   const state = new Map(left);
-  for (const [variable, meanings] of right) state.set(variable, union(state.get(variable) ?? [], meanings));
+  right.forEach((meanings, variable) => {
+    const own = left.get(variable);
+    if (own !== meanings) state.set(variable, union(own ?? [], meanings));
+  });
   return state;
 }
 
 function constantOf(meanings: readonly Meaning[]): bigint | undefined {
-  const [only] = meanings;
+  const only = meanings[0];
   return meanings.length === 1 && only?.kind === "constant" ? only.value : undefined;
 }
 
@@ -116,7 +119,9 @@ function constant(value: bigint | undefined): readonly Meaning[] {
 }
 
 class Walker {
-  #state: State = new Map();
+  #locals: State = new Map();
+  /** The same map, while nothing else holds it, so that it can be changed in place. */
+  #unshared: Map<Variable, readonly Meaning[]> | undefined;
   #results: readonly Meaning[] = [];
   readonly #labels = new Map<string, State>();
   readonly #jumps: Jump[] = [];
@@ -141,14 +146,27 @@ class Walker {
     return this.#results.length > 0 ? this.#results : ANYTHING;
   }
 
+  get #state(): State {
+    this.#unshared = undefined;
+    return this.#locals;
+  }
+
+  set #state(state: State) {
+    this.#unshared = undefined;
+    this.#locals = state;
+  }
+
   #set(variable: Variable, meanings: readonly Meaning[]): void {
-    this.#state?.set(variable, this.#exposed.has(variable) ? union(meanings, ANYTHING) : meanings);
+    const value = this.#exposed.has(variable) ? union(meanings, ANYTHING) : meanings;
+    if (!this.#locals || this.#locals.get(variable) === value) return;
+    this.#unshared ??= new Map(this.#locals);
+    this.#locals = this.#unshared.set(variable, value);
   }
 
   /** Runs the branches that a condition allows, each from the present state. */
   #branch(truth: boolean | undefined, whenTrue: () => void, whenFalse: () => void): void {
     const before = this.#state;
-    this.#state = truth === false ? undefined : joined(before, undefined);
+    this.#state = truth === false ? undefined : before;
     whenTrue();
     const after = this.#state;
     this.#state = truth === true ? undefined : before;
@@ -248,7 +266,7 @@ class Walker {
       if (truth === false) this.#state = undefined;
     };
     const rounds = this.#jumps.length < 3 ? 2 : 1;
-    const entry = joined(this.#state, undefined);
+    const entry = this.#state;
     this.#jumps.push(jump);
     for (let round = 0; round < rounds && (round === 0 || this.#state); round++) {
       if (round > 0) this.#state = joined(this.#state, entry);
@@ -268,7 +286,7 @@ class Walker {
     if (node.kind !== "list" && !mayLeadToFunction(withoutCasts(node).type)) return meanings;
     const { pointers, program } = this.trace.model.calls;
     const scope = { unit: program.unitOf(this.frame.function), known: (inner: Expression) => this.#known(inner) };
-    return union(meanings, this.#state ? pointers.referents(node, scope) : []);
+    return union(meanings, this.#locals ? pointers.referents(node, scope) : []);
   }
 
   #known(node: Expression): readonly Referent[] | undefined {
@@ -283,7 +301,7 @@ class Walker {
   }
 
   #value(node: Initializer): readonly Meaning[] {
-    if (!this.#state) return [];
+    if (!this.#locals) return [];
     if (node.kind === "list") {
       // A local array or struct stands for everything in it.
       return bundled(node.entries.reduce<readonly Meaning[]>((all, entry) => union(all, this.#value(entry.value)), []));
@@ -300,7 +318,7 @@ class Walker {
       case "name": {
         const { symbol } = node;
         if (symbol.kind !== "variable") return symbol.kind === "enumerator" ? constant(symbol.value) : ANYTHING;
-        if (this.#isLocal(symbol)) return this.#state?.get(symbol) ?? ANYTHING;
+        if (this.#isLocal(symbol)) return this.#locals?.get(symbol) ?? ANYTHING;
         return typeMeanings(this.trace.model.typesIn(symbol));
       }
       case "cast":
@@ -310,12 +328,12 @@ class Walker {
       case "subscript": {
         const array = this.#value(node.array);
         this.#value(node.index);
-        return array.flatMap(contentsOf);
+        return mapMeanings(array, contentsOf);
       }
       case "dereference":
-        return this.#value(node.operand).flatMap(contentsOf);
+        return mapMeanings(this.#value(node.operand), contentsOf);
       case "address":
-        return this.#value(node.operand).flatMap((meaning) =>
+        return mapMeanings(this.#value(node.operand), (meaning) =>
           addressOf(meaning, withoutCasts(node.operand).kind === "name"),
         );
       case "unary": {
@@ -323,8 +341,10 @@ class Walker {
         return node.operator === "!" && truth !== undefined ? constant(truth ? 0n : 1n) : constant(constantValue(node));
       }
       case "binary": {
-        const [left, right] = [this.#value(node.left), this.#value(node.right)];
-        const [first, second] = [constantOf(left), constantOf(right)];
+        const left = this.#value(node.left);
+        const right = this.#value(node.right);
+        const first = constantOf(left);
+        const second = constantOf(right);
         if (first !== undefined && second !== undefined)
           return constant(compute(node.operator, node.operandType, first, second));
         const parts = [...left, ...right].filter((meaning) => meaning.kind === "part" || meaning.kind === "bundle");
@@ -387,7 +407,7 @@ class Walker {
       whole = whole.kind === "member" ? whole.object : whole.array;
     }
     if (whole.kind === "name" && whole.symbol.kind === "variable" && this.#isLocal(whole.symbol)) {
-      const others = this.#state?.get(whole.symbol) ?? [];
+      const others = this.#locals?.get(whole.symbol) ?? [];
       this.#set(whole.symbol, whole === target ? meanings : union(others, bundled(meanings)));
     }
     return meanings;
@@ -397,7 +417,7 @@ class Walker {
     const objects = this.#value(node.object);
     const member = node.path.at(-1);
     const held = member && !member.owner.builtin ? this.trace.model.typesIn(member) : [];
-    const meanings = objects.flatMap((object): readonly Meaning[] => {
+    const meanings = mapMeanings(objects, (object): readonly Meaning[] => {
       if (object.kind === "type") return this.#slot(object.types, node.name);
       if (object.kind === "part" && object.path.length === 0 && node.name === "ob_type") return [this.#ownType()];
       return memberOf(object, node);
@@ -430,13 +450,14 @@ class Walker {
     const slot = this.#value(node.callee).find((meaning) => meaning.kind === "slot")?.name ?? calledSlot(node);
     const callees = resolve(node.callee);
     const values = node.arguments.map((argument) => this.#passed(argument));
-    if (!this.#state) return [];
+    if (!this.#locals) return [];
 
     let result: readonly Meaning[] = [];
     for (const callee of callees.length > 0 ? callees : [undefined]) {
       const step: TracedCall = { kind: "call", node, frame: this.frame, callee, slot, arguments: values };
       result = union(result, this.#enter(step) ?? this.#apiResult(step));
-      const callback = node.arguments[CALLBACK_POSITIONS.get(callee?.symbol.name ?? "") ?? -1];
+      const position = callee && CALLBACK_POSITIONS.get(callee.symbol.name);
+      const callback = position === undefined ? undefined : node.arguments[position];
       for (const inner of callback ? resolve(callback) : []) this.#enter({ ...step, callee: inner, arguments: [] });
     }
     return result;
@@ -455,14 +476,15 @@ class Walker {
     return new Walker(trace, { function: fn, entry: step }).run(step.arguments);
   }
 
-  #apiResult({ callee, node, arguments: [first = [], second = []] }: TracedCall): readonly Meaning[] {
+  #apiResult({ callee, node, arguments: given }: TracedCall): readonly Meaning[] {
+    const first = given[0] ?? [];
     const name = callee?.symbol.name;
     if (name === "__builtin_expect") return first;
     if (name === "Py_TYPE" && first.some((meaning) => meaning.kind === "part" && meaning.path.length === 0)) {
       return [this.#ownType()];
     }
     if (name === "PyObject_GetTypeData") return first;
-    if (name?.startsWith("_HPy_AsStruct_")) return second;
+    if (name?.startsWith("_HPy_AsStruct_")) return given[1] ?? [];
     const slot = name === "PyType_GetSlot" && node.arguments[1] ? spelledSlot(node.arguments[1]) : undefined;
     return slot
       ? this.#slot(

@@ -14,7 +14,7 @@ import {
 } from "../../runtime/report";
 import { append, isGenerated, Model } from "../model";
 import type { CheckedFinding, CheckOptions, CheckResult } from "./contract";
-import { Coverage } from "./coverage";
+import { Coverage, compareNames } from "./coverage";
 import { RULES } from "./list";
 import type { Owner, Report, Rule, RuleContext } from "./rule";
 
@@ -115,10 +115,10 @@ function isOn({ id }: Rule, { targets, enabled }: CheckOptions): boolean {
 
 function byPosition(left: CheckedFinding, right: CheckedFinding): number {
   return (
-    left.file.localeCompare(right.file) ||
+    compareNames(left.file, right.file) ||
     left.line - right.line ||
     left.column - right.column ||
-    left.rule.localeCompare(right.rule)
+    compareNames(left.rule, right.rule)
   );
 }
 
@@ -129,9 +129,11 @@ function locationOf(range: TokenRange): Location | undefined {
 
 function functionSpans({ program }: Model): ReadonlyMap<SourceFile, readonly { fn: FunctionDefinition; span: Span }[]> {
   const spans = new Map<SourceFile, { fn: FunctionDefinition; span: Span }[]>();
-  for (const fn of program.units.flatMap(({ functions }) => functions)) {
-    const span = spanOf(fn);
-    if (!isGenerated(fn)) append(spans, span.file, { fn, span });
+  for (const { functions } of program.units) {
+    for (const fn of functions) {
+      const span = spanOf(fn);
+      if (!isGenerated(fn)) append(spans, span.file, { fn, span });
+    }
   }
   return spans;
 }
@@ -140,9 +142,9 @@ function findingOf(rule: Rule, report: Report, model: Model, options: CheckOptio
   const span = spanOf(report.at);
   const unit = model.program.units.find(({ files }) => files.includes(span.file));
   if (!unit || span.file.builtin) return undefined;
-  const around = (model.shared(functionSpans).get(span.file) ?? []).flatMap((each) =>
-    contains(each.span, span) ? [each.fn] : [],
-  );
+  const around = (model.shared(functionSpans).get(span.file) ?? [])
+    .filter((each) => contains(each.span, span))
+    .map(({ fn }) => fn);
   // One macro use may write several functions.
   const holder =
     around.length > 1 ? around.find((fn) => model.program.nodesOf(fn).some((node) => node === report.at)) : around[0];
@@ -154,8 +156,9 @@ function findingOf(rule: Rule, report: Report, model: Model, options: CheckOptio
     if (located.get(at) === message) continue;
     located.set(at, message);
     const location = locationOf(at);
-    if (location)
-      related.set(`${location.line}:${location.column}:${location.file}:${message}`, { ...location, message });
+    if (!location) continue;
+    const { file, line, column, endLine, endColumn } = location;
+    related.set(`${line}:${column}:${file}:${message}`, { file, line, column, endLine, endColumn, message });
   }
   let fixes: readonly Fix[] | undefined;
   return {

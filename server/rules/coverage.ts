@@ -12,6 +12,11 @@ interface Tally {
   readonly skipped: Map<string, Skipped>;
 }
 
+/** The first use of a collator loads it, which a check of one file can do without. */
+export function compareNames(left: string, right: string): number {
+  return left === right ? 0 : left.localeCompare(right);
+}
+
 /** Counts each file's functions, and lists those that were not checked in full. */
 export class Coverage {
   readonly #files = new Map<string, Tally>();
@@ -49,7 +54,7 @@ export class Coverage {
 
   files(): readonly FileCoverage[] {
     return [...this.#files]
-      .sort(([left], [right]) => left.localeCompare(right))
+      .sort(([left], [right]) => compareNames(left, right))
       .map(([file, { functions, skipped }]) => ({
         file,
         functions: functions.size,

@@ -4,23 +4,48 @@ import { reachable, remember } from "./collections";
 import type { Documents } from "./documents";
 import { changedLines } from "./edits";
 import type { Environment } from "./environment";
-import { generatorOf, type Outline, outlineOf } from "./outline";
+import { generatorOf, type Include, includesIn, type Outline, outlineOf } from "./outline";
 import { distanceBetween, kindOf, nearestFirst } from "./paths";
 import type { Project } from "./project";
 
-/** The outline of each file's current text. */
+/** One text of a file, with what is read from it on demand. */
+class Scan {
+  readonly #code: string;
+  #includes: readonly Include[] | undefined;
+  #outline: Outline | undefined;
+
+  constructor(readonly text: string) {
+    this.#code = generatorOf(text) ? "" : text;
+  }
+
+  get includes(): readonly Include[] {
+    this.#includes ??= includesIn(this.#code);
+    return this.#includes;
+  }
+
+  get outline(): Outline {
+    this.#outline ??= outlineOf(this.#code);
+    return this.#outline;
+  }
+}
+
+/** The scan of each file's current text. */
 export class Outlines {
-  readonly #known = new Map<string, { readonly text: string; readonly outline: Outline }>();
+  readonly #known = new Map<string, Scan>();
 
   constructor(private readonly documents: Documents) {}
 
   of(path: string): Outline {
+    return this.scanOf(path).outline;
+  }
+
+  scanOf(path: string): Scan {
     const text = this.documents.tryRead(path) ?? "";
     const known = this.#known.get(path);
-    if (known?.text === text) return known.outline;
-    const outline = outlineOf(generatorOf(text) ? "" : text);
-    this.#known.set(path, { text, outline });
-    return outline;
+    if (known?.text === text) return known;
+    const scan = new Scan(text);
+    this.#known.set(path, scan);
+    return scan;
   }
 }
 
@@ -30,7 +55,7 @@ export class Outlines {
  */
 export class ExtensionGraph {
   readonly #files: ReadonlySet<string>;
-  readonly #outlines = new Map<string, Outline>();
+  readonly #scans = new Map<string, Scan>();
   readonly #texts = new Map<string, string>();
   readonly #included = new Map<string, readonly string[]>();
   readonly #parts = new Map<string, ReadonlySet<string>>();
@@ -68,8 +93,9 @@ export class ExtensionGraph {
 
   /** It only gathers several modules for a static build. Each is checked by itself. */
   isAmalgamation(path: string): boolean {
-    const modules = [...this.partsOf(path)].filter((part) => this.#outline(part).definesModule);
-    return !modules.includes(path) && modules.filter((part) => kindOf(part) === "source").length > 1;
+    const sources = [...this.partsOf(path)].filter((part) => part !== path && kindOf(part) === "source");
+    const isModule = (part: string): boolean => this.#outline(part).definesModule;
+    return sources.length > 1 && !isModule(path) && sources.filter(isModule).length > 1;
   }
 
   /** The mains that include a file in any branch: one of the same name first, then the nearest. */
@@ -88,6 +114,7 @@ export class ExtensionGraph {
 
   /** The mains that are linked with `main`, itself first and then by how directly they are linked to it. */
   extensionOf(main: string): string[] {
+    if (this.mains.size === 1 && this.mains.has(main)) return [main];
     const owners = this.definesModule(main)
       ? [main]
       : [...this.mains].filter((other) => this.definesModule(other) && this.#closure(other).has(main));
@@ -104,9 +131,9 @@ export class ExtensionGraph {
 
   /** Whether an edit may have changed the answers, so that the graph must be made again. */
   isStaleFor(path: string): boolean {
-    const before = this.#outlines.get(path);
+    const before = this.#scans.get(path);
     if (!before || this.#onlyStatementsChanged(path)) return false;
-    const after = this.outlines.of(path);
+    const after = this.outlines.scanOf(path);
     return before !== after && this.#linkage(before) !== this.#linkage(after);
   }
 
@@ -122,7 +149,7 @@ export class ExtensionGraph {
     return before?.join("\n") === after?.join("\n");
   }
 
-  #linkage({ includes, exports, uses, statics, definesModule }: Outline): string {
+  #linkage({ includes, outline: { exports, uses, statics, definesModule } }: Scan): string {
     const linked = [...uses].filter((name) => this.#definers?.has(name) && !statics.has(name)).sort();
     return JSON.stringify([includes, [...exports], linked, definesModule]);
   }
@@ -185,16 +212,21 @@ export class ExtensionGraph {
   #includedBy(from: string): readonly string[] {
     return remember(this.#included, from, () => {
       const { includes, project } = this.environment.contextOf(from);
-      return this.#outline(from)
+      return this.#scan(from)
         .includes.flatMap(({ name, angled }) => includes.locate({ name, angled, from, next: false }) ?? [])
         .filter((path) => this.#files.has(path) || project.contains(path));
     });
   }
 
   #outline(path: string): Outline {
-    return remember(this.#outlines, path, () => {
-      this.#texts.set(path, this.environment.documents.tryRead(path) ?? "");
-      return this.outlines.of(path);
+    return this.#scan(path).outline;
+  }
+
+  #scan(path: string): Scan {
+    return remember(this.#scans, path, () => {
+      const scan = this.outlines.scanOf(path);
+      this.#texts.set(path, scan.text);
+      return scan;
     });
   }
 }

@@ -1,9 +1,8 @@
 /**
- * What a file includes, defines and uses, from one scan of its text with no preprocessing. It only decides which files
+ * What a file defines and uses, from one scan of its text with no preprocessing. It only decides which files
  * are read together; the checker does the real linking. So a name too many costs a little time, and nothing else.
  */
 export interface Outline {
-  readonly includes: readonly { readonly name: string; readonly angled: boolean }[];
   /** Functions and variables that other files can link to. */
   readonly exports: ReadonlySet<string>;
   readonly statics: ReadonlySet<string>;
@@ -15,26 +14,41 @@ export interface Outline {
   readonly isCpp: boolean;
 }
 
+export interface Include {
+  readonly name: string;
+  readonly angled: boolean;
+}
+
 /** Repeats of a group are bounded, since each costs stack; a token longer than that is misread, and no more. */
-const TOKEN = new RegExp(
+const NOT_CODE = new RegExp(
   [
     /\/\*[\s\S]*?(?:\*\/|$(?![\s\S]))/,
     /\/\/.*/,
     /"[^"\\\r\n]*(?:\\(?:\r\n|[\s\S])[^"\\\r\n]*){0,20000}"/,
     /'(?:[^'\\\r\n]|\\.){1,16}'/,
     /^[ \t]*#[^\\/\r\n]*(?:(?:\\\r?\n|\/\*[\s\S]*?\*\/|[\\/])[^\\/\r\n]*){0,20000}/,
-    /\w+|[{}()[\];=,]/,
   ]
     .map(({ source }) => source)
     .join("|"),
   "gm",
 );
+const TOKEN = new RegExp(`${NOT_CODE.source}|${/\w+|[{}()[\];=,]/.source}`, "gm");
 const INCLUDE = /^\s*#\s*include(?:_next)?\s*(?:"([^"]+)"|<([^>]+)>)/;
 const CPP = /^[ \t]*(?:namespace\s+\w+\s*\{|template\s*<|using\s+namespace\b|class\s+\w+\s*[:{])/m;
 export const MODULE_INIT = /^(?:H?PyInit_|PyModExport_)/;
 const MODULE_DEFINITIONS = new Set(["PyModuleDef", "HPyModuleDef"]);
 const MODULE_CREATORS = ["PyModule_Create", "PyModule_Create2", "PyModuleDef_Init"];
 const DECORATIONS = new Set(["__attribute__", "__declspec", "asm", "__asm__"]);
+
+/** In any branch. It is far quicker than an outline, which a project of one module never needs. */
+export function includesIn(text: string): Include[] {
+  const includes: Include[] = [];
+  for (const token of text.match(NOT_CODE) ?? []) {
+    const include = INCLUDE.exec(token);
+    if (include) includes.push({ name: include[1] ?? include[2] ?? "", angled: !include[1] });
+  }
+  return includes;
+}
 
 export function outlineOf(text: string): Outline {
   const strict = scan(text, false);
@@ -43,7 +57,6 @@ export function outlineOf(text: string): Outline {
 }
 
 function scan(text: string, trustsMargin: boolean): Outline & { readonly balanced: boolean } {
-  const includes: { name: string; angled: boolean }[] = [];
   const exports = new Set<string>();
   const statics = new Set<string>();
   const uses = new Set<string>();
@@ -75,9 +88,7 @@ function scan(text: string, trustsMargin: boolean): Outline & { readonly balance
     const head = token.charAt(0);
     if (head === "/" || head === '"' || head === "'") continue;
     if (head === "#" || head === " " || head === "\t") {
-      const include = INCLUDE.exec(token);
-      if (include) includes.push({ name: include[1] ?? include[2] ?? "", angled: !include[1] });
-      else if (/^\s*#\s*define\b/.test(token)) {
+      if (/^\s*#\s*define\b/.test(token)) {
         const [, macro = "", ...names] = token.match(/\w+/g) ?? [];
         macros.add(macro);
         for (const name of names) uses.add(name);
@@ -124,7 +135,7 @@ function scan(text: string, trustsMargin: boolean): Outline & { readonly balance
   // An init function is often named by a macro, and then the module's table and its use give it away.
   definesModule ||= definesModuleTable && MODULE_CREATORS.some((name) => uses.has(name));
   const isCpp = CPP.test(text) && !text.includes("__cplusplus") && CPP.test(text.replace(/\/\*[\s\S]*?\*\//g, ""));
-  return { includes, exports, statics, uses, macros, definesModule, isCpp, balanced: braces === 0 && linkages === 0 };
+  return { exports, statics, uses, macros, definesModule, isCpp, balanced: braces === 0 && linkages === 0 };
 }
 
 const GENERATORS: readonly (readonly [name: string, mark: RegExp])[] = [

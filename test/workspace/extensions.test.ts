@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { commandLineOptions, Workspace } from "../../server/workspace";
-import { outlineOf } from "../../server/workspace/outline";
+import { includesIn, outlineOf } from "../../server/workspace/outline";
 import { check } from "../cli/command";
 import { folderWith, lineOf } from "./folder";
 import { BAD_RELEASE, CALLS_RELEASE, CELL, DEALLOC, GOOD_RELEASE, hpyModule, POOLED } from "./sources";
@@ -108,7 +108,7 @@ describe("the files of one extension", () => {
 });
 
 test("an outline tells definitions from declarations", () => {
-  const { exports, statics, uses, includes, definesModule } = outlineOf(`
+  const text = `
 #include "a.h" // #include "no.h"
 #  include <b/c.h>
 #define CALL(x) in_macro(x)
@@ -127,12 +127,13 @@ int split(void) { if (b) {
 }
 HPyDef_METH(method, "m", HPyFunc_O)
 PyMODINIT_FUNC
-PyInit_m(void) { /* in_comment */ }`);
+PyInit_m(void) { /* in_comment */ }`;
+  const { exports, statics, uses, definesModule } = outlineOf(text);
   expect([...exports]).toEqual(["first", "second", "Table", "split", "method", "PyInit_m"]);
   expect([...statics]).toEqual(["hidden"]);
   expect([...uses]).toEqual(expect.arrayContaining(["in_macro", "used", "initial", "in_table"]));
   expect(["in_string", "in_comment", "prototype"].filter((name) => uses.has(name))).toEqual([]);
-  expect(includes).toEqual([
+  expect(includesIn(text)).toEqual([
     { name: "a.h", angled: false },
     { name: "b/c.h", angled: true },
   ]);

@@ -50,17 +50,19 @@ export class Cursor {
   }
 
   at(text: string, ahead: number = 0): boolean {
-    return this.peek(ahead).text === text;
+    const index = this.index + ahead;
+    return (index < this.limit && index >= 0 ? (this.tokens[index] as Token).text : "") === text;
   }
 
   take(): Token {
-    const token = this.peek();
-    if (!this.atEnd) this.index++;
-    return token;
+    return this.index < this.limit ? (this.tokens[this.index++] as Token) : this.#end;
   }
 
   accept(text: string): Token | undefined {
-    return this.at(text) ? this.take() : undefined;
+    const { index, tokens } = this;
+    if (index >= this.limit || (tokens[index] as Token).text !== text) return undefined;
+    this.index = index + 1;
+    return tokens[index];
   }
 
   expect(text: string): Token {
@@ -92,8 +94,9 @@ export class Cursor {
     const closer = CLOSERS.get(opener);
     let depth = 0;
     let braces = 0;
-    for (let offset = ahead; this.index + offset < this.limit; offset++) {
-      const { text } = this.peek(offset);
+    const { tokens, index, limit } = this;
+    for (let offset = ahead; index + offset < limit; offset++) {
+      const { text } = tokens[index + offset] as Token;
       if (text === opener) depth++;
       else if (text === closer && --depth === 0) return offset;
       else if (opener === "{") continue;

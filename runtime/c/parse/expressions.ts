@@ -88,7 +88,7 @@ function parseBinary(parser: Parser, lowest: number): Expression {
 /** cast := `(` type-name `)` (cast | braced-initializer postfix*) | unary */
 function parseCast(parser: Parser): Expression {
   parser.enter();
-  if (!atParenthesisedType(parser, false)) return parser.leave(parseUnary(parser));
+  if (!parser.at("(") || !atParenthesisedType(parser, false)) return parser.leave(parseUnary(parser));
   const first = parser.peek();
   const typeName = parseParenthesisedType(parser);
   if (parser.at("{")) return parser.leave(parseCompoundLiteral(parser, typeName, first));

@@ -17,10 +17,12 @@ export function parsePostfix(parser: Parser, start: Expression, first: Token): E
     if (text === "(") {
       const given = parseArguments(parser, node);
       node = call(node, given, { first, last: parser.previous });
-    } else if (parser.accept("[")) {
+    } else if (text === "[") {
+      parser.take();
       const index = parseExpression(parser);
       node = subscript(node, index, { first, last: parser.expect("]") });
-    } else if (parser.accept(".") ?? parser.accept("->")) {
+    } else if (text === "." || text === "->") {
+      parser.take();
       node = memberAccess(node, text === "->", { first, last: parser.expectName() });
     } else if (text === "++" || text === "--") {
       const step = text === "++" ? 1 : -1;

@@ -61,18 +61,15 @@ export interface BodyExtent {
 
 /** For the `{` here. While someone types, braces rarely match, and the layout of the text is the better guide. */
 export function bodyExtent(parser: Parser): BodyExtent {
-  let depth = 0;
-  let nextItem: number | undefined;
-  for (let ahead = 0; parser.index + ahead < parser.limit; ahead++) {
-    const { text } = parser.peek(ahead);
-    if (text === "{") depth++;
-    else if (text === "}" && --depth === 0) return withSurplusBrace(parser, ahead);
-    else if (nextItem === undefined && ahead > 0) {
-      const afterBrace = parser.at("}", ahead - 1) && parser.atMargin(ahead - 1) && parser.atMargin(ahead);
-      if (afterBrace || (ahead > 1 && beginsItem(parser, ahead))) nextItem = ahead;
-    }
+  const close = parser.closerAhead(0);
+  if (close !== undefined) return withSurplusBrace(parser, close);
+  const problem = "a `}` is missing";
+  for (let ahead = 1; parser.index + ahead < parser.limit; ahead++) {
+    if (parser.at("{", ahead)) continue;
+    const afterBrace = parser.at("}", ahead - 1) && parser.atMargin(ahead - 1) && parser.atMargin(ahead);
+    if (afterBrace || (ahead > 1 && beginsItem(parser, ahead))) return { end: parser.index + ahead, problem };
   }
-  return { end: nextItem === undefined ? parser.limit : parser.index + nextItem, problem: "a `}` is missing" };
+  return { end: parser.limit, problem };
 }
 
 /** If indented text follows the closing brace, up to an unmatched one, it is the rest of this body. */

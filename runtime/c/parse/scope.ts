@@ -8,19 +8,30 @@ export interface Names {
 }
 
 export class Scope implements Names {
-  readonly symbols = new Map<string, CSymbol>();
-  readonly tags = new Map<string, CType>();
+  /** Most blocks declare nothing, so these are made on demand. */
+  #symbols: Map<string, CSymbol> | undefined;
+  #tags: Map<string, CType> | undefined;
   /** GNU's `__label__` names, with the unique name that each stands for. */
   labels: Map<string, string> | undefined;
 
   constructor(readonly outer: Names | undefined) {}
 
+  get symbols(): Map<string, CSymbol> {
+    this.#symbols ??= new Map();
+    return this.#symbols;
+  }
+
+  get tags(): Map<string, CType> {
+    this.#tags ??= new Map();
+    return this.#tags;
+  }
+
   symbol(name: string): CSymbol | undefined {
-    return this.symbols.get(name) ?? this.outer?.symbol(name);
+    return this.#symbols?.get(name) ?? this.outer?.symbol(name);
   }
 
   tag(name: string): CType | undefined {
-    return this.tags.get(name) ?? this.outer?.tag(name);
+    return this.#tags?.get(name) ?? this.outer?.tag(name);
   }
 
   label(name: string): string {

@@ -34,7 +34,9 @@ export function parseOrSkipStatement(parser: Parser): Statement {
 function parseStatement(parser: Parser): Statement {
   parser.enter();
   const first = parser.peek();
-  if (parser.at("{")) return parser.leave(parseBlock(parser));
+  if (first.text === "{") return parser.leave(parseBlock(parser));
+  const keyword = KEYWORD_STATEMENTS.get(first.text);
+  if (keyword) return parser.leave(keyword(parser, parser.take()));
   if (
     parser.accept(";") ??
     parser.acceptOmission() ??
@@ -42,8 +44,6 @@ function parseStatement(parser: Parser): Statement {
   ) {
     return parser.leave({ kind: "empty", first, last: parser.previous });
   }
-  const keyword = KEYWORD_STATEMENTS.get(first.text);
-  if (keyword) return parser.leave(keyword(parser, parser.take()));
   if (parser.atName() && parser.at(":", 1)) return parser.leave(parseLabelled(parser));
   return parser.leave(atDeclaration(parser) ? parseDeclaration(parser) : parseExpressionStatement(parser));
 }
@@ -126,7 +126,8 @@ function parseIf(parser: Parser, keyword: Token): Statement {
     if (!first) whenFalse = parseBody(parser);
   }
   parser.nesting = nesting;
-  for (const arm of arms.reverse()) whenFalse = { kind: "if", ...arm, whenFalse, last: parser.previous };
+  for (const { first, condition, whenTrue } of arms.reverse())
+    whenFalse = { kind: "if", first, condition, whenTrue, whenFalse, last: parser.previous };
   return whenFalse as Statement;
 }
 

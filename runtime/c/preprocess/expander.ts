@@ -37,7 +37,10 @@ export class ExpansionState {
   }
 
   countExpansion(macro: Macro, tokens: number): void {
-    if (this.depth === 0 && this.inUse.size === 0) [this.#madeBeforeUse, this.#outermost] = [this.#made, macro.name];
+    if (this.depth === 0 && this.inUse.size === 0) {
+      this.#madeBeforeUse = this.#made;
+      this.#outermost = macro.name;
+    }
     if (this.inUse.size > MAX_NESTING)
       throw new TooLarge(`a use of \`${this.#outermost}\` goes through more than ${MAX_NESTING} macros`);
     this.count(tokens + 1);
@@ -102,19 +105,22 @@ export class Expander implements TokenSource {
 
   nextUnexpanded(): Token | undefined {
     const { inUse } = this.state;
+    const pending = this.#pending;
     let token: Token | undefined;
-    for (let top = this.#pending.at(-1); top && !token; top = this.#pending.at(-1)) {
-      token = top.tokens[top.index++];
-      if (token) break;
-      this.#pending.pop();
+    while (pending.length > 0) {
+      const top = pending[pending.length - 1] as Pending;
+      if (top.index < top.tokens.length) {
+        token = top.tokens[top.index++];
+        break;
+      }
+      pending.pop();
       if (top.macro) inUse.delete(top.macro.name);
     }
     token ??= this.source.next();
     if (token?.kind !== "identifier" || token.inert || inUse.size === 0 || !inUse.has(token.text)) return token;
-    return makeToken(token.kind, token.text, token.spelling, token.spaceBefore, token.startsLine, {
-      ...token,
-      inert: true,
-    });
+    const { kind, text, spelling, spaceBefore, startsLine, expansion, argument, parameter, synthetic } = token;
+    const from = { expansion, argument, parameter, synthetic, inert: true };
+    return makeToken(kind, text, spelling, spaceBefore, startsLine, from);
   }
 
   #dynamic(token: Token): Token {

@@ -12,7 +12,7 @@ export interface Arguments {
 
 export function substitute(use: Expansion, given: Arguments): Token[] {
   const tokens = fill(use.macro.body, use, given);
-  const [head] = tokens;
+  const head = tokens[0];
   if (head) tokens[0] = makeToken(head.kind, head.text, head.spelling, hasSpace(use.first), false, head);
   return tokens;
 }
@@ -26,6 +26,7 @@ function fill(body: readonly Token[], use: Expansion, given: Arguments): Token[]
   const rest = variadic && parameters ? parameters.length - 1 : undefined;
   const indexOf = (token: Token | undefined): number =>
     token?.kind === "identifier" && parameters ? parameters.indexOf(token.text) : -1;
+  const fromBody = { expansion: use };
   const output: Token[] = [];
   let pasting = false;
   // Whether the left operand of a coming `##` is an empty argument, which leaves nothing to paste to.
@@ -39,6 +40,11 @@ function fill(body: readonly Token[], use: Expansion, given: Arguments): Token[]
       continue;
     }
     const index = indexOf(token);
+    if (index < 0 && !pasting && token.text !== "#" && token.text !== "__VA_OPT__") {
+      output.push(makeToken(token.kind, token.text, token.spelling, token.spaceBefore, false, fromBody));
+      leftIsEmpty = false;
+      continue;
+    }
     let piece: readonly Token[];
     if (token.text === "#" && following && indexOf(following) >= 0) {
       piece = [stringify(given.written[indexOf(following)] ?? [], token, use)];
@@ -55,10 +61,10 @@ function fill(body: readonly Token[], use: Expansion, given: Arguments): Token[]
         pasting = false;
       }
     } else {
-      piece = [makeToken(token.kind, token.text, token.spelling, token.spaceBefore, false, { expansion: use })];
+      piece = [makeToken(token.kind, token.text, token.spelling, token.spaceBefore, false, fromBody)];
     }
 
-    const [head] = piece;
+    const head = piece[0];
     const left = pasting && !leftIsEmpty && head ? output.pop() : undefined;
     if (left && head) output.push(...paste(left, head));
     for (let place = left ? 1 : 0; place < piece.length; place++) output.push(piece[place] as Token);

@@ -95,7 +95,8 @@ function impliedStruct(type: TypeDefinition): CType | undefined {
 
 /** Where unrelated types share a struct, one may own what another borrows, so only a type's own code counts. */
 function storeInto(model: Model, family: readonly TypeDefinition[], member: Member): Store | undefined {
-  const stores = model.shared(storesByMember).get(model.program.member(member)) ?? [];
+  const stores = model.shared(storesByMember).get(model.program.member(member));
+  if (!stores) return undefined;
   // A field that only ever holds `None`, `True` or `False` keeps nothing alive.
   const values = new Set(stores.map(({ node }) => storedValue(node)));
   if (values.has("singleton") && !values.has("other")) return undefined;

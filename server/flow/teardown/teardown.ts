@@ -6,6 +6,7 @@ import {
   inheritedSlot,
   type Model,
   ownSlot,
+  perDefinition,
   type Slot,
   type TracedCall,
   type TypeDefinition,
@@ -121,12 +122,17 @@ function workOut(model: Model, type: TypeDefinition): Teardown {
   return { type, abstract, defaulted, owner, slot, paths, outerBase, reachesOuterBase, chained, calls, uncertain };
 }
 
+const isMisread = perDefinition(
+  (fn) =>
+    fn.errors.length > 0 ||
+    descendants(fn.body).some(
+      (node) => node.kind === "broken" || (node.kind === "expression" && node.expression.kind === "unknown"),
+    ),
+);
+
 /** It has code that was not understood, or a branch that depends on a header which was not found. */
 function isPartlyRead(model: Model, fn: FunctionDefinition): boolean {
-  if (fn.errors.length > 0 || descendants(fn.body).some(({ kind }) => kind === "broken")) return true;
-  const isBareName = descendants(fn.body).some(
-    (node) => node.kind === "expression" && node.expression.kind === "unknown",
-  );
+  if (isMisread(fn)) return true;
   const { inactive, inclusions } = model.program.unitOf(fn);
   const { file, start } = fn.body.first.spelling;
   const guessed = inactive.some(
@@ -136,5 +142,5 @@ function isPartlyRead(model: Model, fn: FunctionDefinition): boolean {
       span.end < fn.body.last.spelling.end &&
       TEARDOWN_NAME.test(file.text.slice(span.start, span.end)),
   );
-  return isBareName || (guessed && inclusions.some(({ resolved }) => resolved === "missing"));
+  return guessed && inclusions.some(({ resolved }) => resolved === "missing");
 }

@@ -6,6 +6,7 @@ import {
   functionNamedBy,
   type Initializer,
   isNullConstant,
+  type Node,
   pointee,
   type Variable,
   withoutCasts,
@@ -103,7 +104,8 @@ class Tracer {
     if (!place || (!isMember(place) && place.storage === "parameter")) return UNSEEN;
     if (!this.#visit(node)) return [];
     const stored = this.#bindings.usesOf(place).flatMap((use) => {
-      const [element, store] = this.#bindings.ancestorsOf(use);
+      const element = this.#bindings.parentOf(use);
+      const store = element && this.#bindings.parentOf({ node: element, fn: use.fn });
       const isStore = element?.kind === "subscript" && store?.kind === "assignment" && store.target === element;
       return isStore ? this.sourcesOf({ node: store.value, fn: use.fn }) : [];
     });
@@ -143,9 +145,9 @@ class Tracer {
 
   /** What is written through its address. */
   #filledIn(place: Place): Sources {
-    return this.#bindings.usesOf(place).flatMap((use): Sources => {
-      const address = this.#bindings.parentOf(use);
-      if (address?.kind !== "address") return [];
+    const taken = this.#bindings.usesOf(place).filter((use) => this.#bindings.parentOf(use)?.kind === "address");
+    return taken.flatMap((use): Sources => {
+      const address = this.#bindings.parentOf(use) as Node;
       const call = this.#bindings.userOf({ node: address, fn: use.fn });
       if (call?.kind !== "call") return UNSEEN;
       const index = call.arguments.findIndex((argument) => withoutCasts(argument) === address);
@@ -165,7 +167,8 @@ class Tracer {
     if (!parameter) return UNSEEN;
     if (!this.#visit(parameter)) return [];
     return this.#bindings.usesOf(parameter).flatMap((use) => {
-      const [target, store] = this.#bindings.ancestorsOf(use);
+      const target = this.#bindings.parentOf(use);
+      const store = target && this.#bindings.parentOf({ node: target, fn: use.fn });
       if (target?.kind !== "dereference") return target?.kind === "call" ? UNSEEN : [];
       return store?.kind === "assignment" && store.target === target
         ? this.sourcesOf({ ...use, node: store.value })

@@ -27,10 +27,10 @@ export function formOf({ type }: Pick<Cell, "type">): SpelledForm | undefined {
 
 /** Each use of `HPyType_HELPERS` in a unit. */
 export function helpersIn(unit: TranslationUnit): readonly StructHelpers[] {
-  return unit.functions.flatMap((asStruct) => {
+  return unit.functions.filter(isGenerated).flatMap((asStruct) => {
     const name = asStruct.symbol.name.endsWith("_AsStruct") && asStruct.symbol.name.slice(0, -"_AsStruct".length);
     const { result } = asStruct.type;
-    if (!name || !isGenerated(asStruct) || result.kind !== "pointer") return [];
+    if (!name || result.kind !== "pointer") return [];
     const found = unit.lookup(`${name}_SHAPE`);
     const shapeConstant = found?.kind === "enumerator" ? found : undefined;
     const shape = shapeConstant?.value === undefined ? undefined : shapeNumbered(Number(shapeConstant.value));

@@ -54,11 +54,14 @@ export interface Stored {
   readonly node: Initializer | undefined;
 }
 
+const NO_CHILDREN: ReadonlyMap<string | number, Cell> = new Map();
+
 export class Cell {
   stored: Stored | undefined;
   /** The braces that initialised it. */
   list: InitializerList | undefined;
-  readonly children = new Map<string | number, Cell>();
+  /** Most cells are scalars, so it is made on demand. */
+  #children: Map<string | number, Cell> | undefined;
 
   constructor(
     public type: CType | undefined,
@@ -69,14 +72,19 @@ export class Cell {
     readonly key?: string | number,
   ) {}
 
+  get children(): ReadonlyMap<string | number, Cell> {
+    return this.#children ?? NO_CHILDREN;
+  }
+
   child(key: string | number, type?: CType): Cell {
     // An object's header is reached both by name and by casting the object's address.
     if (key === "ob_base") return this;
-    let child = this.children.get(key);
+    this.#children ??= new Map();
+    let child = this.#children.get(key);
     if (!child) {
       const element = this.type?.kind === "array" ? this.type.element : undefined;
       child = new Cell(type ?? element, this.zeroed, this.variable, this, key);
-      this.children.set(key, child);
+      this.#children.set(key, child);
     }
     return child;
   }

@@ -1,13 +1,16 @@
 import { apiFacts } from "../../../runtime/api";
-import { type Node, pathOffset, tokenRange, withoutCasts } from "../../../runtime/c";
+import { type FunctionDefinition, type Node, pathOffset, tokenRange, withoutCasts } from "../../../runtime/c";
 import type { Fix } from "../../../runtime/report";
 import { apiName, isCollected, type OwnedField, ownedFields, roleOf, type Teardown, teardownOf } from "../../flow";
 import {
   ancestorsOf,
+  evaluatedNodes,
   isSelf,
   type Model,
+  nodesOfKind,
   type Part,
   pathText,
+  perDefinition,
   type TracedCall,
   type TypeDefinition,
 } from "../../model";
@@ -127,9 +130,9 @@ function leakedFields(model: Model, teardown: Teardown): readonly OwnedField[] {
     ...calls.map(({ frame }) => frame.function),
     ...calls.map(({ callee }) => callee?.definition),
   ];
-  const nodes = [...new Set(bodies)].flatMap((fn) => (fn ? model.program.nodesOf(fn) : []));
-  if (given.some(({ path }) => path[0] === "element") || walksFields(nodes)) return [];
-  const handedOn = nodes.flatMap(memberStoredBy);
+  const functions = [...new Set(bodies)].filter((fn) => fn !== undefined);
+  if (given.some(({ path }) => path[0] === "element") || walksFields(functions)) return [];
+  const handedOn = functions.flatMap(membersStoredIn);
   return ownedFields(model, type).filter((field) => {
     const byDefault = field.declared && isCollected(type) && defaulted.includes(field.holder);
     return !byDefault && !handedOn.includes(field.member.name ?? "") && !given.some((part) => covers(part, field));
@@ -162,6 +165,8 @@ function covers({ path }: Part, field: OwnedField): boolean {
   return holdsIt || byName || (offset !== undefined && offset === field.offset);
 }
 
+const membersStoredIn = perDefinition((fn) => nodesOfKind(fn, "assignment").flatMap(memberStoredBy));
+
 /** `cache = self->item`: the reference lives on somewhere else. */
 function memberStoredBy(node: Node): readonly string[] {
   if (node.kind !== "assignment") return [];
@@ -172,18 +177,21 @@ function memberStoredBy(node: Node): readonly string[] {
 }
 
 /** `PyObject **p = &self->first;` and a loop: which fields that reaches is not worked out. */
-function walksFields(nodes: readonly Node[]): boolean {
-  const isFieldAddress = (node: Node | undefined): boolean => {
-    const inner = node?.kind === "cast" ? withoutCasts(node) : node;
-    return inner?.kind === "address" && inner.operand.kind === "member" && inner.operand.type.kind === "pointer";
-  };
-  const loops = nodes.some(({ kind }) => kind === "for" || kind === "while");
-  return (
-    loops &&
-    nodes.some((node) => {
-      if (node.kind === "declaration") return node.declarators.some(({ initializer }) => isFieldAddress(initializer));
-      if (node.kind === "subscript") return isFieldAddress(node.array);
-      return node.kind === "assignment" && isFieldAddress(node.value) && node.target.kind === "name";
-    })
-  );
+function walksFields(functions: readonly FunctionDefinition[]): boolean {
+  const loops = (fn: FunctionDefinition): boolean =>
+    nodesOfKind(fn, "for").length + nodesOfKind(fn, "while").length > 0;
+  return functions.some(loops) && functions.some(takesFieldAddress);
+}
+
+const takesFieldAddress = perDefinition((fn) =>
+  evaluatedNodes(fn).some((node) => {
+    if (node.kind === "declaration") return node.declarators.some(({ initializer }) => isFieldAddress(initializer));
+    if (node.kind === "subscript") return isFieldAddress(node.array);
+    return node.kind === "assignment" && isFieldAddress(node.value) && node.target.kind === "name";
+  }),
+);
+
+function isFieldAddress(node: Node | undefined): boolean {
+  const inner = node?.kind === "cast" ? withoutCasts(node) : node;
+  return inner?.kind === "address" && inner.operand.kind === "member" && inner.operand.type.kind === "pointer";
 }

@@ -136,6 +136,11 @@ function leaves(statement: Statement | undefined): boolean {
   return statement?.kind === "return" || statement?.kind === "goto";
 }
 
+function readsOwnData(node: Node): boolean {
+  if (node.kind === "member" && node.arrow && !node.path[0]?.owner.builtin) return true;
+  return childrenOf(node).some(readsOwnData);
+}
+
 /** The variables that get a second value, or whose address is taken: nothing is known of those. */
 function unstableIn(fn: FunctionDefinition, nodes: readonly Node[]): ReadonlySet<Variable> {
   const [given, unstable] = [new Set<unknown>(fn.parameters), new Set<Variable>()];
@@ -227,7 +232,7 @@ class Walker implements ObjectUses {
   }
 
   #walk(node: Node, frame: Frame, checked: Bindings, conditional: boolean): void {
-    if (!isEvaluated(node)) return;
+    if (node.kind === "name" || node.kind === "integer" || !isEvaluated(node)) return;
     if (node.kind === "block") {
       let facts = checked;
       let guarded = conditional;
@@ -237,9 +242,7 @@ class Walker implements ObjectUses {
         if (statement.kind === "if" && leaves(statement.whenTrue)) {
           facts = this.#given(statement.condition, false, frame, facts);
           // A test of the object's own data may tell which subtype it is; a test for a failure cannot.
-          guarded ||= descendants(statement.condition).some(
-            (inner) => inner.kind === "member" && inner.arrow && !inner.path[0]?.owner.builtin,
-          );
+          guarded ||= readsOwnData(statement.condition);
         }
       }
     } else if (node.kind === "if" || node.kind === "conditional") {

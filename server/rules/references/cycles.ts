@@ -8,11 +8,10 @@ import {
   pointee,
   sameRecord,
   textOf,
-  type Variable,
   withoutCasts,
 } from "../../../runtime/c";
 import { apiCalled, Bindings, isMember, type Place, type Site, variableOf } from "../../flow";
-import { isObjectPointer, leavesOf, type Model, recordOf } from "../../model";
+import { append, isObjectPointer, leavesOf, type Model, recordOf, type TypeDefinition } from "../../model";
 
 const ATOM = "(Unicode|Bytes|ByteArray|Long|Float|Complex|Bool|Code|Capsule)";
 const ATOM_CHECK = new RegExp(`^Py${ATOM}_Check`);
@@ -33,20 +32,68 @@ export function canCycle(model: Model, field: Place): boolean {
   const own = target && model.types.find(({ struct }) => struct?.record && sameRecord(struct.record, target));
   if (own && !target.builtin)
     return leavesOf(target).some(({ member }) => !member.owner.builtin && isObjectPointer(member.type));
-  const rows = model.types
-    .flatMap(({ members }) => members)
-    .filter((row) => {
-      const member = row.field?.path.at(-1);
-      return member && model.program.member(member) === field;
-    });
+  const rows = model.shared(rowsByField).get(field) ?? [];
   if (rows.some(({ readonly, name, kind }) => (kind?.value !== undefined && !readonly) || name === "__dictoffset__"))
     return true;
   return new Contents(Bindings.of(model)).of(field, rows.length > 0);
 }
 
+/** The rows of the types' member tables that expose each field. */
+function rowsByField({ types, program }: Model): ReadonlyMap<Place, TypeDefinition["members"]> {
+  const rows = new Map<Place, TypeDefinition["members"]>();
+  for (const { members } of types) {
+    for (const row of members) {
+      const member = row.field?.path.at(-1);
+      if (member) append(rows, program.member(member), row);
+    }
+  }
+  return rows;
+}
+
 /** A compatibility header may define these itself. */
 function isSameObject(node: Node | undefined): boolean {
   return node?.kind === "call" && SAME_OBJECT.test(calleeOf(node)?.name ?? "");
+}
+
+/** What the code round one use does with it. */
+interface Role {
+  /** The two nearest ancestors that are no cast or subscript. */
+  readonly user: Node | undefined;
+  readonly outer: Node | undefined;
+  readonly testsForAtom: boolean;
+  /** For a variable that is an argument. */
+  readonly passedTo: { readonly call: Call; readonly position: number } | undefined;
+}
+
+/** A use outlives the edits to other functions. */
+const ROLES = new WeakMap<Site, Role>();
+
+function roleOf(bindings: Bindings, use: Site): Role {
+  let role = ROLES.get(use);
+  if (!role) {
+    const above = bindings.ancestorsOf(use).filter(({ kind }) => kind !== "cast" && kind !== "subscript");
+    const nearest = bindings.userOf(use);
+    const call = nearest?.kind === "call" ? nearest : undefined;
+    role = {
+      user: above[0],
+      outer: above[1],
+      testsForAtom: call !== undefined && testsForAtom(bindings, { node: call, fn: use.fn }),
+      passedTo:
+        call && variableOf(use.node)
+          ? { call, position: call.arguments.findIndex((argument) => withoutCasts(argument) === use.node) }
+          : undefined,
+    };
+    ROLES.set(use, role);
+  }
+  return role;
+}
+
+function testsForAtom(bindings: Bindings, site: Site<Call>): boolean {
+  const name = apiCalled(site.node);
+  const comparison = name === "Py_TYPE" ? bindings.userOf(site) : site.node;
+  if (ATOM_CHECK.test(name) || (comparison && ATOM_TYPE.test(textOf(comparison)))) return true;
+  // An argument tuple that is parsed holds only what the format allows.
+  return /^(PyUnicode_AsUTF8|PyBytes_AsString|PyArg_ParseTuple)/.test(name);
 }
 
 class Contents {
@@ -64,8 +111,7 @@ class Contents {
     let open = exposed;
     for (const use of bindings.usesOf(place)) {
       const { fn } = use;
-      const above = bindings.ancestorsOf(use).filter(({ kind }) => kind !== "cast" && kind !== "subscript");
-      const [user, outer] = above;
+      const { user, outer } = roleOf(bindings, use);
       if (user?.kind === "assignment" && withoutCasts(user.target).kind === "subscript")
         stored.push({ node: user.value, fn });
       open ||= isMember(place) && (user?.kind === "return" || (isSameObject(user) && outer?.kind === "return"));
@@ -133,22 +179,10 @@ class Contents {
   #isChecked(place: Place, depth: number = 0): boolean {
     const { bindings } = this;
     return bindings.usesOf(place).some((use) => {
-      const user = bindings.userOf(use);
-      if (user?.kind !== "call") return false;
-      const comparison = apiCalled(user) === "Py_TYPE" ? bindings.userOf({ node: user, fn: use.fn }) : user;
-      if (ATOM_CHECK.test(apiCalled(user)) || (comparison && ATOM_TYPE.test(textOf(comparison)))) return true;
-      // An argument tuple that is parsed holds only what the format allows.
-      if (/^(PyUnicode_AsUTF8|PyBytes_AsString|PyArg_ParseTuple)/.test(apiCalled(user))) return true;
-      const position = user.arguments.findIndex((argument) => withoutCasts(argument) === use.node);
-      const parameter: Variable | undefined = bindings.definitionCalled({ node: user, fn: use.fn })?.parameters[
-        position
-      ];
-      return (
-        depth < 2 &&
-        parameter !== undefined &&
-        variableOf(use.node) !== undefined &&
-        this.#isChecked(parameter, depth + 1)
-      );
+      const { testsForAtom, passedTo } = roleOf(bindings, use);
+      if (testsForAtom || !passedTo || depth >= 2) return testsForAtom;
+      const parameter = bindings.definitionCalled({ node: passedTo.call, fn: use.fn })?.parameters[passedTo.position];
+      return parameter !== undefined && this.#isChecked(parameter, depth + 1);
     });
   }
 }

@@ -146,11 +146,11 @@ function isInherited(route: Route, { struct }: TypeDefinition): boolean {
 
 /** Fields behind a pointer are the type's to visit if the pointer is given a block of its own, not one of another's. */
 function isOwnedBlock(model: Model, route: Route): boolean {
+  if (!route.includes("pointee")) return true;
   const bindings = Bindings.of(model);
   const pointers = membersOf(route).filter(
     (member) => route[route.indexOf(member) + 1] === "pointee" || member.type.kind === "array",
   );
-  if (!route.includes("pointee")) return true;
   const last = membersOf(route).at(-1);
   const elsewhere = (type: TypeDefinition): boolean => {
     const others = type.struct ? routesTo(model, type.struct.type, isField) : [];
@@ -190,6 +190,11 @@ function routeKey(route: Route): string {
     .join();
 }
 
+function lastOf({ program }: Model, members: readonly Member[]): Member | undefined {
+  const last = members.at(-1);
+  return last && program.member(last);
+}
+
 /** The object fields that the type's dealloc or clear releases, and that can be part of a cycle. */
 function ownedObjects(model: Model, type: TypeDefinition): readonly Route[] {
   const released = ["tp_dealloc", "tp_clear"].flatMap((name) => {
@@ -197,15 +202,10 @@ function ownedObjects(model: Model, type: TypeDefinition): readonly Route[] {
     const root = slot?.definition && { definition: slot.definition, slot, type, instances: [type] };
     return root ? releasesIn(root, traceFrom(model, root)).flatMap(({ field }) => field ?? []) : [];
   });
+  const members = new Set(released.map((part) => lastOf(model, membersOfPart(part).members)));
   const struct = instanceStructOf(model, type);
   return (struct ? routesTo(model, struct.type, isObjectPointer) : []).filter((route) => {
-    const last = membersOf(route).at(-1);
-    const member = last && model.program.member(last);
-    const isReleased = released.some((part) =>
-      membersOfPart(part)
-        .members.slice(-1)
-        .some((each) => model.program.member(each) === member),
-    );
-    return member && isReleased && isOwnedBlock(model, route) && canCycle(model, member);
+    const member = lastOf(model, membersOf(route));
+    return member && members.has(member) && isOwnedBlock(model, route) && canCycle(model, member);
   });
 }

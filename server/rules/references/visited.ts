@@ -8,7 +8,7 @@ export class Visited {
   readonly complete: boolean;
   /** It hands the instance to the traverse of a base that could not be followed. */
   readonly delegates: boolean;
-  readonly #parts: Part[] = [];
+  readonly #parts: ReturnType<typeof membersOfPart>[] = [];
   readonly #steps: readonly Step[];
 
   constructor(
@@ -32,7 +32,7 @@ export class Visited {
       const [argument] = step.node.arguments;
       if (argument && walksMembers(bindings, { node: argument, fn })) complete = false;
       if (parts.length === 0 && !meanings.some(({ kind }) => kind === "type")) complete = false;
-      this.#parts.push(...parts);
+      this.#parts.push(...parts.map(membersOfPart));
     }
     this.complete = complete && this.#steps.every(({ frame }) => frame.function.errors.length === 0);
     this.delegates = delegates;
@@ -44,12 +44,11 @@ export class Visited {
     const members = membersOf(route);
     const last = members.at(-1);
     const onHeap = route.includes("pointee");
-    return this.#parts.some((part) => {
-      const { members: visited, direct } = membersOfPart(part);
+    const offset = pathOffset(members);
+    return this.#parts.some(({ members: visited, direct }) => {
       const end = visited.at(-1);
       const sameMember = end && last && program.member(end) === program.member(last);
       if (onHeap || !direct) return sameMember;
-      const offset = pathOffset(members);
       return offset === undefined ? sameMember : pathOffset(visited) === offset;
     });
   }
