@@ -1,10 +1,11 @@
-// The include paths and macros that setup.py and pyproject.toml state outright.
+// The include paths and macros that setup.py and pyproject.toml can be seen to give.
 import { join, resolve } from "node:path";
 import { parse } from "smol-toml";
 import { type CompilerFlags, readFlags } from "./compile-commands";
 import { readText } from "./disk";
 import type { Project } from "./project";
-import { itemsOf, type Literal, literalCalls } from "./python-literals";
+import { literalCalls } from "./python-literals";
+import { itemsOf, textOf, type Value } from "./python-values";
 import { tableAt } from "./settings-files";
 
 const MENTIONS_FLAGS = /include[_-]dirs|define[_-]macros|extra[_-]compile[_-]args/;
@@ -54,14 +55,15 @@ export class BuildFiles {
     }
   }
 
-  #extension(field: (key: string) => Literal, conditional: boolean): Extension {
+  #extension(field: (key: string) => Value, conditional: boolean): Extension {
     const { root } = this.project;
     const texts = (key: string): string[] => itemsOf(field(key)).filter((item) => typeof item === "string");
     const macros = itemsOf(field("define_macros")).flatMap((pair) => {
       const parts = itemsOf(pair);
       const [name, value] = parts;
       if (typeof name !== "string") return [];
-      return typeof value === "string" ? `-D${name}=${value}` : value === null || parts.length === 1 ? `-D${name}` : [];
+      if (value === null || parts.length === 1) return `-D${name}`;
+      return textOf(value) === undefined ? [] : `-D${name}=${textOf(value)}`;
     });
     const words = [
       ...texts("include_dirs").map((folder) => `-I${folder}`),

@@ -1,155 +1,273 @@
-// What a Python script says in literals. Nothing is run, and whatever would need running is unknown.
-import type { Block, Expression, Expressions, Statement } from "../../runtime/scenario/syntax/ast";
+// Follows a build script's literals through its names and branches. Nothing is run, and whatever would need running is unknown.
+import {
+  allParameters,
+  type Block,
+  type Expression,
+  type Expressions,
+  type Literal,
+  type Statement,
+} from "../../runtime/scenario/syntax/ast";
 import { parseModule } from "../../runtime/scenario/syntax/statements";
-import { remember } from "./collections";
-
-/** `null` is `None`, and `undefined` is unknown. A list may have unknown items, and lack those that are added later. */
-export type Literal = string | null | undefined | readonly Literal[];
+import {
+  afterMethod,
+  bounded,
+  callMethod,
+  callOuter,
+  common,
+  compare,
+  folderOf,
+  itemsOf,
+  joined,
+  operate,
+  outerValue,
+  textOf,
+  truthOf,
+  type Value,
+} from "./python-values";
 
 export interface LiteralCall {
-  readonly positional: readonly Literal[];
-  readonly keywords: ReadonlyMap<string, Literal>;
-  /** It stands under an `if`, so it may be for another platform. */
+  readonly positional: readonly Value[];
+  readonly keywords: ReadonlyMap<string, Value>;
+  /** It stands under a condition that is unknown. */
   readonly conditional: boolean;
 }
 
-type Node = Expression | Statement;
+/** One way through the script. */
+interface Path {
+  names: Map<string, Value>;
+  readonly conditional: boolean;
+  /** It has returned or raised. */
+  ended?: boolean;
+}
 
-/** Names followed for one value, which also stops a cycle. */
-const MAX_DEPTH = 12;
-/** Expressions evaluated in all, since a few names can double a list many times over. */
-const MAX_STEPS = 100_000;
+interface Definition {
+  readonly body: Block;
+  readonly parameters: readonly string[];
+  readonly conditional: boolean;
+}
 
-/** The calls of the functions whose names match. Throws if the text is not Python. */
+/** The calls of the functions whose names match, but for those on other platforms. Throws if the text is not Python. */
 export function literalCalls(text: string, names: RegExp): LiteralCall[] {
-  const module = parseModule(text);
-  const script = new Script(module);
-  const calls: LiteralCall[] = [];
-  walk(module, false, (node, conditional) => {
-    if (node.kind === "call" && names.test(lastName(node.callee)))
-      calls.push({ ...script.argumentsOf(node), conditional });
-  });
-  return calls;
-}
-
-function walk(value: unknown, conditional: boolean, visit: (node: Node, conditional: boolean) => void): void {
-  if (typeof value !== "object" || value === null) return;
-  const kind = "kind" in value ? value.kind : undefined;
-  if (kind) visit(value as Node, conditional);
-  if (kind === "literal") return;
-  for (const part of Object.values(value)) walk(part, conditional || kind === "if" || kind === "conditional", visit);
-}
-
-function lastName(callee: Expression): string {
-  return callee.kind === "name" || callee.kind === "attribute" ? callee.name : "";
+  const script = new Script(names);
+  script.scope(parseModule(text), { names: new Map(), conditional: false });
+  return script.calls;
 }
 
 class Script {
-  /** Every value that a name is given; undefined for one that is computed, such as a loop's. */
-  readonly #values = new Map<string, (Expression | undefined)[]>();
-  /** The lists that are always added to a name's. */
-  readonly #additions = new Map<string, Expression[]>();
-  #budget = MAX_STEPS;
+  readonly calls: LiteralCall[] = [];
+  /** The dotted name that each imported name stands for. */
+  readonly #imports = new Map<string, string>();
+  #definitions: Definition[] = [];
 
-  constructor(module: Block) {
-    const give = (name: string, value?: Expression): void => void remember(this.#values, name, () => []).push(value);
-    const bind = (target: Expression, value?: Expression): void => {
-      if (target.kind === "name") give(target.name, value);
-      else if (target.kind === "tuple" || target.kind === "list") for (const item of target.items) bind(item);
-    };
-    walk(module, false, (node) => {
-      if (node.kind === "assign") for (const target of node.targets) bind(target, node.value);
-      else if (node.kind === "annotated" && node.value) bind(node.target, node.value);
-      else if (node.kind === "for") bind(node.target);
-      else if (node.kind === "function") for (const { name } of node.parameters.positional) give(name);
-      else if (
-        node.kind === "call" &&
-        node.callee.kind === "attribute" &&
-        /^(remove|pop|clear)$/.test(node.callee.name)
-      )
-        bind(node.callee.value);
+  constructor(private readonly wanted: RegExp) {}
+
+  /** A function is not followed from its callers. It is read once, when the names round it have their last values. */
+  scope(body: Block, path: Path): void {
+    const definitions: Definition[] = [];
+    this.#definitions = definitions;
+    this.#block(body, path);
+    for (const { body: inner, parameters, conditional } of definitions)
+      this.scope(inner, {
+        names: new Map([...path.names, ...parameters.map((name) => [name, undefined] as const)]),
+        conditional,
+      });
+  }
+
+  #block(block: Block, path: Path): void {
+    for (const statement of block) if (!path.ended) this.#statement(statement, path);
+  }
+
+  /** Keeps what holds after any one of the blocks. */
+  #either(blocks: readonly Block[], path: Path): void {
+    const ways = blocks.map((block) => {
+      const way: Path = { names: new Map(path.names), conditional: true };
+      this.#block(block, way);
+      return way;
     });
-    for (const statement of module) this.#noteAddition(statement);
+    const [first, ...rest] = ways.filter(({ ended }) => !ended);
+    path.ended = !first;
+    if (!first) return;
+    path.names = first.names;
+    for (const { names } of rest)
+      for (const name of new Set([...names.keys(), ...first.names.keys()]))
+        first.names.set(name, common(first.names.get(name), names.get(name)));
   }
 
-  argumentsOf({ positional, keywords }: Expressions["call"]): Omit<LiteralCall, "conditional"> {
-    const named = keywords.flatMap(({ name, value }) => (name ? [[name, value] as const] : this.#entriesOf(value)));
-    return {
-      positional: positional.map((value) => this.#evaluate(value, 0)),
-      keywords: new Map(named.map(([name, value]) => [name, this.#evaluate(value, 0)])),
-    };
+  #statement(node: Statement, path: Path): void {
+    const of = (expression: Expression): Value => this.#evaluate(expression, path);
+    switch (node.kind) {
+      case "expression":
+        of(node.value);
+        break;
+      case "assign": {
+        const value = of(node.value);
+        for (const target of node.targets) this.#assign(target, value, path);
+        break;
+      }
+      case "annotated":
+        if (node.value) this.#assign(node.target, of(node.value), path);
+        break;
+      case "augmented":
+        this.#assign(node.target, operate(node.operator, of(node.target), of(node.value)), path);
+        break;
+      case "delete":
+        for (const target of node.targets) this.#assign(target, undefined, path);
+        break;
+      case "return":
+      case "raise":
+        if (node.kind === "return" && node.value) of(node.value);
+        path.ended = true;
+        break;
+      case "import":
+        for (const { name, as } of node.modules) if (as) this.#imports.set(as, name);
+        break;
+      case "importFrom":
+        for (const { name, as } of node.names === "*" ? [] : node.names)
+          this.#imports.set(as ?? name, `${node.module}.${name}`);
+        break;
+      case "if": {
+        const truth = truthOf(of(node.test));
+        if (truth === undefined) this.#either([node.body, node.otherwise], path);
+        else this.#block(truth ? node.body : node.otherwise, path);
+        break;
+      }
+      case "for":
+      case "while":
+        if (node.kind === "for") this.#assign(node.target, undefined, path);
+        this.#either([node.body, []], path);
+        break;
+      case "match":
+        this.#either([...node.cases.map(({ body }) => body), []], path);
+        break;
+      case "try":
+        this.#either([[...node.body, ...node.otherwise], ...node.handlers.map(({ body }) => body)], path);
+        this.#block(node.finally, path);
+        break;
+      case "with":
+        for (const { target } of node.items) if (target) this.#assign(target, undefined, path);
+        this.#block(node.body, path);
+        break;
+      case "function":
+      case "class": {
+        const parameters = node.kind === "function" ? allParameters(node.parameters).map(({ name }) => name) : [];
+        this.#definitions.push({ body: node.body, parameters, conditional: path.conditional });
+        path.names.set(node.name, undefined);
+        break;
+      }
+    }
   }
 
-  #noteAddition(statement: Statement): void {
-    const add = (target: Expression, list: Expression): void => {
-      if (target.kind === "name") remember(this.#additions, target.name, () => []).push(list);
-    };
-    if (statement.kind === "augmented" && statement.operator === "+") add(statement.target, statement.value);
-    if (statement.kind !== "expression" || statement.value.kind !== "call") return;
-    const { callee, positional, start, end } = statement.value;
-    if (callee.kind !== "attribute" || !positional[0]) return;
-    if (callee.name === "extend") add(callee.value, positional[0]);
-    if (callee.name === "append") add(callee.value, { kind: "list", items: positional, start, end });
+  #assign(target: Expression, value: Value, path: Path): void {
+    if (target.kind === "name") path.names.set(target.name, bounded(value));
+    else if (target.kind === "tuple" || target.kind === "list")
+      for (const item of target.items) this.#assign(item, undefined, path);
+    else if (target.kind === "subscript") {
+      const [holder, key] = [this.#evaluate(target.value, path), this.#evaluate(target.index, path)];
+      const changed =
+        holder instanceof Map && typeof key === "string" ? new Map(holder).set(key, bounded(value)) : undefined;
+      this.#assign(target.value, changed, path);
+    }
   }
 
-  #onlyValueOf(name: string): Expression | undefined {
-    const values = this.#values.get(name);
-    return values?.length === 1 ? values[0] : undefined;
+  /** Such as `os.path.join`, if the script has not set its first name. */
+  #dotted(node: Expression, path: Path): string | undefined {
+    if (node.kind === "name")
+      return path.names.has(node.name) ? undefined : (this.#imports.get(node.name) ?? node.name);
+    const owner = node.kind === "attribute" && this.#dotted(node.value, path);
+    return owner ? `${owner}.${node.name}` : undefined;
   }
 
-  /** Of `**options`. */
-  #entriesOf(options: Expression): (readonly [string, Expression])[] {
-    const value = options.kind === "name" ? this.#onlyValueOf(options.name) : options;
-    if (value?.kind === "call" && lastName(value.callee) === "dict")
-      return value.keywords.flatMap(({ name, value: inner }) => (name ? [[name, inner] as const] : []));
-    return (value?.kind === "dict" ? value.entries : []).flatMap(({ key, value: inner }) => {
-      const name = this.#evaluate(key, 0);
-      return typeof name === "string" ? [[name, inner] as const] : [];
-    });
+  #items(nodes: readonly Expression[], path: Path): Value[] {
+    return nodes.flatMap((node) =>
+      node.kind === "starred" ? itemsOf(this.#evaluate(node.value, path)) : [this.#evaluate(node, path)],
+    );
   }
 
-  #evaluate(node: Expression | undefined, depth: number): Literal {
-    if (!node || depth > MAX_DEPTH || --this.#budget < 0) return undefined;
-    const of = (inner: Expression | undefined): Literal => this.#evaluate(inner, depth);
+  #evaluate(node: Expression, path: Path): Value {
+    const of = (inner: Expression): Value => bounded(this.#evaluate(inner, path));
+    const dotted = this.#dotted(node, path);
+    if (dotted) return outerValue(dotted);
     switch (node.kind) {
       case "literal":
         return literalValue(node.value);
+      case "name":
+        return path.names.get(node.name);
+      case "attribute":
+        return node.name === "parent" ? folderOf(of(node.value)) : undefined;
       case "list":
       case "tuple":
-        return node.items.flatMap((item) => (item.kind === "starred" ? itemsOf(of(item.value)) : [of(item)]));
+      case "set":
+        return this.#items(node.items, path);
+      case "dict":
+        return new Map(node.entries.flatMap(({ key, value }) => entriesOf(key && (textOf(of(key)) ?? ""), of(value))));
+      case "subscript": {
+        const [holder, key] = [of(node.value), of(node.index)];
+        return holder instanceof Map ? holder.get(textOf(key) ?? "") : undefined;
+      }
+      case "joined":
+        return joined(node.parts.map(of), "");
+      case "formatted":
+        return node.conversion || node.spec ? undefined : of(node.value);
       case "binary":
-        return node.operator === "+" ? sum(of(node.left), of(node.right)) : undefined;
-      case "name": {
-        const parts = [this.#onlyValueOf(node.name), ...(this.#additions.get(node.name) ?? [])];
-        return parts.map((part) => this.#evaluate(part, depth + 1)).reduce(sum);
+        return operate(node.operator, of(node.left), of(node.right));
+      case "unary": {
+        const truth = node.operator === "not" ? truthOf(of(node.operand)) : undefined;
+        return truth === undefined ? undefined : !truth;
       }
-      case "call": {
-        const parts = lastName(node.callee) === "join" && !isText(node.callee) ? node.positional.map(of) : [undefined];
-        return parts.every((part) => typeof part === "string") ? parts.join("/") : undefined;
+      case "logical": {
+        const [left, right, decisive] = [of(node.left), of(node.right), node.operator === "or"];
+        if (truthOf(left) !== undefined) return truthOf(left) === decisive ? left : right;
+        return right === decisive ? decisive : undefined;
       }
+      case "compare": {
+        const [link, another] = node.links;
+        return link && !another ? compare(link.operator, of(node.left), of(link.right)) : undefined;
+      }
+      case "conditional": {
+        const truth = truthOf(of(node.test));
+        if (truth !== undefined) return of(truth ? node.whenTrue : node.whenFalse);
+        const way = { ...path, conditional: true };
+        return common(this.#evaluate(node.whenTrue, way), this.#evaluate(node.whenFalse, way));
+      }
+      case "comprehension": {
+        const inner = { ...path, names: new Map(path.names) };
+        for (const { target } of node.clauses) this.#assign(target, undefined, inner);
+        this.#evaluate(node.value, inner);
+        return undefined;
+      }
+      case "call":
+        return this.#call(node, path);
       default:
         return undefined;
     }
   }
+
+  #call({ callee, ...written }: Expressions["call"], path: Path): Value {
+    const positional = this.#items(written.positional, path);
+    const keywords = new Map(
+      written.keywords.flatMap(({ name, value }) => entriesOf(name, this.#evaluate(value, path))),
+    );
+    if ((callee.kind === "name" || callee.kind === "attribute") && this.wanted.test(callee.name))
+      this.calls.push({ positional, keywords, conditional: path.conditional });
+    const receiver = callee.kind === "attribute" ? this.#evaluate(callee.value, path) : undefined;
+    const dotted = this.#dotted(callee, path);
+    if (dotted && receiver === undefined) return callOuter(dotted, positional, keywords);
+    if (callee.kind !== "attribute") return undefined;
+    const after = afterMethod(receiver, callee.name, keywords.size > 0 ? [keywords] : positional);
+    if (after !== receiver) this.#assign(callee.value, after, path);
+    return callMethod(receiver, callee.name, positional);
+  }
 }
 
-/** `",".join(…)`, as against `os.path.join(…)`. */
-function isText(callee: Expression): boolean {
-  return callee.kind === "attribute" && callee.value.kind === "literal";
+/** With no key, it is `**value`. */
+function entriesOf(key: string | undefined, value: Value): (readonly [string, Value])[] {
+  return key === undefined ? [...(value instanceof Map ? value : [])] : [[key, value]];
 }
 
-function literalValue(value: Expressions["literal"]["value"]): Literal {
+function literalValue(value: Literal): Value {
   if (value.type === "str") return value.value.map((point) => String.fromCodePoint(point)).join("");
   if (value.type === "tuple") return value.items.map(literalValue);
-  if (value.type === "int") return String(value.value);
+  if (value.type === "int") return value.value;
+  if (value.type === "True" || value.type === "False") return value.type === "True";
   return value.type === "None" ? null : undefined;
-}
-
-export function itemsOf(value: Literal): readonly Literal[] {
-  return Array.isArray(value) ? value : [undefined];
-}
-
-function sum(left: Literal, right: Literal): Literal {
-  if (typeof left === "string" && typeof right === "string") return left + right;
-  return Array.isArray(left) || Array.isArray(right) ? [...itemsOf(left), ...itemsOf(right)] : undefined;
 }

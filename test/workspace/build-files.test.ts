@@ -33,6 +33,39 @@ test.each([
   expect(macrosOf({ "setup.py": script })).toEqual(macros);
 });
 
+// What `probe` gives cannot be known without running it.
+test.each([
+  ['if sys.platform == "win32":\n    m = [("W", 1)]\nelse:\n    m = [("U", 1)]', ["U=1"]],
+  ['if os.name != "nt" and platform.system().lower() in ("linux", "darwin"):\n    m.append(("U", 1))', ["U=1"]],
+  [
+    'd = {"V": probe()}\nif sys.platform.startswith("linux"):\n    d["L"] = 1\nelif "bsd" in sys.platform:\n    d["B"] = 1\nm = list(d.items())',
+    ["L=1"],
+  ],
+  [
+    'from pkg._common import LINUX, WINDOWS\nif WINDOWS:\n    m += [("W", 1)]\nelif LINUX:\n    m += [("L", 1)]',
+    ["L=1"],
+  ],
+  [
+    'm = [("C", int(os.environ.get("CACHE", "1") == "1"))]\nif os.getenv("DEBUG") or "--debug" in sys.argv:\n    m.append(("D", 1))',
+    ["C=1"],
+  ],
+  [`v = "1.2"\nm = [("A", f'"{v}"'), ("B", '"%s"' % v), ("C", '"{}"'.format(v))]`, ['A="1.2"', 'B="1.2"', 'C="1.2"']],
+  ['if probe():\n    m = [("A", 1), ("B", 1)]\nelse:\n    m = [("A", 1), ("B", 2)]', ["A=1"]],
+  ['if probe():\n    raise SystemExit\nelse:\n    m.append(("A", None))', ["A"]],
+  ['try:\n    probe()\n    m.append(("HAVE", 1))\nexcept OSError:\n    pass', []],
+  ['m = [("A", 1)]\nfor name in probe():\n    m.remove((name, 1))', []],
+  ['o = {"m": []}\no["m"].append(("A", 1))\nm = o["m"] + ([("W", 1)] if os.name == "nt" else [])', ["A=1"]],
+])("setup.py is followed as on Linux: %s", (lines, macros) => {
+  const script = `m = []\n${lines}\ndef main():\n    Extension("m", ["src/m.c"], define_macros=m)\n`;
+  expect(macrosOf({ "setup.py": script })).toEqual(macros);
+});
+
+test("setup.py's paths may start from its own place, and its values cannot grow without end", () => {
+  const doubling = "a = a + a\nb = [b, b]\nif probe():\n    b = [b, b]\n".repeat(200);
+  const script = `a = "x"\nb = []\n${doubling}here = Path(__file__).resolve().parent\nExtension("m", [str(here / "src" / "m.c")], define_macros=[("A", None), ("B", a)])\nExtension("n", ["n.c"])`;
+  expect(macrosOf({ "setup.py": script })).toEqual(["A"]);
+});
+
 const SETUP = 'Extension("m", ["src/m.c"], define_macros=[("A", "1")])';
 
 test("pyproject.toml gives macros too", () => {
