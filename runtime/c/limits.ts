@@ -6,6 +6,8 @@ export const MAX_INCLUDE_DEPTH = 200;
 export const MAX_TOKENS = 12_000_000;
 /** Tokens that one macro use in ordinary text may make, with all the uses inside it. */
 export const MAX_TOKENS_PER_USE = 1_000_000;
+/** Characters in a token that `#` or `##` makes, each of which can double its length. */
+export const MAX_MADE_TOKEN = 1_000_000;
 /** Nested macro arguments, parentheses, blocks, declarators or initialisers. C11 promises 63 to 127. */
 export const MAX_NESTING = 400;
 /** Elements that one `[first ... last]` designator may fill. */

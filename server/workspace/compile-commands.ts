@@ -1,6 +1,5 @@
 import { dirname, join, resolve } from "node:path";
 import { parse } from "shell-quote";
-import { messageOf } from "../../runtime/report";
 import { entriesOf, isFile, isFolder, readText } from "./disk";
 import { nearestFirst } from "./paths";
 import { InputError } from "./problems";
@@ -44,7 +43,8 @@ export class CompileCommands {
     try {
       entries = JSON.parse(readText(path, MAX_MEGABYTES).text);
     } catch (error) {
-      throw new InputError(messageOf(error));
+      // The parser's message quotes the text, and a link may have led to a file that is not for showing.
+      throw error instanceof SyntaxError ? new InputError("it is not valid JSON") : error;
     }
     if (!Array.isArray(entries)) throw new InputError("it is not a list of commands");
     for (const entry of entries as (Entry | null)[]) {

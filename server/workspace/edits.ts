@@ -18,8 +18,10 @@ export function applyEdits(edits: readonly TextEdit[], textOf: (path: string) =>
   return edited;
 }
 
-/** New lines end as the file's do. A file with mixed line ends is left to the edit. */
-export function withLineEndsOf(text: string, edit: TextEdit): TextEdit {
+/** New lines end as the file's do, and a last line with no end stays so. Mixed line ends are left to the edit. */
+export function withLineEndsOf(text: string, proposed: TextEdit): TextEdit {
+  const endsOpen = proposed.end === text.length && /[^\r\n]/.test(text.slice(-1));
+  const edit = endsOpen ? { ...proposed, text: proposed.text.replace(/\r?\n$/, "") } : proposed;
   const lineEnd = lineEndOf(text);
   if (lineEnd === "\n" || /(?<!\r)\n/.test(text)) return edit;
   return { ...edit, text: edit.text.replace(/\r?\n/g, lineEnd) };

@@ -35,21 +35,22 @@ export function selectFiles(
   const notices: Notice[] = [];
   const named: string[] = [];
   const found: string[] = [];
+  const consider = (file: string): void => {
+    if (isExcluded(environment, file)) return;
+    if (environment.contextOf(file).project.contains(file)) found.push(file);
+    else notices.push({ level: "note", file, message: "not checked: it is a link that leads out of the project" });
+  };
   for (const path of paths) {
     if (!isOnDisk(path) || !isFolder(path)) {
       if (!forceExclude || !isOnDisk(path)) named.push(path);
-      else if (!isExcluded(environment, path)) found.push(path);
+      else consider(path);
       continue;
     }
     const listing = listSources(path, { searching: false });
     notices.push(...listing.notices);
     if (listing.files.length === 0)
       notices.push({ level: "note", file: path, message: "holds no C files, or only ones that are ignored" });
-    for (const file of listing.files) {
-      if (isExcluded(environment, file)) continue;
-      if (environment.contextOf(file).project.contains(file)) found.push(file);
-      else notices.push({ level: "note", file, message: "not checked: it is a link that leads out of the project" });
-    }
+    listing.files.forEach(consider);
   }
   const isLink = (path: string): number => Number(realPath(path) !== path);
   const requests = [

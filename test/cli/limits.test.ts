@@ -16,6 +16,10 @@ test.each([
     "a use of `A500` goes through more than 400 macros",
     `${repeated(500, (n, last) => `#define A${n} A${last}`)}\nint a = A500;`,
   ],
+  ...["#x", "x##x"].map((body) => [
+    "a macro makes a token of more than 1000000 characters",
+    `#define D(x) ${body}\n#define E(x) D(x)\nint a = ${"E(".repeat(40)}a${")".repeat(40)};`,
+  ]),
   ["code nests more than 400 deep", `void f(int a) { ${"(".repeat(500)}a${")".repeat(500)}; }`],
   [
     "a struct holds more than 20000 members",

@@ -1,6 +1,7 @@
 // Fills a macro's body with its arguments: `#`, `##`, `__VA_OPT__` and GNU's comma.
 import { SourceFile } from "../../report";
 import { makeToken, tokenize } from "../lexer";
+import { MAX_MADE_TOKEN, TooLarge } from "../limits";
 import type { Expansion, Token } from "../token";
 
 export interface Arguments {
@@ -89,18 +90,31 @@ function closingParenthesis(tokens: readonly Token[], open: number): number {
   return tokens.length;
 }
 
+function limited(text: string): string {
+  if (text.length > MAX_MADE_TOKEN)
+    throw new TooLarge(`a macro makes a token of more than ${MAX_MADE_TOKEN} characters`);
+  return text;
+}
+
 function stringify(argument: readonly Token[], hash: Token, expansion: Expansion): Token {
   const parts = argument.map((token, index) => {
     const quoted = token.kind === "string" || token.kind === "character";
     return (index > 0 && hasSpace(token) ? " " : "") + (quoted ? token.text.replace(/["\\]/g, "\\$&") : token.text);
   });
   const from = { expansion, argument: argument[0], parameter: hash.spelling, synthetic: true };
-  return makeToken("string", `"${parts.join("")}"`, (argument[0] ?? hash).spelling, hash.spaceBefore, false, from);
+  return makeToken(
+    "string",
+    limited(`"${parts.join("")}"`),
+    (argument[0] ?? hash).spelling,
+    hash.spaceBefore,
+    false,
+    from,
+  );
 }
 
 /** The result counts as a use of the argument that went into it, so that nobody edits that argument unawares. */
 function paste(left: Token, right: Token): readonly Token[] {
-  const text = left.text + right.text;
+  const text = limited(left.text + right.text);
   const bothWords = left.kind === "identifier" && /^\w+$/.test(right.text);
   const [joined, extra] = bothWords ? [left] : tokenize(new SourceFile("<paste>", text, true));
   if (!joined || extra) return [left, right];
