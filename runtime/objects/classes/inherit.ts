@@ -44,6 +44,11 @@ function inheritLayout(type: PyType, base: PyType): void {
   const managed = type.py.minor >= 11 ? TypeFlag.MANAGED_DICT | TypeFlag.MANAGED_WEAKREF | TypeFlag.ITEMS_AT_END : 0;
   const pattern = type.hasFlag(TypeFlag.SEQUENCE | TypeFlag.MAPPING) ? 0 : TypeFlag.SEQUENCE | TypeFlag.MAPPING;
   type.flags |= base.flags & (SUBCLASS_FLAGS | managed | pattern);
+  if (type.py.minor >= 12) {
+    if (type.hasFlag(TypeFlag.MANAGED_DICT) && type.dictOffset === 0) type.setField("tp_dictoffset", -1);
+    if (type.hasFlag(TypeFlag.MANAGED_WEAKREF) && type.weakListOffset === 0)
+      type.setField("tp_weaklistoffset", type.py.layout.managedWeakList);
+  }
   const hasNoGcSlots = type.slotPointer("tp_traverse") === 0 && type.slotPointer("tp_clear") === 0;
   if (base.hasFlag(TypeFlag.HAVE_GC) && !type.hasFlag(TypeFlag.HAVE_GC) && hasNoGcSlots) {
     type.flags |= TypeFlag.HAVE_GC;

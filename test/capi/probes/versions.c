@@ -55,7 +55,7 @@ static PyObject *probe(PyObject *module, const char *name, PyObject *args)
 #endif
 #if PY_MINOR_VERSION == 12
     static PyType_Slot managed_slots[] = {{Py_tp_traverse, _PyObject_VisitManagedDict}, {0}};
-    static PyType_Spec managed = {"m.Managed", 0, 0, Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_MANAGED_DICT, managed_slots};
+    static PyType_Spec managed = {"m.Managed", 0, 0, Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_MANAGED_DICT | Py_TPFLAGS_MANAGED_WEAKREF, managed_slots};
     WHEN(managed_type) return AS_NEW(PyType_FromSpec(&managed));
     CALL(VOID, _PyObject_ClearManagedDict, O(0))
 #endif

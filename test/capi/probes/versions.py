@@ -5,6 +5,7 @@ if m.call("owned_type"):
     t("_PyType_GetModuleByDef", Owned, Derived)
 if m.call("managed_type"):
     managed = m.call("managed_type")[0]()
+    print(type(managed).__dictoffset__, type(managed).__weakrefoffset__)
     managed.__setattr__("x", A)
     print(len(gc.get_referents(managed)))
     m.call("_PyObject_ClearManagedDict", managed)
