@@ -1,4 +1,5 @@
 // An exception as text, in CPython's form, with the C frames among the script's.
+
 import type { StackEntry, Task } from "../machine";
 import {
   exceptionMatches,
@@ -12,6 +13,7 @@ import {
   strText,
 } from "../objects";
 import type { Location } from "../report";
+import { plural } from "../report";
 import { entriesFrom } from "./types/traceback";
 
 const SHOWN_REPEATS = 3;
@@ -35,7 +37,7 @@ function formatFrames(frames: readonly (readonly [StackEntry, string | undefined
   }
   const body = runs.map(({ text, count }) => {
     const hidden = count - SHOWN_REPEATS;
-    const note = hidden > 0 ? `  [Previous line repeated ${hidden} more time${hidden === 1 ? "" : "s"}]\n` : "";
+    const note = hidden > 0 ? `  [Previous line repeated ${plural(hidden, "more time")}]\n` : "";
     return text.repeat(Math.min(count, SHOWN_REPEATS)) + note;
   });
   return body.length === 0 ? "" : `Traceback (most recent call last):\n${body.join("")}`;

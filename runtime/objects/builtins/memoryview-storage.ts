@@ -1,5 +1,6 @@
 import type { Task } from "../../machine/task";
 import type { Address } from "../../machine/value";
+import { plural } from "../../report";
 import {
   BufferFlag,
   BufferView,
@@ -71,7 +72,7 @@ export class PyMemoryView extends PyAny {
   release(): void {
     const { exports } = this;
     if (exports > 0) {
-      throw this.py.error("BufferError", `memoryview has ${exports} exported buffer${exports === 1 ? "" : "s"}`);
+      throw this.py.error("BufferError", `memoryview has ${plural(exports, "exported buffer")}`);
     }
     this.clear();
   }

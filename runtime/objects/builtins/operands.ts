@@ -1,4 +1,5 @@
 import type { Task } from "../../machine/task";
+import { plural } from "../../report";
 import {
   asSize,
   checkPositional,
@@ -89,7 +90,7 @@ export function tupleArguments<T extends PyAny>(
     if (values.length >= least && values.length <= most) return body(py, self, values);
     if (py.minor >= 13) checkPositional(py, name, values, least, most);
     const [bound, count] = values.length < least ? ["at least", least] : ["at most", most];
-    const expected = `${bound} ${count} argument${count === 1 ? "" : "s"}`;
+    const expected = `${bound} ${plural(count, "argument")}`;
     throw py.error("TypeError", `${name}() takes ${expected} (${values.length} given)`);
   });
 }

@@ -1,5 +1,7 @@
 // From slots to special methods: `tp_repr` makes a `__repr__` appear in the type's dictionary.
+
 import type { Task } from "../../machine/task";
+import { plural } from "../../report";
 import { type Maybe, type PyAny, PyError, settle } from "../object";
 import { attributeName } from "../protocols/attribute";
 import { hashNotImplemented } from "../protocols/compare";
@@ -22,7 +24,7 @@ function exactly<N extends number>(
       if (args.length === count) return body(py, self, args as readonly (PyAny | undefined)[] as Parameters<N>);
       // CPython unpacks two arguments with a helper that puts a name first, an empty one before 3.14.
       const name = count === 2 ? `${py.minor < 14 ? "" : callee.name} ` : "";
-      throw py.error("TypeError", `${name}expected ${count} argument${count === 1 ? "" : "s"}, got ${args.length}`);
+      throw py.error("TypeError", `${name}expected ${plural(count, "argument")}, got ${args.length}`);
     },
   };
 }

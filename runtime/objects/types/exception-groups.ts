@@ -1,5 +1,7 @@
 // `BaseExceptionGroup`, and how `except*` takes one apart and puts it together again.
+
 import type { Task } from "../../machine/task";
+import { plural } from "../../report";
 import {
   type Arguments,
   call,
@@ -114,10 +116,8 @@ function matcher(condition: PyAny): (each: PyException) => Maybe<boolean> {
 export const GROUP_SLOTS: Slots<PyException> = {
   tp_new: construct,
   *tp_str(py, self) {
-    const count = membersOf(self)?.length;
-    return py.str(
-      `${yield* strText(self.attribute("message") ?? py.None)} (${count} sub-exception${count === 1 ? "" : "s"})`,
-    );
+    const count = membersOf(self)?.length ?? 0;
+    return py.str(`${yield* strText(self.attribute("message") ?? py.None)} (${plural(count, "sub-exception")})`);
   },
 };
 

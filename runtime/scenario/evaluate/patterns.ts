@@ -1,4 +1,5 @@
 // Instructions of the `match` statement.
+
 import { type Task, Unsupported } from "../../machine";
 import {
   call,
@@ -18,6 +19,7 @@ import {
   TypeFlag,
   updateDict,
 } from "../../objects";
+import { plural } from "../../report";
 import type { Operands } from "../compile/code";
 import { known } from "./data";
 import type { Frame } from "./frame";
@@ -80,7 +82,7 @@ function* positionalNames(cls: PyType, count: number): Task<(string | undefined)
   const matchesSelf = SELF_MATCHING.some((name) => cls.mro.includes(py.types[name]));
   const names = listed ? known(listed, PyTuple).items() : matchesSelf ? [undefined] : [];
   if (names.length < count) {
-    const allowed = `${names.length} positional sub-pattern${names.length === 1 ? "" : "s"}`;
+    const allowed = plural(names.length, "positional sub-pattern");
     throw py.error("TypeError", `${cls.name}() accepts ${allowed} (${count} given)`);
   }
   return names.slice(0, count).map((name) => {

@@ -1,3 +1,4 @@
+import { plural } from "../../../runtime/report";
 import { hpyGaps } from "../../flow/targets";
 import { defineRule } from "../rule";
 import { code } from "../wording";
@@ -28,7 +29,7 @@ export const noHpyEquivalent = defineRule({
 
   check({ model }) {
     return hpyGaps(model).map(({ cause, uses: [first, ...others] }) => {
-      const more = others.length > 0 ? ` and ${others.length} more ${others.length > 1 ? "uses" : "use"}` : "";
+      const more = others.length > 0 ? ` and ${plural(others.length, "more use")}` : "";
       return {
         at: first.at,
         message: `HPy has no ${cause.title} (${code(first.name)}${more}). ${cause.wayRound}`,
