@@ -5,7 +5,6 @@ import {
   type Connection,
   DidChangeConfigurationNotification,
   DidChangeWatchedFilesNotification,
-  FileChangeType,
   type InitializeParams,
   MessageType,
   RequestType,
@@ -30,7 +29,7 @@ import {
   VERDICTS,
 } from "../protocol";
 import { WORKSHEET, type WorksheetParams, type WorksheetResult } from "../protocol/worksheet";
-import { type Check, CONFIGURATION_FILES, Simulator, Workspace } from "../workspace";
+import { type Check, Simulator, Workspace } from "../workspace";
 import { CodeActions, SHOW_MESSAGE } from "./actions";
 import { LiveChecker } from "./checker";
 import { EditorConfiguration } from "./configuration";
@@ -45,6 +44,7 @@ import { Ports } from "./ports";
 import { Simulations } from "./simulations";
 import { subjectsIn } from "./subjects";
 import { verdictsOf } from "./verdicts";
+import { noteFileEvents, WATCHERS } from "./watching";
 import { Worksheets } from "./worksheets";
 import { EditWriter } from "./workspace-edit";
 
@@ -59,8 +59,6 @@ const CAPABILITIES: ServerCapabilities = {
   executeCommandProvider: { commands: [SHOW_MESSAGE, PORT] },
   workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
 };
-
-const WATCHED = ["**/*.{c,h,inc,inl}", `**/{${CONFIGURATION_FILES.join(",")}}`];
 
 /** Speaks the Language Server Protocol on a connection. `dist` is the folder of the built bundles. */
 export function serve(connection: Connection, dist: string): void {
@@ -127,8 +125,7 @@ function startSession(connection: Connection, params: InitializeParams, dist: st
       );
     }
     if (didChangeWatchedFiles?.dynamicRegistration) {
-      const watchers = WATCHED.map((globPattern) => ({ globPattern }));
-      register(connection.client.register(DidChangeWatchedFilesNotification.type, { watchers }));
+      register(connection.client.register(DidChangeWatchedFilesNotification.type, { watchers: WATCHERS }));
     }
     if (workspaceFolders) {
       connection.workspace.onDidChangeWorkspaceFolders(({ added, removed }) => {
@@ -145,12 +142,7 @@ function startSession(connection: Connection, params: InitializeParams, dist: st
     configuration.push(settings);
     configure();
   });
-  connection.onDidChangeWatchedFiles(({ changes }) => {
-    const filesCameOrWent = changes.some(({ type }) => type !== FileChangeType.Changed);
-    if (filesCameOrWent) workspace.reset();
-    for (const path of changes.map(({ uri }) => pathOf(uri)))
-      changed(path, filesCameOrWent || workspace.fileChanged(path));
-  });
+  connection.onDidChangeWatchedFiles(({ changes }) => noteFileEvents(workspace, changes, changed));
 
   documents.onDidChangeContent(({ document }) => {
     const path = uris.learn(document.uri);

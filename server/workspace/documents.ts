@@ -1,5 +1,5 @@
 import { isFile, readText, statOf } from "./disk";
-import { isOnDisk } from "./paths";
+import { isInside, isOnDisk } from "./paths";
 import { InputError } from "./problems";
 
 /** The current text of every file: an unsaved buffer if there is one, else what is on disk. */
@@ -13,6 +13,14 @@ export class Documents {
 
   exists(path: string): boolean {
     return this.buffers.has(path) || (isOnDisk(path) && isFile(path));
+  }
+
+  hasRead(path: string): boolean {
+    return this.#saved.has(path);
+  }
+
+  hasReadIn(folder: string): boolean {
+    return [...this.#saved.keys(), ...this.buffers.keys()].some((path) => path !== folder && isInside(folder, path));
   }
 
   /** Throws an `InputError` that gives the cause. */

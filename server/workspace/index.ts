@@ -22,4 +22,4 @@ export { GENERATED_SCENARIO, type Simulation, type SimulationJob, type Stream } 
 export * from "./simulation-setup";
 export { Cancelled, Simulator } from "./simulator";
 export { type LifeStory, lifeStories } from "./stories";
-export { CONFIGURATION_FILES, Workspace } from "./workspace";
+export { Workspace } from "./workspace";

@@ -1,7 +1,8 @@
 import { basename } from "node:path";
 import type { Check } from "./check";
 import { CPP_PROPERTIES } from "./cpp-tools";
-import { isFile } from "./disk";
+import { listSources } from "./discovery";
+import { isFile, isFolder } from "./disk";
 import { Documents } from "./documents";
 import { Environment, type FileContext, type WorkspaceOptions } from "./environment";
 import { ExtensionGraph, Outlines } from "./extensions";
@@ -13,7 +14,7 @@ import { type Request, type SelectOptions, selectFiles } from "./selection";
 import { UnitCache } from "./units";
 
 /** A change to one of these can alter how any file is read. */
-export const CONFIGURATION_FILES = [
+const CONFIGURATION_FILES = [
   "portwright.toml",
   "pyproject.toml",
   "setup.py",
@@ -62,6 +63,18 @@ export class Workspace {
   /** A file that was there before has new contents on disk. */
   fileChanged(path: string): boolean {
     return this.#changed(path, CONFIGURATION_FILES.includes(basename(path)));
+  }
+
+  /** Whether what happens to a file on disk can alter a result. */
+  concerns(path: string): boolean {
+    if (CONFIGURATION_FILES.includes(basename(path))) return true;
+    const kind = kindOf(path);
+    return kind === "source" || kind === "header" || this.documents.hasRead(path);
+  }
+
+  /** Whether a folder that came or went holds, or held, such files. */
+  concernsFolder(path: string): boolean {
+    return isFolder(path) ? listSources(path, { searching: true }).files.length > 0 : this.documents.hasReadIn(path);
   }
 
   contextOf(path: string): FileContext {

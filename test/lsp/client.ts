@@ -7,7 +7,11 @@ import { TextDocument } from "vscode-languageserver-textdocument";
 import { DIST, folderWith } from "../workspace/folder";
 
 const RICH = {
-  workspace: { configuration: true, workspaceEdit: { documentChanges: true, changeAnnotationSupport: {} } },
+  workspace: {
+    configuration: true,
+    workspaceFolders: true,
+    workspaceEdit: { documentChanges: true, changeAnnotationSupport: {} },
+  },
   textDocument: { codeAction: { disabledSupport: true, resolveSupport: { properties: ["edit"] } } },
 };
 
@@ -29,11 +33,14 @@ export async function startServer(files, { capabilities = RICH, settings = {}, i
   });
   const received = [];
   connection.onNotification((method, params) => received.push({ method, ...params }));
-  connection.onRequest("workspace/configuration", ({ items }) => items.map(() => settings));
+  connection.onRequest("workspace/configuration", ({ items }) =>
+    items.map(({ scopeUri }) => (typeof settings === "function" ? settings(scopeUri) : settings)),
+  );
   connection.onRequest("workspace/applyEdit", (params) => {
     received.push({ method: "workspace/applyEdit", ...params });
     return { applied: true };
   });
+  connection.onRequest("client/registerCapability", () => null);
   connection.listen();
   const workspaceFolders = [{ name: "project", uri: pathToFileURL(folder.root).href }];
   await connection.sendRequest("initialize", {

@@ -1,10 +1,11 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
+import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
-import { lineOf } from "../workspace/folder";
+import { folderWith, lineOf } from "../workspace/folder";
 import { BAD_RELEASE, CALLS_RELEASE, CELL, DEALLOC, GOOD_RELEASE, POOLED } from "../workspace/sources";
 import { eventually, startServer } from "./client";
 
-const [CREATED, CHANGED] = [1, 2];
+const [CREATED, CHANGED, DELETED] = [1, 2, 3];
 
 test("a finding comes with its chain and a page on disk, follows the typing, and goes on close", async () => {
   const client = await startServer({ "a é/m.c": POOLED });
@@ -72,6 +73,46 @@ test("a helper in another file is seen: when it appears, changes on disk, and is
   await eventually(() => expect(client.codes("m.c")).toEqual(["destroy-runtime-call"]));
 });
 
+test("a folder that comes or goes, and an included file of any name, take effect at once", async () => {
+  const client = await startServer({
+    "m.c": `#include <Python.h>\n#include "options.h"\n#ifdef ON\n${DEALLOC}#endif\n`,
+  });
+  const { folder } = client;
+  const becomes = (codes) => eventually(() => expect(client.codes("m.c")).toEqual(codes));
+  await client.open("m.c");
+  folder.write("inc/options.h", '#include "options.def"\n');
+  folder.write("inc/options.def", "#define ON\n");
+  await client.changedOnDisk("inc", CREATED);
+  await becomes(["dealloc-decref"]);
+  for (const [text, codes] of [
+    ["", []],
+    ["#define ON\n", ["dealloc-decref"]],
+  ] as const) {
+    folder.write("inc/options.def", text);
+    await client.changedOnDisk("inc/options.def", CHANGED);
+    await becomes(codes);
+  }
+  rmSync(folder.path("inc"), { recursive: true });
+  await client.changedOnDisk("inc", DELETED);
+  await becomes([]);
+});
+
+test("each folder of a workspace has its own settings, also one that is added later", async () => {
+  const client = await startServer(
+    { "m.c": CELL },
+    { settings: (scope) => ({ target: scope?.endsWith("second") ? ["none"] : [] }) },
+  );
+  const second = folderWith({ "second/m.c": CELL });
+  const [uri, file] = ["second", "second/m.c"].map((name) => pathToFileURL(second.path(name)).href);
+  await client.open("m.c");
+  await client.open(file, CELL);
+  expect(client.codes(file)).toEqual(["dealloc-decref"]);
+  const event = { added: [{ name: "second", uri }], removed: [] };
+  await client.connection.sendNotification("workspace/didChangeWorkspaceFolders", { event });
+  await eventually(() => expect(client.codes(file)).toEqual([]));
+  expect(client.codes("m.c")).toEqual(["dealloc-decref"]);
+});
+
 test("what was not checked is told apart from the diagnostics", async () => {
   const text =
     "#include <Python.h>\n#include <gone.h>\n#ifdef _WIN32\nint a;\n#endif\nvoid f(void) { int x = ; }\nvoid g(void) {}\n";
@@ -104,6 +145,7 @@ test("settings take effect at once, the editor's over the file's, and mistakes a
   client.folder.write("portwright.toml", 'target = "hpy"\npyton = "3.12"\n');
   await client.changedOnDisk("portwright.toml", CHANGED);
   await eventually(() => expect(severities()).toEqual([2]));
+  await eventually(() => expect(client.diagnostics("portwright.toml")).toBeDefined());
   expect(client.diagnostics("portwright.toml")).toMatchObject([
     { range: { start: { line: 1 } }, message: expect.stringContaining("`python`") },
   ]);

@@ -74,6 +74,15 @@ export const TESTS = {
     await findings(document, ["destroy-runtime-call"]);
   },
 
+  async "a folder of headers that is moved takes effect at once"() {
+    await write("moved/m.c", `#include <Python.h>\n#include "switch.h"\n#ifdef ON\n${DEALLOC}#endif\n`);
+    await write("moved/include/switch.h", "#define ON\n");
+    const { document } = await show("moved/m.c");
+    await findings(document, ["dealloc-decref"]);
+    await vscode.workspace.fs.rename(inWorkspace("moved/include"), inWorkspace("moved/.hidden"));
+    await findings(document, []);
+  },
+
   async "an untitled buffer is a snippet, and a finding in it can be ignored"() {
     const content = "static void Tree_dealloc(Tree *self)\n{\n    Py_XDECREF(self->left);\n}\n";
     const document = await vscode.workspace.openTextDocument({ language: "c", content });
