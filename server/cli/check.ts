@@ -31,6 +31,7 @@ import { sarif } from "./formats/sarif";
 import { checkSummary, findingsText } from "./formats/text";
 import { openInputs, type SettingFlags } from "./inputs";
 import { type Diagnosis, failsTheRun, type Report } from "./report";
+import { uninterrupted } from "./signals";
 import { type Colours, Exit, type ExitCode, type Terminal } from "./terminal";
 
 export const CHECK_FORMATS = {
@@ -74,11 +75,11 @@ export async function check(terminal: Terminal, names: readonly string[], flags:
   if (session.hasBadSettings()) return Exit.badInput;
 
   const policy = { unsafe: flags.unsafeFixes === true, named: flags.select !== undefined };
-  if (flags.fix && !flags.diff) session.fix(policy, { write: true });
+  if (flags.fix && !flags.diff) await session.fix(policy, { write: true });
   const everything = await session.report(listingOf(flags), flags.jobs);
   const report = baseline ? againstBaseline(terminal, workspace, everything, baseline, update) : everything;
   if (flags.diff) {
-    for (const change of session.fix(policy, { write: false })) {
+    for (const change of await session.fix(policy, { write: false })) {
       const encoding = (!isOnDisk(change.path) && inputEncoding) || readText(change.path).encoding;
       writePatch(terminal.out, terminal.show(change.path), change, encoding);
     }
@@ -87,7 +88,8 @@ export async function check(terminal: Terminal, names: readonly string[], flags:
     const filtering = flags.fix && inputEncoding;
     if (filtering) terminal.out.write(encode(workspace.documents.read(STANDARD_INPUT), inputEncoding));
     const channel = filtering ? terminal.err : terminal.out;
-    channel.write(CHECK_FORMATS[flags.format](report, channel.colours));
+    const show = flags.format === "github" || flags.format === "sarif" ? terminal.showInRepository : terminal.show;
+    channel.write(CHECK_FORMATS[flags.format]({ ...report, show }, channel.colours));
   }
   if (session.failed) return Exit.badInput;
   return failsTheRun(report.diagnoses) ? Exit.findings : Exit.clean;
@@ -102,7 +104,7 @@ function listingOf({ listFixes, format, diff, select, updateBaseline }: CheckFla
 class CheckSession {
   failed = false;
   readonly #requests: readonly Request[];
-  readonly #said = new Set<string>();
+  readonly #said = new Map<string, Notice>();
 
   constructor(
     private readonly terminal: Terminal,
@@ -156,11 +158,17 @@ class CheckSession {
     const sorted = diagnoses.sort(
       ({ finding: a }, { finding: b }) => compare(a.file, b.file) || a.line - b.line || a.column - b.column,
     );
-    return { diagnoses: sorted, files, source: (path) => sources.get(path), show: this.terminal.show };
+    return {
+      diagnoses: sorted,
+      files,
+      source: (path) => sources.get(path),
+      show: this.terminal.show,
+      notices: [...this.#said.values()],
+    };
   }
 
   /** Each extension is fixed on top of the ones before it, since they may share a header. */
-  fix(policy: FixPolicy, { write }: { readonly write: boolean }): FileChange[] {
+  async fix(policy: FixPolicy, { write }: { readonly write: boolean }): Promise<FileChange[]> {
     const changes = new Map<string, FileChange>();
     const made: AppliedFix[] = [];
     const progress = this.#progress("Fixing");
@@ -168,7 +176,7 @@ class CheckSession {
       const { texts, applied, settled } = settle(check, policy);
       progress(check.shown);
       const own = [...texts].map(([path, after]) => ({ path, before: check.textOf(path), after }));
-      if (write && !this.#write(own.filter(({ path }) => isOnDisk(path)))) continue;
+      if (write && !(await this.#write(own.filter(({ path }) => isOnDisk(path))))) continue;
       for (const change of own) {
         if (write && isOnDisk(change.path)) this.workspace.fileChanged(change.path);
         else this.workspace.setBuffer(change.path, change.after);
@@ -191,9 +199,9 @@ class CheckSession {
     return [...changes.values()];
   }
 
-  #write(changes: readonly FileChange[]): boolean {
+  async #write(changes: readonly FileChange[]): Promise<boolean> {
     try {
-      replaceFiles(changes);
+      await uninterrupted(() => replaceFiles(changes));
       return true;
     } catch (error) {
       if (!(error instanceof FileError)) throw error;
@@ -240,7 +248,7 @@ class CheckSession {
   readonly #notify = (notice: Notice): void => {
     const key = [notice.file, notice.line, notice.message].join("\0");
     if (!this.#said.has(key)) this.terminal.notice(notice);
-    this.#said.add(key);
+    this.#said.set(key, notice);
     this.failed ||= notice.level === "failure";
   };
 }

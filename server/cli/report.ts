@@ -1,5 +1,5 @@
 import type { SourceFile } from "../../runtime/report";
-import type { Diagnosis, FileCoverage } from "../workspace";
+import type { Diagnosis, FileCoverage, Notice } from "../workspace";
 
 export type { Diagnosis };
 
@@ -7,6 +7,8 @@ export type { Diagnosis };
 export interface Report {
   readonly diagnoses: readonly Diagnosis[];
   readonly files: readonly FileCoverage[];
+  /** What was said on standard error about files: that one, or a part of one, was not checked, and why. */
+  readonly notices?: readonly Notice[];
   source(path: string): SourceFile | undefined;
   /** A path as the user would write it. */
   show(path: string): string;

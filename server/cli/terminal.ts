@@ -56,9 +56,12 @@ export class Terminal {
   }
 
   /** Relative to the current folder, for what is inside it. */
-  readonly show = (path: string): string => {
-    if (!isOnDisk(path) || !isInside(this.host.cwd, path)) return path;
-    return slashed(relative(this.host.cwd, path)) || ".";
+  readonly show = (path: string): string => shownFrom(this.host.cwd, path);
+
+  /** GitHub places a finding by its path from the top of the checkout, in whichever folder the step runs. */
+  readonly showInRepository = (path: string): string => {
+    const top = this.host.env.GITHUB_WORKSPACE;
+    return top && isInside(top, path) ? shownFrom(top, path) : this.show(path);
   };
 
   say(level: Notice["level"], message: string): void {
@@ -79,6 +82,10 @@ export class Terminal {
     this.#showsProgress = text !== undefined;
     this.err.write(`\r\x1b[K${text ?? ""}`);
   }
+}
+
+function shownFrom(folder: string, path: string): string {
+  return isOnDisk(path) && isInside(folder, path) ? slashed(relative(folder, path)) || "." : path;
 }
 
 /** Control characters in the user's text are shown, so that they cannot drive the terminal or reorder a line. */

@@ -290,6 +290,42 @@ test("SARIF carries the rule, the chain, and a fix that gives the fixed file", a
   expect(applyEdits(edits, () => POOLED).get("m.c")).toBe(FIXED);
 });
 
+test("SARIF says which files were not checked, and that the run failed if one could not be read", async () => {
+  const folder = folderWith({ "m.c": POOLED, "binary.c": Buffer.alloc(64), "m.cpp": "" });
+  const [{ invocations }] = JSON.parse((await portwright(folder.root, "check --format sarif")).stdout).runs;
+  const [{ executionSuccessful, toolExecutionNotifications: said }] = invocations;
+  expect(executionSuccessful).toBe(false);
+  expect(
+    said.map(({ level, locations }) => `${level} ${locations[0].physicalLocation.artifactLocation.uri}`).sort(),
+  ).toEqual(["error binary.c", "note m.cpp"]);
+});
+
+test.each([
+  ["github", "file=package/m.c,"],
+  ["sarif", '"uri": "package/m.c"'],
+  ["json", '"file": "m.c"'],
+])("in a subfolder of a GitHub checkout, --format %s has %s", async (format, path) => {
+  const folder = folderWith({ "package/m.c": POOLED });
+  const env = { GITHUB_WORKSPACE: folder.root };
+  expect((await portwright(folder.path("package"), `check --format ${format}`, { env })).stdout).toContain(path);
+});
+
+test.skipIf(process.platform === "win32").each([
+  ["SIGINT", [FIXED, POOLED], 0],
+  ["SIGKILL", [POOLED, POOLED], 1],
+])("%s just before --fix replaces a file leaves each file whole, and ends the run", (signal, texts, leftovers) => {
+  const folder = folderWith({
+    "a/m.c": POOLED,
+    "b/m.c": POOLED,
+    "interrupt.cjs": `const fs = require("node:fs"), { renameSync } = fs;
+      fs.renameSync = (from, to) => { if (to.endsWith(".c")) process.kill(process.pid, "${signal}"); renameSync(from, to); };`,
+  });
+  const command = ["--require", "./interrupt.cjs", join(DIST, "cli.js"), "check", "--fix"];
+  expect(spawnSync(process.execPath, command, { cwd: folder.root }).signal).toBe(signal);
+  expect([folder.read("a/m.c"), folder.read("b/m.c")]).toEqual(texts);
+  expect(readdirSync(folder.path("a"))).toHaveLength(1 + leftovers);
+});
+
 test("a GitHub annotation is one line, with its separators escaped", async () => {
   const { stdout } = await portwright(folderWith({ "a,b%.c": POOLED }).root, "check --format github");
   const start = `::error title=Portwright (destroy-runtime-call),file=a%2Cb%25.c,line=${FREE_LINE},endLine=${FREE_LINE},col=5,`;

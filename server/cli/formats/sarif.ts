@@ -6,7 +6,7 @@ import type { Report } from "../report";
 
 const LEVELS: Record<Severity, string> = { error: "error", warning: "warning", info: "note" };
 
-/** SARIF 2.1.0, with each finding's chain and fixes, and the functions that were skipped. */
+/** SARIF 2.1.0, with each finding's chain and fixes, and what was not checked. */
 export function sarif(report: Report): string {
   const artifact = (file: string): object => {
     const path = report.show(file);
@@ -49,17 +49,18 @@ export function sarif(report: Report): string {
       ...(available.length > 0 && { fixes: available.map(fixOf) }),
     };
   });
-  const toolExecutionNotifications = report.files.flatMap(({ file, skipped }) =>
-    skipped.map(({ function: name, line, reason }) => ({
-      level: "note",
-      message: plain(`\`${name}\` was not checked: ${reason}`),
-      locations: [{ physicalLocation: { artifactLocation: artifact(file), region: { startLine: line } } }],
-    })),
-  );
+  const { notices = [] } = report;
+  const toolExecutionNotifications = notices.map(({ level, file, line, message }) => ({
+    level: level === "failure" ? "error" : level,
+    message: plain(message),
+    locations: [{ physicalLocation: { artifactLocation: artifact(file), region: line && { startLine: line } } }],
+  }));
+  const executionSuccessful = !notices.some(({ level }) => level === "failure");
   const run = {
     tool: { driver: { name: "Portwright", version, rules } },
-    invocations: [{ executionSuccessful: true, toolExecutionNotifications }],
+    invocations: [{ executionSuccessful, toolExecutionNotifications }],
     columnKind: "utf16CodeUnits",
+    newlineSequences: ["\r\n", "\n", "\r"],
     results,
   };
   const log = { $schema: "https://json.schemastore.org/sarif-2.1.0.json", version: "2.1.0", runs: [run] };
