@@ -71,8 +71,9 @@ export class CompileCommands {
 function wordsOf(entry: Entry): string[] {
   if (Array.isArray(entry.arguments)) return entry.arguments.map(String);
   if (typeof entry.command !== "string") return [];
-  // A backslash before anything but a quote or a space is part of a Windows path.
-  const command = entry.command.replace(/\\(?![\\"' ])/g, "/");
+  // On Windows, a backslash before anything but a quote or a space is part of a path.
+  const isWindows = /^([a-z]:|\\\\)/i.test(String(entry.directory)) || /^\S*(\\[^ ]|\.exe\b)/i.test(entry.command);
+  const command = isWindows ? entry.command.replace(/\\(?![\\"' ])/g, "/") : entry.command;
   return parse(command, (name) => `$${name}`).flatMap((word) => {
     if (typeof word === "string") return [word];
     return "pattern" in word ? [word.pattern] : [];

@@ -80,6 +80,15 @@ test("a flag overrides the build's macro, and a real command replaces them all",
   expect(macrosOf({ "setup.py": SETUP, "compile_commands.json": database })).toEqual(["B"]);
 });
 
+test.each([
+  ["Meson", String.raw`cc '-DNAME="a b\n$x #y"' -c src/m.c`, String.raw`NAME="a b\n$x #y"`],
+  ["CMake", String.raw`/usr/bin/cc -DNAME="\"a b\\n\"" -c src/m.c`, String.raw`NAME="a b\n"`],
+  ["CMake on Windows", String.raw`C:\VC\cl.exe /DNAME=\"a\" /Iinc\x /c src\m.c`, 'NAME="a"'],
+])("a macro's text survives the quoting of %s", (_, command, macro) => {
+  const database = JSON.stringify([{ directory: ".", file: "src/m.c", command }]);
+  expect(macrosOf({ "compile_commands.json": database })).toEqual([macro]);
+});
+
 test("the C/C++ extension's properties are read with their comments, for Linux", () => {
   const properties = `{ // made by the editor
     "configurations": [{ "name": "Win32", "defines": ["UNICODE"] }, { "name": "Linux", "defines": ["A", "\${default}", "1x"], },] }`;
