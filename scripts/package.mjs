@@ -15,6 +15,13 @@ mkdirSync(stage, { recursive: true });
 for (const file of await listFiles({ cwd: root, packageManager: PackageManager.None }))
   if (!LIBRARY.test(file)) cpSync(join(root, file), join(stage, file));
 writeFileSync(join(stage, "package.json"), JSON.stringify(manifest, null, 2));
+// The editor shows the README by itself, where its pictures and its links to the manual would be dead.
+const readme = readFileSync(join(root, "README.md"), "utf8")
+  .replace(/^## Manual$.*^(?=MIT)/ms, "")
+  .replace(/^```sh\nnpm start.*?(?=^## )/ms, "")
+  .replace(/^!\[.*\n\n/gm, "")
+  .replace(/\[([^\]]*)\]\(docs\/[^)]*\)/g, "$1");
+writeFileSync(join(stage, "README.md"), readme);
 await createVSIX({
   cwd: stage,
   packagePath: join(root, `${manifest.name}-${manifest.version}.vsix`),
