@@ -1,4 +1,3 @@
-import { plural } from "../../runtime/report";
 import type {
   ModuleVerdict,
   Obstacle,
@@ -9,6 +8,7 @@ import type {
   Verdict,
   Verdicts,
 } from "../../server/protocol";
+import { TARGET_NAMES, targetSummary } from "../../server/protocol";
 
 export type Tone = "good" | "partly" | "bad";
 
@@ -30,11 +30,6 @@ const REACHES: Record<Reach, { readonly words: string; readonly icon: string; re
   universal: { words: "can be universal", icon: "pass", tone: "good" },
   hybrid: { words: "hybrid only", icon: "warning", tone: "partly" },
   blocked: { words: "blocked", icon: "error", tone: "bad" },
-};
-
-const TARGET_NAMES: Record<TargetVerdict["target"], string> = {
-  "limited-api": "Limited API",
-  "free-threaded": "Free threading",
 };
 
 export function verdictNodes({ modules, targets }: Verdicts): VerdictNode[] {
@@ -101,7 +96,8 @@ function moduleNode(module: ModuleVerdict<Place>): VerdictNode {
   };
 }
 
-function targetNode({ target, python, findings, skipped }: TargetVerdict): VerdictNode {
+function targetNode(verdict: TargetVerdict): VerdictNode {
+  const { target, findings, skipped } = verdict;
   const rules = [...new Set(findings.map(({ rule }) => rule))].flatMap((rule) =>
     group(
       rule,
@@ -112,10 +108,9 @@ function targetNode({ target, python, findings, skipped }: TargetVerdict): Verdi
     ),
   );
   const isClear = findings.length === 0 && skipped === 0;
-  const found = findings.length > 0 ? plural(findings.length, "finding") : "no findings";
   return {
     label: TARGET_NAMES[target],
-    description: `${found} for ${python}${skipped > 0 ? `, ${plural(skipped, "function")} not checked` : ""}`,
+    description: targetSummary(verdict),
     icon: isClear ? "pass" : "warning",
     tone: isClear ? "good" : "partly",
     children: rules,

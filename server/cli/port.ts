@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import type { Location } from "../../runtime/report";
-import type { Comparison, ModuleVerdict } from "../protocol/port";
+import type { Finding, Location } from "../../runtime/report";
+import type { Comparison, ModuleVerdict, TargetVerdict } from "../protocol";
 import {
   applyEdits,
   type FileChange,
@@ -15,6 +15,7 @@ import {
 import { type ModulePort, portsIn } from "../workspace/port";
 import { buildChangeFor } from "../workspace/port-build";
 import { comparePort } from "../workspace/port-check";
+import { targetVerdicts } from "../workspace/target-findings";
 import { writePatch } from "./formats/patch";
 import { PORT_FORMATS, type PortReport } from "./formats/port";
 import { openInputs, type SettingFlags } from "./inputs";
@@ -41,7 +42,13 @@ export async function port(terminal: Terminal, names: readonly string[], flags: 
   const { requests, notices } = workspace.select(paths);
   const problems: Notice[] = [...notices, ...requests.flatMap(({ path }) => workspace.contextOf(path).notices)];
   const planned: ModulePort[] = [];
-  for (const check of workspace.checks(requests, (notice) => problems.push(notice))) planned.push(...portsIn(check));
+  const targets: TargetVerdict<Finding>[] = [];
+  for (const check of workspace.checks(requests, (notice) => problems.push(notice))) {
+    const ports = portsIn(check);
+    planned.push(...ports);
+    // An edit would outdate the places, and an HPy module has no use for these targets.
+    if (ports.length > 0 && !flags.write && !flags.diff) targets.push(...targetVerdicts(check));
+  }
   for (const notice of problems) terminal.notice(notice);
   if (problems.some(({ level }) => level === "failure")) return Exit.badInput;
   if (planned.length === 0)
@@ -78,6 +85,7 @@ export async function port(terminal: Terminal, names: readonly string[], flags: 
       })),
       written: flags.write === true && accepted.includes(each),
     })),
+    targets: shownTargets(terminal, targets),
     mode: flags.write ? "write" : flags.diff ? "diff" : "verdict",
     files: changes.map(({ path }) => terminal.show(path)),
     build: build.advice,
@@ -133,4 +141,24 @@ function differs({ comparisons }: ComparedPort): boolean {
 /** With each path as the terminal shows it. */
 function shown({ show }: Terminal, verdict: ModuleVerdict<Location>): ModuleVerdict<Location> {
   return JSON.parse(JSON.stringify(verdict, (key, value) => (key === "file" ? show(value) : value)));
+}
+
+/** One for each target and Python, however many extensions there are. */
+function shownTargets({ show }: Terminal, verdicts: readonly TargetVerdict<Finding>[]): PortReport["targets"] {
+  const merged = new Map<string, PortReport["targets"][number]>();
+  for (const { target, python, findings, skipped } of verdicts) {
+    const earlier = merged.get(target + python);
+    const own = findings.map(({ rule, message, file, line, column, endLine, endColumn }) => ({
+      rule,
+      message,
+      at: { file: show(file), line, column, endLine, endColumn },
+    }));
+    merged.set(target + python, {
+      target,
+      python,
+      findings: [...(earlier?.findings ?? []), ...own],
+      skipped: (earlier?.skipped ?? 0) + skipped,
+    });
+  }
+  return [...merged.values()];
 }

@@ -88,7 +88,7 @@ export async function main(argv: readonly string[], host: Host): Promise<ExitCod
 
   const portCommand = program
     .command("port")
-    .description("say how far each module is from HPy's universal ABI, and port it")
+    .description("say how far each module is from HPy, the limited API and free threading, and port it to HPy")
     .argument("<path...>", "C files or folders")
     .option("--write", "make every step that can be made, in the C and in setup.py")
     .option("--diff", "print those steps as a patch, and change nothing")

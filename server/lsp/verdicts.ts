@@ -2,7 +2,7 @@ import type { Location } from "../../runtime/report";
 import type { Place, Verdict, Verdicts } from "../protocol";
 import type { Check } from "../workspace";
 import { portsIn } from "../workspace/port";
-import { targetFindings } from "../workspace/target-findings";
+import { targetVerdicts } from "../workspace/target-findings";
 import type { Uris } from "./places";
 
 /** Null for C that has nothing to do with Python. */
@@ -21,17 +21,13 @@ export function verdictsOf(check: Check, uris: Uris): Verdicts | null {
       types: verdict.types.map(placed),
       functions: verdict.functions.map((fn) => ({ ...fn, at: uris.place(fn.at) })),
     })),
-    targets: (["limited-api", "free-threaded"] as const).map((target) => {
-      const { findings, ...rest } = targetFindings(check, target);
-      return {
-        target,
-        ...rest,
-        findings: findings.map((finding) => ({
-          rule: finding.rule,
-          message: finding.message,
-          place: uris.place(finding),
-        })),
-      };
-    }),
+    targets: targetVerdicts(check).map(({ findings, ...rest }) => ({
+      ...rest,
+      findings: findings.map((finding) => ({
+        rule: finding.rule,
+        message: finding.message,
+        place: uris.place(finding),
+      })),
+    })),
   };
 }

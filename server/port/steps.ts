@@ -16,7 +16,9 @@ import {
   chooseHelperNames,
   convertLegacyRows,
   convertModule,
+  dropDeadBranches,
   dropPythonHeader,
+  type FunctionPort,
   finalizeByMethod,
   hpyTypesOf,
   includeHpy,
@@ -42,6 +44,8 @@ export class Progress {
   /** Why an HPy type keeps its `PyObject_HEAD`. */
   readonly hybridTypes = new Map<string, string>();
   readonly legacyFunctions = new Map<string, LegacyReason>();
+  /** For each name of the C API that stays in ported code, the functions that use it. */
+  kept: FunctionPort["kept"] = new Map();
   /** Why `Python.h` stays. */
   hybrid: string | undefined;
   /** The attempt that accepted losses and was undone. What stopped it is what keeps the module from the universal ABI. */
@@ -151,11 +155,13 @@ function portDefinitions(revision: Revision, progress: Progress, types: readonly
   progress.blocked = revision.attempt(() => {
     requirePortableModule(revision);
     if (moduleOf(revision).form === "hpy") return;
+    const hadDeadCode = dropDeadBranches(revision);
     const helpers = chooseHelperNames(revision);
     includeHpy(revision);
     convertModule(revision, helpers);
     insertHelpers(revision, helpers);
     progress.steps.push("Define the module with `HPy_MODINIT`, and set it up in `HPy_mod_exec`.");
+    if (hadDeadCode) progress.steps.push("Drop the `#if` branches for Pythons that HPy does not run on.");
   });
   for (const name of progress.blocked ? [] : types.map(nameOf)) {
     const type = typesOf(revision).find((each) => nameOf(each) === name);
@@ -177,7 +183,8 @@ function portDefinitions(revision: Revision, progress: Progress, types: readonly
 }
 
 function portBodies(revision: Revision, progress: Progress, mayLose: boolean, only?: readonly string[]): void {
-  const { ported, legacy } = portFunctions(revision, mayLose, only);
+  const { ported, legacy, kept } = portFunctions(revision, mayLose, only);
+  progress.kept = kept;
   for (const [name, reason] of legacy) progress.legacyFunctions.set(name, reason);
   if (ported.length > 0)
     progress.steps.push(`Rewrite ${ported.length > 3 ? `${ported.length} functions` : listed(ported)} in HPy.`);

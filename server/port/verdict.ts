@@ -1,7 +1,7 @@
 // The verdict is read off a port that has been made in memory, so it promises nothing that the edits do not do.
 import { spanOf, type TokenRange, type TranslationUnit, tokenRange } from "../../runtime/c";
 import { type Location, locate } from "../../runtime/report";
-import { hpyGaps } from "../flow/targets";
+import { gapCauseOf, hpyGaps } from "../flow/targets";
 import {
   append,
   functionsOf,
@@ -42,7 +42,7 @@ export function verdictOf(
 
   const gaps = gapObstacles(model, unit, made.boldest ?? after, progress);
   const types = model.types.filter((type) => type.unit === unit);
-  const own = functionObstacles(unit, progress, gaps);
+  const own = [...functionObstacles(unit, progress, gaps), ...keptObstacles(unit, progress)];
   const typeVerdicts = types.map((type) => typeVerdict(model, type, after, made, [...gaps, ...own]));
   const ofTypes = types.flatMap((type) => typeObstacle(type, progress, gaps) ?? []);
   const found = [...gaps, ...ofTypes, ...(progress.blocked ? [] : own)];
@@ -138,6 +138,24 @@ function functionObstacles(unit: TranslationUnit, progress: Progress, gaps: read
       message: `\`${names[0]}\` stays legacy${others}: ${reason}.`,
       ...placeOf(fn && tokenRange(fn.name)),
       functions: heldBy(progress, names),
+    };
+  });
+}
+
+/** One for each set of ported functions that go on using the same names, where no gap and no type explains it. */
+function keptObstacles(unit: TranslationUnit, { kept }: Progress): readonly Cause[] {
+  const byUsers = new Map<string, string[]>();
+  for (const [name, users] of kept)
+    if (!gapCauseOf(name) && name !== "PyType_Ready" && unit.lookup(name)?.origin !== "user")
+      append(byUsers, [...users].join(), name);
+  return [...byUsers].map(([users, names]) => {
+    const [first, ...others] = users.split(",");
+    const fn = unit.functions.find(({ symbol }) => symbol.name === first);
+    const who = others.length > 1 ? `\`${first}\` and ${others.length} more functions` : listed(users.split(","));
+    return {
+      message: `${who} still ${others.length > 0 ? "need" : "needs"} the C API, for ${listed(names)}.`,
+      ...placeOf(fn && tokenRange(fn.name)),
+      functions: [],
     };
   });
 }

@@ -1,13 +1,15 @@
-import { freeThreadedVersion, type PythonVersion } from "../../runtime/api";
-import { type Finding, isRuleId, RULE_TARGETS, type Target } from "../../runtime/report";
+import { freeThreadedVersion } from "../../runtime/api";
+import { type Finding, isRuleId, RULE_TARGETS } from "../../runtime/report";
+import type { TargetVerdict } from "../protocol";
 import { checkUnits } from "../rules";
 import type { Check } from "./check";
 
-/** What blocks one target, whether or not the project's settings name it. Ignored and silenced findings stay out. */
-export function targetFindings(
-  check: Check,
-  target: Target,
-): { python: PythonVersion; findings: readonly Finding[]; skipped: number } {
+/** What blocks each target other than HPy, whether or not the settings name it. Ignored and silenced findings stay out. */
+export function targetVerdicts(check: Check): readonly TargetVerdict<Finding>[] {
+  return (["limited-api", "free-threaded"] as const).map((target) => targetVerdict(check, target));
+}
+
+function targetVerdict(check: Check, target: TargetVerdict["target"]): TargetVerdict<Finding> {
   const { configuration, settings } = check.context;
   const python = target === "free-threaded" ? freeThreadedVersion(configuration.python) : configuration.python;
   const blocks = (rule: string): boolean => isRuleId(rule) && RULE_TARGETS[rule].some((each) => each === target);
@@ -18,6 +20,7 @@ export function targetFindings(
     enabled: (rule) => blocks(rule) && (settings.rules?.some((each) => each === rule) ?? true),
   });
   return {
+    target,
     python,
     findings: findings.filter((finding) => !check.suppressionsOf(finding.file).silences(finding)),
     skipped: files.reduce((sum, { skipped }) => sum + skipped.length, 0),

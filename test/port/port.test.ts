@@ -37,6 +37,12 @@ test("a declaration that declares no variable stays", () => {
 test.for([
   ["a reference kept beyond the call", "Py_INCREF(self); Py_RETURN_NONE;", "", "keeps a reference"],
   ["a reference from another call", "Py_DECREF(self); Py_RETURN_NONE;", "", "taken in another call"],
+  [
+    "the release of what native memory holds",
+    "Py_DECREF(top->value); Py_RETURN_NONE;",
+    "static struct node { PyObject *value; } *top;",
+    "native memory",
+  ],
   ["an object in native memory", "kept = args; Py_RETURN_NONE;", "static void *kept;", "as a plain pointer"],
   [
     "text that outlives its handle",
@@ -48,7 +54,7 @@ test.for([
     "a write to a bytes through a kept pointer",
     "PyObject *b = PyBytes_FromStringAndSize(NULL, 1); if (!b) return NULL; at = PyBytes_AS_STRING(b); return b;",
     "static char *at;",
-    "in place",
+    "pointer into an object",
   ],
   ["an inactive branch", "\n#ifdef OTHER\nreturn PyLong_FromLong(1);\n#endif\nPy_RETURN_NONE;", "", "inactive"],
   ["a callback", "atexit(done); Py_RETURN_NONE;", "static void done(void) { PyErr_Clear(); }", "through a pointer"],
@@ -136,6 +142,22 @@ describe("the command", () => {
     });
     expect((await portwright(folder.root, "port m.c --format markdown")).stdout).toContain("## m (m.c): hybrid only");
     expect(folder.read("m.c")).not.toContain("hpy");
+  });
+
+  test("says what stands in the way of the limited API and of free threading", async () => {
+    const { root } = folderWith({ "m.c": moduleWith("return PyLong_FromSsize_t(PyTuple_GET_SIZE(args));") });
+    expect(JSON.parse((await portwright(root, "port m.c --format json")).stdout).targets).toMatchObject([
+      {
+        target: "limited-api",
+        python: "3.11",
+        findings: [{ rule: "not-in-limited-api", at: { file: "m.c", line: 5 } }],
+      },
+      { target: "free-threaded", python: "3.14t", findings: [{ rule: "gil-not-declared" }] },
+    ]);
+    expect((await portwright(root, "port m.c")).stdout).toMatch(
+      /Limited API: 1 finding for 3.11\n.*\n.*GET_SIZE.*m.c:5/,
+    );
+    expect((await portwright(root, "port m.c --format markdown")).stdout).toContain("## Free threading: 1 finding");
   });
 
   test("writes the C and the build, and says what it compared", async () => {

@@ -1,6 +1,15 @@
 import type { Location } from "../../../runtime/report";
 import { plural } from "../../../runtime/report";
-import type { Comparison, ModuleVerdict, Obstacle, Reach, Verdict } from "../../protocol/port";
+import {
+  type Comparison,
+  type ModuleVerdict,
+  type Obstacle,
+  type Reach,
+  TARGET_NAMES,
+  type TargetVerdict,
+  targetSummary,
+  type Verdict,
+} from "../../protocol";
 import { comparisonLines } from "../../workspace/port-words";
 import { type Colours, printable } from "../terminal";
 
@@ -9,8 +18,12 @@ export interface PortedModule extends ModuleVerdict<Location> {
   readonly written: boolean;
 }
 
+type ShownTarget = TargetVerdict<{ readonly message: string; readonly at: Location }>;
+
 export interface PortReport {
   readonly modules: readonly PortedModule[];
+  /** The targets other than HPy. Empty unless the mode is `verdict`. */
+  readonly targets: readonly ShownTarget[];
   readonly mode: "verdict" | "diff" | "write";
   /** Those that the port changes. */
   readonly files: readonly string[];
@@ -25,10 +38,13 @@ const MOST_NAMES = 6;
 /** A heading, and its items, each with any further lines. */
 type Section = readonly [title: string, items: readonly (readonly string[])[]];
 
+function shortened(all: readonly string[]): readonly string[] {
+  return all.length > MOST_NAMES ? [...all.slice(0, MOST_NAMES), `and ${all.length - MOST_NAMES} more`] : all;
+}
+
 function obstacleLines({ message, wayRound, at, functions }: Obstacle<Location>): readonly string[] {
   const others = functions.filter((name) => !message.startsWith(`\`${name}\``)).map((name) => `\`${name}\``);
-  const names =
-    others.length > MOST_NAMES ? [...others.slice(0, MOST_NAMES), `and ${others.length - MOST_NAMES} more`] : others;
+  const names = shortened(others);
   return [
     `${message}${at ? ` (${at.file}:${at.line})` : ""}`,
     ...(names.length > 0 ? [`It holds back ${names.join(", ")}.`] : []),
@@ -73,12 +89,24 @@ function nextOf(module: PortedModule, { mode }: PortReport): string | undefined 
       : module.next;
 }
 
-function closingOf({ mode, files, build }: PortReport): readonly Section[] {
+function targetSection(verdict: ShownTarget): Section {
+  const { target, findings } = verdict;
+  const items = [...new Set(findings.map(({ rule }) => rule))].map((rule) => {
+    const lines = findings
+      .filter((finding) => finding.rule === rule)
+      .map(({ message, at }) => `${message} (${at.file}:${at.line})`);
+    return [`\`${rule}\`: ${plural(lines.length, "finding")}`, ...shortened(lines)];
+  });
+  const next = `\`portwright check --target ${target}\` lists them all, and \`--fix --unsafe-fixes\` makes their fixes.`;
+  return [`${TARGET_NAMES[target]}: ${targetSummary(verdict)}`, items.length > 0 ? [...items, [next]] : []];
+}
+
+function closingOf({ mode, files, build, targets }: PortReport): readonly Section[] {
   const sections: readonly Section[] = [
     [mode === "write" ? "Wrote" : "Would change", files.map((file) => [file])],
     ["Build", build.map((advice) => [advice])],
   ];
-  return sections.filter(([, items]) => items.length > 0);
+  return [...sections.filter(([, items]) => items.length > 0), ...targets.map(targetSection)];
 }
 
 function portText(report: PortReport, { bold, green, yellow, red }: Colours): string {
@@ -115,7 +143,7 @@ function markdown(text: string): string {
 
 function portMarkdown(report: PortReport): string {
   const section = ([title, items]: Section, level: string): string =>
-    `${level} ${title}\n\n${items.map((lines) => `- ${lines.map(markdown).join("\n  ")}\n`).join("")}`;
+    `${level} ${title}\n\n${items.map((lines) => `- ${lines.map(markdown).join("  \n  ")}\n`).join("")}`;
   const modules = report.modules.flatMap((module) => {
     const next = nextOf(module, report);
     return [
@@ -129,7 +157,7 @@ function portMarkdown(report: PortReport): string {
 
 export const PORT_FORMATS = {
   text: portText,
-  json: ({ modules, files, build }: PortReport): string =>
-    `${JSON.stringify({ modules, files, build }, undefined, 2)}\n`,
+  json: ({ modules, files, build, targets }: PortReport): string =>
+    `${JSON.stringify({ modules, files, build, targets }, undefined, 2)}\n`,
   markdown: portMarkdown,
 } as const satisfies Record<string, (report: PortReport, colours: Colours) => string>;

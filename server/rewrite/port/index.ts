@@ -1,4 +1,5 @@
 export { candidatesIn } from "./body/candidates";
+export { dropDeadBranches } from "./conditionals";
 export { finalizeByMethod } from "./finalizers";
 export { chooseHelperNames, insertHelpers } from "./helpers";
 export { convertLegacyRows, hpyTypesOf, writeStandIns } from "./legacy-rows";

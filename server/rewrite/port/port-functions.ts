@@ -12,13 +12,16 @@ import { Editor } from "../editor";
 import { Refusal, refuse } from "../refusal";
 import { lineStart, withComments } from "../style";
 import { itemAt } from "../syntax";
+import { fillsInPlace, isEmptyBytes } from "./body/bytes";
 import { type Candidate, candidatesIn, writersOfGlobals } from "./body/candidates";
 import { stripCounting } from "./body/counting";
+import { settleVersions, watchInactive } from "./body/inactive";
+import { indexObjects } from "./body/interior-pointers";
 import { involvesObjects, isObject } from "./body/objects";
 import { retireShims, sameSignature, shimsIn } from "./body/shim-shapes";
 import { signaturesOf } from "./body/signatures";
 import { translateFunction } from "./body/statements";
-import type { Batch } from "./body/translation";
+import { type Batch, Translation } from "./body/translation";
 import { convertGlobals } from "./globals";
 import { closeHandles } from "./handles/close-handles";
 import { chooseHelperNames, type HelperNames, insertHelpers, removeHelpers } from "./helpers";
@@ -26,6 +29,7 @@ import { hpyTypesOf } from "./legacy-rows";
 import { chooseNames, insertUsed } from "./library";
 import { writeOut } from "./macro-uses";
 import { moduleOf } from "./module";
+import { nameOf } from "./naming";
 import { removeEmptyTables } from "./port-type";
 import { dropFlag } from "./pure-types";
 import { functionNamed, UnitIndex } from "./references";
@@ -38,6 +42,8 @@ export interface FunctionPort {
   readonly ported: readonly string[];
   /** Why each of the others stays legacy, as a clause about "it". */
   readonly legacy: ReadonlyMap<string, LegacyReason>;
+  /** For each name of the C API that stays in ported code, the functions that use it. */
+  readonly kept: Kept;
 }
 
 export interface LegacyReason {
@@ -46,6 +52,7 @@ export interface LegacyReason {
   readonly heldBy?: string;
 }
 
+type Kept = Batch["kept"];
 type Failures = Map<string, LegacyReason>;
 
 /** With `only`, those functions and the ones that must go with them; else all that can be ported. */
@@ -62,10 +69,11 @@ export function portFunctions(revision: Revision, mayLose: boolean, only?: reado
   for (;;) {
     holdBack(candidates, wanted, legacy);
     const ported = [...wanted].filter((name) => !legacy.has(name));
-    if (ported.length === 0 || only?.every((name) => legacy.has(name))) return { ported: [], legacy };
+    if (ported.length === 0 || only?.every((name) => legacy.has(name))) return { ported: [], legacy, kept: new Map() };
     const known = legacy.size;
-    const reason = revision.attempt(() => portTogether(revision, helpers, ported, mayLose, legacy));
-    if (reason === undefined) return { ported, legacy };
+    const kept: Kept = new Map();
+    const reason = revision.attempt(() => portTogether(revision, helpers, ported, mayLose, legacy, kept));
+    if (reason === undefined) return { ported, legacy, kept };
     if (legacy.size === known) for (const name of ported) legacy.set(name, { reason });
   }
 }
@@ -85,6 +93,7 @@ function portTogether(
   names: readonly string[],
   mayLose: boolean,
   legacy: Failures,
+  kept: Kept,
 ): void {
   /** What is refused of a shim is refused of its function. */
   const blamed = new Map(names.map((name) => [name, name]));
@@ -109,11 +118,18 @@ function portTogether(
     revision.apply([...edits, ...editor.finish()]);
   };
 
+  settleVersions(revision, functions());
   const macros = writeOut(revision, () => [
-    ...functions().flatMap((fn) => hiddenTokens(revision, fn)),
+    ...functions().flatMap((fn) => [fn.name, ...hiddenTokens(revision, fn)]),
     ...rowTokens(revision, names),
   ]);
-  if (macros.size > 0) stepEach(unwrapMacroBodies);
+  const watchers = new Map<string, (after: Revision) => void>();
+  stepEach((editor, fn) => {
+    if (fn.name.expansion) refuse(`it is written by the macro \`${fn.name.expansion.macro.name}\``);
+    watchers.set(fn.symbol.name, watchInactive(revision, fn));
+    if (macros.size > 0) unwrapMacroBodies(editor, fn);
+  });
+  for (let round = 0; round < 2; round++) stepEach((editor, fn) => indexObjects(editor, UnitIndex.of(revision), fn));
   writeShims(revision, new Set(names), helpers);
   removeEmptyTables(revision);
   insertHelpers(revision, helpers);
@@ -126,14 +142,15 @@ function portTogether(
   );
   for (const { definition, target } of shims.filter((shim) => !retired.includes(shim)))
     blamed.set(definition.symbol.name, target.symbol.name);
-  const batch = batchOf(revision, helpers, functions(), retired, mayLose);
+  const batch = batchOf(revision, helpers, functions(), retired, mayLose, kept);
   stepEach(
     (editor, fn) => translateFunction(batch, editor, fn),
     (editor) => retireShims(revision, editor, retired),
   );
   declareStructHelpers(revision);
+  insertHelpers(revision, helpers);
   insertUsed(revision, SUPPORT, batch.support, helpers.context);
-  if (functionNamed(revision.unit, batch.support.fillSlot)) allowSlotFilling(revision);
+  allowAssignment(revision, batch);
   convertGlobals(revision, helpers.context);
   stepEach((editor, fn) =>
     closeHandles(
@@ -147,7 +164,10 @@ function portTogether(
   insertUsed(revision, SUPPORT, batch.support, helpers.context);
   stepEach(removeEmptyBranches);
   stepEach(removeUnusedHandles);
-  stepEach(mendLayout);
+  stepEach((editor, fn) => {
+    watchers.get(fn.symbol.name)?.(revision);
+    mendLayout(editor, fn);
+  });
   removeHelpers(revision, helpers);
   removeMacros(revision, macros);
 }
@@ -158,6 +178,7 @@ function batchOf(
   functions: readonly FunctionDefinition[],
   retired: Parameters<typeof signaturesOf>[2],
   mayLose: boolean,
+  kept: Kept,
 ): Batch {
   const { model, unit } = revision;
   const index = UnitIndex.of(revision);
@@ -166,7 +187,18 @@ function batchOf(
   const structs = types.flatMap(({ struct }) => struct?.record ?? []);
   const setUp = setUpFunctions(revision);
   const writers = writersOfGlobals(revision);
-  return {
+  let fillsBytes: boolean | undefined;
+  const batch: Batch = {
+    kept,
+    patched: new Set(),
+    fillsBytes: () => {
+      const makesEmpty = ({ body }: FunctionDefinition): boolean =>
+        descendants(body).some((node) => node.kind === "call" && isEmptyBytes(node));
+      fillsBytes ??= unit.functions
+        .filter(makesEmpty)
+        .some((fn) => signatures.has(fn) && fillsInPlace(new Translation(batch, new Editor(model.program), fn)));
+      return fillsBytes;
+    },
     revision,
     helpers,
     signatures,
@@ -191,6 +223,7 @@ function batchOf(
       return !isOperand && types.some((type) => functionsOf(type).some((each) => shims.includes(each)));
     },
   };
+  return batch;
 }
 
 /** What runs at import, and is not also an entry point's to call. */
@@ -245,10 +278,13 @@ function rowTokens({ model }: Revision, names: readonly string[]): readonly Toke
     .flatMap(({ list, api }) => (list && api === "capi" ? [list.first, list.last] : []));
 }
 
-/** A special method can be assigned only to a type that is not immutable. */
-function allowSlotFilling(revision: Revision): void {
-  const types = hpyTypesOf(revision).filter(({ methods }) =>
-    methods.some(({ api, name }) => api === "hpy" && isSlotMethod(name)),
+/** A special method or an attribute can be assigned only to a type that is not immutable. */
+function allowAssignment(revision: Revision, { support, patched }: Batch): void {
+  const fillsSlots = functionNamed(revision.unit, support.fillSlot) !== undefined;
+  const types = hpyTypesOf(revision).filter(
+    (type) =>
+      patched.has(nameOf(type)) ||
+      (fillsSlots && type.methods.some(({ api, name }) => api === "hpy" && isSlotMethod(name))),
   );
   revision.step((editor) => dropFlag(editor, types, "Py_TPFLAGS_IMMUTABLETYPE"));
 }
@@ -258,17 +294,17 @@ function declareStructHelpers(revision: Revision): void {
   const { unit } = revision;
   const isMissing = (name: string): boolean =>
     unit.lookup(name)?.origin !== "user" && unit.tokens.some(({ text }) => text === name);
-  const nameOf = (record: RecordDefinition): string | undefined => record.typedefName ?? record.tag;
+  const structName = (record: RecordDefinition): string | undefined => record.typedefName ?? record.tag;
   revision.step((editor) => {
     for (const record of unit.records.filter(
-      (each) => !functionNamed(unit, `${nameOf(each)}_AsStruct`) && isMissing(`${nameOf(each)}_AsStruct`),
+      (each) => !functionNamed(unit, `${structName(each)}_AsStruct`) && isMissing(`${structName(each)}_AsStruct`),
     )) {
       const typedef = record.typedefName ? [] : [`typedef struct ${record.tag} ${record.tag};`];
       const items = [record.token, unit.lookup(record.typedefName ?? "")?.token ?? record.token].map((token) =>
         itemAt(unit, token),
       );
       const last = unit.items.findLast((item) => items.includes(item));
-      if (last) editor.insertBelow(unit, last, [...typedef, `HPyType_LEGACY_HELPERS(${nameOf(record)})`]);
+      if (last) editor.insertBelow(unit, last, [...typedef, `HPyType_LEGACY_HELPERS(${structName(record)})`]);
     }
   });
 }

@@ -139,9 +139,9 @@ export function isSlotMethod(name: string | undefined): boolean {
   return name === "__del__" || [...SPECIAL_METHODS.values()].some((special) => special.name === name);
 }
 
-/** Whether HPy has methods of these `METH_*` flags. */
+/** Whether a shim can stand for a method of these `METH_*` flags. */
 export function isPlainMethod({ convention }: Method): boolean {
-  return METHODS.has(convention?.value ?? 0);
+  return METHODS.has((convention?.value ?? 0) & ~(METH_CLASS | METH_STATIC));
 }
 
 export function writeShims(revision: Revision, needy: ReadonlySet<string>, helpers: HelperNames): void {

@@ -1,5 +1,4 @@
 // Turns static types into specs that behave as they did: immutable, and no more instantiable than before.
-import { minorVersion } from "../../../runtime/api";
 import {
   type Assignment,
   type Call,
@@ -20,7 +19,7 @@ import { spanText } from "../../../runtime/report";
 import { type Model, ownSlot, type TypeDefinition } from "../../model";
 import type { Editor } from "../editor";
 import { refuse } from "../refusal";
-import { commentsIn, functionLines, layOut } from "../style";
+import { commentsIn, functionLines, layOut, lineEnd } from "../style";
 import { comesBefore, itemAt, requireParsed } from "../syntax";
 import { nameOf, prefixOf } from "./naming";
 import { isLabelComment, type Reference, removeUnused, UnitIndex } from "./references";
@@ -34,6 +33,8 @@ const OFFSET_MEMBERS = new Map([
   ["tp_vectorcall_offset", "__vectorcalloffset__"],
 ]);
 const BASETYPE = 1 << 10;
+const IMMUTABLE = "Py_TPFLAGS_IMMUTABLETYPE";
+const NO_INSTANCES = "Py_TPFLAGS_DISALLOW_INSTANTIATION";
 
 interface Conversion {
   readonly type: TypeDefinition;
@@ -53,8 +54,10 @@ export function convertStaticTypes(revision: Revision, wanted: readonly TypeDefi
     ({ form }) => form === "static",
   );
   if (types.length === 0) return [];
-  if (minorVersion(revision.configuration.python) < 10)
-    refuse("a type made from a spec cannot be immutable before Python 3.10");
+  if (!unit.macro(IMMUTABLE)) {
+    defineImmutable(revision);
+    return convertStaticTypes(revision, revision.types(wanted.map(nameOf)));
+  }
   requireParsed(unit.functions);
   const suites = types.flatMap((type) =>
     type.slots.flatMap(({ variable }) => (variable === type.variable ? [] : (variable?.name ?? []))),
@@ -71,6 +74,23 @@ export function convertStaticTypes(revision: Revision, wanted: readonly TypeDefi
   });
   removeUnused(revision, suites);
   return types.map(nameOf);
+}
+
+/** Python 3.9 has no such flag, and ignores its bit. */
+function defineImmutable(revision: Revision): void {
+  const { unit } = revision;
+  const { file, end } = (
+    unit.inclusions.find(({ name }) => /(^|\/)(Python|hpy)\.h$/.test(name)) ??
+    refuse("the file does not include `Python.h`")
+  ).last.spelling;
+  const below = lineEnd(file, end);
+  const includes =
+    /^(?:[ \t]*#[ \t]*include[ \t]*(?:<|"(?:hpy|structmember)\.h).*(?:\r\n?|\n))*/.exec(file.text.slice(below))?.[0] ??
+    "";
+  const lines = ["", `#ifndef ${IMMUTABLE} /* new in Python 3.10 */`, `#define ${IMMUTABLE} (1UL << 8)`, "#endif"];
+  revision.step((editor) => editor.insert(file, below + includes.length, layOut(editor.style(unit, file), lines)));
+  if (!revision.unit.macro(IMMUTABLE)) refuse("a type made from a spec cannot be immutable before Python 3.10");
+  revision.advice.add("Before Python 3.10 a type made from a spec cannot be immutable, so there it can be patched.");
 }
 
 function readConversion(revision: Revision, editor: Editor, type: TypeDefinition): Conversion {
@@ -275,10 +295,14 @@ function offsetMembers(
   return { table, lines: [...header, ...initialisedLines(`static PyMemberDef ${table}[]`, [...rows, "{NULL}"]), ""] };
 }
 
-function addedFlags({ model, advice }: Revision, { type, values }: Conversion): readonly string[] {
-  const flags = ["Py_TPFLAGS_IMMUTABLETYPE"];
+function addedFlags({ model, unit, advice }: Revision, { type, values }: Conversion): readonly string[] {
+  const flags = [IMMUTABLE];
   const derivesFromObject = type.bases.every((base) => base.kind === "builtin" && base.name === "object");
-  if (derivesFromObject && !ownSlot(type, "tp_new")) flags.push("Py_TPFLAGS_DISALLOW_INSTANTIATION");
+  if (derivesFromObject && !ownSlot(type, "tp_new")) {
+    if (!unit.macro(NO_INSTANCES))
+      refuse(`\`${type.label}\` has no \`tp_new\`, and a spec cannot forbid instances before Python 3.10`);
+    flags.push(NO_INSTANCES);
+  }
   if (type.flags?.value === undefined && values.has("tp_flags")) refuse(`the flags of \`${type.label}\` are not known`);
   if (model.subtypesOf(type).length > 0 && ((type.flags?.value ?? 0) & BASETYPE) === 0) {
     flags.push("Py_TPFLAGS_BASETYPE");

@@ -5,6 +5,7 @@ import type { SourceFile, Span } from "../../../runtime/report";
 import type { Editor } from "../editor";
 import { refuse } from "../refusal";
 import { layOut, lineEnd, lineStart } from "../style";
+import { settle, versionGroups } from "./conditionals";
 import { chooseHelperNames } from "./helpers";
 import { refuseInstances } from "./pure-types";
 import type { Revision } from "./revision";
@@ -89,6 +90,8 @@ export function dropPythonHeader(revision: Revision): void {
   if (other) refuse(`\`${other.main.path.replace(/.*[\\/]/, "")}\` includes \`Python.h\` too`);
   const missing = revision.unit.inclusions.find(({ resolved }) => resolved === "missing");
   if (missing) refuse(`\`${missing.name}\` was not found, and may need \`Python.h\``);
+  // One universal binary serves every version.
+  revision.step((editor) => settle(editor, revision.unit, versionGroups(revision)));
   const known = unknownNames(revision.unit);
   refuseInstances(revision, chooseHelperNames(revision).context);
   const definitions = new Map<string, string>();

@@ -24,7 +24,7 @@ const ALIKE = new Set(
   PyBytes_Check PyBytes_Size PyBytes_GET_SIZE PyBytes_AsString PyBytes_AS_STRING PyBytes_FromString
   PyBytes_FromStringAndSize PyUnicode_FromString PyUnicode_Check PyUnicode_AsASCIIString PyUnicode_AsLatin1String
   PyUnicode_AsUTF8String PyUnicode_AsUTF8AndSize PyUnicode_FromWideChar PyUnicode_DecodeFSDefault
-  PyUnicode_DecodeFSDefaultAndSize PyUnicode_EncodeFSDefault PyUnicode_ReadChar PyUnicode_READ_CHAR PyUnicode_DecodeASCII
+  PyUnicode_DecodeFSDefaultAndSize PyUnicode_EncodeFSDefault PyUnicode_ReadChar PyUnicode_DecodeASCII
   PyUnicode_DecodeLatin1 PyUnicode_FromEncodedObject PyUnicode_Substring PyList_Check PyList_Append
   PyDict_Check PyDict_New PyDict_Keys PyDict_Copy PyTuple_Check PyTuple_Pack PySlice_Unpack PySlice_AdjustIndices
   PyImport_ImportModule PyCapsule_IsValid PyContextVar_New PyContextVar_Set PyEval_EvalCode PyDict_SetItem PyDict_SetItemString PyDict_DelItem
@@ -92,7 +92,42 @@ const TEMPLATES: Readonly<Record<string, string>> = {
   PyDict_GetItemString: "@dictGetString(^$1, $2)",
   PyDict_SetDefault: method("setdefault", "$2", "$3"),
   PyDict_Clear: `@statusOf(^${method("clear")})`,
-  PyDict_Update: `@statusOf(^${method("update", "$2")})`,
+  PyDict_Update: "@dictMerge(^$1, $2, 1)",
+  PyDict_Merge: "@dictMerge(^$1, $2, $3)",
+  PyDictProxy_New: '@callImported(^"types", "MappingProxyType", (HPy[]){$1}, 1)',
+  PyMapping_HasKey: "@hasKey(^$1, $2)",
+  PyMapping_HasKeyString: "@hasTextKey(^$1, $2)",
+  PySequence_Count: '@askOperator(^"countOf", $1, $2)',
+  PySequence_Index: '@askOperator(^"indexOf", $1, $2)',
+  PySequence_In: "HPy_Contains(^$1, $2)",
+  PySequence_Repeat: "@repeated(^$1, $2)",
+  PySequence_SetSlice: "@assignSlice(^$1, $2, $3, $4)",
+  PySequence_DelSlice: "@assignSlice(^$1, $2, $3, HPy_NULL)",
+  PyObject_LengthHint: "@lengthHint(^$1, $2)",
+  PyAnySet_Check: "@isAnySet(^$1)",
+  PyComplex_RealAsDouble: "@complexPart(^$1, 0)",
+  PyComplex_ImagAsDouble: "@complexPart(^$1, 1)",
+  PyByteArray_FromStringAndSize: "@byteArrayOf(^$1, $2)",
+  PyByteArray_FromObject: construct("PyByteArray_Type"),
+  PyByteArray_Size: "@knownLength(^$1, #PyByteArray_Type)",
+  PyByteArray_GET_SIZE: "@knownLength(^$1, #PyByteArray_Type)",
+  PyMemoryView_FromObject: construct("PyMemoryView_Type"),
+  PyExceptionInstance_Check: "HPy_TypeCheck(^$1, #PyExc_BaseException)",
+  PyExceptionClass_Check: "@isExceptionClass(^$1)",
+  PyErr_GivenExceptionMatches: "@exceptionMatches(^$1, $2)",
+  PySys_GetObject: "@sysObject(^$1)",
+  PyLong_FromUnicodeObject: "@intOfString(^$1, $2)",
+  PyUnicode_READ_CHAR: "@characterAt(^$1, $2)",
+  PyUnicode_Split: "@splitText(^$1, $2, $3)",
+  PyUnicode_Splitlines:
+    '@callMethod(^#PyUnicode_Type, "splitlines", (HPy[]){$1, ($2) ? #_Py_TrueStruct : #_Py_FalseStruct}, 2)',
+  PyUnicode_Partition: '@callMethod(^#PyUnicode_Type, "partition", (HPy[]){$1, $2}, 2)',
+  PyUnicode_RPartition: '@callMethod(^#PyUnicode_Type, "rpartition", (HPy[]){$1, $2}, 2)',
+  PyUnicode_Find: '@searchText(^($5) > 0 ? "find" : "rfind", $1, $2, $3, $4, -2)',
+  PyUnicode_Count: '@searchText(^"count", $1, $2, $3, $4, -1)',
+  PyUnicode_Tailmatch: '@searchText(^($5) > 0 ? "endswith" : "startswith", $1, $2, $3, $4, -1)',
+  _PyType_Name: "HPyType_GetName(^$1)",
+  _PyArg_CheckPositional: "@countUnpacked(^$1, $2, $3, $4)",
   PyDict_Values: '@listOfView(^$1, "values")',
   PyDict_Items: '@listOfView(^$1, "items")',
   PyMapping_Keys: '@listOfView(^$1, "keys")',
@@ -159,11 +194,11 @@ const TYPE_TEST =
 
 /** HPy reaches a container's items only as Python code does. */
 export const OBEYS_OVERRIDES =
-  /^Py(List|Tuple|Dict|Set)_(Get|Set|Del|Contains|Clear|Sort|Reverse|Insert|Update|Values|Items|Add|Pop)/;
+  /^Py(List|Tuple|Dict|Set)_(Get|Set|Del|Contains|Clear|Sort|Reverse|Insert|Update|Merge|Values|Items|Add|Pop)/;
 
 /** HPy has only the general form of these, which takes more types. */
 export const TAKES_MORE =
-  /^Py(Sequence_(SetItem|DelItem|(InPlace)?Concat)|Mapping_Size|Unicode_(Concat|Format|Contains)|List_AsTuple|Float_FromString)$/;
+  /^Py(Sequence_(SetItem|DelItem|Repeat|(InPlace)?Concat)|Mapping_Size|Unicode_(Concat|Format|Contains)|List_AsTuple|Float_FromString)$/;
 
 /** The counterpart's name, if it takes the same arguments. */
 export function counterpartOf(name: string): string | undefined {
@@ -178,13 +213,18 @@ export function templateOf(name: string): string | undefined {
 
 /** Whether the translation may call a method where the C API only reads memory or keeps a pending exception. */
 export function mayCallMethods(name: string): boolean {
-  return /@(known|lengthOf|itemAt|dictGet)/.test(templateOf(name) ?? "") || /^PySys_|^PyDict_Next$/.test(name);
+  return (
+    /@(known|lengthOf|itemAt|dictGet|isAnySet|exceptionMatches|complexPart|characterAt)/.test(templateOf(name) ?? "") ||
+    /^PySys_|^PyDict_Next$/.test(name)
+  );
 }
 
 export function hasTranslation(name: string): boolean {
   return (
     ALIKE.has(name) ||
     templateOf(name) !== undefined ||
-    /^(PyEval_SaveThread|PySys_(Format|Write)Std(out|err))$/.test(name)
+    /^(PyEval_SaveThread|PyErr_WarnFormat|PyOS_double_to_string|PyLong_FromString|PySys_(Format|Write)Std(out|err))$/.test(
+      name,
+    )
   );
 }

@@ -13,12 +13,16 @@ import {
 import { isContextPointer } from "../../../model";
 import { refuse } from "../../refusal";
 import { indentationAt } from "../../style";
+import { builtinNamed } from "./builtin-objects";
 import { code, handle } from "./expressions";
 import { formatText } from "./formats";
 import { globalIn, involvesObjects, isNull, nameCalled, placeAt, variableIn } from "./objects";
 import type { Translation } from "./translation";
 
 const PLAIN_UNITS = /^[bBhHiIlLfdO]$/;
+const BUFFER_UNITS = /^[syzw]\*$/;
+/** CPython leaves the errors of these as they are, even if the format has a message. */
+const RAISES_ITS_OWN = /^([np]|O&|[szy][#*]|y)$/;
 const UNIT = /[|$]|\([^()]*\)|e[st]#?|.[#*!&]?/g;
 
 interface Format {
@@ -27,16 +31,17 @@ interface Format {
   readonly positional: number;
   /** As it follows the `:`. */
   readonly name: string | undefined;
+  /** As it follows the `;`. */
+  readonly message?: string;
 }
 
 function readFormat(text: string): Format {
-  if (text.includes(";")) refuse("its argument format has a message of its own");
-  const [body = "", name] = text.split(":");
+  const [, body = "", name, message] = /^([^:;]*)(?::(.*)|;(.*))?$/s.exec(text) ?? [];
   const marks: readonly string[] = body.match(UNIT) ?? [];
   const isUnit = (mark: string): boolean => mark !== "|" && mark !== "$";
   const countBefore = (mark: string): number =>
     marks.slice(0, marks.includes(mark) ? marks.indexOf(mark) : undefined).filter(isUnit).length;
-  return { units: marks.filter(isUnit), required: countBefore("|"), positional: countBefore("$"), name };
+  return { units: marks.filter(isUnit), required: countBefore("|"), positional: countBefore("$"), name, message };
 }
 
 /** A chain of steps that is true if all succeed. */
@@ -46,7 +51,9 @@ export function parseCall(t: Translation, call: Call): string {
   const kind = nameCalled(call);
   const keywords = kind.endsWith("Keywords") ? rest.shift() : undefined;
   const format = kind === "PyArg_UnpackTuple" ? unpackFormat(rest.splice(0, 3)) : readFormat(formatText(rest.shift()));
-  const { units, required, positional, name } = format;
+  const { units, required, positional, name, message } = format;
+  const reworded = (step: string): string =>
+    message === undefined ? step : `(${step} || ${t.call(support.ownMessage, JSON.stringify(message))})`;
   const label = JSON.stringify(name ? `${name}()` : "function");
   const own = t.roleOf(variableIn(tuple)) === "vector" ? variableIn(tuple)?.name : undefined;
   const steps: string[] = [];
@@ -88,6 +95,9 @@ export function parseCall(t: Translation, call: Call): string {
     steps.push(t.call(support.countUnpacked, JSON.stringify(name), t.count, String(required), String(units.length)));
   } else steps.push(t.call(support.countArguments, label, t.count, String(required), String(units.length)));
 
+  if (!keywords) steps.push(reworded(steps.pop() ?? ""));
+  /** What a later failure must undo, by the position of the step that did it. */
+  const undoing = new Map<number, string>();
   const array = given ?? own ?? "";
   const suffix = name && units.some((unit) => /[bhi]/.test(unit)) ? `:${name}` : "";
   for (let at = 0; at < units.length; ) {
@@ -98,13 +108,19 @@ export function parseCall(t: Translation, call: Call): string {
     const isSkippable = at >= required;
     const absent = given ? `HPy_IsNull(${given}[${at}])` : `${t.count} <= ${at}`;
     if (end === at) {
-      const step = conversion(
+      const unit = units[at] ?? "";
+      if (BUFFER_UNITS.test(unit)) {
+        const release = `PyBuffer_Release(${output(t, rest[0], false)})`;
+        undoing.set(steps.length, isSkippable ? `${absent} ? (void)0 : ${release}` : release);
+      }
+      const converted = conversion(
         t,
-        units[at] ?? "",
+        unit,
         `${array}[${at}]`,
         JSON.stringify(`${name ? `${name}() ` : ""}argument ${at + 1}`),
         rest,
       );
+      const step = RAISES_ITS_OWN.test(unit) ? converted : reworded(converted);
       steps.push(isSkippable ? `(${absent} || ${step})` : step);
       at++;
       continue;
@@ -124,6 +140,10 @@ export function parseCall(t: Translation, call: Call): string {
     );
     steps.push(!given && isSkippable && (at > 0 || end < units.length) ? `(${absent} || ${step})` : step);
     at = end;
+  }
+  for (const [position, release] of [...undoing].reverse()) {
+    const later = steps.splice(position + 1);
+    if (later.length > 0) steps.push(`(${later.length > 1 ? `(${later.join(" && ")})` : later[0]} || (${release}, 0))`);
   }
   return chain(t, call, steps);
 }
@@ -197,7 +217,15 @@ function conversion(t: Translation, unit: string, argument: string, what: string
     const outputs = [...inner].map((each) => output(t, rest.shift(), each === "O"));
     return `(${unpacked} && ${t.call("HPyArg_Parse", "NULL", items, count, `"${inner}"`, ...outputs)})`;
   }
+  if (BUFFER_UNITS.test(unit) || unit === "D") {
+    t.keep(`"${unit}"`);
+    return `PyArg_Parse(${t.call(t.batch.helpers.lend, argument)}, "${unit}", ${plain()})`;
+  }
   switch (unit) {
+    case "c":
+      return t.call(support.parseByte, argument, what, plain());
+    case "Y":
+      return instance(t.hold(builtinNamed(t, "PyByteArray_Type")).text);
     case "n":
       return t.call(support.parseSize, argument, plain());
     case "p":
@@ -227,6 +255,8 @@ function conversion(t: Translation, unit: string, argument: string, what: string
     }
     case "O&": {
       const named = rest.shift();
+      if (named && functionNamedBy(named)?.name === "PyUnicode_FSConverter")
+        return t.call(support.parsePath, argument, output(t, rest.shift(), true));
       const converter = named && functionNamedBy(named)?.definition;
       const parameters = converter?.parameters.filter(({ type }) => !isContextPointer(type)) ?? [];
       const place = rest[0] && pointee(rest[0].type);

@@ -2,7 +2,7 @@
 import { type Call, calleeOf, descendants, type Node, type Statement, type Variable } from "../../../../runtime/c";
 import { positionIn } from "../references";
 import { creationSite } from "./builders";
-import { isCallOf, isNull, RELEASES, variableIn } from "./objects";
+import { isCallOf, isNull, nameCalled, RELEASES, variableIn } from "./objects";
 import type { Translation } from "./translation";
 
 export interface ByteBuffer {
@@ -18,12 +18,23 @@ export interface ByteBuffer {
 
 export const GIVES_BYTES = /^PyBytes_(AS_STRING|AsString)$/;
 
+export function isEmptyBytes(call: Call): boolean {
+  const [data] = call.arguments;
+  return nameCalled(call) === "PyBytes_FromStringAndSize" && data !== undefined && isNull(data);
+}
+
+/** Whether the function makes an empty `bytes` for which no buffer can stand. */
+export function fillsInPlace(t: Translation): boolean {
+  findByteBuffers(t);
+  const buffered = [...t.buffers.values()].map(({ creation }) => creation);
+  return descendants(t.fn.body).some((node) => node.kind === "call" && isEmptyBytes(node) && !buffered.includes(node));
+}
+
 export function findByteBuffers(t: Translation): void {
   const { index } = t;
   const all = descendants(t.fn.body);
   for (const creation of all) {
-    if (!isCallOf(creation, /^PyBytes_FromStringAndSize$/) || !creation.arguments[0] || !isNull(creation.arguments[0]))
-      continue;
+    if (creation.kind !== "call" || !isEmptyBytes(creation)) continue;
     const site = creationSite(t, creation);
     if (!site?.isStatement) continue;
     const { variable, start, later } = site;

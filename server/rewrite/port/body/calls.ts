@@ -1,6 +1,5 @@
 // Translates calls: of the C API, of the helpers that the port of a type left, and of the author's own functions.
 
-import { apiFacts } from "../../../../runtime/api";
 import {
   type Call,
   calleeOf,
@@ -19,9 +18,10 @@ import { refuse } from "../../refusal";
 import type { Support } from "../support";
 import { counterpartOf, mayCallMethods, OBEYS_OVERRIDES, TAKES_MORE, templateOf } from "./api-calls";
 import { parseCall } from "./arguments";
+import { bridgedCall, bridgedMember } from "./bridges";
 import { fillCall, isNullTested } from "./builders";
 import { builtinNamed } from "./builtin-objects";
-import { bufferAt, GIVES_BYTES } from "./bytes";
+import { bufferAt, GIVES_BYTES, isEmptyBytes } from "./bytes";
 import { afterEffect, code, editsIn, fieldOf, handle, value } from "./expressions";
 import { builtCall, builtValue, formatted } from "./formats";
 import {
@@ -38,6 +38,7 @@ import {
   variableIn,
 } from "./objects";
 import { argumentsCall, ownCall } from "./own-calls";
+import { classAttribute, specialTemplate } from "./special-cases";
 import { type Edit, replaced, type Translation, type Value } from "./translation";
 
 const ALWAYS_NULL = /^PyErr_(NoMemory|Format|SetFromErrno\w*)$/;
@@ -164,6 +165,8 @@ function callText(t: Translation, call: Call): string | undefined {
     refuse(`a finalizer runs it, perhaps with an exception pending, which \`${name}\` survives and HPy's calls do not`);
   const special = fillCall(t, call) ?? argumentsCall(t, call) ?? builtCall(t, call);
   if (special !== undefined) return special;
+  const attribute = classAttribute(t, call);
+  if (attribute !== undefined) return attribute;
 
   if (OBEYS_OVERRIDES.test(name)) {
     t.batch.revision.advice.add(
@@ -181,13 +184,23 @@ function callText(t: Translation, call: Call): string | undefined {
     const shrunk = `${buffer.size} = ${code(t, second)}`;
     return t.index.parentOf(call)?.kind === "expression" ? shrunk : `(${shrunk}, 0)`;
   }
-  if (name === "PyBytes_FromStringAndSize" && first && isNull(first))
-    refuse("it fills a `bytes` in place, which HPy does not allow");
-  if (name.startsWith("PyModule_") && !t.batch.setUp.has(t.fn))
-    refuse(`it calls \`${name}\` after import, and HPy cannot check that it is given a module`);
+  if (isEmptyBytes(call) || (GIVES_BYTES.test(name) && t.batch.fillsBytes())) return bridgedCall(t, call);
+  // After import, the argument may be no module, which HPy cannot check.
+  if (name.startsWith("PyModule_") && !t.batch.setUp.has(t.fn)) {
+    if (name === "PyModule_AddObject")
+      refuse(`it calls \`${name}\` after import, and HPy cannot check that it is given a module`);
+    return bridgedCall(t, call);
+  }
   if (/^PyModule_Add(Object|ObjectRef)?$/.test(name)) return addObject(t, call.arguments);
   if (name === "PyList_New" && first && constantValue(first) === 0n) return t.call("HPyList_New", "0");
   if (name === "PyTuple_New" && first && constantValue(first) === 0n) return t.call("HPyTuple_Pack", "0");
+  if (name === "PyErr_WarnFormat" && first && second) {
+    const text = t.hold({
+      text: t.call("HPyUnicode_FromFormat", ...formatted(t, call.arguments.slice(2))),
+      fresh: "message",
+    });
+    return t.call(t.batch.support.warnWith, handle(t, first), text.text, code(t, second));
+  }
   if (/^Py(Err_Format|Unicode_FromFormat)$/.test(name)) {
     const type = name === "PyErr_Format" && first ? [handle(t, first)] : [];
     const failures: string[] = [];
@@ -205,13 +218,11 @@ function callText(t: Translation, call: Call): string | undefined {
     const text = joined(t, call, counterpart, argumentTexts(t, call));
     return /^PyBytes_As_?String$/i.test(name) && !isReadOnly(t, call) ? `(char *)${text}` : text;
   }
-  const template = templateOf(name);
+  const template = templateOf(name) ?? specialTemplate(t, call);
   if (template) return filled(t, template, argumentTexts(t, call));
   if (!involvesObjects(call.type) && !call.arguments.some(({ type }) => involvesObjects(type))) return undefined;
   if (!callee) refuse(`it passes objects through the pointer \`${textOf(call.callee)}\``);
-  return refuse(
-    apiFacts(name)?.hpy ? `this use of \`${name}\` is not translated` : `\`${name}\` has no counterpart in HPy 0.9`,
-  );
+  return bridgedCall(t, call);
 }
 
 /** HPy's bytes are `const`. */
@@ -242,7 +253,15 @@ function argumentTexts(t: Translation, call: Call): readonly string[] {
   });
 }
 
-function filled(t: Translation, template: string, texts: readonly string[]): string {
+function filled(t: Translation, written: string, texts: readonly string[]): string {
+  // A choice by a constant is made here.
+  const template = written.replace(
+    /\(\$(\d)\) > 0 \? ("\w+") : ("\w+")/,
+    (choice, position: string, yes: string, no: string) => {
+      const number = Number(texts[Number(position) - 1]);
+      return Number.isNaN(number) ? choice : number > 0 ? yes : no;
+    },
+  );
   // A status is read from a result that the helper must not have to close.
   const [, inner] = /^@statusOf\(\^(.*)\)$/.exec(template) ?? [];
   if (inner) return t.call(t.batch.support.statusOf, t.hold({ text: filled(t, inner, texts), fresh: "outcome" }).text);
@@ -291,7 +310,8 @@ export function joined(
 }
 
 /** `tp_name`, of which HPy gives only the part after the last dot. */
-export function typeName(t: Translation, { object }: MemberAccess): string {
+export function typeName(t: Translation, access: MemberAccess): string {
+  const { object } = access;
   const { model } = t.batch.revision;
   const inner = withoutCasts(object);
   const instance =
@@ -305,6 +325,7 @@ export function typeName(t: Translation, { object }: MemberAccess): string {
   );
   if (isSelf && owner?.name?.value && !another && ownFlag(owner, "BASETYPE") === false)
     return JSON.stringify(owner.name.value);
+  if (!t.batch.mayLose) return bridgedMember(t, access);
   t.lose(
     "it reads `tp_name`, of which HPy gives only the last part",
     "HPy gives a type's name without its module, so a message that names another extension's type, or this one's, is shorter.",

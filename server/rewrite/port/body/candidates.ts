@@ -4,11 +4,9 @@ import {
   descendants,
   type FunctionDefinition,
   type Node,
-  spanOf,
   textOf,
   type Variable,
 } from "../../../../runtime/c";
-import { contains } from "../../../../runtime/report";
 import { append, isContextPointer, isGenerated, isObjectPointer } from "../../../model";
 import { isHandle } from "../handles/lifetimes";
 import type { HelperNames } from "../helpers";
@@ -121,14 +119,10 @@ function usesHandles(fn: FunctionDefinition): boolean {
 function obstaclesIn(revision: Revision, fn: FunctionDefinition): string[] {
   const { unit } = revision;
   const { name, linkage } = fn.symbol;
-  const span = spanOf(fn);
   const inactive = unit.inactive.filter(({ tokens }) => tokens.length > 0);
   const obstacles: string[] = [];
   if (fn.errors.length > 0) obstacles.push("it has code that was not understood");
-  if (fn.name.expansion) obstacles.push(`it is written by the macro \`${fn.name.expansion.macro.name}\``);
   if (!fn.type.prototyped && fn.parameters.length > 0) obstacles.push("it has an old-style parameter list");
-  if (inactive.some((region) => contains(span, region.span)))
-    obstacles.push("it has an inactive `#if` branch, which would not be translated");
   if (inactive.some(({ tokens }) => tokens.some(({ text }) => text === name)))
     obstacles.push("an inactive `#if` branch uses it");
   if (linkage === "external" && revision.isUsedElsewhere(name)) obstacles.push("other files use it");
@@ -159,7 +153,7 @@ function legacyRows({ model, unit }: Revision): ReadonlyMap<Node, readonly strin
       if (api === "capi") add(node, !hasShim(unit, name) && `\`${name}\` is not translated`);
     for (const method of owner.methods) {
       if (method.api === "capi")
-        add(method.node, !isPlainMethod(method) && "HPy 0.9 has no class methods, static methods or `METH_METHOD`");
+        add(method.node, !isPlainMethod(method) && "HPy 0.9 has no methods of its `METH_` flags");
     }
     for (const { api, getter, setter } of owner.getsets)
       if (api === "capi") for (const each of [getter, setter]) add(each?.node, false);

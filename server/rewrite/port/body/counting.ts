@@ -40,6 +40,8 @@ export function stripCounting(
     if (statement.kind !== "expression" || !subject) continue;
     const counts = isCallOf(call, ACQUIRES) || isCallOf(call, /^PyObject_GC_Track$/);
     if (counts && !isRead(subject)) refuse(`\`${textOf(call)}\` counts what it also computes`);
+    if ((counts || isCallOf(call, RELEASES)) && isInNativeMemory(fn, subject))
+      refuse(`\`${textOf(call)}\` counts a reference that native memory holds, which no handle can stand for`);
     const local = variableIn(subject);
     const isLocal = local !== undefined && local.storage !== "static";
     const needless = counts || (isCallOf(call, RELEASES) && !isLocal && isRead(subject));
@@ -47,6 +49,19 @@ export function stripCounting(
     if (isLocal && isCallOf(call, RELEASES)) gone.push(...savedForRelease(index, statement, local, helpers));
   }
   if (gone.length > 0) removeStatements(editor, fn, [...new Set(gone)]);
+}
+
+/** A member or an element that is neither a field nor one of the function's own variables. */
+function isInNativeMemory(fn: FunctionDefinition, subject: Expression): boolean {
+  const place = withoutCasts(subject);
+  if (place.kind === "member") return place.name !== "ob_type";
+  const holder = place.kind === "subscript" ? place.array : place.kind === "dereference" ? place.operand : undefined;
+  if (!holder || isCallOf(holder, /GET_ITEM$/)) return false;
+  const variable = variableIn(holder);
+  return (
+    !variable ||
+    !(fn.parameters.includes(variable) || (variable.storage === "automatic" && variable.type.kind === "array"))
+  );
 }
 
 /** In `old = self->x; self->x = new; Py_XDECREF(old);` the store now does what the other two did. */

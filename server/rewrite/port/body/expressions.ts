@@ -19,6 +19,7 @@ import {
 import { isObjectPointer } from "../../../model";
 import { refuse } from "../../refusal";
 import { comesBefore } from "../../syntax";
+import { bridgedMember, isStaticType } from "./bridges";
 import { builtinObject } from "./builtin-objects";
 import { bufferAt } from "./bytes";
 import { objectCall, plainCall, typeName } from "./calls";
@@ -144,7 +145,7 @@ function memberEdits(t: Translation, node: MemberAccess): readonly Edit[] {
   if (node.name === "tp_name") return replaced(node, typeName(t, node));
   if (!isObject(node.object)) return editsIn(t, node.object);
   if (!instanceRecord(node.object.type) || node.path.some(({ name }) => name === "ob_base"))
-    refuse(`\`${textOf(node)}\` reads one of CPython's own structs`);
+    return replaced(node, bridgedMember(t, node));
   const base = pointer(t, node.object);
   return base === sourceOf(node.object) ? [] : replaced(node, `${base}->${node.name}`);
 }
@@ -236,7 +237,16 @@ export function value(t: Translation, node: Expression): Value {
       const { operand } = node;
       if (operand.kind === "member" && operand.arrow && operand.path.at(-1)?.offset === 0)
         return value(t, operand.object);
-      if (variableIn(operand)?.origin === "user") refuse(`it uses \`${textOf(operand)}\`, which stays a static type`);
+      if (isStaticType(node)) {
+        t.keep(textOf(operand));
+        return {
+          text: t.call("HPy_FromPyObject", `(PyObject *)${sourceOf(node)}`),
+          fresh: "type",
+          key: textOf(node),
+          isConstant: true,
+        };
+      }
+      if (variableIn(operand)?.origin === "user") refuse(`it uses \`${textOf(operand)}\`, which stays a static object`);
       break;
     }
     case "assignment": {
@@ -258,7 +268,13 @@ export function value(t: Translation, node: Expression): Value {
       return { text: `(${effect}, ${right.text})`, fresh: right.fresh };
     }
     case "member":
-      if (node.path.at(-1)?.owner.builtin) refuse(`\`${textOf(node)}\` reads one of CPython's own structs`);
+      if (node.name === "ob_type" && node.arrow)
+        return { text: t.call("HPy_Type", handle(t, node.object)), fresh: "type" };
+      if (node.path.at(-1)?.owner.builtin)
+        return {
+          text: t.call("HPy_FromPyObject", `(PyObject *)${bridgedMember(t, node)}`),
+          fresh: node.name.replace(/^\w\w_/, ""),
+        };
       refuse(`\`${textOf(node)}\` is a pointer to an object, and not a field that its type releases`);
   }
   return refuse(`\`${textOf(node)}\` reaches an object through memory that HPy cannot hold one in`);

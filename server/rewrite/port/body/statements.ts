@@ -121,10 +121,10 @@ function translate(t: Translation, statement: Statement): void {
           : setup
             ? loopDeclarationEdits(t, setup)
             : []),
-        ...t.conditionally(() => [
-          ...(condition ? testEdits(t, condition) : []),
-          ...(step ? effectEdits(t, step) : []),
-        ]),
+        ...(condition
+          ? (dictLoopEdits(t, { ...statement, condition }) ?? t.conditionally(() => testEdits(t, condition)))
+          : []),
+        ...(step ? t.conditionally(() => effectEdits(t, step)) : []),
       ]);
       nested(t, statement.body);
       return;
@@ -170,6 +170,12 @@ function translateExpression(t: Translation, statement: Statement, expression: E
       return variableIn(first)?.storage === "static" || !/^\w+$|\)$/.test(text)
         ? []
         : [`${t.call("HPy_Close", text)};`];
+    }
+    const joiner = /^Py(Unicode_Append|Bytes_Concat)(AndDel)?$/.exec(nameCalled(call))?.[1];
+    const text = joiner ? variableIn(placeAt(first)) : undefined;
+    if (text && second && t.forms.get(text)?.kind === "handle") {
+      const type = `${t.ctx}->h_${joiner?.startsWith("Bytes") ? "Bytes" : "Unicode"}Type`;
+      return [`${text.name} = ${t.call(t.batch.support.appended, type, text.name, handle(t, second))};`];
     }
     const place = isCallOf(call, REPLACES) ? placeAt(first) : undefined;
     if (place) {
@@ -222,12 +228,15 @@ function translateReturn(t: Translation, statement: Return): void {
 }
 
 /** `while (PyDict_Next(…))` goes over a list of the pairs. */
-function dictLoopEdits(t: Translation, { kind, condition, body }: While): readonly Edit[] | undefined {
+function dictLoopEdits(
+  t: Translation,
+  { kind, condition, body }: Pick<While, "condition" | "body"> & Pick<Statement, "kind">,
+): readonly Edit[] | undefined {
   const [guard, call] =
     condition.kind === "logical" && condition.operator === "&&"
       ? [condition.left, condition.right]
       : [undefined, condition];
-  if (kind !== "while" || !isCallOf(call, /^PyDict_Next$/)) return undefined;
+  if (kind === "do" || !isCallOf(call, /^PyDict_Next$/)) return undefined;
   const [dict, ...places] = call.arguments;
   const [position, key, item] = places.map((each) => variableIn(placeAt(each)));
   const isUsable = places

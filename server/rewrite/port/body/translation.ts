@@ -37,6 +37,12 @@ export interface Batch {
   readonly setUp: ReadonlySet<FunctionDefinition>;
   /** The functions that a finalizer reaches. */
   readonly finalizing: ReadonlySet<FunctionDefinition>;
+  /** For each name of the C API that stays in ported code, the functions that use it. */
+  readonly kept: Map<string, Set<string>>;
+  /** The types, by name, that set-up code assigns attributes to. */
+  readonly patched: Set<string>;
+  /** Whether some function writes a `bytes` in place, through the C API. HPy's pointer might be to a copy. */
+  fillsBytes(): boolean;
   /** Whether the global never changes after set-up. */
   isFixed(global: Variable): boolean;
   /** Whether all that uses the global is in the batch, so that it will be an `HPyGlobal`. */
@@ -159,6 +165,12 @@ export class Translation {
 
   requirePorted(record: RecordDefinition): void {
     if (!this.batch.records.has(record)) refuse(`it uses \`${recordName(record)}\`, whose type stays legacy`);
+  }
+
+  /** Notes that the function goes on using a name of the C API. */
+  keep(name: string): void {
+    const { kept } = this.batch;
+    kept.set(name, (kept.get(name) ?? new Set()).add(this.fn.symbol.name));
   }
 
   /** Accepts a change of behaviour, or refuses it. */

@@ -11,7 +11,7 @@ import {
   type Variable,
   withoutCasts,
 } from "../../../../runtime/c";
-import { isContextPointer } from "../../../model";
+import { isContextPointer, isObjectPointer } from "../../../model";
 import { refuse } from "../../refusal";
 import { SUPPORT } from "../support";
 import { lendsOutputs, localNamed, type Vertex } from "./graph";
@@ -38,8 +38,14 @@ export function isHandle(type: CType): boolean {
   return isNamed(type, "HPy");
 }
 
-const COPIES = /^(\w*(alloc|Alloc|Malloc|Calloc|Realloc)|strn?dup|fopen|HPyLong_AsVoidPtr|HPyCapsule_Get)$/;
+const COPIES =
+  /^(\w*(alloc|Alloc|Malloc|Calloc|Realloc)|strn?dup|double_text\d*|fopen|HPyLong_AsVoidPtr|HPyCapsule_Get)$/;
 const LENDS_TEXT = /^HPy(Unicode_AsUTF8AndSize|Bytes_AsString|Bytes_AS_STRING|Type_GetName)$/;
+
+/** What the C API gives for a lent object may point into it. */
+function lendsObject(node: Node): boolean {
+  return node.kind === "call" && isObjectPointer(node.type) && node.arguments.some(({ type }) => isHandle(type));
+}
 
 function mayPoint(type: CType): boolean {
   return !isContextPointer(type) && type.kind !== "integer" && type.kind !== "float" && type.kind !== "void";
@@ -138,7 +144,11 @@ export class Lifetimes {
       if (!("type" in node) || node.type.kind !== "pointer") return false;
       if (node.kind === "name") return texts.has(localNamed(node) as Variable);
       const name = node.kind === "call" ? (calleeOf(node)?.name ?? "") : "";
-      return LENDS_TEXT.test(name) || (!COPIES.test(name) && node.kind !== "member" && childrenOf(node).some(isLent));
+      return (
+        LENDS_TEXT.test(name) ||
+        lendsObject(node) ||
+        (!COPIES.test(name) && node.kind !== "member" && childrenOf(node).some(isLent))
+      );
     };
     for (let size = -1; size !== texts.size; ) {
       size = texts.size;
@@ -150,7 +160,13 @@ export class Lifetimes {
         .every((source) => !closerOf(source.type) || source.storage === "parameter");
     for (const node of descendants(fn.body)) {
       const value = node.kind === "return" || node.kind === "assignment" ? node.value : undefined;
-      if (!value || !isLent(value) || (node.kind === "assignment" && homeOf(node.target))) continue;
+      if (
+        !value ||
+        isObjectPointer(value.type) ||
+        !isLent(value) ||
+        (node.kind === "assignment" && homeOf(node.target))
+      )
+        continue;
       const goesToCaller = node.kind !== "assignment" || node.target.kind === "dereference";
       if (!goesToCaller || !isCallers(value))
         refuse(`it keeps \`${textOf(value)}\`, and in HPy an object's text dies with the handle that gave it`);

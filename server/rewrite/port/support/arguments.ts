@@ -163,6 +163,38 @@ export const ARGUMENT_SUPPORT = {
     *out = (int)HPyUnicode_ReadChar(ctx, argument, 0);
     return 1;`,
   ),
+  parseByte: template(
+    "parse_byte",
+    "The argument unit `c`.",
+    "int (HPy argument, const char *what, char *out)",
+    `HPy array = @builtinType(ctx, "bytearray");
+    int is_bytes = HPyBytes_Check(ctx, argument) || HPy_TypeCheck(ctx, argument, array);
+    HPy_Close(ctx, array);
+    if (!is_bytes || HPy_Length(ctx, argument) != 1)
+    \treturn @wrongType(ctx, argument, what, "a byte string of length 1");
+    HPy number = HPy_GetItem_i(ctx, argument, 0);
+    int ok = !HPy_IsNull(number);
+    if (ok)
+    \t*out = (char)HPyLong_AsLong(ctx, number);
+    HPy_Close(ctx, number);
+    return ok;`,
+  ),
+  parsePath: template(
+    "parse_path",
+    "Sets `*out` to a new bytes for the path, as the file system spells it.",
+    "int (HPy argument, HPy *out)",
+    `const char *data;
+    *out = @callImported(ctx, "os", "fsencode", (HPy[]){argument}, 1);
+    return !HPy_IsNull(*out) && @bytesAndSize(ctx, *out, &data, NULL) == 0;`,
+  ),
+  ownMessage: template(
+    "reword_type_error",
+    "Gives a pending TypeError that message, as the `;` of an argument format does.",
+    "int (const char *message)",
+    `if (HPyErr_ExceptionMatches(ctx, ctx->h_TypeError))
+    \tHPyErr_SetString(ctx, ctx->h_TypeError, message);
+    return 0;`,
+  ),
   parseText: template(
     "parse_text",
     "The argument units `s` and `z`. The text lives as long as the handle.",

@@ -1,0 +1,67 @@
+// Calls that HPy can make only for some arguments.
+import { type Call, constantValue, descendants, type Expression, textOf, withoutCasts } from "../../../../runtime/c";
+import { nameOf } from "../naming";
+import { code, handle } from "./expressions";
+import { asWritten, globalIn, isNull, nameCalled } from "./objects";
+import type { Translation } from "./translation";
+
+const ADD_DOT_0 = 2n;
+
+/** A template as in `api-calls.ts`, if the arguments allow one. */
+export function specialTemplate(t: Translation, call: Call): string | undefined {
+  const [first, second, third, fourth, fifth] = call.arguments;
+  const isLeftOut = (argument: Expression | undefined): boolean => argument !== undefined && isNull(argument);
+  const constant = (argument: Expression | undefined): bigint | undefined => argument && constantValue(argument);
+  switch (nameCalled(call)) {
+    case "Py_SIZE": {
+      const type = first && evidentType(t, first);
+      return type && `@knownLength(^$1, #Py${type}_Type)`;
+    }
+    case "PyLong_FromString":
+      return isLeftOut(second) ? "@intOfText(^$1, $3)" : undefined;
+    case "PyCapsule_New":
+      return isLeftOut(third) ? "HPyCapsule_New(^$1, $2, NULL)" : undefined;
+    case "PyNumber_ToBase": {
+      const builtin = { 2: "bin", 8: "oct", 16: "hex" }[Number(constant(second))];
+      return builtin && `@callBuiltin(^"${builtin}", (HPy[]){$1}, 1)`;
+    }
+    case "PyOS_double_to_string": {
+      const style = String.fromCharCode(Number(constant(second) ?? 0));
+      if (!isLeftOut(fifth)) return undefined;
+      if (style === "r" && constant(fourth) === ADD_DOT_0) return '@doubleText(^$1, "r", -1)';
+      return /[efgEFG]/.test(style) && constant(fourth) === 0n ? `@doubleText(^$1, "${style}", $3)` : undefined;
+    }
+  }
+  return undefined;
+}
+
+/** The type that the function's other calls take the object for. */
+function evidentType(t: Translation, object: Expression): string | undefined {
+  const text = textOf(asWritten(object));
+  const types = descendants(t.fn.body).flatMap((node) => {
+    const subject = node.kind === "call" ? node.arguments[0] : undefined;
+    const type = /^Py(List|Tuple|Bytes|Long|ByteArray|Sequence)_/.exec(nameCalled(node))?.[1];
+    return subject && type && textOf(asWritten(subject)) === text ? type : [];
+  });
+  return types.every((type) => type === types[0]) ? types.find((type) => /^(List|Tuple|Bytes)$/.test(type)) : undefined;
+}
+
+/** `PyDict_SetItemString(T.tp_dict, …)` at import. HPy can give a type an attribute only as Python does. */
+export function classAttribute(t: Translation, call: Call): string | undefined {
+  const [dict, name, value] = call.arguments;
+  const member = dict && withoutCasts(dict);
+  if (nameCalled(call) !== "PyDict_SetItemString" || member?.kind !== "member" || member.name !== "tp_dict")
+    return undefined;
+  const global = globalIn(member.object);
+  const [type, another] = global ? t.batch.revision.model.typesIn(global) : [];
+  // Setting a special name would also fill its slot.
+  const isPlainName = name !== undefined && !/^"__/.test(textOf(name));
+  if (!t.batch.mayLose || !t.batch.setUp.has(t.fn) || type?.api !== "hpy" || another || !isPlainName || !value)
+    return undefined;
+  t.batch.patched.add(nameOf(type));
+  t.lose(
+    "it writes into a type's dict",
+    `\`${type.label}\` is given its attributes at import, so it can be patched from Python.`,
+  );
+  return t.call("HPy_SetAttr_s", handle(t, member.object), code(t, name), handle(t, value));
+}
