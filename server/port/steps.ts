@@ -17,6 +17,7 @@ import {
   convertLegacyRows,
   convertModule,
   dropDeadBranches,
+  dropFlag,
   dropPythonHeader,
   type FunctionPort,
   finalizeByMethod,
@@ -26,11 +27,13 @@ import {
   type LegacyReason,
   makePure,
   moduleOf,
+  moveClassMethods,
   nameOf,
   portFunctions,
   portType,
   type Revision,
   requirePortableModule,
+  unboundMethods,
   writeStandIns,
 } from "../rewrite/port";
 import { raceFixes } from "../rules/destruction/dealloc-decref";
@@ -63,7 +66,12 @@ export function standingOf(unit: TranslationUnit): Standing {
   if (!includes(/(^|\/)hpy\.h$/)) return "c-api";
   const isLegacy = (token: Token): boolean => {
     const { text } = macrosOf(token).at(-1)?.first ?? token;
-    return /^_?Py[A-Z_]/.test(text) && familyOf(text) === "capi" && unit.lookup(text)?.origin !== "user";
+    return (
+      /^_?Py[A-Z_]/.test(text) &&
+      familyOf(text) === "capi" &&
+      unit.lookup(text)?.origin !== "user" &&
+      unit.macro(text)?.builtin !== false
+    );
   };
   return includes(/(^|\/)Python\.h$/) || unit.tokens.some(isLegacy) ? "hybrid" : "universal";
 }
@@ -75,13 +83,27 @@ function typesOf({ model, unit }: Revision): readonly TypeDefinition[] {
 /** A loss that buys nothing is not worth having, so a module that stays hybrid is ported again without any. */
 export function portModule(revision: Revision, mayLose: boolean = true): Progress {
   const start = new Progress();
-  portDefinitions(revision, start, typesOf(revision));
+  defineModule(revision, start);
   if (start.blocked) return start;
+  // Class methods are moved before their types are ported, so the two attempts can share only what precedes that.
+  const movesMethods = typesOf(revision).some((type) => unboundMethods(type).length > 0);
+  if (!movesMethods) defineTypes(revision, start, typesOf(revision));
   const undo = revision.checkpoint();
   const finish = (mayLose: boolean): Progress => {
     const progress = new Progress();
     progress.steps.push(...start.steps);
     for (const [name, reason] of start.legacyTypes) progress.legacyTypes.set(name, reason);
+    if (movesMethods) {
+      let moved: readonly string[] = [];
+      if (mayLose)
+        revision.attempt(() => {
+          moved = moveClassMethods(revision);
+        });
+      defineTypes(revision, progress, typesOf(revision));
+      revision.attempt(() =>
+        revision.step((editor) => dropFlag(editor, revision.types(moved), "Py_TPFLAGS_IMMUTABLETYPE")),
+      );
+    }
     revision.attempt(() => writeStandIns(revision));
     for (const name of mayLose ? hpyTypesOf(revision).map(nameOf) : [])
       revision.attempt(() => finalizeByMethod(revision, name));
@@ -111,8 +133,9 @@ export function portPart(revision: Revision, scope: Exclude<PortScope, { kind: "
       ? typesOf(revision).filter((type) => nameOf(type) === scope.name)
       : typesNeededBy(revision, fn);
   if (scope.kind === "type" ? types.length === 0 : !fn) refuse(`this file defines no ${scope.kind} \`${scope.name}\``);
-  portDefinitions(revision, progress, types);
+  defineModule(revision, progress);
   if (progress.blocked) refuse(progress.blocked);
+  defineTypes(revision, progress, types);
   if (scope.kind === "function") {
     portBodies(revision, progress, false, [scope.name]);
     const legacy = progress.legacyFunctions.get(scope.name);
@@ -151,7 +174,7 @@ function typesNeededBy(revision: Revision, fn: FunctionDefinition | undefined): 
   );
 }
 
-function portDefinitions(revision: Revision, progress: Progress, types: readonly TypeDefinition[]): void {
+function defineModule(revision: Revision, progress: Progress): void {
   progress.blocked = revision.attempt(() => {
     requirePortableModule(revision);
     if (moduleOf(revision).form === "hpy") return;
@@ -163,7 +186,10 @@ function portDefinitions(revision: Revision, progress: Progress, types: readonly
     progress.steps.push("Define the module with `HPy_MODINIT`, and set it up in `HPy_mod_exec`.");
     if (hadDeadCode) progress.steps.push("Drop the `#if` branches for Pythons that HPy does not run on.");
   });
-  for (const name of progress.blocked ? [] : types.map(nameOf)) {
+}
+
+function defineTypes(revision: Revision, progress: Progress, types: readonly TypeDefinition[]): void {
+  for (const name of types.map(nameOf)) {
     const type = typesOf(revision).find((each) => nameOf(each) === name);
     if (!type || (type.api === "hpy" && !type.slots.some(({ api, name }) => api === "capi" && name === "tp_dealloc")))
       continue;

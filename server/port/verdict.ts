@@ -146,7 +146,7 @@ function functionObstacles(unit: TranslationUnit, progress: Progress, gaps: read
 function keptObstacles(unit: TranslationUnit, { kept }: Progress): readonly Cause[] {
   const byUsers = new Map<string, string[]>();
   for (const [name, users] of kept)
-    if (!gapCauseOf(name) && name !== "PyType_Ready" && unit.lookup(name)?.origin !== "user")
+    if (!gapCauseOf(name) && !/^Py(Type_Ready|Module_AddType)$/.test(name) && unit.lookup(name)?.origin !== "user")
       append(byUsers, [...users].join(), name);
   return [...byUsers].map(([users, names]) => {
     const [first, ...others] = users.split(",");
@@ -172,7 +172,8 @@ function typeObstacle(type: TypeDefinition, progress: Progress, gaps: readonly C
   // A type that waits only for its functions is no cause of its own.
   if (
     !hybrid ||
-    (progress.legacyFunctions.size > 0 && /^(its `\w+`|`\w+` uses its struct, and) stays legacy$/.test(hybrid))
+    (progress.legacyFunctions.size + progress.kept.size > 0 &&
+      /^its `\w+` stays legacy$|beside the C API$/.test(hybrid))
   )
     return undefined;
   const wayRound = ownFlag(type, "BASETYPE")

@@ -17,13 +17,19 @@ const OTHERS = [
   ...modulesIn("fixtures/scenarios"),
   ...modulesIn("fixtures/cases", ".good.c"),
   ...modulesIn("port/cases"),
+  ...modulesIn("port/styles"),
 ];
 const SAMPLE = OTHERS.filter(({ name }) => ["tally", "window"].includes(name));
+const UNIVERSAL = ["queue", "matrix", "cache", "cons"];
 /** Their scripts try what the verdict says is lost in the universal ABI, so `port --write` leaves them hybrid. */
 const KEPT_HYBRID = ["iterators"];
 
 function run(text, script, abi, module = "m") {
-  const whole = script.replace("from exercise import *", () => `${caseFile("exercise.py")}\nimport m`);
+  const whole = script
+    .replace("from exercise import *", () => `${caseFile("exercise.py")}\nimport m`)
+    .replace("from prelude import *", () =>
+      readFileSync(join(import.meta.dirname, "../port/styles/prelude.py"), "utf8"),
+    );
   const { stage, status, stdout, stderr } = runReal({ sources: [{ path: "m.c", text }], script: whole, abi, module });
   return { stage, status, stdout, stderr: status === 0 ? "" : stderr };
 }
@@ -46,7 +52,7 @@ test.for([...OWN, ...(IN_FULL ? OTHERS : SAMPLE)])("$name behaves as before", ({
   const rules = (code) => new Set(findingsIn(code, { targets: [] }).map(({ rule }) => rule));
   const known = rules(source);
   expect([...rules(text)].filter((rule) => !known.has(rule))).toEqual([]);
-  if (name !== "stack" && [...OWN, ...SAMPLE].some((each) => each.source === source))
+  if (name !== "stack" && (UNIVERSAL.includes(name) || [...OWN, ...SAMPLE].some((each) => each.source === source)))
     expect(verdict.reach).toBe("universal");
 });
 

@@ -1,19 +1,19 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { parseExtension } from "../../runtime/api";
+import { type Configuration, parseExtension } from "../../runtime/api";
 import { Model } from "../../server/model";
 import { planModulePort, portableModules, refactor } from "../../server/port";
 import { applyEdits } from "../../server/rewrite";
 
-const configuration = { python: "3.11" } as const;
+const DEFAULT: Configuration = { python: "3.11" };
 
-function modelOf(text: string) {
+function modelOf(text: string, configuration = DEFAULT) {
   return new Model([parseExtension({ source: { path: "m.c", text }, configuration })]);
 }
 
 /** The verdict on a file of one module, and its text after the port. */
-export function ported(source: string, mayLose = true) {
-  const model = modelOf(source);
+export function ported(source: string, mayLose = true, configuration = DEFAULT) {
+  const model = modelOf(source, configuration);
   const { verdict, edits } = planModulePort(model, portableModules(model)[0], configuration, mayLose);
   return { verdict, text: applyEdits(source, edits) };
 }
@@ -21,7 +21,7 @@ export function ported(source: string, mayLose = true) {
 /** The text after the port of one type or function, or why there is none. */
 export function refactored(source: string, scope) {
   const model = modelOf(source);
-  const made = refactor(model, model.program.units[0], configuration, scope);
+  const made = refactor(model, model.program.units[0], DEFAULT, scope);
   return "disabled" in made ? { disabled: made.disabled } : { text: applyEdits(source, made.edits) };
 }
 

@@ -61,7 +61,7 @@ export function finalizeByMethod(revision: Revision, name: string): void {
     const { file, end } = spanOf(shim.definition);
     const { context, adopt } = helpers;
     const style = editor.style(unit, file);
-    const body = [`${codeOf(editor, unit, shim.call)};`, `return ${adopt}(${context}, Py_NewRef(Py_None));`];
+    const body = [`${codeOf(editor, unit, shim.call)};`, `return ${adopt}(${context}, (Py_INCREF(Py_None), Py_None));`];
     const lines = [
       `HPyDef_METH(${variable.name}, "__del__", HPyFunc_NOARGS)`,
       ...functionLines(style, "static HPy", `${shim.definition.symbol.name}(HPyContext *${context}, HPy self)`, body),

@@ -1,4 +1,5 @@
 export { candidatesIn } from "./body/candidates";
+export { moveClassMethods, unboundMethods } from "./class-methods";
 export { dropDeadBranches } from "./conditionals";
 export { finalizeByMethod } from "./finalizers";
 export { chooseHelperNames, insertHelpers } from "./helpers";
@@ -7,6 +8,6 @@ export { convertModule, includeHpy, moduleOf, requirePortableModule } from "./mo
 export { nameOf } from "./naming";
 export { type FunctionPort, type LegacyReason, portFunctions } from "./port-functions";
 export { type DestroyFixes, portType } from "./port-type";
-export { makePure } from "./pure-types";
+export { dropFlag, makePure } from "./pure-types";
 export { Revision } from "./revision";
 export { dropPythonHeader } from "./universal";

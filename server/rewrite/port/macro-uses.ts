@@ -9,7 +9,7 @@ import {
   type Token,
 } from "../../../runtime/c";
 import type { Span } from "../../../runtime/report";
-import { indentationAt } from "../style";
+import { indentationAt, lineStart, startsLine, withComments } from "../style";
 import { fieldKey, isFieldPlace, needingContext } from "./plan";
 import { UnitIndex } from "./references";
 import type { Revision } from "./revision";
@@ -102,10 +102,18 @@ function argumentsOf({ first, last }: Expansion): readonly string[] {
 
 /** The macro's body with the use's arguments in it, keeping its line breaks. */
 function expansionText(use: Expansion, lineBreak: string): string {
-  const { body, parameters = [] } = use.macro;
+  const { parameters = [] } = use.macro;
   const given = argumentsOf(use);
-  const [head] = body;
-  const margin = head ? indentationAt(head.spelling.file, head.spelling.start).length : 0;
+  const body = withoutNeedlessParentheses(use.macro.body, (text) => given[parameters.indexOf(text)]);
+  // A block that opens on the line of the `#define` has its margin where it closes.
+  const head = body.findLast(({ text, spelling }) => text === "}" && startsLine(spelling)) ?? body[0];
+  const margin = Math.min(
+    ...body.flatMap((token) =>
+      token === head || startsLine(token.spelling)
+        ? indentationAt(token.spelling.file, token.spelling.start).length
+        : [],
+    ),
+  );
   return body
     .map(({ text, spelling, spaceBefore }, position) => {
       const previous = body[position - 1];
@@ -117,5 +125,50 @@ function expansionText(use: Expansion, lineBreak: string): string {
       const gap = breaks ? lineBreak + indentation : previous && spaceBefore ? " " : "";
       return gap + (text === "#" ? "" : value);
     })
-    .join("");
+    .join("")
+    .replace(/(?<![\w)\]])\(&(\w+)\)->/g, "$1.");
+}
+
+/** A macro guards each parameter with parentheses, which a name needs nowhere, and an argument of a call does not. */
+function withoutNeedlessParentheses(
+  body: readonly Token[],
+  argumentFor: (text: string) => string | undefined,
+): readonly Token[] {
+  const kept = [...body];
+  for (let at = kept.length - 3; at >= 1; at--) {
+    const [before, opening, parameter, closing, after] = kept.slice(at - 1, at + 4);
+    const argument = parameter && argumentFor(parameter.text);
+    if (
+      !before ||
+      !parameter ||
+      !argument ||
+      opening?.text !== "(" ||
+      closing?.text !== ")" ||
+      before.kind !== "punctuator"
+    )
+      continue;
+    const isListed = /^[(,]$/.test(before.text) && /^[),]$/.test(after?.text ?? "");
+    // Before an operand, the parentheses may be a cast's.
+    const isName =
+      /^\w+$/.test(argument) && /^(->|[.,;)[\]]|[=!]=)$/.test(after?.text ?? "") && !/^[)\]]$/.test(before.text);
+    if (isListed || isName)
+      kept.splice(at, 3, { ...parameter, spaceBefore: opening.spaceBefore, spelling: opening.spelling });
+  }
+  return kept;
+}
+
+/** Deletes the definitions of those of the macros that nothing mentions any more. */
+export function removeMacros(revision: Revision, names: ReadonlySet<string>): void {
+  for (let changed = true; changed; ) {
+    const { unit } = revision;
+    changed = revision.step((editor) => {
+      for (const { name, token, body } of unit.macros.filter((macro) => names.has(macro.name))) {
+        const { file, start } = token.spelling;
+        const mentions = unit.files.flatMap(({ text }) => text.match(new RegExp(`\\b${name}\\b`, "g")) ?? []);
+        if (mentions.length > 1 || file !== unit.main) continue;
+        const whole = withComments({ file, start: lineStart(file, start), end: (body.at(-1) ?? token).spelling.end });
+        editor.replaceSpan(whole, "");
+      }
+    });
+  }
 }

@@ -5,19 +5,22 @@ import {
   macrosOf,
   type Node,
   type RecordDefinition,
+  spanOf,
   type Token,
 } from "../../../runtime/c";
 import { functionsOf, isObjectPointer, startsWith } from "../../model";
 import { Editor } from "../editor";
 import { Refusal, refuse } from "../refusal";
-import { lineStart, withComments } from "../style";
+import { commentsIn, withComments } from "../style";
 import { itemAt } from "../syntax";
 import { fillsInPlace, isEmptyBytes } from "./body/bytes";
 import { type Candidate, candidatesIn, writersOfGlobals } from "./body/candidates";
+import { type Contract, contractOf } from "./body/contracts";
 import { stripCounting } from "./body/counting";
 import { settleVersions, watchInactive } from "./body/inactive";
 import { indexObjects } from "./body/interior-pointers";
 import { involvesObjects, isObject } from "./body/objects";
+import { pointerFamilies, respellPointers } from "./body/pointers";
 import { retireShims, sameSignature, shimsIn } from "./body/shim-shapes";
 import { signaturesOf } from "./body/signatures";
 import { translateFunction } from "./body/statements";
@@ -27,7 +30,7 @@ import { closeHandles } from "./handles/close-handles";
 import { chooseHelperNames, type HelperNames, insertHelpers, removeHelpers } from "./helpers";
 import { hpyTypesOf } from "./legacy-rows";
 import { chooseNames, insertUsed } from "./library";
-import { writeOut } from "./macro-uses";
+import { removeMacros, writeOut } from "./macro-uses";
 import { moduleOf } from "./module";
 import { nameOf } from "./naming";
 import { removeEmptyTables } from "./port-type";
@@ -36,7 +39,8 @@ import { functionNamed, UnitIndex } from "./references";
 import type { Revision } from "./revision";
 import { isSlotMethod, writeShims } from "./shims";
 import { SUPPORT } from "./support";
-import { mendLayout, removeEmptyBranches, removeUnusedHandles, unwrapMacroBodies } from "./tidy";
+import { mendLayout, realignLists, removeEmptyBranches, removeUnusedHandles, unwrapMacroBodies } from "./tidy";
+import { requireWellFormed, undeclaredName } from "./well-formed";
 
 export interface FunctionPort {
   readonly ported: readonly string[];
@@ -53,6 +57,7 @@ export interface LegacyReason {
 }
 
 type Kept = Batch["kept"];
+type Terms = Pick<Batch, "mayLose" | "kept" | "contracts">;
 type Failures = Map<string, LegacyReason>;
 
 /** With `only`, those functions and the ones that must go with them; else all that can be ported. */
@@ -66,23 +71,39 @@ export function portFunctions(revision: Revision, mayLose: boolean, only?: reado
     const reason = candidates.has(name) ? candidates.get(name)?.obstacle : "it does not use the C API";
     if (reason) legacy.set(name, { reason });
   }
+  const contracts = new Map<string, Contract>();
+  const canBeCalled = (name: string): boolean => {
+    const fn = functionNamed(revision.unit, name);
+    const contract = contracts.get(name) ?? (fn && contractOf(revision, fn));
+    if (contract) contracts.set(name, contract);
+    return contract !== undefined;
+  };
   for (;;) {
-    holdBack(candidates, wanted, legacy);
+    holdBack(candidates, wanted, legacy, canBeCalled);
     const ported = [...wanted].filter((name) => !legacy.has(name));
     if (ported.length === 0 || only?.every((name) => legacy.has(name))) return { ported: [], legacy, kept: new Map() };
     const known = legacy.size;
     const kept: Kept = new Map();
-    const reason = revision.attempt(() => portTogether(revision, helpers, ported, mayLose, legacy, kept));
+    const reason = revision.attempt(() =>
+      portTogether(revision, helpers, ported, legacy, { mayLose, kept, contracts }),
+    );
     if (reason === undefined) return { ported, legacy, kept };
     if (legacy.size === known) for (const name of ported) legacy.set(name, { reason });
   }
 }
 
-function holdBack(candidates: ReadonlyMap<string, Candidate>, wanted: ReadonlySet<string>, legacy: Failures): void {
+function holdBack(
+  candidates: ReadonlyMap<string, Candidate>,
+  wanted: ReadonlySet<string>,
+  legacy: Failures,
+  canBeCalled: (name: string) => boolean,
+): void {
   for (const [heldBy] of legacy) {
     for (const name of wanted) {
-      const clause = candidates.get(name)?.needs.get(heldBy);
-      if (clause && !legacy.has(name)) legacy.set(name, { reason: `${clause}, which stays legacy`, heldBy });
+      const { needs, callees } = candidates.get(name) ?? {};
+      const clause = needs?.get(heldBy);
+      if (!clause || legacy.has(name) || (callees?.has(heldBy) && canBeCalled(heldBy))) continue;
+      legacy.set(name, { reason: `${clause}, which stays legacy`, heldBy });
     }
   }
 }
@@ -91,9 +112,8 @@ function portTogether(
   revision: Revision,
   helpers: HelperNames,
   names: readonly string[],
-  mayLose: boolean,
   legacy: Failures,
-  kept: Kept,
+  terms: Terms,
 ): void {
   /** What is refused of a shim is refused of its function. */
   const blamed = new Map(names.map((name) => [name, name]));
@@ -118,6 +138,7 @@ function portTogether(
     revision.apply([...edits, ...editor.finish()]);
   };
 
+  const excused = new Set(revision.unit.functions.flatMap(({ body }) => descendants(body)).map(undeclaredName));
   settleVersions(revision, functions());
   const macros = writeOut(revision, () => [
     ...functions().flatMap((fn) => [fn.name, ...hiddenTokens(revision, fn)]),
@@ -142,10 +163,13 @@ function portTogether(
   );
   for (const { definition, target } of shims.filter((shim) => !retired.includes(shim)))
     blamed.set(definition.symbol.name, target.symbol.name);
-  const batch = batchOf(revision, helpers, functions(), retired, mayLose, kept);
+  const batch = batchOf(revision, helpers, functions(), retired, terms);
   stepEach(
     (editor, fn) => translateFunction(batch, editor, fn),
-    (editor) => retireShims(revision, editor, retired),
+    (editor) => {
+      retireShims(revision, editor, retired);
+      respellPointers(revision, editor, batch.families, helpers.context);
+    },
   );
   declareStructHelpers(revision);
   insertHelpers(revision, helpers);
@@ -166,10 +190,27 @@ function portTogether(
   stepEach(removeUnusedHandles);
   stepEach((editor, fn) => {
     watchers.get(fn.symbol.name)?.(revision);
+    requireWellFormed(fn, excused);
     mendLayout(editor, fn);
   });
+  stepEach((editor, fn) => realignLists(editor, UnitIndex.of(revision), fn));
+  noteOutdatedComments(revision, functions());
   removeHelpers(revision, helpers);
   removeMacros(revision, macros);
+}
+
+/** The author's comments are never edited, so one that states a contract may now be wrong. */
+function noteOutdatedComments(revision: Revision, functions: readonly FunctionDefinition[]): void {
+  const outdated = functions.filter((fn) => {
+    const { file, start } = withComments(spanOf(fn));
+    return /\b(steals?|stolen|borrowed|consumes?)\b/i.test(
+      commentsIn(file.text.slice(start, spanOf(fn.body).start)).join(),
+    );
+  });
+  for (const { symbol } of outdated)
+    revision.advice.add(
+      `\`${symbol.name}\` now borrows its arguments and gives a new handle, whatever its comment says.`,
+    );
 }
 
 function batchOf(
@@ -177,32 +218,38 @@ function batchOf(
   helpers: HelperNames,
   functions: readonly FunctionDefinition[],
   retired: Parameters<typeof signaturesOf>[2],
-  mayLose: boolean,
-  kept: Kept,
+  terms: Terms,
 ): Batch {
   const { model, unit } = revision;
   const index = UnitIndex.of(revision);
-  const signatures = signaturesOf(revision, functions, retired);
+  const families = pointerFamilies(revision).filter(({ targets }) => functions.some((fn) => targets.has(fn)));
+  const signatures = signaturesOf(
+    revision,
+    functions,
+    retired,
+    new Set(families.flatMap(({ targets }) => [...targets])),
+    new Set(terms.contracts.keys()),
+  );
   const types = model.types.filter((type) => type.unit === unit && type.api === "hpy");
   const structs = types.flatMap(({ struct }) => struct?.record ?? []);
   const setUp = setUpFunctions(revision);
   const writers = writersOfGlobals(revision);
   let fillsBytes: boolean | undefined;
   const batch: Batch = {
-    kept,
+    ...terms,
+    families,
     patched: new Set(),
     fillsBytes: () => {
       const makesEmpty = ({ body }: FunctionDefinition): boolean =>
         descendants(body).some((node) => node.kind === "call" && isEmptyBytes(node));
       fillsBytes ??= unit.functions
         .filter(makesEmpty)
-        .some((fn) => signatures.has(fn) && fillsInPlace(new Translation(batch, new Editor(model.program), fn)));
+        .some((fn) => !signatures.has(fn) || fillsInPlace(new Translation(batch, new Editor(model.program), fn)));
       return fillsBytes;
     },
     revision,
     helpers,
     signatures,
-    mayLose,
     setUp,
     finalizing: new Set(
       model.slotFunctions("tp_finalize").flatMap(({ definition }) => [...model.calls.reachableFrom(definition)]),
@@ -307,20 +354,4 @@ function declareStructHelpers(revision: Revision): void {
       if (last) editor.insertBelow(unit, last, [...typedef, `HPyType_LEGACY_HELPERS(${structName(record)})`]);
     }
   });
-}
-
-/** Deletes the definitions of those of the macros that nothing mentions any more. */
-function removeMacros(revision: Revision, names: ReadonlySet<string>): void {
-  for (let changed = true; changed; ) {
-    const { unit } = revision;
-    changed = revision.step((editor) => {
-      for (const { name, token, body } of unit.macros.filter((macro) => names.has(macro.name))) {
-        const { file, start } = token.spelling;
-        const mentions = unit.files.flatMap(({ text }) => text.match(new RegExp(`\\b${name}\\b`, "g")) ?? []);
-        if (mentions.length > 1 || file !== unit.main) continue;
-        const whole = withComments({ file, start: lineStart(file, start), end: (body.at(-1) ?? token).spelling.end });
-        editor.replaceSpan(whole, "");
-      }
-    });
-  }
 }

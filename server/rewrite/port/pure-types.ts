@@ -39,7 +39,7 @@ export function whyLegacy(revision: Revision, type: TypeDefinition): string | un
   const usesObjects = (fn: FunctionDefinition): boolean =>
     descendants(fn.body).some((node) => "type" in node && isPlainObject(node.type));
   const user = unit.functions.find((fn) => mentions(fn) && usesObjects(fn));
-  if (user) return `\`${user.symbol.name}\` uses its struct, and stays legacy`;
+  if (user) return `\`${user.symbol.name}\` uses its struct beside the C API`;
   const sharer = model.types.find(
     (other) =>
       other !== type && other.struct?.record === record && (other.api === "capi" || ownFlag(other, "BASETYPE")),

@@ -27,6 +27,7 @@ import { refuse } from "../refusal";
 import { functionLines } from "../style";
 import { comesBefore, itemAt } from "../syntax";
 import type { HelperNames } from "./helpers";
+import { LISTED_SLOTS, type ListedMethod } from "./listed-slots";
 import { UnitIndex } from "./references";
 import type { Revision } from "./revision";
 import { codeOf, entryOf, insertRow, removeRow } from "./rows";
@@ -97,8 +98,8 @@ const SPECIAL_METHODS = new Map([
 
 const VARARGS = { result: "HPy", parameters: "HPy self, const HPy *args, size_t nargs", packs: "tuple" } as const;
 
-const METH_CLASS = 0x10;
-const METH_STATIC = 0x20;
+export const METH_CLASS = 0x10;
+export const METH_STATIC = 0x20;
 
 /** By `METH_*` flags. */
 const METHODS = new Map<number, readonly [string, Signature]>([
@@ -132,16 +133,35 @@ const SETTER: Signature = {
 
 /** Whether HPy can define the slot, or a special method can stand for it. */
 export function hasShim(unit: TranslationUnit, slot: string): boolean {
-  return SPECIAL_METHODS.has(slot) || (SLOTS.some(([pattern]) => pattern.test(slot)) && !!unit.lookup(`HPy_${slot}`));
+  return (
+    SPECIAL_METHODS.has(slot) ||
+    LISTED_SLOTS.has(slot) ||
+    (SLOTS.some(([pattern]) => pattern.test(slot)) && !!unit.lookup(`HPy_${slot}`))
+  );
 }
 
 export function isSlotMethod(name: string | undefined): boolean {
-  return name === "__del__" || [...SPECIAL_METHODS.values()].some((special) => special.name === name);
+  return (
+    name === "__del__" ||
+    [...SPECIAL_METHODS.values(), ...[...LISTED_SLOTS.values()].flat()].some((special) => special.name === name)
+  );
 }
 
 /** Whether a shim can stand for a method of these `METH_*` flags. */
 export function isPlainMethod({ convention }: Method): boolean {
   return METHODS.has((convention?.value ?? 0) & ~(METH_CLASS | METH_STATIC));
+}
+
+/** Lists the methods among the module's functions, each under its new name. */
+export function writeModuleShims(
+  revision: Revision,
+  methods: ReadonlyMap<Method, string>,
+  module: ModuleDefinition,
+  helpers: HelperNames,
+): void {
+  const needy = new Set([...methods.keys()].flatMap(({ definition }) => definition?.symbol.name ?? []));
+  const owner = { ...module, slots: [], getsets: [], methods: [...methods.keys()] };
+  revision.step((editor) => new ShimWriter(revision, editor, owner, needy, helpers, new Map(), methods).write());
 }
 
 export function writeShims(revision: Revision, needy: ReadonlySet<string>, helpers: HelperNames): void {
@@ -197,6 +217,7 @@ class ShimWriter {
     private readonly needy: ReadonlySet<string>,
     private readonly helpers: HelperNames,
     private readonly bindings: Bindings,
+    private readonly renamed: ReadonlyMap<Method, string> = new Map(),
   ) {}
 
   write(): void {
@@ -242,7 +263,30 @@ class ShimWriter {
     return symbol;
   }
 
-  #slot({ name, list, definition }: Slot): void {
+  #listedSlot({ list, definition }: Slot, methods: readonly ListedMethod[]): void {
+    const { unit } = this.revision;
+    if (!definition) refuse("an entry point is not defined in this file");
+    for (const [position, method] of methods.entries()) {
+      const symbol =
+        position === 0
+          ? this.#replace(list, definition)
+          : this.editor.freshName(unit, `${definition.symbol.name}_delete_def`);
+      if (position > 0) this.#symbols.push(symbol);
+      const body = method.body(this.helpers, (given) => this.#call(definition, { ...VARARGS, arguments: given }));
+      const head = `${symbol}_impl(HPyContext *${this.helpers.context}, ${VARARGS.parameters})`;
+      const lines = functionLines(this.editor.style(unit, spanOf(definition).file), "static HPy", head, body);
+      this.#lines.push(`HPyDef_METH(${symbol}, "${method.name}", HPyFunc_VARARGS)`, ...lines, "");
+      this.#bind(method.name);
+    }
+  }
+
+  #slot(slot: Slot): void {
+    const { name, list, definition } = slot;
+    const methods = LISTED_SLOTS.get(name);
+    if (methods) {
+      this.#listedSlot(slot, methods);
+      return;
+    }
     const special = SPECIAL_METHODS.get(name);
     const signature = special?.signature ?? SLOTS.find(([pattern]) => pattern.test(name))?.[1];
     if (!signature || !hasShim(this.revision.unit, name)) {
@@ -273,8 +317,10 @@ class ShimWriter {
     this.bindings.set(call, bindings.set(name, helpers[helper]));
   }
 
-  #method({ list, definition, convention, name }: Method): void {
-    const flags = convention?.value ?? 0;
+  #method(method: Method): void {
+    const { list, definition, convention, name } = method;
+    const renamed = this.renamed.get(method);
+    const flags = (convention?.value ?? 0) & ~(renamed ? METH_CLASS | METH_STATIC : 0);
     if (name && flags & METH_CLASS) this.#bind(name, "classMethod");
     if (name && flags & METH_STATIC) this.#bind(name, "staticMethod");
     const [kind, signature] =
@@ -282,7 +328,7 @@ class ShimWriter {
       refuse(`\`${name}\` needs a context, and HPy 0.9 has no method of its kind`);
     const symbol = this.#replace(list, definition);
     this.#lines.push(
-      `HPyDef_METH(${[symbol, ...this.#entries(list, { ml_name: "" }), kind, ...this.#entries(list, { ml_doc: ".doc = " })].join(", ")})`,
+      `HPyDef_METH(${[symbol, ...(renamed ? [JSON.stringify(renamed)] : this.#entries(list, { ml_name: "" })), kind, ...this.#entries(list, { ml_doc: ".doc = " })].join(", ")})`,
     );
     this.#function(`${symbol}_impl`, signature, definition);
   }

@@ -5,11 +5,13 @@ import {
   calleeOf,
   constantValue,
   type Expression,
+  editableSpan,
   type FunctionDefinition,
   type Initializer,
   type Item,
   type Node,
   type Statement,
+  type Token,
   textOf,
   tokenRange,
   type Variable,
@@ -21,6 +23,7 @@ import type { Editor } from "../editor";
 import { refuse } from "../refusal";
 import { commentsIn, functionLines, layOut, lineEnd } from "../style";
 import { comesBefore, itemAt, requireParsed } from "../syntax";
+import { removeMacros, writeOut } from "./macro-uses";
 import { nameOf, prefixOf } from "./naming";
 import { isLabelComment, type Reference, removeUnused, UnitIndex } from "./references";
 import type { Revision } from "./revision";
@@ -59,6 +62,13 @@ export function convertStaticTypes(revision: Revision, wanted: readonly TypeDefi
     return convertStaticTypes(revision, revision.types(wanted.map(nameOf)));
   }
   requireParsed(unit.functions);
+  const macros = writeOut(revision, () =>
+    revision.types(types.map(nameOf)).flatMap((type) => hiddenSetUp(revision, type)),
+  );
+  if (macros.size > 0) {
+    removeMacros(revision, macros);
+    return convertStaticTypes(revision, revision.types(wanted.map(nameOf)));
+  }
   const suites = types.flatMap((type) =>
     type.slots.flatMap(({ variable }) => (variable === type.variable ? [] : (variable?.name ?? []))),
   );
@@ -74,6 +84,16 @@ export function convertStaticTypes(revision: Revision, wanted: readonly TypeDefi
   });
   removeUnused(revision, suites);
   return types.map(nameOf);
+}
+
+/** The tokens of a type's definition and readying, which a macro of the author's may hide. */
+function hiddenSetUp(revision: Revision, type: TypeDefinition): readonly Token[] {
+  const calls = readyingCalls(revision.model, type).filter((call) =>
+    call.arguments.some((each) => addressed(each) === type.variable),
+  );
+  return [...calls, ...(type.list ? [type.list] : [])]
+    .filter((node) => "refused" in editableSpan(revision.unit, node))
+    .flatMap(({ first, last }) => [first, last]);
 }
 
 /** Python 3.9 has no such flag, and ignores its bit. */
@@ -155,6 +175,11 @@ function writeSpec(revision: Revision, editor: Editor, conversion: Conversion, a
   const rows = [...values].flatMap(([name, value]) => slotRows(revision, editor, type, name, value));
   if (members.table) rows.push(`{Py_tp_members, ${members.table}}`);
 
+  // Python 3.9 has no flag for it.
+  const refuser =
+    forbidsInstances(type) && !unit.macro(NO_INSTANCES) && editor.freshName(unit, `${prefixOf(type)}_refuse_new`);
+  if (refuser) rows.push(`{Py_tp_new, ${refuser}}`);
+
   const written = values.get("tp_base");
   const base = all.find(({ variable }) => written && addressed(written) === variable);
   const baseCode = base ? base.variable.name : written && codeOf(editor, unit, withoutCastsIfAny(written));
@@ -174,6 +199,17 @@ function writeSpec(revision: Revision, editor: Editor, conversion: Conversion, a
   const create = baseCode ? `PyType_FromSpecWithBases(&${spec}, (PyObject *)${baseCode})` : `PyType_FromSpec(&${spec})`;
   const lines = [
     ...members.lines,
+    ...(refuser
+      ? [
+          ...functionLines(
+            style,
+            "static PyObject *",
+            `${refuser}(PyTypeObject *type, PyObject *args, PyObject *kwargs)`,
+            [`PyErr_SetString(PyExc_TypeError, "cannot create '${nameOf(type)}' instances");`, "return NULL;"],
+          ),
+          "",
+        ]
+      : []),
     ...initialisedLines(`static PyType_Slot ${slots}[]`, [...rows, "{0, NULL}"]),
     "",
     ...initialisedLines(`static PyType_Spec ${spec}`, entries),
@@ -295,20 +331,23 @@ function offsetMembers(
   return { table, lines: [...header, ...initialisedLines(`static PyMemberDef ${table}[]`, [...rows, "{NULL}"]), ""] };
 }
 
+function derivesFromObject({ bases }: TypeDefinition): boolean {
+  return bases.every((base) => base.kind === "builtin" && base.name === "object");
+}
+
+function forbidsInstances(type: TypeDefinition): boolean {
+  return derivesFromObject(type) && !ownSlot(type, "tp_new");
+}
+
 function addedFlags({ model, unit, advice }: Revision, { type, values }: Conversion): readonly string[] {
   const flags = [IMMUTABLE];
-  const derivesFromObject = type.bases.every((base) => base.kind === "builtin" && base.name === "object");
-  if (derivesFromObject && !ownSlot(type, "tp_new")) {
-    if (!unit.macro(NO_INSTANCES))
-      refuse(`\`${type.label}\` has no \`tp_new\`, and a spec cannot forbid instances before Python 3.10`);
-    flags.push(NO_INSTANCES);
-  }
+  if (forbidsInstances(type) && unit.macro(NO_INSTANCES)) flags.push(NO_INSTANCES);
   if (type.flags?.value === undefined && values.has("tp_flags")) refuse(`the flags of \`${type.label}\` are not known`);
   if (model.subtypesOf(type).length > 0 && ((type.flags?.value ?? 0) & BASETYPE) === 0) {
     flags.push("Py_TPFLAGS_BASETYPE");
     advice.add(`A spec's base needs \`Py_TPFLAGS_BASETYPE\`, so Python can now subclass \`${type.label}\`.`);
   }
-  if (!derivesFromObject && !ownSlot(type, "tp_new")) {
+  if (!derivesFromObject(type) && !ownSlot(type, "tp_new")) {
     advice.add(`\`${type.label}\` has no \`tp_new\` of its own, so pickle protocol 0 may now accept it.`);
   }
   return flags;

@@ -1,14 +1,18 @@
 // The last step: `Python.h` goes, and with it every name that only it gave.
 import { familyOf, Headers } from "../../../runtime/api";
-import { calleeOf, descendants, type Token, type TranslationUnit, tokenize } from "../../../runtime/c";
+import { descendants, spanOf, type Token, type TranslationUnit, tokenize } from "../../../runtime/c";
 import type { SourceFile, Span } from "../../../runtime/report";
 import type { Editor } from "../editor";
 import { refuse } from "../refusal";
 import { layOut, lineEnd, lineStart } from "../style";
+import { isBackport } from "./body/objects";
 import { settle, versionGroups } from "./conditionals";
 import { chooseHelperNames } from "./helpers";
+import { removeMacros } from "./macro-uses";
 import { refuseInstances } from "./pure-types";
+import { removeUnused } from "./references";
 import type { Revision } from "./revision";
+import { undeclaredName } from "./well-formed";
 
 const RENAMED: Readonly<Record<string, string>> = {
   ...Object.fromEntries(
@@ -92,6 +96,16 @@ export function dropPythonHeader(revision: Revision): void {
   if (missing) refuse(`\`${missing.name}\` was not found, and may need \`Python.h\``);
   // One universal binary serves every version.
   revision.step((editor) => settle(editor, revision.unit, versionGroups(revision)));
+  const backports = revision.unit.functions.filter((fn) => isBackport(fn) && spanOf(fn).file === revision.unit.main);
+  removeUnused(
+    revision,
+    backports.map(({ symbol }) => symbol.name),
+    "with comments",
+  );
+  const legacyMacros = revision.unit.macros.filter(({ body }) =>
+    body.some(({ text }) => isPythonName(revision.unit, text)),
+  );
+  removeMacros(revision, new Set(legacyMacros.map(({ name }) => name)));
   const known = unknownNames(revision.unit);
   refuseInstances(revision, chooseHelperNames(revision).context);
   const definitions = new Map<string, string>();
@@ -220,13 +234,7 @@ function unknownNames(unit: TranslationUnit): ReadonlySet<string> {
   const isUnknown = ({ type }: (typeof declared)[number]): boolean =>
     (type.kind === "pointer" ? type.target : type).kind === "unknown";
   return new Set([
-    ...nodes.flatMap((node) =>
-      node.kind === "unknown"
-        ? (node.name ?? [])
-        : node.kind === "call" && calleeOf(node)?.origin === "undeclared"
-          ? [node.callee.first.text]
-          : [],
-    ),
+    ...nodes.flatMap((node) => undeclaredName(node) ?? []),
     ...declared.filter(isUnknown).flatMap(({ type }) => (type.kind === "pointer" ? type.target : type).aliases ?? []),
     ...members.flatMap(({ type }) => type.aliases ?? []),
   ]);

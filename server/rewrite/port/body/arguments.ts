@@ -3,6 +3,7 @@
 import {
   type Call,
   constantValue,
+  descendants,
   type Expression,
   functionNamedBy,
   pointee,
@@ -13,6 +14,7 @@ import {
 import { isContextPointer } from "../../../model";
 import { refuse } from "../../refusal";
 import { indentationAt } from "../../style";
+import { isZero } from "../rows";
 import { builtinNamed } from "./builtin-objects";
 import { code, handle } from "./expressions";
 import { formatText } from "./formats";
@@ -64,7 +66,7 @@ export function parseCall(t: Translation, call: Call): string {
     const names = variableIn(keywords);
     const isDict = t.roleOf(names) !== "names" && !isNull(keywords);
     const held = isDict ? handle(t, keywords) : (names?.name ?? "HPy_NULL");
-    const list = keywordList(t, rest.shift());
+    const list = keywordList(t, rest.shift(), units.length);
     steps.push(
       t.call(
         support.unpackKeywords,
@@ -176,8 +178,11 @@ function unpackFormat([name, least, most]: readonly Expression[]): Format {
   };
 }
 
-function keywordList(t: Translation, list: Expression | undefined): string {
+function keywordList(t: Translation, list: Expression | undefined, count: number): string {
   const inner = withoutCasts(list ?? refuse("the keyword list is missing"));
+  const rows = descendants(inner).map(variableIn).find(Boolean)?.initializer;
+  const names = rows?.kind === "list" ? rows.entries.filter(({ value }) => !isZero(value)).length : count;
+  if (names !== count) refuse(`its keyword list has ${names} names for ${count} arguments`);
   const element = inner.type.kind === "array" ? inner.type.element : pointee(inner.type);
   const isConst = (element && pointee(element)?.isConst) || t.constLists.has(variableIn(inner));
   return `${isConst ? "" : "(const char *const *)"}${code(t, inner)}`;

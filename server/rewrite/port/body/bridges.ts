@@ -5,6 +5,7 @@ import {
   type CType,
   calleeOf,
   type Expression,
+  type FunctionDefinition,
   isNamed,
   type MemberAccess,
   pointee,
@@ -16,6 +17,7 @@ import { isObjectPointer } from "../../../model";
 import { refuse } from "../../refusal";
 import { builtinObject } from "./builtin-objects";
 import { joined } from "./calls";
+import type { Contract } from "./contracts";
 import { code, handle } from "./expressions";
 import { asWritten, involvesObjects, isNull, isObject, nameCalled, variableIn } from "./objects";
 import { sourceOf, type Translation } from "./translation";
@@ -46,12 +48,14 @@ function lent(t: Translation, node: Expression, type: CType): string {
 export function bridgedCall(t: Translation, call: Call): string {
   const name = nameCalled(call);
   const facts = apiFacts(name);
+  if (name === "PyTuple_New")
+    refuse("it fills a tuple in a way that no builder can follow, and HPy's tuples never change");
+  if (NEEDS_EXACT_COUNTS.test(name)) refuse(`\`${name}\` handles an object's memory or its count, which HPy manages`);
   const parameters = calleeOf(call)?.type.parameters ?? [];
   const isPassable = ({ type }: { readonly type: CType }): boolean => isObjectPointer(type) || !involvesObjects(type);
   const givesObject = isObjectPointer(call.type);
   if (
     !facts ||
-    NEEDS_EXACT_COUNTS.test(name) ||
     [facts.stealsOnSuccess, facts.releases, facts.acquires].some(({ length }) => length > 0) ||
     (givesObject && facts.result.kind === "unknown") ||
     ![call, ...parameters, ...call.arguments].every(isPassable)
@@ -66,10 +70,25 @@ export function bridgedCall(t: Translation, call: Call): string {
       : lent(t, argument, type);
   });
   t.keep(name);
-  const text = joined(t, call, name, texts, false);
-  if (!givesObject) return text;
-  const pointer = `${castTo(call.type) && "(PyObject *)"}${text}`;
-  return t.call(facts.result.kind === "borrowed" ? "HPy_FromPyObject" : t.batch.helpers.adopt, pointer);
+  return withResult(t, call, texts, facts.result.kind === "borrowed");
+}
+
+/** A call of one of the author's functions that stays legacy. */
+export function legacyCall(t: Translation, call: Call, { parameters }: FunctionDefinition, contract: Contract): string {
+  const texts = call.arguments.map((argument, position) => {
+    const type = parameters[position]?.type;
+    return type && isObjectPointer(type) ? lent(t, argument, type) : code(t, argument);
+  });
+  return withResult(t, call, texts, contract === "borrowed");
+}
+
+function withResult(t: Translation, call: Call, texts: readonly string[], isBorrowed: boolean): string {
+  const text = joined(t, call, nameCalled(call), texts, false);
+  if (!isObjectPointer(call.type)) return text;
+  return t.call(
+    isBorrowed ? "HPy_FromPyObject" : t.batch.helpers.adopt,
+    `${castTo(call.type) && "(PyObject *)"}${text}`,
+  );
 }
 
 /** A member of one of CPython's own structs, which may only be read. */
@@ -79,7 +98,7 @@ export function bridgedMember(t: Translation, node: MemberAccess): string {
     user?.kind === "address" || user?.kind === "increment" || (user?.kind === "assignment" && user.target === operand);
   const isPlain = node.type.kind !== "record" && (isObjectPointer(node.type) || !involvesObjects(node.type));
   if (isWritten || !isPlain || node.name === "ob_refcnt" || !isObject(node.object))
-    refuse(`\`${textOf(node)}\` reads one of CPython's own structs`);
+    refuse(`\`${textOf(node)}\` reaches into one of CPython's own structs`);
   t.keep(node.name);
   const owner = lent(t, node.object, node.object.type);
   return `${/^\w/.test(owner) ? owner : `(${owner})`}->${node.name}`;

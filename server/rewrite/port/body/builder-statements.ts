@@ -1,6 +1,7 @@
 // The statements that start and finish a builder or a buffer.
 import { descendants, type Statement, type Variable } from "../../../../runtime/c";
-import { type Builder, failureJump } from "./builders";
+import { isPure } from "../../syntax";
+import { type Builder, failureJump, mayBeNegative } from "./builders";
 import type { ByteBuffer } from "./bytes";
 import { code } from "./expressions";
 import { isCallOf, RELEASES, variableIn } from "./objects";
@@ -17,18 +18,29 @@ export function translateBuilderPart(t: Translation, statement: Statement): bool
     ]);
     return true;
   }
-  for (const [variable, { name, kind, start, test, creation }] of t.builders) {
+  for (const [variable, builder] of t.builders) {
+    const { name, kind, start, test, creation } = builder;
     if (statement === test) t.edits.replace(statement, []);
     else if (statement === start && name) {
       const declared = statement.kind === "declaration" && !declaresLate(t) ? [`HPy ${variable.name} = HPy_NULL;`] : [];
       rewrite(t, statement, () => [
         ...declared,
+        ...signTest(t, builder),
         `HPy${kind}Builder ${name} = ${t.call(`HPy${kind}Builder_New`, code(t, creation.arguments[0] ?? creation))};`,
       ]);
     } else continue;
     return true;
   }
   return false;
+}
+
+/** A builder would take a negative size for a lack of memory. */
+function signTest(t: Translation, builder: Builder): readonly string[] {
+  const [size] = builder.creation.arguments;
+  const jump = failureJump(t, builder);
+  if (!size || !jump || !isPure(size) || !mayBeNegative(t, size)) return [];
+  const raise = t.call("HPyErr_SetString", `${t.ctx}->h_SystemError`, '"bad argument to internal function"');
+  return [`if (${code(t, size)} < 0) {`, `\t${raise};`, `\t${jump}`, "}"];
 }
 
 function declaresLate(t: Translation): boolean {

@@ -27,6 +27,8 @@ export interface Builder {
   readonly test: Extract<Statement, { kind: "if" }> | undefined;
   /** The last statement that fills it. */
   readonly end: Statement;
+  /** Those from its creation to that statement. */
+  readonly nodes: readonly Node[];
 }
 
 const FILLS = /^Py(List|Tuple)_(SET_ITEM|SetItem)$/;
@@ -43,15 +45,16 @@ interface Site {
 /** Where a call's result goes into a local. */
 export function creationSite({ index, forms }: Translation, creation: Call): Site | undefined {
   const parent = index.parentOf(creation);
-  const declared =
-    parent?.kind === "declaration" && parent.declarators.length === 1 ? parent.declarators[0]?.symbol : undefined;
+  const declarators = parent?.kind === "declaration" ? parent.declarators : [];
+  const declared = declarators.find(({ initializer }) => initializer === creation)?.symbol;
   const variable =
     declared?.kind === "variable" ? declared : parent?.kind === "assignment" ? variableIn(parent.target) : undefined;
   const ancestors = index.ancestorsOf(creation);
   const block = ancestors.find((node) => node.kind === "block");
   const start = block?.statements.find((statement) => ancestors.includes(statement));
   if (!variable || forms.get(variable)?.kind !== "handle" || !block || !start) return undefined;
-  const isStatement = start === parent || (start.kind === "expression" && start.expression === parent);
+  const isStatement =
+    (start === parent && declarators.length === 1) || (start.kind === "expression" && start.expression === parent);
   return { variable, start, isStatement, later: block.statements.slice(block.statements.indexOf(start) + 1) };
 }
 
@@ -69,7 +72,19 @@ export function findBuilders(t: Translation): void {
     if (!site || t.builders.has(site.variable)) continue;
     const { variable, start, later, isStatement } = site;
     const isFill = (node: Node): node is Call => isCallOf(node, FILLS) && variableIn(node.arguments[0]) === variable;
-    const region = later.slice(0, later.findLastIndex((statement) => descendants(statement).some(isFill)) + 1);
+    const upToLastFill = (statements: readonly Statement[]): readonly Statement[] =>
+      statements.slice(0, statements.findLastIndex((statement) => descendants(statement).some(isFill)) + 1);
+    let region = upToLastFill(later);
+    // In `if (tuple) { fill it; use it; }` it is full before the `if` ends.
+    const guard = region.at(-1);
+    const guarded =
+      guard?.kind === "if" && !guard.whenFalse && guard.whenTrue.kind === "block" ? guard.whenTrue.statements : [];
+    const isUsedInside = guarded
+      .slice(upToLastFill(guarded).length)
+      .some((each) => descendants(each).some((node) => variableIn(node) === variable));
+    const endsInside =
+      isUsedInside && upToLastFill(guarded).length > 0 && upToLastFill(region.slice(0, -1)).length === 0;
+    if (endsInside) region = [...region.slice(0, -1), ...upToLastFill(guarded)];
     const nodes = region.flatMap((statement) => descendants(statement));
     const end = region.at(-1);
     if (!end || descendants(t.fn.body).some((node) => isFill(node) && !nodes.includes(node))) continue;
@@ -92,8 +107,22 @@ export function findBuilders(t: Translation): void {
     const others = usesOf(nodes.filter((node) => !test || !descendants(test).includes(node))).filter(
       (user) => !isFill(user) && !isRelease(user),
     );
+    // A builder that is given up cannot be finished, so the path must leave.
+    const leaves = (release: Node): boolean => {
+      const ancestors = index.ancestorsOf(release);
+      const block = ancestors.find((node) => node.kind === "block");
+      const last = block?.statements.at(-1);
+      const rest = block?.statements.slice(block.statements.findIndex((each) => ancestors.includes(each))) ?? [];
+      return (
+        (last?.kind === "return" || last?.kind === "goto") &&
+        nodes.includes(last) &&
+        !rest.flatMap((each) => descendants(each)).some(({ kind }) => kind === "break" || kind === "continue")
+      );
+    };
     const isPlain =
       isStatement &&
+      !endsInside &&
+      usesOf(nodes).filter(isRelease).every(leaves) &&
       abandons &&
       others.length === 0 &&
       !nodes.some((node) => node.kind === "label") &&
@@ -103,12 +132,21 @@ export function findBuilders(t: Translation): void {
         user.kind === "unary" ||
         user.kind === "logical" ||
         user.kind === "if" ||
-        (user.kind === "binary" && isNull(user.right)),
+        (user.kind === "binary" && isNull(user.right)) ||
+        (user.kind === "assignment" && isNull(user.value)),
     );
     if (isPlain)
-      t.builders.set(variable, { kind, name: t.names.fresh(`${variable.name}_builder`), creation, start, test, end });
+      t.builders.set(variable, {
+        kind,
+        name: t.names.fresh(`${variable.name}_builder`),
+        creation,
+        start,
+        test,
+        end,
+        nodes,
+      });
     else if (kind === "Tuple" && onlyTested && abandons)
-      t.builders.set(variable, { kind, name: undefined, creation, start, test: undefined, end });
+      t.builders.set(variable, { kind, name: undefined, creation, start, test: undefined, end, nodes });
   }
 }
 
@@ -132,6 +170,12 @@ function isFailureTest(statement: Statement, variable: Variable): statement is E
     jumps &&
     body.slice(0, -1).every((each) => each.kind === "expression" && isCallOf(withoutCasts(each.expression), RELEASES))
   );
+}
+
+/** Whether a mention of a variable stands for its builder, which is cancelled on each path that leaves. */
+export function isBuilderAt(t: Translation, mention: Node | undefined): boolean {
+  const builder = t.builders.get(variableIn(mention) as Variable);
+  return mention !== undefined && builder?.name !== undefined && builder.nodes.includes(mention);
 }
 
 /** The translation of a call that creates or fills a tuple by way of a list. */
@@ -161,6 +205,26 @@ export function fillLines(t: Translation, call: Expression): readonly string[] |
   if (!mayBeNull) return [line];
   const jump = failureJump(t, builder);
   return jump ? [`if (HPy_IsNull(${held}))`, `\t${jump}`, line] : [`if (!HPy_IsNull(${held}))`, `\t${line}`];
+}
+
+/** Whether the size is a number from Python, and nothing compares that with a bound. */
+export function mayBeNegative(t: Translation, size: Expression): boolean {
+  return descendants(size).some((node) => {
+    const variable = node.kind === "name" ? variableIn(node) : undefined;
+    const users = variable ? t.index.referencesTo(variable).map((each) => t.index.parentOf(each.node)) : [];
+    const converts = (value: Node | undefined): boolean =>
+      !!value && descendants(value).some((each) => isCallOf(each, /^Py(Long|Number)_As/));
+    const isGiven =
+      converts(variable?.initializer) ||
+      users.some((user) => user?.kind === "address" || (user?.kind === "assignment" && converts(user.value)));
+    const isBounded = users.some(
+      (user) =>
+        user?.kind === "binary" &&
+        /^[<>]=?$/.test(user.operator) &&
+        [user.left, user.right].some((side) => constantValue(side) !== undefined),
+    );
+    return isGiven && !isBounded;
+  });
 }
 
 /** What the author does when the container cannot be made. */

@@ -66,7 +66,18 @@ export function findByteBuffers(t: Translation): void {
       .filter(isResize)
       .every((user) => descendants(end).includes(user));
     const pointers = usersIn(all).filter((user) => isCallOf(user, GIVES_BYTES));
-    if (!abandons || !resizesLast || !pointers.every((pointer) => staysWithin(t, pointer, new Set(nodes)))) continue;
+    const isFilledElsewhere = usersIn(all).some((user) => {
+      const callee = user.kind === "call" ? calleeOf(user)?.definition : undefined;
+      const reached = callee ? [...t.batch.revision.model.calls.reachableFrom(callee)] : [];
+      return reached.some(({ body }) => descendants(body).some((node) => isCallOf(node, GIVES_BYTES)));
+    });
+    if (
+      isFilledElsewhere ||
+      !abandons ||
+      !resizesLast ||
+      !pointers.every((pointer) => staysWithin(t, pointer, new Set(nodes)))
+    )
+      continue;
     const [name, size] = [t.names.fresh(`${variable.name}_data`), t.names.fresh(`${variable.name}_size`)];
     t.buffers.set(variable, { name, size, creation, start, end, nodes: new Set(nodes) });
   }

@@ -18,7 +18,7 @@ import { refuse } from "../../refusal";
 import type { Support } from "../support";
 import { counterpartOf, mayCallMethods, OBEYS_OVERRIDES, TAKES_MORE, templateOf } from "./api-calls";
 import { parseCall } from "./arguments";
-import { bridgedCall, bridgedMember } from "./bridges";
+import { bridgedCall, bridgedMember, isStaticType } from "./bridges";
 import { fillCall, isNullTested } from "./builders";
 import { builtinNamed } from "./builtin-objects";
 import { bufferAt, GIVES_BYTES, isEmptyBytes } from "./bytes";
@@ -29,6 +29,7 @@ import {
   asWritten,
   instanceRecord,
   involvesObjects,
+  isBackport,
   isCallOf,
   isNull,
   isObject,
@@ -37,7 +38,7 @@ import {
   placeAt,
   variableIn,
 } from "./objects";
-import { argumentsCall, ownCall } from "./own-calls";
+import { argumentsCall, ownCall, pointerCall } from "./own-calls";
 import { classAttribute, specialTemplate } from "./special-cases";
 import { type Edit, replaced, type Translation, type Value } from "./translation";
 
@@ -94,8 +95,13 @@ export function objectCall(t: Translation, call: Call): Value {
   }
   if (first && second && /^PyTuple_(GET_ITEM|GetItem)$/.test(name) && t.roleOf(variableIn(first)) === "vector") {
     const array = variableIn(first)?.name ?? "";
-    if (name === "PyTuple_GET_ITEM") return { text: `${array}[${code(t, asWritten(second))}]` };
+    const position = code(t, asWritten(second));
+    if (name === "PyTuple_GET_ITEM") return { text: `${array}[${position}]` };
+    return { text: t.call(support.argumentAt, array, t.count, position), fresh: "item" };
   }
+  const isOfNumbers =
+    first && withoutCasts(first).kind !== "string" && !call.arguments.some(({ type }) => involvesObjects(type));
+  if (name === "Py_BuildValue" && isOfNumbers) return { text: bridgedCall(t, call), fresh: "value" };
   if (first && name === "Py_BuildValue") return builtValue(t, first, call.arguments.slice(1));
   const text = callText(t, call) ?? refuse(`\`${textOf(call.callee)}\` gives an object, and is not being ported`);
   if (ALWAYS_NULL.test(name)) return { text };
@@ -159,11 +165,11 @@ function resultName(call: Call): string {
 function callText(t: Translation, call: Call): string | undefined {
   const callee = calleeOf(call);
   const name = callee?.name ?? "";
-  if (callee?.definition) return ownCall(t, call, callee.definition);
+  if (callee?.definition && !isBackport(callee.definition)) return ownCall(t, call, callee.definition);
   if (PARSES.test(name)) return parseCall(t, call);
   if (mayCallMethods(name) && t.batch.finalizing.has(t.fn))
     refuse(`a finalizer runs it, perhaps with an exception pending, which \`${name}\` survives and HPy's calls do not`);
-  const special = fillCall(t, call) ?? argumentsCall(t, call) ?? builtCall(t, call);
+  const special = pointerCall(t, call) ?? fillCall(t, call) ?? argumentsCall(t, call) ?? builtCall(t, call);
   if (special !== undefined) return special;
   const attribute = classAttribute(t, call);
   if (attribute !== undefined) return attribute;
@@ -191,6 +197,8 @@ function callText(t: Translation, call: Call): string | undefined {
       refuse(`it calls \`${name}\` after import, and HPy cannot check that it is given a module`);
     return bridgedCall(t, call);
   }
+  // It also readies the type.
+  if (name === "PyModule_AddType" && second && isStaticType(second)) return bridgedCall(t, call);
   if (/^PyModule_Add(Object|ObjectRef)?$/.test(name)) return addObject(t, call.arguments);
   if (name === "PyList_New" && first && constantValue(first) === 0n) return t.call("HPyList_New", "0");
   if (name === "PyTuple_New" && first && constantValue(first) === 0n) return t.call("HPyTuple_Pack", "0");
@@ -219,7 +227,10 @@ function callText(t: Translation, call: Call): string | undefined {
     return /^PyBytes_As_?String$/i.test(name) && !isReadOnly(t, call) ? `(char *)${text}` : text;
   }
   const template = templateOf(name) ?? specialTemplate(t, call);
-  if (template) return filled(t, template, argumentTexts(t, call));
+  if (template) {
+    const text = filled(t, template, argumentTexts(t, call));
+    return t.index.parentOf(call)?.kind === "expression" ? text.replace(/^\((.*), 0\)$/, "$1") : text;
+  }
   if (!involvesObjects(call.type) && !call.arguments.some(({ type }) => involvesObjects(type))) return undefined;
   if (!callee) refuse(`it passes objects through the pointer \`${textOf(call.callee)}\``);
   return bridgedCall(t, call);

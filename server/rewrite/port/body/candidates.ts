@@ -17,6 +17,7 @@ import { hasTranslation } from "./api-calls";
 import {
   globalIn,
   involvesObjects,
+  isBackport,
   isCallOf,
   isObject,
   isPlainObject,
@@ -25,6 +26,7 @@ import {
   RELEASES,
   REPLACES,
 } from "./objects";
+import { pointerFamilies } from "./pointers";
 import { shimsIn } from "./shim-shapes";
 
 export interface Candidate {
@@ -32,6 +34,8 @@ export interface Candidate {
   readonly obstacle: string | undefined;
   /** The functions that must be ported with it, each with a clause that says why. */
   readonly needs: ReadonlyMap<string, string>;
+  /** Those of them that it only calls, which it can do even if they stay legacy. */
+  readonly callees: ReadonlySet<string>;
 }
 
 /** The functions that assign or release each object global. */
@@ -57,7 +61,9 @@ export function candidatesIn(revision: Revision, helpers: HelperNames): Readonly
   const own = new Set(Object.values(helpers));
   const shims = new Set(shimsIn(revision, helpers).map(({ definition }) => definition));
   const rows = legacyRows(revision);
-  const eligible = unit.functions.filter((fn) => !isGenerated(fn) && !own.has(fn.symbol.name) && !usesHandles(fn));
+  const eligible = unit.functions.filter(
+    (fn) => !isGenerated(fn) && !isBackport(fn) && !own.has(fn.symbol.name) && !usesHandles(fn),
+  );
   const isLegacy = (node: Node): boolean =>
     (isObject(node) && isPlainObject(node.type)) || own.has(nameCalled(node)) || hasTranslation(nameCalled(node));
   const found = new Set(
@@ -75,6 +81,7 @@ export function candidatesIn(revision: Revision, helpers: HelperNames): Readonly
     for (const { caller } of model.calls.directCallsOf(fn)) if (eligible.includes(caller)) found.add(caller);
 
   const writers = [...writersOfGlobals(revision)];
+  const families = pointerFamilies(revision);
   return new Map(
     [...found].map((fn) => {
       const { name } = fn.symbol;
@@ -88,24 +95,45 @@ export function candidatesIn(revision: Revision, helpers: HelperNames): Readonly
             .ancestorsOf(node)
             .slice(0, 3)
             .some((outer) => isCallOf(outer, PARSES));
-        if (rows.has(node)) obstacles.push(...(rows.get(node) ?? []));
+        if (families.some(({ mentions }) => mentions.has(node))) {
+          const isListed = index
+            .referencesTo(fn.symbol)
+            .some((each) => rows.has(each.node) || shims.has(each.item as FunctionDefinition));
+          if (isListed) obstacles.push("it is called both by Python and through a pointer");
+        } else if (rows.has(node)) obstacles.push(...(rows.get(node) ?? []));
         else if (item.kind !== "function" || !isCalled)
           obstacles.push("it is called through a pointer, which cannot pass it a context");
         else if (found.has(item)) needs.set(item.symbol.name, `it is called by \`${item.symbol.name}\``);
         else if (!shims.has(item))
           obstacles.push(`it is called by \`${item.symbol.name}\`, which passes it no handles`);
       }
-      for (const node of descendants(fn.body)) {
-        const callee = node.kind === "name" && node.symbol.kind === "function" ? node.symbol.definition : undefined;
-        if (callee && found.has(callee) && involvesObjects(callee.type))
-          needs.set(callee.symbol.name, `it calls \`${callee.symbol.name}\``);
+      for (const { targets, callers } of families) {
+        const members = [...targets, ...callers];
+        if (!members.includes(fn)) continue;
+        if (!members.every((each) => found.has(each)))
+          obstacles.push("it shares a function pointer with code that passes no handles");
+        for (const { symbol } of members)
+          needs.set(symbol.name, `it shares a function pointer with \`${symbol.name}\``);
       }
       for (const [variable, functions] of writers) {
         for (const { symbol } of functions.includes(fn) ? functions.filter((each) => found.has(each)) : [])
           needs.set(symbol.name, `it sets \`${variable.name}\`, as does \`${symbol.name}\``);
       }
+      const callees = new Set<string>();
+      for (const node of descendants(fn.body)) {
+        if (
+          node.kind !== "name" ||
+          node.symbol.kind !== "function" ||
+          families.some(({ mentions }) => mentions.has(node))
+        )
+          continue;
+        const { definition, name: callee } = node.symbol;
+        if (!definition || !found.has(definition) || !involvesObjects(definition.type) || needs.has(callee)) continue;
+        needs.set(callee, `it calls \`${callee}\``);
+        if (index.isCalled(node)) callees.add(callee);
+      }
       needs.delete(name);
-      return [name, { obstacle: obstacles[0], needs }];
+      return [name, { obstacle: obstacles[0], needs, callees }];
     }),
   );
 }

@@ -113,7 +113,7 @@ function requireBalanced(index: UnitIndex, fn: FunctionDefinition, nodes: readon
   const givesAway = ({ user, operand }: ReturnType<typeof usersOf>[number]): boolean => {
     if (user?.kind === "assignment")
       return user.target !== operand && (variableIn(user.target)?.storage ?? "static") === "static";
-    if (user?.kind !== "call") return ["return", "conditional", "address", "list"].includes(user?.kind ?? "");
+    if (user?.kind !== "call") return ["return", "conditional", "comma", "address", "list"].includes(user?.kind ?? "");
     const position = positionIn(user.arguments, operand);
     const facts = apiFacts(nameCalled(user));
     if (!facts) return !(/^field_/.test(nameCalled(user)) && position === 1) && calleeOf(user) !== undefined;

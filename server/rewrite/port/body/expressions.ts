@@ -127,6 +127,11 @@ function discarded(t: Translation, node: Expression): string {
 function nameEdits(t: Translation, node: Name): readonly Edit[] {
   const role = t.roleOf(variableIn(node));
   if (role === "count") return replaced(node, signedCount(t, node, node.symbol.name));
+  if (
+    node.symbol.kind === "function" &&
+    t.batch.families.some(({ targets }) => [...targets].some(({ symbol }) => symbol === node.symbol))
+  )
+    return [];
   if (involvesObjects(node.type)) refuse(`\`${node.symbol.name}\` holds or takes pointers to objects`);
   return [];
 }
@@ -169,6 +174,9 @@ function nullTest(t: Translation, node: Expression, whenNull: boolean): string {
   const inner = withoutCasts(node);
   const [is, isNot] = whenNull ? ["", "!"] : ["!", ""];
   if (nameCalled(inner) === "PyErr_Occurred") return `${isNot}${t.call("HPyErr_Occurred")}`;
+  // The `obj` of a `Py_buffer`.
+  if (inner.kind === "member" && inner.path.at(-1)?.owner.builtin && !isObject(inner.object) && !inner.first.expansion)
+    return `${isNot}${code(t, inner.object)}${inner.arrow ? "->" : "."}${inner.name}`;
   const buffer = bufferAt(t, inner);
   if (buffer) return `${isNot}${buffer.name}`;
   const variable = variableIn(inner);
@@ -237,13 +245,13 @@ export function value(t: Translation, node: Expression): Value {
       const { operand } = node;
       if (operand.kind === "member" && operand.arrow && operand.path.at(-1)?.offset === 0)
         return value(t, operand.object);
-      if (isStaticType(node)) {
+      // A handle to a type that is not yet ready crashes.
+      if (isStaticType(node) && t.batch.revision.model.typesIn(variableIn(operand) as Variable)[0]?.creation) {
         t.keep(textOf(operand));
         return {
           text: t.call("HPy_FromPyObject", `(PyObject *)${sourceOf(node)}`),
           fresh: "type",
           key: textOf(node),
-          isConstant: true,
         };
       }
       if (variableIn(operand)?.origin === "user") refuse(`it uses \`${textOf(operand)}\`, which stays a static object`);

@@ -2,6 +2,7 @@
 // object instead, while it is still the C API's.
 import {
   type Call,
+  constantValue,
   descendants,
   type FunctionDefinition,
   type Node,
@@ -61,12 +62,22 @@ export function indexObjects(editor: Editor, index: UnitIndex, fn: FunctionDefin
     }
     if (reads.length === 0) gone.push(data, kind);
   }
-  if (gone.length > 0)
-    removeStatements(
-      editor,
-      fn,
-      gone.map(({ statement }) => statement),
-    );
+  const statements = [...gone.map(({ statement }) => statement), ...descendants(fn.body).filter(onlyReadiesText)];
+  if (statements.length > 0) removeStatements(editor, fn, statements);
+}
+
+/** `PyUnicode_READY`, with any test for its failure. HPy has no text that is not ready. */
+function onlyReadiesText(node: Node): node is Statement {
+  const isReadying = (call: Node): boolean =>
+    isCallOf(call, /^PyUnicode_READY$/) && variableIn(call.arguments[0]) !== undefined;
+  if (node.kind === "expression") return isReadying(node.expression);
+  if (node.kind !== "if" || node.whenFalse) return false;
+  const { condition } = node;
+  if (condition.kind !== "binary") return isReadying(condition);
+  return (
+    isReadying(condition.left) &&
+    ["< 0", "!= 0", "== -1"].includes(`${condition.operator} ${constantValue(condition.right)}`)
+  );
 }
 
 /** The local that keeps the call's result, if neither it nor the object's variable ever changes. */

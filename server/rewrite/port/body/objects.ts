@@ -1,9 +1,11 @@
 // What the C API's objects look like in the tree.
+import { apiFacts } from "../../../../runtime/api";
 import {
   type Call,
   type CType,
   calleeOf,
   type Expression,
+  type FunctionDefinition,
   isNullConstant,
   type Node,
   pointee,
@@ -35,6 +37,13 @@ export function isObject(node: Node): node is Tested<Expression> {
 /** Whether the type is an object pointer, or points to, holds or takes one. */
 export function involvesObjects(type: CType): boolean {
   if (isObjectPointer(type)) return true;
+  // A function pointer of the author's is only an address until it is called.
+  if (
+    type.kind === "pointer" &&
+    type.target.kind === "function" &&
+    type.target.parameterList?.first.spelling.file.builtin === false
+  )
+    return false;
   if (type.kind === "function") return [type.result, ...type.parameters.map((each) => each.type)].some(involvesObjects);
   const inner = type.kind === "array" ? type.element : type.kind === "pointer" ? type.target : undefined;
   return inner !== undefined && involvesObjects(inner);
@@ -46,6 +55,12 @@ export function isNull(expression: Expression): boolean {
 
 export function nameCalled(node: Node | undefined): string {
   return (node?.kind === "call" && calleeOf(node)?.name) || "";
+}
+
+/** The author's stand-in for a function that a newer Python has. Calls of it are calls of the C API. */
+export function isBackport({ symbol }: FunctionDefinition): boolean {
+  const facts = apiFacts(symbol.name);
+  return facts?.family === "capi" && facts.listed;
 }
 
 export function isCallOf(node: Node | undefined, pattern: RegExp): node is Tested<Call> {

@@ -1,5 +1,6 @@
 import {
   type Call,
+  calleeOf,
   descendants,
   type Expression,
   type FunctionDefinition,
@@ -7,17 +8,21 @@ import {
   textOf,
   typeText,
 } from "../../../../runtime/c";
-import { isContextPointer } from "../../../model";
+import { isContextPointer, isObjectPointer } from "../../../model";
 import { refuse } from "../../refusal";
+import { legacyCall } from "./bridges";
 import { joined } from "./calls";
 import { code, handle, pointer, signedCount } from "./expressions";
 import { instanceRecord, involvesObjects, isNull, nameCalled, placeAt, variableIn } from "./objects";
+import { keyOf } from "./pointers";
 import type { Translation } from "./translation";
 
 export function ownCall(t: Translation, call: Call, callee: FunctionDefinition): string | undefined {
   const signature = t.batch.signatures.get(callee);
   if (!signature && !involvesObjects(callee.type)) return undefined;
   const { name } = callee.symbol;
+  const contract = signature ? undefined : t.batch.contracts.get(name);
+  if (contract) return legacyCall(t, call, callee, contract);
   const texts = call.arguments.map((argument, position): string | undefined => {
     const parameter = callee.parameters[position];
     const role = signature?.roles[position] ?? "native";
@@ -33,6 +38,7 @@ export function ownCall(t: Translation, call: Call, callee: FunctionDefinition):
       return pointer(t, argument).replace(/^\((\(.*|&.*)\)$/s, "$1");
     }
     if (role === "names" && isNull(argument)) return "HPy_NULL";
+    if (role === "vector" && isNull(argument)) return "NULL, 0";
     if (!given || t.roleOf(given) !== role) refuse(`it calls \`${name}\` with arguments that are not its own`);
     return role === "vector" ? `${given.name}, ${t.count}` : given.name;
   });
@@ -45,6 +51,21 @@ export function ownCall(t: Translation, call: Call, callee: FunctionDefinition):
     .map(({ type }) => (typeText(type) === "HPy" ? "HPy_NULL" : "0"));
   const addsContext = signature !== undefined && !callee.parameters.some(({ type }) => isContextPointer(type));
   return joined(t, call, name, [...texts, ...missing], addsContext);
+}
+
+/** Undefined unless the call goes through a pointer that is being ported. */
+export function pointerCall(t: Translation, call: Call): string | undefined {
+  const { callee } = call;
+  const pointer = callee.kind === "dereference" ? callee.operand : callee;
+  const family = t.batch.families.find(({ key, callers }) => key === keyOf(callee.type) && callers.has(t.fn));
+  if (calleeOf(call) || !family || involvesObjects(pointer.type)) return undefined;
+  const type = pointer.type.kind === "pointer" ? pointer.type.target : undefined;
+  const texts = call.arguments.map((argument, position) =>
+    type?.kind === "function" && isObjectPointer(type.parameters[position]?.type ?? type)
+      ? handle(t, argument)
+      : code(t, argument),
+  );
+  return t.call(callee === pointer ? code(t, pointer) : `(*${code(t, pointer)})`, ...texts);
 }
 
 /** The callee always writes it, so it may hold nothing that must survive the call. */

@@ -28,7 +28,8 @@ export interface Shim {
   readonly isPlain: boolean;
 }
 
-const VOCABULARY = /^(Py_XDECREF|Py_NewRef|PyErr_Occurred|PyErr_SetNone|PySequence_Fast_ITEMS|HPy_IsNull|HPy_Length)$/;
+const VOCABULARY =
+  /^(Py_XDECREF|Py_INCREF|Py_NewRef|PyUnicode_Check|PyErr_Format|PyErr_Occurred|PyErr_SetNone|PySequence_Fast_ITEMS|HPy_IsNull|HPy_Length)$/;
 
 export function shimsIn({ model, unit }: Revision, helpers: HelperNames): readonly Shim[] {
   const own = new Set(Object.values(helpers));
@@ -41,7 +42,12 @@ export function shimsIn({ model, unit }: Revision, helpers: HelperNames): readon
     if (!call || !target || !calls.some((each) => own.has(nameCalled(each)))) return [];
     const agrees = isHandle(definition.type.result) === isObjectPointer(target.type.result);
     return [
-      { definition, target, call, isPlain: agrees && !calls.some((each) => nameCalled(each) === "PyErr_SetNone") },
+      {
+        definition,
+        target,
+        call,
+        isPlain: agrees && !calls.some((each) => /^PyErr_(SetNone|Format)$/.test(nameCalled(each))),
+      },
     ];
   });
 }

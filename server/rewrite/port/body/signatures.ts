@@ -45,6 +45,8 @@ export function signaturesOf(
   revision: Revision,
   functions: readonly FunctionDefinition[],
   retired: readonly Shim[],
+  pointedTo: ReadonlySet<FunctionDefinition>,
+  lentTo: ReadonlySet<string>,
 ): Signatures {
   const index = UnitIndex.of(revision);
   const signatures = new Map(
@@ -73,7 +75,14 @@ export function signaturesOf(
     const callee = user?.kind === "call" ? calleeOf(user)?.definition : undefined;
     const position = user?.kind === "call" ? positionIn(user.arguments, operand) : -1;
     const parameter = callee?.parameters[position];
-    return !parameter || !instanceRecord(parameter.type) || roleAt(callee, position) !== "native";
+    // A callee that stays legacy is lent the object.
+    return (
+      !parameter ||
+      !callee ||
+      lentTo.has(callee.symbol.name) ||
+      !instanceRecord(parameter.type) ||
+      roleAt(callee, position) !== "native"
+    );
   };
   /** A helper that parses its caller's arguments takes them as the caller has them. */
   const inherited = (fn: FunctionDefinition, parameter: Variable, position: number): Role | undefined => {
@@ -95,7 +104,7 @@ export function signaturesOf(
   for (let changed = true; changed; ) {
     changed = false;
     for (const [fn, { roles, shim }] of signatures) {
-      for (const [position, parameter] of shim ? [] : fn.parameters.entries()) {
+      for (const [position, parameter] of shim || pointedTo.has(fn) ? [] : fn.parameters.entries()) {
         const role = roles[position];
         const upgraded =
           role === "native" &&

@@ -17,6 +17,17 @@ export function specialTemplate(t: Translation, call: Call): string | undefined 
       const type = first && evidentType(t, first);
       return type && `@knownLength(^$1, #Py${type}_Type)`;
     }
+    case "PyObject_GenericSetAttr": {
+      // `object.__setattr__` refuses an object whose type has a `tp_setattro` in C.
+      const { types } = t.batch.revision.model;
+      const setter = types
+        .flatMap(({ methods }) => methods)
+        .find(
+          ({ name, definition }) =>
+            name === "__setattr__" && definition && t.batch.revision.model.calls.reachableFrom(definition).has(t.fn),
+        );
+      return setter && "@genericSet(^$1, $2, $3)";
+    }
     case "PyLong_FromString":
       return isLeftOut(second) ? "@intOfText(^$1, $3)" : undefined;
     case "PyCapsule_New":
@@ -44,6 +55,15 @@ function evidentType(t: Translation, object: Expression): string | undefined {
     return subject && type && textOf(asWritten(subject)) === text ? type : [];
   });
   return types.every((type) => type === types[0]) ? types.find((type) => /^(List|Tuple|Bytes)$/.test(type)) : undefined;
+}
+
+/** Assigning an attribute does what `PyType_Modified` did after a write to the dict. */
+export function onlyMarksModified(t: Translation, call: Expression): boolean {
+  const global =
+    call.kind === "call" && nameCalled(call) === "PyType_Modified" ? globalIn(call.arguments[0]) : undefined;
+  return (
+    global !== undefined && t.batch.revision.model.typesIn(global).some((type) => t.batch.patched.has(nameOf(type)))
+  );
 }
 
 /** `PyDict_SetItemString(T.tp_dict, …)` at import. HPy can give a type an attribute only as Python does. */

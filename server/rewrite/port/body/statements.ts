@@ -20,7 +20,7 @@ import type { Editor } from "../../editor";
 import { refuse } from "../../refusal";
 import { isHandle } from "../handles/lifetimes";
 import { finishBuffer, finishBuilder, translateBuilderPart } from "./builder-statements";
-import { fillLines, findBuilders, isNullTested } from "./builders";
+import { fillLines, findBuilders, isBuilderAt, isNullTested } from "./builders";
 import { bufferAt, findByteBuffers } from "./bytes";
 import { fieldStore } from "./calls";
 import { loopDeclarationEdits, translateDeclaration } from "./declarations";
@@ -38,6 +38,7 @@ import {
   variableIn,
 } from "./objects";
 import { rewriteHeaders } from "./signatures";
+import { onlyMarksModified } from "./special-cases";
 import { richCompareEdits, translateThreadMacro } from "./statement-macros";
 import { type Batch, type Edit, edited, replaced, sourceOf, Translation } from "./translation";
 
@@ -163,9 +164,9 @@ function translateExpression(t: Translation, statement: Statement, expression: E
   const { give, exchange } = t.batch.helpers;
   rewrite(t, statement, () => {
     const [first, second, , fourth] = call.kind === "call" ? call.arguments : [];
-    if (isCallOf(call, ACQUIRES) || t.roleOf(variableIn(call)) === "dropped") return [];
+    if (isCallOf(call, ACQUIRES) || onlyMarksModified(t, call) || t.roleOf(variableIn(call)) === "dropped") return [];
     if (first && isCallOf(call, RELEASES)) {
-      if (bufferAt(t, first)) return [];
+      if (bufferAt(t, first) || isBuilderAt(t, first)) return [];
       const { text } = value(t, first);
       return variableIn(first)?.storage === "static" || !/^\w+$|\)$/.test(text)
         ? []
@@ -178,6 +179,7 @@ function translateExpression(t: Translation, statement: Statement, expression: E
       return [`${text.name} = ${t.call(t.batch.support.appended, type, text.name, handle(t, second))};`];
     }
     const place = isCallOf(call, REPLACES) ? placeAt(first) : undefined;
+    if (isBuilderAt(t, place)) return [];
     if (place) {
       const isLocal = t.forms.has(variableIn(place) as Variable) || place.kind === "dereference";
       const release = isLocal && !second ? [`${t.call("HPy_Close", handle(t, place))};`] : [];

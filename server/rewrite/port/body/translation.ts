@@ -20,6 +20,8 @@ import { StatementEdits } from "../statement-edits";
 import type { SupportNames } from "../support";
 import type { Builder } from "./builders";
 import type { ByteBuffer } from "./bytes";
+import type { Contract } from "./contracts";
+import type { PointerFamily } from "./pointers";
 import type { Role, Signature, Signatures } from "./signatures";
 import { type Form, formsOf } from "./variables";
 
@@ -29,6 +31,10 @@ export interface Batch {
   readonly helpers: HelperNames;
   readonly support: SupportNames;
   readonly signatures: Signatures;
+  /** The function pointers that are ported with the batch. */
+  readonly families: readonly PointerFamily[];
+  /** Of the functions that stay legacy, and that ported code may call. */
+  readonly contracts: ReadonlyMap<string, Contract>;
   /** The structs of HPy types. */
   readonly records: ReadonlySet<RecordDefinition>;
   /** Whether behaviour may change, as the user is then told, where only that leads to the universal ABI. */

@@ -168,8 +168,10 @@ export class Lifetimes {
       )
         continue;
       const goesToCaller = node.kind !== "assignment" || node.target.kind === "dereference";
-      if (!goesToCaller || !isCallers(value))
-        refuse(`it keeps \`${textOf(value)}\`, and in HPy an object's text dies with the handle that gave it`);
+      if (goesToCaller && isCallers(value)) continue;
+      if (descendants(value).some(lendsObject))
+        refuse("it keeps a pointer into an object, which no handle keeps alive");
+      refuse(`it keeps \`${textOf(value)}\`, and in HPy an object's text dies with the handle that gave it`);
     }
   }
 }

@@ -24,6 +24,15 @@ export const ARGUMENT_SUPPORT = {
     \tleast == most ? "" : nargs < least ? "at least " : "at most ", limit, limit == 1 ? "" : "s", nargs);
     return 0;`,
   ),
+  argumentAt: template(
+    "argument_at",
+    "A new handle to one of the arguments. It raises if there is none at that index.",
+    "HPy (const HPy *args, size_t nargs, HPy_ssize_t index)",
+    `if ((size_t)index < nargs)
+    \treturn HPy_Dup(ctx, args[index]);
+    HPyErr_SetString(ctx, ctx->h_IndexError, "tuple index out of range");
+    return HPy_NULL;`,
+  ),
   unpackTuple: template(
     "unpack_tuple",
     "Fills `given` with the tuple's items, which the tracker owns, and then with HPy_NULL.",

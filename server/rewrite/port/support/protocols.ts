@@ -72,6 +72,16 @@ export const PROTOCOL_SUPPORT = {
     HPy_Close(ctx, keys);
     return status;`,
   ),
+  genericSet: template(
+    "generic_set_attribute",
+    "Sets the attribute as `object` does, or deletes it if `value` is HPy_NULL.",
+    "int (HPy object, HPy name, HPy value)",
+    `HPy result = @callMethod(ctx, ctx->h_BaseObjectType, HPy_IsNull(value) ? "__delattr__" : "__setattr__",
+    \t(HPy[]){object, name, value}, HPy_IsNull(value) ? 2 : 3);
+    int status = HPy_IsNull(result) ? -1 : 0;
+    HPy_Close(ctx, result);
+    return status;`,
+  ),
   hasKey: template(
     "has_key",
     "Whether mapping[key] succeeds. It raises nothing.",
