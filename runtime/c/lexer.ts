@@ -56,7 +56,6 @@ export function tokenize(file: SourceFile, options: LexOptions = {}): Token[] {
   while (position < limit) {
     const start = position;
     const code = text.charCodeAt(start);
-    const following = text.charCodeAt(start + 1);
     if (code === NEWLINE || code === RETURN) {
       position++;
       startsLine = true;
@@ -72,6 +71,7 @@ export function tokenize(file: SourceFile, options: LexOptions = {}): Token[] {
       position = SPLICE.lastIndex;
       continue;
     }
+    const following = codeAt(text, start + 1);
     if (code === SLASH && (following === SLASH || following === STAR)) {
       position = following === SLASH ? matchEnd(LINE_COMMENT, text, start) : blockCommentEnd(text, start);
       options.onComment?.({ file, start, end: position });
@@ -86,7 +86,7 @@ export function tokenize(file: SourceFile, options: LexOptions = {}): Token[] {
     } else {
       position = identifierEnd(text, start);
       kind = position > start ? "identifier" : "punctuator";
-      const quote = text.charCodeAt(position);
+      const quote = codeAt(text, position);
       if (
         (quote === QUOTE || quote === APOSTROPHE) &&
         (position === start || LITERAL_PREFIXES.has(text.slice(start, position)))
@@ -119,6 +119,11 @@ export function commentsIn(file: SourceFile): readonly Span[] {
   return comments;
 }
 
+/** -1 past the end. Reading there would make the engine throw away the lexer's compiled code. */
+function codeAt(text: string, position: number): number {
+  return position < text.length ? text.charCodeAt(position) : -1;
+}
+
 function matchEnd(pattern: RegExp, text: string, start: number): number {
   pattern.lastIndex = start;
   return pattern.test(text) ? pattern.lastIndex : start;
@@ -135,14 +140,18 @@ function isBracketOrSeparator(code: number): boolean {
 
 function identifierEnd(text: string, start: number): number {
   let end = start;
-  for (let position = start; ; end = position) {
-    if (end > start && text.charCodeAt(position) === BACKSLASH) position = matchEnd(SPLICE, text, position);
-    const code = text.charCodeAt(position);
+  for (let position = start; position < text.length; end = position) {
+    let code = text.charCodeAt(position);
+    if (code === BACKSLASH && end > start) {
+      position = matchEnd(SPLICE, text, position);
+      code = codeAt(text, position);
+    }
     const lower = code | 32;
-    if ((lower >= 97 && lower <= 122) || code === 95 || code === 36 || isDigit(code)) position++;
+    if ((lower >= 97 && lower <= 122) || code === 95 || code === 36 || (code >= 48 && code <= 57)) position++;
     else if (code > 127 && matchEnd(LETTER, text, position) > position) position = LETTER.lastIndex;
-    else return end;
+    else break;
   }
+  return end;
 }
 
 function blockCommentEnd(text: string, start: number): number {

@@ -80,7 +80,7 @@ export function descendants(root: Node, enter?: (node: Node) => boolean): readon
   const pending: Node[] = [root];
   for (let node = pending.pop(); node; node = pending.pop()) {
     found.push(node);
-    if (enter && !enter(node)) continue;
+    if (node.kind === "name" || (enter && !enter(node))) continue;
     const children = childrenOf(node);
     for (let index = children.length - 1; index >= 0; index--) pending.push(children[index] as Node);
   }

@@ -1,7 +1,9 @@
 // The rows that are measured through a language server.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
+import { CancellationTokenSource } from "vscode-languageserver/node";
 import { parseExtension } from "../../runtime/api";
 import { SIMULATE, type SimulateResult } from "../../server/protocol";
 import { defaultPython } from "../../test/oracle/real";
@@ -102,6 +104,57 @@ export async function* simulating(scratch: string): AsyncGenerator<Row> {
     theirs,
     unit: "ms",
     limit: 1 / 3,
+  };
+}
+
+export async function* waiting(scratch: string): AsyncGenerator<Row> {
+  const subject = subjectOf("medium", scratch);
+  const lines = editedLines(subject, EDITS);
+  const session = new Session("portwright", subject);
+  const { connection } = session;
+  await session.open();
+  const typing = async (): Promise<number> => {
+    const times: number[] = [];
+    for (const line of lines) times.push((await session.edit(line)) + (await session.hover(line)));
+    return percentile(times, 0.95);
+  };
+  await typing();
+  const idle = await typing();
+
+  const scenario = join(subject.folder, "endless.py");
+  writeFileSync(scenario, "import _lru\nwhile True:\n    pass\n");
+  const cancellation = new CancellationTokenSource();
+  const request = { run: 0, uri: pathToFileURL(scenario).href, lastSource: session.uri };
+  let isRunning = true;
+  const run = connection.sendRequest(SIMULATE, request, cancellation.token).finally(() => {
+    isRunning = false;
+  });
+  const beside = await typing();
+  if (!isRunning) throw new Error("the simulation ended before the typing did");
+  cancellation.cancel();
+  await run.catch(() => undefined);
+  const work = `edit and hover during a simulation, p95, ${subject.label}`;
+  yield { work, peer: "with none", ours: beside, theirs: idle, unit: "ms" };
+
+  const other = subjectOf("huge", scratch);
+  const uri = pathToFileURL(other.path).href;
+  const start = performance.now();
+  void connection.sendNotification("textDocument/didOpen", {
+    textDocument: { uri, languageId: "c", version: 1, text: other.text },
+  });
+  const waits = [await session.edit(lines[0] ?? 0)];
+  while (!session.diagnosed.has(uri)) {
+    waits.push(await session.hover(lines[0] ?? 0));
+    await setTimeout(20);
+  }
+  const whole = performance.now() - start;
+  await session.close();
+  yield {
+    work: `longest wait for a hover while another file, of ${other.label}, is first checked`,
+    peer: "that check",
+    ours: Math.max(...waits),
+    theirs: whole,
+    unit: "ms",
   };
 }
 

@@ -3,7 +3,7 @@ import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { availableParallelism, cpus, loadavg, tmpdir } from "node:os";
 import { join } from "node:path";
 import { checking, hashing, numpy, scaling } from "./batch";
-import { editing, longSession, simulating } from "./editing";
+import { editing, longSession, simulating, waiting } from "./editing";
 import type { Row } from "./measure";
 
 const PARTS: Readonly<Record<string, (scratch: string) => Iterable<Row> | AsyncIterable<Row>>> = {
@@ -12,6 +12,7 @@ const PARTS: Readonly<Record<string, (scratch: string) => Iterable<Row> | AsyncI
   simulate: simulating,
   hash: hashing,
   scale: scaling,
+  wait: waiting,
   memory: longSession,
   numpy,
 };

@@ -14,6 +14,8 @@ export const SERVERS = {
 export class Session {
   readonly uri: string;
   readonly connection: ProtocolConnection;
+  /** The documents for which diagnostics have come. */
+  readonly diagnosed = new Set<string>();
   readonly #process: ChildProcessWithoutNullStreams;
   readonly #started = performance.now();
   /** The lines at which statements have been inserted. */
@@ -31,6 +33,7 @@ export class Session {
     this.uri = pathToFileURL(subject.path).href;
     this.connection = createProtocolConnection(this.#process.stdout, this.#process.stdin);
     this.connection.onNotification("textDocument/publishDiagnostics", ({ uri, version }) => {
+      this.diagnosed.add(uri);
       if (uri === this.uri && version === this.#version) this.#onDiagnostics();
     });
     this.connection.listen();
@@ -64,6 +67,14 @@ export class Session {
       // This turns clangd's debounce off.
       wantDiagnostics: true,
     });
+    return performance.now() - start;
+  }
+
+  /** The milliseconds that a hover over a line takes. */
+  async hover(line: number): Promise<number> {
+    const start = performance.now();
+    const position = { line, character: 8 };
+    await this.connection.sendRequest("textDocument/hover", { textDocument: { uri: this.uri }, position });
     return performance.now() - start;
   }
 

@@ -10,11 +10,18 @@ import type { DiagnosticBoard } from "./diagnostics";
 const TYPING_DELAY_MS = 1;
 /** Other documents that an edit affects wait for a pause, so that they never delay the one being typed in. */
 const BACKGROUND_DELAY_MS = 300;
+/** Their checks are prepared in slices of about this length, between which messages are read. */
+const SLICE_MS = 10;
 
 interface Result {
   readonly check: Check | undefined;
   /** What it read. Units are updated in place, so the check cannot itself say what its text was. */
   readonly texts: ReadonlyMap<string, string>;
+}
+
+function isDoneAfterSlice(steps: Generator<void>): boolean {
+  for (const end = performance.now() + SLICE_MS; performance.now() < end; ) if (steps.next().done) return true;
+  return false;
 }
 
 /** Keeps the diagnostics of the open C documents up to date. */
@@ -25,6 +32,8 @@ export class LiveChecker {
   readonly #background = new Set<string>();
   #timer: NodeJS.Timeout | undefined;
   #paused = true;
+  /** The document that was last opened or edited. */
+  #latest: string | undefined;
 
   constructor(
     private readonly connection: Connection,
@@ -47,6 +56,7 @@ export class LiveChecker {
   update(path: string, document: TextDocument): void {
     this.#open.set(path, document);
     this.#urgent.add(path);
+    this.#latest = path;
     this.#schedule();
   }
 
@@ -78,17 +88,31 @@ export class LiveChecker {
 
   #schedule(backgroundDelay: number = BACKGROUND_DELAY_MS): void {
     clearTimeout(this.#timer);
-    const path = [...this.#urgent].at(-1) ?? [...this.#background][0];
+    const isTypedIn = this.#latest !== undefined && this.#urgent.has(this.#latest);
+    const path = isTypedIn ? this.#latest : ([...this.#urgent].at(-1) ?? [...this.#background][0]);
     if (this.#paused || path === undefined) return;
     const isUrgent = this.#urgent.has(path);
+    const rehearsal = isTypedIn ? undefined : this.#rehearsal(path);
     // One document at a time, so that messages are read between them.
-    this.#timer = setTimeout(
-      () => {
-        this.#check(path);
-        this.#schedule(isUrgent ? BACKGROUND_DELAY_MS : 0);
-      },
-      isUrgent ? TYPING_DELAY_MS : backgroundDelay,
-    );
+    const work = (): void => {
+      if (rehearsal && !isDoneAfterSlice(rehearsal)) {
+        this.#timer = setTimeout(work, 0);
+        return;
+      }
+      // A request may have had it checked meanwhile.
+      if (this.#urgent.has(path) || this.#background.has(path)) this.#check(path);
+      this.#schedule(isUrgent ? BACKGROUND_DELAY_MS : 0);
+    };
+    this.#timer = setTimeout(work, isUrgent ? TYPING_DELAY_MS : backgroundDelay);
+  }
+
+  *#rehearsal(path: string): Generator<void> {
+    const requests = [{ path, named: true }];
+    try {
+      yield* this.workspace.planner(requests, () => undefined).rehearse(requests);
+    } catch {
+      // The check itself will meet the failure again, and report it.
+    }
   }
 
   #check(path: string): void {

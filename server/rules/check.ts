@@ -1,3 +1,4 @@
+import type { Configuration } from "../../runtime/api";
 import { type FunctionDefinition, spanOf, type TokenRange, type TranslationUnit } from "../../runtime/c";
 import {
   contains,
@@ -12,6 +13,7 @@ import {
   type Span,
   type Target,
 } from "../../runtime/report";
+import { OwnershipAnalysis } from "../flow/ownership";
 import { append, isGenerated, Model } from "../model";
 import type { CheckedFinding, CheckOptions, CheckResult } from "./contract";
 import { Coverage, compareNames } from "./coverage";
@@ -91,6 +93,16 @@ export function checkUnits(
     files: coverage.files(),
     model: models.length === 1 ? models[0] : undefined,
   };
+}
+
+/** Does the slow part of a check ahead of it, a function at a time. The check then finds the results kept. */
+export function* rehearseUnits(units: readonly TranslationUnit[], configuration: Configuration): Generator<void> {
+  if (!units.some(concernsPython)) return;
+  const analysis = OwnershipAnalysis.of(new Model(units), configuration);
+  for (const fn of analysis.functions) {
+    yield;
+    analysis.summaryOf(fn);
+  }
 }
 
 /** One model of all the units; if that fails, one of each, so that a unit's failure costs only that unit. */

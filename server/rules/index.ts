@@ -1,4 +1,4 @@
-export { checkUnits, concernsPython } from "./check";
+export { checkUnits, concernsPython, rehearseUnits } from "./check";
 export type * from "./contract";
 export { RULES } from "./list";
 export { defineRule, type Report, type Rule, type RuleContext } from "./rule";

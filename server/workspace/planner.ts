@@ -1,5 +1,6 @@
 import type { TranslationUnit } from "../../runtime/c";
 import { messageOf, plural } from "../../runtime/report";
+import { rehearseUnits } from "../rules";
 import { Check } from "./check";
 import { remember } from "./collections";
 import type { Environment } from "./environment";
@@ -27,6 +28,11 @@ export interface PlannerServices {
   retain(units: readonly TranslationUnit[]): void;
 }
 
+/** The order of the units must not depend on which of them was asked for. */
+function byPath(left: TranslationUnit, right: TranslationUnit): number {
+  return left.main.path < right.main.path ? -1 : 1;
+}
+
 /** Decides which files are checked together, and sees that each one asked for is either checked or accounted for. */
 export class Planner {
   readonly #wanted = new Set<string>();
@@ -45,6 +51,19 @@ export class Planner {
       if (check) yield check;
     }
     yield* this.leftovers();
+  }
+
+  /** Fills the caches that `checks` will use, in short steps. It must be dropped when a file changes. */
+  *rehearse(requests: readonly Request[]): Generator<void> {
+    const { environment, unitOf } = this.services;
+    for (const members of this.extensions(requests)) {
+      const units: TranslationUnit[] = [];
+      for (const path of members) {
+        yield;
+        units.push(unitOf(path));
+      }
+      yield* rehearseUnits(units.sort(byPath), environment.contextOf(members[0] ?? "").configuration);
+    }
   }
 
   /** The `.c` files of each extension asked for, the largest extension first. Nothing is parsed yet. */
@@ -173,8 +192,7 @@ export class Planner {
       ),
     );
     this.cover(shown);
-    // The order of the units must not depend on which of them was asked for.
-    units.sort((a, b) => (a.main.path < b.main.path ? -1 : 1));
+    units.sort(byPath);
     this.services.retain(units);
     return new Check(environment, context, units, shown);
   }

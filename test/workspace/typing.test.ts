@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { Workspace } from "../../server/workspace";
 import { example, folderWith } from "./folder";
 import { edits, typeInto } from "./typing";
 
@@ -53,4 +54,21 @@ test("a finding that leads into a helper follows its edits, whether or not they 
   const back = (text) => text.replace("PySequence_GetItem", "PyList_GetItem");
   const changes = [insert("int a;"), insert("int b;"), own, insert("int c;"), back, insert("int d;")];
   expect(typeInto({ root, path: path("m.c"), text: HELPERS }, changes, { withFixes: true })).toBe(changes.length);
+});
+
+test("a rehearsal pauses at each function, and a check finds the same wherever it was dropped", () => {
+  const { root, path } = folderWith({ "m.c": HELPERS });
+  const requests = [{ path: path("m.c"), named: true }];
+  const edited = HELPERS.replace("/* here */", "PyList_New(0);");
+  const findingsAfter = (steps) => {
+    const workspace = new Workspace({ folders: [{ path: root }], overrides: {}, home: root });
+    const rehearsal = workspace.planner(requests, () => {}).rehearse(requests);
+    for (let step = 0; step < steps; step++) expect(rehearsal.next().done).toBe(step === 5);
+    workspace.setBuffer(path("m.c"), edited);
+    const [check] = workspace.checks(requests, () => {});
+    return check.findings.map(({ fixes: _, ...finding }) => finding);
+  };
+  const fresh = findingsAfter(0);
+  expect(fresh.map(({ rule }) => rule)).toContain("leak");
+  for (const steps of [1, 2, 3, 4, 5, 6]) expect(findingsAfter(steps)).toEqual(fresh);
 });

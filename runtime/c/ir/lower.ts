@@ -59,6 +59,9 @@ function reachable(blocks: readonly BasicBlock[]): BasicBlock[] {
   const seen = new Set(blocks.slice(0, 1));
   for (const block of seen) for (const next of successorsOf(block)) seen.add(next);
   // A `case` inside a broken statement has a block that was never started.
-  const ordered = new Set([...blocks.filter((block) => seen.has(block)), ...seen]);
-  return [...ordered].map((block, id) => Object.assign(block, { id }));
+  const ordered = blocks.filter((block) => seen.delete(block)).concat([...seen]);
+  ordered.forEach((block: { id: number }, id) => {
+    block.id = id;
+  });
+  return ordered;
 }

@@ -141,8 +141,19 @@ function parseMembers(parser: Parser): readonly Draft[] {
     const width = parser.accept(":") ? (constantNumber(parseConditional(parser)) ?? "unknown") : undefined;
     const { alignment, packed = false } = parseAttributes(parser, attributes);
     const token = name ?? specifiers.first;
-    const shape = { type, named: name !== undefined, width, alignment, packed } as const;
-    drafts.push({ ...shape, name: name?.text, token, declarator, specifiers, declaration });
+    const named = name !== undefined;
+    drafts.push({
+      type,
+      named,
+      width,
+      alignment,
+      packed,
+      name: name?.text,
+      token,
+      declarator,
+      specifiers,
+      declaration,
+    });
   };
 
   if (parser.at(";")) {

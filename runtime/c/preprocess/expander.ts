@@ -14,7 +14,7 @@ export interface TokenSource {
 
 export function listSource(tokens: readonly Token[]): TokenSource {
   let index = 0;
-  return { next: () => tokens[index++] };
+  return { next: () => (index < tokens.length ? tokens[index++] : undefined) };
 }
 
 /** What the expanders of one run share. */

@@ -106,7 +106,7 @@ export class FileReader implements TokenSource {
         if (inserted) return inserted;
         this.#inserted = undefined;
       }
-      const token = this.tokens[this.#index];
+      const token = this.#index < this.tokens.length ? this.tokens[this.#index] : undefined;
       if (!token) {
         for (const { hash } of this.#open.splice(0)) this.#fail(hash, "this conditional has no `#endif`");
         return undefined;
