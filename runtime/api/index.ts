@@ -19,6 +19,6 @@ export type * from "./facts/types";
 export * from "./formats";
 export { Headers } from "./headers";
 export { headerNoLongerImplied, isHiddenStruct, isUsableUnderLimit, limitedLevelOf } from "./limited";
-export { type ExtensionOptions, hpyAbiOf, parseExtension } from "./parse-extension";
+export { abiEvidenceOf, type ExtensionOptions, hpyAbiOf, parseExtension } from "./parse-extension";
 export { type FieldLayout, fieldOffset, type StructLayout, structLayout, structSize } from "./struct-layout";
 export * from "./type-layout";

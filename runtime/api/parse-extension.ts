@@ -26,6 +26,11 @@ export function hpyAbiOf(unit: TranslationUnit): HpyAbi | undefined {
   return unit.macro("HPy_H") && HPY_ABIS.find((abi) => unit.macro(abiMacro(abi)));
 }
 
+/** What chose between HPy's ABIs for a unit. If an edit changes it, the unit must be parsed afresh. */
+export function abiEvidenceOf(unit: TranslationUnit): boolean {
+  return hpyAbiOf(unit) !== undefined && unit.files.some(({ text }) => usesCApi(text));
+}
+
 /** A snippet needs no `#include`. */
 function snippetHeaders(abi: HpyAbi): readonly string[] {
   const python = abi === "universal" ? [] : ["Python.h", "structmember.h"];

@@ -5,7 +5,7 @@ export { commentsIn, tokenize } from "./lexer";
 export * from "./origin";
 export { parseUnit } from "./parsed-unit";
 export { layOutRecord, roundUp } from "./record-layout";
-export { reparseBody } from "./reparse";
+export { reparseBody, reparseExactly } from "./reparse";
 export * from "./token";
 export * from "./tree";
 export * from "./type-text";

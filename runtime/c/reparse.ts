@@ -1,6 +1,6 @@
 // An edit inside one function's body is lexed, expanded and parsed alone, against the macros and the scope that held
 // at its `{`. Wherever that could differ from a fresh parse, nothing is changed and the caller parses afresh.
-// But a later `__LINE__` keeps its value: each `assert` holds one, and no check depends on it.
+// But a later `__LINE__` keeps its value, unless that is asked for: each `assert` holds one, and no check depends on it.
 import { commonEnds, contains, type SourceFile, type Span } from "../report";
 import { tokenize } from "./lexer";
 import { TooLarge } from "./limits";
@@ -10,7 +10,7 @@ import { Parser } from "./parse/parser";
 import { bodyExtent } from "./parse/recovery";
 import { ParsedUnit, type UnitEntry } from "./parsed-unit";
 import { BodyDefinitions } from "./preprocess/body-definitions";
-import { Expander, ExpansionState } from "./preprocess/expander";
+import { Expander, ExpansionState, lineOf } from "./preprocess/expander";
 import { FileReader, type ReaderHost } from "./preprocess/file-reader";
 import { isPragmaOperator, readPragmaOperand } from "./preprocess/pragmas";
 import type { ReadFile } from "./preprocess/preprocessor";
@@ -27,6 +27,23 @@ export function reparseBody(unit: TranslationUnit, path: string, text: string): 
   return tryBody(unit, path, text) !== undefined;
 }
 
+/** Each costs a pass over the unit's tokens, so past this many a fresh parse is quicker. */
+const MOST_RENUMBERED_BODIES = 40;
+
+/** `reparseBody`, which also reads again the bodies whose `__LINE__` has moved. After false, the unit is of no more use. */
+export function reparseExactly(unit: TranslationUnit, path: string, text: string): boolean {
+  if (!(unit instanceof ParsedUnit) || !reparseBody(unit, path, text)) return false;
+  const { state, files } = unit.preprocessor;
+  for (let bodies = 0; bodies <= MOST_RENUMBERED_BODIES; bodies++) {
+    const moved = state.lines.find(({ token, line }) => lineOf(token) !== line);
+    if (!moved) return true;
+    const read = files.get(path);
+    const body = bodyRound(unit, spanOf(tokenRange(moved.token)));
+    if (!read || !body || !replaceBody(unit, read, body.old, body.time, 0)) return false;
+  }
+  return false;
+}
+
 /** `reparseBody`, for an edit that may be taken back. */
 export function tryBody(unit: TranslationUnit, path: string, text: string): Undo | undefined {
   if (!(unit instanceof ParsedUnit) || unit.snippet || unit.incomplete || unit.preprocessor.pragmas.packs)
@@ -37,27 +54,27 @@ export function tryBody(unit: TranslationUnit, path: string, text: string): Undo
   const oldText = file.text;
   if (text === oldText) return () => undefined;
 
-  const changed = changedSpan(file, text);
-  const old = unit.functions.find(({ body }) => {
-    const [open, close] = [body.first.spelling, body.last.spelling];
-    return (
-      !body.last.expansion &&
-      open.file === file &&
-      close.file === file &&
-      contains({ file, start: open.end, end: close.start }, changed)
-    );
-  });
-  const time = old && unit.preprocessor.braceTimes.get(old.body.first);
-  if (!old || time === undefined) return undefined;
-  if (!standsAlone(unit, old)) return undefined;
+  const body = bodyRound(unit, changedSpan(file, text));
+  if (!body) return undefined;
 
   file.replaceText(text);
-  const undo = replaceBody(unit, read, old, time, text.length - oldText.length);
+  const undo = replaceBody(unit, read, body.old, body.time, text.length - oldText.length);
   if (!undo) return void file.replaceText(oldText);
   return () => {
     undo();
     file.replaceText(oldText);
   };
+}
+
+/** The function whose body holds the span, if that can be parsed alone, and the macro table's time at its `{`. */
+function bodyRound(unit: ParsedUnit, span: Span): { old: FunctionDefinition; time: number } | undefined {
+  const { file } = span;
+  const old = unit.functions.find(({ body: { first, last } }) => {
+    if (last.expansion || first.spelling.file !== file || last.spelling.file !== file) return false;
+    return contains({ file, start: first.spelling.end, end: last.spelling.start }, span);
+  });
+  const time = old && unit.preprocessor.braceTimes.get(old.body.first);
+  return old && time !== undefined && standsAlone(unit, old) ? { old, time } : undefined;
 }
 
 function changedSpan(file: SourceFile, text: string): Span {
@@ -131,6 +148,7 @@ function replaceBody(
   const outside = (token: Token): boolean => !contains(oldBody, spanOf(tokenRange(token)));
   const { errors } = preprocessor.state;
   errors.splice(0, errors.length, ...errors.filter(({ token }) => outside(token)), ...state.errors);
+  preprocessor.state.lines = [...preprocessor.state.lines.filter(({ token }) => outside(token)), ...state.lines];
   unit.inactive = [...unit.inactive.filter(({ span }) => !contains(oldBody, span)), ...inactive];
   const records = [...entry.products.records.filter(({ token }) => outside(token)), ...parser.products.records];
   unit.entries[position] = {
@@ -171,7 +189,7 @@ function shift(tokens: readonly Token[], from: number, by: number): void {
 
 /** All that replacing a body changes, but for the text and the offsets. */
 function snapshot(unit: ParsedUnit, read: ReadFile, position: number, definition: FunctionDefinition): Undo {
-  const { errors } = unit.preprocessor.state;
+  const { errors, lines } = unit.preprocessor.state;
   const { linked } = unit.context;
   const { tokens, inactive } = unit;
   const [entry, written] = [unit.entries[position] as UnitEntry, read.tokens];
@@ -180,6 +198,7 @@ function snapshot(unit: ParsedUnit, read: ReadFile, position: number, definition
     errors.splice(0, errors.length, ...oldErrors);
     for (const name of [...linked.keys()].slice(linkedCount)) linked.delete(name);
     Object.assign(unit, { tokens, inactive });
+    unit.preprocessor.state.lines = lines;
     unit.entries[position] = entry;
     read.tokens = written;
     definition.symbol.definition = definition;

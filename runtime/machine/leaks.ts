@@ -24,6 +24,7 @@ export function findNativeLeaks(memory: CheckedMemory, scan: LeakScan): Block[] 
     if (native) unreached.add(block);
     else roots.push(block);
   }
+  if (unreached.size === 0) return [];
   for (const address of scan.roots ?? []) {
     const block = memory.allocationAt(address);
     if (block && unreached.delete(block)) roots.push(block);

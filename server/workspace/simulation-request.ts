@@ -1,5 +1,6 @@
 // Turns a job into what the simulator takes. It runs in the worker, where the files are read again.
 import { dirname, resolve } from "node:path";
+import { freeThreadedVersion } from "../../runtime/api";
 import type { SourceText } from "../../runtime/c";
 import { type PreparedRequest, prepare, type SimulationRequest } from "../../runtime/simulation";
 import { generateScenario, UnknownFocus } from "../explore";
@@ -9,6 +10,7 @@ import { Environment } from "./environment";
 import { MODULE_INIT } from "./outline";
 import { isInside, isOnDisk } from "./paths";
 import { InputError } from "./problems";
+import type { SimulatedUnits } from "./simulated-units";
 import { GENERATED_SCENARIO, type SimulationJob } from "./simulation-job";
 
 export interface JobRequest {
@@ -20,7 +22,7 @@ export interface JobRequest {
 }
 
 /** Throws an `InputError` if there is no scenario and none can be made. */
-export function requestFor(job: SimulationJob): JobRequest {
+export function requestFor(job: SimulationJob, kept?: SimulatedUnits): JobRequest {
   const { options, buffers, sources, snippet, scenario: script, runtime, seed } = job;
   const documents = new Documents([...buffers, ...sources.map(({ path, text }) => [path, text] as const)]);
   const environment = new Environment(options, documents);
@@ -42,7 +44,7 @@ export function requestFor(job: SimulationJob): JobRequest {
     return undefined;
   };
 
-  const request = {
+  const request: PreparedRequest = {
     sources,
     snippet,
     configuration,
@@ -56,8 +58,19 @@ export function requestFor(job: SimulationJob): JobRequest {
     seed,
     ...(job.steps && { limits: { steps: job.steps } }),
   };
+  const parsed = kept && !snippet ? withUnits(request, kept) : request;
   const generated = !script && !snippet;
-  return { request: generated ? withScenario(request, job) : { ...request, scenario: script }, generated, read };
+  return { request: generated ? withScenario(parsed, job) : { ...parsed, scenario: script }, generated, read };
+}
+
+function withUnits(request: SimulationRequest, kept: SimulatedUnits): PreparedRequest {
+  const { configuration, runtime, sources, flagsOf } = request;
+  const python = runtime === "free-threaded" ? freeThreadedVersion(configuration.python) : configuration.python;
+  const files = sources.map((source) => {
+    const { defines, includes } = flagsOf?.(source.path) ?? {};
+    return { source, configuration: { ...configuration, python, defines }, includes };
+  });
+  return { ...request, parsed: { python, units: kept.of(files) } };
 }
 
 function withScenario(asked: SimulationRequest, { focus, runtime }: SimulationJob): PreparedRequest {

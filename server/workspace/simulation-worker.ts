@@ -5,6 +5,7 @@ import { explore, reproduce } from "../explore";
 import { evaluateWorksheet } from "../worksheet";
 import { runDebuggee } from "./debuggee-worker";
 import { InputError } from "./problems";
+import { SimulatedUnits } from "./simulated-units";
 import {
   GENERATED_SCENARIO,
   type Simulation,
@@ -18,12 +19,14 @@ import { requestFor } from "./simulation-request";
 const UNBATCHED_MESSAGES = 500;
 const BATCH_CHUNKS = 2000;
 
+const units = new SimulatedUnits();
+
 function send(message: WorkerMessage): void {
   parentPort?.postMessage(message);
 }
 
 function runJob(job: SimulationJob): Simulation {
-  const { request, generated, read } = requestFor(job);
+  const { request, generated, read } = requestFor(job, units);
   const { runtime, failEach, holders, aim } = job;
   const ran = { scenario: request.scenario, runtime, read };
   if (job.scriptOnly) return { outcome: "ok", stdout: "", stderr: "", diagnostics: [], events: [], ...ran };

@@ -1,4 +1,4 @@
-import { familyOf, type PythonVersion, parseExtension } from "../../runtime/api";
+import { abiEvidenceOf, familyOf, type PythonVersion, parseExtension } from "../../runtime/api";
 import { reparseBody, type TranslationUnit } from "../../runtime/c";
 import type { Environment, FileContext } from "./environment";
 import { kindOf } from "./paths";
@@ -38,10 +38,15 @@ function unreachedHeaders(unit: TranslationUnit): string[] {
   return (["capi", "hpy"] as const).flatMap((family) => (families.has(family) ? API_HEADERS[family] : []));
 }
 
+/** What a body can change about how the whole file is read. */
+function premisesOf(unit: TranslationUnit): string {
+  return [abiEvidenceOf(unit), ...unreachedHeaders(unit)].join();
+}
+
 interface Entry {
   readonly context: FileContext;
   readonly unit: TranslationUnit;
-  readonly unreached: string;
+  readonly premises: string;
 }
 
 /** The parsed form of each file, brought up to date when it is asked for. */
@@ -54,7 +59,7 @@ export class UnitCache {
     this.#entries.delete(path);
     if (entry?.context !== context || !update(entry, environment)) {
       const unit = parseFile(environment, path);
-      entry = { context, unit, unreached: unreachedHeaders(unit).join() };
+      entry = { context, unit, premises: premisesOf(unit) };
     }
     this.#entries.set(path, entry);
     return entry.unit;
@@ -73,7 +78,7 @@ export class UnitCache {
 }
 
 /** False if the unit must be parsed afresh. */
-function update({ unit, unreached }: Entry, { documents }: Environment): boolean {
+function update({ unit, premises }: Entry, { documents }: Environment): boolean {
   let edited = false;
   for (const file of unit.files) {
     const text = documents.tryRead(file.path);
@@ -81,5 +86,5 @@ function update({ unit, unreached }: Entry, { documents }: Environment): boolean
     if (text === undefined || !reparseBody(unit, file.path, text)) return false;
     edited = true;
   }
-  return !edited || unreachedHeaders(unit).join() === unreached;
+  return !edited || premisesOf(unit) === premises;
 }

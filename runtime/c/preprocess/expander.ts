@@ -21,6 +21,8 @@ export function listSource(tokens: readonly Token[]): TokenSource {
 export class ExpansionState {
   readonly inUse = new Set<string>();
   readonly errors: SyntaxProblem[] = [];
+  /** Each use of `__LINE__`, with the value that it was given. */
+  lines: { readonly token: Token; readonly line: number }[] = [];
   /** A macro's arguments ran on to the end of the input. */
   ranOut = false;
   depth = 0;
@@ -30,6 +32,12 @@ export class ExpansionState {
   #outermost = "";
 
   constructor(readonly macros: MacroLookup) {}
+
+  noteLine(token: Token): number {
+    const line = lineOf(token);
+    this.lines.push({ token, line });
+    return line;
+  }
 
   count(tokens: number): void {
     this.#made += tokens;
@@ -50,14 +58,14 @@ export class ExpansionState {
   }
 }
 
-function lineOf(token: Token): number {
+export function lineOf(token: Token): number {
   const { file, start } = spanOf(tokenRange(token));
   return file.position(start).line;
 }
 
 /** The date is fixed, as runs must be repeatable. */
 const DYNAMIC_MACROS = new Map<string, (use: Token, state: ExpansionState) => string | number>([
-  ["__LINE__", lineOf],
+  ["__LINE__", (use, state) => state.noteLine(use)],
   ["__COUNTER__", (_, state) => state.counter++],
   ["__FILE__", (use) => spanOf(tokenRange(use)).file.path],
   ["__FILE_NAME__", (use) => spanOf(tokenRange(use)).file.path.replace(/.*[\\/]/, "")],

@@ -26,6 +26,9 @@ import {
 /** Holds zero, and stands for any operand that an instruction lacks. */
 export const ZERO = 0;
 
+/** Room for the widest constant, a complex `long double`. */
+const SCRATCH = registerFile(4 * REGISTER_WORDS);
+
 interface Lifetime {
   readonly block: BasicBlock;
   last: Instruction | Terminator;
@@ -53,7 +56,8 @@ export class Assembler {
     this.code = new Code(ir.definition);
     this.node = ir.definition;
     for (const block of ir.blocks) {
-      for (const step of [...block.instructions, block.terminator]) this.#noteLifetimes(block, step);
+      for (const step of block.instructions) this.#noteLifetimes(block, step);
+      this.#noteLifetimes(block, block.terminator);
     }
     for (const parameter of ir.parameters) this.#homes.set(parameter, this.#variable(parameter.type));
     this.code.parameters = ir.parameters.map((parameter) => this.register(parameter));
@@ -76,19 +80,23 @@ export class Assembler {
 
   /** Sets the immediates of the instruction at `pc`. */
   patch(pc: number, m: number, n: number): void {
-    this.#words.splice(pc + INSTRUCTION_WORDS - 2, 2, m, n);
+    this.#words[pc + INSTRUCTION_WORDS - 2] = m;
+    this.#words[pc + INSTRUCTION_WORDS - 1] = n;
   }
 
   finish(): Code {
-    this.code.words = Int32Array.from(this.#words);
-    this.code.template = Int32Array.from(this.#template);
+    this.code.words = new Int32Array(this.#words);
+    this.code.template = new Int32Array(this.#template);
     return this.code;
   }
 
   constant(held: Representation, value: number | bigint): number {
-    const file = registerFile(held.words);
-    writeScalar(file, 0, held, value);
-    return this.#shared([...file.registers]);
+    const { registers } = SCRATCH;
+    registers.fill(0);
+    writeScalar(SCRATCH, 0, held, value);
+    const words: number[] = [];
+    for (let word = 0; word < held.words; word++) words.push(registers[word] as number);
+    return this.#shared(words);
   }
 
   uninitialised(type: CType): number {
@@ -135,7 +143,7 @@ export class Assembler {
 
   /** Frees the registers that nothing after this IR instruction needs. */
   retire(step: Instruction | Terminator): void {
-    this.#vacant.push(...this.#scratch.splice(0));
+    if (this.#scratch.length > 0) this.#vacant.push(...this.#scratch.splice(0));
     for (const register of registersIn(step)) {
       const home = this.#homes.get(register);
       if (home === undefined || home >= 0 || this.#lifetimes.get(register)?.last !== step) continue;
@@ -207,11 +215,16 @@ export class Assembler {
 }
 
 function blank(registers: number): number[] {
-  return Array.from({ length: registers }, () => [0, 0, -1, -1]).flat();
+  const words: number[] = [];
+  for (let register = 0; register < registers; register++) words.push(0, 0, -1, -1);
+  return words;
 }
 
 function registersIn(step: Instruction | Terminator): Register[] {
-  return [...inputsOf(step), targetOf(step)].filter((operand) => operand?.kind === "register");
+  const registers = inputsOf(step).filter((operand) => operand.kind === "register");
+  const target = targetOf(step);
+  if (target) registers.push(target);
+  return registers;
 }
 
 function isWide(type: CType): boolean {

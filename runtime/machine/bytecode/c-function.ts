@@ -20,11 +20,13 @@ import {
   writeScalar,
 } from "./registers";
 
+/** A sweep makes many runs of the same units. */
+const LOWERED = new WeakMap<FunctionDefinition, IrFunction>();
+
 /** A function defined in C. It is compiled when first called. */
 export class CFunction extends Callable {
   readonly name: string;
   readonly type: FunctionType;
-  #ir: IrFunction | undefined;
   #parameters: readonly Representation[] | undefined;
   #definedAt: Location | undefined;
   readonly #variants = new Map<string, Code>();
@@ -57,8 +59,9 @@ export class CFunction extends Callable {
     const key = missing.join();
     let code = this.#variants.get(key);
     if (!code) {
-      this.#ir ??= lowerFunction(this.definition);
-      code = compile(this.processor, this.#ir, missing);
+      const ir = LOWERED.get(this.definition) ?? lowerFunction(this.definition);
+      LOWERED.set(this.definition, ir);
+      code = compile(this.processor, ir, missing);
       this.#variants.set(key, code);
     }
     return code;
