@@ -1,10 +1,11 @@
 // The ownership analysis of a whole extension: each function once, callees first, through their summaries.
 import { type ApiFacts, type Configuration, minorVersion } from "../../../runtime/api";
 import type { FunctionDefinition, FunctionSymbol } from "../../../runtime/c";
-import { isGenerated, type Model } from "../../model";
+import { type CallSite, isGenerated, type Model } from "../../model";
 import { blamed } from "./blame";
 import { factsOf } from "./calls/dispatch";
 import type { Probe, Surroundings } from "./context";
+import { leavesInPlace } from "./custody";
 import type { Defect, MistakeKind } from "./defects";
 import { EntryPoints } from "./entry-points";
 import { Fields } from "./fields";
@@ -87,6 +88,11 @@ export class OwnershipAnalysis {
     return this.#relevance.isWorthFollowing(fn) ? this.#resultOf(fn)?.summary : this.#relevance.outlineOf(fn);
   }
 
+  /** Whether the caller gives away a reference of its own there. */
+  pays({ call, caller }: CallSite): boolean {
+    return this.#results.get(caller)?.paid.has(call) === true;
+  }
+
   /** From the API's table, or from a comment. */
   factsOf(symbol: FunctionSymbol): ApiFacts | undefined {
     return factsOf(symbol) ?? this.#stated.factsOf(symbol);
@@ -139,6 +145,7 @@ export class OwnershipAnalysis {
       owns: (holder) => this.#fields.owns(holder),
       holdsArbitrary: (holder) => this.#fields.holdsArbitrary(holder),
       emptiness: (holder) => this.#fields.emptiness(fn, holder),
+      leavesInPlace: (holder) => leavesInPlace(this.model, fn, holder),
     };
   }
 }

@@ -116,7 +116,8 @@ function inHelper(analysis: OwnershipAnalysis, group: readonly Defect[]): readon
   const worst = group.reduce((gravest, defect) => (isGraver(defect.severity, gravest.severity) ? defect : gravest));
   const { helper, exit } = handoverOf(worst) as Handover;
   const complaints = new Set(group.map((defect) => handoverOf(defect)?.call));
-  const isUnanimous = analysis.model.calls.directCallsOf(helper).every(({ call }) => complaints.has(call));
+  const sites = analysis.model.calls.directCallsOf(helper);
+  const isUnanimous = sites.every(({ call }) => complaints.has(call));
   const place = {
     function: helper,
     node: exit,
@@ -134,7 +135,8 @@ function inHelper(analysis: OwnershipAnalysis, group: readonly Defect[]): readon
     // One that releases the argument when it fails means to take it over.
     const isMeant = effects.some(([other, { given }]) => other === position && given?.how === "released");
     const isSlip = effect?.given?.how === "stored" || complaints.size > 1;
-    return isUnanimous && isSlip && effect?.given && !isMeant
+    const isUnopposed = sites.every((site) => complaints.has(site.call) || !analysis.pays(site));
+    return isUnopposed && isSlip && effect?.given && !isMeant
       ? [{ kind: "borrowed-release", reference, how: effect.given.how, ...place }]
       : undefined;
   }

@@ -14,7 +14,7 @@ import {
   type Range,
   sameRange,
 } from "./ranges";
-import { forget, inspect, referenceOf } from "./references";
+import { amend, forget, inspect, referenceOf } from "./references";
 import type { State } from "./state";
 import type { Facts, Id, Test } from "./values";
 
@@ -135,6 +135,7 @@ function agrees(context: Context, state: State, { operator, left, right }: Test)
 function identify(context: Context, state: State, left: Id, right: Id): boolean {
   const common = intersection(state.of(left), state.of(right));
   if (!common || (context.globals.has(left) && context.globals.has(right))) return false;
+  if (merge(context, state, left, right, common) || merge(context, state, right, left, common)) return true;
   for (const [id, other] of [
     [left, right],
     [right, left],
@@ -147,6 +148,20 @@ function identify(context: Context, state: State, left: Id, right: Id): boolean 
     if (reference.count !== 0) state.set({ surplus: true });
     forget(context, state, id);
   }
+  return true;
+}
+
+/** Where the function has no stake in one of two equal pointers, the other stands for both. */
+function merge(context: Context, state: State, id: Id, kept: Id, common: Range): boolean {
+  const [reference, other] = [referenceOf(state, id), referenceOf(state, kept)];
+  if (id < 0 || !reference || !other || context.globals.has(kept) || other.resource !== "reference") return false;
+  if (reference.source !== "memory" || reference.count !== 0 || reference.slack > 0 || reference.exposed) return false;
+  for (const [register, value] of state.registers) if (value === id) state.registers.set(register, kept);
+  for (const cell of state.cells.values()) if (cell.value === id) state.put({ ...cell, value: kept });
+  forget(context, state, id);
+  restrict(state, kept, common);
+  inspect(state, kept);
+  amend(state, kept, { shared: true, backed: true });
   return true;
 }
 

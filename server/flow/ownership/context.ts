@@ -9,7 +9,17 @@ import { boundsOf, exactly, hull, NOT_NULL } from "./ranges";
 import type { State, Status } from "./state";
 import type { Need, Summary } from "./summary";
 import type { Usage } from "./usage";
-import { copyOf, type Facts, type Failure, type Holder, type Id, newReference } from "./values";
+import {
+  copyOf,
+  type Doubt,
+  type Facts,
+  type Failure,
+  type Holder,
+  type Id,
+  newReference,
+  type Reference,
+  WAYS,
+} from "./values";
 
 /** All that the analysis of one function asks about the rest of the extension. */
 export interface Surroundings {
@@ -30,6 +40,8 @@ export interface Surroundings {
   holdsArbitrary(holder: Holder): boolean;
   /** Why a field of the instance, or an HPy global, may be empty when Python calls this function. */
   emptiness(holder: Holder): Failure | undefined;
+  /** Whether what this function reads from the field, or from an array, is still there and owned when it returns. */
+  leavesInPlace(holder: Holder | undefined): boolean;
 }
 
 /** Before a statement, after a simple one, or at the closing brace of the function's body. */
@@ -86,8 +98,16 @@ export class Context {
   /** Where references were got that some path goes on to give away; and those of them that one releases. */
   readonly spent = new Set<Node>();
   readonly released = new Set<Node>();
-  /** Where references were taken to objects that then went to a call. */
+  /** Where references were taken to objects, or read from memory, that then went to a call. */
   readonly used = new Set<Node>();
+  /** Where references were taken that some path neither gives away nor can be judged for. */
+  readonly unspent = new Set<Node>();
+  /** The places at which it gives away a reference of its own. */
+  readonly paid = new Set<Node>();
+  hasDoubts = false;
+  readonly dispelled = new Set<Doubt>();
+  /** What can be decided only once every path has been followed. */
+  readonly atEnd: (() => void)[] = [];
   readonly #defects = new Map<string, Defect>();
   readonly #rootIds = new Map<unknown, Id>();
   readonly #numbers = new Map<object, number>();
@@ -178,6 +198,11 @@ export class Context {
         ? { ...NOT_NULL, reference: newReference("reference", "constant", node, { variable: symbol }) }
         : NOT_NULL;
     });
+  }
+
+  /** Whether other paths show that the unseen code which was given the reference only borrowed it. */
+  isBeyondDoubt({ doubts = [] }: Reference): boolean {
+    return doubts.every((doubt) => this.dispelled.has(doubt) || this.dispelled.has(doubt - (doubt % WAYS)));
   }
 
   /** Notes what a helper asks of its caller, with the arguments for which it does. */

@@ -1,12 +1,13 @@
 // A helper has no contract but its own habit. Where most of its exits keep one and another does not, that one is wrong;
 // it is reported here, and the callers are told of the habit.
 import type { Context } from "./context";
+import { reportDebt } from "./debts";
 import { type Exit, reportPending } from "./leaving";
 import { isZero, mayBeZero } from "./ranges";
-import { acquisitionOf, amend, referenceOf, reportDebt } from "./references";
+import { amend, referenceOf, reportLeak } from "./references";
 import { constantOf, hasFailed, type Outcome, outcomeOf } from "./summary";
 import { isReportable } from "./untested";
-import type { Id } from "./values";
+import { acquisitionOf, type Id } from "./values";
 
 export function outcomesOf(context: Context, all: readonly Exit[]): readonly Outcome[] {
   if (!context.entry) {
@@ -57,7 +58,7 @@ function checkTaken(context: Context, exits: readonly Exit[], id: Id): void {
     if (!reference || reference.count <= reference.slack || !context.spent.has(acquisitionOf(reference))) continue;
     const isHanded = result === id || [...state.cells.values()].some(({ value, stored }) => stored && value === id);
     if (isHanded) continue;
-    context.report(state, acquisitionOf(reference), { kind: "leak", reference, places: [node] });
+    reportLeak(context, state, { kind: "leak", reference, places: [node] });
     amend(state, id, { count: reference.slack });
   }
 }

@@ -21,9 +21,8 @@ import { unitsIn } from "./calls/formats";
 import type { Point } from "./context";
 import { type Holding, holdingsAt } from "./holdings";
 import { isZero } from "./ranges";
-import { acquisitionOf } from "./references";
 import { hasFailed, type Summary } from "./summary";
-import { type Reference, resourceOf } from "./values";
+import { acquisitionOf, type Reference, resourceOf } from "./values";
 
 export interface VariableOwnership {
   /** The variable's name where it was asked about. */

@@ -5,11 +5,22 @@ import {
   type Expression,
   type FunctionDefinition,
   isNamed,
+  isNullConstant,
   type Member,
   type Node,
   withoutCasts,
 } from "../../../runtime/c";
-import { type CallSite, inheritedSlot, isObjectPointer, type Model, type TypeDefinition } from "../../model";
+import {
+  type CallSite,
+  evaluatedNodes,
+  functionsOf,
+  inheritedSlot,
+  isObjectPointer,
+  type Model,
+  nodesOfKind,
+  perDefinition,
+  type TypeDefinition,
+} from "../../model";
 import { isMember } from "../bindings";
 import { unitsIn } from "./calls/formats";
 import type { EntryPoints } from "./entry-points";
@@ -35,6 +46,7 @@ export class Fields {
   readonly #writable = new Map<Holder, Node>();
   #arbitrary: ReadonlySet<Holder> | undefined;
   readonly #lateStores = new Map<Holder, Node | undefined>();
+  readonly #emptied = new Map<TypeDefinition, ReadonlyMap<Member, Node>>();
   readonly #unset = new Map<TypeDefinition, ReadonlyMap<Member, Node>>();
 
   constructor(
@@ -102,9 +114,30 @@ export class Fields {
     if (!entry || entry.isTeardown || /^(tp_new|tp_init|mod_exec)$/.test(entry.role)) return undefined;
     const unset = type && isMember(holder) ? this.#unsetIn(type).get(holder) : undefined;
     const deleted = type && this.#writable.get(holder);
-    const node = unset ?? deleted ?? this.#filledLate(holder);
-    const name = unset ? "__init__" : deleted ? "del member" : "empty";
+    const closed = type && isMember(holder) ? this.#emptiedIn(type).get(holder) : undefined;
+    const node = unset ?? deleted ?? closed ?? this.#filledLate(holder);
+    const name = unset ? "__init__" : deleted ? "del member" : closed ? "emptied" : "empty";
     return node && { node, name, kind: "absent", success: NOT_NULL };
+  }
+
+  /** The object fields that a method, such as `close`, empties and does not fill again. */
+  #emptiedIn(type: TypeDefinition): ReadonlyMap<Member, Node> {
+    let emptied = this.#emptied.get(type);
+    if (!emptied) {
+      const { program, calls } = this.model;
+      const methods = functionsOf(type).filter((fn) => /^(method|tp_iternext)$/.test(this.entries.of(fn)?.role ?? ""));
+      const found = methods.flatMap((method) => {
+        const helpers = calls.callsIn(method).flatMap((site) => (calleeOf(site.call) ? calls.calleesAt(site) : []));
+        const stores = [method, ...helpers.flatMap(({ definition }) => definition ?? [])].flatMap(emptyingsIn);
+        const filled = stores.length > 0 ? this.#storesFrom(method) : undefined;
+        return stores
+          .map(([member, node]) => [program.member(member), node] as const)
+          .filter(([member]) => !filled?.has(member));
+      });
+      emptied = new Map(found.reverse());
+      this.#emptied.set(type, emptied);
+    }
+    return emptied;
   }
 
   /** A store into an HPy field or global, if all of them are in methods: so that Python may read it first. */
@@ -152,15 +185,43 @@ export class Fields {
   #storesFrom(root: FunctionDefinition): ReadonlyMap<Member, Node> {
     const { program, calls } = this.model;
     const stores = new Map<Member, Node>();
-    for (const node of [...calls.reachableFrom(root)].flatMap((fn) => program.nodesOf(fn))) {
-      for (const target of storedBy(node)) {
-        const member = target.kind === "member" ? target.path.at(-1) : undefined;
-        if (member && (isObjectPointer(member.type) || isNamed(member.type, "HPyField")))
-          stores.set(program.member(member), node);
-      }
-    }
+    for (const fn of calls.reachableFrom(root))
+      for (const [member, node] of fillingsIn(fn)) stores.set(program.member(member), node);
     return stores;
   }
+}
+
+type FieldStore = readonly [Member, Node];
+
+const fillingsIn = perDefinition((fn) =>
+  evaluatedNodes(fn).flatMap((node) =>
+    storedBy(node).flatMap((target): FieldStore[] => {
+      const member = target.kind === "member" ? target.path.at(-1) : undefined;
+      return member && (isObjectPointer(member.type) || isNamed(member.type, "HPyField")) ? [[member, node]] : [];
+    }),
+  ),
+);
+
+/** The stores of null into the object fields of its first parameter. */
+const emptyingsIn = perDefinition((fn) =>
+  evaluatedNodes(fn).flatMap((node): FieldStore[] => {
+    const cleared = node.kind === "call" && calleeOf(node)?.name === "Py_CLEAR" ? node.arguments[0] : undefined;
+    const address = cleared && withoutCasts(cleared);
+    const nulled = node.kind === "assignment" && isNullConstant(node.value) ? node.target : undefined;
+    const target = address?.kind === "address" ? address.operand : nulled;
+    if (target?.kind !== "member" || !isObjectPointer(target.type) || !isFirstParameter(fn, target.object)) return [];
+    return target.path.slice(-1).map((member) => [member, node]);
+  }),
+);
+
+/** Also under the name of a local that starts as it. */
+function isFirstParameter(fn: FunctionDefinition, expression: Expression): boolean {
+  const node = withoutCasts(expression);
+  if (node.kind !== "name") return false;
+  const declarators = nodesOfKind(fn, "declaration").flatMap((each) => each.declarators);
+  const first = declarators.find(({ symbol }) => symbol === node.symbol)?.initializer;
+  const source = first && first.kind !== "list" ? withoutCasts(first) : node;
+  return source.kind === "name" && source.symbol === fn.parameters[0];
 }
 
 /** The places that a node may put something other than null in. */

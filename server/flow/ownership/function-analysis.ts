@@ -1,6 +1,6 @@
 // The analysis of one function, and what it would take for the result to be out of date.
 import type { ApiFacts } from "../../../runtime/api";
-import { descendants, type FunctionDefinition, type FunctionSymbol } from "../../../runtime/c";
+import { descendants, type FunctionDefinition, type FunctionSymbol, type Node } from "../../../runtime/c";
 import { lowerFunction } from "../../../runtime/c/ir";
 import { Context, type Point, type Probe, type Surroundings } from "./context";
 import { outcomesOf } from "./conventions";
@@ -14,6 +14,8 @@ import type { Failure, Holder } from "./values";
 export interface FunctionResult {
   readonly defects: readonly Defect[];
   readonly summary: Summary | undefined;
+  /** The places at which it gives away a reference of its own. */
+  readonly paid: ReadonlySet<Node>;
   /** False if it has too many paths to follow. */
   readonly complete: boolean;
 }
@@ -22,9 +24,15 @@ export function analyseFunction(fn: FunctionDefinition, surroundings: Surroundin
   const context = new Context(surroundings, lowerFunction(fn), probe);
   for (const point of probe?.points ?? []) markPoint(context, point);
   const exits = followPaths(context);
-  if (!exits) return { defects: [], summary: undefined, complete: false };
+  if (!exits) return { defects: [], summary: undefined, paid: new Set(), complete: false };
   const summary = summarise(context, outcomesOf(context, exits));
-  return { defects: context.defects.flatMap((defect) => confirmed(context, defect)), summary, complete: true };
+  for (const decide of context.atEnd) decide();
+  return {
+    defects: context.defects.flatMap((defect) => confirmed(context, defect)),
+    summary,
+    paid: context.paid,
+    complete: true,
+  };
 }
 
 function markPoint({ ir: { blocks }, points }: Context, point: Point): void {
@@ -55,7 +63,7 @@ function confirmed({ spent, released, used }: Context, defect: Defect): readonly
   return everywhere && mayBeCopied ? [] : [{ ...defect, everywhere }];
 }
 
-/** Reholders the answers that an analysis got. While the surroundings give the same ones, its result holds. */
+/** Remembers the answers that an analysis got. While the surroundings give the same ones, its result holds. */
 export class Interview implements Surroundings {
   readonly immortals: boolean;
   readonly entry: EntryPoint | undefined;
@@ -68,6 +76,7 @@ export class Interview implements Surroundings {
   readonly #owning = new Map<Holder, boolean>();
   readonly #arbitrary = new Map<Holder, boolean>();
   readonly #empty = new Map<Holder, Failure | undefined>();
+  readonly #inPlace = new Map<Holder | undefined, boolean>();
 
   constructor(surroundings: Surroundings) {
     this.#surroundings = surroundings;
@@ -96,6 +105,7 @@ export class Interview implements Surroundings {
       agree(this.#canonical, (holder, canonical) => now.canonical(holder) === canonical) &&
       agree(this.#owning, (holder, owns) => now.owns(holder) === owns) &&
       agree(this.#arbitrary, (holder, holds) => now.holdsArbitrary(holder) === holds) &&
+      agree(this.#inPlace, (holder, leaves) => now.leavesInPlace(holder) === leaves) &&
       agree(this.#empty, (holder, failure) => now.emptiness(holder)?.node === failure?.node)
     );
   }
@@ -126,6 +136,10 @@ export class Interview implements Surroundings {
 
   emptiness(holder: Holder): Failure | undefined {
     return this.#ask(this.#empty, holder, (now) => now.emptiness(holder));
+  }
+
+  leavesInPlace(holder: Holder | undefined): boolean {
+    return this.#ask(this.#inPlace, holder, (now) => now.leavesInPlace(holder));
   }
 
   #ask<Key, Value>(answers: Map<Key, Value>, key: Key, question: (now: Surroundings) => Value): Value {

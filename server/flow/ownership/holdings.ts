@@ -33,7 +33,8 @@ function valuesIn({ ir, slots }: Context, state: State): ReadonlyMap<Variable, I
   return values;
 }
 
-function statusOf({ source, count, slack, dead, given }: Reference): Holding["status"] {
+function statusOf({ source, count, slack, dead, given, doubts }: Reference): Holding["status"] {
+  if (doubts) return "unknown";
   if (dead) return dead.how === "released" ? "released" : "invalid";
   if (source === "presumed" || source === "unknown") return count > slack && source === "unknown" ? "owned" : "unknown";
   if (count > slack) return "owned";
@@ -84,6 +85,7 @@ export function ownersAt(
     isPlain &&= state.status.attachment === "" && state.status.sections === 0;
     for (const [id, facts] of state.facts) {
       if (isZero(facts) || !facts.reference || facts.reference.count <= facts.reference.slack) continue;
+      if (facts.reference.doubts) continue;
       const holders = values.filter(([, value]) => value === id).map(([variable]) => variable);
       const holder = holders.find((variable) => variable === facts.reference?.variable) ?? holders[0];
       if (holder) owners.add(holder);

@@ -2,6 +2,7 @@
 // a flag's value, survives only where they agree on it: so a flag that decides ownership is kept, and one that does
 // not is forgotten.
 import type { Context } from "./context";
+import { withDoubts } from "./doubts";
 import { hull, isZero, mayBeZero, sameRange, widened } from "./ranges";
 import { type Cell, State, type Status } from "./state";
 import { joinUntested } from "./untested";
@@ -147,6 +148,7 @@ function likelihoodOf(mishap: FailureKind | undefined): number {
 
 export function joinStatus(left: Status, right: Status, dropped: boolean): Status {
   const surplus = dropped || left.surplus || right.surplus;
+  const calleeSurplus = left.calleeSurplus || right.calleeSurplus;
   const guarded = left.guarded || right.guarded;
   const isSettled = left.isSettled && right.isSettled;
   const attachment = left.attachment === right.attachment ? left.attachment : "?";
@@ -154,9 +156,13 @@ export function joinStatus(left: Status, right: Status, dropped: boolean): Statu
   const exception = joinExceptions(left, right, likelier);
   const onEntry = left.onEntry === right.onEntry ? left.onEntry : exception === "entry" ? "assumed" : undefined;
   const isSame =
-    !isSettled === !left.isSettled && !surplus === !left.surplus && !guarded === !left.guarded && likelier === left;
+    !isSettled === !left.isSettled &&
+    !surplus === !left.surplus &&
+    !calleeSurplus === !left.calleeSurplus &&
+    !guarded === !left.guarded &&
+    likelier === left;
   if (isSame && exception === left.exception && onEntry === left.onEntry && attachment === left.attachment) return left;
-  return { ...likelier, exception, onEntry, surplus, guarded, attachment, isSettled };
+  return { ...likelier, exception, onEntry, surplus, calleeSurplus, guarded, attachment, isSettled };
 }
 
 function joinExceptions(left: Status, right: Status, likelier: Status): Status["exception"] {
@@ -241,10 +247,16 @@ function joinReferences(first: Facts, second: Facts, same: Same): Reference | un
   if (isZero(first)) return !right || matters(second) ? undefined : { ...right, lender: undefined, key: undefined };
   if (!left || !right || left.count !== right.count || left.resource !== right.resource) return undefined;
   if (left.dead?.how !== right.dead?.how) return undefined;
-  if (left.source !== right.source && !(isLent(left) && isLent(right))) return undefined;
+  // In `self->field ? self->field : Py_None`, whatever the default needs, the result needs.
+  if (left.count === 0 && left.source === "memory" && isLent(right))
+    return { ...right, lender: undefined, key: undefined, shared: true, exposed: left.exposed || right.exposed };
+  const isRightLent = isLent(right) || (right.count === 0 && right.source === "memory");
+  if (left.source !== right.source && !(isLent(left) && isRightLent)) return undefined;
   const keepsLender = left.lender === undefined || (same(left.lender, right.lender) && same(left.key, right.key));
   const slack = Math.max(left.slack, right.slack);
-  if (keepsLender && slack === left.slack && (left.shared || !right.shared)) return left;
+  const [doubts, exposed] = [withDoubts(left.doubts, right.doubts), left.exposed || right.exposed];
+  const isAsSure = doubts === left.doubts && !exposed === !left.exposed;
+  if (keepsLender && isAsSure && slack === left.slack && (left.shared || !right.shared)) return left;
   const loan = keepsLender ? {} : { lender: undefined, key: undefined };
-  return { ...left, slack, shared: left.shared || right.shared, ...loan };
+  return { ...left, slack, doubts, exposed, shared: left.shared || right.shared, ...loan };
 }

@@ -3,24 +3,15 @@ import type { Node } from "../../../runtime/c";
 import { hasObjectHeader } from "../../model";
 import { isMember } from "../bindings";
 import type { Context } from "./context";
+import { isLeftInPlace, reportDebt, reportWant } from "./debts";
 import type { Mistake } from "./defects";
 import type { EntryPoint } from "./entry-points";
 import { isVariable } from "./memory";
 import { isZero, mayBeZero } from "./ranges";
-import {
-  acquisitionOf,
-  amend,
-  forget,
-  hasSurplus,
-  referenceOf,
-  reportDebt,
-  reportLosses,
-  settle,
-  use,
-} from "./references";
+import { amend, forget, referenceOf, reportLosses, settle, use } from "./references";
 import type { Pending, State } from "./state";
 import { isReportable } from "./untested";
-import { type Id, isLent, type Reference, resourceOf } from "./values";
+import { acquisitionOf, type Id, isLent, type Reference, resourceOf } from "./values";
 
 /** One way out of a function. What a helper hands to its caller is still in the state. */
 export interface Exit {
@@ -69,6 +60,8 @@ function handOver(context: Context, state: State, id: Id, handed: readonly (Id |
   const given = Math.min(handed.filter((value) => value === id).length, reference.count);
   if (given > 0) {
     context.spent.add(acquisitionOf(reference));
+    if (context.entry && given === reference.count)
+      for (const doubt of reference.doubts ?? []) context.dispelled.add(doubt);
     amend(state, id, { count: reference.count - given, acquired: reference.acquired?.slice(0, -given) });
   }
   return reference.count;
@@ -108,12 +101,14 @@ function checkReturned(context: Context, state: State, id: Id, node: Node): void
     isLent(reference) ||
     reference.source === "new" ||
     (reference.source === "memory" &&
-      (isStillHeld(context, state, id) || !(context.changesMemory || context.callsUnknown)));
+      (isStillHeld(context, state, id) ||
+        !(context.changesMemory || context.callsUnknown) ||
+        isLeftInPlace(context, state.of(id))));
   // The reference that the `return` takes has gone to pay for one that was given away earlier.
   if (isBorrowed && reference.count === 0 && reference.earlier && isLent(reference))
     reportDebt(context, state, reference, reference.earlier);
-  else if (isBorrowed && reference.count === 0 && !reference.backed && !hasSurplus(state, reference))
-    context.report(state, node, { kind: "borrowed-return", reference });
+  else if (isBorrowed && reference.count === 0)
+    reportWant(context, state, node, { kind: "borrowed-return", reference });
   if (reference.count === 0) forget(context, state, id);
 }
 

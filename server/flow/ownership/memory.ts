@@ -1,12 +1,12 @@
 // Loads and stores. The frame's own memory holds references as variables do; a field may take one over.
 import { type CType, isNamed, type Member, type Node, type Variable } from "../../../runtime/c";
-import { hasObjectHeader } from "../../model";
+import { hasObjectHeader, isObjectPointer } from "../../model";
 import { isMember } from "../bindings";
 import type { Context } from "./context";
 import { isZero, MAYBE_NULL, mayBeZero, NOT_NULL, rangeOf } from "./ranges";
-import { acquisitionOf, amend, dereference, downcast, forget, give, inspect, referenceOf, use } from "./references";
+import { amend, dereference, downcast, forget, give, inspect, referenceOf, use } from "./references";
 import type { Cell, State } from "./state";
-import { type Facts, type Holder, type Id, newReference, type Place, resourceOf } from "./values";
+import { acquisitionOf, type Facts, type Holder, type Id, newReference, type Place, resourceOf } from "./values";
 
 const MOST_SLACK = 3;
 
@@ -55,8 +55,13 @@ export function assign(state: State, variable: Variable, old: Id | undefined, va
   if (old !== undefined && before?.variable === variable && before.count > 0 && node.kind === "assignment")
     amend(state, old, { overwritten: node });
   if (after.reference && !after.reference.variable && value > 0) amend(state, value, { variable });
-  const pending = isZero(after) ? state.unnoticed(value) : undefined;
-  if (pending && variable.type.kind !== "integer" && !pending.failure.isData && !mayBeZero(pending.failure.success))
+  if (variable.type.kind !== "integer") noteKeptNull(state, value);
+}
+
+/** The null of a failure goes into a variable or a field, where a test of it would be expected. */
+function noteKeptNull(state: State, value: Id): void {
+  const pending = isZero(state.of(value)) ? state.unnoticed(value) : undefined;
+  if (pending && !pending.failure.isData && !mayBeZero(pending.failure.success))
     state.set({ exception: { ...pending, kept: true } });
 }
 
@@ -127,7 +132,18 @@ export function store(context: Context, state: State, place: Place, value: Id, n
   const slot = context.slots.get(base);
   if (holder && !slot) context.writes.add(holder);
   context.changesMemory ||= !slot;
-  if (within !== undefined) forgetContents(context, state, within);
+  // An index that varies stays within its array, so the members round that are as they were.
+  if (within !== undefined)
+    forgetContents(
+      context,
+      state,
+      within,
+      (cell) =>
+        isMember(cell.holder) &&
+        cell.holder !== holder &&
+        cell.holder.type.kind !== "array" &&
+        !context.slots.has(within),
+    );
   const isExporter = !slot && isMember(holder) && holder.name === "obj" && holder.owner.builtin;
   if (isVariable(context, base) && !isExporter) {
     if (slot?.variable && slot.type.kind !== "array" && !holder) assign(state, slot.variable, old?.value, value, node);
@@ -140,8 +156,10 @@ export function store(context: Context, state: State, place: Place, value: Id, n
     for (const cell of holder ? state.cells.values() : [])
       if (cell.holder === holder && cell.base !== base && cell.value !== value && !context.slots.has(cell.base))
         discard(context, state, cell);
-    const owning =
-      holder !== undefined && within === undefined && !itemOf && !slot && context.surroundings.owns(holder);
+    const isNamedPlace =
+      holder !== undefined && (within === undefined || (isMember(holder) && !context.slots.has(within)));
+    const owning = isNamedPlace && !itemOf && !slot && context.surroundings.owns(holder);
+    if (holder && isObjectPointer(holder.type)) noteKeptNull(state, value);
     // A global that some code releases may be doing so only to give up on an import.
     replace(context, state, place, { old, value, owning: owning && (isMember(holder) || !old), node });
     park(context, state, value, isExporter || (owning && isMember(holder)), node);

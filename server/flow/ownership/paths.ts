@@ -4,6 +4,7 @@ import type { BasicBlock, Leave, SwitchJump } from "../../../runtime/c/ir";
 import { collect } from "./collect";
 import { assume, relate } from "./conditions";
 import type { Context } from "./context";
+import { noteBranch } from "./doubts";
 import { entryState } from "./entering";
 import { execute } from "./instructions";
 import { coarseSignatureOf, joined, signatureOf } from "./join";
@@ -140,6 +141,10 @@ class Paths {
     const { pending } = state;
     if (pending && !pending.hearsay && !isIndependent(state, condition, pending)) {
       for (const path of [state, other]) if (path.pending) path.set({ exception: { ...path.pending, hearsay: true } });
+    }
+    if (this.context.hasDoubts) {
+      noteBranch(state, true);
+      noteBranch(other, false);
     }
     state.note(node, "true");
     other.note(node, "false");

@@ -1,10 +1,12 @@
 // Taking, giving up and using references.
 import type { Node } from "../../../runtime/c";
+import type { Severity } from "../../../runtime/report";
 import type { Context } from "./context";
-import type { Use } from "./defects";
+import { reportDebt, reportDebtToMemory } from "./debts";
+import type { Mistake, Use } from "./defects";
 import { isZero, mayBeZero } from "./ranges";
 import type { State } from "./state";
-import { type Event, type Id, isLent, newReference, type Reference } from "./values";
+import { acquisitionOf, type Event, type Id, isLent, mayHaveTwin, newReference, type Reference } from "./values";
 
 /** A count that a loop drives past this is not followed. */
 const LARGEST_COUNT = 3;
@@ -19,36 +21,15 @@ export function amend(state: State, id: Id, changes: Partial<Reference>): void {
   if (reference) state.update(id, { reference: { ...reference, ...changes } });
 }
 
-/** Where the function got the reference that it would give up next. */
-export function acquisitionOf({ acquired, origin }: Reference): Node {
-  return acquired?.at(-1) ?? origin;
-}
-
 /** The value goes where it cannot be followed, so it is judged no more. */
 export function forget(context: Context, state: State, id: Id): void {
   const { reference, untyped } = state.of(id);
   if (reference && reference.count > 0) {
     context.spent.add(acquisitionOf(reference));
+    context.unspent.add(acquisitionOf(reference));
     if (mayHaveTwin(reference)) state.set({ surplus: true });
   }
   if (reference || untyped) state.update(id, { reference: undefined, untyped: undefined, escaped: true });
-}
-
-/** The function may know the same object as another value, having read it twice. */
-function mayHaveTwin({ source }: Reference): boolean {
-  return source === "memory" || source === "unknown" || source === "borrowed" || source === "constant";
-}
-
-/** Whether a reference that seems to be missing may have been taken under another name. */
-export function hasSurplus(state: State, wanting: Reference): boolean {
-  if (wanting.resource !== "reference") return false;
-  if (state.status.surplus && wanting.source !== "argument") return true;
-  for (const facts of state.facts.values()) {
-    const { reference } = facts;
-    if (!reference || isZero(facts) || reference.count <= reference.slack) continue;
-    if (mayHaveTwin(reference) || (reference.source !== "new" && wanting.source !== "argument")) return true;
-  }
-  return false;
 }
 
 export function acquire(context: Context, state: State, id: Id, node: Node): void {
@@ -64,6 +45,11 @@ export function acquire(context: Context, state: State, id: Id, node: Node): voi
     }
     return;
   }
+  if (reference.exposed || reference.doubts) {
+    forget(context, state, id);
+    state.set({ surplus: true });
+    return;
+  }
   // The result of a getter may be any object that the function has under another name.
   if (reference.source === "borrowed" && !reference.variable && reference.handover) state.set({ surplus: true });
   const count = reference.count + 1;
@@ -73,6 +59,7 @@ export function acquire(context: Context, state: State, id: Id, node: Node): voi
   else if (count > 0) amend(state, id, { count, acquired: [...(reference.acquired ?? []), node] });
   else {
     context.spent.add(node);
+    if (reference.given) context.paid.add(reference.given.node);
     const given = reference.source === "new" ? reference.given : undefined;
     amend(state, id, { count, given, earlier: context.statement.kind === "return" ? reference.given : undefined });
   }
@@ -84,7 +71,8 @@ export function use(context: Context, state: State, id: Id, node: Node): void {
   const inner = address?.base ?? within;
   if (inner !== undefined) use(context, state, inner, node);
   const reference = referenceOf(state, id);
-  if (reference?.acquired && node.kind === "call") context.used.add(acquisitionOf(reference));
+  if (node.kind === "call" && (reference?.acquired || reference?.source === "memory"))
+    context.used.add(acquisitionOf(reference));
   if (!reference?.dead) return;
   const earlier = reference.dead;
   const isLoan = earlier.how !== "released" && reference.resource === "reference";
@@ -160,6 +148,7 @@ export function give(context: Context, state: State, id: Id, given: Event): void
   if (!reference || reference.resource === "data") return;
   const { source, count, dead, resource } = reference;
   if (count > 0) context.spent.add(acquisitionOf(reference));
+  if (count > 0) context.paid.add(given.node);
   if (count > 0 && given.how === "released") context.released.add(acquisitionOf(reference));
   if (dead) {
     if (dead.how === "released" && given.how === "released")
@@ -169,7 +158,8 @@ export function give(context: Context, state: State, id: Id, given: Event): void
     forget(context, state, id);
     return;
   }
-  const isUncounted = source === "unknown" || source === "presumed";
+  if (count === 1) for (const doubt of reference.doubts ?? []) context.dispelled.add(doubt);
+  const isUncounted = source === "unknown" || source === "presumed" || reference.doubts !== undefined;
   if (count <= -LARGEST_COUNT || (isUncounted && count <= 1)) {
     state.update(id, { reference: undefined, escaped: given.how !== "released" });
     return;
@@ -195,21 +185,15 @@ export function give(context: Context, state: State, id: Id, given: Event): void
   if (ends) endLoans(state, id, { how: resource === "reference" ? "lender-released" : "released", node: given.node });
 }
 
-export function reportDebt(context: Context, state: State, reference: Reference, last: Event): void {
-  if (reference.backed) return;
-  const earlier = reference.given === last ? reference.earlier : reference.given;
-  if (reference.source === "new") {
-    if (earlier) context.report(state, last.node, { kind: "double-release", reference, earlier });
-  } else if (!hasSurplus(state, reference))
-    context.report(state, last.node, { kind: "borrowed-release", reference, how: last.how, handover: last.handover });
-}
-
 /** The function has no way left to reach the value, so its count must be even. */
 export function settle(context: Context, state: State, id: Id): void {
   const reference = referenceOf(state, id);
-  if (!reference || reference.count === 0 || reference.source === "parameter") return;
+  if (!reference || reference.count === 0) return;
   const { count, slack, source, given } = reference;
-  if (count < 0 && given && source !== "memory") reportDebt(context, state, reference, given);
+  if (count > slack && source !== "new") context.unspent.add(acquisitionOf(reference));
+  if (source === "parameter") return;
+  if (count < 0 && source === "memory") reportDebtToMemory(context, state, state.of(id));
+  else if (count < 0 && given) reportDebt(context, state, reference, given);
   // One more reference to `None` does no harm.
   // One that is taken to the result of a getter is for the next call of it.
   if (count > slack && source !== "constant" && (source !== "borrowed" || reference.variable)) {
@@ -219,13 +203,26 @@ export function settle(context: Context, state: State, id: Id): void {
   if (count > slack && mayHaveTwin(reference)) state.set({ surplus: true });
 }
 
+export function reportLeak(
+  context: Context,
+  { status, trail }: Pick<State, "status" | "trail">,
+  mistake: Mistake & { readonly kind: "leak" },
+  ceiling?: Severity,
+): void {
+  const { reference } = mistake;
+  context.atEnd.push(() => {
+    if (context.isBeyondDoubt(reference))
+      context.report({ status, trail }, acquisitionOf(reference), mistake, { ceiling });
+  });
+}
+
 /** The path leaves, by `exit`, the code that could have released what it has lost. */
 export function reportLosses(context: Context, state: State, exit: Node, fails: boolean = false): void {
   for (const { reference, trail } of state.lost) {
     const mistake = { kind: "leak", reference, places: [reference.overwritten ?? exit] } as const;
     const ceiling = reference.isSingleton ? "info" : fails ? "warning" : "error";
     if (!reference.isSingleton || !context.surroundings.immortals)
-      context.report({ status: state.status, trail }, acquisitionOf(reference), mistake, { ceiling });
+      reportLeak(context, { status: state.status, trail }, mistake, ceiling);
   }
   state.lost = [];
 }

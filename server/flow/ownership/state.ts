@@ -71,6 +71,8 @@ export interface Status {
   readonly doubtful?: boolean;
   /** A reference was taken that could not be followed, and it may be the one that seems to be missing. */
   readonly surplus?: boolean;
+  /** The same happened in a helper, which can reach only what is in memory or comes from helpers. */
+  readonly calleeSurplus?: boolean;
   /** The instance's own state has been consulted, which may stand for "is it initialised?". */
   readonly guarded?: boolean;
 }
@@ -89,6 +91,7 @@ function copyOfStatus(status: Status): Status {
     attachedAt: status.attachedAt,
     doubtful: status.doubtful,
     surplus: status.surplus,
+    calleeSurplus: status.calleeSurplus,
     guarded: status.guarded,
     isSettled: status.isSettled,
   };

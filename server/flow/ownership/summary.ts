@@ -2,12 +2,12 @@
 import { constantValue, type FunctionDefinition, isNullConstant, type Node } from "../../../runtime/c";
 import { isMember } from "../bindings";
 import type { Context } from "./context";
+import { hasSurplus, isLeftInPlace } from "./debts";
 import type { Use } from "./defects";
 import { joinStatus } from "./join";
 import { type Exit, isStillHeld } from "./leaving";
 import { isVariable } from "./memory";
 import { ANY, boundsOf, hull, intersection, isExact, isZero, type Range, sameRange } from "./ranges";
-import { hasSurplus } from "./references";
 import type { State, Status } from "./state";
 import type { Event, Facts, Handover, Holder, Id, Reference } from "./values";
 
@@ -97,7 +97,7 @@ export function outcomeOf(context: Context, { state, result, node }: Exit): Outc
     return { facts, lender: lender >= 0 ? lender : output >= 0 ? { output } : undefined };
   };
   return {
-    parameters: context.parameters.map((id) => effectOn(state, id)),
+    parameters: context.parameters.map((id) => effectOn(context, state, id)),
     result: result === undefined ? undefined : exported(result),
     outputs: cells.map(({ cell: { key, holder, value }, parameter }) => ({
       parameter,
@@ -113,14 +113,18 @@ export function outcomeOf(context: Context, { state, result, node }: Exit): Outc
   };
 }
 
-function effectOn(state: State, id: Id): ParameterEffect {
+function effectOn(context: Context, state: State, id: Id): ParameterEffect {
   const facts = state.of(id);
   const { reference, untyped, type } = facts;
   const wasFollowed = state.roots.get(id)?.reference !== undefined;
   // What it gives away may have been paid for under another name.
   const isUnsure =
     state.status.surplus === true && reference?.given !== undefined && reference.given.how !== "released";
-  const isFollowed = reference !== undefined && reference.source !== "unknown" && !isUnsure;
+  const isFollowed =
+    reference !== undefined &&
+    reference.source !== "unknown" &&
+    !isUnsure &&
+    (reference.count === 0 || context.isBeyondDoubt(reference));
   // A reference that was taken and then stored is the store's.
   const paid = isFollowed ? Math.max(0, Math.min(reference.count, reference.slack)) : 0;
   return {
@@ -139,6 +143,7 @@ function effectOn(state: State, id: Id): ParameterEffect {
 function exportedReference(context: Context, state: State, id: Id): Reference | undefined {
   const { reference, home } = state.of(id);
   if (!reference || reference.dead || reference.count < 0 || reference.source === "presumed") return undefined;
+  if (!context.isBeyondDoubt(reference)) return undefined;
   const { resource, source, origin, count, slack, shared } = reference;
   const plain = { resource, origin, count: 0, slack: 0 };
   if (count - slack === 1 && (source !== "unknown" || slack === 0))
@@ -156,7 +161,7 @@ function exportedReference(context: Context, state: State, id: Id): Reference | 
     home?.holder &&
     isStillHeld(context, state, id) &&
     (context.globals.has(home.base) ? !isMember(home.holder) : context.surroundings.owns(home.holder));
-  return isLoan ? { ...plain, source: "borrowed", shared: true } : undefined;
+  return isLoan || isLeftInPlace(context, state.of(id)) ? { ...plain, source: "borrowed", shared: true } : undefined;
 }
 
 function describe(value: Exported | undefined): string {

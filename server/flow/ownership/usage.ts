@@ -1,5 +1,5 @@
-// What an extension's own calls show of a function that cannot be seen. One that is given a reference which the next
-// statement releases only borrows it; one whose result is tested for null nearly everywhere can give null.
+// What an extension's own calls show of a function that cannot be seen. One that is given a reference which is then
+// released, or one that the caller only has on loan, borrows it; one whose result is tested for null nearly everywhere can give null.
 import {
   type Call,
   calleeOf,
@@ -12,11 +12,22 @@ import {
   type Variable,
   withoutCasts,
 } from "../../../runtime/c";
-import { append, isObjectPointer, type Model } from "../../model";
+import {
+  append,
+  evaluatedNodes,
+  isObjectPointer,
+  type Model,
+  nodesOfKind,
+  parentsIn,
+  perDefinition,
+} from "../../model";
+import { unitsIn } from "./calls/formats";
 
 /** How many calls must treat a result alike; and for a test for null, what share of them. */
 const FEWEST_CALLS = 2;
 const LEAST_SHARE = 0.6;
+/** In statements after the call. */
+const FURTHEST_RELEASE = 12;
 
 export interface Usage {
   readonly borrows: readonly number[];
@@ -33,13 +44,15 @@ interface Sighting {
   readonly counting: "releases" | "takes" | undefined;
 }
 
-const SIGHTINGS = new WeakMap<FunctionDefinition, readonly Sighting[]>();
-
-/** A call through a table of pointers is known by the macro that writes it. */
+/** A call through a table of pointers is known by the macro that writes it, or by its member. */
 export function calleeName(call: Call): string | undefined {
   const symbol = calleeOf(call);
   if (symbol) return symbol.origin === "builtin" ? undefined : symbol.name;
-  return macrosOf(call.callee.last).find(({ macro }) => !macro.builtin && !macro.parameters)?.macro.name;
+  const macro = macrosOf(call.callee.last).find(({ macro }) => !macro.builtin && !macro.parameters)?.macro.name;
+  const pointer = withoutCasts(call.callee);
+  const member = pointer.kind === "member" ? pointer.path.at(-1) : undefined;
+  const owner = member && !member.owner.builtin && (member.owner.typedefName ?? member.owner.tag);
+  return macro ?? (owner ? `${owner}.${member.name}` : undefined);
 }
 
 function variableIn(expression: Node | undefined): Variable | undefined {
@@ -54,7 +67,55 @@ function variableIn(expression: Node | undefined): Variable | undefined {
 function releasedBy(statement: Node | undefined): Variable | undefined {
   const call =
     statement?.kind === "expression" && statement.expression.kind === "call" ? statement.expression : undefined;
-  return call && /^Py_X?DECREF$/.test(calleeOf(call)?.name ?? "") ? variableIn(call.arguments[0]) : undefined;
+  const name = (call && calleeOf(call)?.name) ?? "";
+  if (name === "Py_CLEAR") return addressedBy(call?.arguments[0]);
+  return /^Py_X?DECREF$/.test(name) ? variableIn(call?.arguments[0]) : undefined;
+}
+
+function addressedBy(argument: Expression | undefined): Variable | undefined {
+  const address = argument && withoutCasts(argument);
+  return address?.kind === "address" ? variableIn(address.operand) : undefined;
+}
+
+function mayChange(node: Node, variable: Variable): boolean {
+  if (node.kind === "assignment") return variableIn(node.target) === variable;
+  if (node.kind === "address") return variableIn(node.operand) === variable;
+  return (
+    node.kind === "call" &&
+    /INCREF|NewRef/.test(calleeOf(node)?.name ?? "") &&
+    variableIn(node.arguments[0]) === variable
+  );
+}
+
+/** Whether the ordinary way on from the statement releases the variable, before anything changes it. */
+function isReleasedAfter(fn: FunctionDefinition, statement: Node, variable: Variable): boolean {
+  const parents = parentsIn(fn);
+  let left = FURTHEST_RELEASE;
+  for (let inner: Node = statement, outer = parents.get(inner); outer; inner = outer, outer = parents.get(inner)) {
+    const siblings: readonly Node[] = outer.kind === "block" ? outer.statements : [];
+    if (outer.kind !== "block" && outer.kind !== "if") return false;
+    for (let index = siblings.indexOf(inner) + 1; index < siblings.length; index++) {
+      const next = siblings[index] as Node;
+      if (releasedBy(next) === variable) return true;
+      const leaves = ["return", "goto", "break", "continue"].includes(next.kind);
+      if (leaves || left-- === 0 || descendants(next).some((node) => mayChange(node, variable))) return false;
+    }
+  }
+  return false;
+}
+
+/** The variables that a parse of the arguments fills, and that nothing else changes. */
+function loansIn(fn: FunctionDefinition): ReadonlySet<Variable> {
+  const outputs = nodesOfKind(fn, "call").flatMap((call) => {
+    const name = calleeOf(call)?.name ?? "";
+    const taken = name.startsWith("PyArg_") ? unitsIn(call, name)?.flatMap((unit) => unit.arguments) : undefined;
+    return (taken ?? []).flatMap(
+      ({ role, index }) => (role === "borrowed-output" && addressedBy(call.arguments[index])) || [],
+    );
+  });
+  return new Set(
+    outputs.filter((variable) => evaluatedNodes(fn).filter((node) => mayChange(node, variable)).length === 1),
+  );
 }
 
 function testsForNull(statement: Node | undefined, variable: Variable): boolean {
@@ -99,8 +160,9 @@ function countingIn(nodes: readonly Node[]): ReadonlyMap<Variable | undefined, S
   return counting;
 }
 
-function sightingsIn(statements: readonly Node[], counting: ReturnType<typeof countingIn>): readonly Sighting[] {
-  return statements.flatMap((statement, index) => {
+const sightingsOf = perDefinition((fn): readonly Sighting[] => {
+  const [counting, loans] = [countingIn(nodesOfKind(fn, "call")), loansIn(fn)];
+  const sightingsAt = (statement: Node, index: number, statements: readonly Node[]): readonly Sighting[] => {
     const head = statement.kind === "if" ? statement.condition : statement;
     if (head === statement && statement.kind !== "expression" && statement.kind !== "declaration") return [];
     const parts = descendants(head);
@@ -108,10 +170,11 @@ function sightingsIn(statements: readonly Node[], counting: ReturnType<typeof co
     return parts.flatMap((call): Sighting[] => {
       const callee = call.kind === "call" ? calleeName(call) : undefined;
       if (call.kind !== "call" || !callee) return [];
-      const released = following.map(releasedBy);
-      const borrows = call.arguments.flatMap((argument, position) =>
-        variableIn(argument) && released.includes(variableIn(argument)) ? [position] : [],
-      );
+      const borrows = call.arguments.flatMap((argument, position) => {
+        const variable = variableIn(argument);
+        const isObject = variable !== undefined && isObjectPointer(variable.type);
+        return isObject && (loans.has(variable) || isReleasedAfter(fn, statement, variable)) ? [position] : [];
+      });
       const taker = isObjectPointer(call.type) ? takerOf(parts, call) : undefined;
       return [
         {
@@ -122,18 +185,9 @@ function sightingsIn(statements: readonly Node[], counting: ReturnType<typeof co
         },
       ];
     });
-  });
-}
-
-function sightingsOf(fn: FunctionDefinition, nodes: readonly Node[]): readonly Sighting[] {
-  let sightings = SIGHTINGS.get(fn);
-  if (!sightings) {
-    const counting = countingIn(nodes);
-    sightings = nodes.flatMap((node) => (node.kind === "block" ? sightingsIn(node.statements, counting) : []));
-    SIGHTINGS.set(fn, sightings);
-  }
-  return sightings;
-}
+  };
+  return nodesOfKind(fn, "block").flatMap(({ statements }) => statements.flatMap(sightingsAt));
+});
 
 function usageFrom(sightings: readonly Sighting[]): Usage {
   const count = (test: (sighting: Sighting) => boolean): number => sightings.filter(test).length;
@@ -150,6 +204,6 @@ function usageFrom(sightings: readonly Sighting[]): Usage {
 export function usagesIn({ program }: Model): ReadonlyMap<string, Usage> {
   const byCallee = new Map<string, Sighting[]>();
   for (const fn of program.functions)
-    for (const sighting of sightingsOf(fn, program.nodesOf(fn))) append(byCallee, sighting.callee, sighting);
+    for (const sighting of sightingsOf(fn)) append(byCallee, sighting.callee, sighting);
   return new Map([...byCallee].map(([callee, sightings]) => [callee, usageFrom(sightings)]));
 }

@@ -69,6 +69,13 @@ export interface Handover {
   readonly call: Node;
 }
 
+/**
+ * A call of code that cannot be seen, which may have taken a reference over: its number times `WAYS`, plus the way that
+ * the first branch after it went, or 0 before there is one.
+ */
+export type Doubt = number;
+export const WAYS = 3;
+
 export interface Reference {
   readonly resource: Resource;
   readonly source: Source;
@@ -102,6 +109,9 @@ export interface Reference {
   /** What last wrote over a variable that held it. */
   readonly overwritten?: Node;
   readonly handover?: Handover;
+  readonly doubts?: readonly Doubt[];
+  /** It is on loan, and has gone to code that cannot be seen. A reference that is taken to it now may be for there. */
+  readonly exposed?: boolean;
 }
 
 /** A field, a global, a local in memory, or an item of a tuple or list. */
@@ -168,6 +178,16 @@ export function newReference(
 /** Whether the function has it on loan, and so may neither release it nor return it as its own. */
 export function isLent({ source }: Reference): boolean {
   return source === "borrowed" || source === "argument" || source === "constant";
+}
+
+/** The function may know the same object as another value, having read it twice. */
+export function mayHaveTwin({ source }: Reference): boolean {
+  return source === "memory" || source === "unknown" || source === "borrowed" || source === "constant";
+}
+
+/** Where the function got the reference that it would give up next. */
+export function acquisitionOf({ acquired, origin }: Reference): Node {
+  return acquired?.at(-1) ?? origin;
 }
 
 /** Whether paths that differ in this reference must be kept apart. */

@@ -30,14 +30,15 @@ export const uncheckedNull = defineRule({
     reportsOf(context, ["unchecked-null"], (defect, analysis) => {
       const { failure, use, node } = defect;
       const consequence = use.user ? `${nameOfCall(node)} cannot take null` : "it is used here with no test";
-      const isCall = failure.kind !== "absent" || failure.node.kind === "call";
+      const isCall = failure.kind !== "absent" || (failure.node.kind === "call" && failure.name !== "emptied");
+      const emptying = failure.name === "emptied" ? remark(failure.node, "it is emptied here") : undefined;
       const isDirect = use.operand?.kind === "call" && failure.kind !== "absent" && !failure.isGuessed;
       const cause = isDirect
         ? `${code(failure.name)} gives null when it ${failure.kind === "allocation" ? "runs out of memory" : "fails"}`
         : `${capitalised(operandOf(use, "this"))} is null ${conditionOf(failure)}`;
       return {
         message: `${cause}, and ${consequence}.`,
-        before: [isCall ? remark(failure.node, "it comes from here") : undefined, ...failureNotes(failure)],
+        before: [isCall ? remark(failure.node, "it comes from here") : emptying, ...failureNotes(failure)],
         after: [remark(use.inner, "it crashes here")],
         fixes: () => nullCheckFix(analysis, defect),
       };
@@ -50,6 +51,7 @@ function conditionOf({ name, kind, isGuessed }: Failure): string {
   if (name === "del member") return "once Python code has deleted that attribute";
   if (name === "optional") return "when that optional argument is left out";
   if (name === "exhausted") return "when the iterator has no more items";
+  if (name === "emptied") return "once a method has emptied it";
   if (name === "empty") return "until something is stored in it";
   if (kind === "absent") return `when ${code(name)} finds nothing`;
   return kind === "allocation" ? `when ${code(name)} runs out of memory` : `when ${code(name)} fails`;

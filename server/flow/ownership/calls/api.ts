@@ -17,6 +17,8 @@ import { specialCall } from "./special";
 /** These take any object, and say nothing of its type. */
 const NEUTRAL =
   /^(Py_X?(INCREF|DECREF|NewRef|SETREF)|PyObject_(IsTrue|Repr|Str|Hash)|HPy_(Dup|Close|IsNull|IsTrue|Repr|Str|Hash))$/;
+/** These take an object as a `void *`, and do not keep it. */
+const TRACKING = /^PyObject_GC_(Un)?Track$/;
 const PROTOCOL_TEST = /^H?Py(Sequence|Mapping|Number|Callable|Index)_Check$/;
 /** The same arguments give the same answer. */
 const REPEATABLE =
@@ -148,8 +150,8 @@ function touchArguments(site: Site, facts: ApiFacts, hasUnreadableFormat: boolea
     const declared = instruction.type?.parameters[position]?.type;
     const type = declared ?? instruction.argumentTypes[position];
     const target = type?.kind === "pointer" && !resourceOf(type) ? type.target : undefined;
-    const isOpaque =
-      target?.kind === "void" && declared && !target.isConst && referenceOf(state, id)?.resource !== "data";
+    const isVoid = target?.kind === "void" && declared && !target.isConst;
+    const isOpaque = isVoid && !TRACKING.test(facts.name) && referenceOf(state, id)?.resource !== "data";
     if (hasUnreadableFormat || frees || isOpaque || !facts.listed) {
       if (frees || isOpaque) forgetContents(context, state, id);
       if (facts.family !== "libc" || frees || !/^(mem|str)/.test(facts.name)) forget(context, state, id);
@@ -165,6 +167,8 @@ function touchArguments(site: Site, facts: ApiFacts, hasUnreadableFormat: boolea
     if (cell) {
       forget(context, state, cell.value);
       state.drop(cell);
+    } else if (facts.family === "libc" && isArrayOfNumbers(place.holder?.type)) {
+      forgetContents(context, state, place.base, ({ holder }) => holder !== undefined && holder !== place.holder);
     } else if (!isScalar || facts.family === "libc") {
       expose(context, state, id);
       if (facts.name.startsWith("mem")) forgetContents(context, state, place.base);
@@ -174,6 +178,10 @@ function touchArguments(site: Site, facts: ApiFacts, hasUnreadableFormat: boolea
   if (facts.error === "unknown" && facts.family !== "libc") site.mayRaise();
   // Python code may set a field that this function had emptied.
   if (facts.runsCode && facts.releases.length === 0) invalidateStored(context, state);
+}
+
+function isArrayOfNumbers(type: CType | undefined): boolean {
+  return type?.kind === "array" && (type.element.kind === "integer" || type.element.kind === "float");
 }
 
 function referenceFor(site: Site, ownership: Ownership, type: CType, shared: boolean): Facts["reference"] {

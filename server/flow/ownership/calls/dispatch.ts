@@ -4,15 +4,13 @@ import { type FunctionSymbol, isNamed, withoutCasts } from "../../../../runtime/
 import type { CallInstruction } from "../../../../runtime/c/ir";
 import { isGenerated } from "../../../model";
 import type { Context } from "../context";
-import { expose, invalidateStored, isVariable, pointerIn } from "../memory";
-import { MAYBE_NULL, NOT_NULL, rangeOf } from "../ranges";
-import { amend, dereference, forget, inspect } from "../references";
+import { expose } from "../memory";
 import type { State } from "../state";
-import { calleeName } from "../usage";
-import { newReference, resourceOf } from "../values";
+import { resourceOf } from "../values";
 import { callApi } from "./api";
 import { callHelper } from "./helper";
 import { Site } from "./site";
+import { callUnknown } from "./unseen";
 
 /** Slots, and the functions whose contracts they have. */
 const SLOT_CONTRACTS: Readonly<Record<string, string>> = {
@@ -82,44 +80,3 @@ function callThroughPointer(context: Context, state: State, instruction: CallIns
 }
 
 const VISITS: Partial<ApiFacts> = { name: "visit", success: "any", needsThread: false, crashesOnNull: [] };
-
-/** It may keep, release or change anything that it is given, and may set or clear the exception. */
-function callUnknown(site: Site): readonly State[] {
-  const { context, state, node, instruction } = site;
-  site.useArguments();
-  // The address of a member of null is not even null, so nothing can test for it.
-  for (const [position, id] of site.arguments.entries()) {
-    const operand = pointerIn(site.written(position));
-    if (state.of(id).address && operand && !dereference(context, state, id, { node, operand })) return [];
-  }
-  let answersThroughPointer = false;
-  const callee = node.kind === "call" ? calleeName(node) : undefined;
-  const usage = callee === undefined ? undefined : context.surroundings.usageOf(callee);
-  for (const [position, id] of site.arguments.entries()) {
-    answersThroughPointer ||= isVariable(context, state.of(id).address?.base ?? id);
-    expose(context, state, id);
-    if (usage?.borrows.includes(position)) {
-      amend(state, id, { shared: true, backed: true });
-      inspect(state, id);
-    } else forget(context, state, id);
-    if (id === context.self) state.set({ guarded: true });
-    if (context.operands.includes(id)) for (const operand of context.operands) inspect(state, operand);
-    // It may be what tests for the failure.
-    if (state.unnoticed(id)) state.set({ doubtful: true });
-  }
-  invalidateStored(context, state);
-  context.callsUnknown = true;
-  site.mayRaise();
-  // Whether the result is owned may be one of its other answers.
-  const resource = answersThroughPointer ? undefined : resourceOf(instruction.resultType);
-  const range = resource ? MAYBE_NULL : rangeOf(instruction.resultType);
-  if (usage?.givesNew) context.released.add(node);
-  // Why it fails is not known, so that counts as unlikely as running out of memory.
-  const failure =
-    usage?.givesNull && callee
-      ? ({ node, name: callee, kind: "allocation", success: NOT_NULL, isGuessed: true } as const)
-      : undefined;
-  return [
-    site.returns({ ...range, failure, unseen: true, reference: resource && newReference(resource, "presumed", node) }),
-  ];
-}

@@ -1,9 +1,10 @@
 // A call of one of the extension's own functions: one path for each of its outcomes that the arguments allow.
-import type { FunctionDefinition } from "../../../../runtime/c";
+import { type FunctionDefinition, withoutCasts } from "../../../../runtime/c";
+import { nodesOfKind, perDefinition } from "../../../model";
 import { isMember } from "../../bindings";
 import { restrict } from "../conditions";
 import { expose, invalidate, invalidateStored, isVariable, load, placeAt, store } from "../memory";
-import { ANY, hull, intersection, isExact, isZero, NOT_NULL, type Range, rangeOf } from "../ranges";
+import { ANY, hull, intersection, isExact, isZero, mayBeZero, NOT_NULL, type Range, rangeOf } from "../ranges";
 import { acquire, amend, dereference, downcast, forget, give, referenceOf, use, vet } from "../references";
 import type { State } from "../state";
 import {
@@ -15,10 +16,11 @@ import {
   returnsNew,
   type Summary,
 } from "../summary";
-import { copyOf, type Failure, type Id } from "../values";
+import { copyOf, type Failure, type Id, resourceOf } from "../values";
 import { afterChanges } from "./attachment";
 import { changeContainer, leaveLoansOpen } from "./loans";
 import type { Site } from "./site";
+import { guessedFailure, passUnseen, presumedResult } from "./unseen";
 
 export function callHelper(site: Site, summary: Summary): readonly State[] {
   const { context, state, node } = site;
@@ -38,7 +40,7 @@ export function callHelper(site: Site, summary: Summary): readonly State[] {
   for (const [position, id] of site.arguments.entries()) {
     if (!outcomes.some(({ parameters }) => (parameters[position]?.change ?? 0) < 0)) use(context, state, id, node);
     if (id === context.self) state.set({ guarded: true });
-    if (position >= definition.parameters.length) forget(context, state, id);
+    if (position >= definition.parameters.length && !borrowsRest(site, definition)) passUnseen(site, id, position);
     const { base } = placeAt(context, state, id);
     if (opens.has(position) || position >= definition.parameters.length) expose(context, state, id);
     else if (isVariable(context, base) && !pointees.includes(position))
@@ -76,6 +78,17 @@ export function callHelper(site: Site, summary: Summary): readonly State[] {
     if (isIgnored) path.mayRaise();
     return path.state;
   });
+}
+
+const readsObjectsFromRest = perDefinition((fn) =>
+  nodesOfKind(fn, "va-arg").some(({ type }) => type.kind === "pointer"),
+);
+
+/** A variadic helper that hands its arguments to a function with a format takes over only what an `N` names. */
+function borrowsRest({ node }: Site, helper: FunctionDefinition): boolean {
+  const formats = node.kind === "call" ? node.arguments.map(withoutCasts).slice(0, helper.parameters.length) : [];
+  const format = formats.at(-1);
+  return format?.kind === "string" && !/N|O&/.test(format.text) && !readsObjectsFromRest(helper);
 }
 
 function unconditional(outcome: Outcome): Outcome {
@@ -135,8 +148,13 @@ function apply(site: Site, call: HelperCall, outcome: Outcome): void {
   const { parameters, outputs, result, status, exit } = outcome;
   const passesFailure = given.some((id) => state.pending && state.of(id).failure === state.pending.failure);
   const cause = applyException(site, call, outcome, passesFailure);
-  for (const [position, effect] of parameters.entries())
-    applyEffect(site, given[position] ?? 0, effect, summary.definition);
+  for (const [position, effect] of parameters.entries()) {
+    const id = given[position] ?? 0;
+    applyEffect(site, id, effect, summary.definition);
+    if (effect.change !== undefined) continue;
+    if (position < summary.definition.parameters.length) passUnseen(site, id, position);
+    else forget(context, state, id);
+  }
 
   const attachment = afterChanges(state.status.attachment, status.attachment);
   const handover = { helper: summary.definition, exit, call: node };
@@ -145,7 +163,7 @@ function apply(site: Site, call: HelperCall, outcome: Outcome): void {
     sections: state.status.sections + status.sections,
     attachedAt: attachment.length > state.status.attachment.length ? node : state.status.attachedAt,
     doubtful: state.status.doubtful || status.doubtful,
-    surplus: state.status.surplus || status.surplus,
+    calleeSurplus: state.status.calleeSurplus || status.calleeSurplus || status.surplus,
     mishap: state.status.mishap ?? status.mishap,
     silent: outcome.isSilent ? (status.silent ?? handover) : state.status.silent,
   });
@@ -189,8 +207,19 @@ function apply(site: Site, call: HelperCall, outcome: Outcome): void {
     summary.outcomes.some(returnsNew)
   )
     amend(state, given[result.parameter] ?? 0, { handover: result.handover ?? handover });
-  if (result) site.returns(receive(result, context.fresh()));
-  else site.returns({ ...rangeOf(site.instruction.resultType), unseen: true });
+  const returned = result
+    ? receive(result, context.fresh())
+    : context.make(state, { ...rangeOf(site.instruction.resultType), unseen: true });
+  if (!(result && "parameter" in result) && outputs.length === 0) presume(site, returned);
+  site.returns(returned);
+}
+
+/** A result that the helper itself could not follow is as one from code that cannot be seen. */
+function presume(site: Site, id: Id): void {
+  const known = site.state.of(id);
+  if (known.reference || isZero(known) || !resourceOf(site.instruction.resultType)) return;
+  const failure = known.failure ?? (mayBeZero(known) ? guessedFailure(site) : undefined);
+  site.state.update(id, { reference: presumedResult(site), failure });
 }
 
 function applyEffect(
@@ -204,7 +233,6 @@ function applyEffect(
   if (inspected)
     for (const other of context.operands.includes(id) ? context.operands : [id]) vet(context, state, other);
   if (type && state.of(id).reference) state.update(id, { type });
-  if (change === undefined) forget(context, state, id);
   for (let count = change ?? 0; count > 0; count--) acquire(context, state, id, node);
   const reference = referenceOf(state, id);
   if (reference?.resource === "reference" && (shared || slack > 0))

@@ -1,0 +1,68 @@
+// A call of code that cannot be seen, and the parts of a helper's work that could not be followed.
+import { handOff } from "../doubts";
+import { expose, invalidateStored, isVariable, pointerIn } from "../memory";
+import { MAYBE_NULL, NOT_NULL, rangeOf } from "../ranges";
+import { amend, dereference, forget, inspect, referenceOf } from "../references";
+import type { State } from "../state";
+import { calleeName, type Usage } from "../usage";
+import { type Facts, type Id, newReference, resourceOf } from "../values";
+import type { Site } from "./site";
+
+function usageAt({ context, node }: Site): Usage | undefined {
+  const callee = node.kind === "call" ? calleeName(node) : undefined;
+  return callee === undefined ? undefined : context.surroundings.usageOf(callee);
+}
+
+/** It may keep, release or change anything that it is given, and may set or clear the exception. */
+export function callUnknown(site: Site): readonly State[] {
+  const { context, state, node, instruction } = site;
+  site.useArguments();
+  // The address of a member of null is not even null, so nothing can test for it.
+  for (const [position, id] of site.arguments.entries()) {
+    const operand = pointerIn(site.written(position));
+    if (state.of(id).address && operand && !dereference(context, state, id, { node, operand })) return [];
+  }
+  let answersThroughPointer = false;
+  for (const [position, id] of site.arguments.entries()) {
+    answersThroughPointer ||= isVariable(context, state.of(id).address?.base ?? id);
+    expose(context, state, id);
+    passUnseen(site, id, position);
+    if (id === context.self) state.set({ guarded: true });
+    if (context.operands.includes(id)) for (const operand of context.operands) inspect(state, operand);
+    // It may be what tests for the failure.
+    if (state.unnoticed(id)) state.set({ doubtful: true });
+  }
+  invalidateStored(context, state);
+  context.callsUnknown = true;
+  site.mayRaise();
+  // Whether the result is owned may be one of its other answers.
+  const isFollowed = !answersThroughPointer && resourceOf(instruction.resultType);
+  const range = isFollowed ? MAYBE_NULL : rangeOf(instruction.resultType);
+  const failure = guessedFailure(site);
+  return [site.returns({ ...range, failure, unseen: true, reference: isFollowed ? presumedResult(site) : undefined })];
+}
+
+/** Nothing is known of what the callee does with this argument, but what its calls show. */
+export function passUnseen(site: Site, id: Id, position: number): void {
+  const { context, state, node } = site;
+  // A call that has no other effect to be seen may be there to change a count.
+  const mayCount = !site.isResultRead && site.arguments.length <= 2;
+  if (usageAt(site)?.borrows.includes(position)) {
+    amend(state, id, mayCount ? { shared: true, backed: true } : { shared: true });
+    inspect(state, id);
+  } else if (mayCount && !referenceOf(state, id)?.count) forget(context, state, id);
+  else handOff(context, state, id, node);
+}
+
+export function presumedResult(site: Site): Facts["reference"] {
+  const resource = resourceOf(site.instruction.resultType);
+  if (resource && usageAt(site)?.givesNew) site.context.released.add(site.node);
+  return resource && newReference(resource, "presumed", site.node);
+}
+
+/** Why it fails is not known, so that counts as unlikely as running out of memory. */
+export function guessedFailure(site: Site): Facts["failure"] {
+  const { node } = site;
+  const name = node.kind === "call" && usageAt(site)?.givesNull ? calleeName(node) : undefined;
+  return name === undefined ? undefined : { node, name, kind: "allocation", success: NOT_NULL, isGuessed: true };
+}
