@@ -9,7 +9,9 @@ import { leavesInPlace } from "./custody";
 import type { Defect, MistakeKind } from "./defects";
 import { EntryPoints } from "./entry-points";
 import { Fields } from "./fields";
-import { analyseFunction, type FunctionResult, Interview } from "./function-analysis";
+import { analyseFunction, type FunctionResult } from "./function-analysis";
+import { Remembered } from "./interview";
+import { Sketches } from "./recursion";
 import { Relevance } from "./relevance";
 import { type Published, publish, renewed } from "./same-summary";
 import { StatedContracts } from "./stated";
@@ -25,7 +27,7 @@ interface Result extends FunctionResult {
 }
 
 /** A definition outlives the edits to other bodies, and so does its result while what it rests on stands. */
-const RESULTS = new WeakMap<FunctionDefinition, { readonly interview: Interview; readonly result: Result }>();
+const RESULTS = new Remembered<Result>();
 
 export class OwnershipAnalysis {
   readonly entries: EntryPoints;
@@ -34,10 +36,12 @@ export class OwnershipAnalysis {
   readonly #stated: StatedContracts;
   readonly #relevance: Relevance;
   readonly #results = new Map<FunctionDefinition, Result | undefined>();
+  /** The functions whose analysis is under way. */
+  readonly #open = new Set<FunctionDefinition>();
+  readonly #sketches: Sketches;
   readonly #failures = new Map<FunctionDefinition, unknown>();
   #functions: readonly FunctionDefinition[] | undefined;
   #defects: readonly Defect[] | undefined;
-  #depth = 0;
 
   private constructor(
     readonly model: Model,
@@ -47,6 +51,7 @@ export class OwnershipAnalysis {
     this.#fields = new Fields(model, this.entries);
     this.#stated = new StatedContracts(model.program.units);
     this.#relevance = new Relevance(model);
+    this.#sketches = new Sketches(model, this.#open, (fn) => this.#surroundingsOf(fn, true));
     this.#immortals = minorVersion(configuration.python) >= 12;
   }
 
@@ -84,8 +89,10 @@ export class OwnershipAnalysis {
   }
 
   summaryOf(fn: FunctionDefinition): Summary | undefined {
-    if (fn.errors.length > 0 || (this.#depth > DEEPEST_CALL && !this.#results.has(fn))) return undefined;
-    return this.#relevance.isWorthFollowing(fn) ? this.#resultOf(fn)?.summary : this.#relevance.outlineOf(fn);
+    if (fn.errors.length > 0 || (this.#open.size > DEEPEST_CALL && !this.#results.has(fn))) return undefined;
+    if (!this.#relevance.isWorthFollowing(fn)) return this.#relevance.outlineOf(fn);
+    const isFinished = this.#results.has(fn) && !this.#open.has(fn);
+    return !isFinished && this.#sketches.isNeededFor(fn) ? this.#sketches.of(fn) : this.#resultOf(fn)?.summary;
   }
 
   /** Whether the caller gives away a reference of its own there. */
@@ -106,22 +113,17 @@ export class OwnershipAnalysis {
   #resultOf(fn: FunctionDefinition): Result | undefined {
     if (this.#results.has(fn)) return this.#results.get(fn);
     this.#results.set(fn, undefined);
-    this.#depth++;
+    this.#open.add(fn);
     try {
-      const surroundings = this.#surroundingsOf(fn, true);
-      let known = RESULTS.get(fn);
-      if (!known?.interview.holdsIn(surroundings)) {
-        const interview = new Interview(surroundings);
-        const result = analyseFunction(fn, interview);
-        known = { interview, result: { ...result, published: publish(fn, result.summary) } };
-        interview.end();
-        RESULTS.set(fn, known);
-      }
-      this.#results.set(fn, known.result);
+      const result = RESULTS.get(fn, this.#surroundingsOf(fn, true), (surroundings) => {
+        const fresh = analyseFunction(fn, surroundings);
+        return { ...fresh, published: publish(fn, fresh.summary) };
+      });
+      this.#results.set(fn, result);
     } catch (error) {
       this.#failures.set(fn, error);
     } finally {
-      this.#depth--;
+      this.#open.delete(fn);
     }
     return this.#results.get(fn);
   }

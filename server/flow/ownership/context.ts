@@ -29,7 +29,7 @@ export interface Surroundings {
   /** What a comment says of this function, and of another. */
   readonly contract: ApiFacts | undefined;
   statedFacts(symbol: FunctionSymbol): ApiFacts | undefined;
-  /** Undefined for code that cannot be seen, and while the function is itself being analysed. */
+  /** Undefined for code that cannot be seen. */
   summaryOf(symbol: FunctionSymbol): Summary | undefined;
   usageOf(callee: string): Usage | undefined;
   /** The one object that stands for it in every unit. */
@@ -66,6 +66,8 @@ export class Context {
   /** The frame's own memory, and the variables of static storage, by the value that is their address. */
   readonly slots = new Map<Id, Slot>();
   readonly globals = new Map<Id, Variable>();
+  /** The numbers, other than zero, that stand for pointers. */
+  readonly sentinels = new Set<Id>();
   /** The values that the parameters start with, and then those that the `pointees` point to. */
   readonly parameters: Id[] = [];
   /** The positions of the parameters that point to a reference. */
@@ -175,9 +177,7 @@ export class Context {
         // An unsigned error value is all ones, and is known here as -1.
         const wraps = typeof value === "bigint" && type.kind === "integer" && type.size >= 4;
         if (wraps && BigInt.asIntN(type.size * 8, value) === -1n) return this.number(-1);
-        return type.kind === "pointer" && value !== 0n
-          ? this.root(`*${value}`, () => NOT_NULL)
-          : this.number(Number(value));
+        return type.kind === "pointer" && value !== 0n ? this.#sentinel(value) : this.number(Number(value));
       }
       case "string":
         return this.root(`"${operand.literal.text}`, () => NOT_NULL);
@@ -186,6 +186,12 @@ export class Context {
       case "global":
         return this.#global(operand.symbol, node);
     }
+  }
+
+  #sentinel(value: bigint | number): Id {
+    const id = this.root(`*${value}`, () => NOT_NULL);
+    this.sentinels.add(id);
+    return id;
   }
 
   #global(symbol: Variable | FunctionSymbol, node: Node): Id {

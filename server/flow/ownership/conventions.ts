@@ -4,7 +4,7 @@ import type { Context } from "./context";
 import { reportDebt } from "./debts";
 import { type Exit, reportPending } from "./leaving";
 import { isZero, mayBeZero } from "./ranges";
-import { amend, referenceOf, reportLeak } from "./references";
+import { amend, forget, referenceOf, reportLeak } from "./references";
 import { constantOf, hasFailed, type Outcome, outcomeOf } from "./summary";
 import { isReportable } from "./untested";
 import { acquisitionOf, type Id } from "./values";
@@ -18,6 +18,7 @@ export function outcomesOf(context: Context, all: readonly Exit[]): readonly Out
     }
     checkBalance(context, all);
   }
+  forgetBesideSentinels(context, all);
   const outcomes = all.map((exit) => outcomeOf(context, exit));
   const errors = new Set(outcomes.filter((outcome) => isSignalled(outcome)).map(constantOf));
   const kept = outcomes.flatMap((outcome, index) => {
@@ -42,6 +43,12 @@ export function outcomesOf(context: Context, all: readonly Exit[]): readonly Out
   return kept.map((outcome) =>
     hasFailed(outcome) ? outcome : { ...outcome, status: { ...outcome.status, exception: "unknown" } },
   );
+}
+
+/** One that may give a marker such as `(PyObject *)1` has callers that know, by other means, when it gives an object. */
+function forgetBesideSentinels(context: Context, exits: readonly Exit[]): void {
+  if (!exits.some(({ result }) => result !== undefined && context.sentinels.has(result))) return;
+  for (const { state, result } of exits) if (result !== undefined && result > 0) forget(context, state, result);
 }
 
 /** It fails, and its result says so. */

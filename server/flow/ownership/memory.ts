@@ -202,7 +202,7 @@ function replace(context: Context, state: State, place: Place, change: Replaceme
     checkOrder(context, state, place, change, given.node);
   const isKnownFull = old.stored || count !== 0 || variable !== undefined || !mayBeZero(state.of(old.value));
   if (owning && !isKnownFull) checkBlindStore(context, state, place, change);
-  if (!owning || !isKnownFull || reference.slack > 0) {
+  if (!owning || !isKnownFull || reference.slack > 0 || (reference.backed && count === 0)) {
     forget(context, state, old.value);
     return;
   }

@@ -1,6 +1,7 @@
 // Taking, giving up and using references.
-import type { Node } from "../../../runtime/c";
+import { calleeOf, type Node } from "../../../runtime/c";
 import type { Severity } from "../../../runtime/report";
+import { nodesOfKind, perDefinition } from "../../model";
 import type { Context } from "./context";
 import { reportDebt, reportDebtToMemory } from "./debts";
 import type { Mistake, Use } from "./defects";
@@ -10,6 +11,10 @@ import { acquisitionOf, type Event, type Id, isLent, mayHaveTwin, newReference, 
 
 /** A count that a loop drives past this is not followed. */
 const LARGEST_COUNT = 3;
+
+const setsItems = perDefinition((fn) =>
+  nodesOfKind(fn, "call").some((call) => calleeOf(call)?.name.endsWith("_SET_ITEM")),
+);
 
 export function referenceOf(state: State, id: Id): Reference | undefined {
   const facts = state.of(id);
@@ -164,9 +169,13 @@ export function give(context: Context, state: State, id: Id, given: Event): void
     state.update(id, { reference: undefined, escaped: given.how !== "released" });
     return;
   }
-  // A debt may still be paid: by a `Py_INCREF` after the steal, or by emptying the field that holds it.
+  // A debt may still be paid: by a `Py_INCREF` after the steal, or by writing over the field or item that holds it.
+  const isItem = source === "borrowed" && reference.key !== undefined && count === 0;
   const mayBePaid =
-    given.how !== "released" || reference.given?.how === "stored" || !(isLent(reference) || source === "new");
+    given.how !== "released" ||
+    (isItem && setsItems(context.ir.definition)) ||
+    reference.given?.how === "stored" ||
+    !(isLent(reference) || source === "new");
   if (count <= 0 && !mayBePaid) {
     if (reference.slack === 0) reportDebt(context, state, reference, given);
     forget(context, state, id);

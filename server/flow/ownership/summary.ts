@@ -1,5 +1,6 @@
 // What a function does, as its callers see it: one outcome for each way in which it can end.
 import { constantValue, type FunctionDefinition, isNullConstant, type Node } from "../../../runtime/c";
+import { parentsIn } from "../../model";
 import { isMember } from "../bindings";
 import type { Context } from "./context";
 import { hasSurplus, isLeftInPlace } from "./debts";
@@ -285,7 +286,7 @@ export function summarise(context: Context, all: readonly Outcome[]): Summary | 
   const errors = new Set(distinct.filter(hasFailed).map(constantOf));
   return {
     definition: context.ir.definition,
-    outcomes: distinct.map((outcome) => withSilence(outcome, errors)),
+    outcomes: distinct.map((outcome) => withSilence(context.ir.definition, outcome, errors)),
     needs: [...context.needs.values()],
     pointees: context.pointees,
     opens: new Set(context.parameters.flatMap((id, position) => (context.opened.has(id) ? [position] : []))),
@@ -294,11 +295,21 @@ export function summarise(context: Context, all: readonly Outcome[]): Summary | 
   };
 }
 
+/** A bare `default: return NULL;` is for what cannot happen. */
+function isDefault(definition: FunctionDefinition, exit: Node): boolean {
+  const parent = parentsIn(definition).get(exit);
+  return parent?.kind === "case" && !parent.value;
+}
+
 /**
  * An outcome that gives an error value and no exception is believed only where the helper says so in as many words.
  * A null that it merely passes on has come too far for that.
  */
-function withSilence(outcome: Outcome, errors: ReadonlySet<number | undefined>): Outcome {
+function withSilence(
+  definition: FunctionDefinition,
+  outcome: Outcome,
+  errors: ReadonlySet<number | undefined>,
+): Outcome {
   const { status, exit, result } = outcome;
   const constant = constantOf(outcome) ?? 1;
   // One that only raises, for some arguments, is called when it will.
@@ -311,7 +322,7 @@ function withSilence(outcome: Outcome, errors: ReadonlySet<number | undefined>):
     exit.kind === "return" &&
     exit.value !== undefined &&
     (constantValue(exit.value) !== undefined || isNullConstant(exit.value) || exit.value.kind === "compound-literal");
-  return (isLiteral || isAbsence) && !status.silent
+  return ((isLiteral && !isDefault(definition, exit)) || isAbsence) && !status.silent
     ? { ...outcome, isSilent: true }
     : { ...outcome, status: { ...status, exception: "unknown" } };
 }

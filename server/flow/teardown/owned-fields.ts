@@ -108,7 +108,9 @@ function storeInto(model: Model, family: readonly TypeDefinition[], member: Memb
   const holds = (record: RecordDefinition | undefined): boolean =>
     record !== undefined && (startsWith(record, member.owner) || embeddingsOf(record, member.owner).length > 0);
   const strangers = model.types.filter(
-    (other) => holds(other.struct?.record) && ![other, ...ancestorsOf(other)].some((each) => family.includes(each)),
+    (other) =>
+      holds(other.struct?.record) &&
+      ![other, ...ancestorsOf(other)].some((each) => family.includes(each) || sharesDealloc(each, family)),
   );
   if (strangers.length === 0) return ordered.find(owns);
   const reaches = (types: readonly TypeDefinition[], fn: FunctionDefinition): boolean =>
@@ -119,6 +121,16 @@ function storeInto(model: Model, family: readonly TypeDefinition[], member: Memb
       owns(store) &&
       (registered.includes(store.function) || (reaches(family, store.function) && !reaches(strangers, store.function))),
   );
+}
+
+function sharesDealloc(other: TypeDefinition, family: readonly TypeDefinition[]): boolean {
+  const dealloc = ownSlot(other, "tp_dealloc")?.definition;
+  return dealloc !== undefined && family.some((type) => ownSlot(type, "tp_dealloc")?.definition === dealloc);
+}
+
+/** Where a member of a plain struct is given a reference. */
+export function fillingOf(model: Model, member: Member): Node | undefined {
+  return storeInto(model, [], member)?.node;
 }
 
 function noReaches(): Map<TypeDefinition, ReadonlySet<FunctionDefinition>> {
@@ -195,14 +207,15 @@ function writesNewReference(call: Call, index: number): boolean {
   );
 }
 
-/** The members of a heap struct that the place is, or is an element of. `*slot` is what the callers pass. */
+/** The members of a heap or static struct that the place is, or is an element of. `*slot` is what the callers pass. */
 function membersAt(model: Model, fn: FunctionDefinition, place: Expression): readonly Member[] {
   const node = withoutCasts(place);
   if (node.kind === "subscript") return membersAt(model, fn, node.array);
   if (node.kind === "member") {
     let holder: Expression = node;
     while (holder.kind === "member" && !holder.arrow) holder = holder.object;
-    return holder.kind === "name" ? [] : node.path.slice(-1);
+    const isLocal = holder.kind === "name" && holder.symbol.kind === "variable" && holder.symbol.storage !== "static";
+    return isLocal ? [] : node.path.slice(-1);
   }
   const pointer = node.kind === "dereference" ? withoutCasts(node.operand) : undefined;
   const index = fn.parameters.findIndex((parameter) => pointer?.kind === "name" && pointer.symbol === parameter);

@@ -1,7 +1,8 @@
 import { type Node, tokenRange } from "../../../runtime/c";
-import type { Defect } from "../../flow/ownership";
-import { releaseFix, setRefFix } from "../../rewrite/ownership";
-import { defineRule } from "../rule";
+import { type Leftover, leftoversIn } from "../../flow";
+import { type Defect, OwnershipAnalysis } from "../../flow/ownership";
+import { leftoverFix, releaseFix, setRefFix } from "../../rewrite/ownership";
+import { defineRule, type Report, type RuleContext } from "../rule";
 import { code, listed } from "../wording";
 import {
   capitalised,
@@ -36,22 +37,46 @@ export const leak = defineRule({
   summary: "An owned reference, handle, tracker, builder or `Py_buffer` is lost on some path.",
   why: `
     The object is never freed, nor is anything that it holds. A buffer that stays exported also stops its owner from
-    being resized. Most leaks are on error paths, which tests seldom take.`,
+    being resized. Most leaks are on error paths, which tests seldom take. A reference in a plain struct, or in a module's
+    state, is lost when the struct is freed or cleared without it.`,
   wrong: example(""),
   right: example("\n            Py_DECREF(text);"),
   fix: `
     Release it on that path. The quick-fix does so before each exit that loses it, or after its last use, and is offered
     only if the analysis then finds every path even.`,
 
-  check: (context) =>
-    reportsOf(context, ["leak", "overwritten-field"], (defect, analysis) => {
+  check: (context) => [
+    ...context.each(
+      leftoversIn(context.model),
+      (leftover) => leftover.function,
+      (leftover) => [reportLeftover(context, leftover)],
+    ),
+    ...reportsOf(context, ["leak", "overwritten-field"], (defect, analysis) => {
       if (defect.kind === "leak") return { ...wordLeak(defect), fixes: () => releaseFix(analysis, defect) };
       return {
         message: `${code(defect.holder.name ?? "")} is written over without releasing the object that it held. Use \`Py_XSETREF\`.`,
         fixes: () => setRefFix(analysis, defect),
       };
     }),
+  ],
 });
+
+function reportLeftover({ model, configuration }: RuleContext, leftover: Leftover): Report {
+  const { function: fn, member, filling, sibling, free, isFinal } = leftover;
+  const name = code(member.name ?? "");
+  const ending = free
+    ? "frees its struct"
+    : sibling
+      ? "releases the other members of its struct"
+      : "clears the module's state";
+  return {
+    at: free ?? tokenRange(fn.name),
+    severity: isFinal ? "info" : "warning",
+    message: `${name} owns a reference, but ${code(fn.symbol.name)} ${ending} without releasing it.`,
+    notes: [{ at: filling, message: `${name} is given a reference here` }],
+    fixes: () => leftoverFix(OwnershipAnalysis.of(model, configuration), leftover),
+  };
+}
 
 const THINGS = {
   reference: "reference",

@@ -2,7 +2,7 @@
 import { type ApiFacts, apiFacts } from "../../../../runtime/api";
 import { type FunctionSymbol, isNamed, withoutCasts } from "../../../../runtime/c";
 import type { CallInstruction } from "../../../../runtime/c/ir";
-import { isGenerated } from "../../../model";
+import { isGenerated, isObjectPointer } from "../../../model";
 import type { Context } from "../context";
 import { expose } from "../memory";
 import type { State } from "../state";
@@ -25,10 +25,9 @@ const SLOT_TYPES: Readonly<Record<string, string>> = {
   visitproc: "PyObject_GC_IsTracked",
 };
 
-/** The API's facts for a function. A compatibility header's own copy of one means what the API's does. */
+/** The API's facts for a function. A compatibility header's copy of one, or another version's, means what the API's does. */
 export function factsOf({ name, origin }: FunctionSymbol): ApiFacts | undefined {
   if (origin === "builtin") return apiFacts(name);
-  if (origin === "undeclared") return undefined;
   const facts = /^_?Py[A-Z_]/.test(name) ? apiFacts(name) : undefined;
   return facts?.listed ? facts : undefined;
 }
@@ -45,12 +44,23 @@ export function call(context: Context, state: State, instruction: CallInstructio
     return [site.returns()];
   }
   const facts = factsOf(symbol) ?? surroundings.statedFacts(symbol);
+  if (facts && symbol.origin === "undeclared") return callUndeclared(site, facts);
   if (facts) return callApi(site, facts);
   const definition = symbol.name.endsWith("_AsStruct") ? symbol.definition : undefined;
   const asStruct = definition && isGenerated(definition) ? apiFacts("_HPy_AsStruct_Object") : undefined;
   if (asStruct) return callApi(site, asStruct);
   const summary = surroundings.summaryOf(symbol);
   return summary ? callHelper(site, summary) : callUnknown(site);
+}
+
+/** The call has no type, so its result is followed only where an argument supplies that of an object. */
+function callUndeclared(site: Site, facts: ApiFacts): readonly State[] {
+  const { context, state, instruction, name } = site;
+  if (facts.result.kind === "none" && facts.error === "never") return callApi(site, facts);
+  const resultType = facts.result.kind === "none" ? undefined : instruction.argumentTypes.find(isObjectPointer);
+  return resultType
+    ? callApi(new Site(context, state, { ...instruction, resultType }, name), facts)
+    : callUnknown(site);
 }
 
 function callThroughPointer(context: Context, state: State, instruction: CallInstruction): readonly State[] {

@@ -152,7 +152,8 @@ function apply(site: Site, call: HelperCall, outcome: Outcome): void {
     const id = given[position] ?? 0;
     applyEffect(site, id, effect, summary.definition);
     if (effect.change !== undefined) continue;
-    if (position < summary.definition.parameters.length) passUnseen(site, id, position);
+    const comesBack = result !== undefined && "parameter" in result && result.parameter === position;
+    if (position < summary.definition.parameters.length && !comesBack) passUnseen(site, id, position);
     else forget(context, state, id);
   }
 

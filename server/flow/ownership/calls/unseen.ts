@@ -47,10 +47,11 @@ export function passUnseen(site: Site, id: Id, position: number): void {
   const { context, state, node } = site;
   // A call that has no other effect to be seen may be there to change a count.
   const mayCount = !site.isResultRead && site.arguments.length <= 2;
+  const isOwned = (referenceOf(state, id)?.count ?? 0) > 0;
   if (usageAt(site)?.borrows.includes(position)) {
-    amend(state, id, mayCount ? { shared: true, backed: true } : { shared: true });
+    amend(state, id, mayCount || isOwned ? { shared: true, backed: true } : { shared: true });
     inspect(state, id);
-  } else if (mayCount && !referenceOf(state, id)?.count) forget(context, state, id);
+  } else if (mayCount && !isOwned) forget(context, state, id);
   else handOff(context, state, id, node);
 }
 

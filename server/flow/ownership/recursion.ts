@@ -1,0 +1,54 @@
+// A function that is called while it is being analysed gives a sketch: its summary over the paths that do not come round
+// to it again. Those hold every way in which a recursion can end, and so every kind of result that it can pass up.
+import type { FunctionDefinition } from "../../../runtime/c";
+import type { Model } from "../../model";
+import type { Surroundings } from "./context";
+import { analyseFunction } from "./function-analysis";
+import { Remembered } from "./interview";
+import type { Summary } from "./summary";
+
+/** Round a longer cycle than this, the call counts as one that cannot be seen. */
+const LONGEST_CYCLE = 6;
+
+const SKETCHES = new Remembered<Summary | undefined>();
+const ENDLESS = new WeakMap<FunctionDefinition, Summary>();
+
+/** A call of it ends the path. */
+function endless(definition: FunctionDefinition): Summary {
+  const nothing = { outcomes: [], needs: [], pointees: [], opens: new Set<number>(), writes: new Set<never>() };
+  const summary = ENDLESS.get(definition) ?? { definition, ...nothing, callsUnknown: false };
+  ENDLESS.set(definition, summary);
+  return summary;
+}
+
+export class Sketches {
+  readonly #done = new Map<FunctionDefinition, Summary | undefined>();
+  readonly #sketching = new Set<FunctionDefinition>();
+
+  constructor(
+    private readonly model: Model,
+    private readonly open: ReadonlySet<FunctionDefinition>,
+    private readonly surroundingsOf: (fn: FunctionDefinition) => Surroundings,
+  ) {}
+
+  /** No final result may rest on a sketch that is half made, so within one, all that leads back is sketched too. */
+  isNeededFor(fn: FunctionDefinition): boolean {
+    if (this.open.has(fn)) return true;
+    if (this.#sketching.size === 0) return false;
+    const reached = this.model.calls.reachableFrom(fn);
+    return [...this.open, ...this.#sketching].some((caller) => reached.has(caller));
+  }
+
+  of(fn: FunctionDefinition): Summary | undefined {
+    if (this.#sketching.has(fn)) return endless(fn);
+    if (this.#done.has(fn) || this.#sketching.size >= LONGEST_CYCLE) return this.#done.get(fn);
+    this.#sketching.add(fn);
+    try {
+      const sketch = SKETCHES.get(fn, this.surroundingsOf(fn), (asked) => analyseFunction(fn, asked).summary);
+      this.#done.set(fn, sketch?.outcomes.length ? sketch : undefined);
+    } finally {
+      this.#sketching.delete(fn);
+    }
+    return this.#done.get(fn);
+  }
+}
