@@ -2,6 +2,7 @@
 import { type ApiFacts, type Configuration, minorVersion } from "../../../runtime/api";
 import type { FunctionDefinition, FunctionSymbol } from "../../../runtime/c";
 import { type CallSite, isGenerated, type Model } from "../../model";
+import { type Agreement, agreementOf } from "./agreement";
 import { blamed } from "./blame";
 import { factsOf } from "./calls/dispatch";
 import type { Probe, Surroundings } from "./context";
@@ -21,6 +22,8 @@ import type { Holder } from "./values";
 
 /** Callees this deep are treated as code that cannot be seen, which bounds the stack. */
 const DEEPEST_CALL = 80;
+/** So is a call through a pointer that may lead to more functions than this. */
+const MOST_TARGETS = 12;
 
 interface Result extends FunctionResult {
   readonly published: Published;
@@ -128,6 +131,13 @@ export class OwnershipAnalysis {
     return this.#results.get(fn);
   }
 
+  #agreementAt(site: CallSite): Agreement | undefined {
+    const targets = [...new Set(this.model.calls.calleesAt(site).map(({ definition }) => definition))];
+    if (targets.length === 0 || targets.length > MOST_TARGETS) return undefined;
+    const summaries = targets.flatMap((target) => (target && this.summaryOf(target)) || []);
+    return summaries.length === targets.length ? agreementOf(summaries) : undefined;
+  }
+
   /** `published`: a callee's summary may be that of its body before an edit, if the edit did not change it. */
   #surroundingsOf(fn: FunctionDefinition, published: boolean): Surroundings {
     const { program } = this.model;
@@ -143,6 +153,7 @@ export class OwnershipAnalysis {
       },
       statedFacts: (symbol) => this.#stated.factsOf(symbol),
       usageOf: (callee) => this.model.shared(usagesIn).get(callee),
+      agreementAt: (call) => this.#agreementAt({ call, caller: fn }),
       canonical: <T extends Holder>(holder: T): T => program.place(holder) as T,
       owns: (holder) => this.#fields.owns(holder),
       holdsArbitrary: (holder) => this.#fields.holdsArbitrary(holder),

@@ -7,19 +7,44 @@ import { isZero, NULL } from "./ranges";
 import { type Outcome, returnsNew } from "./summary";
 import { type Handover, isLent, newReference, type Reference, resourceOf } from "./values";
 
+/** A finding in a caller, and the helper that may be the cause. */
+interface Complaint {
+  readonly defect: Defect;
+  readonly handover: Handover;
+}
+
 export function blamed(analysis: OwnershipAnalysis, defects: readonly Defect[]): readonly Defect[] {
+  // The innermost helper is asked first.
+  const found = movedToHelpers(
+    analysis,
+    movedToHelpers(analysis, withLeaksInHelpers(analysis, defects), innermost),
+    (handover) => handover,
+  );
+  const atImport = importOnly(analysis);
+  return distinct([...found, ...analysis.functions.flatMap((fn) => mixedReturns(analysis, fn))]).map((defect) =>
+    atImport.has(defect.function) ? { ...defect, severity: "info" } : defect,
+  );
+}
+
+function innermost(handover: Handover): Handover {
+  return handover.inner ? innermost(handover.inner) : handover;
+}
+
+function movedToHelpers(
+  analysis: OwnershipAnalysis,
+  defects: readonly Defect[],
+  choose: (handover: Handover) => Handover,
+): readonly Defect[] {
   const own: Defect[] = [];
-  const byExit = new Map<Node, Defect[]>();
-  for (const defect of withLeaksInHelpers(analysis, defects)) {
-    const handover = handoverOf(defect);
-    if (handover) append(byExit, handover.exit, defect);
+  const byExit = new Map<Node, Complaint[]>();
+  for (const defect of defects) {
+    const outer = defect.consequences ? undefined : handoverOf(defect);
+    const handover = outer && choose(outer);
+    if (handover) append(byExit, handover.exit, { defect, handover });
     else own.push(defect);
   }
-  const moved = [...byExit.values()].flatMap((group) => inHelper(analysis, group) ?? group);
-  const atImport = importOnly(analysis);
-  return distinct([...own, ...moved, ...analysis.functions.flatMap((fn) => mixedReturns(analysis, fn))]).map(
-    (defect) => (atImport.has(defect.function) ? { ...defect, severity: "info" } : defect),
-  );
+  const moved = [...byExit.values()].flatMap((group) => inHelper(analysis, group) ?? group.map(({ defect }) => defect));
+  return [...own, ...moved];
 }
 
 /** A mistake that lies wholly in a macro's body is one mistake, however often the macro is used. */
@@ -89,6 +114,8 @@ function handoverOf(defect: Defect): Handover | undefined {
   if (defect.kind === "error-without-exception") return defect.silent;
   const taking = takingIn(defect);
   if (taking) return taking;
+  if (defect.kind === "use-after-release" || defect.kind === "double-release")
+    return defect.reference.handover?.isEcho ? defect.reference.handover : undefined;
   const isDebt = defect.kind === "borrowed-return" || defect.kind === "borrowed-release";
   return isDebt && isLent(defect.reference) ? defect.reference.handover : undefined;
 }
@@ -112,10 +139,12 @@ function lentBy(helper: FunctionDefinition, { result, parameters }: Outcome): Re
 }
 
 /** If the helper's other exits, or all its callers, expect otherwise, the one that differs is the mistake. */
-function inHelper(analysis: OwnershipAnalysis, group: readonly Defect[]): readonly Defect[] | undefined {
-  const worst = group.reduce((gravest, defect) => (isGraver(defect.severity, gravest.severity) ? defect : gravest));
-  const { helper, exit } = handoverOf(worst) as Handover;
-  const complaints = new Set(group.map((defect) => handoverOf(defect)?.call));
+function inHelper(analysis: OwnershipAnalysis, group: readonly Complaint[]): readonly Defect[] | undefined {
+  const { defect: worst, handover } = group.reduce((gravest, each) =>
+    isGraver(each.defect.severity, gravest.defect.severity) ? each : gravest,
+  );
+  const { helper, exit } = handover;
+  const complaints = new Set(group.map((each) => each.handover.call));
   const sites = analysis.model.calls.directCallsOf(helper);
   const isUnanimous = sites.every(({ call }) => complaints.has(call));
   const place = {
@@ -123,7 +152,7 @@ function inHelper(analysis: OwnershipAnalysis, group: readonly Defect[]): readon
     node: exit,
     severity: worst.severity,
     trail: undefined,
-    consequences: group.map(({ node }) => node),
+    consequences: group.map(({ defect }) => defect.node),
   };
   if (worst.kind === "error-without-exception")
     return isUnanimous || complaints.size > 1 ? [{ kind: worst.kind, silent: undefined, ...place }] : undefined;
@@ -135,8 +164,8 @@ function inHelper(analysis: OwnershipAnalysis, group: readonly Defect[]): readon
     // One that releases the argument when it fails means to take it over.
     const isMeant = effects.some(([other, { given }]) => other === position && given?.how === "released");
     const isSlip = effect?.given?.how === "stored" || complaints.size > 1;
-    const isUnopposed = sites.every((site) => complaints.has(site.call) || !analysis.pays(site));
-    return isUnopposed && isSlip && effect?.given && !isMeant
+    const agreeing = sites.filter((site) => !complaints.has(site.call) && analysis.pays(site));
+    return complaints.size > 2 * agreeing.length && isSlip && effect?.given && !isMeant
       ? [{ kind: "borrowed-release", reference, how: effect.given.how, ...place }]
       : undefined;
   }

@@ -1,8 +1,9 @@
 // What all the paths through one function share.
 import type { ApiFacts } from "../../../runtime/api";
-import { type FunctionSymbol, isNamed, type Node, type Variable } from "../../../runtime/c";
+import { type Call, type FunctionSymbol, isNamed, type Node, type Variable } from "../../../runtime/c";
 import type { IrFunction, Operand, Slot } from "../../../runtime/c/ir";
 import type { Severity } from "../../../runtime/report";
+import type { Agreement } from "./agreement";
 import { type Defect, isGraver, type Mistake, milder } from "./defects";
 import type { EntryPoint } from "./entry-points";
 import { boundsOf, exactly, hull, NOT_NULL } from "./ranges";
@@ -18,6 +19,8 @@ import {
   type Id,
   newReference,
   type Reference,
+  SUCCEEDED,
+  UNTOLD,
   WAYS,
 } from "./values";
 
@@ -32,6 +35,8 @@ export interface Surroundings {
   /** Undefined for code that cannot be seen. */
   summaryOf(symbol: FunctionSymbol): Summary | undefined;
   usageOf(callee: string): Usage | undefined;
+  /** For a call through a pointer, if the functions that it may reach can be seen. */
+  agreementAt(call: Call): Agreement | undefined;
   /** The one object that stands for it in every unit. */
   canonical<T extends Holder>(holder: T): T;
   /** Whether it holds a reference of its own. */
@@ -66,8 +71,6 @@ export class Context {
   /** The frame's own memory, and the variables of static storage, by the value that is their address. */
   readonly slots = new Map<Id, Slot>();
   readonly globals = new Map<Id, Variable>();
-  /** The numbers, other than zero, that stand for pointers. */
-  readonly sentinels = new Set<Id>();
   /** The values that the parameters start with, and then those that the `pointees` point to. */
   readonly parameters: Id[] = [];
   /** The positions of the parameters that point to a reference. */
@@ -100,6 +103,8 @@ export class Context {
   /** Where references were got that some path goes on to give away; and those of them that one releases. */
   readonly spent = new Set<Node>();
   readonly released = new Set<Node>();
+  /** The calls that are taken to give a new reference for their names alone. */
+  readonly named = new Set<Node>();
   /** Where references were taken to objects, or read from memory, that then went to a call. */
   readonly used = new Set<Node>();
   /** Where references were taken that some path neither gives away nor can be judged for. */
@@ -107,7 +112,7 @@ export class Context {
   /** The places at which it gives away a reference of its own. */
   readonly paid = new Set<Node>();
   hasDoubts = false;
-  readonly dispelled = new Set<Doubt>();
+  readonly #dispelled = new Set<Doubt>();
   /** What can be decided only once every path has been followed. */
   readonly atEnd: (() => void)[] = [];
   readonly #defects = new Map<string, Defect>();
@@ -177,7 +182,9 @@ export class Context {
         // An unsigned error value is all ones, and is known here as -1.
         const wraps = typeof value === "bigint" && type.kind === "integer" && type.size >= 4;
         if (wraps && BigInt.asIntN(type.size * 8, value) === -1n) return this.number(-1);
-        return type.kind === "pointer" && value !== 0n ? this.#sentinel(value) : this.number(Number(value));
+        return type.kind === "pointer" && value !== 0n
+          ? this.root(`*${value}`, () => ({ ...NOT_NULL, mayBeMarker: true }))
+          : this.number(Number(value));
       }
       case "string":
         return this.root(`"${operand.literal.text}`, () => NOT_NULL);
@@ -186,12 +193,6 @@ export class Context {
       case "global":
         return this.#global(operand.symbol, node);
     }
-  }
-
-  #sentinel(value: bigint | number): Id {
-    const id = this.root(`*${value}`, () => NOT_NULL);
-    this.sentinels.add(id);
-    return id;
   }
 
   #global(symbol: Variable | FunctionSymbol, node: Node): Id {
@@ -206,9 +207,19 @@ export class Context {
     });
   }
 
+  doubtAt(call: Node, hasSucceeded: boolean): Doubt {
+    this.hasDoubts = true;
+    return this.numberOf(call) * WAYS + (hasSucceeded ? SUCCEEDED : UNTOLD);
+  }
+
+  /** The function gives its last reference up itself. No callee takes one over only when it fails. */
+  dispel({ doubts = [] }: Reference): void {
+    for (const doubt of doubts) this.#dispelled.add(doubt % WAYS === SUCCEEDED ? doubt - SUCCEEDED : doubt);
+  }
+
   /** Whether other paths show that the unseen code which was given the reference only borrowed it. */
   isBeyondDoubt({ doubts = [] }: Reference): boolean {
-    return doubts.every((doubt) => this.dispelled.has(doubt) || this.dispelled.has(doubt - (doubt % WAYS)));
+    return doubts.every((doubt) => this.#dispelled.has(doubt) || this.#dispelled.has(doubt - (doubt % WAYS)));
   }
 
   /** Notes what a helper asks of its caller, with the arguments for which it does. */

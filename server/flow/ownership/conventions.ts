@@ -1,5 +1,6 @@
 // A helper has no contract but its own habit. Where most of its exits keep one and another does not, that one is wrong;
 // it is reported here, and the callers are told of the habit.
+import { nodesOfKind } from "../../model";
 import type { Context } from "./context";
 import { reportDebt } from "./debts";
 import { type Exit, reportPending } from "./leaving";
@@ -7,6 +8,7 @@ import { isZero, mayBeZero } from "./ranges";
 import { amend, forget, referenceOf, reportLeak } from "./references";
 import { constantOf, hasFailed, type Outcome, outcomeOf } from "./summary";
 import { isReportable } from "./untested";
+import { releasedIn } from "./usage";
 import { acquisitionOf, type Id } from "./values";
 
 export function outcomesOf(context: Context, all: readonly Exit[]): readonly Outcome[] {
@@ -15,10 +17,11 @@ export function outcomesOf(context: Context, all: readonly Exit[]): readonly Out
       checkTaken(context, all, id);
       checkStolen(context, all, id);
       checkExported(context, all, id);
+      checkAliased(context, all, id);
     }
     checkBalance(context, all);
   }
-  forgetBesideSentinels(context, all);
+  forgetBesideMarkers(context, all);
   const outcomes = all.map((exit) => outcomeOf(context, exit));
   const errors = new Set(outcomes.filter((outcome) => isSignalled(outcome)).map(constantOf));
   const kept = outcomes.flatMap((outcome, index) => {
@@ -46,9 +49,13 @@ export function outcomesOf(context: Context, all: readonly Exit[]): readonly Out
 }
 
 /** One that may give a marker such as `(PyObject *)1` has callers that know, by other means, when it gives an object. */
-function forgetBesideSentinels(context: Context, exits: readonly Exit[]): void {
-  if (!exits.some(({ result }) => result !== undefined && context.sentinels.has(result))) return;
-  for (const { state, result } of exits) if (result !== undefined && result > 0) forget(context, state, result);
+function forgetBesideMarkers(context: Context, exits: readonly Exit[]): void {
+  if (!exits.some(({ state, result }) => result !== undefined && state.of(result).mayBeMarker)) return;
+  for (const { state, result } of exits) {
+    if (result === undefined || result < 0) continue;
+    forget(context, state, result);
+    state.update(result, { mayBeMarker: true });
+  }
 }
 
 /** It fails, and its result says so. */
@@ -85,6 +92,23 @@ function checkStolen(context: Context, exits: readonly Exit[], id: Id): void {
     if (reference?.count !== 0 || reference.slack > 0) continue;
     context.report(state, node, { kind: "leak", reference, places: [node] }, { subject: reference.variable });
     amend(state, id, { count: -1 });
+  }
+}
+
+/** A variable that holds a new reference on some paths, and a parameter on others, needs one of its own to that too. */
+function checkAliased(context: Context, exits: readonly Exit[], id: Id): void {
+  const succeeded = exits.filter(({ state }) => !state.pending && !state.status.doubtful && referenceOf(state, id));
+  if (!succeeded.some(({ state, result }) => result !== id && referenceOf(state, id)?.count === 0)) return;
+  const calls = nodesOfKind(context.ir.definition, "call");
+  const parameter = context.roots.get(id)?.reference?.variable;
+  if (calls.some((call) => releasedIn(call) === parameter)) return;
+  for (const { state } of exits) {
+    const reference = referenceOf(state, id);
+    const given = reference?.count === -1 && reference.slack === 0 ? reference.given : undefined;
+    if (!reference || !given || !releasedIn(given.node) || !context.paid.has(given.node) || state.status.surplus)
+      continue;
+    reportDebt(context, state, { ...reference, source: "argument" }, given);
+    amend(state, id, { count: 0 });
   }
 }
 

@@ -9,7 +9,7 @@ import {
   type Node,
   withoutCasts,
 } from "../../../runtime/c";
-import { evaluatedNodes, isObjectPointer, type Model, perDefinition } from "../../model";
+import { evaluatedNodes, hasObjectHeader, isObjectPointer, type Model, perDefinition } from "../../model";
 import { isMember } from "../bindings";
 import { factsOf } from "./calls/dispatch";
 import type { Holder } from "./values";
@@ -19,7 +19,7 @@ const STATICS = "statics";
 type Part = Member | typeof STATICS;
 
 interface Traits {
-  /** The arrays, and the pointers to plain memory, that it reads. */
+  /** The arrays and the pointers to plain memory that it reads, and the objects that it reads from there. */
   readonly followed: readonly Part[];
   readonly written: readonly Part[];
   /** It moves or frees memory, or stores objects in an array. */
@@ -33,6 +33,11 @@ function isPlainMemory(type: CType): boolean {
   return ["record", "pointer", "void", "unknown"].includes(type.target.kind);
 }
 
+function isInPlainStruct(node: Expression): boolean {
+  const record = node.kind === "member" && isObjectPointer(node.type) ? node.path[0]?.owner : undefined;
+  return record !== undefined && !hasObjectHeader({ kind: "record", record });
+}
+
 function partsOf(expression: Expression): readonly Part[] {
   const node = withoutCasts(expression);
   if (node.kind === "member") return node.path;
@@ -44,6 +49,11 @@ function targetsOf(node: Node): readonly Expression[] {
   if (node.kind === "increment") return [node.operand];
   const passed = node.kind === "call" ? node.arguments.map(withoutCasts) : [];
   return passed.flatMap((argument) => (argument.kind === "address" ? [argument.operand] : []));
+}
+
+/** Too small to be a count. */
+function isFlag({ type }: Expression): boolean {
+  return type.kind === "integer" && type.size === 1;
 }
 
 function isOutput(fn: FunctionDefinition, target: Expression): boolean {
@@ -73,9 +83,14 @@ const traitsOf = perDefinition((fn): Traits => {
   const nodes = evaluatedNodes(fn);
   return {
     followed: nodes.flatMap((node) =>
-      (node.kind === "member" || node.kind === "name") && isPlainMemory(node.type) ? partsOf(node) : [],
+      (node.kind === "member" || node.kind === "name") && (isPlainMemory(node.type) || isInPlainStruct(node))
+        ? partsOf(node)
+        : [],
     ),
-    written: nodes.flatMap(targetsOf).flatMap(partsOf),
+    written: nodes
+      .flatMap(targetsOf)
+      .filter((target) => !isFlag(target))
+      .flatMap(partsOf),
     rearranges: nodes.some((node) => rearranges(fn, node)),
   };
 });
@@ -96,7 +111,7 @@ function takesPlainMemory(fn: FunctionDefinition): boolean {
 function hidesMemory(node: Node & { kind: "call" }): boolean {
   const symbol = calleeOf(node);
   if (symbol?.origin === "compiler") return false;
-  if (isPlainMemory(node.type)) return true;
+  if (isPlainMemory(node.type)) return !symbol?.name.endsWith("_GET_ITEM");
   if (symbol && factsOf(symbol)) return false;
   return node.arguments
     .map(withoutCasts)

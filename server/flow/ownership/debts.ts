@@ -1,5 +1,6 @@
 // A reference that is given up without being owned. It may have been taken under another name for the same object.
 import type { Node } from "../../../runtime/c";
+import { hasObjectHeader } from "../../model";
 import { isMember } from "../bindings";
 import type { Context } from "./context";
 import type { Mistake } from "./defects";
@@ -55,21 +56,30 @@ export function reportDebt(context: Context, state: State, reference: Reference,
 
 /** Whether the value was read from memory that goes on owning it. */
 export function isLeftInPlace({ surroundings, entry }: Context, { home, reference }: Facts): boolean {
-  if (!home || reference?.source !== "memory" || entry?.isTeardown) return false;
-  return !(isMember(home.holder) && home.holder.owner.builtin) && surroundings.leavesInPlace(home.holder);
+  if (reference?.source !== "memory" || reference.origin.kind === "call" || entry?.isTeardown) return false;
+  // Paths that read it from different places have joined. The first of them will do if it is in no object.
+  const { origin } = reference;
+  const holder = home ? home.holder : origin.kind === "member" ? origin.path.at(-1) : undefined;
+  if (!home && origin.kind === "name") return false;
+  return !(isMember(holder) && holder.owner.builtin) && surroundings.leavesInPlace(holder);
 }
 
-/** What is only read and released may be part of a teardown. What is used first was taken for a temporary. */
 export function reportDebtToMemory(context: Context, state: State, facts: Facts): void {
-  const { reference } = facts;
-  if (!reference?.given || reference.slack > 0 || isExcused(state, reference)) return;
+  const { reference, home } = facts;
+  if (!reference?.given || reference.slack > 0 || reference.backed || isExcused(state, reference)) return;
   const { how, node, handover } = reference.given;
-  if (how === "released" && !(reference.variable && context.used.has(reference.origin))) return;
-  if (reference.backed || !isLeftInPlace(context, facts)) return;
   const { status, trail } = state;
-  // The same place may be read again, and counted then.
   context.atEnd.push(() => {
-    if (context.unspent.size === 0)
+    // Where other paths give up a reference of their own, an object's field is not being emptied.
+    const holder = home?.holder;
+    const isOdd =
+      context.paid.has(node) && isMember(holder) && hasObjectHeader({ kind: "record", record: holder.owner });
+    // What is only read and released may be part of a teardown. What is used first was taken for a temporary.
+    const isTemporary = how !== "released" || (reference.variable !== undefined && context.used.has(reference.origin));
+    if (
+      (isOdd && !context.writes.has(holder) && !context.entry?.isTeardown) ||
+      (isTemporary && context.unspent.size === 0 && isLeftInPlace(context, facts))
+    )
       context.report({ status, trail }, node, { kind: "borrowed-release", reference, how, handover });
   });
 }

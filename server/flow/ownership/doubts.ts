@@ -4,9 +4,9 @@ import type { Node } from "../../../runtime/c";
 import type { Context } from "./context";
 import { amend, forget, inspect, referenceOf } from "./references";
 import type { State } from "./state";
-import { acquisitionOf, type Doubt, type Id, WAYS } from "./values";
+import { acquisitionOf, type Doubt, type Id, UNTOLD, WAYS } from "./values";
 
-export function handOff(context: Context, state: State, id: Id, call: Node): void {
+export function handOff(context: Context, state: State, id: Id, call: Node, hasSucceeded: boolean): void {
   const reference = referenceOf(state, id);
   const isOnLoan = reference?.count === 0 && reference.source !== "parameter" && reference.source !== "new";
   if (reference?.resource !== "reference" || reference.dead || (reference.count <= 0 && !isOnLoan)) {
@@ -19,15 +19,14 @@ export function handOff(context: Context, state: State, id: Id, call: Node): voi
     return;
   }
   context.spent.add(acquisitionOf(reference));
-  context.hasDoubts = true;
-  amend(state, id, { shared: true, doubts: withDoubts(reference.doubts, [context.numberOf(call) * WAYS]) });
+  amend(state, id, { shared: true, doubts: withDoubts(reference.doubts, [context.doubtAt(call, hasSucceeded)]) });
 }
 
 /** The branch may be on the callee's result, and it may take references over only when it succeeds. */
 export function noteBranch(state: State, truth: boolean): void {
   for (const [id, { reference }] of state.facts) {
-    if (!reference?.doubts?.some((doubt) => doubt % WAYS === 0)) continue;
-    const sided = reference.doubts.map((doubt) => (doubt % WAYS === 0 ? doubt + 1 + Number(truth) : doubt));
+    if (!reference?.doubts?.some((doubt) => doubt % WAYS === UNTOLD)) continue;
+    const sided = reference.doubts.map((doubt) => (doubt % WAYS === UNTOLD ? doubt + 1 + Number(truth) : doubt));
     amend(state, id, { doubts: [...new Set(sided)] });
   }
 }

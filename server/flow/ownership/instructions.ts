@@ -14,15 +14,18 @@ import {
 import { call } from "./calls/dispatch";
 import { compare, remembered, useAsData } from "./conditions";
 import type { Context } from "./context";
-import { assign, expose, forgetContents, load, placeAt, reach, store } from "./memory";
+import { assign, expose, forgetContents, load, noteWrite, placeAt, pointerIn, reach, store } from "./memory";
 import { ANY, type Comparison, exactly, isExact, isZero, NOT_NULL, rangeOf } from "./ranges";
-import { forget, inspect } from "./references";
+import { dereference, forget, inspect } from "./references";
 import type { State } from "./state";
 import type { Id, Place } from "./values";
 
 export function execute(context: Context, state: State, instruction: Instruction, results: State[]): void {
-  if (instruction.kind === "call") results.push(...call(context, state, instruction));
-  else if (step(context, state, instruction)) results.push(state);
+  if (instruction.kind === "call") {
+    for (const argument of context.entry ? [] : instruction.arguments)
+      if (argument.kind === "register") noteWrite(context, state, context.valueOf(state, argument, instruction.node));
+    results.push(...call(context, state, instruction));
+  } else if (step(context, state, instruction)) results.push(state);
 }
 
 function watch(context: Context, state: State, mark: Instruction): void {
@@ -97,6 +100,7 @@ function step(context: Context, state: State, instruction: Exclude<Instruction, 
       if (!place) return false;
       const value = context.valueOf(state, instruction.source, node);
       if (!context.slots.has(place.base)) useAsData(state, value, node);
+      noteWrite(context, state, place.base);
       if (instruction.place.bitField) state.put({ base: place.base, key: bitKey(instruction.place), value });
       else store(context, state, place, value, node);
       return true;
@@ -245,6 +249,9 @@ function opaque(context: Context, state: State, { node, inputs, target }: Opaque
       ? compare(context, state, { operator: node.operator as Comparison, left: first, right: second, ordered: false })
       : remembered(context, state, node.operator, [first, second], ANY);
   } else {
+    // A struct of unknown size is still written through its pointer.
+    const operand = node.kind === "assignment" ? pointerIn(node) : undefined;
+    if (operand && first !== undefined && !dereference(context, state, first, { node, operand })) return false;
     for (const value of values) {
       expose(context, state, value);
       forget(context, state, value);

@@ -1,6 +1,7 @@
 // What it would take for the analysis of a function to be out of date.
 import type { ApiFacts } from "../../../runtime/api";
-import type { FunctionDefinition, FunctionSymbol } from "../../../runtime/c";
+import type { Call, FunctionDefinition, FunctionSymbol } from "../../../runtime/c";
+import type { Agreement } from "./agreement";
 import type { Surroundings } from "./context";
 import type { EntryPoint } from "./entry-points";
 import type { Summary } from "./summary";
@@ -31,6 +32,7 @@ class Interview implements Surroundings {
   readonly #summaries = new Map<FunctionSymbol, Summary | undefined>();
   readonly #stated = new Map<FunctionSymbol, ApiFacts | undefined>();
   readonly #usages = new Map<string, Usage | undefined>();
+  readonly #agreements = new Map<Call, Agreement | undefined>();
   readonly #canonical = new Map<Holder, Holder>();
   readonly #owning = new Map<Holder, boolean>();
   readonly #arbitrary = new Map<Holder, boolean>();
@@ -61,6 +63,7 @@ class Interview implements Surroundings {
       agree(this.#summaries, (symbol, summary) => now.summaryOf(symbol) === summary) &&
       agree(this.#stated, (symbol, facts) => isSameData(now.statedFacts(symbol), facts)) &&
       agree(this.#usages, (callee, usage) => isSameData(now.usageOf(callee), usage)) &&
+      agree(this.#agreements, (call, agreement) => isSameData(now.agreementAt(call), agreement)) &&
       agree(this.#canonical, (holder, canonical) => now.canonical(holder) === canonical) &&
       agree(this.#owning, (holder, owns) => now.owns(holder) === owns) &&
       agree(this.#arbitrary, (holder, holds) => now.holdsArbitrary(holder) === holds) &&
@@ -79,6 +82,10 @@ class Interview implements Surroundings {
 
   usageOf(callee: string): Usage | undefined {
     return this.#ask(this.#usages, callee, (now) => now.usageOf(callee));
+  }
+
+  agreementAt(call: Call): Agreement | undefined {
+    return this.#ask(this.#agreements, call, (now) => now.agreementAt(call));
   }
 
   canonical<T extends Holder>(holder: T): T {

@@ -149,6 +149,7 @@ function likelihoodOf(mishap: FailureKind | undefined): number {
 export function joinStatus(left: Status, right: Status, dropped: boolean): Status {
   const surplus = dropped || left.surplus || right.surplus;
   const calleeSurplus = left.calleeSurplus || right.calleeSurplus;
+  const written = (left.written ?? 0) | (right.written ?? 0);
   const guarded = left.guarded || right.guarded;
   const isSettled = left.isSettled && right.isSettled;
   const attachment = left.attachment === right.attachment ? left.attachment : "?";
@@ -160,9 +161,10 @@ export function joinStatus(left: Status, right: Status, dropped: boolean): Statu
     !surplus === !left.surplus &&
     !calleeSurplus === !left.calleeSurplus &&
     !guarded === !left.guarded &&
+    written === (left.written ?? 0) &&
     likelier === left;
   if (isSame && exception === left.exception && onEntry === left.onEntry && attachment === left.attachment) return left;
-  return { ...likelier, exception, onEntry, surplus, calleeSurplus, guarded, attachment, isSettled };
+  return { ...likelier, exception, onEntry, surplus, calleeSurplus, written, guarded, attachment, isSettled };
 }
 
 function joinExceptions(left: Status, right: Status, likelier: Status): Status["exception"] {
@@ -214,6 +216,7 @@ function joinFacts(left: Facts, right: Facts, same: Same, widening: boolean): Fa
     tested: left.tested || right.tested,
     escaped: left.escaped || right.escaped || (!reference && (left.reference ?? right.reference) !== undefined),
     unseen: left.unseen || right.unseen || !sameRange(left, right),
+    mayBeMarker: left.mayBeMarker || right.mayBeMarker,
   };
   const isSame =
     sameRange(left, range) &&
@@ -230,6 +233,7 @@ function joinFacts(left: Facts, right: Facts, same: Same, widening: boolean): Fa
     !known.untyped === !left.untyped &&
     !known.tested === !left.tested &&
     !known.escaped === !left.escaped &&
+    !known.mayBeMarker === !left.mayBeMarker &&
     !known.unseen === !left.unseen;
   return isSame ? left : Object.assign(copyOf(range), known);
 }

@@ -7,8 +7,8 @@ import { isLeftInPlace, reportDebt, reportWant } from "./debts";
 import type { Mistake } from "./defects";
 import type { EntryPoint } from "./entry-points";
 import { isVariable } from "./memory";
-import { isZero, mayBeZero } from "./ranges";
-import { amend, forget, referenceOf, reportLosses, settle, use } from "./references";
+import { boundsOf, isZero, mayBeZero } from "./ranges";
+import { amend, forget, give, referenceOf, reportLosses, settle, use } from "./references";
 import type { Pending, State } from "./state";
 import { isReportable } from "./untested";
 import { acquisitionOf, type Id, isLent, type Reference, resourceOf } from "./values";
@@ -31,6 +31,7 @@ export function leave(context: Context, state: State, result: Id | undefined, no
   const promised = entry ? undefined : context.surroundings.contract?.result.kind;
   if (promised === "new" && result !== undefined) checkReturned(context, state, result, node);
   if (entry) checkAttachment(context, state, node);
+  if (!state.pending) giveToOutputs(context, state);
   const outputs = context.parameters.flatMap((id) => (isVariable(context, id) ? state.placesIn(id) : []));
   const handed = [promised === "borrowed" ? undefined : result, ...outputs.map(({ value }) => value)];
   const owing = [...state.facts.keys()].filter((id) => referenceOf(state, id)?.count);
@@ -54,14 +55,25 @@ export function leave(context: Context, state: State, result: Id | undefined, no
   return { state, result, node };
 }
 
+/** A field of the caller's struct that owns what it holds takes an argument over, as an object's field does. */
+function giveToOutputs(context: Context, state: State): void {
+  for (const cell of context.parameters.flatMap((id) => (isVariable(context, id) ? state.placesIn(id) : []))) {
+    const { value, holder, storedAt } = cell;
+    const reference = referenceOf(state, value);
+    if (!storedAt || reference?.source !== "parameter" || reference.count !== 0 || reference.given) continue;
+    if (!isMember(holder) || !context.surroundings.owns(holder)) continue;
+    give(context, state, value, { how: "stored", node: storedAt });
+    state.put({ ...cell, value: context.make(state, { ...boundsOf(state.of(value)), escaped: true }) });
+  }
+}
+
 /** Takes off the count what goes to the caller, and gives the count as it was. */
 function handOver(context: Context, state: State, id: Id, handed: readonly (Id | undefined)[]): number {
   const reference = referenceOf(state, id) as Reference;
   const given = Math.min(handed.filter((value) => value === id).length, reference.count);
   if (given > 0) {
     context.spent.add(acquisitionOf(reference));
-    if (context.entry && given === reference.count)
-      for (const doubt of reference.doubts ?? []) context.dispelled.add(doubt);
+    if (context.entry && given === reference.count) context.dispel(reference);
     amend(state, id, { count: reference.count - given, acquired: reference.acquired?.slice(0, -given) });
   }
   return reference.count;

@@ -5,7 +5,7 @@ import { isMember } from "../bindings";
 import type { Context } from "./context";
 import { isZero, MAYBE_NULL, mayBeZero, NOT_NULL, rangeOf } from "./ranges";
 import { amend, dereference, downcast, forget, give, inspect, referenceOf, use } from "./references";
-import type { Cell, State } from "./state";
+import type { Cell, State, Status } from "./state";
 import { acquisitionOf, type Facts, type Holder, type Id, newReference, type Place, resourceOf } from "./values";
 
 const MOST_SLACK = 3;
@@ -132,6 +132,7 @@ export function store(context: Context, state: State, place: Place, value: Id, n
   const slot = context.slots.get(base);
   if (holder && !slot) context.writes.add(holder);
   context.changesMemory ||= !slot;
+  noteWrite(context, state, base);
   // An index that varies stays within its array, so the members round that are as they were.
   if (within !== undefined)
     forgetContents(
@@ -166,7 +167,7 @@ export function store(context: Context, state: State, place: Place, value: Id, n
     if (isExporter) context.exports.add(node);
     if (isExporter && referenceOf(state, value)?.count === 0) amend(state, value, { backed: true });
   }
-  state.put({ base, key: offset, value, holder, stored: true });
+  state.put({ base, key: offset, value, holder, stored: true, storedAt: node });
 }
 
 function park(context: Context, state: State, value: Id, owning: boolean, node: Node): void {
@@ -248,6 +249,18 @@ function targetOf(state: State, pointer: Id): Id {
   return address?.base ?? within ?? pointer;
 }
 
+/** The path may write through the pointer. */
+export function noteWrite(context: Context, state: State, pointer: Id): void {
+  const base = targetOf(state, pointer);
+  const position = base < 0 && !context.entry ? context.parameters.indexOf(base) : -1;
+  const written = state.status.written ?? 0;
+  if (position >= 0 && !mayHaveWritten(state.status, position)) state.set({ written: written | (1 << position) });
+}
+
+export function mayHaveWritten({ written = 0 }: Status, position: number): boolean {
+  return (written & (1 << position)) !== 0;
+}
+
 /** The address goes to code that may read or write through it. */
 export function expose(context: Context, state: State, pointer: Id): void {
   const base = targetOf(state, pointer);
@@ -270,6 +283,7 @@ function isFlag(context: Context, state: State, { stored, value, holder }: Cell)
 }
 
 export function forgetContents(context: Context, state: State, base: Id, spares?: (cell: Cell) => boolean): void {
+  noteWrite(context, state, base);
   for (const cell of state.placesIn(base)) {
     if (spares?.(cell)) continue;
     state.drop(cell);

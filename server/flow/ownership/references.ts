@@ -41,18 +41,17 @@ export function acquire(context: Context, state: State, id: Id, node: Node): voi
   const facts = state.of(id);
   if (isZero(facts)) return;
   const { reference } = facts;
-  if (!reference || reference.source === "presumed") {
-    // Neither a static object's count matters, nor that of a value which is followed no more.
-    if (id < 0 || facts.escaped) state.set({ surplus: true });
-    else {
-      const details = { count: 1, acquired: [node], slack: reference?.slack ?? 0, variable: reference?.variable };
-      state.update(id, { reference: newReference("reference", "unknown", reference?.origin ?? node, details) });
-    }
-    return;
-  }
-  if (reference.exposed || reference.doubts) {
+  // Neither a static object's count matters, nor that of one which unseen code may have taken over.
+  if ((!reference && id < 0) || reference?.doubts) {
     forget(context, state, id);
     state.set({ surplus: true });
+    return;
+  }
+  if (!reference || reference.source === "presumed" || (reference.exposed && reference.count === 0)) {
+    // One that is taken to what has gone out of sight may be for there.
+    const doubts = facts.escaped || reference?.exposed ? [context.doubtAt(node, true)] : undefined;
+    const details = { count: 1, acquired: [node], slack: reference?.slack ?? 0, variable: reference?.variable, doubts };
+    state.update(id, { reference: newReference("reference", "unknown", reference?.origin ?? node, details) });
     return;
   }
   // The result of a getter may be any object that the function has under another name.
@@ -163,7 +162,7 @@ export function give(context: Context, state: State, id: Id, given: Event): void
     forget(context, state, id);
     return;
   }
-  if (count === 1) for (const doubt of reference.doubts ?? []) context.dispelled.add(doubt);
+  if (count === 1) context.dispel(reference);
   const isUncounted = source === "unknown" || source === "presumed" || reference.doubts !== undefined;
   if (count <= -LARGEST_COUNT || (isUncounted && count <= 1)) {
     state.update(id, { reference: undefined, escaped: given.how !== "released" });

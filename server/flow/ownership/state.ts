@@ -21,6 +21,7 @@ export interface Cell {
   readonly holder?: Holder;
   /** This function put the value there. */
   readonly stored?: boolean;
+  readonly storedAt?: Node;
 }
 
 export interface Pending {
@@ -73,6 +74,8 @@ export interface Status {
   readonly surplus?: boolean;
   /** The same happened in a helper, which can reach only what is in memory or comes from helpers. */
   readonly calleeSurplus?: boolean;
+  /** A bit for each parameter that the path may have written through. */
+  readonly written?: number;
   /** The instance's own state has been consulted, which may stand for "is it initialised?". */
   readonly guarded?: boolean;
 }
@@ -93,6 +96,7 @@ function copyOfStatus(status: Status): Status {
     surplus: status.surplus,
     calleeSurplus: status.calleeSurplus,
     guarded: status.guarded,
+    written: status.written,
     isSettled: status.isSettled,
   };
 }

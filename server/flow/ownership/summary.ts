@@ -81,7 +81,7 @@ export function outcomeOf(context: Context, { state, result, node }: Exit): Outc
     const parameter = context.parameters.indexOf(id);
     if (parameter >= 0) return { parameter, handover: state.of(id).reference?.handover };
     const known = state.of(id);
-    const { failure, unseen, type, reference } = known;
+    const { failure, unseen, type, reference, mayBeMarker } = known;
     const isRepeated = cells.filter(({ cell }) => cell.value === id).length + Number(result === id) > 1;
     const lender = context.parameters.indexOf(reference?.lender ?? 0);
     const output = cells.findIndex(({ cell }) => cell.value === reference?.lender);
@@ -93,6 +93,7 @@ export function outcomeOf(context: Context, { state, result, node }: Exit): Outc
       failure,
       unseen: unseen || (!isExact(known) && !failure),
       type,
+      mayBeMarker,
       reference: isHanded && given?.count !== 1 ? undefined : given,
     };
     return { facts, lender: lender >= 0 ? lender : output >= 0 ? { output } : undefined };
@@ -256,6 +257,14 @@ export function hasFailed({ status }: Outcome): boolean {
   return typeof status.exception === "object";
 }
 
+/** Zero stands for success only beside an outcome that is negative. */
+export function isSuccess({ outcomes, definition }: Summary, outcome: Outcome): boolean {
+  const { result } = outcome;
+  if (hasFailed(outcome) || !result || !("facts" in result)) return false;
+  if (definition.type.result.kind === "pointer") return result.facts.low > 0;
+  return result.facts.low >= 0 && outcomes.some((other) => signOf(other) === "negative");
+}
+
 export function returnsNew({ result }: Outcome): boolean {
   return result !== undefined && "facts" in result && !isZero(result.facts) && result.facts.reference?.source === "new";
 }
@@ -281,7 +290,7 @@ export function summarise(context: Context, all: readonly Outcome[]): Summary | 
     if (earlier) alike[position] = merged(earlier, outcome);
     else alike.push(outcome);
   }
-  const distinct = [...kinds.values()].flat();
+  const distinct = withoutLoneGuesses([...kinds.values()].flat());
   if (distinct.length > MOST_OUTCOMES) return undefined;
   const errors = new Set(distinct.filter(hasFailed).map(constantOf));
   return {
@@ -293,6 +302,41 @@ export function summarise(context: Context, all: readonly Outcome[]): Summary | 
     writes: new Set([...context.writes, ...[...context.callees].flatMap(({ writes }) => [...writes])]),
     callsUnknown: context.callsUnknown,
   };
+}
+
+function signOf({ result }: Outcome): string {
+  if (!result || "parameter" in result) return "";
+  return result.facts.high < 0 ? "negative" : isZero(result.facts) ? "zero" : "";
+}
+
+/**
+ * Nothing is reported on a path that rests on a guess. If no other gives such a result, that would hide all that the
+ * callers do about it, so they are told the result and no more.
+ */
+function withoutLoneGuesses(outcomes: readonly Outcome[]): readonly Outcome[] {
+  const sure = new Set(outcomes.filter(({ status }) => !status.doubtful).map(signOf));
+  return outcomes.map((outcome) => {
+    const { status, result, parameters, outputs } = outcome;
+    if (!status.doubtful || sure.has(signOf(outcome))) return outcome;
+    const vague = (value: Exported | undefined): Exported => ({
+      facts: { ...(value && "facts" in value ? boundsOf(value.facts) : ANY), unseen: true },
+    });
+    return {
+      ...outcome,
+      parameters: parameters.map((effect) => ({ ...effect, change: undefined, inspected: true })),
+      result: result && vague(result),
+      outputs: outputs.map((output) => ({ ...output, value: vague(undefined) })),
+      status: {
+        ...status,
+        doubtful: false,
+        written: ~0,
+        surplus: true,
+        exception: "unknown",
+        silent: undefined,
+        mishap: status.mishap ?? (signOf(outcome) ? "unlikely" : undefined),
+      },
+    };
+  });
 }
 
 /** A bare `default: return NULL;` is for what cannot happen. */

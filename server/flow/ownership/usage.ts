@@ -1,5 +1,6 @@
 // What an extension's own calls show of a function that cannot be seen. One that is given a reference which is then
-// released, or one that the caller only has on loan, borrows it; one whose result is tested for null nearly everywhere can give null.
+// released, or one that the caller only has on loan, borrows it; one whose result is tested for null nearly everywhere
+// can give null.
 import {
   type Call,
   calleeOf,
@@ -31,13 +32,21 @@ const FURTHEST_RELEASE = 12;
 
 export interface Usage {
   readonly borrows: readonly number[];
+  /** The arguments that its callers, when they pass on their own, test for null first. */
+  readonly refusesNull: readonly number[];
   readonly givesNull: boolean;
-  readonly givesNew: boolean;
+  /** `named`: nothing but its name says so. */
+  readonly givesNew: "seen" | "named" | undefined;
 }
+
+/** How the C API names the functions that make an object, and how libraries of extensions follow it. */
+const CONSTRUCTOR = /[a-z\d]_(New\d*$|New[A-Z]|From(?!Object|Py)[A-Z])/;
 
 interface Sighting {
   readonly callee: string;
   readonly borrows: readonly number[];
+  /** The arguments that are the caller's own parameters. */
+  readonly passedOn: readonly { readonly position: number; readonly isTested: boolean }[];
   /** Undefined if no variable takes the result. */
   readonly isTested: boolean | undefined;
   /** What the function does to that variable's count, anywhere. */
@@ -64,12 +73,13 @@ function variableIn(expression: Node | undefined): Variable | undefined {
   return inner?.kind === "name" && inner.symbol.kind === "variable" ? inner.symbol : undefined;
 }
 
-function releasedBy(statement: Node | undefined): Variable | undefined {
-  const call =
-    statement?.kind === "expression" && statement.expression.kind === "call" ? statement.expression : undefined;
-  const name = (call && calleeOf(call)?.name) ?? "";
-  if (name === "Py_CLEAR") return addressedBy(call?.arguments[0]);
-  return /^Py_X?DECREF$/.test(name) ? variableIn(call?.arguments[0]) : undefined;
+/** The variable that a call, or a statement that is one, releases. */
+export function releasedIn(node: Node): Variable | undefined {
+  const call = node.kind === "expression" ? node.expression : node;
+  if (call.kind !== "call") return undefined;
+  const name = calleeOf(call)?.name ?? "";
+  if (name === "Py_CLEAR") return addressedBy(call.arguments[0]);
+  return /^Py_X?DECREF$/.test(name) ? variableIn(call.arguments[0]) : undefined;
 }
 
 function addressedBy(argument: Expression | undefined): Variable | undefined {
@@ -96,7 +106,7 @@ function isReleasedAfter(fn: FunctionDefinition, statement: Node, variable: Vari
     if (outer.kind !== "block" && outer.kind !== "if") return false;
     for (let index = siblings.indexOf(inner) + 1; index < siblings.length; index++) {
       const next = siblings[index] as Node;
-      if (releasedBy(next) === variable) return true;
+      if (releasedIn(next) === variable) return true;
       const leaves = ["return", "goto", "break", "continue"].includes(next.kind);
       if (leaves || left-- === 0 || descendants(next).some((node) => mayChange(node, variable))) return false;
     }
@@ -175,11 +185,17 @@ const sightingsOf = perDefinition((fn): readonly Sighting[] => {
         const isObject = variable !== undefined && isObjectPointer(variable.type);
         return isObject && (loans.has(variable) || isReleasedAfter(fn, statement, variable)) ? [position] : [];
       });
+      const passedOn = call.arguments.flatMap((argument, position) => {
+        const variable = variableIn(argument);
+        if (!variable || !fn.parameters.includes(variable) || !isObjectPointer(variable.type)) return [];
+        return [{ position, isTested: fn.body.statements.some((each) => testsForNull(each, variable)) }];
+      });
       const taker = isObjectPointer(call.type) ? takerOf(parts, call) : undefined;
       return [
         {
           callee,
           borrows,
+          passedOn,
           counting: counting.get(taker),
           isTested: taker && [statement, ...following].some((each) => testsForNull(each, taker)),
         },
@@ -189,15 +205,23 @@ const sightingsOf = perDefinition((fn): readonly Sighting[] => {
   return nodesOfKind(fn, "block").flatMap(({ statements }) => statements.flatMap(sightingsAt));
 });
 
-function usageFrom(sightings: readonly Sighting[]): Usage {
-  const count = (test: (sighting: Sighting) => boolean): number => sightings.filter(test).length;
-  const tested = count(({ isTested }) => isTested === true);
+function isHabit(all: readonly { readonly isTested: boolean | undefined }[]): boolean {
+  const tested = all.filter(({ isTested }) => isTested).length;
+  return tested >= FEWEST_CALLS && tested >= LEAST_SHARE * all.filter(({ isTested }) => isTested !== undefined).length;
+}
+
+function usageFrom(callee: string, sightings: readonly Sighting[]): Usage {
+  const count = (wanted: Sighting["counting"]): number =>
+    sightings.filter(({ counting }) => counting === wanted).length;
+  const passedOn = sightings.flatMap((sighting) => sighting.passedOn);
+  const positions = [...new Set(passedOn.map(({ position }) => position))].sort();
+  const isConstructor = CONSTRUCTOR.test(callee) && count("takes") === 0;
+  const isReleased = count("takes") === 0 && count("releases") >= (isConstructor ? 1 : FEWEST_CALLS);
   return {
     borrows: [...new Set(sightings.flatMap(({ borrows }) => borrows))].sort(),
-    givesNull: tested >= FEWEST_CALLS && tested >= LEAST_SHARE * count(({ isTested }) => isTested !== undefined),
-    givesNew:
-      count(({ counting }) => counting === "releases") >= FEWEST_CALLS &&
-      count(({ counting }) => counting === "takes") === 0,
+    refusesNull: positions.filter((wanted) => isHabit(passedOn.filter(({ position }) => position === wanted))),
+    givesNull: isHabit(sightings) || (isConstructor && count("releases") > 0),
+    givesNew: isReleased ? "seen" : isConstructor ? "named" : undefined,
   };
 }
 
@@ -205,5 +229,5 @@ export function usagesIn({ program }: Model): ReadonlyMap<string, Usage> {
   const byCallee = new Map<string, Sighting[]>();
   for (const fn of program.functions)
     for (const sighting of sightingsOf(fn)) append(byCallee, sighting.callee, sighting);
-  return new Map([...byCallee].map(([callee, sightings]) => [callee, usageFrom(sightings)]));
+  return new Map([...byCallee].map(([callee, sightings]) => [callee, usageFrom(callee, sightings)]));
 }

@@ -67,14 +67,18 @@ export interface Handover {
   readonly helper: FunctionDefinition;
   readonly exit: Node;
   readonly call: Node;
+  /** The helper passed the argument on to another, which took it over. */
+  readonly inner?: Handover;
+  /** The helper gave back its argument, without a reference, where it gives a new one otherwise. */
+  readonly isEcho?: boolean;
 }
 
 /**
- * A call of code that cannot be seen, which may have taken a reference over: its number times `WAYS`, plus the way that
- * the first branch after it went, or 0 before there is one.
+ * A call of code that cannot be seen, which may have taken a reference over: its number times `WAYS`, plus how it went.
+ * That is `UNTOLD` until a branch follows it, and then one more for false and two for true; or it is `SUCCEEDED`.
  */
 export type Doubt = number;
-export const WAYS = 3;
+export const [UNTOLD, SUCCEEDED, WAYS] = [0, 3, 4];
 
 export interface Reference {
   readonly resource: Resource;
@@ -156,6 +160,8 @@ export interface Facts extends Range {
   readonly escaped?: boolean;
   /** Where it came from is not fully known, so a null or negative value may stand for a failure there. */
   readonly unseen?: boolean;
+  /** It may be a number, such as `(PyObject *)1`, in place of an object. */
+  readonly mayBeMarker?: boolean;
 }
 
 export function resourceOf(type: CType): Resource | undefined {
@@ -217,5 +223,6 @@ export function copyOf(facts: Facts): Facts {
     tested: facts.tested,
     escaped: facts.escaped,
     unseen: facts.unseen,
+    mayBeMarker: facts.mayBeMarker,
   };
 }

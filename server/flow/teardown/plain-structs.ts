@@ -17,8 +17,8 @@ import { fillingOf } from "./owned-fields";
 export interface Leftover {
   readonly function: FunctionDefinition;
   readonly member: Member;
-  /** Where it is given a reference. */
-  readonly filling: Node;
+  /** Where it is given a reference, or where another function releases it before freeing the struct. */
+  readonly evidence: Node;
   /** The function's last release of another member. */
   readonly sibling: Release | undefined;
   /** The call that frees the struct. */
@@ -68,10 +68,10 @@ const freesIn = perDefinition((fn): readonly Call[] => {
     : calls.filter((call) => roleOf(call) === "free");
 });
 
-const namesIn = perDefinition((fn) => new Set(nodesOfKind(fn, "member").map(({ name }) => name)));
+const membersIn = perDefinition((fn) => [...new Set(nodesOfKind(fn, "member").flatMap(({ path }) => path))]);
 
 /** The members that it may release or take out: in so many words, through their address, or through a local. */
-const givenUpIn = perDefinition((fn): ReadonlySet<string> => {
+const givenUpIn = perDefinition((fn): readonly Member[] => {
   const released = nodesOfKind(fn, "call").flatMap((call) =>
     RELEASES.test(calleeOf(call)?.name ?? "") ? (operandOf(call.arguments[0]) ?? []) : [],
   );
@@ -92,7 +92,7 @@ const givenUpIn = perDefinition((fn): ReadonlySet<string> => {
     ...copies.map(withoutCasts),
     ...nodesOfKind(fn, "address").map(({ operand }) => operand),
   ];
-  return new Set(accesses.flatMap((access) => (access.kind === "member" ? [access.name] : [])));
+  return accesses.flatMap((access) => (access.kind === "member" ? access.path.slice(-1) : []));
 });
 
 function pointedRecord(expression: Pick<Expression, "type"> | undefined): RecordDefinition | undefined {
@@ -127,34 +127,53 @@ export function leftoversIn(model: Model): readonly Leftover[] {
   return [...found.values()];
 }
 
+function freeOf(fn: FunctionDefinition, isWanted: (record: RecordDefinition) => boolean): Call | undefined {
+  return freesIn(fn).find(({ arguments: [pointer] }) => {
+    const record = pointedRecord(pointer && withoutCasts(pointer));
+    return record !== undefined && isWanted(record);
+  });
+}
+
 function leftoversOf(model: Model, fn: FunctionDefinition, record: RecordDefinition, isState: boolean): Leftover[] {
-  const { program, calls } = model;
   const objects = (record.members ?? []).filter(({ type }) => isObjectPointer(type));
-  const missing = objects.filter(({ name = "" }) => !namesIn(fn).has(name));
+  const missing = objects.filter((member) => !membersIn(fn).includes(member));
   if (missing.length === 0) return [];
   const siblings = releasesIn(fn).filter(({ member }) => member.owner === record);
   const sibling = siblings.at(-1);
   const isTable = sibling !== undefined && withoutCasts(sibling.access.object).kind === "subscript";
-  const own = freesIn(fn).find(
-    (call) => pointedRecord(call.arguments[0] && withoutCasts(call.arguments[0])) === record,
-  );
-  const free = own ?? (isTable ? freesIn(fn)[0] : undefined);
+  const free = freeOf(fn, (freed) => freed === record) ?? (isTable ? freesIn(fn)[0] : undefined);
   const count = new Set(siblings.map(({ member }) => member)).size;
   if (!free && !isState && (count < FEWEST_RELEASES || count < LEAST_SHARE * objects.length)) return [];
-
-  const isNear = (name: string): boolean => {
-    const callers = calls.callsOf(fn).map(({ caller }) => caller);
-    const helpers = callers.flatMap((caller) => calls.callsIn(caller).flatMap((site) => calls.calleesAt(site)));
-    const near = [...calls.reachableFrom(fn), ...helpers.flatMap(({ definition }) => definition ?? [])];
-    return callers.some((caller) => namesIn(caller).has(name)) || near.some((each) => givenUpIn(each).has(name));
-  };
-  const isAnywhere = (name: string): boolean =>
-    program.functions.some((each) => each.errors.length > 0 || givenUpIn(each).has(name));
-  // Releasing the others and freeing it leaves no room for this one to be released later, somewhere else.
-  const isDealtWith = free && sibling ? isNear : isAnywhere;
   const isStatic = sibling?.access.object.kind === "name" && !sibling.access.arrow;
   return missing.flatMap((member) => {
-    const filling = isDealtWith(member.name ?? "") ? undefined : fillingOf(model, member);
-    return filling ? [{ function: fn, member, filling, sibling, free, isFinal: isState || isStatic }] : [];
+    const evidence = evidenceFor(model, fn, member, free !== undefined, sibling !== undefined);
+    return evidence ? [{ function: fn, member, evidence, sibling, free, isFinal: isState || isStatic }] : [];
   });
+}
+
+/** What shows that the member still owns a reference when the function is done with its struct. */
+function evidenceFor(
+  model: Model,
+  fn: FunctionDefinition,
+  member: Member,
+  frees: boolean,
+  hasSibling: boolean,
+): Node | undefined {
+  const { program, calls } = model;
+  const isIt = (other: Member): boolean =>
+    other.name === member.name && program.member(other) === program.member(member);
+  const releasers = program.functions.filter((each) => givenUpIn(each).some(isIt));
+  if (releasers.length === 0) {
+    const mayHideRelease = program.functions.some(({ errors }) => errors.length > 0);
+    return mayHideRelease ? undefined : fillingOf(model, member);
+  }
+  // It is released somewhere, which may be before this function is called, or after.
+  if (!frees) return undefined;
+  const callers = calls.callsOf(fn).map(({ caller }) => caller);
+  const near = calls.reachableFrom(fn, ...callers);
+  if (releasers.some((each) => near.has(each)) || callers.some((caller) => membersIn(caller).some(isIt)))
+    return undefined;
+  const twin = releasers.find((each) => freeOf(each, ({ members }) => members?.some(isIt) === true));
+  const release = twin && releasesIn(twin).find((each) => isIt(each.member))?.call;
+  return release ?? (hasSibling ? fillingOf(model, member) : undefined);
 }

@@ -62,7 +62,7 @@ export const leak = defineRule({
 });
 
 function reportLeftover({ model, configuration }: RuleContext, leftover: Leftover): Report {
-  const { function: fn, member, filling, sibling, free, isFinal } = leftover;
+  const { function: fn, member, evidence, sibling, free, isFinal } = leftover;
   const name = code(member.name ?? "");
   const ending = free
     ? "frees its struct"
@@ -73,7 +73,7 @@ function reportLeftover({ model, configuration }: RuleContext, leftover: Leftove
     at: free ?? tokenRange(fn.name),
     severity: isFinal ? "info" : "warning",
     message: `${name} owns a reference, but ${code(fn.symbol.name)} ${ending} without releasing it.`,
-    notes: [{ at: filling, message: `${name} is given a reference here` }],
+    notes: [{ at: evidence, message: `this shows that ${name} owns its object` }],
     fixes: () => leftoverFix(OwnershipAnalysis.of(model, configuration), leftover),
   };
 }

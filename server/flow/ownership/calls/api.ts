@@ -174,7 +174,8 @@ function touchArguments(site: Site, facts: ApiFacts, hasUnreadableFormat: boolea
       if (facts.name.startsWith("mem")) forgetContents(context, state, place.base);
     }
   }
-  if (facts.name.startsWith("mem") && site.arguments[1] !== undefined) expose(context, state, site.argument(1));
+  if (facts.name.startsWith("mem") && site.arguments[1] !== undefined && !isArrayOfNumbers(site.target(1).holder?.type))
+    expose(context, state, site.argument(1));
   if (facts.error === "unknown" && facts.family !== "libc") site.mayRaise();
   // Python code may set a field that this function had emptied.
   if (facts.runsCode && facts.releases.length === 0) invalidateStored(context, state);

@@ -3,13 +3,14 @@ import { type FunctionDefinition, withoutCasts } from "../../../../runtime/c";
 import { nodesOfKind, perDefinition } from "../../../model";
 import { isMember } from "../../bindings";
 import { restrict } from "../conditions";
-import { expose, invalidate, invalidateStored, isVariable, load, placeAt, store } from "../memory";
+import { expose, invalidate, invalidateStored, isVariable, load, mayHaveWritten, placeAt, store } from "../memory";
 import { ANY, hull, intersection, isExact, isZero, mayBeZero, NOT_NULL, type Range, rangeOf } from "../ranges";
 import { acquire, amend, dereference, downcast, forget, give, referenceOf, use, vet } from "../references";
 import type { State } from "../state";
 import {
   type Exported,
   hasFailed,
+  isSuccess,
   type Need,
   type Outcome,
   type ParameterEffect,
@@ -20,7 +21,7 @@ import { copyOf, type Failure, type Id, resourceOf } from "../values";
 import { afterChanges } from "./attachment";
 import { changeContainer, leaveLoansOpen } from "./loans";
 import type { Site } from "./site";
-import { guessedFailure, passUnseen, presumedResult } from "./unseen";
+import { answersThroughPointer, guessedFailure, passUnseen, presumedResult } from "./unseen";
 
 export function callHelper(site: Site, summary: Summary): readonly State[] {
   const { context, state, node } = site;
@@ -41,10 +42,7 @@ export function callHelper(site: Site, summary: Summary): readonly State[] {
     if (!outcomes.some(({ parameters }) => (parameters[position]?.change ?? 0) < 0)) use(context, state, id, node);
     if (id === context.self) state.set({ guarded: true });
     if (position >= definition.parameters.length && !borrowsRest(site, definition)) passUnseen(site, id, position);
-    const { base } = placeAt(context, state, id);
     if (opens.has(position) || position >= definition.parameters.length) expose(context, state, id);
-    else if (isVariable(context, base) && !pointees.includes(position))
-      for (const cell of state.placesIn(base)) if (!referenceOf(state, cell.value)) state.drop(cell);
   }
 
   for (const { kind, position, use: change } of needs) {
@@ -93,7 +91,7 @@ function borrowsRest({ node }: Site, helper: FunctionDefinition): boolean {
 
 function unconditional(outcome: Outcome): Outcome {
   const parameters = outcome.parameters.map((effect) => ({ ...effect, range: ANY, change: undefined }));
-  return { ...outcome, parameters, result: undefined, outputs: [] };
+  return { ...outcome, parameters, result: undefined, outputs: [], status: { ...outcome.status, written: ~0 } };
 }
 
 function pointeeOf(site: Site, position: number): Id {
@@ -153,8 +151,16 @@ function apply(site: Site, call: HelperCall, outcome: Outcome): void {
     applyEffect(site, id, effect, summary.definition);
     if (effect.change !== undefined) continue;
     const comesBack = result !== undefined && "parameter" in result && result.parameter === position;
-    if (position < summary.definition.parameters.length && !comesBack) passUnseen(site, id, position);
+    if (position < summary.definition.parameters.length && !comesBack)
+      passUnseen(site, id, position, !site.isResultRead || isSuccess(summary, outcome));
     else forget(context, state, id);
+  }
+
+  for (const [position, id] of site.arguments.entries()) {
+    const { base } = placeAt(context, state, id);
+    const isDealtWith = summary.opens.has(position) || summary.pointees.includes(position);
+    if (!isDealtWith && mayHaveWritten(status, position) && isVariable(context, base))
+      for (const cell of state.placesIn(base)) if (!referenceOf(state, cell.value)) state.drop(cell);
   }
 
   const attachment = afterChanges(state.status.attachment, status.attachment);
@@ -204,23 +210,23 @@ function apply(site: Site, call: HelperCall, outcome: Outcome): void {
   if (
     result &&
     "parameter" in result &&
-    parameters[result.parameter]?.change === 0 &&
-    summary.outcomes.some(returnsNew)
+    (result.handover?.isEcho || (parameters[result.parameter]?.change === 0 && summary.outcomes.some(returnsNew)))
   )
-    amend(state, given[result.parameter] ?? 0, { handover: result.handover ?? handover });
+    amend(state, given[result.parameter] ?? 0, { handover: result.handover ?? { ...handover, isEcho: true } });
   const returned = result
     ? receive(result, context.fresh())
     : context.make(state, { ...rangeOf(site.instruction.resultType), unseen: true });
-  if (!(result && "parameter" in result) && outputs.length === 0) presume(site, returned);
+  if (!(result && "parameter" in result) && !answersThroughPointer(site)) presume(site, returned);
   site.returns(returned);
 }
 
 /** A result that the helper itself could not follow is as one from code that cannot be seen. */
 function presume(site: Site, id: Id): void {
   const known = site.state.of(id);
-  if (known.reference || isZero(known) || !resourceOf(site.instruction.resultType)) return;
+  if (known.reference || known.mayBeMarker || !resourceOf(site.instruction.resultType)) return;
+  if (isZero(known) && site.state.status.exception !== "unknown") return;
   const failure = known.failure ?? (mayBeZero(known) ? guessedFailure(site) : undefined);
-  site.state.update(id, { reference: presumedResult(site), failure });
+  site.state.update(id, { reference: isZero(known) ? undefined : presumedResult(site), failure });
 }
 
 function applyEffect(
@@ -239,7 +245,9 @@ function applyEffect(
   if (reference?.resource === "reference" && (shared || slack > 0))
     amend(state, id, { shared: true, backed: backed || reference.backed, slack: Math.max(reference.slack, slack) });
   const handover =
-    effect.given && effect.given.how !== "released" ? { helper, exit: effect.given.node, call: node } : undefined;
+    effect.given && effect.given.how !== "released"
+      ? { helper, exit: effect.given.node, call: node, inner: effect.given.handover }
+      : undefined;
   for (let count = change ?? 0; count < 0; count++)
     give(context, state, id, { how: shared ? "stolen" : "released", node, handover });
 }

@@ -1,4 +1,5 @@
 // A call of code that cannot be seen, and the parts of a helper's work that could not be followed.
+import { calleeOf } from "../../../../runtime/c";
 import { handOff } from "../doubts";
 import { expose, invalidateStored, isVariable, pointerIn } from "../memory";
 import { MAYBE_NULL, NOT_NULL, rangeOf } from "../ranges";
@@ -22,11 +23,13 @@ export function callUnknown(site: Site): readonly State[] {
     const operand = pointerIn(site.written(position));
     if (state.of(id).address && operand && !dereference(context, state, id, { node, operand })) return [];
   }
-  let answersThroughPointer = false;
+  const agreement = node.kind === "call" && !calleeOf(node) ? context.surroundings.agreementAt(node) : undefined;
   for (const [position, id] of site.arguments.entries()) {
-    answersThroughPointer ||= isVariable(context, state.of(id).address?.base ?? id);
     expose(context, state, id);
-    passUnseen(site, id, position);
+    if (agreement?.borrows.includes(position)) {
+      amend(state, id, { shared: true });
+      inspect(state, id);
+    } else passUnseen(site, id, position);
     if (id === context.self) state.set({ guarded: true });
     if (context.operands.includes(id)) for (const operand of context.operands) inspect(state, operand);
     // It may be what tests for the failure.
@@ -35,16 +38,23 @@ export function callUnknown(site: Site): readonly State[] {
   invalidateStored(context, state);
   context.callsUnknown = true;
   site.mayRaise();
-  // Whether the result is owned may be one of its other answers.
-  const isFollowed = !answersThroughPointer && resourceOf(instruction.resultType);
+  for (const position of agreement?.lends ?? []) {
+    const resource = resourceOf(site.targetType(position));
+    const reference = resource && newReference(resource, "borrowed", node, { shared: true });
+    if (context.slots.has(site.argument(position))) site.write(position, { ...MAYBE_NULL, unseen: true, reference });
+  }
+  if (agreement?.givesNew) context.released.add(node);
+  const isFollowed = !answersThroughPointer(site) && resourceOf(instruction.resultType);
   const range = isFollowed ? MAYBE_NULL : rangeOf(instruction.resultType);
   const failure = guessedFailure(site);
   return [site.returns({ ...range, failure, unseen: true, reference: isFollowed ? presumedResult(site) : undefined })];
 }
 
 /** Nothing is known of what the callee does with this argument, but what its calls show. */
-export function passUnseen(site: Site, id: Id, position: number): void {
+export function passUnseen(site: Site, id: Id, position: number, hasSucceeded: boolean = !site.isResultRead): void {
   const { context, state, node } = site;
+  if (state.of(id).failure?.name === "del" && usageAt(site)?.refusesNull.includes(position))
+    dereference(context, state, id, site.useOf(position));
   // A call that has no other effect to be seen may be there to change a count.
   const mayCount = !site.isResultRead && site.arguments.length <= 2;
   const isOwned = (referenceOf(state, id)?.count ?? 0) > 0;
@@ -52,12 +62,22 @@ export function passUnseen(site: Site, id: Id, position: number): void {
     amend(state, id, mayCount || isOwned ? { shared: true, backed: true } : { shared: true });
     inspect(state, id);
   } else if (mayCount && !isOwned) forget(context, state, id);
-  else handOff(context, state, id, node);
+  else handOff(context, state, id, node, hasSucceeded);
+}
+
+/** Whether the result is owned may be one of those answers. */
+export function answersThroughPointer(site: Site): boolean {
+  const { context, state } = site;
+  return site.arguments.some(
+    (id, position) =>
+      isVariable(context, state.of(id).address?.base ?? id) && site.targetType(position).kind === "integer",
+  );
 }
 
 export function presumedResult(site: Site): Facts["reference"] {
   const resource = resourceOf(site.instruction.resultType);
-  if (resource && usageAt(site)?.givesNew) site.context.released.add(site.node);
+  const evidence = resource && usageAt(site)?.givesNew;
+  if (evidence) site.context[evidence === "seen" ? "released" : "named"].add(site.node);
   return resource && newReference(resource, "presumed", site.node);
 }
 
