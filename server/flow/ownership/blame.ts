@@ -54,7 +54,9 @@ function distinct(defects: readonly Defect[]): readonly Defect[] {
     const { kind, node, function: fn } = defect;
     const writesFunction = producerOf(fn.body.first) !== undefined;
     const isTemporary =
-      kind === "leak" ? !defect.reference.variable : kind === "unchecked-null" && defect.use.operand?.kind === "call";
+      kind === "leak"
+        ? !defect.reference.variable || producerOf(defect.reference.variable.token) !== undefined
+        : kind === "unchecked-null" && defect.use.operand?.kind === "call";
     if (!writesFunction && !isTemporary) return true;
     const { file, start } = ([node.first, node.last].find((token) => !token.spelling.file.builtin) ?? fn.body.first)
       .spelling;

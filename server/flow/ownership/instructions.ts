@@ -207,6 +207,8 @@ function binary(context: Context, state: State, instruction: BinaryInstruction):
     // No unsigned number is below zero, not even an error value.
     if (type.kind === "integer" && !type.signed && isZero(second) && (operator === "<" || operator === ">="))
       return context.number(Number(operator === ">="));
+    if (type.kind === "integer" && !type.signed && isZero(second) && (operator === "<=" || operator === ">"))
+      return compare(context, state, { operator: operator === ">" ? "!=" : "==", left, right, ordered: false });
     const isCounted = type.kind === "integer" && (type.signed || (first.low >= 0 && second.low >= 0));
     if (type.kind === "pointer" && first.high > 0 && second.high > 0 && !context.globals.has(right))
       for (const id of [left, right]) inspect(state, id);

@@ -6,7 +6,7 @@ import type { Context } from "./context";
 import { isLeftInPlace, reportDebt, reportWant } from "./debts";
 import type { Mistake } from "./defects";
 import type { EntryPoint } from "./entry-points";
-import { isVariable } from "./memory";
+import { expose, isVariable } from "./memory";
 import { boundsOf, isZero, mayBeZero } from "./ranges";
 import { amend, forget, give, referenceOf, reportLosses, settle, use } from "./references";
 import type { Pending, State } from "./state";
@@ -23,6 +23,8 @@ export interface Exit {
 export function leave(context: Context, state: State, result: Id | undefined, node: Node): Exit {
   const { entry } = context;
   if (result !== undefined) use(context, state, result, node);
+  // A struct that is returned takes its references with it.
+  if (result !== undefined && context.slots.has(result)) expose(context, state, result);
   if (entry && result !== undefined) {
     checkErrorProtocol(context, entry, state, result, node);
     if (entry.returnsReference && resourceOf(context.ir.definition.type.result))

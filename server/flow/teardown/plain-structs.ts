@@ -12,6 +12,7 @@ import {
   withoutCasts,
 } from "../../../runtime/c";
 import { hasObjectHeader, isObjectPointer, type Model, nodesOfKind, perDefinition, recordOf } from "../../model";
+import { placeKey } from "./kept-references";
 import { fillingOf } from "./owned-fields";
 
 export interface Leftover {
@@ -70,29 +71,37 @@ const freesIn = perDefinition((fn): readonly Call[] => {
 
 const membersIn = perDefinition((fn) => [...new Set(nodesOfKind(fn, "member").flatMap(({ path }) => path))]);
 
-/** The members that it may release or take out: in so many words, through their address, or through a local. */
-const givenUpIn = perDefinition((fn): readonly Member[] => {
-  const released = nodesOfKind(fn, "call").flatMap((call) =>
-    RELEASES.test(calleeOf(call)?.name ?? "") ? (operandOf(call.arguments[0]) ?? []) : [],
+/** Whether the call may take this argument over. */
+function mayTake(call: Call, position: number): boolean {
+  const symbol = calleeOf(call);
+  const facts = symbol?.origin === "builtin" ? apiFacts(symbol.name) : undefined;
+  if (!facts) return /DECREF|free|release/i.test(symbol?.name ?? "");
+  const hasStealingUnit = call.arguments.some((each) => each.kind === "string" && /^[\w(]*N[\w)]*$/.test(each.text));
+  return (
+    hasStealingUnit || [facts.releases, facts.steals, facts.stealsOnSuccess].some((list) => list.includes(position))
   );
-  const isReleased = (symbol: unknown): boolean =>
-    released.some((each) => each.kind === "name" && each.symbol === symbol);
-  const copies = [
-    ...nodesOfKind(fn, "assignment").flatMap(({ target, value }) =>
-      target.kind === "name" && isReleased(target.symbol) ? [value] : [],
-    ),
+}
+
+/** The members that it may release or move out: in so many words, through their address, or by copying them uncounted. */
+const givenUpIn = perDefinition((fn): readonly Member[] => {
+  const calls = nodesOfKind(fn, "call");
+  const counted = new Set<string | undefined>(
+    calls.flatMap((call) => (/INCREF|NewRef/.test(calleeOf(call)?.name ?? "") ? [placeKey(call.arguments[0])] : [])),
+  );
+  const isMove = (value: Expression, target?: string): boolean => !counted.has(target) && !counted.has(placeKey(value));
+  const accesses = [
+    ...calls.flatMap((call) => call.arguments.filter((each, position) => mayTake(call, position) && isMove(each))),
+    ...releasesIn(fn).map(({ access }) => access),
+    ...nodesOfKind(fn, "address").map(({ operand }) => operand),
+    ...nodesOfKind(fn, "return").flatMap(({ value }) => (value && isMove(value) ? [value] : [])),
+    ...nodesOfKind(fn, "assignment").flatMap(({ target, value }) => (isMove(value, placeKey(target)) ? [value] : [])),
     ...nodesOfKind(fn, "declaration").flatMap(({ declarators }) =>
-      declarators.flatMap(({ symbol, initializer }) =>
-        initializer && initializer.kind !== "list" && isReleased(symbol) ? [initializer] : [],
+      declarators.flatMap(({ name, initializer }) =>
+        initializer && initializer.kind !== "list" && isMove(initializer, name.text) ? [initializer] : [],
       ),
     ),
   ];
-  const accesses = [
-    ...released,
-    ...copies.map(withoutCasts),
-    ...nodesOfKind(fn, "address").map(({ operand }) => operand),
-  ];
-  return accesses.flatMap((access) => (access.kind === "member" ? access.path.slice(-1) : []));
+  return accesses.map(withoutCasts).flatMap((access) => (access.kind === "member" ? access.path.slice(-1) : []));
 });
 
 function pointedRecord(expression: Pick<Expression, "type"> | undefined): RecordDefinition | undefined {

@@ -76,7 +76,8 @@ function truthOf(node: Node, step: "true" | "false"): string {
 /** What a macro's body wrote is shown by its own name, if it has one, and not as the macro's use. */
 export function quote(node: Node): string {
   const own = node.kind === "name" ? node.symbol.name : node.kind === "member" ? node.name : undefined;
-  const text = own !== undefined && userMacroOf(node) ? own : textOf(node);
+  const text =
+    own !== undefined && (userMacroOf(node) ?? userMacroOf({ first: node.last, last: node.last })) ? own : textOf(node);
   return code(text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE - 1)}…` : text);
 }
 

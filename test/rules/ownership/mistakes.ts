@@ -28,6 +28,34 @@ export const MISTAKES: readonly Mistake[] = [
   mistake(
     "leak",
     "warning",
+    "a member of a plain struct that is freed",
+    capi(
+      `Job *job = job_new(module, arg);
+    if (job == NULL)
+        return PyErr_NoMemory();
+    job_free(job);
+    Py_RETURN_NONE;`,
+      `typedef struct { PyObject *call, *data; } Job;
+static Job *job_new(PyObject *call, PyObject *data)
+{
+    Job *job = malloc(sizeof *job);
+    if (job == NULL)
+        return NULL;
+    job->call = Py_NewRef(call);
+    job->data = Py_NewRef(data);
+    return job;
+}
+static void job_free(Job *job)
+{
+    Py_DECREF(job->call);<<<=== Py_DECREF(job->data);>>>
+    free(job); //!
+}`,
+    ),
+    steady("m.f(o)"),
+  ),
+  mistake(
+    "leak",
+    "warning",
     "an early return with no braces",
     capi(`PyObject *a = PyObject_GetAttrString(arg, "a"); //!
     if (a == NULL)

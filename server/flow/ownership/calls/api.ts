@@ -211,6 +211,8 @@ function numberFrom(site: Site, facts: ApiFacts, { foreign }: Facts): Facts {
   return { ...range, foreign, unseen };
 }
 
+/** The interpreter keeps one empty object of each of these types. */
+const SHARED_WHEN_EMPTY = /^Py(Tuple_New|Unicode_New|(Bytes|Unicode)_FromStringAndSize)$/;
 /** These give an item or an attribute of their argument, or the argument itself. */
 const EXTRACTS = /GetAttr|GetItem|_ITEM$|Iter_Next|_Fast$|Sequence_Tuple|_Index$|GetIter|CallMethod/;
 
@@ -228,7 +230,8 @@ function resultOf(site: Site, facts: ApiFacts, subject: Facts): Facts {
   // What an object of the extension's own choice gives is most likely stored in it. The caller's may make it up.
   const mayCopy = isChosen || (subject.foreign === true && /_Fast$|Sequence_Tuple/.test(name));
   const isStored = EXTRACTS.test(name) && (!mayCopy || (subject.type !== undefined && subject.type !== "iterator"));
-  const reference = referenceFor(site, facts.result, type, facts.resultKept || isStored);
+  const isEmpty = SHARED_WHEN_EMPTY.test(name) && isZero(site.factsAt(name.endsWith("Size") ? 1 : 0));
+  const reference = referenceFor(site, facts.result, type, facts.resultKept || isStored || isEmpty);
   const known = { reference, foreign, untyped: foreign && !facts.resultType, type: facts.resultType };
   const mayBeAbsent = error === "silent-null" || error === "ambiguous-null" || (error === "never" && !reference);
   if (error === "unknown") return { ...MAYBE_NULL, ...known, unseen: true };

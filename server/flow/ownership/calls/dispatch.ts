@@ -50,7 +50,10 @@ export function call(context: Context, state: State, instruction: CallInstructio
   const asStruct = definition && isGenerated(definition) ? apiFacts("_HPy_AsStruct_Object") : undefined;
   if (asStruct) return callApi(site, asStruct);
   const summary = surroundings.summaryOf(symbol);
-  return summary ? callHelper(site, summary) : callUnknown(site);
+  // Files for different platforms may give one name to unrelated functions.
+  const fits =
+    instruction.resultType.kind === "unknown" || summary?.definition.type.result.kind === instruction.resultType.kind;
+  return summary && fits ? callHelper(site, summary) : callUnknown(site);
 }
 
 /** The call has no type, so its result is followed only where an argument supplies that of an object. */

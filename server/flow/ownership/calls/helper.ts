@@ -298,8 +298,21 @@ function applyException(site: Site, call: HelperCall, outcome: Outcome, passesFa
   return cause;
 }
 
+function isIndexError({ inner, node }: Failure): boolean {
+  const raised = node.kind === "call" && node.arguments[0] ? withoutCasts(node.arguments[0]) : undefined;
+  return inner ? isIndexError(inner) : raised?.kind === "name" && raised.symbol.name === "PyExc_IndexError";
+}
+
+/** Whether the path has compared the number with a bound. */
+function isCompared(state: State, id: Id): boolean {
+  for (const { base, other, key } of state.cells.values())
+    if ((key === "<" || key === "<=") && (base === id || other === id)) return true;
+  return false;
+}
+
 /** A failure that takes a bad argument is as likely as the caller's argument is to be bad. */
 function asSeenFrom({ state, context }: Site, { given }: HelperCall, failure: Failure): Failure {
+  if (isIndexError(failure) && given.some((id) => isCompared(state, id))) return { ...failure, kind: "unlikely" };
   if (failure.dependsOn === undefined) return failure;
   const id = given[failure.dependsOn] ?? 0;
   const { foreign, untyped, type, reference } = state.of(id);
