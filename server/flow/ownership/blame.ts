@@ -1,6 +1,6 @@
 // What can be decided only with all the callers in view: whose mistake a finding is, and how often it can happen.
-import { type FunctionDefinition, type Node, producerOf, withoutCasts } from "../../../runtime/c";
-import { append } from "../../model";
+import { type FunctionDefinition, isNullConstant, type Node, producerOf, withoutCasts } from "../../../runtime/c";
+import { append, type CallSite, isObjectPointer, nodesOfKind, parentsIn } from "../../model";
 import type { OwnershipAnalysis } from "./analysis";
 import { type Defect, isGraver } from "./defects";
 import { isZero, NULL } from "./ranges";
@@ -21,7 +21,9 @@ export function blamed(analysis: OwnershipAnalysis, defects: readonly Defect[]):
     (handover) => handover,
   );
   const atImport = importOnly(analysis);
-  return distinct([...found, ...analysis.functions.flatMap((fn) => mixedReturns(analysis, fn))]).map((defect) =>
+  const reported = new Set(found.map(({ node }) => node));
+  const mixed = analysis.functions.flatMap((fn) => mixedReturns(analysis, fn));
+  return distinct([...found, ...mixed.filter(({ node }) => !reported.has(node))]).map((defect) =>
     atImport.has(defect.function) ? { ...defect, severity: "info" } : defect,
   );
 }
@@ -176,14 +178,33 @@ function inHelper(analysis: OwnershipAnalysis, group: readonly Complaint[]): rea
   return reference && isOdd ? [{ kind: "borrowed-return", reference, ...place }] : undefined;
 }
 
-/** A function that no visible code calls must at least agree with itself. */
+/** Whether the caller asks which object the call gave, as it must if only some are its own. */
+function comparesResult({ call, caller }: CallSite): boolean {
+  const parents = parentsIn(caller);
+  let user = parents.get(call);
+  while (user?.kind === "cast") user = parents.get(user);
+  if (user?.kind === "return") return false;
+  const operands = nodesOfKind(caller, "binary").flatMap(({ operator, left, right }) =>
+    /^[=!]=$/.test(operator) && isObjectPointer(left.type) ? [[left, right].map(withoutCasts)] : [],
+  );
+  const given = call.arguments
+    .map(withoutCasts)
+    .flatMap((argument) => (argument.kind === "name" ? [argument.symbol] : []));
+  return operands.some(
+    (pair) => !pair.some(isNullConstant) && pair.some((side) => side.kind === "name" && given.includes(side.symbol)),
+  );
+}
+
+/** A function must agree with itself. Callers show whether it means to lend a result, unless that is their own argument. */
 function mixedReturns(analysis: OwnershipAnalysis, fn: FunctionDefinition): readonly Defect[] {
-  if (analysis.entries.of(fn) || analysis.model.calls.directCallsOf(fn).length > 0) return [];
+  if (analysis.entries.of(fn)) return [];
+  const sites = analysis.model.calls.directCallsOf(fn);
   const outcomes =
     analysis.summaryOf(fn)?.outcomes.filter(({ status, outputs }) => !status.doubtful && outputs.length === 0) ?? [];
   if (!outcomes.some(returnsNew)) return [];
   return outcomes.flatMap((outcome): Defect[] => {
     const reference = lentBy(fn, outcome);
+    if (reference && sites.length > 0 && (reference.source !== "argument" || sites.some(comparesResult))) return [];
     // Its argument may be one that it takes over.
     if (
       !reference ||

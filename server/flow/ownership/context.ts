@@ -107,8 +107,10 @@ export class Context {
   readonly named = new Set<Node>();
   /** Where references were taken to objects, or read from memory, that then went to a call. */
   readonly used = new Set<Node>();
-  /** Where references were taken that some path neither gives away nor can be judged for. */
+  /** Where references were taken that some path leaves over, or loses from sight. */
   readonly unspent = new Set<Node>();
+  /** One of those is to an object that it already had, on a path where nothing fails. */
+  hasSpare = false;
   /** The places at which it gives away a reference of its own. */
   readonly paid = new Set<Node>();
   hasDoubts = false;

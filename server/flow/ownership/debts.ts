@@ -78,7 +78,7 @@ export function reportDebtToMemory(context: Context, state: State, facts: Facts)
     const isTemporary = how !== "released" || (reference.variable !== undefined && context.used.has(reference.origin));
     if (
       (isOdd && !context.writes.has(holder) && !context.entry?.isTeardown) ||
-      (isTemporary && context.unspent.size === 0 && isLeftInPlace(context, facts))
+      (isTemporary && !context.hasSpare && isLeftInPlace(context, facts))
     )
       context.report({ status, trail }, node, { kind: "borrowed-release", reference, how, handover });
   });

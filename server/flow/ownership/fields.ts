@@ -4,6 +4,7 @@ import {
   calleeOf,
   type Expression,
   type FunctionDefinition,
+  type Initializer,
   isNamed,
   isNullConstant,
   type Member,
@@ -11,6 +12,7 @@ import {
   withoutCasts,
 } from "../../../runtime/c";
 import {
+  append,
   type CallSite,
   evaluatedNodes,
   functionsOf,
@@ -41,6 +43,45 @@ function holderNamedBy(argument: Expression | undefined): Holder | undefined {
   return isGlobal && operand === access ? (access.symbol as Holder) : undefined;
 }
 
+/** The fields and globals whose own reference it releases, by name or through a local that is a copy of one. */
+const releasedBy = perDefinition((fn): readonly Holder[] => {
+  const [released, taken] = [new Set<Holder>(), new Set<Holder | undefined>()];
+  for (const call of nodesOfKind(fn, "call")) {
+    const name = calleeOf(call)?.name ?? "";
+    if (!name.startsWith("Py_")) continue;
+    const holder = holderNamedBy(call.arguments[0]) ?? copiedInto(fn, call.arguments[0]);
+    if (holder && RELEASES.test(name)) released.add(holder);
+    else if (/INCREF$|NewRef$/.test(name))
+      taken.add(name.endsWith("INCREF") ? holder : copiedInto(fn, call.arguments[0]));
+  }
+  // A function that takes a reference to a field's object may be releasing only that.
+  return [...released].filter((holder) => !taken.has(holder) && !(isMember(holder) && holder.owner.builtin));
+});
+
+/** The values that the function gives to each of its locals, null aside. */
+const valuesIn = perDefinition((fn) => {
+  const values = new Map<unknown, Initializer[]>();
+  for (const { target, value } of nodesOfKind(fn, "assignment"))
+    if (target.kind === "name" && !isNullConstant(value)) append(values, target.symbol, value);
+  for (const { symbol, initializer } of nodesOfKind(fn, "declaration").flatMap(({ declarators }) => declarators))
+    if (initializer && (initializer.kind === "list" || !isNullConstant(initializer)))
+      append(values, symbol, initializer);
+  return values;
+});
+
+/** The only value that a local is given. */
+function soleValueOf(fn: FunctionDefinition, expression: Expression | undefined): Expression | undefined {
+  const local = expression && withoutCasts(expression);
+  const isLocal = local?.kind === "name" && local.symbol.kind === "variable" && local.symbol.storage !== "parameter";
+  const [value, other] = isLocal ? (valuesIn(fn).get(local.symbol) ?? []) : [];
+  return value && !other && value.kind !== "list" ? withoutCasts(value) : undefined;
+}
+
+function copiedInto(fn: FunctionDefinition, local: Expression | undefined): Member | undefined {
+  const value = soleValueOf(fn, local);
+  return value?.kind === "member" && isObjectPointer(value.type) ? value.path.at(-1) : undefined;
+}
+
 export class Fields {
   readonly #owning = new Set<Holder>();
   readonly #writable = new Map<Holder, Node>();
@@ -53,25 +94,13 @@ export class Fields {
     private readonly model: Model,
     private readonly entries: EntryPoints,
   ) {
-    const { program, calls } = model;
+    const { program } = model;
     for (const { kind, readonly, field, offset } of model.types.flatMap(({ members }) => members)) {
       const member = field?.path.at(-1);
       if (member && offset && !readonly && OBJECT_KINDS.has(kind?.value ?? -1))
         this.#writable.set(program.member(member), offset.node);
     }
-    for (const fn of program.functions) {
-      const counted = { released: new Set<Holder>(), taken: new Set<Holder>() };
-      for (const { call } of calls.callsIn(fn)) {
-        const name = calleeOf(call)?.name ?? "";
-        const holder = name.startsWith("Py_") ? holderNamedBy(call.arguments[0]) : undefined;
-        if (holder && RELEASES.test(name)) counted.released.add(holder);
-        else if (holder && /INCREF$/.test(name)) counted.taken.add(holder);
-      }
-      // A function that takes a reference to a field's object may be releasing only that.
-      for (const holder of counted.released)
-        if (!counted.taken.has(holder) && !(isMember(holder) && holder.owner.builtin))
-          this.#owning.add(program.place(holder));
-    }
+    for (const fn of program.functions) for (const holder of releasedBy(fn)) this.#owning.add(program.place(holder));
   }
 
   owns(holder: Holder): boolean {
@@ -216,11 +245,7 @@ const emptyingsIn = perDefinition((fn) =>
 
 /** Also under the name of a local that starts as it. */
 function isFirstParameter(fn: FunctionDefinition, expression: Expression): boolean {
-  const node = withoutCasts(expression);
-  if (node.kind !== "name") return false;
-  const declarators = nodesOfKind(fn, "declaration").flatMap((each) => each.declarators);
-  const first = declarators.find(({ symbol }) => symbol === node.symbol)?.initializer;
-  const source = first && first.kind !== "list" ? withoutCasts(first) : node;
+  const source = soleValueOf(fn, expression) ?? withoutCasts(expression);
   return source.kind === "name" && source.symbol === fn.parameters[0];
 }
 

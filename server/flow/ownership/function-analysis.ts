@@ -5,7 +5,8 @@ import { Context, type Point, type Probe, type Surroundings } from "./context";
 import { outcomesOf } from "./conventions";
 import type { Defect } from "./defects";
 import { followPaths } from "./paths";
-import { type Summary, summarise } from "./summary";
+import { summarise } from "./summarise";
+import type { Summary } from "./summary";
 
 export interface FunctionResult {
   readonly defects: readonly Defect[];

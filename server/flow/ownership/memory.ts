@@ -278,6 +278,20 @@ function publish(context: Context, state: State, pointer: Id): void {
   if (context.slots.has(base)) context.escaped.add(base);
 }
 
+/** The memory is freed, so a new reference that the function has put in it is the function's again. */
+export function reclaim(context: Context, state: State, base: Id): void {
+  for (const cell of context.slots.has(base) ? [] : state.placesIn(base)) {
+    const reference = cell.stored ? referenceOf(state, cell.value) : undefined;
+    if (reference?.source !== "new" || reference.dead) continue;
+    const { count, slack, given, origin } = reference;
+    if (slack > 0) amend(state, cell.value, { slack: slack - 1 });
+    else if (given?.how === "stored" && given.node === cell.storedAt && count === 0)
+      amend(state, cell.value, { count: 1, given: undefined, acquired: [origin] });
+    else continue;
+    state.drop(cell);
+  }
+}
+
 function isFlag(context: Context, state: State, { stored, value, holder }: Cell): boolean {
   return !stored && !state.of(value).reference && holder !== undefined && !context.writes.has(holder);
 }

@@ -26,12 +26,17 @@ export function amend(state: State, id: Id, changes: Partial<Reference>): void {
   if (reference) state.update(id, { reference: { ...reference, ...changes } });
 }
 
+function leaveUnspent(context: Context, { status }: State, reference: Reference): void {
+  context.unspent.add(acquisitionOf(reference));
+  context.hasSpare ||= !status.mishap && reference.source !== "new";
+}
+
 /** The value goes where it cannot be followed, so it is judged no more. */
 export function forget(context: Context, state: State, id: Id): void {
   const { reference, untyped } = state.of(id);
   if (reference && reference.count > 0) {
     context.spent.add(acquisitionOf(reference));
-    context.unspent.add(acquisitionOf(reference));
+    leaveUnspent(context, state, reference);
     if (mayHaveTwin(reference)) state.set({ surplus: true });
   }
   if (reference || untyped) state.update(id, { reference: undefined, untyped: undefined, escaped: true });
@@ -198,7 +203,7 @@ export function settle(context: Context, state: State, id: Id): void {
   const reference = referenceOf(state, id);
   if (!reference || reference.count === 0) return;
   const { count, slack, source, given } = reference;
-  if (count > slack && source !== "new") context.unspent.add(acquisitionOf(reference));
+  if (count > slack && source !== "new") leaveUnspent(context, state, reference);
   if (source === "parameter") return;
   if (count < 0 && source === "memory") reportDebtToMemory(context, state, state.of(id));
   else if (count < 0 && given) reportDebt(context, state, reference, given);

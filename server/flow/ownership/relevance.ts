@@ -1,5 +1,5 @@
 // Most of a large extension is plain C. Its paths are not followed: an outline of what it may change is enough.
-import { calleeOf, type FunctionDefinition, type Node, withoutCasts } from "../../../runtime/c";
+import { calleeOf, type FunctionDefinition, isNullConstant, type Node, withoutCasts } from "../../../runtime/c";
 import { hasObjectHeader, type Model } from "../../model";
 import { factsOf } from "./calls/dispatch";
 import { ANY, rangeOf } from "./ranges";
@@ -18,6 +18,8 @@ const TRAITS = new WeakMap<FunctionDefinition, Traits>();
 const OUTLINES = new WeakMap<FunctionDefinition, Summary>();
 
 function usesPython(node: Node): boolean {
+  if (node.kind === "assignment")
+    return node.target.kind === "member" && !!resourceOf(node.target.type) && !isNullConstant(node.value);
   if (node.kind !== "call") return node.kind === "return" && !!node.value && !!resourceOf(node.value.type);
   const callee = calleeOf(node);
   const family = callee && factsOf(callee)?.family;

@@ -2,8 +2,8 @@
 import { type ApiFacts, isKindOf, type Ownership, subjectOf } from "../../../../runtime/api";
 import type { CType } from "../../../../runtime/c";
 import { remembered } from "../conditions";
-import { borrowedItem, expose, forgetContents, invalidateStored, load } from "../memory";
-import { isZero, MAYBE_NULL, NATURAL, NOT_NULL, NULL, type Range, rangeOf } from "../ranges";
+import { borrowedItem, expose, forgetContents, invalidateStored, load, reclaim } from "../memory";
+import { isZero, MAYBE_NULL, NATURAL, NOT_NULL, NULL, rangeOf } from "../ranges";
 import { acquire, amend, dereference, downcast, forget, give, inspect, referenceOf, use, vet } from "../references";
 import type { State } from "../state";
 import { type Facts, type Id, newReference, resourceOf } from "../values";
@@ -74,7 +74,7 @@ export function callApi(site: Site, facts: ApiFacts): readonly State[] {
       state.update(site.argument(argument), { type: site.factsAt(argument).type ?? type, untyped: undefined });
   // A lookup that answers 0 or 1 has written null for the first.
   const absent = facts.outputs.length > 0 && facts.success === "boolean" ? site.fork() : undefined;
-  if (absent) writeOutputs(absent, facts, NULL);
+  if (absent) writeOutputs(absent, facts, { ...NULL, failure: absenceOf(site, facts, subject) });
   writeOutputs(site, facts, absent ? NOT_NULL : MAYBE_NULL);
   const succeeded = site.returns(absent ? NOT_NULL : resultOf(site, facts, subject));
   return [succeeded, ...(absent ? [absent.returns(NULL)] : []), ...failures];
@@ -153,6 +153,7 @@ function touchArguments(site: Site, facts: ApiFacts, hasUnreadableFormat: boolea
     const isVoid = target?.kind === "void" && declared && !target.isConst;
     const isOpaque = isVoid && !TRACKING.test(facts.name) && referenceOf(state, id)?.resource !== "data";
     if (hasUnreadableFormat || frees || isOpaque || !facts.listed) {
+      if (facts.allocator?.role === "free") reclaim(context, state, id);
       if (frees || isOpaque) forgetContents(context, state, id);
       if (facts.family !== "libc" || frees || !/^(mem|str)/.test(facts.name)) forget(context, state, id);
     } else if (!NEUTRAL.test(facts.name) && !facts.retains.includes(position) && facts.expects.length === 0)
@@ -194,7 +195,16 @@ function referenceFor(site: Site, ownership: Ownership, type: CType, shared: boo
   return newReference(resource, "borrowed", site.node, { lender, key: site.arguments[(ownership.from ?? 0) + 1] });
 }
 
-function writeOutputs(site: Site, { outputs }: ApiFacts, range: Range): void {
+/** As for the lookups that return null: an answer, unless the code itself decides what the dict holds. */
+function absenceOf(site: Site, { name }: ApiFacts, subject: Facts): Facts["failure"] {
+  const isChosen = [subject, site.factsAt(1)].some(
+    ({ foreign, reference }) => foreign && reference?.source !== "parameter",
+  );
+  const isLookup = /Optional|LookupAttr|Weakref/.test(name) || (name.startsWith("PyDict_Get") && isChosen);
+  return isLookup ? { node: site.node, name: site.name, kind: "absent", success: NOT_NULL } : undefined;
+}
+
+function writeOutputs(site: Site, { outputs }: ApiFacts, range: Facts): void {
   for (const { argument, ownership } of outputs) {
     const target = site.targetType(argument);
     const reference = isZero(range) ? undefined : referenceFor(site, ownership, target, true);
@@ -206,7 +216,7 @@ function numberFrom(site: Site, facts: ApiFacts, { foreign }: Facts): Facts {
   const { name, error } = facts;
   const range = rangeOf(site.instruction.resultType);
   if (error === "unknown") return { ...range, unseen: true };
-  if (facts.success !== "any") return successRange(site, facts);
+  if (facts.success !== "any" || error === "zero") return successRange(site, facts);
   const unseen = facts.family !== "libc" && (!foreign || error === "minus-one" || name.endsWith("Hash"));
   return { ...range, foreign, unseen };
 }

@@ -18,6 +18,7 @@ const SLOT_CONTRACTS: Readonly<Record<string, string>> = {
   tp_free: "PyObject_Free",
   tp_iternext: "PyIter_Next",
 };
+const BORROWING_SLOTS = /^(tp_(init|hash|setattro?|descr_set)|nb_bool|sq_\w+|mp_\w+)$/;
 const SLOT_TYPES: Readonly<Record<string, string>> = {
   allocfunc: "PyType_GenericAlloc",
   freefunc: "PyObject_Free",
@@ -89,7 +90,7 @@ function callThroughPointer(context: Context, state: State, instruction: CallIns
         expects: [],
         failsOn: name === "tp_new" ? "memory" : "anything",
       })
-    : callUnknown(site);
+    : callUnknown(site, isSlot && BORROWING_SLOTS.test(name));
 }
 
 const VISITS: Partial<ApiFacts> = { name: "visit", success: "any", needsThread: false, crashesOnNull: [] };

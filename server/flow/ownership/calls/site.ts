@@ -1,5 +1,5 @@
 import type { CType, Expression, Node } from "../../../../runtime/c";
-import { pointee } from "../../../../runtime/c";
+import { pointee, withoutCasts } from "../../../../runtime/c";
 import type { CallInstruction } from "../../../../runtime/c/ir";
 import { useAsData } from "../conditions";
 import type { Context } from "../context";
@@ -8,7 +8,7 @@ import { assign, placeAt, store } from "../memory";
 import { isZero, rangeOf } from "../ranges";
 import { use } from "../references";
 import type { State } from "../state";
-import type { Facts, Failure, Id, Place } from "../values";
+import { type Facts, type Failure, type Id, type Place, resourceOf } from "../values";
 
 /** One call, on one path. */
 export class Site {
@@ -45,7 +45,10 @@ export class Site {
   /** What an argument points to. */
   targetType(position: number): CType {
     const type = this.instruction.argumentTypes[position];
-    return (type && pointee(type)) ?? { kind: "unknown" };
+    const declared = type && pointee(type);
+    const written = declared?.kind === "void" ? this.written(position) : undefined;
+    const actual = written && pointee(withoutCasts(written).type);
+    return (actual && resourceOf(actual) === "reference" ? actual : declared) ?? { kind: "unknown" };
   }
 
   target(position: number, offset: number = 0): Place {

@@ -15,7 +15,7 @@ function usageAt({ context, node }: Site): Usage | undefined {
 }
 
 /** It may keep, release or change anything that it is given, and may set or clear the exception. */
-export function callUnknown(site: Site): readonly State[] {
+export function callUnknown(site: Site, borrowsAll: boolean = false): readonly State[] {
   const { context, state, node, instruction } = site;
   site.useArguments();
   // The address of a member of null is not even null, so nothing can test for it.
@@ -26,7 +26,7 @@ export function callUnknown(site: Site): readonly State[] {
   const agreement = node.kind === "call" && !calleeOf(node) ? context.surroundings.agreementAt(node) : undefined;
   for (const [position, id] of site.arguments.entries()) {
     expose(context, state, id);
-    if (agreement?.borrows.includes(position)) {
+    if (borrowsAll || agreement?.borrows.includes(position)) {
       amend(state, id, { shared: true });
       inspect(state, id);
     } else passUnseen(site, id, position);

@@ -1,0 +1,140 @@
+// What one outcome of a helper does to its caller's arguments, out-parameters and result.
+import { type FunctionDefinition, isNamed, pointee } from "../../../../runtime/c";
+import { isObjectPointer, nodesOfKind, perDefinition } from "../../../model";
+import { isMember } from "../../bindings";
+import { restrict } from "../conditions";
+import { isVariable, mayHaveWritten, placeAt, store } from "../memory";
+import { intersection, isExact, isZero, mayBeZero, rangeOf } from "../ranges";
+import { acquire, amend, forget, give, referenceOf, vet } from "../references";
+import { type Exported, isSuccess, type Outcome, type ParameterEffect, returnsNew } from "../summary";
+import { releasedIn } from "../usage";
+import { copyOf, type Id, resourceOf } from "../values";
+import { afterChanges } from "./attachment";
+import { applyException, type HelperCall } from "./helper-failures";
+import type { Site } from "./site";
+import { answersThroughPointer, guessedFailure, passUnseen, presumedResult } from "./unseen";
+
+export function apply(site: Site, call: HelperCall, outcome: Outcome): void {
+  const { context, state, node } = site;
+  const { given, summary } = call;
+  const { parameters, outputs, result, status, exit } = outcome;
+  const passesFailure = given.some((id) => state.pending && state.of(id).failure === state.pending.failure);
+  const cause = applyException(site, call, outcome, passesFailure);
+  for (const [position, effect] of parameters.entries()) {
+    const id = given[position] ?? 0;
+    applyEffect(site, id, effect, summary.definition);
+    if (effect.change !== undefined) continue;
+    const comesBack = result !== undefined && "parameter" in result && result.parameter === position;
+    if (position === 0 && !comesBack && !effect.given && isMethodLike(summary.definition))
+      amend(state, id, { shared: true, backed: true });
+    else if (position < summary.definition.parameters.length && !comesBack)
+      passUnseen(site, id, position, !site.isResultRead || isSuccess(summary, outcome));
+    else forget(context, state, id);
+  }
+
+  for (const [position, id] of site.arguments.entries()) {
+    const { base } = placeAt(context, state, id);
+    const isDealtWith = summary.opens.has(position) || summary.pointees.includes(position);
+    if (!isDealtWith && mayHaveWritten(status, position) && isVariable(context, base))
+      for (const cell of state.placesIn(base)) if (!referenceOf(state, cell.value)) state.drop(cell);
+  }
+
+  const attachment = afterChanges(state.status.attachment, status.attachment);
+  const handover = { helper: summary.definition, exit, call: node };
+  state.set({
+    attachment,
+    sections: state.status.sections + status.sections,
+    attachedAt: attachment.length > state.status.attachment.length ? node : state.status.attachedAt,
+    doubtful: state.status.doubtful || status.doubtful,
+    calleeSurplus: state.status.calleeSurplus || status.calleeSurplus || status.surplus,
+    mishap: state.status.mishap ?? status.mishap,
+    silent: outcome.isSilent ? (status.silent ?? handover) : state.status.silent,
+  });
+
+  const made = outputs.map(({ value }) => ("parameter" in value ? (given[value.parameter] ?? 0) : context.fresh()));
+  const receive = (value: Exported, id: Id): Id => {
+    if ("parameter" in value) return given[value.parameter] ?? id;
+    const { facts, lender } = value;
+    const lentBy = typeof lender === "number" ? given[lender] : lender && made[lender.output];
+    const reference = facts.reference && { ...facts.reference, origin: node, lender: lentBy, handover };
+    const isError = isExact(facts) && facts.high <= 0 && (cause !== undefined || passesFailure);
+    const isAbsence = facts.failure?.kind === "absent" || facts.failure?.kind === "allocation";
+    const inherited =
+      facts.failure && isAbsence ? { ...facts.failure, node, name: site.name, inner: facts.failure } : undefined;
+    state.facts.set(
+      id,
+      Object.assign(copyOf(facts), { reference, failure: isError ? state.pending?.failure : inherited }),
+    );
+    return id;
+  };
+  for (const [index, { parameter, offset, holder, value }] of outputs.entries()) {
+    const pointer = site.argument(parameter);
+    const id = receive(value, made[index] ?? context.fresh());
+    if (!("parameter" in value) && result) state.update(id, { failure: undefined });
+    const place = placeAt(context, state, pointer, offset, isMember(holder) ? holder : undefined);
+    const before =
+      offset === 0 ? parameters[summary.definition.parameters.length + summary.pointees.indexOf(parameter)] : undefined;
+    const isBlind = summary.pointees.includes(parameter) && before?.change === 0 && !isZero(before.range);
+    // Otherwise the helper has dealt with what was there.
+    if (!isBlind && !isVariable(context, place.base)) {
+      const old = state.cell(place.base, place.offset);
+      if (old && old.value !== id) forget(context, state, old.value);
+      state.put({ base: place.base, key: place.offset, value: context.number(0) });
+    }
+    if (!isZero(state.of(pointer))) store(context, state, place, id, node);
+  }
+  if (
+    result &&
+    "parameter" in result &&
+    (result.handover?.isEcho || (parameters[result.parameter]?.change === 0 && summary.outcomes.some(returnsNew)))
+  )
+    amend(state, given[result.parameter] ?? 0, { handover: result.handover ?? { ...handover, isEcho: true } });
+  const returned = result
+    ? receive(result, context.fresh())
+    : context.make(state, { ...rangeOf(site.instruction.resultType), unseen: true });
+  if (!(result && "parameter" in result) && !answersThroughPointer(site)) presume(site, returned);
+  site.returns(returned);
+}
+
+/** A result that the helper itself could not follow is as one from code that cannot be seen. */
+function presume(site: Site, id: Id): void {
+  const known = site.state.of(id);
+  if (known.reference || known.mayBeMarker || !resourceOf(site.instruction.resultType)) return;
+  if (isZero(known) && site.state.status.exception !== "unknown") return;
+  const failure = known.failure ?? (mayBeZero(known) ? guessedFailure(site) : undefined);
+  site.state.update(id, { reference: isZero(known) ? undefined : presumedResult(site), failure });
+}
+
+function applyEffect(
+  { context, state, node }: Site,
+  id: Id,
+  effect: ParameterEffect,
+  helper: FunctionDefinition,
+): void {
+  const { range, change, slack, backed, shared, inspected, type } = effect;
+  restrict(state, id, intersection(state.of(id), range));
+  if (inspected)
+    for (const other of context.operands.includes(id) ? context.operands : [id]) vet(context, state, other);
+  if (type && state.of(id).reference) state.update(id, { type });
+  for (let count = change ?? 0; count > 0; count--) acquire(context, state, id, node);
+  const reference = referenceOf(state, id);
+  if (reference?.resource === "reference" && (shared || slack > 0))
+    amend(state, id, { shared: true, backed: backed || reference.backed, slack: Math.max(reference.slack, slack) });
+  const handover =
+    effect.given && effect.given.how !== "released"
+      ? { helper, exit: effect.given.node, call: node, inner: effect.given.handover }
+      : undefined;
+  for (let count = change ?? 0; count < 0; count++)
+    give(context, state, id, { how: shared ? "stolen" : "released", node, handover });
+}
+
+/** It works on an object of a particular type, which is its first argument of several, and does not release that. */
+const isMethodLike = perDefinition((fn) => {
+  const [first, second] = fn.parameters;
+  const target = first && second && isObjectPointer(first.type) ? pointee(first.type) : undefined;
+  return (
+    target !== undefined &&
+    !isNamed(target, "PyObject") &&
+    !nodesOfKind(fn, "call").some((call) => releasedIn(call) === first)
+  );
+});
