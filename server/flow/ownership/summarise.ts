@@ -9,6 +9,7 @@ import {
   type Exported,
   hasFailed,
   type Outcome,
+  type Output,
   type ParameterEffect,
   type Summary,
   signOf,
