@@ -33,8 +33,9 @@ export type Step = TracedCall | TracedAccess;
 
 /** The calls that lead from the slot function to a step, outermost first. */
 export function chainTo(step: Step): readonly TracedCall[] {
-  const { entry } = step.frame;
-  return entry ? [...chainTo(entry), entry] : [];
+  const chain: TracedCall[] = [];
+  for (let { entry } = step.frame; entry; entry = entry.frame.entry) chain.push(entry);
+  return chain.reverse();
 }
 
 /** The node of the slot function's own body in which a step happens. */

@@ -60,6 +60,7 @@ export class ExtensionGraph {
   readonly #included = new Map<string, readonly string[]>();
   readonly #parts = new Map<string, ReadonlySet<string>>();
   readonly #needs = new Map<string, readonly string[]>();
+  readonly #linkedUses = new Map<Outline, readonly string[]>();
   readonly #extensions = new Map<string, ReadonlySet<string>>();
   #mains: ReadonlySet<string> | undefined;
   #definers: Map<string, Set<string>> | undefined;
@@ -129,6 +130,16 @@ export class ExtensionGraph {
     return [...this.partsOf(main)].some((part) => this.#outline(part).definesModule);
   }
 
+  /** Whether two sets of mains share a module, and define no name twice when they are linked together. */
+  canJoin(left: readonly string[], right: readonly string[]): boolean {
+    if (!right.some((main) => left.includes(main) && this.definesModule(main))) return false;
+    const definers = this.#allDefiners();
+    const isTaken = (name: string): boolean =>
+      name !== "main" && [...(definers.get(name) ?? [])].some((main) => left.includes(main));
+    const added = right.filter((main) => !left.includes(main));
+    return !added.some((main) => [...this.#outline(main).exports].some(isTaken));
+  }
+
   /** Whether an edit may have changed the answers, so that the graph must be made again. */
   isStaleFor(path: string): boolean {
     const before = this.#scans.get(path);
@@ -141,7 +152,7 @@ export class ExtensionGraph {
   #onlyStatementsChanged(path: string): boolean {
     const text = this.environment.documents.tryRead(path) ?? "";
     const [before, after] = changedLines(this.#texts.get(path) ?? "", text).map((lines) =>
-      [...lines.matchAll(/^\S.*|#.*|[{}]|\/[*/]|\*\/|(\w+)/gm)]
+      [...lines.matchAll(/^\S.*|#.*|[{}]|\/[*/]|\*\/|\bextern\b|(\w+)(?:\s*\()?/gm)]
         .filter(([, name]) => name === undefined || this.#definers?.has(name))
         .map(([part]) => part),
     );
@@ -149,9 +160,10 @@ export class ExtensionGraph {
     return before?.join("\n") === after?.join("\n");
   }
 
-  #linkage({ includes, outline: { exports, uses, statics, definesModule } }: Scan): string {
+  #linkage({ includes, outline: { exports, uses, foreign, statics, definesModule } }: Scan): string {
     const linked = [...uses].filter((name) => this.#definers?.has(name) && !statics.has(name)).sort();
-    return JSON.stringify([includes, [...exports], linked, definesModule]);
+    const declared = [...foreign].filter((name) => this.#definers?.has(name)).sort();
+    return JSON.stringify([includes, [...exports], linked, declared, definesModule]);
   }
 
   /** `start` and the mains that it needs. Two modules are never merged. */
@@ -175,8 +187,10 @@ export class ExtensionGraph {
       const outlines = [...this.partsOf(main)].map((part) => this.#outline(part));
       const definers = this.#allDefiners();
       const needs = new Set<string>();
-      for (const name of outlines.flatMap(({ uses }) => [...uses].filter((used) => definers.has(used)))) {
+      for (const name of new Set(outlines.flatMap((outline) => this.#linkedUsesIn(outline)))) {
         if (outlines.some(({ exports, statics }) => exports.has(name) || statics.has(name))) continue;
+        // One file's global `x` or `next` would link it to every file that has such a local or member.
+        if (!name.includes("_") && !outlines.some(({ foreign }) => foreign.has(name))) continue;
         const [nearest, next] = nearestFirst(main, definers.get(name) ?? []);
         if (!nearest || (next && distanceBetween(main, nearest) === distanceBetween(main, next))) continue;
         // A public header makes a macro of each name that it offers to other extensions through a capsule.
@@ -185,6 +199,12 @@ export class ExtensionGraph {
       }
       return [...needs];
     });
+  }
+
+  /** A header is part of many files. */
+  #linkedUsesIn(outline: Outline): readonly string[] {
+    const definers = this.#allDefiners();
+    return remember(this.#linkedUses, outline, () => [...outline.uses].filter((name) => definers.has(name)));
   }
 
   #allDefiners(): ReadonlyMap<string, ReadonlySet<string>> {

@@ -8,6 +8,8 @@ export interface Outline {
   readonly statics: ReadonlySet<string>;
   /** The names in bodies, initialisers and macros. */
   readonly uses: ReadonlySet<string>;
+  /** The names that it calls, or may declare with linkage. Any other use is of a local or a member. */
+  readonly foreign: ReadonlySet<string>;
   readonly macros: ReadonlySet<string>;
   readonly definesModule: boolean;
   /** A header that only a C++ compiler can read. */
@@ -34,6 +36,7 @@ const NOT_CODE = new RegExp(
 );
 const TOKEN = new RegExp(`${NOT_CODE.source}|${/\w+|[{}()[\];=,]/.source}`, "gm");
 const INCLUDE = /^\s*#\s*include(?:_next)?\s*(?:"([^"]+)"|<([^>]+)>)/;
+const CALLED = /\b\w+(?=\s*\()/g;
 const CPP = /^[ \t]*(?:namespace\s+\w+\s*\{|template\s*<|using\s+namespace\b|class\s+\w+\s*[:{])/m;
 export const MODULE_INIT = /^(?:H?PyInit_|PyModExport_)/;
 const MODULE_DEFINITIONS = new Set(["PyModuleDef", "HPyModuleDef"]);
@@ -60,6 +63,7 @@ function scan(text: string, trustsMargin: boolean): Outline & { readonly balance
   const exports = new Set<string>();
   const statics = new Set<string>();
   const uses = new Set<string>();
+  const foreign = new Set<string>();
   const macros = new Set<string>();
   let definesModule = false;
   let definesModuleTable = false;
@@ -67,10 +71,12 @@ function scan(text: string, trustsMargin: boolean): Outline & { readonly balance
   let linkages = 0;
   let brackets = 0;
   let initialising = false;
+  let isExtern = false;
   // The top-level declaration so far: its words outside brackets, and the last of them that was followed by `(`.
   let words: string[] = [];
   let callee: string | undefined;
   let previous = "";
+  let beforePrevious = "";
 
   const define = (name: string | undefined): void => {
     if (!name || words.includes("typedef")) return;
@@ -92,9 +98,16 @@ function scan(text: string, trustsMargin: boolean): Outline & { readonly balance
         const [, macro = "", ...names] = token.match(/\w+/g) ?? [];
         macros.add(macro);
         for (const name of names) uses.add(name);
+        for (const name of names.includes("extern") ? names : (token.match(CALLED) ?? [])) foreign.add(name);
       }
       continue;
     }
+    isExtern = token === "extern" || (isExtern && token !== ";" && token !== "{");
+    if (token === "(") foreign.add(previous);
+    else if (braces > 0 ? isExtern : brackets === 0) foreign.add(token);
+    // A macro's argument at the top level may be a name that it declares. A parameter has its type before it.
+    else if (braces === 0 && (token === "," || token === ")") && (beforePrevious === "," || beforePrevious === "("))
+      foreign.add(previous);
     if (token === "{") {
       // The brace of `extern "C" {` opens no scope.
       if (braces === 0 && previous === "extern") {
@@ -130,12 +143,13 @@ function scan(text: string, trustsMargin: boolean): Outline & { readonly balance
       if (previous === "(" && callee !== "HPy_MODINIT") exports.add(token);
       else uses.add(token);
     }
+    beforePrevious = previous;
     previous = token;
   }
   // An init function is often named by a macro, and then the module's table and its use give it away.
   definesModule ||= definesModuleTable && MODULE_CREATORS.some((name) => uses.has(name));
   const isCpp = CPP.test(text) && !text.includes("__cplusplus") && CPP.test(text.replace(/\/\*[\s\S]*?\*\//g, ""));
-  return { exports, statics, uses, macros, definesModule, isCpp, balanced: braces === 0 && linkages === 0 };
+  return { exports, statics, uses, foreign, macros, definesModule, isCpp, balanced: braces === 0 && linkages === 0 };
 }
 
 const GENERATORS: readonly (readonly [name: string, mark: RegExp])[] = [

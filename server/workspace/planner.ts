@@ -78,7 +78,11 @@ export class Planner {
       const members = this.#covered.has(path) ? undefined : this.#guarded(path, () => this.#membersOf(path));
       if (!members) continue;
       this.cover(members.filter((member) => this.#wanted.has(member)));
-      extensions.push(members);
+      // Files that only C++ calls each lead to their module. Checked one by one, they would repeat all its work.
+      const host =
+        members.length > 1 && extensions.find((other) => this.services.graphOf(path).canJoin(other, members));
+      if (host) host.push(...members.filter((member) => !host.includes(member)));
+      else extensions.push(members);
     }
     return extensions.sort((a, b) => this.sizeOf(b) - this.sizeOf(a));
   }

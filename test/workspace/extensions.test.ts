@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { describe, expect, test } from "vitest";
 import { commandLineOptions, Workspace } from "../../server/workspace";
 import { includesIn, outlineOf } from "../../server/workspace/outline";
@@ -105,6 +106,40 @@ describe("the files of one extension", () => {
     expect(checked).toEqual(["a.c", "b.c"]);
     expect(stderr).toContain("all.c: not checked: it only gathers modules");
   });
+});
+
+function extensionsIn(files) {
+  const { root } = folderWith(files);
+  const workspace = new Workspace(commandLineOptions([root], root, {}));
+  const { requests } = workspace.select([root]);
+  const extensions = workspace.planner(requests, () => {}).extensions(requests);
+  return extensions
+    .map((members) =>
+      members
+        .map((path) => basename(path))
+        .sort()
+        .join(" "),
+    )
+    .sort();
+}
+
+test.each([
+  ["a local", "int f(void) { int next = 0; return next; }", false],
+  ["a parameter", "int f(int a, int next) { return next; }", false],
+  ["a declaration", "extern int next;\nint f(void) { return next; }", true],
+  ["a declaration in a body", "int f(void) { extern int next; return next; }", true],
+  ["a macro's declaration", "DECLARE(int, next);\nint f(void) { return next; }", true],
+  ["a call", "int f(void) { return next(); }", true],
+  ["a macro's call", "#define NEXT next()\nint f(void) { return NEXT; }", true],
+])("whether a plain word links two files, as %s", (_, text, links) => {
+  expect(extensionsIn({ "a.c": text, "b.c": "int next = 1;" })).toEqual(links ? ["a.c b.c"] : ["a.c", "b.c"]);
+});
+
+test("files that use a module, which does not use them, are checked with it once, unless their names clash", () => {
+  const user = (name) => `int ${name}(void) { return shared_helper(); }`;
+  const module = "int shared_helper(void) { return 0; }\nvoid *PyInit_m(void) { return 0; }";
+  const files = { "a.c": user("first"), "b.c": user("second"), "c.c": user("first"), "m.c": module };
+  expect(extensionsIn(files)).toEqual(["a.c b.c m.c", "c.c m.c"]);
 });
 
 test("an outline tells definitions from declarations", () => {
