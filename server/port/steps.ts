@@ -1,5 +1,5 @@
 // The steps of a port, in the order in which each result builds and runs. A step that is refused is left out.
-import { familyOf } from "../../runtime/api";
+import { familyOf, isFreeThreaded } from "../../runtime/api";
 import {
   descendants,
   type FunctionDefinition,
@@ -178,6 +178,8 @@ function defineModule(revision: Revision, progress: Progress): void {
   progress.blocked = revision.attempt(() => {
     requirePortableModule(revision);
     if (moduleOf(revision).form === "hpy") return;
+    const { python } = revision.configuration;
+    if (isFreeThreaded(python)) refuse(`HPy 0.9 cannot be built for Python ${python}, which is free-threaded`);
     const hadDeadCode = dropDeadBranches(revision);
     const helpers = chooseHelperNames(revision);
     includeHpy(revision);

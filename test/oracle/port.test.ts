@@ -20,7 +20,7 @@ const OTHERS = [
   ...modulesIn("port/styles"),
 ];
 const SAMPLE = OTHERS.filter(({ name }) => ["tally", "window"].includes(name));
-const UNIVERSAL = ["queue", "matrix", "cache", "cons"];
+const UNIVERSAL = ["queue", "matrix", "cache", "cons", "calls"];
 /** Their scripts try what the verdict says is lost in the universal ABI, so `port --write` leaves them hybrid. */
 const KEPT_HYBRID = ["iterators"];
 

@@ -123,6 +123,13 @@ static PyMethodDef methods[] = {{"make", make, METH_NOARGS | METH_CLASS}, {NULL}
     );
   });
 
+  test("loses the reference that only kept it from being freed", () => {
+    const source = withType("", "").replace("    return m;", "    Py_INCREF(&T);\n    return m;");
+    const { text } = checked(source.replace("READY(T);", "READY(T);\n    Py_REFCNT(Py_None);"), ["T.__name__"]);
+    expect(text).toContain("HPyType_Spec");
+    expect(text).not.toContain("Py_INCREF");
+  });
+
   test("is ported for Python 3.9, which cannot keep it immutable", () => {
     const { verdict } = ported(withType("", ""), true, { python: "3.9" });
     expect(verdict).toMatchObject({ reach: "universal", losses: [expect.stringContaining("Before Python 3.10")] });

@@ -75,6 +75,13 @@ test("module state blocks the port, and nothing is edited", () => {
   expect(text).toBe(source);
 });
 
+test("a free-threaded Python blocks the port, as HPy cannot be built for one", () => {
+  expect(ported(FIRST, true, { python: "3.14t" })).toMatchObject({
+    text: FIRST,
+    verdict: { reach: "blocked", obstacles: [{ message: expect.stringContaining("free-threaded") }] },
+  });
+});
+
 test("one function is ported alone, and the rest can follow", () => {
   const { text } = refactored(window.source, { kind: "function", name: "Window_item" });
   expect(text).toContain("Window_item(HPyContext *ctx, HPy h_self, HPy_ssize_t i)");

@@ -1,5 +1,5 @@
 // The `#if` groups of the module's file, and the removal of those that only ask which Python it is.
-import { isFreeThreaded, minorVersion, parseExtension } from "../../../runtime/api";
+import { minorVersion, parseExtension } from "../../../runtime/api";
 import { spanOf, type Token, type TranslationUnit, tokenize } from "../../../runtime/c";
 import { contains, type SourceFile, type Span, spanText } from "../../../runtime/report";
 import type { Editor } from "../editor";
@@ -70,13 +70,20 @@ function namesIn(tokens: readonly Token[]): readonly string[] {
   return tokens.flatMap(({ kind, text }) => (kind === "identifier" && text !== "defined" ? text : []));
 }
 
+/** Nothing matters after a test for Python 2 and an `&&`. */
+function decidingNames(condition: readonly Token[]): readonly string[] {
+  const text = condition.map((token) => token.text).join("");
+  const isForPython2 = /^\(?(PY_MAJOR_VERSION(<3|[<=]=2)|PY_VERSION_HEX<=?0x0?2\w{6})\)?&&[^|?]*$/.test(text);
+  return namesIn(condition).slice(0, isForPython2 ? 1 : undefined);
+}
+
 /** The groups that test nothing but the version, directly or through a macro such as `IS_PY3`. */
 export function versionGroups({ unit, configuration }: Revision): readonly VersionGroup[] {
   const { all, groups } = directivesIn(unit.main);
   // HPy 0.9 has no free-threaded build.
-  const known = new Set([...VERSION_MACROS, ...(isFreeThreaded(configuration.python) ? [] : [GIL_DISABLED])]);
+  const known = new Set([...VERSION_MACROS, GIL_DISABLED]);
   const asksVersion = ({ directives }: Group): boolean => {
-    const names = directives.flatMap(({ name, operands }) => (name === "endif" ? [] : namesIn(operands)));
+    const names = directives.flatMap(({ name, operands }) => (name === "endif" ? [] : decidingNames(operands)));
     return names.length > 0 && names.every((name) => known.has(name));
   };
   const definitions = all.filter(({ name }) => name === "define" || name === "undef");

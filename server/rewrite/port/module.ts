@@ -1,8 +1,9 @@
 // Makes a C API module an HPy module, which is all that the hybrid ABI can load. Its set-up code stays as it is.
-import { minorVersion } from "../../../runtime/api";
+import { familyOf, minorVersion } from "../../../runtime/api";
 import {
   calleeOf,
   type Declaration,
+  descendants,
   type FunctionDefinition,
   spanOf,
   type TranslationUnit,
@@ -18,6 +19,7 @@ import { identifier } from "./naming";
 import { removeItem, removeUnused, UnitIndex } from "./references";
 import type { Revision } from "./revision";
 import { codeOf, entryOf, initialisedLines } from "./rows";
+import { undeclaredName } from "./well-formed";
 
 /** These find a module or its state through its `PyModuleDef` or a type's link to it, which HPy does not keep. */
 const STATE_CALLS = /^(PyState_\w+Module|PyModule_Get(State|Def)|PyType_GetModule\w*|PyUnstable_Module_SetGIL)$/;
@@ -34,7 +36,15 @@ export function requirePortableModule(revision: Revision): void {
   const stateCall = revision.unit.tokens.find(({ text }) => STATE_CALLS.test(text));
   if (stateCall) refuse(`the module uses \`${stateCall.text}\`, and HPy 0.9 has no module state`);
   if (module.form === "hpy") return;
-  if (!module.complete) refuse("not all of the module's tables could be read");
+  if (!module.complete) {
+    const names = revision.unit.items
+      .flatMap((item) => descendants(item))
+      .flatMap((node) => undeclaredName(node) ?? []);
+    const foreign = names.find((name) => familyOf(name) === "capi");
+    refuse(
+      `not all of the module's tables could be read${foreign ? `: Python ${revision.configuration.python} has no \`${foreign}\`` : ""}`,
+    );
+  }
   if (module.size && (module.size.value === undefined || (module.size.value | 0) > 0))
     refuse("HPy 0.9 has no module state");
   const slot = module.slots.find(({ name }) => !["mod_exec", "mod_gil", "mod_multiple_interpreters"].includes(name));
@@ -67,6 +77,11 @@ export function convertModule(revision: Revision, helpers: HelperNames): void {
       "HPy 0.9 has no slots for the GIL or for subinterpreters, so the module no longer declares them.",
     );
   }
+
+  const inactive = new Set(unit.inactive.flatMap(({ tokens }) => tokens.map(({ text }) => text)));
+  for (const { variable: table } of module.tables)
+    if (table && inactive.has(table.name))
+      revision.advice.add(`An inactive \`#if\` branch uses \`${table.name}\`, which no longer lists what is ported.`);
 
   revision.step((editor) => {
     editor.requireActive([unit], [variable.name, init.symbol.name]);

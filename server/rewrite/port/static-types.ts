@@ -23,6 +23,7 @@ import type { Editor } from "../editor";
 import { refuse } from "../refusal";
 import { commentsIn, functionLines, layOut, lineEnd } from "../style";
 import { comesBefore, itemAt, requireParsed } from "../syntax";
+import { isCallOf } from "./body/objects";
 import { removeMacros, writeOut } from "./macro-uses";
 import { nameOf, prefixOf } from "./naming";
 import { isLabelComment, type Reference, removeUnused, UnitIndex } from "./references";
@@ -375,9 +376,20 @@ function rewriteUses(
   );
   if (!site && !exists) refuse(`\`${variable.name}\` is readied through a table or a pointer`);
 
+  // A reference that set-up takes and gives to nothing kept a static type from being freed. Now the variable does.
+  const callOn = ({ node }: Reference): Node | undefined => index.useOf(index.parentOf(node) ?? node).user;
+  const calls = live.filter(({ item }) => item === setUp).map(callOn);
+  const givesAway = !calls.every((call) => isCallOf(call, /^Py(_INCREF|Type_Ready|Module_Add(Type|ObjectRef))$/));
   for (const reference of live) {
     const { node, item } = reference;
     const use = index.parentOf(node);
+    const call = callOn(reference);
+    const statement =
+      item === setUp && reference !== site && isCallOf(call, /^Py_INCREF$/) ? index.parentOf(call) : undefined;
+    if (!givesAway && statement?.kind === "expression" && index.parentOf(statement) === setUp.body) {
+      editor.remove(unit, statement);
+      continue;
+    }
     if (item.kind !== "function" || index.ancestorsOf(node).some(declaresStatic)) {
       refuse(`a static initialiser holds the address of \`${variable.name}\`, which a spec's type does not have yet`);
     }

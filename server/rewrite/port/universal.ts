@@ -1,7 +1,7 @@
 // The last step: `Python.h` goes, and with it every name that only it gave.
 import { familyOf, Headers } from "../../../runtime/api";
 import { descendants, spanOf, type Token, type TranslationUnit, tokenize } from "../../../runtime/c";
-import type { SourceFile, Span } from "../../../runtime/report";
+import { contains, type SourceFile, type Span } from "../../../runtime/report";
 import type { Editor } from "../editor";
 import { refuse } from "../refusal";
 import { layOut, lineEnd, lineStart } from "../style";
@@ -115,10 +115,15 @@ export function dropPythonHeader(revision: Revision): void {
   const left = unit.files
     .flatMap(codeTokens)
     .find(({ text }) => isPythonName(unit, text) && text !== "PY_SSIZE_T_CLEAN");
-  if (left)
+  if (left) {
+    // Its line has moved, so it is quoted.
+    const { file, start } = left.spelling;
+    const isInactive = unit.inactive.some(({ span }) => contains(span, left.spelling));
+    const line = file.lineText(file.position(start).line).replace(/\\$/, "").trim();
     refuse(
-      `line ${left.spelling.file.position(left.spelling.start).line} uses \`${left.text}\`, which only \`Python.h\` has`,
+      `only \`Python.h\` has \`${left.text}\`, which ${isInactive ? "an inactive `#if` branch" : "the code"} uses in \`${line}\``,
     );
+  }
   revision.step((editor) => {
     const { file, end } = hpyInclusion(unit);
     const below = lineEnd(file, end);

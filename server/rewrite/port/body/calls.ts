@@ -228,8 +228,9 @@ function callText(t: Translation, call: Call): string | undefined {
   }
   const template = templateOf(name) ?? specialTemplate(t, call);
   if (template) {
-    const text = filled(t, template, argumentTexts(t, call));
-    return t.index.parentOf(call)?.kind === "expression" ? text.replace(/^\((.*), 0\)$/, "$1") : text;
+    const isStatement = t.index.parentOf(call)?.kind === "expression";
+    const used = isStatement ? template.replace(/^\((.*), 0\)$/, "$1").replace(/^@statusOf/, "HPy_Close") : template;
+    return filled(t, used, argumentTexts(t, call));
   }
   if (!involvesObjects(call.type) && !call.arguments.some(({ type }) => involvesObjects(type))) return undefined;
   if (!callee) refuse(`it passes objects through the pointer \`${textOf(call.callee)}\``);

@@ -15,7 +15,9 @@ export const TEXT_SUPPORT = {
     "split_text",
     "As str.split. `separator` may be HPy_NULL.",
     "HPy (HPy text, HPy separator, HPy_ssize_t most)",
-    `HPy arguments = HPy_BuildValue(ctx, "OOn", text, HPy_IsNull(separator) ? ctx->h_None : separator, most);
+    `if (!HPy_IsNull(separator) && @textLength(ctx, separator) < 0)
+    \treturn HPy_NULL;
+    HPy arguments = HPy_BuildValue(ctx, "OOn", text, HPy_IsNull(separator) ? ctx->h_None : separator, most);
     HPy parts = @callMethodBuilt(ctx, ctx->h_UnicodeType, "split", arguments);
     HPy_Close(ctx, arguments);
     return parts;`,
