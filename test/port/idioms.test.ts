@@ -168,6 +168,13 @@ describe("in a hybrid module", () => {
     expect(checked(source, ["f([])"]).text).toContain(call);
   });
 
+  test("a new frozenset is still filled in place", () => {
+    const body = `PyObject *set = PyFrozenSet_New(NULL);
+    if (set != NULL && PySet_Add(set, args) < 0) Py_CLEAR(set);
+    return set;`;
+    expect(checked(moduleWith(body), ["f(1)", "f([])"]).text).toContain("PySet_Add(lend(ctx, set)");
+  });
+
   test("a static type that stays is readied before a handle to it is made", () => {
     const source = withType(".tp_basicsize = 32, .tp_weaklistoffset = 16", "").replace("READY(T);", "");
     expect(checked(source, ["T.__name__"]).text).toContain("PyModule_AddType(lend(ctx, m), &T)");

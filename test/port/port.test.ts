@@ -56,6 +56,12 @@ test.for([
     "static char *at;",
     "pointer into an object",
   ],
+  [
+    "a parser's output of the wrong size",
+    'int n; return PyArg_ParseTuple(args, "n", &n) ? Py_NewRef(self) : NULL;',
+    "",
+    "not of the type",
+  ],
   ["an inactive branch", "\n#ifdef OTHER\nreturn PyLong_FromLong(1);\n#endif\nPy_RETURN_NONE;", "", "inactive"],
   ["a callback", "atexit(done); Py_RETURN_NONE;", "static void done(void) { PyErr_Clear(); }", "through a pointer"],
 ])("%s stays legacy, with the reason", ([, body, above, reason]) => {
@@ -80,6 +86,15 @@ test("a free-threaded Python blocks the port, as HPy cannot be built for one", (
     text: FIRST,
     verdict: { reach: "blocked", obstacles: [{ message: expect.stringContaining("free-threaded") }] },
   });
+});
+
+test.for([
+  ["Py_CLEAR(kept);", "universal"],
+  ["Py_CLEAR(kept); fflush(stdout);", "blocked"],
+])("with an `m_free` that does `%s` a module is %s", ([body, reach]) => {
+  const above = `static PyObject *kept;\nstatic void finish(void *module) { ${body} }`;
+  const source = moduleWith("Py_XSETREF(kept, Py_NewRef(args)); Py_RETURN_NONE;", above);
+  expect(ported(source.replace("-1, methods", "-1, methods, .m_free = finish")).verdict.reach).toBe(reach);
 });
 
 test("one function is ported alone, and the rest can follow", () => {

@@ -4,15 +4,17 @@ import {
   calleeOf,
   type Declaration,
   descendants,
+  type Expression,
   type FunctionDefinition,
   spanOf,
   type TranslationUnit,
   textOf,
 } from "../../../runtime/c";
-import type { ModuleDefinition } from "../../model";
+import type { ModuleDefinition, Slot } from "../../model";
 import type { Editor } from "../editor";
 import { refuse } from "../refusal";
 import { functionLines, layOut, lineEnd, type Style } from "../style";
+import { globalIn, isCallOf, placeAt, variableIn } from "./body/objects";
 import { initAsExec } from "./exec";
 import type { HelperNames } from "./helpers";
 import { identifier } from "./naming";
@@ -23,6 +25,23 @@ import { undeclaredName } from "./well-formed";
 
 /** These find a module or its state through its `PyModuleDef` or a type's link to it, which HPy does not keep. */
 const STATE_CALLS = /^(PyState_\w+Module|PyModule_Get(State|Def)|PyType_GetModule\w*|PyUnstable_Module_SetGIL)$/;
+
+const DECLARATIONS = ["mod_gil", "mod_multiple_interpreters"];
+
+/** HPy keeps a module's globals alive to the end, so a function that only visits or releases them is not needed. */
+function onlyDropsGlobals({ name, definition }: Slot): boolean {
+  if (!/^m_(free|clear|traverse)$/.test(name) || !definition) return false;
+  const isGlobal = (given: Expression | undefined): boolean => globalIn(placeAt(given) ?? given) !== undefined;
+  return descendants(definition.body).every((node) => {
+    if (node.kind === "assignment") return isGlobal(node.target);
+    if (node.kind !== "call") return node.kind !== "increment";
+    return (
+      (isCallOf(node, /^Py_(CLEAR|X?DECREF)$/) ||
+        definition.parameters.some((each) => each === variableIn(node.callee))) &&
+      isGlobal(node.arguments[0])
+    );
+  });
+}
 
 export function moduleOf({ model, unit }: Pick<Revision, "model" | "unit">): ModuleDefinition {
   const [module, another] = model.modules.filter((each) => each.unit === unit && each.init);
@@ -47,7 +66,9 @@ export function requirePortableModule(revision: Revision): void {
   }
   if (module.size && (module.size.value === undefined || (module.size.value | 0) > 0))
     refuse("HPy 0.9 has no module state");
-  const slot = module.slots.find(({ name }) => !["mod_exec", "mod_gil", "mod_multiple_interpreters"].includes(name));
+  const slot = module.slots.find(
+    (each) => !["mod_exec", ...DECLARATIONS].includes(each.name) && !onlyDropsGlobals(each),
+  );
   if (slot) refuse(`an HPy module has no \`${slot.name}\``);
 }
 
@@ -72,7 +93,7 @@ export function convertModule(revision: Revision, helpers: HelperNames): void {
     refuse(`\`${variable.name}\` is used for more than creating the module`);
   if (revision.isUsedElsewhere(init.symbol.name)) refuse(`other files use \`${init.symbol.name}\``);
   const slotTables = module.tables.flatMap((table) => (table.role === "slots" ? (table.variable?.name ?? []) : []));
-  if (module.slots.some((slot) => slot.name !== "mod_exec")) {
+  if (module.slots.some((slot) => DECLARATIONS.includes(slot.name))) {
     revision.advice.add(
       "HPy 0.9 has no slots for the GIL or for subinterpreters, so the module no longer declares them.",
     );
@@ -127,7 +148,10 @@ export function convertModule(revision: Revision, helpers: HelperNames): void {
     if (module.form === "single-phase" && bodies.length > 0) editor.insertBelow(unit, init, lines);
     else editor.replace(unit, init, layOut(style, lines).trimEnd());
   });
-  removeUnused(revision, slotTables);
+  const teardown = module.slots.filter(onlyDropsGlobals).flatMap(({ symbol }) => symbol?.name ?? []);
+  for (const each of teardown)
+    revision.advice.add(`An HPy module is never torn down, so \`${each}\` no longer releases its globals at exit.`);
+  removeUnused(revision, [...slotTables, ...teardown]);
 }
 
 function localDeclaration(revision: Revision, { list }: ModuleDefinition): Declaration {

@@ -432,8 +432,9 @@ function createAt(
     refuse(`\`${textOf(call ?? node)}\` uses the type before a call whose failure could stand for its creation's`);
   }
   const outer = index.parentOf(test);
-  const isCondition =
-    bound === "< 0" && (outer?.kind === "if" || (outer?.kind === "logical" && outer.operator === "||"));
+  const failsIfTrue = (node: Node | undefined): boolean =>
+    node?.kind === "if" || (node?.kind === "logical" && node.operator === "||");
+  const isCondition = bound === "< 0" ? failsIfTrue(outer) : failsIfTrue(test);
   const { file, start, end } = editor.span(unit, call);
   editor.insert(file, start, isCondition ? `${ready}() < 0 || ` : `(${ready}() < 0 ? -1 : `);
   if (!isCondition) editor.insert(file, end, ")");

@@ -9,6 +9,7 @@ import {
   pointee,
   spanOf,
   textOf,
+  typeText,
   withoutCasts,
 } from "../../../../runtime/c";
 import { isContextPointer } from "../../../model";
@@ -214,6 +215,14 @@ function conversion(t: Translation, unit: string, argument: string, what: string
       output(t, rest.shift(), true),
     );
   const plain = (): string => output(t, rest.shift(), false);
+  /** A support function's parameter has one type, where the C API's parser took any of that size. */
+  const integer = (name: "HPy_ssize_t" | "int" | "char"): string => {
+    const [given] = rest;
+    const place = given && pointee(given.type);
+    if (given && (place?.kind !== "integer" || place.size !== { HPy_ssize_t: 8, int: 4, char: 1 }[name]))
+      refuse(`\`${textOf(given)}\` is not of the type that the unit \`${unit}\` writes`);
+    return `${place && [name, name.replace("H", "")].includes(typeText(place)) ? "" : `(${name} *)`}${plain()}`;
+  };
   const inner = /^\(([bBhHiIlLfdO]+)\)$/.exec(unit)?.[1];
   if (inner) {
     const [items, count] = [t.local("items"), String(inner.length)];
@@ -228,13 +237,13 @@ function conversion(t: Translation, unit: string, argument: string, what: string
   }
   switch (unit) {
     case "c":
-      return t.call(support.parseByte, argument, what, plain());
+      return t.call(support.parseByte, argument, what, integer("char"));
     case "Y":
       return instance(t.hold(builtinNamed(t, "PyByteArray_Type")).text);
     case "n":
-      return t.call(support.parseSize, argument, plain());
+      return t.call(support.parseSize, argument, integer("HPy_ssize_t"));
     case "p":
-      return t.call(support.parseTruth, argument, plain());
+      return t.call(support.parseTruth, argument, integer("int"));
     case "k":
     case "K":
       return `(${t.call(support.parseInstance, argument, what, `${t.ctx}->h_LongType`, "NULL", "NULL")} && ${t.call("HPyArg_Parse", "NULL", `&${argument}`, "1", `"${unit}"`, plain())})`;
@@ -243,12 +252,12 @@ function conversion(t: Translation, unit: string, argument: string, what: string
       return t.call(support.parseText, argument, what, unit === "z" ? "1" : "0", text());
     case "s#":
     case "z#":
-      return t.call(support.parseSizedText, argument, what, unit === "z#" ? "1" : "0", text(), plain());
+      return t.call(support.parseSizedText, argument, what, unit === "z#" ? "1" : "0", text(), integer("HPy_ssize_t"));
     case "y":
     case "y#":
-      return t.call(support.parseBytes, argument, what, text(), unit === "y" ? "NULL" : plain());
+      return t.call(support.parseBytes, argument, what, text(), unit === "y" ? "NULL" : integer("HPy_ssize_t"));
     case "C":
-      return t.call(support.parseCharacter, argument, what, plain());
+      return t.call(support.parseCharacter, argument, what, integer("int"));
     case "U":
       return instance(`${t.ctx}->h_UnicodeType`);
     case "S":

@@ -55,7 +55,7 @@ export function bridgedCall(t: Translation, call: Call): string {
   const isPassable = ({ type }: { readonly type: CType }): boolean => isObjectPointer(type) || !involvesObjects(type);
   const givesObject = isObjectPointer(call.type);
   if (
-    !facts ||
+    !facts?.listed ||
     [facts.stealsOnSuccess, facts.releases, facts.acquires].some(({ length }) => length > 0) ||
     (givesObject && facts.result.kind === "unknown") ||
     ![call, ...parameters, ...call.arguments].every(isPassable)

@@ -31,6 +31,7 @@ export interface Builder {
   readonly nodes: readonly Node[];
 }
 
+const TUPLE_SIZE = /^PyTuple_(GET_SIZE|Size)$/;
 const FILLS = /^Py(List|Tuple)_(SET_ITEM|SetItem)$/;
 
 interface Site {
@@ -129,6 +130,7 @@ export function findBuilders(t: Translation): void {
       nodes.filter(isFill).every((fill) => index.parentOf(fill)?.kind === "expression");
     const onlyTested = others.every(
       (user) =>
+        isCallOf(user, TUPLE_SIZE) ||
         user.kind === "unary" ||
         user.kind === "logical" ||
         user.kind === "if" ||
@@ -184,6 +186,8 @@ export function fillCall(t: Translation, call: Call): string | undefined {
   const { listOfNone, setListItem } = t.batch.support;
   if (first && [...t.builders.values()].some(({ creation }) => creation === call))
     return t.call(listOfNone, code(t, first));
+  if (first && TUPLE_SIZE.test(nameCalled(call)) && t.builders.get(variableIn(first) as Variable)?.nodes.includes(call))
+    return t.call("HPy_Length", handle(t, first));
   if (!isCallOf(call, /^PyTuple_(SET_ITEM|SetItem)$/) || !first || !position || !item) return undefined;
   if (!t.builders.has(variableIn(first) as Variable))
     refuse("it fills a tuple away from where it is made, and HPy's tuples never change");

@@ -197,6 +197,9 @@ function callText(t: Translation, call: Call): string | undefined {
       refuse(`it calls \`${name}\` after import, and HPy cannot check that it is given a module`);
     return bridgedCall(t, call);
   }
+  // A frozenset has no `add`.
+  if (name === "PySet_Add" && descendants(t.fn.body).some((node) => isCallOf(node, /^PyFrozenSet_New$/)))
+    return bridgedCall(t, call);
   // It also readies the type.
   if (name === "PyModule_AddType" && second && isStaticType(second)) return bridgedCall(t, call);
   if (/^PyModule_Add(Object|ObjectRef)?$/.test(name)) return addObject(t, call.arguments);

@@ -11,6 +11,7 @@ import {
   type Variable,
   withoutCasts,
 } from "../../../../runtime/c";
+import { spanText } from "../../../../runtime/report";
 import type { Editor } from "../../editor";
 import { refuse } from "../../refusal";
 import { removeStatements } from "../../syntax";
@@ -39,6 +40,14 @@ export function stripCounting(
     const [subject] = call?.kind === "call" ? call.arguments : [];
     if (statement.kind !== "expression" || !subject) continue;
     const counts = isCallOf(call, ACQUIRES) || isCallOf(call, /^PyObject_GC_Track$/);
+    const stored = withoutCasts(subject);
+    if (
+      isCallOf(call, ACQUIRES) &&
+      (stored.kind === "assignment" || [helpers.give, helpers.exchange].includes(nameCalled(stored)))
+    ) {
+      editor.replace(index.unit, statement.expression, spanText(editor.span(index.unit, stored)));
+      continue;
+    }
     if (counts && !isRead(subject)) refuse(`\`${textOf(call)}\` counts what it also computes`);
     if ((counts || isCallOf(call, RELEASES)) && isInNativeMemory(fn, subject))
       refuse(`\`${textOf(call)}\` counts a reference that native memory holds, which no handle can stand for`);

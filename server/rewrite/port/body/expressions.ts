@@ -132,6 +132,8 @@ function nameEdits(t: Translation, node: Name): readonly Edit[] {
     t.batch.families.some(({ targets }) => [...targets].some(({ symbol }) => symbol === node.symbol))
   )
     return [];
+  if (node.symbol.kind === "function" && involvesObjects(node.type))
+    refuse(`it makes a pointer to \`${node.symbol.name}\`, which takes no handles`);
   if (involvesObjects(node.type)) refuse(`\`${node.symbol.name}\` holds or takes pointers to objects`);
   return [];
 }

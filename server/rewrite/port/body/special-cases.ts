@@ -1,8 +1,16 @@
 // Calls that HPy can make only for some arguments.
-import { type Call, constantValue, descendants, type Expression, textOf, withoutCasts } from "../../../../runtime/c";
+import {
+  type Call,
+  constantValue,
+  descendants,
+  type Expression,
+  type Member,
+  textOf,
+  withoutCasts,
+} from "../../../../runtime/c";
 import { nameOf } from "../naming";
 import { code, handle } from "./expressions";
-import { asWritten, globalIn, isNull, nameCalled } from "./objects";
+import { asWritten, globalIn, isNull, nameCalled, placeAt } from "./objects";
 import type { Translation } from "./translation";
 
 const ADD_DOT_0 = 2n;
@@ -46,14 +54,23 @@ export function specialTemplate(t: Translation, call: Call): string | undefined 
   return undefined;
 }
 
-/** The type that the function's other calls take the object for. */
+/** The type that other calls take the object for: the function's, or for a field, the file's. */
 function evidentType(t: Translation, object: Expression): string | undefined {
-  const text = textOf(asWritten(object));
-  const types = descendants(t.fn.body).flatMap((node) => {
-    const subject = node.kind === "call" ? node.arguments[0] : undefined;
-    const type = /^Py(List|Tuple|Bytes|Long|ByteArray|Sequence)_/.exec(nameCalled(node))?.[1];
-    return subject && type && textOf(asWritten(subject)) === text ? type : [];
-  });
+  const fieldIn = (node: Expression): Member | undefined => {
+    const read = withoutCasts(node);
+    const place =
+      read.kind === "call" && nameCalled(read) === t.batch.helpers.peek ? placeAt(read.arguments[2]) : undefined;
+    return place?.kind === "member" ? place.path.at(-1) : undefined;
+  };
+  const [field, text] = [fieldIn(object), textOf(asWritten(object))];
+  const isSame = (other: Expression): boolean => (field ? fieldIn(other) === field : textOf(asWritten(other)) === text);
+  const types = (field ? t.index.unit.functions : [t.fn])
+    .flatMap(({ body }) => descendants(body))
+    .flatMap((node) => {
+      const subject = node.kind === "call" ? node.arguments[0] : undefined;
+      const type = /^Py(List|Tuple|Bytes|Long|ByteArray|Sequence)_/.exec(nameCalled(node))?.[1];
+      return subject && type && isSame(subject) ? type : [];
+    });
   return types.every((type) => type === types[0]) ? types.find((type) => /^(List|Tuple|Bytes)$/.test(type)) : undefined;
 }
 
