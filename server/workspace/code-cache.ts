@@ -4,6 +4,7 @@ import * as fs from "node:fs";
 import { createRequire } from "node:module";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
+import { cachedDataVersionTag } from "node:v8";
 import { Script } from "node:vm";
 import { isMainThread } from "node:worker_threads";
 
@@ -29,7 +30,10 @@ export function runCached(bundle: string, purpose: string): void {
   });
   let runs = script.cachedDataRejected === false ? (saved?.at(-1) ?? 0) : 0;
   if (entry && isMainThread && runs < TRAINING_RUNS) {
+    const flags = cachedDataVersionTag();
     const save = (): void => {
+      // The next start would refuse what was saved under other flags.
+      if (cachedDataVersionTag() !== flags) return;
       attempt(() => write(entry, Buffer.concat([script.createCachedData(), Buffer.of(++runs)])));
     };
     process.once("exit", save);

@@ -1,0 +1,19 @@
+// How V8 is tuned for each kind of work. Its flags hold for the whole process.
+import { setFlagsFromString } from "node:v8";
+
+/** Node 20 has no compiler between the baseline one and the slow optimising one. */
+const LACKS_MIDDLE_TIER = process.versions.v8.startsWith("11.");
+
+export function tuneEngine(command: string): void {
+  // A server holds its memory for long. Left alone, V8 lets garbage grow to four times what is alive.
+  if (command === "lsp") setFlagsFromString("--heap-growing-percent=40");
+  // A parse keeps nearly all that it allocates, so a young generation that starts small is only copied again and again.
+  else setFlagsFromString("--semi-space-growth-factor=16");
+  // It optimises so eagerly that in a check the compiler does more work than it saves.
+  if (LACKS_MIDDLE_TIER && (command === "check" || command === "lsp")) setFlagsFromString("--interrupt-budget=400000");
+}
+
+/** A simulation does gain from eager optimising, so V8's own setting comes back. */
+export function tuneEngineForSimulation(): void {
+  if (LACKS_MIDDLE_TIER) setFlagsFromString("--interrupt-budget=67584");
+}
