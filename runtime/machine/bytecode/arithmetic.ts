@@ -38,7 +38,9 @@ const ARITHMETIC: Readonly<Record<ArithmeticOperator, readonly [Op, Op | undefin
 };
 
 /** Each comparison of integers as `==` or `<`. */
-const COMPARISONS: Readonly<Record<ComparisonOperator, { equality: boolean; swapped: boolean; inverted: boolean }>> = {
+export const COMPARISONS: Readonly<
+  Record<ComparisonOperator, { equality: boolean; swapped: boolean; inverted: boolean }>
+> = {
   "==": { equality: true, swapped: false, inverted: false },
   "!=": { equality: true, swapped: false, inverted: true },
   "<": { equality: false, swapped: false, inverted: false },

@@ -1,4 +1,4 @@
-import { type CType, type Node, sizeOf } from "../../c";
+import { type CType, sizeOf } from "../../c";
 import {
   type BasicBlock,
   type Instruction,
@@ -11,7 +11,7 @@ import {
   targetOf,
 } from "../../c/ir";
 import type { Processor } from "../processor";
-import { Code, type Step } from "./code";
+import { Code, type Origin, type Step } from "./code";
 import { INSTRUCTION_WORDS, Op } from "./opcodes";
 import {
   POINTER,
@@ -40,7 +40,7 @@ interface Lifetime {
 export class Assembler {
   readonly code: Code;
   /** What the next instructions come from. */
-  node: Node;
+  origin: Origin;
   readonly #words: number[] = [];
   readonly #template: number[] = [0, 0, 0, 0];
   readonly #constants = new Map<string, number>([["0,0,0,0", ZERO]]);
@@ -54,7 +54,7 @@ export class Assembler {
     ir: IrFunction,
   ) {
     this.code = new Code(ir.definition);
-    this.node = ir.definition;
+    this.origin = { node: ir.definition };
     for (const block of ir.blocks) {
       for (const step of block.instructions) this.#noteLifetimes(block, step);
       this.#noteLifetimes(block, block.terminator);
@@ -71,7 +71,7 @@ export class Assembler {
 
   emit(op: Op, d: number, a: number = ZERO, b: number = ZERO, m: number = 0, n: number = 0): void {
     this.#words.push(op, d, a, b, m, n);
-    this.code.nodes.push(this.node);
+    this.code.origins.push(this.origin);
   }
 
   step(step: Step): void {
@@ -134,6 +134,11 @@ export class Assembler {
       this.#homes.set(register, home);
     }
     return home;
+  }
+
+  /** Makes a temporary another name for a variable's register. */
+  alias(temporary: Register, variable: Register): void {
+    this.#homes.set(temporary, this.register(variable));
   }
 
   /** Whether a temporary is written once and then read once, in one block. */

@@ -15,12 +15,16 @@ import { INSTRUCTION_WORDS } from "./opcodes";
 /** An operation that has no opcode. It may allocate, call, return, or jump by setting `frame.next`. */
 export type Step = (frame: Frame) => void;
 
+export interface Origin {
+  readonly node: Node;
+}
+
 /** One compiled function. Registers are offsets from the frame's base: temporaries below it, the template above. */
 export class Code {
   words = new Int32Array(0);
   readonly steps: Step[] = [];
-  /** For each instruction. */
-  readonly nodes: Node[] = [];
+  /** For each instruction, the part of the graph that it comes from. */
+  readonly origins: Origin[] = [];
   /** Copied into each new frame: the constants, the variables as uninitialised, and the slots as null. */
   template = new Int32Array(0);
   temporaryWords = 0;
@@ -32,6 +36,8 @@ export class Code {
   /** False for an inline function of a built-in header or macro, whose faults belong to its caller's line. */
   readonly visible: boolean;
   readonly #entries: (StackEntry | undefined)[] = [];
+  /** A loop's test is compiled twice, and the debugger knows a statement by its entry. */
+  readonly #byOrigin = new Map<Origin | undefined, StackEntry>();
 
   constructor(readonly definition: FunctionDefinition) {
     // A snippet's statements have no braces of their own, and may start with a built-in macro.
@@ -41,14 +47,16 @@ export class Code {
   }
 
   nodeAt(pc: number): Node {
-    return this.nodes[pc / INSTRUCTION_WORDS] ?? this.definition;
+    return this.origins[pc / INSTRUCTION_WORDS]?.node ?? this.definition;
   }
 
   entryAt(pc: number): StackEntry {
     const index = pc / INSTRUCTION_WORDS;
     let entry = this.#entries[index];
     if (!entry) {
-      entry = this.entryFor(headOf(this.nodeAt(pc)));
+      const origin = this.origins[index];
+      entry = this.#byOrigin.get(origin) ?? this.entryFor(headOf(this.nodeAt(pc)));
+      this.#byOrigin.set(origin, entry);
       this.#entries[index] = entry;
     }
     return entry;

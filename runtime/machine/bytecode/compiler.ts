@@ -1,4 +1,5 @@
 import {
+  type BasicBlock,
   type Instruction,
   type IrFunction,
   inputsOf,
@@ -15,12 +16,15 @@ import { Assembler, registersFor, ZERO } from "./assembler";
 import { emitCall } from "./calls";
 import type { Code } from "./code";
 import { emitHostFieldLoad, requireMemory } from "./host-fields";
-import { Jumps } from "./jumps";
+import { isWord, Jumps } from "./jumps";
 import { Op } from "./opcodes";
 import { INT64, REGISTER_WORDS, representationOf } from "./registers";
 
 /** More than any atomic update takes, so that no thread's turn ends inside one. */
 const ATOMIC_FUEL = 64;
+
+/** In instructions of the graph. */
+const LONGEST_REPEATED_TEST = 5;
 
 /** What `execute` charges for a `Step`. A probe gets it back, so that a watched run keeps the schedule of a plain one. */
 const STEP_FUEL = 3;
@@ -129,7 +133,7 @@ export function compile(processor: Processor, ir: IrFunction, missing: readonly 
   const absent = new Set(ir.parameters.filter((_, index) => missing.includes(index)));
 
   const translate = (step: Instruction | Terminator, emit: () => void): void => {
-    assembler.node = step.node;
+    assembler.origin = step;
     if (absent.size > 0 && step.node !== ir.definition) checkPassed(assembler, step, absent);
     try {
       emit();
@@ -142,13 +146,21 @@ export function compile(processor: Processor, ir: IrFunction, missing: readonly 
     assembler.retire(step);
   };
 
-  for (const block of ir.blocks) {
-    jumps.start(block);
-    const instructions = block.instructions;
+  const translateBlock = ({ id, instructions, terminator }: BasicBlock, following: BasicBlock | undefined): void => {
     for (let index = 0; index < instructions.length; index++) {
       const instruction = instructions[index] as Instruction;
       const next = instructions[index + 1];
+      // A read of a parameter that was not passed is checked for each instruction, so none is merged away.
+      if (absent.size === 0 && !next && terminator.kind === "branch" && jumps.canFuse(instruction, terminator)) {
+        translate(terminator, () => jumps.emitFused(instruction, terminator));
+        assembler.retire(instruction);
+        return;
+      }
       let target = targetOf(instruction);
+      if (absent.size === 0 && next && isAlias(assembler, instruction, next)) {
+        assembler.alias(instruction.target, instruction.source);
+        continue;
+      }
       // `t = a + b; x = t` computes straight into `x`.
       if (target && next && isPlainMove(next) && next.source === target && assembler.isSingleUse(target)) {
         target = next.target;
@@ -159,10 +171,35 @@ export function compile(processor: Processor, ir: IrFunction, missing: readonly 
       translate(instruction, () => emit(assembler, instruction, d));
       if (next && target !== targetOf(instruction)) assembler.retire(next);
     }
-    translate(block.terminator, () => jumps.emit(block.terminator, ir.blocks[block.id + 1]));
+    // The end of a loop's body repeats a short test, in place of a jump back to it.
+    if (terminator.kind === "jump" && terminator.to.id <= id && isShortTest(terminator.to))
+      translateBlock(terminator.to, following);
+    else translate(terminator, () => jumps.emit(terminator, following));
+  };
+
+  for (const block of ir.blocks) {
+    jumps.start(block);
+    translateBlock(block, ir.blocks[block.id + 1]);
   }
   jumps.resolve();
   return assembler.finish();
+}
+
+function isShortTest({ instructions, terminator }: BasicBlock): boolean {
+  const isPlain = ({ kind }: Instruction): boolean => /^(statement|convert|binary|load)$/.test(kind);
+  return terminator.kind === "branch" && instructions.length <= LONGEST_REPEATED_TEST && instructions.every(isPlain);
+}
+
+/** Whether it only gives a variable another type, for the next instruction to compute with. */
+function isAlias(
+  assembler: Assembler,
+  instruction: Instruction,
+  next: Instruction,
+): instruction is Move & { readonly source: Register } {
+  if (!isPlainMove(instruction) || (next.kind !== "element" && next.kind !== "binary")) return false;
+  const { source, target } = instruction;
+  const isVariable = source.kind === "register" && source.variable !== undefined && isWord(source.type);
+  return isVariable && assembler.isSingleUse(target) && inputsOf(next).includes(target);
 }
 
 /** Whether it leaves the register's bits as they are. */

@@ -19,7 +19,7 @@ interface Executed {
   readonly inputs: string;
 }
 
-const isBranch = (op: Op): boolean => op === Op.Branch32 || op === Op.Branch64;
+const isBranch = (op: Op): boolean => Op[op].startsWith("Branch");
 const isLoad = (op: Op): boolean => op >= Op.LoadSigned8 && op <= Op.LoadFloat;
 const isStore = (op: Op): boolean => op >= Op.Store8 && op <= Op.StoreFloat;
 const mayFault = (op: Op): boolean => op >= Op.Divide32 && op <= Op.ShiftRight64;

@@ -63,6 +63,38 @@ export function execute(frame: Frame): void {
         pc = (x | high) !== 0 ? m : n;
         break;
       }
+      case 47 satisfies Op.BranchEqual32: {
+        const shadow = xShadow | yShadow;
+        if (shadow !== 0 && ((x ^ y) & ~shadow) === 0) throw frame.uninitialised();
+        pc = x === y ? m : n;
+        break;
+      }
+      case 48 satisfies Op.BranchEqual64: {
+        const high = (registers[a + 1] as number) ^ (registers[b + 1] as number);
+        const shadow = xShadow | yShadow;
+        const highShadow = (registers[a + 3] as number) | (registers[b + 3] as number);
+        if ((shadow | highShadow) !== 0 && (((x ^ y) & ~shadow) | (high & ~highShadow)) === 0)
+          throw frame.uninitialised();
+        pc = ((x ^ y) | high) === 0 ? m : n;
+        break;
+      }
+      case 49 satisfies Op.BranchLess32:
+      case 51 satisfies Op.BranchBelow32: {
+        if ((xShadow | yShadow) !== 0) throw frame.uninitialised();
+        const flip = op === (51 satisfies Op.BranchBelow32) ? SIGN : 0;
+        pc = (x ^ flip) < (y ^ flip) ? m : n;
+        break;
+      }
+      case 50 satisfies Op.BranchLess64:
+      case 52 satisfies Op.BranchBelow64: {
+        if ((xShadow | yShadow | (registers[a + 3] as number) | (registers[b + 3] as number)) !== 0)
+          throw frame.uninitialised();
+        const flip = op === (52 satisfies Op.BranchBelow64) ? SIGN : 0;
+        const xHigh = (registers[a + 1] as number) ^ flip;
+        const yHigh = (registers[b + 1] as number) ^ flip;
+        pc = (xHigh === yHigh ? (x ^ SIGN) < (y ^ SIGN) : xHigh < yHigh) ? m : n;
+        break;
+      }
       case 4 satisfies Op.Move:
         registers[d] = x;
         registers[d + 1] = registers[a + 1] as number;

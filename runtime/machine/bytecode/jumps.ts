@@ -1,11 +1,28 @@
 // Bytecode for the ends of basic blocks.
-import type { BasicBlock, Branch, ComputedJump, SwitchJump, Terminator } from "../../c/ir";
+import type { ComparisonOperator, CType } from "../../c";
+import {
+  type BasicBlock,
+  type BinaryInstruction,
+  type Branch,
+  type ComputedJump,
+  type Instruction,
+  isComparison,
+  type SwitchJump,
+  type Terminator,
+} from "../../c/ir";
 import { Fault } from "../stop";
-import { emitBinary } from "./arithmetic";
+import { COMPARISONS, emitBinary } from "./arithmetic";
 import { type Assembler, ZERO } from "./assembler";
 import { returnFrom } from "./call-site";
 import { Op } from "./opcodes";
 import { isFloat, readScalar, representationOf } from "./registers";
+
+type Comparison = BinaryInstruction & { readonly operator: ComparisonOperator };
+
+/** An integer or a pointer that takes one register. */
+export function isWord(type: CType): boolean {
+  return type.kind === "pointer" || (type.kind === "integer" && type.size <= 8);
+}
 
 export class Jumps {
   /** Where each block starts, by id. */
@@ -48,6 +65,28 @@ export class Jumps {
           throw new Fault("undefined-behaviour", `${frame.quote()} returned, though it is declared never to.`);
         });
     }
+  }
+
+  /** Whether the instruction is a comparison of integers that only the branch after it reads. */
+  canFuse(instruction: Instruction, terminator: Terminator): instruction is Comparison {
+    if (instruction.kind !== "binary" || !isComparison(instruction.operator) || terminator.kind !== "branch")
+      return false;
+    return (
+      terminator.condition === instruction.target &&
+      this.assembler.isSingleUse(instruction.target) &&
+      [instruction.left, instruction.right].every(({ type }) => isWord(type))
+    );
+  }
+
+  emitFused({ operator, left, right }: Comparison, { whenTrue, whenFalse }: Branch): void {
+    const { assembler } = this;
+    const { equality, swapped, inverted } = COMPARISONS[operator];
+    const { bits, signed } = representationOf(left.type);
+    const ordering = signed ? [Op.BranchLess32, Op.BranchLess64] : [Op.BranchBelow32, Op.BranchBelow64];
+    const op = (equality ? [Op.BranchEqual32, Op.BranchEqual64] : ordering)[bits > 32 ? 1 : 0] as Op;
+    const [a, b] = [assembler.operand(left), assembler.operand(right)];
+    this.#unresolved.push(inverted ? [assembler.pc, whenFalse, whenTrue] : [assembler.pc, whenTrue, whenFalse]);
+    assembler.emit(op, ZERO, swapped ? b : a, swapped ? a : b);
   }
 
   resolve(): void {

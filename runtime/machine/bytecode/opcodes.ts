@@ -63,6 +63,13 @@ export enum Op {
   StoreFloat = 45,
   /** Widens an unsigned byte that indexes a table. It counts as initialised if any of its bits is. */
   WidenIndex = 46,
+  /** A comparison and a branch in one: to `m` if it holds, else to `n`. */
+  BranchEqual32 = 47,
+  BranchEqual64 = 48,
+  BranchLess32 = 49,
+  BranchLess64 = 50,
+  BranchBelow32 = 51,
+  BranchBelow64 = 52,
 }
 
 export const INSTRUCTION_WORDS = 6;
