@@ -39,7 +39,8 @@ export const FAILURES: readonly Entry[] = [
     `PyTuple_GetItem PyTuple_GetSlice PyTuple_SetItem PyTuple_Size PyList_Append PyList_AsTuple PyList_Clear
     PyList_GetItem PyList_GetItemRef PyList_GetSlice PyList_Insert PyList_Reverse PyList_SetItem PyList_Size
     PyDict_Copy PyDict_Items PyDict_Keys PyDict_Values PyDict_Size PyDict_SetItemString PyDict_ContainsString
-    PyDict_GetItemStringRef PyDict_PopString PyDictProxy_New PySet_Clear PySet_Size
+    PyDict_GetItemStringRef PyDict_PopString PyDictProxy_New PySet_Clear PySet_Size PyCapsule_GetContext
+    PyCapsule_GetDestructor PyCapsule_GetName
     PyFloat_AsDouble PyComplex_AsCComplex PyComplex_ImagAsDouble PyComplex_RealAsDouble PyLong_AsLongAndOverflow
     PyLong_AsLongLongAndOverflow PyLong_AsUnsignedLongMask PyLong_AsUnsignedLongLongMask PyLong_GetSign
     PyLong_IsNegative PyLong_IsPositive PyLong_IsZero

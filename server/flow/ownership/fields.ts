@@ -140,7 +140,8 @@ export class Fields {
 
   emptiness(fn: FunctionDefinition, holder: Holder): Failure | undefined {
     const [entry, type] = [this.entries.of(fn), this.entries.typeOf(fn)];
-    if (!entry || entry.isTeardown || /^(tp_new|tp_init|mod_exec)$/.test(entry.role)) return undefined;
+    if (!entry || /^(tp_new|tp_init|mod_exec)$/.test(entry.role)) return undefined;
+    if (entry.isTeardown && entry.role !== "tp_dealloc") return undefined;
     const unset = type && isMember(holder) ? this.#unsetIn(type).get(holder) : undefined;
     const deleted = type && this.#writable.get(holder);
     const closed = type && isMember(holder) ? this.#emptiedIn(type).get(holder) : undefined;

@@ -125,11 +125,11 @@ export function joined(context: Context, left: State, right: State, widening: bo
   }
   changed ||= unmatched.length > 0;
 
-  let dropped = unmatched.some(([, { value }]) => matters(left.of(value)) && !partners.has(value));
+  let dropped = unmatched.some(([, { value }]) => mayExcuse(left.of(value)) && !partners.has(value));
   for (const [id, own, other] of values) {
     const facts = joinFacts(left.of(own), right.of(other), same, widening);
     changed ||= facts !== left.of(own);
-    dropped ||= !facts.reference && (matters(left.of(own)) || matters(right.of(other)));
+    dropped ||= !facts.reference && (mayExcuse(left.of(own)) || mayExcuse(right.of(other)));
     result.facts.set(id, facts);
   }
   result.status = joinStatus(left.status, right.status, dropped);
@@ -139,6 +139,11 @@ export function joined(context: Context, left: State, right: State, widening: bo
   result.lost = added.length > 0 ? [...left.lost, ...added] : left.lost;
   result.trail = result.status.mishap === left.status.mishap ? left.trail : right.trail;
   return changed || added.length > 0 || result.status !== left.status ? result : undefined;
+}
+
+/** Whether a reference that a join loses may be to an object that the function has under another name. */
+function mayExcuse(facts: Facts): boolean {
+  return matters(facts) && facts.reference?.source !== "new";
 }
 
 /** Of two ways to get somewhere, the likelier counts. */

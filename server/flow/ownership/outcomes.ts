@@ -6,7 +6,7 @@ import { isVariable } from "./memory";
 import { ANY, boundsOf, isExact, isZero, sameRange } from "./ranges";
 import type { State } from "./state";
 import type { Exported, Outcome, ParameterEffect } from "./summary";
-import type { Id, Reference } from "./values";
+import { type Id, type Reference, resourceOf } from "./values";
 
 export function outcomeOf(context: Context, { state, result, node }: Exit): Outcome {
   const cells = context.parameters.flatMap((id, parameter) =>
@@ -92,6 +92,8 @@ function exportedReference(context: Context, state: State, id: Id): Reference | 
       isSingleton: reference.isSingleton || source === "constant",
     };
   if (count > 0 || slack > 0 || source === "unknown" || hasSurplus(state, reference)) return undefined;
+  // What an out-parameter held before, on the paths that left it alone, is the caller's own.
+  if (source === "parameter" && reference.variable && !resourceOf(reference.variable.type)) return undefined;
   if (source !== "memory") return { ...plain, source: "borrowed", shared: shared || source === "constant" };
   // What a field still holds is lent by it. An element of an array may have been taken out.
   const isLoan =

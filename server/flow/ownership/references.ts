@@ -1,11 +1,11 @@
 // Taking, giving up and using references.
-import { calleeOf, type Node } from "../../../runtime/c";
+import { calleeOf, type Node, withoutCasts } from "../../../runtime/c";
 import type { Severity } from "../../../runtime/report";
 import { nodesOfKind, perDefinition } from "../../model";
 import type { Context } from "./context";
 import { reportDebt, reportDebtToMemory } from "./debts";
 import type { Mistake, Use } from "./defects";
-import { isZero, mayBeZero } from "./ranges";
+import { isZero, mayBeZero, NOT_NULL } from "./ranges";
 import type { State } from "./state";
 import { acquisitionOf, type Event, type Id, isLent, mayHaveTwin, newReference, type Reference } from "./values";
 
@@ -106,9 +106,21 @@ export function dereference(context: Context, state: State, id: Id, by: Use): bo
     const subject = failure.kind === "absent" ? (facts.home?.holder ?? facts.reference?.variable) : undefined;
     context.report(state, by.node, { kind, failure, use: by }, { ceiling, subject: subject ?? failure.node });
   }
+  if (isZero(facts) && !failure) checkCleanUp(context, state, by);
   if (isZero(facts)) return false;
   if (facts.high === 1) state.update(id, { low: 1, failure: undefined });
   return true;
+}
+
+/** An error path jumps straight to the release of a variable that it has not yet filled. */
+function checkCleanUp(context: Context, { status, trail, pending }: State, by: Use): void {
+  const operand = by.operand?.kind === "cast" ? withoutCasts(by.operand) : by.operand;
+  const variable = operand?.kind === "name" && operand.symbol.kind === "variable" ? operand.symbol : undefined;
+  if (by.user !== "Py_DECREF" || variable?.linkage !== "none" || variable.storage === "parameter") return;
+  if (trail?.node.kind !== "goto" || !pending?.observed || pending.hearsay) return;
+  const failure = { node: trail.node, name: "goto", kind: "absent", success: NOT_NULL } as const;
+  const mistake = { kind: "unchecked-null", failure, use: by } as const;
+  context.report({ status, trail }, by.node, mistake, { ceiling: "warning", subject: variable });
 }
 
 /** Reports an object of the caller's choice that is read as a concrete type. */

@@ -150,7 +150,10 @@ function leftoversOf(model: Model, fn: FunctionDefinition, record: RecordDefinit
   const siblings = releasesIn(fn).filter(({ member }) => member.owner === record);
   const sibling = siblings.at(-1);
   const isTable = sibling !== undefined && withoutCasts(sibling.access.object).kind === "subscript";
-  const free = freeOf(fn, (freed) => freed === record) ?? (isTable ? freesIn(fn)[0] : undefined);
+  const owner = placeKey(sibling?.access.object);
+  const free =
+    freeOf(fn, (freed) => freed === record) ??
+    freesIn(fn).find((call) => isTable || (owner !== "" && placeKey(call.arguments[0]) === owner));
   const count = new Set(siblings.map(({ member }) => member)).size;
   if (!free && !isState && (count < FEWEST_RELEASES || count < LEAST_SHARE * objects.length)) return [];
   const isStatic = sibling?.access.object.kind === "name" && !sibling.access.arrow;
@@ -184,5 +187,9 @@ function evidenceFor(
     return undefined;
   const twin = releasers.find((each) => freeOf(each, ({ members }) => members?.some(isIt) === true));
   const release = twin && releasesIn(twin).find((each) => isIt(each.member))?.call;
-  return release ?? (hasSibling ? fillingOf(model, member) : undefined);
+  // A callback may have been run first, by code that cannot be seen.
+  const hasCallback = releasers.some(
+    (each) => calls.directCallsOf(each).length === 0 && !isObjectPointer(each.type.result),
+  );
+  return release ?? (hasSibling && !hasCallback ? fillingOf(model, member) : undefined);
 }

@@ -5,6 +5,7 @@ import {
   constantNumber,
   descendants,
   type Expression,
+  type FunctionDefinition,
   isNamed,
   type Node,
   pointee,
@@ -145,10 +146,21 @@ function statementUsing(body: Body, { node, operand }: Use): { readonly statemen
   return { statement: body.statementOf(node), value: value.kind === "address" ? value.operand : value };
 }
 
+function acceptNullFix(analysis: OwnershipAnalysis, fn: FunctionDefinition, release: Node): Fix[] {
+  return bodyFix(analysis, fn, { title: "Use `Py_XDECREF`", safe: true }, (body) => {
+    const text = body.text(release);
+    if (!text.startsWith("Py_DECREF")) refuse("a macro writes the release");
+    body.replace(release, text.replace("Py_DECREF", "Py_XDECREF"));
+  });
+}
+
 export function nullCheckFix(
   analysis: OwnershipAnalysis,
   { failure, use, function: fn }: Defect<"unchecked-null" | "init-skipped">,
 ): Fix[] {
+  const isCleanUp = failure.name === "goto" || analysis.entries.of(fn)?.isFinal;
+  if (isCleanUp && failure.kind === "absent")
+    return use.user === "Py_DECREF" ? acceptNullFix(analysis, fn, use.node) : [];
   // What a missing key or argument should mean is the author's to say.
   if (failure.name === "optional" || (failure.kind === "absent" && !/^(del|__init__|empty)/.test(failure.name)))
     return [];

@@ -51,6 +51,7 @@ function conditionOf({ name, kind, isGuessed }: Failure): string {
   if (name === "del member") return "once Python code has deleted that attribute";
   if (name === "optional") return "when that optional argument is left out";
   if (name === "exhausted") return "when the iterator has no more items";
+  if (name === "goto") return "on an error path that jumps here before it is set";
   if (name === "emptied") return "once a method has emptied it";
   if (name === "empty") return "until something is stored in it";
   if (kind === "absent") return `when ${code(name)} finds nothing`;

@@ -26,6 +26,28 @@ assert seen == [False], seen`;
 
 export const MISTAKES: readonly Mistake[] = [
   mistake(
+    "unchecked-null",
+    "warning",
+    "a release that an error path reaches before the variable is set",
+    capi(`PyObject *a, *b = NULL, *result = NULL;
+    if (!(a = PyObject_GetAttrString(arg, "a")))
+        goto done;
+    b = Py_NewRef(arg);
+    result = PyTuple_Pack(2, a, b);
+done:
+    <<<Py_DECREF===Py_XDECREF>>>(b); //!
+    Py_XDECREF(a);
+    return result;`),
+    "raises(AttributeError, m.f, 1)",
+  ),
+  mistake(
+    "init-assumed",
+    "warning",
+    "a dealloc that releases what only `__init__` sets",
+    capiBox({}).replace("Py_XDECREF(self->value);", "<<<Py_DECREF===Py_XDECREF>>>(self->value); //!"),
+    "raises(TypeError, m.Box)",
+  ),
+  mistake(
     "leak",
     "warning",
     "a member of a plain struct that is freed",

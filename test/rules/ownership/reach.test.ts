@@ -293,6 +293,72 @@ PyMODINIT_FUNC PyInit_m(void) { return PyModuleDef_Init(&definition); }`,
       'static size_t filled(void) { char c; size_t count = fread(&c, 1, 1, stdin); if (count <= 0) { PyErr_SetString(PyExc_EOFError, ""); return 0; } return count; }',
     ),
   ],
+  "an optional attribute that is not there": [
+    capi(`PyObject *found;
+    if (_PyObject_LookupAttr(module, arg, &found) < 0) return NULL;
+    MUTANT(if (!found) Py_RETURN_NONE;)
+    Py_DECREF(found);
+    Py_RETURN_TRUE;`),
+    "unchecked-null f",
+  ],
+  "a path that a converter gives": [
+    capi(
+      "PyObject *path;\n    if (!PyUnicode_FSConverter(arg, &path)) return NULL;\n    MUTANT(Py_DECREF(path);)\n    Py_RETURN_NONE;",
+    ),
+    "leak f",
+  ],
+  "a slot that is called directly": [
+    capi(`${attribute("a")}
+    Py_hash_t hash = PyBaseObject_Type.tp_hash(a);
+    MUTANT(Py_DECREF(a);)
+    return PyLong_FromSsize_t(hash);`),
+    "leak f",
+  ],
+  "a struct that is given up on when half filled": [
+    capi(
+      `Job *job = malloc(sizeof *job);
+    if (!job) return PyErr_NoMemory();
+    if (!(job->call = PyObject_Str(arg))) { free(job); return NULL; }
+    if (!(job->data = PyObject_Repr(arg))) { MUTANT(Py_DECREF(job->call);) free(job); return NULL; }
+    return PyCapsule_New(job, NULL, NULL);`,
+      "typedef struct { PyObject *call, *data; } Job;",
+    ),
+    "leak f",
+  ],
+  "a helper that gives its argument or a copy": [
+    capi(
+      "PyObject *text = as_text(arg);\n    if (text && lib_keep(text) < 0) return NULL;\n    return text ? PyLong_FromLong(0) : NULL;",
+      "int lib_keep(PyObject *);\nstatic PyObject *as_text(PyObject *o) { if (!PyUnicode_Check(o)) return PyObject_Str(o); MUTANT(Py_INCREF(o);) return o; }",
+    ),
+    "borrowed-return as_text",
+  ],
+  "optional out-parameters that are emptied on failure": [
+    capi(
+      "PyObject *text = NULL;\n    int status = show(arg, &text);\n    Py_XDECREF(text);\n    return status < 0 ? NULL : PyLong_FromLong(0);",
+      `static int show(PyObject *o, PyObject **text)
+{
+    if (o == Py_None) { PyErr_SetNone(PyExc_ValueError); if (text) *text = NULL; return -1; }
+    if (text) *text = Py_NewRef(o);
+    return 0;
+}`,
+    ),
+  ],
+  "a flag that says whether a helper took a reference": [
+    capi(
+      `int copied = 0;
+    const char *word = NULL;
+    PyObject *given = PyTuple_GET_SIZE(args) ? PyTuple_GET_ITEM(args, 0) : NULL;
+    if (given) pin(given, &word, &copied);
+    fflush(NULL);
+    if (!copied) Py_XDECREF(given);
+    Py_RETURN_NONE;`,
+      `static void pin(PyObject *o, const char **word, int *copied)
+{
+    if (PyBytes_Check(o)) { *word = PyBytes_AS_STRING(o); *copied = 0; Py_INCREF(o); }
+    else { *word = "other"; *copied = 1; }
+}`,
+    ),
+  ],
   "the one empty bytes object, used after its release": [
     capi(
       "PyObject *empty = PyBytes_FromStringAndSize(NULL, 0);\n    if (!empty) return NULL;\n    Py_DECREF(empty);\n    return PyObject_Repr(empty);",
@@ -306,6 +372,11 @@ const found = (text) => findingsIn(text, { targets: [] }).map((finding) => `${fi
 describe.each(Object.entries(CASES))("%s", (_, [text, wanted]) => {
   test("draws nothing", () => expect(found(text.replace(MUTANT, "$1"))).toEqual([]));
   if (wanted) test("is followed", () => expect(found(text.replace(MUTANT, ";"))).toEqual([wanted]));
+});
+
+test("a result that is not asked for is not leaked", () => {
+  const text = capi("if (PyDict_Pop(PyModule_GetDict(module), arg, NULL) < 0) return NULL;\n    Py_RETURN_NONE;");
+  expect(findingsIn(text, { targets: [], python: "3.13" })).toEqual([]);
 });
 
 test("a leak in a macro's own variable is reported once", () => {

@@ -208,7 +208,8 @@ function writeOutputs(site: Site, { outputs }: ApiFacts, range: Facts): void {
   for (const { argument, ownership } of outputs) {
     const target = site.targetType(argument);
     const reference = isZero(range) ? undefined : referenceFor(site, ownership, target, true);
-    if (target.kind !== "unknown") site.write(argument, { ...range, reference, unseen: range === MAYBE_NULL });
+    if (target.kind !== "unknown" && !isZero(site.factsAt(argument)))
+      site.write(argument, { ...range, reference, unseen: range === MAYBE_NULL });
   }
 }
 
@@ -239,7 +240,10 @@ function resultOf(site: Site, facts: ApiFacts, subject: Facts): Facts {
   const foreign = isChosen && (EXTRACTS.test(name) || /Call/.test(name));
   // What an object of the extension's own choice gives is most likely stored in it. The caller's may make it up.
   const mayCopy = isChosen || (subject.foreign === true && /_Fast$|Sequence_Tuple/.test(name));
-  const isStored = EXTRACTS.test(name) && (!mayCopy || (subject.type !== undefined && subject.type !== "iterator"));
+  const isStored =
+    EXTRACTS.test(name) &&
+    !/Call/.test(name) &&
+    (!mayCopy || (subject.type !== undefined && subject.type !== "iterator"));
   const isEmpty = SHARED_WHEN_EMPTY.test(name) && isZero(site.factsAt(name.endsWith("Size") ? 1 : 0));
   const reference = referenceFor(site, facts.result, type, facts.resultKept || isStored || isEmpty);
   const known = { reference, foreign, untyped: foreign && !facts.resultType, type: facts.resultType };

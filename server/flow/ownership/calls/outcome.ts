@@ -23,6 +23,12 @@ export function apply(site: Site, call: HelperCall, outcome: Outcome): void {
   for (const [position, effect] of parameters.entries()) {
     const id = given[position] ?? 0;
     applyEffect(site, id, effect, summary.definition);
+    // A flag tells the caller whether it got a reference, and a later join may lose that flag.
+    const isFlagged =
+      outputs.length > 0 &&
+      effect.change === 0 &&
+      summary.outcomes.some((other) => other.parameters[position]?.change === 1);
+    if (isFlagged) amend(state, id, { backed: true });
     if (effect.change !== undefined) continue;
     const comesBack = result !== undefined && "parameter" in result && result.parameter === position;
     if (position === 0 && !comesBack && !effect.given && isMethodLike(summary.definition))
