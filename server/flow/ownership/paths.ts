@@ -1,6 +1,7 @@
 // Follows every path through one function, joining, where edges meet, the ones that agree on ownership.
-import type { Node } from "../../../runtime/c";
+import { descendants, type FunctionDefinition, type Node } from "../../../runtime/c";
 import type { BasicBlock, Leave, SwitchJump } from "../../../runtime/c/ir";
+import { nodesOfKind } from "../../model";
 import { collect } from "./collect";
 import { assume, relate } from "./conditions";
 import type { Context } from "./context";
@@ -178,9 +179,8 @@ class Paths {
       // Twice, since a range can lose only its ends.
       for (const { low, high } of [...cases, ...cases]) remains &&= low !== high || holds(state, "!=", low);
     }
-    // With no `default`, the cases are most likely all that there can be.
-    const hasDefault = node.kind !== "switch" || node.cases.some(({ value }) => !value);
-    if (!hasDefault && !state.of(left).failure) state.set({ doubtful: true });
+    const { foreign, failure } = state.of(left);
+    if (!foreign && !failure && isComplete(context.ir.definition, node, cases)) state.set({ doubtful: true });
     if (remains) this.#arrive(otherwise, state, node);
   }
 
@@ -221,6 +221,17 @@ class Paths {
     if (wider) Object.assign(group, { state: wider, waiting: true });
     return group;
   }
+}
+
+/** The operators of a rich comparison. */
+const COMPARISONS = "0,1,2,3,4,5";
+
+/** Whether a `switch` has no `default` because its cases are all that there can be, as is likely if they go on after it. */
+function isComplete(fn: FunctionDefinition, subject: Node, cases: SwitchJump["cases"]): boolean {
+  const statement = nodesOfKind(fn, "switch").find((each) => each.subject === subject);
+  if (statement?.cases.length !== cases.length) return false;
+  const values = cases.map(({ low }) => low).sort();
+  return values.join() === COMPARISONS || descendants(statement.body).some(({ kind }) => kind === "break");
 }
 
 /** In a long run of calls whose failures nobody tests for, the paths differ only in which call it was. */

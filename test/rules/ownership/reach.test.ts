@@ -359,6 +359,23 @@ PyMODINIT_FUNC PyInit_m(void) { return PyModuleDef_Init(&definition); }`,
 }`,
     ),
   ],
+  "a `switch` whose cases are all that there are": [
+    capi(
+      "return shown(arg, arg == Py_None ? LONG : SHORT);",
+      `typedef enum { SHORT, LONG } Form;
+static PyObject *shown(PyObject *o, Form form)
+{
+    PyObject *text = PyObject_Str(o), *result = NULL;
+    if (!text) return NULL;
+    switch (form) {
+    case SHORT: result = text; break;
+    case LONG: result = PyObject_Repr(text); MUTANT(Py_DECREF(text);) break;
+    }
+    return result;
+}`,
+    ),
+    "leak shown",
+  ],
   "the one empty bytes object, used after its release": [
     capi(
       "PyObject *empty = PyBytes_FromStringAndSize(NULL, 0);\n    if (!empty) return NULL;\n    Py_DECREF(empty);\n    return PyObject_Repr(empty);",
