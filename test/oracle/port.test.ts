@@ -41,7 +41,7 @@ test.for([...OWN, ...(IN_FULL ? OTHERS : SAMPLE)])("$name behaves as before", ({
   const before = run(source, script, "capi");
   if (before.stage === "compile") {
     reached["not built on this Python"]++;
-    skip("it needs a newer Python than HPy 0.9 supports");
+    skip("it needs a newer Python");
   }
   expect(before).toMatchObject({ status: 0, stderr: "" });
   const { verdict, text } = ported(source, !KEPT_HYBRID.includes(name));

@@ -102,6 +102,27 @@ static PyObject *PyList_GetItemRef(PyObject *list, Py_ssize_t i) { return Py_XNe
   expect(checked(moduleWith(body, above), calls).verdict.reach).toBe("universal");
 });
 
+test.for([
+  ["", "known_item(ctx, o, i)"],
+  ["PyList_SetSlice(o, 0, 1, NULL);", "item_at(ctx, o, i"],
+])("in a counted loop, a list's item after %j is read by `%s`", ([before, read]) => {
+  const body = `${ARGUMENT}long sum = 0;
+    for (Py_ssize_t i = 0; i < PyList_Size(o); i++) { ${before} sum += PyLong_AsLong(PyList_GetItem(o, i)); }
+    return PyErr_Occurred() ? NULL : PyLong_FromLong(sum);`;
+  expect(ported(moduleWith(body)).text).toContain(read);
+});
+
+test.for([
+  ["if (!PyList_Check(o)) Py_RETURN_NONE;", "known_length(ctx, o"],
+  ["if (!PyList_Check(o) && !PyTuple_Check(o)) Py_RETURN_NONE;", "length_of(ctx, o"],
+  ["if (!PyList_Check(o)) PyErr_Clear();", "length_of(ctx, o"],
+])("after `%s` a list's size is read by `%s`", ([guard, read]) => {
+  const body = `${ARGUMENT}${guard}
+    Py_ssize_t n = PyList_Size(o);
+    return n < 0 ? NULL : PyLong_FromSsize_t(n);`;
+  expect(checked(moduleWith(body), ["f([1])", "f(())"]).text).toContain(`n = ${read}`);
+});
+
 describe("a type", () => {
   test("with a class method reaches the universal ABI, and the loss is stated", () => {
     const source = withType(

@@ -238,7 +238,10 @@ static PyObject *squares(PyObject *self, PyObject *arg) {
   for (long i = 0; i < n; i++) values[i] = i * i;
   Py_END_ALLOW_THREADS
   if ((list = PyList_New(n)) != NULL)
-    for (long i = 0; i < n; i++) PyList_SetItem(list, i, PyLong_FromLong(values[i]));
+    for (long i = 0; list && i < n; i++) {
+      PyObject *square = PyLong_FromLong(values[i]);
+      if (square == NULL || PyList_SetItem(list, i, square) < 0) Py_CLEAR(list);
+    }
   PyMem_Free(values);
   if (list && PyDict_SetItem(cache, arg, list) < 0) Py_CLEAR(list);
   return list;

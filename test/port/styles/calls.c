@@ -45,7 +45,7 @@ static PyObject *spelled(PyObject *a)
         return NULL;
     char *shortest = PyOS_double_to_string(x, 'r', 0, Py_DTSF_ADD_DOT_0, NULL);
     char *general = PyOS_double_to_string(x, 'g', 3, 0, NULL);
-    PyObject *result = Py_BuildValue("ss", shortest, general);
+    PyObject *result = shortest && general ? Py_BuildValue("ss", shortest, general) : NULL;
     PyMem_Free(shortest);
     PyMem_Free(general);
     return result;

@@ -110,13 +110,13 @@ static PyObject *where(PyObject *self, PyObject *args)
 
 static PyObject *describe(PyObject *self, PyObject *o)
 {
-    if (PyComplex_Check(o)) return Py_BuildValue("dd", PyComplex_RealAsDouble(o), PyComplex_ImagAsDouble(o));
     if (PyByteArray_Check(o)) return PyLong_FromSsize_t(PyByteArray_Size(o));
     if (PyExceptionInstance_Check(o) || PyModule_Check(o)) return PyUnicode_FromString(o->ob_type->tp_name);
     if (PyLong_Check(o)) return PyNumber_ToBase(o, 16);
     if (PyErr_WarnFormat(PyExc_UserWarning, 1, "odd %R", o) < 0) return NULL;
     PyObject *out = PySys_GetObject("maxsize");
-    Py_XINCREF(out);
+    if (out == NULL) return PyErr_Format(PyExc_RuntimeError, "lost sys.maxsize");
+    Py_INCREF(out);
     return out;
 }
 

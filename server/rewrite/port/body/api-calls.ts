@@ -91,7 +91,7 @@ const TEMPLATES: Readonly<Record<string, string>> = {
   PyDict_GetItem: "@dictGetQuietly(^$1, $2)",
   PyDict_GetItemString: "@dictGetString(^$1, $2)",
   PyDict_SetDefault: method("setdefault", "$2", "$3"),
-  PyDict_Clear: `@statusOf(^${method("clear")})`,
+  PyDict_Clear: "@clearDict(^$1)",
   PyDict_Update: "@dictMerge(^$1, $2, 1)",
   PyDict_Merge: "@dictMerge(^$1, $2, $3)",
   PyDictProxy_New: '@callImported(^"types", "MappingProxyType", (HPy[]){$1}, 1)',
@@ -194,7 +194,7 @@ const TYPE_TEST =
 
 /** HPy reaches a container's items only as Python code does. */
 export const OBEYS_OVERRIDES =
-  /^Py(List|Tuple|Dict|Set)_(Get|Set|Del|Contains|Clear|Sort|Reverse|Insert|Update|Merge|Values|Items|Add|Pop)/;
+  /^Py(?!(List|Tuple)_GetItem|Dict_Clear)(List|Tuple|Dict|Set)_(Get|Set|Del|Contains|Clear|Sort|Reverse|Insert|Update|Merge|Values|Items|Add|Pop)/;
 
 /** HPy has only the general form of these, which takes more types. */
 export const TAKES_MORE =

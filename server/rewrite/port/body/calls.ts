@@ -22,6 +22,7 @@ import { bridgedCall, bridgedMember, isStaticType } from "./bridges";
 import { fillCall, isNullTested } from "./builders";
 import { builtinNamed } from "./builtin-objects";
 import { bufferAt, GIVES_BYTES, isEmptyBytes } from "./bytes";
+import { isInRange } from "./counted-loops";
 import { afterEffect, code, editsIn, fieldOf, handle, value } from "./expressions";
 import { builtCall, builtValue, formatted } from "./formats";
 import {
@@ -96,7 +97,7 @@ export function objectCall(t: Translation, call: Call): Value {
   if (first && second && /^PyTuple_(GET_ITEM|GetItem)$/.test(name) && t.roleOf(variableIn(first)) === "vector") {
     const array = variableIn(first)?.name ?? "";
     const position = code(t, asWritten(second));
-    if (name === "PyTuple_GET_ITEM") return { text: `${array}[${position}]` };
+    if (name === "PyTuple_GET_ITEM" || isInRange(t, call)) return { text: `${array}[${position}]` };
     return { text: t.call(support.argumentAt, array, t.count, position), fresh: "item" };
   }
   const isOfNumbers =
@@ -229,7 +230,7 @@ function callText(t: Translation, call: Call): string | undefined {
     const text = joined(t, call, counterpart, argumentTexts(t, call));
     return /^PyBytes_As_?String$/i.test(name) && !isReadOnly(t, call) ? `(char *)${text}` : text;
   }
-  const template = templateOf(name) ?? specialTemplate(t, call);
+  const template = specialTemplate(t, call) ?? templateOf(name);
   if (template) {
     const isStatement = t.index.parentOf(call)?.kind === "expression";
     const used = isStatement ? template.replace(/^\((.*), 0\)$/, "$1").replace(/^@statusOf/, "HPy_Close") : template;

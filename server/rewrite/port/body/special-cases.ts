@@ -1,16 +1,10 @@
 // Calls that HPy can make only for some arguments.
-import {
-  type Call,
-  constantValue,
-  descendants,
-  type Expression,
-  type Member,
-  textOf,
-  withoutCasts,
-} from "../../../../runtime/c";
+import { type Call, constantValue, type Expression, textOf, withoutCasts } from "../../../../runtime/c";
 import { nameOf } from "../naming";
+import { isInRange } from "./counted-loops";
+import { assumedType, isSurely } from "./evident-types";
 import { code, handle } from "./expressions";
-import { asWritten, globalIn, isNull, nameCalled, placeAt } from "./objects";
+import { globalIn, isNull, nameCalled } from "./objects";
 import type { Translation } from "./translation";
 
 const ADD_DOT_0 = 2n;
@@ -20,9 +14,10 @@ export function specialTemplate(t: Translation, call: Call): string | undefined 
   const [first, second, third, fourth, fifth] = call.arguments;
   const isLeftOut = (argument: Expression | undefined): boolean => argument !== undefined && isNull(argument);
   const constant = (argument: Expression | undefined): bigint | undefined => argument && constantValue(argument);
+  const sequence = nameCalled(call).startsWith("PyList") ? "List" : "Tuple";
   switch (nameCalled(call)) {
     case "Py_SIZE": {
-      const type = first && evidentType(t, first);
+      const type = first && assumedType(t, first);
       return type && `@knownLength(^$1, #Py${type}_Type)`;
     }
     case "PyObject_GenericSetAttr": {
@@ -36,6 +31,13 @@ export function specialTemplate(t: Translation, call: Call): string | undefined 
         );
       return setter && "@genericSet(^$1, $2, $3)";
     }
+    case "PyList_GetItem":
+    case "PyTuple_GetItem":
+      if (isInRange(t, call)) return "@knownItem(^$1, $2)";
+      return first && isSurely(t, first, sequence) ? `@itemInRange(^$1, $2, #Py${sequence}_Type)` : undefined;
+    case "PyList_Size":
+    case "PyTuple_Size":
+      return first && isSurely(t, first, sequence) ? `@knownLength(^$1, #Py${sequence}_Type)` : undefined;
     case "PyLong_FromString":
       return isLeftOut(second) ? "@intOfText(^$1, $3)" : undefined;
     case "PyCapsule_New":
@@ -52,26 +54,6 @@ export function specialTemplate(t: Translation, call: Call): string | undefined 
     }
   }
   return undefined;
-}
-
-/** The type that other calls take the object for: the function's, or for a field, the file's. */
-function evidentType(t: Translation, object: Expression): string | undefined {
-  const fieldIn = (node: Expression): Member | undefined => {
-    const read = withoutCasts(node);
-    const place =
-      read.kind === "call" && nameCalled(read) === t.batch.helpers.peek ? placeAt(read.arguments[2]) : undefined;
-    return place?.kind === "member" ? place.path.at(-1) : undefined;
-  };
-  const [field, text] = [fieldIn(object), textOf(asWritten(object))];
-  const isSame = (other: Expression): boolean => (field ? fieldIn(other) === field : textOf(asWritten(other)) === text);
-  const types = (field ? t.index.unit.functions : [t.fn])
-    .flatMap(({ body }) => descendants(body))
-    .flatMap((node) => {
-      const subject = node.kind === "call" ? node.arguments[0] : undefined;
-      const type = /^Py(List|Tuple|Bytes|Long|ByteArray|Sequence)_/.exec(nameCalled(node))?.[1];
-      return subject && type && isSame(subject) ? type : [];
-    });
-  return types.every((type) => type === types[0]) ? types.find((type) => /^(List|Tuple|Bytes)$/.test(type)) : undefined;
 }
 
 /** Assigning an attribute does what `PyType_Modified` did after a write to the dict. */

@@ -58,13 +58,20 @@ export const CONTAINER_SUPPORT = {
     HPyErr_SetString(ctx, ctx->h_SystemError, "bad argument to internal function");
     return -1;`,
   ),
+  itemInRange: template(
+    "item_in_range",
+    "A new handle to an item of what is known to be a list or a tuple. A negative index does not count from the end.",
+    "HPy (HPy sequence, HPy_ssize_t index, HPy type)",
+    `if (0 <= index && index < @knownLength(ctx, sequence, type))
+    \treturn @knownItem(ctx, sequence, index);
+    HPyErr_Format(ctx, ctx->h_IndexError, "%s index out of range", HPyList_Check(ctx, sequence) ? "list" : "tuple");
+    return HPy_NULL;`,
+  ),
   itemAt: template(
     "item_at",
     "A new handle to an item of a list or tuple. A negative index does not count from the end.",
     "HPy (HPy sequence, HPy_ssize_t index, HPy type)",
-    `if (@lengthOf(ctx, sequence, type) < 0)
-    \treturn HPy_NULL;
-    return HPy_GetItem_i(ctx, sequence, index < 0 ? HPY_SSIZE_T_MAX : index);`,
+    "return @lengthOf(ctx, sequence, type) < 0 ? HPy_NULL : @itemInRange(ctx, sequence, index, type);",
   ),
   setListItem: template(
     "set_list_item",
@@ -85,9 +92,21 @@ export const CONTAINER_SUPPORT = {
   ),
   tupleOf: template(
     "tuple_of",
-    "A new tuple of the list's items; HPy_NULL if the list could not be made.",
+    "A new tuple of the list's items; HPy_NULL if the list could not be made. Nothing is ready for another failure.",
     "HPy (HPy list)",
-    "return HPy_IsNull(list) ? HPy_NULL : HPy_Call(ctx, ctx->h_TupleType, (HPy[]){list}, 1, HPy_NULL);",
+    `if (HPy_IsNull(list))
+    \treturn HPy_NULL;
+    HPy_ssize_t length = @knownLength(ctx, list, ctx->h_ListType);
+    HPyTupleBuilder builder = HPyTupleBuilder_New(ctx, length);
+    for (HPy_ssize_t i = 0; i < length; i++) {
+    \tHPy item = @knownItem(ctx, list, i);
+    \tHPyTupleBuilder_Set(ctx, builder, i, item);
+    \tHPy_Close(ctx, item);
+    }
+    HPy tuple = HPyTupleBuilder_Build(ctx, builder);
+    if (HPy_IsNull(tuple))
+    \tHPy_FatalError(ctx, "tuple_of: out of memory");
+    return tuple;`,
   ),
   listInsert: template(
     "list_insert",
@@ -199,6 +218,20 @@ export const CONTAINER_SUPPORT = {
     HPy_Close(ctx, iterator);
     return list;`,
   ),
+  clearDict: template(
+    "clear_dict",
+    "Empties a dict, whatever a subclass says. Nothing is ready for a failure.",
+    "void (HPy dict)",
+    `if (!HPyDict_Check(ctx, dict))
+    \treturn;
+    int was_failing = HPyErr_Occurred(ctx);
+    HPy type = @builtinType(ctx, "dict");
+    HPy result = @callMethod(ctx, type, "clear", (HPy[]){dict}, 1);
+    if (HPyErr_Occurred(ctx) && !was_failing)
+    \tHPy_FatalError(ctx, "clear_dict: out of memory");
+    HPy_Close(ctx, result);
+    HPy_Close(ctx, type);`,
+  ),
   dictGet: template(
     "dict_get",
     "A new handle to the key's value; HPy_NULL, with no exception, if the key is missing.",
@@ -211,7 +244,7 @@ export const CONTAINER_SUPPORT = {
     "HPy (HPy dict, HPy key)",
     `int was_failing = HPyErr_Occurred(ctx);
     HPy value = HPyDict_Check(ctx, dict) ? @dictGet(ctx, dict, key) : HPy_NULL;
-    if (HPy_IsNull(value) && !was_failing)
+    if (HPyErr_Occurred(ctx) && !was_failing)
     \tHPyErr_Clear(ctx);
     return value;`,
   ),

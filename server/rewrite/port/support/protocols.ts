@@ -61,7 +61,7 @@ export const PROTOCOL_SUPPORT = {
     `HPy keys = @listOfView(ctx, mapping, "keys");
     int status = HPy_IsNull(keys) ? -1 : 0;
     for (HPy_ssize_t i = 0; status == 0 && i < HPy_Length(ctx, keys); i++) {
-    \tHPy key = HPy_GetItem_i(ctx, keys, i);
+    \tHPy key = @knownItem(ctx, keys, i);
     \tint found = replaces ? 0 : HPy_Contains(ctx, dict, key);
     \tHPy value = found == 0 ? HPy_GetItem(ctx, mapping, key) : HPy_NULL;
     \tif (found <= 0)

@@ -61,7 +61,7 @@ export const TEXT_SUPPORT = {
     while (*end != '\\0' && (unsigned char)*end < 128)
     \tend++;
     HPy digits = *end == '\\0' ? HPyUnicode_FromString(ctx, text) : HPyBytes_FromString(ctx, text);
-    HPy number = @intOfString(ctx, digits, base);
+    HPy number = HPy_IsNull(digits) ? HPy_NULL : @intOfString(ctx, digits, base);
     HPy_Close(ctx, digits);
     return number;`,
   ),
