@@ -134,7 +134,13 @@ function checkErrorProtocol(context: Context, entry: EntryPoint, state: State, r
   const succeeds = entry.error === "negative" ? facts.low >= 0 : !mayBeZero(facts);
   const mayBeAbsent =
     entry.error === "null" && mayBeZero(facts) && /^(exhausted|PyDict_)/.test(facts.failure?.name ?? "");
-  if (entry.error && (fails || mayBeAbsent) && status.exception === "none" && !facts.home)
+  if (
+    entry.error &&
+    (fails || mayBeAbsent) &&
+    status.exception === "none" &&
+    !facts.home &&
+    facts.reference?.source !== "memory"
+  )
     context.report(state, node, { kind: "error-without-exception", silent: status.silent }, { ceiling: "warning" });
   if (pending && succeeds && (entry.error || entry.role === "tp_iternext"))
     reportPending(context, state, pending, node);

@@ -167,7 +167,14 @@ export function store(context: Context, state: State, place: Place, value: Id, n
     if (isExporter) context.exports.add(node);
     if (isExporter && referenceOf(state, value)?.count === 0) amend(state, value, { backed: true });
   }
+  // A later call may fill it again, but that is no reason to think that the next store loses something.
+  if (old && holder && isReachable(context, base) && isObjectPointer(holder.type) && isZero(state.of(value)))
+    state.put({ base, key: emptiedKey(offset), value, stored: true });
   state.put({ base, key: offset, value, holder, stored: true, storedAt: node });
+}
+
+function emptiedKey(offset: number): string {
+  return `emptied ${offset}`;
 }
 
 function park(context: Context, state: State, value: Id, owning: boolean, node: Node): void {
@@ -230,9 +237,9 @@ function checkOrder(context: Context, state: State, { base, holder }: Place, cha
 }
 
 /** A store that has not looked at what the field holds, in a function that Python can call twice. */
-function checkBlindStore(context: Context, state: State, { base, holder }: Place, change: Replacement): void {
+function checkBlindStore(context: Context, state: State, { base, offset, holder }: Place, change: Replacement): void {
   const role = context.entry?.role;
-  if (!holder || !isReachable(context, base) || state.status.guarded) return;
+  if (!holder || !isReachable(context, base) || state.status.guarded || state.cell(base, emptiedKey(offset))) return;
   if (role === "tp_init" && base === context.self && isMember(holder) && !isZero(state.of(change.value)))
     context.report(
       state,

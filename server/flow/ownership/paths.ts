@@ -226,12 +226,14 @@ class Paths {
 /** The operators of a rich comparison. */
 const COMPARISONS = "0,1,2,3,4,5";
 
-/** Whether a `switch` has no `default` because its cases are all that there can be, as is likely if they go on after it. */
+/** Whether a `switch`'s cases are all that there can be, as is likely if it has no `default` and they go on after it. */
 function isComplete(fn: FunctionDefinition, subject: Node, cases: SwitchJump["cases"]): boolean {
   const statement = nodesOfKind(fn, "switch").find((each) => each.subject === subject);
-  if (statement?.cases.length !== cases.length) return false;
+  if (!statement) return false;
+  const otherwise = statement.cases.find(({ value }) => !value)?.statement;
   const values = cases.map(({ low }) => low).sort();
-  return values.join() === COMPARISONS || descendants(statement.body).some(({ kind }) => kind === "break");
+  if (values.join() === COMPARISONS && (!otherwise || otherwise.kind === "return")) return true;
+  return statement.cases.length === cases.length && descendants(statement.body).some(({ kind }) => kind === "break");
 }
 
 /** In a long run of calls whose failures nobody tests for, the paths differ only in which call it was. */

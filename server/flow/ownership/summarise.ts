@@ -1,6 +1,5 @@
 // Merges the ways out of a function into the few that its callers can tell apart.
-import { constantValue, type FunctionDefinition, isNullConstant, type Node } from "../../../runtime/c";
-import { parentsIn } from "../../model";
+import { constantValue, isNullConstant } from "../../../runtime/c";
 import type { Context } from "./context";
 import { joinStatus } from "./join";
 import { ANY, boundsOf, hull, intersection, isZero, sameRange } from "./ranges";
@@ -123,10 +122,11 @@ export function summarise(context: Context, all: readonly Outcome[]): Summary | 
   }
   const distinct = withoutLoneGuesses([...kinds.values()].flat());
   if (distinct.length > MOST_OUTCOMES) return undefined;
+  const signal = context.entry?.error && (context.entry.error === "negative" ? -1 : 0);
   const errors = new Set(distinct.filter(hasFailed).map(constantOf));
   return {
     definition: context.ir.definition,
-    outcomes: distinct.map((outcome) => withSilence(context.ir.definition, outcome, errors)),
+    outcomes: distinct.map((outcome) => withSilence(outcome, errors, signal)),
     needs: [...context.needs.values()],
     pointees: context.pointees,
     opens: new Set(context.parameters.flatMap((id, position) => (context.opened.has(id) ? [position] : []))),
@@ -165,34 +165,24 @@ function withoutLoneGuesses(outcomes: readonly Outcome[]): readonly Outcome[] {
   });
 }
 
-/** A bare `default: return NULL;` is for what cannot happen. */
-function isDefault(definition: FunctionDefinition, exit: Node): boolean {
-  const parent = parentsIn(definition).get(exit);
-  return parent?.kind === "case" && !parent.value;
-}
-
 /**
  * An outcome that gives an error value and no exception is believed only where the helper says so in as many words.
- * A null that it merely passes on has come too far for that.
+ * A null that it merely passes on has come too far for that. An entry point that gives its `signal` so has been reported.
  */
-function withSilence(
-  definition: FunctionDefinition,
-  outcome: Outcome,
-  errors: ReadonlySet<number | undefined>,
-): Outcome {
+function withSilence(outcome: Outcome, errors: ReadonlySet<number | undefined>, signal: number | undefined): Outcome {
   const { status, exit, result } = outcome;
   const constant = constantOf(outcome) ?? 1;
   // One that only raises, for some arguments, is called when it will.
   if (!result && errors.size > 0 && !hasFailed(outcome))
     return { ...outcome, status: { ...status, exception: "unknown" } };
   if (hasFailed(outcome) || status.exception === "unknown" || status.onEntry === "set" || constant > 0) return outcome;
-  if (!errors.has(constant) && !status.silent) return outcome;
+  if (!errors.has(constant) && !status.silent && constant !== signal) return outcome;
   const isAbsence = result !== undefined && "facts" in result && result.facts.failure !== undefined;
   const isLiteral =
     exit.kind === "return" &&
     exit.value !== undefined &&
     (constantValue(exit.value) !== undefined || isNullConstant(exit.value) || exit.value.kind === "compound-literal");
-  return ((isLiteral && !isDefault(definition, exit)) || isAbsence) && !status.silent
+  return (isLiteral || isAbsence) && !status.silent && constant !== signal
     ? { ...outcome, isSilent: true }
     : { ...outcome, status: { ...status, exception: "unknown" } };
 }

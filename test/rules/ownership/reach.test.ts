@@ -376,6 +376,40 @@ static PyObject *shown(PyObject *o, Form form)
     ),
     "leak shown",
   ],
+  "a field that is cleared, and then filled from a call": [
+    capiBox({
+      method:
+        'MUTANT(Py_CLEAR(self->value);)\n    self->value = PyObject_GetAttrString(arg, "a");\n    return self->value ? Py_NewRef(Py_None) : NULL;',
+    }),
+    "leak Box_f",
+  ],
+  "a buffer that is released if it has bytes": [
+    capi(`Py_buffer view;
+    view.buf = NULL;
+    if (arg != Py_None && PyObject_GetBuffer(arg, &view, PyBUF_SIMPLE) < 0) return NULL;
+    MUTANT(if (view.buf) PyBuffer_Release(&view);)
+    Py_RETURN_NONE;`),
+    "leak f",
+  ],
+  "a helper for the six comparisons": [
+    capi(
+      "return ordered(PyObject_Hash(Py_None) % 6);",
+      `static PyObject *ordered(int op)
+{
+    switch (op) {
+    case Py_LT: case Py_GT: case Py_NE: Py_RETURN_FALSE;
+    case Py_LE: case Py_GE: case Py_EQ: Py_RETURN_TRUE;
+    default: return NULL;
+    }
+}`,
+    ),
+  ],
+  "an exception that is set, released and given back": [
+    capi(
+      "raised(arg);\n    return NULL;",
+      "static PyObject *raised(PyObject *o) { PyObject *error = PyObject_CallOneArg(PyExc_ValueError, o); if (error) { PyErr_SetObject(PyExc_ValueError, error); Py_DECREF(error); } return error; }",
+    ),
+  ],
   "the one empty bytes object, used after its release": [
     capi(
       "PyObject *empty = PyBytes_FromStringAndSize(NULL, 0);\n    if (!empty) return NULL;\n    Py_DECREF(empty);\n    return PyObject_Repr(empty);",

@@ -48,6 +48,8 @@ export function callApi(site: Site, facts: ApiFacts): readonly State[] {
   if (failed) writeOutputs(failed, facts, NULL);
   const failures = failed ? [failed.returns(errorValue(failed, facts))] : [];
   if (passesOn || facts.error === "always") {
+    for (const position of facts.error === "always" ? facts.retains : [])
+      amend(state, site.argument(position), { shared: true });
     writeOutputs(site, facts, NULL);
     return [site.returns(errorValue(site, facts))];
   }

@@ -1,7 +1,7 @@
 // A `Py_buffer` in the frame is followed through its `obj`, which lends its `buf`.
 import type { ApiFacts } from "../../../../runtime/api";
 import { expose } from "../memory";
-import { exactly, MAYBE_NULL, NOT_NULL } from "../ranges";
+import { exactly, NOT_NULL } from "../ranges";
 import { amend, give, inspect } from "../references";
 import type { State } from "../state";
 import { newReference } from "../values";
@@ -17,7 +17,8 @@ export function openBuffer(site: Site, position: number): void {
   const variable = context.slots.get(site.target(position).base)?.variable;
   if (variable && site.target(position).offset === 0 && variable.type.kind === "record")
     amend(site.state, buffer, { variable });
-  site.write(position, { ...MAYBE_NULL, reference: newReference("data", "borrowed", node, { lender: buffer }) });
+  // Code tests `buf` to learn whether it has a buffer, though a few empty ones leave it null.
+  site.write(position, { ...NOT_NULL, reference: newReference("data", "borrowed", node, { lender: buffer }) });
 }
 
 export function getBuffer(site: Site, facts: ApiFacts): readonly State[] {
