@@ -56,6 +56,21 @@ test("a finding that leads into a helper follows its edits, whether or not they 
   expect(typeInto({ root, path: path("m.c"), text: HELPERS }, changes, { withFixes: true })).toBe(changes.length);
 });
 
+const CYCLE = HELPERS.replace("static PyObject *first", "static PyObject *through(PyObject *list);\n$&").replace(
+  "    return PyList_GetItem",
+  "    if (PyList_GET_SIZE(list) > 1)\n        return through(list);\n$&",
+);
+
+test("so does one that leads into a cycle of helpers", () => {
+  const { root, path } = folderWith({});
+  const insert = (code) => (text) => text.replace("/* here */", `${code}\n    /* here */`);
+  const pad = (text) => text.replace("    return first(list);", "\n$&");
+  const own = (text) => text.replace("PyList_GetItem", "PySequence_GetItem");
+  const back = (text) => text.replace("PySequence_GetItem", "PyList_GetItem");
+  const changes = [insert("int a;"), pad, own, insert("int b;"), pad, back, insert("int c;")];
+  expect(typeInto({ root, path: path("m.c"), text: CYCLE }, changes, { withFixes: true })).toBe(changes.length);
+});
+
 test("a rehearsal pauses at each function, and a check finds the same wherever it was dropped", () => {
   const { root, path } = folderWith({ "m.c": HELPERS });
   const requests = [{ path: path("m.c"), named: true }];

@@ -14,7 +14,7 @@ import { analyseFunction, type FunctionResult } from "./function-analysis";
 import { Remembered } from "./interview";
 import { Sketches } from "./recursion";
 import { Relevance } from "./relevance";
-import { type Published, publish, renewed } from "./same-summary";
+import { type Published, Publisher, renewed } from "./same-summary";
 import { StatedContracts } from "./stated";
 import type { Summary } from "./summary";
 import { usagesIn } from "./usage";
@@ -31,6 +31,7 @@ interface Result extends FunctionResult {
 
 /** A definition outlives the edits to other bodies, and so does its result while what it rests on stands. */
 const RESULTS = new Remembered<Result>();
+const SUMMARIES = new Publisher();
 
 export class OwnershipAnalysis {
   readonly entries: EntryPoints;
@@ -75,7 +76,11 @@ export class OwnershipAnalysis {
   defects<Kind extends MistakeKind>(...kinds: readonly Kind[]): readonly Defect<Kind>[] {
     if (!this.#defects) {
       const found = this.functions.flatMap((fn) => this.#resultOf(fn)?.defects ?? []);
-      const successors = [...this.#results.values()].flatMap((result) => [...(result?.published.successors ?? [])]);
+      const published = [
+        ...[...this.#results.values()].map((result) => result?.published),
+        ...this.#sketches.published,
+      ];
+      const successors = published.filter((each) => each?.successors).flatMap((each) => [...(each?.successors ?? [])]);
       this.#defects = blamed(this, renewed(found, new Map(successors)));
     }
     const wanted: readonly MistakeKind[] = kinds;
@@ -120,7 +125,7 @@ export class OwnershipAnalysis {
     try {
       const result = RESULTS.get(fn, this.#surroundingsOf(fn, true), (surroundings) => {
         const fresh = analyseFunction(fn, surroundings);
-        return { ...fresh, published: publish(fn, fresh.summary) };
+        return { ...fresh, published: SUMMARIES.publish(fn, fresh.summary) };
       });
       this.#results.set(fn, result);
     } catch (error) {
@@ -152,7 +157,7 @@ export class OwnershipAnalysis {
         return (published && callee && summary && this.#results.get(callee)?.published.summary) || summary;
       },
       statedFacts: (symbol) => this.#stated.factsOf(symbol),
-      usageOf: (callee) => this.model.shared(usagesIn).get(callee),
+      usageOf: (callee) => this.model.shared(usagesIn)(callee),
       agreementAt: (call) => this.#agreementAt({ call, caller: fn }),
       canonical: <T extends Holder>(holder: T): T => program.place(holder) as T,
       owns: (holder) => this.#fields.owns(holder),

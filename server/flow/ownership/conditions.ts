@@ -15,7 +15,7 @@ import {
   sameRange,
 } from "./ranges";
 import { amend, forget, inspect, referenceOf } from "./references";
-import type { State } from "./state";
+import { revised, type State } from "./state";
 import type { Facts, Id, Test } from "./values";
 
 /** The result of an operation, which is the same value each time that it is done on the same operands. */
@@ -37,7 +37,8 @@ export function compare(context: Context, state: State, test: Test): Id {
   const { operator, left, right } = test;
   if (left === right && (operator === "==" || operator === "!=") && test.ordered)
     return context.number(Number(operator === "=="));
-  const [first, second] = [state.of(left), state.of(right)];
+  const first = state.of(left);
+  const second = state.of(right);
   const isDecided = isExact(first) && isExact(second) && (test.ordered || isZero(first) || isZero(second));
   if (isDecided && !first.failure && !second.failure)
     return context.number(Number(narrowed(first, operator, second) !== undefined));
@@ -49,12 +50,16 @@ export function assume(context: Context, state: State, id: Id, truth: boolean, n
   const { test, checks } = state.of(id);
   const operator = truth ? "!=" : "==";
   if (!test) notice(state, id, operator, NULL, node);
-  else if (!relate(context, state, truth ? test : { ...test, operator: NEGATION[test.operator] }, node)) return false;
+  else if (!relate(context, state, truth ? test : negated(test), node)) return false;
   if (checks && truth && checks.type) state.update(checks.subject, { type: checks.type });
   // If one operand of a number slot is not of the type, the other is.
   if (checks && !truth && context.operands.includes(checks.subject))
     for (const operand of context.operands) inspect(state, operand);
   return restrict(state, id, narrowed(state.of(id), operator, NULL));
+}
+
+function negated({ operator, left, right, ordered }: Test): Test {
+  return { operator: NEGATION[operator], left, right, ordered };
 }
 
 /** False if the range is empty. */
@@ -98,7 +103,8 @@ const NO_FAILURE = { failure: undefined };
 /** Narrows the state to the paths on which the comparison holds. False if there are none. */
 export function relate(context: Context, state: State, test: Test, node: Node): boolean {
   const { operator, left, right, ordered } = test;
-  const [first, second] = [state.of(left), state.of(right)];
+  const first = state.of(left);
+  const second = state.of(right);
   const isEquality = operator === "==" || operator === "!=";
   if (isEquality && left === right) return operator === "==";
   if (isEquality && (first.test ?? first.checks) && isExact(second) && (second.low === 0 || second.low === 1))
@@ -157,7 +163,7 @@ function merge(context: Context, state: State, id: Id, kept: Id, common: Range):
   if (id < 0 || !reference || !other || context.globals.has(kept) || other.resource !== "reference") return false;
   if (reference.source !== "memory" || reference.count !== 0 || reference.slack > 0 || reference.exposed) return false;
   for (const [register, value] of state.registers) if (value === id) state.registers.set(register, kept);
-  for (const cell of state.cells.values()) if (cell.value === id) state.put({ ...cell, value: kept });
+  for (const cell of state.cells) if (cell.value === id) state.put({ ...cell, value: kept });
   forget(context, state, id);
   restrict(state, kept, common);
   inspect(state, kept);
@@ -171,12 +177,13 @@ function notice(state: State, id: Id, operator: Comparison, other: Range, node: 
   if (!pending) return;
   const observed = !narrowed(pending.failure.success, operator, other) || (operator[0] === "<" && other.high <= 0);
   const isUse = !observed && pending.failure.isData;
-  state.set({ exception: { ...pending, observed, usedAt: pending.usedAt ?? (isUse ? node : undefined) } });
+  state.set({ exception: revised(pending, { observed, usedAt: pending.usedAt ?? (isUse ? node : undefined) }) });
 }
 
 /** The value goes into a calculation or a call as an ordinary number. */
 export function useAsData(state: State, id: Id, node: Node): void {
+  if (state.pending?.observed !== false) return;
   const { test } = state.of(id);
   const pending = state.unnoticed(test && isZero(state.of(test.right)) && !/[<>]/.test(test.operator) ? test.left : id);
-  if (pending?.failure.isData && !pending.usedAt) state.set({ exception: { ...pending, usedAt: node } });
+  if (pending?.failure.isData && !pending.usedAt) state.set({ exception: revised(pending, { usedAt: node }) });
 }

@@ -11,7 +11,7 @@ import type { State, Status } from "./state";
 import type { Need, Summary } from "./summary";
 import type { Usage } from "./usage";
 import {
-  copyOf,
+  completed,
   type Doubt,
   type Facts,
   type Failure,
@@ -119,6 +119,7 @@ export class Context {
   readonly atEnd: (() => void)[] = [];
   readonly #defects = new Map<string, Defect>();
   readonly #rootIds = new Map<unknown, Id>();
+  readonly #operands = new Map<Operand, Id>();
   readonly #numbers = new Map<object, number>();
   #lastId = 0;
 
@@ -147,7 +148,7 @@ export class Context {
 
   make(state: State, facts: Facts): Id {
     const id = this.fresh();
-    state.facts.set(id, copyOf(facts));
+    state.facts.add(id, completed(facts));
     return id;
   }
 
@@ -156,7 +157,7 @@ export class Context {
     if (id === undefined) {
       id = -1 - this.#rootIds.size;
       this.#rootIds.set(key, id);
-      this.roots.set(id, copyOf(facts(id)));
+      this.roots.set(id, completed(facts(id)));
     }
     return id;
   }
@@ -173,12 +174,16 @@ export class Context {
   }
 
   valueOf(state: State, operand: Operand, node: Node): Id {
+    const known = operand.kind === "register" ? state.registers.get(operand.id) : this.#operands.get(operand);
+    if (known !== undefined) return known;
+    const id = operand.kind === "register" ? this.fresh() : this.#rootOf(operand, node);
+    if (operand.kind === "register") state.registers.add(operand.id, id);
+    else this.#operands.set(operand, id);
+    return id;
+  }
+
+  #rootOf(operand: Exclude<Operand, { kind: "register" }>, node: Node): Id {
     switch (operand.kind) {
-      case "register": {
-        const id = state.registers.get(operand.id) ?? this.fresh();
-        state.registers.set(operand.id, id);
-        return id;
-      }
       case "constant": {
         const { type, value } = operand;
         // An unsigned error value is all ones, and is known here as -1.

@@ -71,7 +71,7 @@ function checkTaken(context: Context, exits: readonly Exit[], id: Id): void {
   for (const { state, result, node } of exits) {
     const reference = referenceOf(state, id);
     if (!reference || reference.count <= reference.slack || !context.spent.has(acquisitionOf(reference))) continue;
-    const isHanded = result === id || [...state.cells.values()].some(({ value, stored }) => stored && value === id);
+    const isHanded = result === id || state.cells.some(({ value, stored }) => stored && value === id);
     if (isHanded) continue;
     reportLeak(context, state, { kind: "leak", reference, places: [node] });
     amend(state, id, { count: reference.slack });

@@ -17,7 +17,7 @@ function isExcused({ status }: State, { resource, source, handover }: Reference)
 /** Where the function took the references, still its own, that may be to the same object. */
 function twinsOf(state: State, wanting: Reference): readonly Node[] {
   const twins: Node[] = [];
-  for (const facts of wanting.resource === "reference" ? state.facts.values() : []) {
+  for (const facts of wanting.resource === "reference" ? state.facts.values : []) {
     const { reference } = facts;
     if (!reference || isZero(facts) || reference.count <= reference.slack) continue;
     if (mayHaveTwin(reference) || (reference.source !== "new" && wanting.source !== "argument"))

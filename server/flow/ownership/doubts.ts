@@ -24,11 +24,11 @@ export function handOff(context: Context, state: State, id: Id, call: Node, hasS
 
 /** The branch may be on the callee's result, and it may take references over only when it succeeds. */
 export function noteBranch(state: State, truth: boolean): void {
-  for (const [id, { reference }] of state.facts) {
-    if (!reference?.doubts?.some((doubt) => doubt % WAYS === UNTOLD)) continue;
+  state.facts.forEach(({ reference }, id) => {
+    if (!reference?.doubts?.some((doubt) => doubt % WAYS === UNTOLD)) return;
     const sided = reference.doubts.map((doubt) => (doubt % WAYS === UNTOLD ? doubt + 1 + Number(truth) : doubt));
     amend(state, id, { doubts: [...new Set(sided)] });
-  }
+  });
 }
 
 /** Gives `own` itself if it has them all. */

@@ -6,7 +6,7 @@ import type { Context } from "./context";
 import type { EntryPoint } from "./entry-points";
 import { MAYBE_NULL, NATURAL, NOT_NULL, rangeOf } from "./ranges";
 import { State } from "./state";
-import { type Facts, matters, newReference, resourceOf } from "./values";
+import { type Facts, matters, newReference, ranged, resourceOf } from "./values";
 
 export function entryState(context: Context): State {
   const { entry, ir } = context;
@@ -61,7 +61,7 @@ function parameterFacts(
   const source = !isStated ? "parameter" : contract.steals.includes(index) ? "new" : "argument";
   const reference = resource && newReference(resource, source, definition, { variable, shared: source === "new" });
   const isOpen = isGeneric(type) && !isStated;
-  return { ...rangeOf(type), foreign: isOpen, untyped: isOpen, reference };
+  return ranged(rangeOf(type), { foreign: isOpen, untyped: isOpen, reference });
 }
 
 function argumentFacts({ ir }: Context, entry: EntryPoint, index: number, position: number): Facts {
@@ -71,7 +71,7 @@ function argumentFacts({ ir }: Context, entry: EntryPoint, index: number, positi
     const target = pointee(type);
     const isArray = target !== undefined && resourceOf(target) !== undefined && entry.role !== "converter";
     return isArray
-      ? { ...MAYBE_NULL, foreign: true }
+      ? ranged(MAYBE_NULL, { foreign: true })
       : type.kind === "integer" && !type.signed
         ? NATURAL
         : rangeOf(type);
@@ -79,14 +79,14 @@ function argumentFacts({ ir }: Context, entry: EntryPoint, index: number, positi
   if (entry.isFinal) return NOT_NULL;
   const node = ir.definition;
   const reference = newReference(resource, "argument", node, { variable: node.parameters[index] });
-  if (position === entry.self) return { ...NOT_NULL, reference };
-  if (position === entry.tuple) return { ...NOT_NULL, reference, foreign: true, type: "tuple" };
-  if (position === entry.keywords) return { ...MAYBE_NULL, reference, foreign: true, type: "dict" };
+  if (position === entry.self) return ranged(NOT_NULL, { reference });
+  if (position === entry.tuple) return ranged(NOT_NULL, { reference, foreign: true, type: "tuple" });
+  if (position === entry.keywords) return ranged(MAYBE_NULL, { reference, foreign: true, type: "dict" });
   if (position === entry.deletable) {
     const failure = { node, name: "del", kind: "absent", success: NOT_NULL } as const;
-    return { ...MAYBE_NULL, reference, foreign: true, untyped: true, failure };
+    return ranged(MAYBE_NULL, { reference, foreign: true, untyped: true, failure });
   }
   return entry.chosen.includes(position)
-    ? { ...NOT_NULL, reference, foreign: true, untyped: true }
-    : { ...MAYBE_NULL, reference };
+    ? ranged(NOT_NULL, { reference, foreign: true, untyped: true })
+    : ranged(MAYBE_NULL, { reference });
 }

@@ -9,7 +9,14 @@ import {
   isNamed,
   type TranslationUnit,
 } from "../../../runtime/c";
-import { type FunctionReference, initialisedModule, type Model, type TypeDefinition } from "../../model";
+import {
+  type FunctionReference,
+  initialisedModule,
+  type Model,
+  nodesOfKind,
+  perDefinition,
+  type TypeDefinition,
+} from "../../model";
 import { unitsIn } from "./calls/formats";
 
 /** Positions do not count a context. */
@@ -76,6 +83,13 @@ function methodEntry(flags: number, isHpy: boolean): Partial<EntryPoint> {
     chosen: flags & ONE_ARGUMENT ? [1] : [],
   };
 }
+
+const callsWithCallbacks = perDefinition((fn) =>
+  nodesOfKind(fn, "call").filter((call) => {
+    const name = calleeOf(call)?.name ?? "";
+    return Object.hasOwn(THREAD_STARTS, name) || name.startsWith("PyArg_");
+  }),
+);
 
 export class EntryPoints {
   readonly #entries = new Map<FunctionDefinition, EntryPoint>();
@@ -144,7 +158,7 @@ export class EntryPoints {
     const unit = this.model.program.unitOf(fn);
     const register = (argument: Expression | undefined, role: string, details: Partial<EntryPoint>): void =>
       this.#add(this.#named(argument, unit), role, { self: undefined, returnsReference: false, ...details });
-    for (const { call } of this.model.calls.callsIn(fn)) {
+    for (const call of callsWithCallbacks(fn)) {
       const name = calleeOf(call)?.name ?? "";
       if (Object.hasOwn(THREAD_STARTS, name))
         register(call.arguments[THREAD_STARTS[name] ?? 0], "thread", { error: undefined });

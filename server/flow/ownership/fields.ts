@@ -108,34 +108,14 @@ export class Fields {
   }
 
   holdsArbitrary(holder: Holder): boolean {
+    const { program } = this.model;
     this.#arbitrary ??= new Set(
-      this.model.program.functions.flatMap((fn) => (this.entries.of(fn) ? this.#filledByCaller(fn) : [])),
+      program.functions
+        .filter((fn) => this.entries.of(fn))
+        .flatMap(filledByCaller)
+        .map((filled) => program.place(filled)),
     );
     return this.#writable.has(holder) || this.#arbitrary.has(holder);
-  }
-
-  /** The fields and globals in which an entry point puts an argument whose type it does not test. */
-  #filledByCaller(fn: FunctionDefinition): readonly Holder[] {
-    const { program, calls } = this.model;
-    const chosen = new Set<unknown>(fn.parameters.slice(1));
-    const named = (value: Expression | undefined): unknown => {
-      const inner = value && withoutCasts(value);
-      if (inner?.kind === "call")
-        return calleeOf(inner)?.name.endsWith("NewRef") ? named(inner.arguments[0]) : undefined;
-      return inner?.kind === "address" ? named(inner.operand) : inner?.kind === "name" ? inner.symbol : undefined;
-    };
-    for (const { call } of calls.callsIn(fn)) {
-      const name = calleeOf(call)?.name ?? "";
-      for (const unit of name.startsWith("PyArg_") ? (unitsIn(call, name) ?? []) : [])
-        if (unit.text === "O") chosen.add(named(call.arguments[unit.arguments[0]?.index ?? 0]));
-      if (/Check|TYPE/.test(name) && name !== "PyCallable_Check") chosen.delete(named(call.arguments[0]));
-    }
-    return program.nodesOf(fn).flatMap((node) => {
-      const isSetRef = node.kind === "call" && calleeOf(node)?.name.endsWith("SETREF");
-      const [target, value] = node.kind === "assignment" ? [node.target, node.value] : isSetRef ? node.arguments : [];
-      const holder = named(value) && chosen.has(named(value)) ? holderNamedBy(target) : undefined;
-      return holder ? [program.place(holder)] : [];
-    });
   }
 
   emptiness(fn: FunctionDefinition, holder: Holder): Failure | undefined {
@@ -220,6 +200,28 @@ export class Fields {
     return stores;
   }
 }
+
+/** The fields and globals in which an entry point puts an argument whose type it does not test. */
+const filledByCaller = perDefinition((fn): readonly Holder[] => {
+  const chosen = new Set<unknown>(fn.parameters.slice(1));
+  const named = (value: Expression | undefined): unknown => {
+    const inner = value && withoutCasts(value);
+    if (inner?.kind === "call") return calleeOf(inner)?.name.endsWith("NewRef") ? named(inner.arguments[0]) : undefined;
+    return inner?.kind === "address" ? named(inner.operand) : inner?.kind === "name" ? inner.symbol : undefined;
+  };
+  for (const call of nodesOfKind(fn, "call")) {
+    const name = calleeOf(call)?.name ?? "";
+    for (const unit of name.startsWith("PyArg_") ? (unitsIn(call, name) ?? []) : [])
+      if (unit.text === "O") chosen.add(named(call.arguments[unit.arguments[0]?.index ?? 0]));
+    if (/Check|TYPE/.test(name) && name !== "PyCallable_Check") chosen.delete(named(call.arguments[0]));
+  }
+  return evaluatedNodes(fn).flatMap((node) => {
+    const isSetRef = node.kind === "call" && calleeOf(node)?.name.endsWith("SETREF");
+    const [target, value] = node.kind === "assignment" ? [node.target, node.value] : isSetRef ? node.arguments : [];
+    const holder = named(value) && chosen.has(named(value)) ? holderNamedBy(target) : undefined;
+    return holder ?? [];
+  });
+});
 
 type FieldStore = readonly [Member, Node];
 

@@ -25,7 +25,7 @@ function valuesIn({ ir, slots }: Context, state: State): ReadonlyMap<Variable, I
     const variable = ir.registers[register]?.variable;
     if (variable) values.set(variable, id);
   }
-  for (const { base, key, value, holder } of state.cells.values()) {
+  for (const { base, key, value, holder } of state.cells) {
     const variable = slots.get(base)?.variable;
     const isWhole = key === 0 && !holder && variable?.type.kind !== "array" && !values.has(variable as Variable);
     if (variable && (isWhole || state.of(value).reference?.resource === "buffer")) values.set(variable, value);

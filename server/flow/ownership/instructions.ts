@@ -18,14 +18,27 @@ import { assign, expose, forgetContents, load, noteWrite, placeAt, pointerIn, re
 import { ANY, type Comparison, exactly, isExact, isZero, NOT_NULL, rangeOf } from "./ranges";
 import { dereference, forget, inspect } from "./references";
 import type { State } from "./state";
-import type { Id, Place } from "./values";
+import { type Id, type Place, ranged } from "./values";
 
-export function execute(context: Context, state: State, instruction: Instruction, results: State[]): void {
-  if (instruction.kind === "call") {
-    for (const argument of context.entry ? [] : instruction.arguments)
+/** The states after it, in order. */
+export function execute(context: Context, states: readonly State[], instruction: Instruction): readonly State[] {
+  if (states.length === 1) {
+    const state = states[0] as State;
+    if (instruction.kind === "call") return notedCall(context, state, instruction);
+    return step(context, state, instruction) ? states : [];
+  }
+  if (instruction.kind !== "call") return states.filter((state) => step(context, state, instruction));
+  const results: State[] = [];
+  for (const state of states) results.push(...notedCall(context, state, instruction));
+  return results;
+}
+
+function notedCall(context: Context, state: State, instruction: CallInstruction): readonly State[] {
+  if (!context.entry) {
+    for (const argument of instruction.arguments)
       if (argument.kind === "register") noteWrite(context, state, context.valueOf(state, argument, instruction.node));
-    results.push(...call(context, state, instruction));
-  } else if (step(context, state, instruction)) results.push(state);
+  }
+  return call(context, state, instruction);
 }
 
 function watch(context: Context, state: State, mark: Instruction): void {
@@ -143,7 +156,7 @@ function holderIn(path: readonly Member[]): Member | undefined {
 function memberAddress(context: Context, state: State, pointer: Id, offset: number, path: readonly Member[]): Id {
   const address = placeAt(context, state, pointer, offset, holderIn(path));
   const isHeader = address.offset === 0 && path.at(-1)?.name === "ob_base";
-  return isHeader ? address.base : context.make(state, { ...NOT_NULL, address });
+  return isHeader ? address.base : context.make(state, ranged(NOT_NULL, { address }));
 }
 
 function element(context: Context, state: State, { base, index, stride, node }: ElementAddress): Id {
@@ -153,10 +166,10 @@ function element(context: Context, state: State, { base, index, stride, node }: 
   useAsData(state, position, node);
   if (isExact(known) && index.kind === "constant") {
     const address = { base: start.base, offset: start.offset + known.low * stride };
-    return context.make(state, { ...NOT_NULL, address });
+    return context.make(state, ranged(NOT_NULL, { address }));
   }
   const within = state.of(start.base).within ?? start.base;
-  return remembered(context, state, `element ${start.offset}`, [start.base, position], { ...NOT_NULL, within });
+  return remembered(context, state, `element ${start.offset}`, [start.base, position], ranged(NOT_NULL, { within }));
 }
 
 function bitKey({ offset, bitField }: MemoryPlace): string {
@@ -169,7 +182,8 @@ function isNumber({ kind }: CType): boolean {
 
 function convert(context: Context, state: State, { source, target, node }: Move): Id {
   const id = context.valueOf(state, source, node);
-  const [from, to] = [source.type, target.type];
+  const from = source.type;
+  const to = target.type;
   if (to.kind === "integer" && to.rank === "bool")
     return compare(context, state, { operator: "!=", left: id, right: context.number(0), ordered: false });
   const facts = state.of(id);
@@ -197,11 +211,10 @@ const LARGEST_FOLDED = 2 ** 30;
 function binary(context: Context, state: State, instruction: BinaryInstruction): Id {
   const { operator, node } = instruction;
   const { type } = instruction.left;
-  const [left, right] = [
-    context.valueOf(state, instruction.left, node),
-    context.valueOf(state, instruction.right, node),
-  ];
-  const [first, second] = [state.of(left), state.of(right)];
+  const left = context.valueOf(state, instruction.left, node);
+  const right = context.valueOf(state, instruction.right, node);
+  const first = state.of(left);
+  const second = state.of(right);
   const areKnown = isExact(first) && isExact(second);
   if (isComparison(operator)) {
     // No unsigned number is below zero, not even an error value.
@@ -219,7 +232,7 @@ function binary(context: Context, state: State, instruction: BinaryInstruction):
   const fold = type.kind === "integer" ? FOLDS[operator] : undefined;
   const isSmall = areKnown && Math.abs(first.low) < LARGEST_FOLDED && Math.abs(second.low) < LARGEST_FOLDED;
   for (const id of [left, right]) useAsData(state, id, node);
-  if (fold && isSmall) return context.make(state, { ...exactly(fold(first.low, second.low)), failure });
+  if (fold && isSmall) return context.make(state, ranged(exactly(fold(first.low, second.low)), { failure }));
   // `status |= call()` gathers failures.
   if (operator === "|" && failure && (first.high < 0 || second.high < 0))
     return context.make(state, { low: ANY.low, high: -1, failure });

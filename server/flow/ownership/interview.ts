@@ -54,12 +54,13 @@ class Interview implements Surroundings {
       answers: ReadonlyMap<Key, Value>,
       same: (key: Key, value: Value) => boolean,
     ): boolean => {
-      for (const [key, value] of answers) if (!same(key, value)) return false;
+      if (answers.size > 0) for (const key of answers.keys()) if (!same(key, answers.get(key) as Value)) return false;
       return true;
     };
     return (
       this.immortals === now.immortals &&
-      isSameData([this.entry, this.contract], [now.entry, now.contract]) &&
+      isSameData(this.entry, now.entry) &&
+      isSameData(this.contract, now.contract) &&
       agree(this.#summaries, (symbol, summary) => now.summaryOf(symbol) === summary) &&
       agree(this.#stated, (symbol, facts) => isSameData(now.statedFacts(symbol), facts)) &&
       agree(this.#usages, (callee, usage) => isSameData(now.usageOf(callee), usage)) &&
@@ -109,6 +110,8 @@ class Interview implements Surroundings {
   }
 
   #ask<Key, Value>(answers: Map<Key, Value>, key: Key, question: (now: Surroundings) => Value): Value {
+    const known = answers.get(key);
+    if (known !== undefined) return known;
     if (!answers.has(key) && this.#surroundings) answers.set(key, question(this.#surroundings));
     return answers.get(key) as Value;
   }

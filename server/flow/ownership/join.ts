@@ -3,10 +3,12 @@
 // not is forgotten.
 import type { Context } from "./context";
 import { withDoubts } from "./doubts";
+import { IdMap } from "./id-map";
+import { type Pair, Pairing } from "./pairing";
 import { hull, isZero, mayBeZero, sameRange, widened } from "./ranges";
-import { type Cell, State, type Status } from "./state";
+import { type Cell, copyOfStatus, State, type Status } from "./state";
 import { joinUntested } from "./untested";
-import { copyOf, type Facts, type FailureKind, type Id, isLent, matters, type Reference } from "./values";
+import { amended, type Facts, type FailureKind, type Id, isLent, matters, type Reference, type Whole } from "./values";
 
 /** In blocks. */
 const SMALL_HELPER = 24;
@@ -21,33 +23,30 @@ export function coarseSignatureOf({ status }: State): string {
 
 export function signatureOf(context: Context, state: State): string {
   const parts: string[] = [];
-  const { pending } = state;
+  const { pending, registers, cells, facts } = state;
+  const failure = pending?.failure;
   let untested = false;
-  /** Each value is known by the first of the places that hold it. */
-  const nameOf = (id: Id): string => {
-    if (id < 0) return `${id}`;
-    let first: number | undefined;
-    for (const [register, value] of state.registers) if (value === id) first = Math.min(first ?? register, register);
-    if (first !== undefined) return `r${first}`;
-    for (const { base, key, value } of state.cells.values()) if (value === id) return `${base < 0 ? base : ""}.${key}`;
-    return "";
-  };
   const describe = (id: Id): string | undefined => {
-    const facts = state.of(id);
-    if (facts.reference && matters(facts)) return `${nameOf(id)} ${describeReference(facts.reference)}`;
-    if (facts.failure && facts.failure === pending?.failure) untested = true;
-    else if (facts.failure && isZero(facts)) return "absent";
+    const known = state.of(id);
+    if (known.reference && matters(known)) return `${nameOf(state, id)} ${describeReference(known.reference)}`;
+    if (!known.failure) return undefined;
+    if (known.failure === failure) untested = true;
+    else if (isZero(known)) return "absent";
     return undefined;
   };
-  for (const [register, id] of state.registers) {
-    const description = describe(id);
-    if (description) parts.push(`r${register}=${description}`);
+  for (let position = 0; position < registers.keys.length; position++) {
+    const description = describe(registers.values[position] as Id);
+    if (description) parts.push(`r${registers.keys[position]}=${description}`);
   }
-  for (const { base, key, value } of state.cells.values()) {
+  for (let position = 0; position < cells.length; position++) {
+    const { base, key, value } = cells[position] as Cell;
     const description = describe(value);
-    if (description) parts.push(`${nameOf(base)}.${key}=${description}`);
+    if (description) parts.push(`${nameOf(state, base)}.${key}=${description}`);
   }
-  for (const id of state.facts.keys()) if (id < 0 && matters(state.of(id))) parts.push(describe(id) ?? "");
+  for (let position = 0; position < facts.keys.length; position++) {
+    const id = facts.keys[position] as Id;
+    if (id < 0 && matters(facts.values[position] as Facts)) parts.push(describe(id) ?? "");
+  }
   // A small helper often deals with each null argument in a way of its own, which its callers rely on.
   if (!context.entry && context.ir.blocks.length <= SMALL_HELPER)
     for (const id of context.parameters)
@@ -60,85 +59,92 @@ export function signatureOf(context: Context, state: State): string {
   return `${coarseSignatureOf(state)} ${cause} ${isSilent} ${parts.sort().join()}`;
 }
 
+/** Each value is known by the first of the places that hold it. */
+function nameOf({ registers: { keys, values }, cells }: State, id: Id): string {
+  if (id < 0) return `${id}`;
+  let first = -1;
+  for (let position = values.indexOf(id); position >= 0; position = values.indexOf(id, position + 1)) {
+    const register = keys[position] as number;
+    if (first < 0 || register < first) first = register;
+  }
+  if (first >= 0) return `r${first}`;
+  const cell = cells.find(({ value }) => value === id);
+  return cell ? `${cell.base < 0 ? cell.base : ""}.${cell.key}` : "";
+}
+
 function describeReference({ source, count, slack, dead }: Reference): string {
   return `${source}/${count}/${slack}/${dead?.how}`;
 }
 
-/** Two ids make one number, since no function has this many values. */
-const ID_RANGE = 2 ** 26;
-const ANY_NULL = ID_RANGE / 2 - 1;
-
 /** A state that covers both, or undefined if `left` already does. `widening` makes loops settle. */
 export function joined(context: Context, left: State, right: State, widening: boolean): State | undefined {
-  const result = new State(left.status, left.roots);
-  const pairs = new Map<number, Id>();
-  const partners = new Map<Id, Id>();
-  const values: [joint: Id, left: Id, right: Id][] = [];
-  let changed = false;
-
-  const pair = (own: Id, other: Id): Id => {
-    if (partners.get(own) === other) return own;
-    // One null is as good as another, so `x ? x : NULL` is still `x`.
-    const [isLeftNull, isRightNull] = [isZero(left.of(own)), isZero(right.of(other))];
-    const key =
-      (isLeftNull && !isRightNull ? ANY_NULL : own) * ID_RANGE + (isRightNull && !isLeftNull ? ANY_NULL : other);
-    let id = pairs.get(key);
-    if (id !== undefined && !(own < 0 && own === other)) return id;
-    if (own < 0 ? own === other : !partners.has(own)) {
-      id = own;
-      partners.set(own, other);
-    } else {
-      id = context.fresh();
-      changed = true;
-    }
-    pairs.set(key, id);
-    values.push([id, own, other]);
-    return id;
-  };
-  /** For a value that others only refer to: it survives if both sides mean the same by it. */
-  const same: Same = (own, other) => {
-    if (own === undefined || other === undefined || own < 0) return own === other;
-    return (partners.get(own) ?? other) === other && pair(own, other) === own;
-  };
-
-  for (const { facts } of [left, right]) for (const id of facts.keys()) if (id < 0) pair(id, id);
-  for (const [register, own] of left.registers) {
+  const pairing = new Pairing(context, left, right);
+  pairing.pairRoots(left);
+  pairing.pairRoots(right);
+  const registers = new IdMap<Id>();
+  const { keys, values } = left.registers;
+  for (let position = 0; position < keys.length; position++) {
+    const register = keys[position] as number;
     const other = right.registers.get(register);
-    if (other === undefined) changed = true;
-    else result.registers.set(register, pair(own, other));
+    if (other !== undefined) registers.add(register, pairing.pair(values[position] as Id, other));
   }
-  const counterpart = (id: Id): Id | undefined => (id < 0 ? id : partners.get(id));
-  let unmatched: readonly (readonly [key: string, cell: Cell])[] = [...left.cells];
-  for (let size = -1; size !== unmatched.length; ) {
-    size = unmatched.length;
-    unmatched = unmatched.filter(([key, cell]) => {
-      const base = counterpart(cell.base);
-      const second = cell.other === undefined ? undefined : counterpart(cell.other);
-      const isKnown = base !== undefined && (cell.other === undefined || second !== undefined);
-      const isAtSameKey = base === cell.base && second === cell.other;
-      const match = isAtSameKey ? right.cells.get(key) : isKnown ? right.cell(base, cell.key, second) : undefined;
-      if (!match) return true;
-      const [value, stored] = [pair(cell.value, match.value), cell.stored || match.stored];
-      result.cells.set(key, value === cell.value && !stored === !cell.stored ? cell : { ...cell, value, stored });
-      return false;
-    });
-  }
-  changed ||= unmatched.length > 0;
+  const cells: Cell[] = [];
+  const unmatched = joinCells(pairing, cells);
+  let changed = registers.size < keys.length || unmatched.length > 0;
 
-  let dropped = unmatched.some(([, { value }]) => mayExcuse(left.of(value)) && !partners.has(value));
-  for (const [id, own, other] of values) {
-    const facts = joinFacts(left.of(own), right.of(other), same, widening);
-    changed ||= facts !== left.of(own);
-    dropped ||= !facts.reference && (mayExcuse(left.of(own)) || mayExcuse(right.of(other)));
-    result.facts.set(id, facts);
+  let dropped = unmatched.some(({ value }) => mayExcuse(left.of(value)) && pairing.partners.get(value) === undefined);
+  const facts = new IdMap<Facts>();
+  // Joining a pair may add others.
+  for (let position = 0; position < pairing.pairs.length; position++) {
+    const { id, own, other } = pairing.pairs[position] as Pair;
+    const joint = joinFacts(own, other, pairing, widening);
+    changed ||= joint !== own;
+    dropped ||= !joint.reference && (mayExcuse(own) || mayExcuse(other));
+    facts.add(id, joint);
   }
-  result.status = joinStatus(left.status, right.status, dropped);
+  const status = joinStatus(left.status, right.status, dropped);
   const added = right.lost.filter(
     ({ reference }) => !left.lost.some((own) => own.reference.origin === reference.origin),
   );
+  if (!changed && !pairing.hasNewIds && added.length === 0 && status === left.status) return undefined;
+  const result = new State(status, left.roots, registers, facts, cells);
   result.lost = added.length > 0 ? [...left.lost, ...added] : left.lost;
-  result.trail = result.status.mishap === left.status.mishap ? left.trail : right.trail;
-  return changed || added.length > 0 || result.status !== left.status ? result : undefined;
+  result.trail = status.mishap === left.status.mishap ? left.trail : right.trail;
+  return result;
+}
+
+/** Adds to `joint` the cells that both sides have, and gives the rest of the left side's. */
+function joinCells(pairing: Pairing, joint: Cell[]): readonly Cell[] {
+  let unmatched = pairing.left.cells;
+  // A cell's base may be the value of a later one.
+  for (let size = -1; size !== unmatched.length && unmatched.length > 0; ) {
+    size = unmatched.length;
+    unmatched = unmatched.filter((cell) => {
+      const base = pairing.counterpart(cell.base);
+      const second = cell.other === undefined ? undefined : pairing.counterpart(cell.other);
+      const isKnown = base !== undefined && (cell.other === undefined || second !== undefined);
+      const match = isKnown ? pairing.right.cell(base, cell.key, second) : undefined;
+      if (!match) return true;
+      const value = pairing.pair(cell.value, match.value);
+      const stored = cell.stored || match.stored;
+      const isSame = value === cell.value && !stored === !cell.stored;
+      joint.push(
+        isSame
+          ? cell
+          : {
+              base: cell.base,
+              other: cell.other,
+              key: cell.key,
+              value,
+              holder: cell.holder,
+              stored,
+              storedAt: cell.storedAt,
+            },
+      );
+      return false;
+    });
+  }
+  return unmatched;
 }
 
 /** Whether a reference that a join loses may be to an object that the function has under another name. */
@@ -169,11 +175,13 @@ export function joinStatus(left: Status, right: Status, dropped: boolean): Statu
     written === (left.written ?? 0) &&
     likelier === left;
   if (isSame && exception === left.exception && onEntry === left.onEntry && attachment === left.attachment) return left;
-  return { ...likelier, exception, onEntry, surplus, calleeSurplus, written, guarded, attachment, isSettled };
+  const joint = { exception, onEntry, surplus, calleeSurplus, written, guarded, attachment, isSettled };
+  return Object.assign(copyOfStatus(likelier), joint);
 }
 
 function joinExceptions(left: Status, right: Status, likelier: Status): Status["exception"] {
-  const [own, other] = [left.exception, right.exception];
+  const own = left.exception;
+  const other = right.exception;
   if (typeof own === "object" && typeof other === "object")
     return own.observed && other.observed && own.hearsay !== other.hearsay
       ? own.hearsay
@@ -187,33 +195,58 @@ function joinExceptions(left: Status, right: Status, likelier: Status): Status["
   return own === other ? own : isClear(left) && isClear(right) ? "entry" : "unknown";
 }
 
-type Same = (left: Id | undefined, right: Id | undefined) => boolean;
+/** Whether the values that these facts refer to are the same on both sides. */
+function keepsLinks(facts: Facts, pairing: Pairing): boolean {
+  const { reference, address, within, itemOf, home, test, checks } = facts;
+  const isLoan = reference?.lender !== undefined && !isZero(facts);
+  return (
+    (!isLoan || (pairing.isShared(reference.lender) && pairing.isShared(reference.key))) &&
+    (!address || pairing.isShared(address.base)) &&
+    (within === undefined || pairing.isShared(within)) &&
+    (!itemOf || (pairing.isShared(itemOf.container) && pairing.isShared(itemOf.index))) &&
+    (!home || pairing.isShared(home.base)) &&
+    (!test || (pairing.isShared(test.left) && pairing.isShared(test.right))) &&
+    (!checks || pairing.isShared(checks.subject))
+  );
+}
 
 /** Gives `left` itself if it already covers `right`. */
-function joinFacts(left: Facts, right: Facts, same: Same, widening: boolean): Facts {
-  const isLinked =
-    left.address ?? left.within ?? left.itemOf ?? left.home ?? left.test ?? left.checks ?? left.reference?.lender;
-  if (left === right && isLinked === undefined) return left;
+function joinFacts(left: Facts, right: Facts, pairing: Pairing, widening: boolean): Facts {
+  if (left === right && keepsLinks(left, pairing)) return left;
+  const { address, within, itemOf, home, test, checks } = left;
   const range = widening ? widened(left, hull(left, right)) : hull(left, right);
   /** What is said of an object holds of null too. */
-  const [own, other] = [isZero(left) ? right : left, isZero(right) ? left : right];
-  const { address, itemOf, home, test, checks } = left;
-  const reference = joinReferences(left, right, same);
-  const known: Omit<Facts, "low" | "high"> = {
+  const own = isZero(left) ? right : left;
+  const other = isZero(right) ? left : right;
+  const reference = joinReferences(left, right, pairing);
+  const joint: Whole<Facts> = {
+    low: range.low,
+    high: range.high,
+    nonZero: range.nonZero,
     reference,
     address:
-      address?.offset === right.address?.offset && same(address?.base, right.address?.base) ? address : undefined,
-    within: same(left.within, right.within) ? left.within : undefined,
+      address && address.offset === right.address?.offset && pairing.same(address.base, right.address.base)
+        ? address
+        : undefined,
+    within: within !== undefined && pairing.same(within, right.within) ? within : undefined,
     itemOf:
-      same(itemOf?.container, right.itemOf?.container) && same(itemOf?.index, right.itemOf?.index) ? itemOf : undefined,
-    home: home?.holder === right.home?.holder && same(home?.base, right.home?.base) ? home : undefined,
+      itemOf &&
+      pairing.same(itemOf.container, right.itemOf?.container) &&
+      pairing.same(itemOf.index, right.itemOf?.index)
+        ? itemOf
+        : undefined,
+    home: home && home.holder === right.home?.holder && pairing.same(home.base, right.home?.base) ? home : undefined,
     test:
-      test?.operator === right.test?.operator &&
-      same(test?.left, right.test?.left) &&
-      same(test?.right, right.test?.right)
+      test &&
+      test.operator === right.test?.operator &&
+      pairing.same(test.left, right.test.left) &&
+      pairing.same(test.right, right.test.right)
         ? test
         : undefined,
-    checks: checks?.type === right.checks?.type && same(checks?.subject, right.checks?.subject) ? checks : undefined,
+    checks:
+      checks && checks.type === right.checks?.type && pairing.same(checks.subject, right.checks?.subject)
+        ? checks
+        : undefined,
     failure: joinFailures(left, right),
     foreign: own.foreign && other.foreign,
     untyped: own.untyped && other.untyped,
@@ -224,23 +257,23 @@ function joinFacts(left: Facts, right: Facts, same: Same, widening: boolean): Fa
     mayBeMarker: left.mayBeMarker || right.mayBeMarker,
   };
   const isSame =
-    sameRange(left, range) &&
-    known.reference === left.reference &&
-    known.address === address &&
-    known.within === left.within &&
-    known.itemOf === itemOf &&
-    known.home === home &&
-    known.test === test &&
-    known.checks === checks &&
-    known.failure === left.failure &&
-    known.type === left.type &&
-    !known.foreign === !left.foreign &&
-    !known.untyped === !left.untyped &&
-    !known.tested === !left.tested &&
-    !known.escaped === !left.escaped &&
-    !known.mayBeMarker === !left.mayBeMarker &&
-    !known.unseen === !left.unseen;
-  return isSame ? left : Object.assign(copyOf(range), known);
+    sameRange(left, joint) &&
+    reference === left.reference &&
+    joint.address === address &&
+    joint.within === within &&
+    joint.itemOf === itemOf &&
+    joint.home === home &&
+    joint.test === test &&
+    joint.checks === checks &&
+    joint.failure === left.failure &&
+    joint.type === left.type &&
+    !joint.foreign === !left.foreign &&
+    !joint.untyped === !left.untyped &&
+    !joint.tested === !left.tested &&
+    !joint.escaped === !left.escaped &&
+    !joint.mayBeMarker === !left.mayBeMarker &&
+    !joint.unseen === !left.unseen;
+  return isSame ? left : joint;
 }
 
 /** A null that stands for a failure on one side, and is the code's own on the other, is not judged. */
@@ -250,22 +283,27 @@ function joinFailures(left: Facts, right: Facts): Facts["failure"] {
   return left.failure && !mayBeZero(right) ? left.failure : !mayBeZero(left) ? right.failure : undefined;
 }
 
-function joinReferences(first: Facts, second: Facts, same: Same): Reference | undefined {
-  const [left, right] = [first.reference, second.reference];
+const NO_LOAN = { lender: undefined, key: undefined };
+
+function joinReferences(first: Facts, second: Facts, pairing: Pairing): Reference | undefined {
+  const left = first.reference;
+  const right = second.reference;
   if (isZero(second)) return matters(first) ? undefined : left;
-  if (isZero(first)) return !right || matters(second) ? undefined : { ...right, lender: undefined, key: undefined };
+  if (isZero(first)) return !right || matters(second) ? undefined : amended(right, NO_LOAN);
   if (!left || !right || left.count !== right.count || left.resource !== right.resource) return undefined;
   if (left.dead?.how !== right.dead?.how) return undefined;
   // In `self->field ? self->field : Py_None`, whatever the default needs, the result needs.
   if (left.count === 0 && left.source === "memory" && isLent(right))
-    return { ...right, lender: undefined, key: undefined, shared: true, exposed: left.exposed || right.exposed };
+    return amended(right, { lender: undefined, key: undefined, shared: true, exposed: left.exposed || right.exposed });
   const isRightLent = isLent(right) || (right.count === 0 && right.source === "memory");
   if (left.source !== right.source && !(isLent(left) && isRightLent)) return undefined;
-  const keepsLender = left.lender === undefined || (same(left.lender, right.lender) && same(left.key, right.key));
+  const keepsLender =
+    left.lender === undefined || (pairing.same(left.lender, right.lender) && pairing.same(left.key, right.key));
   const slack = Math.max(left.slack, right.slack);
-  const [doubts, exposed] = [withDoubts(left.doubts, right.doubts), left.exposed || right.exposed];
+  const doubts = right.doubts ? withDoubts(left.doubts, right.doubts) : left.doubts;
+  const exposed = left.exposed || right.exposed;
   const isAsSure = doubts === left.doubts && !exposed === !left.exposed;
   if (keepsLender && isAsSure && slack === left.slack && (left.shared || !right.shared)) return left;
-  const loan = keepsLender ? {} : { lender: undefined, key: undefined };
-  return { ...left, slack, doubts, exposed, shared: left.shared || right.shared, ...loan };
+  const joint = amended(left, { slack, doubts, exposed, shared: left.shared || right.shared });
+  return keepsLender ? joint : amended(joint, NO_LOAN);
 }

@@ -36,7 +36,7 @@ export function leave(context: Context, state: State, result: Id | undefined, no
   if (!state.pending) giveToOutputs(context, state);
   const outputs = context.parameters.flatMap((id) => (isVariable(context, id) ? state.placesIn(id) : []));
   const handed = [promised === "borrowed" ? undefined : result, ...outputs.map(({ value }) => value)];
-  const owing = [...state.facts.keys()].filter((id) => referenceOf(state, id)?.count);
+  const owing = state.facts.keys.filter((id) => referenceOf(state, id)?.count);
   // What is handed over goes first, so that it is not taken for a surplus.
   const counts = owing.map((id) => handOver(context, state, id, handed));
   for (const id of owing) {

@@ -5,8 +5,17 @@ import { isMember } from "../bindings";
 import type { Context } from "./context";
 import { isZero, MAYBE_NULL, mayBeZero, NOT_NULL, rangeOf } from "./ranges";
 import { amend, dereference, downcast, forget, give, inspect, referenceOf, use } from "./references";
-import type { Cell, State, Status } from "./state";
-import { acquisitionOf, type Facts, type Holder, type Id, newReference, type Place, resourceOf } from "./values";
+import { type Cell, revised, type State, type Status } from "./state";
+import {
+  acquisitionOf,
+  type Facts,
+  type Holder,
+  type Id,
+  newReference,
+  type Place,
+  ranged,
+  resourceOf,
+} from "./values";
 
 const MOST_SLACK = 3;
 
@@ -51,7 +60,8 @@ export function isVariable(context: Context, base: Id): boolean {
 
 /** Gives a reference the name of the first variable that holds it, and notes what that variable held before. */
 export function assign(state: State, variable: Variable, old: Id | undefined, value: Id, node: Node): void {
-  const [before, after] = [old === undefined || old === value ? undefined : referenceOf(state, old), state.of(value)];
+  const before = old === undefined || old === value ? undefined : referenceOf(state, old);
+  const after = state.of(value);
   if (old !== undefined && before?.variable === variable && before.count > 0 && node.kind === "assignment")
     amend(state, old, { overwritten: node });
   if (after.reference && !after.reference.variable && value > 0) amend(state, value, { variable });
@@ -62,7 +72,7 @@ export function assign(state: State, variable: Variable, old: Id | undefined, va
 function noteKeptNull(state: State, value: Id): void {
   const pending = isZero(state.of(value)) ? state.unnoticed(value) : undefined;
   if (pending && !pending.failure.isData && !mayBeZero(pending.failure.success))
-    state.set({ exception: { ...pending, kept: true } });
+    state.set({ exception: revised(pending, { kept: true }) });
 }
 
 export function load(context: Context, state: State, place: Place, type: CType, node: Node): Id {
@@ -79,7 +89,7 @@ export function load(context: Context, state: State, place: Place, type: CType, 
     for (const { value } of state.placesIn(within)) forget(context, state, value);
   if (resource || type.kind === "pointer") context.opened.add(within ?? base);
   if (resource === "handle" && isMember(holder) && holder.owner.tag === "_HPyContext_s")
-    return context.root(holder, () => ({ ...NOT_NULL, reference: newReference("handle", "constant", node) }));
+    return context.root(holder, () => ranged(NOT_NULL, { reference: newReference("handle", "constant", node) }));
   const value = context.make(state, loadedFacts(context, state, place, type, node));
   if (!type.isVolatile && !type.isAtomic) state.put({ base, key: offset, value, holder });
   return value;
@@ -95,7 +105,7 @@ function loadedFacts(context: Context, state: State, place: Place, type: CType, 
   const unseen = within !== undefined;
   if (!resource) {
     const isHolder = isNamed(type, "HPyField") || isNamed(type, "HPyGlobal");
-    return isHolder ? { ...MAYBE_NULL, failure, unseen, home: place } : rangeOf(type);
+    return isHolder ? ranged(MAYBE_NULL, { failure, unseen, home: place }) : rangeOf(type);
   }
   if (itemOf) return borrowedItem(state, itemOf.container, itemOf.index, node);
   const array = state.of(within ?? base);
@@ -109,7 +119,7 @@ function loadedFacts(context: Context, state: State, place: Place, type: CType, 
       reference: newReference(resource, "argument", node, { lender: within, key: within && base }),
     };
   if (resource !== "reference" || context.slots.has(within ?? base)) return MAYBE_NULL;
-  return { ...MAYBE_NULL, failure, unseen, home: place, reference: newReference(resource, "memory", node) };
+  return ranged(MAYBE_NULL, { failure, unseen, home: place, reference: newReference(resource, "memory", node) });
 }
 
 export function borrowedItem(state: State, container: Id, key: Id | undefined, node: Node): Facts {
@@ -122,7 +132,7 @@ export function borrowedItem(state: State, container: Id, key: Id | undefined, n
       ? { lender: container, key }
       : { lender: outer.lender, key: outer.key, through: container };
   const reference = newReference("reference", "borrowed", node, loan);
-  return { ...NOT_NULL, foreign: isChosen, untyped: isChosen, reference };
+  return ranged(NOT_NULL, { foreign: isChosen, untyped: isChosen, reference });
 }
 
 export function store(context: Context, state: State, place: Place, value: Id, node: Node): void {
@@ -154,7 +164,7 @@ export function store(context: Context, state: State, place: Place, value: Id, n
     use(context, state, value, node);
     publish(context, state, value);
     // Another pointer may lead to the same field.
-    for (const cell of holder ? state.cells.values() : [])
+    for (const cell of holder ? state.cells : [])
       if (cell.holder === holder && cell.base !== base && cell.value !== value && !context.slots.has(cell.base))
         discard(context, state, cell);
     const isNamedPlace =
@@ -328,7 +338,9 @@ export function invalidate(
   state: State,
   changes: (holder: Holder | undefined, cell: Cell) => boolean,
 ): void {
-  for (const cell of state.cells.values()) {
+  const { cells } = state;
+  for (let position = 0; position < cells.length; position++) {
+    const cell = cells[position] as Cell;
     if (typeof cell.key === "number" && changes(cell.holder, cell) && !isVariable(context, cell.base))
       discard(context, state, cell);
   }

@@ -6,7 +6,7 @@ import { isVariable } from "./memory";
 import { ANY, boundsOf, isExact, isZero, sameRange } from "./ranges";
 import type { State } from "./state";
 import type { Exported, Outcome, ParameterEffect } from "./summary";
-import { type Id, type Reference, resourceOf } from "./values";
+import { type Id, newReference, type Reference, ranged, resourceOf } from "./values";
 
 export function outcomeOf(context: Context, { state, result, node }: Exit): Outcome {
   const cells = context.parameters.flatMap((id, parameter) =>
@@ -23,14 +23,13 @@ export function outcomeOf(context: Context, { state, result, node }: Exit): Outc
     const isHanded = id === result && context.entry?.returnsReference && !isZero(known);
     const given = isRepeated ? undefined : exportedReference(context, state, id);
     // An entry point's mistake has been reported in it, so its callers get what it should have given.
-    const facts = {
-      ...boundsOf(known),
+    const facts = ranged(known, {
       failure,
       unseen: unseen || (!isExact(known) && !failure),
       type,
       mayBeMarker,
       reference: isHanded && given?.count !== 1 ? undefined : given,
-    };
+    });
     return { facts, lender: lender >= 0 ? lender : output >= 0 ? { output } : undefined };
   };
   return {
@@ -82,23 +81,22 @@ function exportedReference(context: Context, state: State, id: Id): Reference | 
   if (!reference || reference.dead || reference.count < 0 || reference.source === "presumed") return undefined;
   if (!context.isBeyondDoubt(reference)) return undefined;
   const { resource, source, origin, count, slack, shared } = reference;
-  const plain = { resource, origin, count: 0, slack: 0 };
   if (count - slack === 1 && (source !== "unknown" || slack === 0))
-    return {
-      ...plain,
-      source: "new",
-      count: 1,
+    return newReference(resource, "new", origin, {
       shared: shared || source !== "new",
       isSingleton: reference.isSingleton || source === "constant",
-    };
+    });
   if (count > 0 || slack > 0 || source === "unknown" || hasSurplus(state, reference)) return undefined;
   // What an out-parameter held before, on the paths that left it alone, is the caller's own.
   if (source === "parameter" && reference.variable && !resourceOf(reference.variable.type)) return undefined;
-  if (source !== "memory") return { ...plain, source: "borrowed", shared: shared || source === "constant" };
+  if (source !== "memory")
+    return newReference(resource, "borrowed", origin, { shared: shared || source === "constant" });
   // What a field still holds is lent by it. An element of an array may have been taken out.
   const isLoan =
     home?.holder &&
     isStillHeld(context, state, id) &&
     (context.globals.has(home.base) ? !isMember(home.holder) : context.surroundings.owns(home.holder));
-  return isLoan || isLeftInPlace(context, state.of(id)) ? { ...plain, source: "borrowed", shared: true } : undefined;
+  return isLoan || isLeftInPlace(context, state.of(id))
+    ? newReference(resource, "borrowed", origin, { shared: true })
+    : undefined;
 }

@@ -1,6 +1,6 @@
 // Follows every path through one function, joining, where edges meet, the ones that agree on ownership.
 import { descendants, type FunctionDefinition, type Node } from "../../../runtime/c";
-import type { BasicBlock, Leave, SwitchJump } from "../../../runtime/c/ir";
+import type { BasicBlock, Instruction, Leave, SwitchJump } from "../../../runtime/c/ir";
 import { nodesOfKind } from "../../model";
 import { collect } from "./collect";
 import { assume, relate } from "./conditions";
@@ -13,7 +13,7 @@ import { type Exit, leave } from "./leaving";
 import { type Shape, shapeOf } from "./liveness";
 import { isZero, mayBeZero } from "./ranges";
 import { reportLosses } from "./references";
-import type { State } from "./state";
+import { revised, type State } from "./state";
 import { isIndependent, pare } from "./untested";
 import type { Id } from "./values";
 
@@ -91,14 +91,16 @@ class Paths {
   }
 
   #run(block: BasicBlock, start: State): void {
-    let states = [start];
-    for (const instruction of block.instructions) {
+    const { context } = this;
+    const { instructions } = block;
+    let states: readonly State[] = [start];
+    for (let position = 0; position < instructions.length && states.length > 0; position++) {
+      const instruction = instructions[position] as Instruction;
       this.#steps += states.length;
-      const next: State[] = [];
-      for (const state of states) execute(this.context, state, instruction, next);
-      states = next.length > MOST_GROUPS ? thinned(next) : next;
+      states = execute(context, states, instruction);
+      if (states.length > MOST_GROUPS) states = thinned(states);
     }
-    for (const state of states) this.#terminate(block, state);
+    for (let position = 0; position < states.length; position++) this.#terminate(block, states[position] as State);
   }
 
   #terminate({ terminator }: BasicBlock, state: State): void {
@@ -109,10 +111,12 @@ class Paths {
         if (node.kind === "goto" || node.kind === "break" || node.kind === "continue") state.note(node, "jump");
         this.#arrive(terminator.to, state, node);
         return;
-      case "branch":
-        for (const [path, truth] of this.#split(state, context.valueOf(state, terminator.condition, node), node))
-          this.#arrive(truth ? terminator.whenTrue : terminator.whenFalse, path, node);
+      case "branch": {
+        const { whenTrue, whenFalse } = this.#split(state, context.valueOf(state, terminator.condition, node), node);
+        if (whenTrue) this.#arrive(terminator.whenTrue, whenTrue, node);
+        if (whenFalse) this.#arrive(terminator.whenFalse, whenFalse, node);
         return;
+      }
       case "switch":
         this.#switch(terminator, state);
         return;
@@ -128,20 +132,21 @@ class Paths {
   }
 
   /** The paths on which the value is true and false, of those that there can be. */
-  #split(state: State, condition: Id, node: Node): readonly (readonly [State, boolean])[] {
+  #split(state: State, condition: Id, node: Node): { whenTrue: State | undefined; whenFalse: State | undefined } {
     const known = state.of(condition);
     if (isZero(known) || !mayBeZero(known)) {
       const truth = !isZero(known);
-      return assume(this.context, state, condition, truth, node) ? [[state, truth]] : [];
+      const path = assume(this.context, state, condition, truth, node) ? state : undefined;
+      return { whenTrue: truth ? path : undefined, whenFalse: truth ? undefined : path };
     }
     const other = state.copy();
     const isTrue = assume(this.context, state, condition, true, node);
     const isFalse = assume(this.context, other, condition, false, node);
-    if (!isTrue) return isFalse ? [[other, false]] : [];
-    if (!isFalse) return [[state, true]];
+    if (!isTrue || !isFalse) return { whenTrue: isTrue ? state : undefined, whenFalse: isFalse ? other : undefined };
     const { pending } = state;
     if (pending && !pending.hearsay && !isIndependent(state, condition, pending)) {
-      for (const path of [state, other]) if (path.pending) path.set({ exception: { ...path.pending, hearsay: true } });
+      for (const path of [state, other])
+        if (path.pending) path.set({ exception: revised(path.pending, { hearsay: true }) });
     }
     if (this.context.hasDoubts) {
       noteBranch(state, true);
@@ -149,10 +154,7 @@ class Paths {
     }
     state.note(node, "true");
     other.note(node, "false");
-    return [
-      [state, true],
-      [other, false],
-    ];
+    return { whenTrue: state, whenFalse: other };
   }
 
   #return({ value, node }: Leave, state: State): void {
@@ -160,8 +162,8 @@ class Paths {
     const result = value && context.valueOf(state, value, node);
     // A comparison that is returned tells the caller which way it went.
     const isTest = result !== undefined && (state.of(result).test ?? state.of(result).checks) !== undefined;
-    const paths = isTest ? this.#split(state, result, node).map(([path]) => path) : [state];
-    for (const path of paths) this.#exits.push(leave(context, path, result, node));
+    const paths = isTest ? Object.values(this.#split(state, result, node)) : [state];
+    for (const path of paths) if (path) this.#exits.push(leave(context, path, result, node));
   }
 
   #switch({ subject, cases, otherwise, node }: SwitchJump, state: State): void {
@@ -201,7 +203,8 @@ class Paths {
       return;
     }
     const groups = this.#groups[block.id] ?? new Map();
-    const [known, laps] = [groups.size, goesBack ? (this.#laps.get(block.id) ?? new Set<number>()) : undefined];
+    const known = groups.size;
+    const laps = goesBack ? (this.#laps.get(block.id) ?? new Set<number>()) : undefined;
     const group = this.#join(groups, state, known >= MOST_GROUPS || (laps?.size ?? 0) > MOST_LAPS);
     if (laps && groups.size > known) this.#laps.set(block.id, laps.add(this.#sweep));
     this.#loops ||= goesBack && group.waiting;
@@ -218,7 +221,10 @@ class Paths {
     }
     if (group.runs > MOST_RERUNS) return group;
     const wider = joined(this.context, group.state, state, group.runs > 0);
-    if (wider) Object.assign(group, { state: wider, waiting: true });
+    if (wider) {
+      group.state = wider;
+      group.waiting = true;
+    }
     return group;
   }
 }

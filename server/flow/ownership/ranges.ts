@@ -14,6 +14,8 @@ export const NULL: Range = { low: 0, high: 0 };
 export const NOT_NULL: Range = { low: 1, high: 1 };
 export const MAYBE_NULL: Range = { low: 0, high: 1 };
 
+const NON_ZERO: Range = { low: ANY.low, high: ANY.high, nonZero: true };
+
 export function exactly(value: number): Range {
   return { low: value, high: value };
 }
@@ -79,7 +81,7 @@ export function narrowed(range: Range, operator: Comparison, other: Range): Rang
       return intersection(range, { low: other.low + Number(operator === ">"), high: ANY.high });
     case "!=":
       if (!isExact(other)) return range;
-      if (other.low === 0) return intersection(range, { ...ANY, nonZero: true });
+      if (other.low === 0) return intersection(range, NON_ZERO);
       return intersection(range, {
         low: range.low + Number(range.low === other.low),
         high: range.high - Number(range.high === other.low),

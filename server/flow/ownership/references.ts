@@ -7,7 +7,16 @@ import { reportDebt, reportDebtToMemory } from "./debts";
 import type { Mistake, Use } from "./defects";
 import { isZero, mayBeZero, NOT_NULL } from "./ranges";
 import type { State } from "./state";
-import { acquisitionOf, type Event, type Id, isLent, mayHaveTwin, newReference, type Reference } from "./values";
+import {
+  acquisitionOf,
+  amended,
+  type Event,
+  type Id,
+  isLent,
+  mayHaveTwin,
+  newReference,
+  type Reference,
+} from "./values";
 
 /** A count that a loop drives past this is not followed. */
 const LARGEST_COUNT = 3;
@@ -23,7 +32,7 @@ export function referenceOf(state: State, id: Id): Reference | undefined {
 
 export function amend(state: State, id: Id, changes: Partial<Reference>): void {
   const { reference } = state.of(id);
-  if (reference) state.update(id, { reference: { ...reference, ...changes } });
+  if (reference) state.update(id, { reference: amended(reference, changes) });
 }
 
 function leaveUnspent(context: Context, { status }: State, reference: Reference): void {
@@ -62,8 +71,9 @@ export function acquire(context: Context, state: State, id: Id, node: Node): voi
   // The result of a getter may be any object that the function has under another name.
   if (reference.source === "borrowed" && !reference.variable && reference.handover) state.set({ surplus: true });
   const count = reference.count + 1;
-  for (const [item, known] of state.facts)
+  state.facts.forEach((known, item) => {
     if (known.reference?.through === id) amend(state, item, { lender: undefined });
+  });
   if (count > LARGEST_COUNT) forget(context, state, id);
   else if (count > 0) amend(state, id, { count, acquired: [...(reference.acquired ?? []), node] });
   else {
@@ -153,14 +163,14 @@ export function vet(context: Context, state: State, id: Id): void {
 
 /** Ends what the value lent, or those of its loans that `ends` picks. */
 export function endLoans(state: State, lender: Id, dead: Event, ends?: (loan: Reference) => boolean): void {
-  for (const [id, { reference }] of state.facts) {
-    if (reference?.lender !== lender || reference.dead || ends?.(reference) === false) continue;
+  state.facts.forEach(({ reference }, id) => {
+    if (reference?.lender !== lender || reference.dead || ends?.(reference) === false) return;
     if (reference.count > 0 || reference.shared) amend(state, id, { lender: undefined });
     else {
       amend(state, id, { dead });
       endLoans(state, id, dead);
     }
-  }
+  });
 }
 
 /** A release, a call that steals, or a store into a field that owns. */
@@ -243,6 +253,7 @@ export function reportLeak(
 
 /** The path leaves, by `exit`, the code that could have released what it has lost. */
 export function reportLosses(context: Context, state: State, exit: Node, fails: boolean = false): void {
+  if (state.lost.length === 0) return;
   for (const { reference, trail } of state.lost) {
     const mistake = { kind: "leak", reference, places: [reference.overwritten ?? exit] } as const;
     const ceiling = reference.isSingleton ? "info" : fails ? "warning" : "error";

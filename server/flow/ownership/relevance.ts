@@ -86,7 +86,10 @@ export class Relevance {
     let traits = TRAITS.get(fn);
     if (!traits) {
       const nodes = this.model.program.nodesOf(fn);
-      traits = { usesPython: nodes.some(usesPython), writes: new Set(nodes.flatMap((node) => writtenBy(node) ?? [])) };
+      traits = {
+        usesPython: nodes.some(usesPython),
+        writes: new Set(nodes.map(writtenBy).filter((holder) => holder !== undefined)),
+      };
       TRAITS.set(fn, traits);
     }
     return traits;

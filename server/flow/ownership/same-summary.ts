@@ -12,16 +12,19 @@ export interface Published {
   readonly successors?: Successors;
 }
 
-/** A symbol outlives the edits to its own body too. */
-const LATEST = new WeakMap<FunctionSymbol, Summary>();
+/** The summaries of one kind that callers were last given. */
+export class Publisher {
+  /** A symbol outlives the edits to its own body too. */
+  readonly #latest = new WeakMap<FunctionSymbol, Summary>();
 
-export function publish(fn: FunctionDefinition, summary: Summary | undefined): Published {
-  if (!summary) return { summary };
-  const earlier = LATEST.get(fn.symbol);
-  const successors = earlier && match(earlier, summary);
-  if (successors) return { summary: earlier, successors };
-  LATEST.set(fn.symbol, summary);
-  return { summary };
+  publish(fn: FunctionDefinition, summary: Summary | undefined): Published {
+    if (!summary) return { summary };
+    const earlier = this.#latest.get(fn.symbol);
+    const successors = earlier && match(earlier, summary);
+    if (successors) return { summary: earlier, successors };
+    this.#latest.set(fn.symbol, summary);
+    return { summary };
+  }
 }
 
 /** Part of the program, which is known by its identity, as against the analysis's own data. */

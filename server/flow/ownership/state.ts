@@ -1,6 +1,8 @@
 import type { Node } from "../../../runtime/c";
+import { IdMap } from "./id-map";
 import { ANY } from "./ranges";
 import {
+  completed,
   copyOf,
   type Facts,
   type Failure,
@@ -9,6 +11,7 @@ import {
   type Holder,
   type Id,
   type Reference,
+  type Whole,
 } from "./values";
 
 /** What a place holds; or what an operation on one or two values gave, so that a test made twice agrees with itself. */
@@ -80,10 +83,11 @@ export interface Status {
   readonly guarded?: boolean;
 }
 
-const NOTHING_KNOWN = copyOf(ANY);
+const NO_LOSSES: readonly Loss[] = [];
+export const NOTHING_KNOWN = completed(ANY);
 
-/** With every field present, for the reason that `copyOf` gives. */
-function copyOfStatus(status: Status): Status {
+/** With every field present, for the reason that `completed` gives. */
+export function copyOfStatus(status: Status): Whole<Status> {
   return {
     exception: status.exception,
     onEntry: status.onEntry,
@@ -101,26 +105,32 @@ function copyOfStatus(status: Status): Status {
   };
 }
 
-function cellKey(base: Id, key: number | string, other: Id | undefined): string {
-  return other === undefined ? `${base}:${key}` : `${base}:${key}:${other}`;
+/** For the same reason. */
+export function revised(
+  { failure, observed, usedAt, kept, hearsay, others }: Pending,
+  changes: Partial<Pending>,
+): Pending {
+  const copy: Whole<Pending> = { failure, observed, usedAt, kept, hearsay, others };
+  return Object.assign(copy, changes);
 }
 
 /** One group of paths that agree on ownership. */
 export class State {
   trail: Trail | undefined = undefined;
-  lost: readonly Loss[] = [];
+  lost: readonly Loss[] = NO_LOSSES;
 
   constructor(
     public status: Status,
     /** The facts of the roots, until a path changes them. */
     readonly roots: ReadonlyMap<Id, Facts>,
-    readonly registers: Map<number, Id> = new Map(),
-    readonly facts: Map<Id, Facts> = new Map(),
-    readonly cells: Map<string, Cell> = new Map(),
+    readonly registers: IdMap<Id> = new IdMap(),
+    readonly facts: IdMap<Facts> = new IdMap(),
+    /** In order of insertion. The list is replaced and never changed, so copies share it and a loop may drop from it. */
+    public cells: readonly Cell[] = [],
   ) {}
 
   copy(): State {
-    const copy = new State(this.status, this.roots, new Map(this.registers), new Map(this.facts), new Map(this.cells));
+    const copy = new State(this.status, this.roots, this.registers.copy(), this.facts.copy(), this.cells);
     copy.trail = this.trail;
     copy.lost = this.lost;
     return copy;
@@ -153,21 +163,33 @@ export class State {
   }
 
   cell(base: Id, key: number | string, other?: Id): Cell | undefined {
-    return this.cells.get(cellKey(base, key, other));
+    const position = this.#positionOf(base, key, other);
+    return position < 0 ? undefined : this.cells[position];
   }
 
-  put(cell: Cell): void {
-    this.cells.set(cellKey(cell.base, cell.key, cell.other), cell);
+  put({ base, other, key, value, holder, stored, storedAt }: Cell): void {
+    const position = this.#positionOf(base, key, other);
+    const cells = this.cells.slice();
+    cells[position < 0 ? cells.length : position] = { base, other, key, value, holder, stored, storedAt };
+    this.cells = cells;
   }
 
-  drop(cell: Cell): void {
-    this.cells.delete(cellKey(cell.base, cell.key, cell.other));
+  drop({ base, key, other }: Cell): void {
+    const position = this.#positionOf(base, key, other);
+    if (position >= 0) this.cells = this.cells.toSpliced(position, 1);
   }
 
   /** The places at fixed offsets from a value. */
   placesIn(base: Id): readonly Cell[] {
-    const places: Cell[] = [];
-    for (const cell of this.cells.values()) if (cell.base === base && typeof cell.key === "number") places.push(cell);
-    return places;
+    return this.cells.filter((cell) => cell.base === base && typeof cell.key === "number");
+  }
+
+  #positionOf(base: Id, key: number | string, other: Id | undefined): number {
+    const { cells } = this;
+    for (let position = 0; position < cells.length; position++) {
+      const cell = cells[position] as Cell;
+      if (cell.base === base && cell.other === other && cell.key === key) return position;
+    }
+    return -1;
   }
 }

@@ -111,11 +111,13 @@ function merged(left: Outcome, right: Outcome): Outcome {
 export function summarise(context: Context, all: readonly Outcome[]): Summary | undefined {
   const kinds = new Map<string, Outcome[]>();
   for (const outcome of all) {
-    const alike = kinds.get(appearance(outcome)) ?? [];
-    kinds.set(appearance(outcome), alike);
+    const kind = appearance(outcome);
+    const alike = kinds.get(kind) ?? [];
+    kinds.set(kind, alike);
+    const own = effects(outcome);
     const overlaps = (other: Outcome): boolean =>
       outcome.parameters.every(({ range }, index) => intersection(range, other.parameters[index]?.range ?? range));
-    const position = alike.findIndex((other) => effects(other) === effects(outcome) || overlaps(other));
+    const position = alike.findIndex((other) => effects(other) === own || overlaps(other));
     const earlier = alike[position];
     if (earlier) alike[position] = merged(earlier, outcome);
     else alike.push(outcome);

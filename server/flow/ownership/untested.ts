@@ -1,23 +1,17 @@
 // A path on which a call has failed, and the error value is gone with no test of it. Little more can be learnt from it.
-import { calleeOf, descendants, type FunctionDefinition } from "../../../runtime/c";
+import { calleeOf, descendants } from "../../../runtime/c";
+import { perDefinition } from "../../model";
 import type { Context } from "./context";
 import { isExact } from "./ranges";
 import type { Pending, State } from "./state";
 import type { Id } from "./values";
 
-const ASKS = new WeakMap<FunctionDefinition, boolean>();
-
-function asksForErrors(fn: FunctionDefinition): boolean {
-  const asks =
-    ASKS.get(fn) ??
-    descendants(fn.body).some((node) => node.kind === "call" && /PyErr_Occurred$/.test(calleeOf(node)?.name ?? ""));
-  ASKS.set(fn, asks);
-  return asks;
-}
+const asksForErrors = perDefinition((fn) =>
+  descendants(fn.body).some((node) => node.kind === "call" && /PyErr_Occurred$/.test(calleeOf(node)?.name ?? "")),
+);
 
 export function holdsErrorValue(state: State, { failure }: Pending): boolean {
-  for (const facts of state.facts.values()) if (facts.failure === failure) return true;
-  return false;
+  return state.facts.values.some((facts) => facts.failure === failure);
 }
 
 /** Whether it would be a finding, here or in a caller, if the function went on to succeed. */
@@ -41,7 +35,9 @@ export function pare(context: Context, state: State): boolean {
     context.mayLeaveException ||= pending.failure.isData === true;
     return false;
   }
-  for (const [id, { reference }] of state.facts) if (reference) state.update(id, { reference: undefined });
+  state.facts.forEach(({ reference }, id) => {
+    if (reference) state.update(id, { reference: undefined });
+  });
   for (const id of context.parameters) state.update(id, { reference: undefined });
   state.lost = [];
   state.set({ surplus: true });

@@ -177,9 +177,10 @@ const sightingsOf = perDefinition((fn): readonly Sighting[] => {
     if (head === statement && statement.kind !== "expression" && statement.kind !== "declaration") return [];
     const parts = descendants(head);
     const following = statements.slice(index + 1, index + 4);
-    return parts.flatMap((call): Sighting[] => {
-      const callee = call.kind === "call" ? calleeName(call) : undefined;
-      if (call.kind !== "call" || !callee) return [];
+    const calls = parts.filter((part) => part.kind === "call");
+    return calls.flatMap((call): Sighting[] => {
+      const callee = calleeName(call);
+      if (!callee) return [];
       const borrows = call.arguments.flatMap((argument, position) => {
         const variable = variableIn(argument);
         const isObject = variable !== undefined && isObjectPointer(variable.type);
@@ -225,9 +226,15 @@ function usageFrom(callee: string, sightings: readonly Sighting[]): Usage {
   };
 }
 
-export function usagesIn({ program }: Model): ReadonlyMap<string, Usage> {
+/** Few callees are ever asked about. */
+export function usagesIn({ program }: Model): (callee: string) => Usage | undefined {
   const byCallee = new Map<string, Sighting[]>();
   for (const fn of program.functions)
     for (const sighting of sightingsOf(fn)) append(byCallee, sighting.callee, sighting);
-  return new Map([...byCallee].map(([callee, sightings]) => [callee, usageFrom(callee, sightings)]));
+  const usages = new Map<string, Usage>();
+  return (callee) => {
+    const sightings = byCallee.get(callee);
+    if (sightings && !usages.has(callee)) usages.set(callee, usageFrom(callee, sightings));
+    return usages.get(callee);
+  };
 }

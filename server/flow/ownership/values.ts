@@ -178,7 +178,38 @@ export function newReference(
   origin: Node,
   details?: Partial<Reference>,
 ): Reference {
-  return { resource, source, origin, count: source === "new" || source === "presumed" ? 1 : 0, slack: 0, ...details };
+  const count = source === "new" || source === "presumed" ? 1 : 0;
+  return amended({ resource, source, origin, count, slack: 0 }, details);
+}
+
+/** Optional fields must be named too, so that a copy cannot miss a new one. */
+export type Whole<T> = { [Key in keyof Required<T>]: T[Key] };
+
+/** With every field present, for the reason that `completed` gives. */
+export function amended(reference: Reference, changes?: Partial<Reference>): Reference {
+  const copy: Whole<Reference> = {
+    resource: reference.resource,
+    source: reference.source,
+    origin: reference.origin,
+    variable: reference.variable,
+    count: reference.count,
+    slack: reference.slack,
+    acquired: reference.acquired,
+    backed: reference.backed,
+    isSingleton: reference.isSingleton,
+    given: reference.given,
+    earlier: reference.earlier,
+    shared: reference.shared,
+    lender: reference.lender,
+    key: reference.key,
+    through: reference.through,
+    dead: reference.dead,
+    overwritten: reference.overwritten,
+    handover: reference.handover,
+    doubts: reference.doubts,
+    exposed: reference.exposed,
+  };
+  return changes ? Object.assign(copy, changes) : copy;
 }
 
 /** Whether the function has it on loan, and so may neither release it nor return it as its own. */
@@ -203,8 +234,20 @@ export function matters(facts: Facts): boolean {
   return reference.count !== 0 || reference.dead !== undefined || (reference.source === "new" && !!reference.given);
 }
 
-/** A copy with every field present. With one shape for all facts, the analysis runs several times faster. */
-export function copyOf(facts: Facts): Facts {
+/** It stands for `{ ...range, more }`, which takes Node 20 several microseconds. */
+export function ranged({ low, high, nonZero }: Range, details: Omit<Facts, keyof Range>): Facts {
+  return { low, high, nonZero, ...details };
+}
+
+/** Facts that are stored have every field present: with one shape for all, the analysis runs several times faster. */
+export function completed(facts: Facts): Facts {
+  return Object.assign(copyOf(BLANK), facts);
+}
+
+const BLANK: Facts = copyOf({ low: 0, high: 0 });
+
+/** Of facts that are complete. */
+export function copyOf(facts: Facts): Whole<Facts> {
   return {
     low: facts.low,
     high: facts.high,

@@ -3,10 +3,10 @@ import { type ApiFacts, isKindOf, type Ownership, subjectOf } from "../../../../
 import type { CType } from "../../../../runtime/c";
 import { remembered } from "../conditions";
 import { borrowedItem, expose, forgetContents, invalidateStored, load, reclaim } from "../memory";
-import { isZero, MAYBE_NULL, NATURAL, NOT_NULL, NULL, rangeOf } from "../ranges";
+import { isZero, MAYBE_NULL, NATURAL, NOT_NULL, NULL, type Range, rangeOf } from "../ranges";
 import { acquire, amend, dereference, downcast, forget, give, inspect, referenceOf, use, vet } from "../references";
 import type { State } from "../state";
-import { type Facts, type Id, newReference, resourceOf } from "../values";
+import { type Facts, type Failure, type Id, newReference, ranged, resourceOf } from "../values";
 import { changeAttachment } from "./attachment";
 import { errorValue, failingPath, passesFailureOn, successRange } from "./failures";
 import { formatArguments } from "./formats";
@@ -24,6 +24,30 @@ const PROTOCOL_TEST = /^H?Py(Sequence|Mapping|Number|Callable|Index)_Check$/;
 const REPEATABLE =
   /^(_?H?Py\w*_(Check(Exact)?|TypeCheck|Is(None|True|False)?|IS_TYPE)|Py_TYPE|PyType_(IsSubtype|HasFeature)|PyTuple_GET_SIZE)$/;
 
+/** What a function's name says of it. */
+interface Traits {
+  readonly isNeutral: boolean;
+  readonly isRepeatable: boolean;
+  readonly isCall: boolean;
+  readonly isOfMemory: boolean;
+}
+
+const TRAITS = new Map<string, Traits>();
+
+function traitsOf({ name }: ApiFacts): Traits {
+  let traits = TRAITS.get(name);
+  if (!traits) {
+    traits = {
+      isNeutral: NEUTRAL.test(name),
+      isRepeatable: REPEATABLE.test(name),
+      isCall: /Call|call/.test(name),
+      isOfMemory: name.startsWith("mem"),
+    };
+    TRAITS.set(name, traits);
+  }
+  return traits;
+}
+
 export function callApi(site: Site, facts: ApiFacts): readonly State[] {
   const { context, state, node } = site;
   if (changeAttachment(site)) return [site.givesPointer ? site.returns(NOT_NULL) : site.returns()];
@@ -33,10 +57,11 @@ export function callApi(site: Site, facts: ApiFacts): readonly State[] {
   if (special) return special;
 
   const formatted = formatArguments(site, facts.name);
-  const stolen = [...facts.steals, ...(formatted?.stolen ?? [])];
-  for (const [position, id] of site.arguments.entries())
-    if (!facts.releases.includes(position) && !stolen.includes(position)) use(context, state, id, node);
-  if (facts.error === "never" && REPEATABLE.test(facts.name)) return [site.returns(repeatedAnswer(site, facts))];
+  const stolen = formatted ? [...facts.steals, ...formatted.stolen] : facts.steals;
+  for (let position = 0; position < site.arguments.length; position++)
+    if (!facts.releases.includes(position) && !stolen.includes(position))
+      use(context, state, site.argument(position), node);
+  if (facts.error === "never" && traitsOf(facts).isRepeatable) return [site.returns(repeatedAnswer(site, facts))];
   site.useAsData();
   const subject = site.factsAt(subjectOf(facts));
   const passesOn = passesFailureOn(site, facts, formatted?.objects ?? []);
@@ -44,9 +69,12 @@ export function callApi(site: Site, facts: ApiFacts): readonly State[] {
   for (const position of facts.releases) give(context, state, site.argument(position), { how: "released", node });
   for (const position of stolen) steal(site, position);
   const failed = passesOn ? undefined : failingPath(site, facts);
-  for (const path of failed ? [site, failed] : [site]) touchArguments(path, facts, formatted?.unreadable === true);
-  if (failed) writeOutputs(failed, facts, NULL);
-  const failures = failed ? [failed.returns(errorValue(failed, facts))] : [];
+  touchArguments(site, facts, formatted?.unreadable === true);
+  if (failed) {
+    touchArguments(failed, facts, formatted?.unreadable === true);
+    writeOutputs(failed, facts, NULL);
+    failed.returns(errorValue(failed, facts));
+  }
   if (passesOn || facts.error === "always") {
     for (const position of facts.error === "always" ? facts.retains : [])
       amend(state, site.argument(position), { shared: true });
@@ -59,16 +87,10 @@ export function callApi(site: Site, facts: ApiFacts): readonly State[] {
     if (known.low === 0 && known.high === 1) state.update(site.argument(position), { low: 1 });
   }
   for (const position of facts.stealsOnSuccess) steal(site, position);
-  const passed = facts.runsCode && /Call|call/.test(facts.name) ? site.arguments.keys() : [];
-  for (const position of [
-    ...facts.retains,
-    ...packedPositions(site, facts),
-    ...(formatted?.objects ?? []),
-    ...passed,
-  ]) {
-    const id = site.argument(position);
-    if (referenceOf(state, id)?.resource === "reference") amend(state, id, { shared: true });
-  }
+  share(site, facts.retains);
+  share(site, packedPositions(site, facts));
+  if (formatted) share(site, formatted.objects);
+  if (facts.runsCode && traitsOf(facts).isCall) share(site, [...site.arguments.keys()]);
   for (const position of facts.changes)
     changeContainer(site, site.argument(position), facts.name, site.arguments.slice(position + 1, position + 2));
   for (const { argument, type } of facts.expects)
@@ -78,8 +100,18 @@ export function callApi(site: Site, facts: ApiFacts): readonly State[] {
   const absent = facts.outputs.length > 0 && facts.success === "boolean" ? site.fork() : undefined;
   if (absent) writeOutputs(absent, facts, { ...NULL, failure: absenceOf(site, facts, subject) });
   writeOutputs(site, facts, absent ? NOT_NULL : MAYBE_NULL);
-  const succeeded = site.returns(absent ? NOT_NULL : resultOf(site, facts, subject));
-  return [succeeded, ...(absent ? [absent.returns(NULL)] : []), ...failures];
+  const states = [site.returns(absent ? NOT_NULL : resultOf(site, facts, subject))];
+  if (absent) states.push(absent.returns(NULL));
+  if (failed) states.push(failed.state);
+  return states;
+}
+
+/** Something else may now own these arguments too. */
+function share(site: Site, positions: readonly number[]): void {
+  for (let index = 0; index < positions.length; index++) {
+    const id = site.argument(positions[index] as number);
+    if (referenceOf(site.state, id)?.resource === "reference") amend(site.state, id, { shared: true });
+  }
 }
 
 /** The positions of the arguments that go into a new container. */
@@ -90,7 +122,10 @@ function packedPositions({ arguments: given }: Site, { packsFrom }: ApiFacts): r
 /** False if one of them makes the call crash. */
 function checkArguments(site: Site, facts: ApiFacts): boolean {
   const { context, state } = site;
-  for (const position of [...facts.crashesOnNull, ...packedPositions(site, facts)]) {
+  const { crashesOnNull, packsFrom } = facts;
+  for (const position of packsFrom === undefined
+    ? crashesOnNull
+    : [...crashesOnNull, ...packedPositions(site, facts)]) {
     const id = site.arguments[position];
     if (id !== undefined && !dereference(context, state, id, site.useOf(position))) return false;
   }
@@ -126,7 +161,7 @@ function repeatedAnswer(site: Site, facts: ApiFacts): Id {
   const checks = isTypeTest ? { subject, type: facts.tests } : undefined;
   const reference =
     facts.name === "Py_TYPE" ? newReference("reference", "memory", site.node, { shared: true }) : undefined;
-  return remembered(context, state, facts.name, [subject, other], { ...range, checks, reference });
+  return remembered(context, state, facts.name, [subject, other], ranged(range, { checks, reference }));
 }
 
 /** An argument that points to a reference stands for that reference, and the call replaces it. */
@@ -147,8 +182,10 @@ function steal(site: Site, position: number): void {
 function touchArguments(site: Site, facts: ApiFacts, hasUnreadableFormat: boolean): void {
   const { context, state, instruction } = site;
   const frees = facts.allocator !== undefined && facts.allocator.role !== "allocate";
-  context.changesMemory ||= frees || facts.name.startsWith("mem");
-  for (const [position, id] of site.arguments.entries()) {
+  const { isNeutral, isOfMemory } = traitsOf(facts);
+  context.changesMemory ||= frees || isOfMemory;
+  for (let position = 0; position < site.arguments.length; position++) {
+    const id = site.argument(position);
     const declared = instruction.type?.parameters[position]?.type;
     const type = declared ?? instruction.argumentTypes[position];
     const target = type?.kind === "pointer" && !resourceOf(type) ? type.target : undefined;
@@ -158,8 +195,7 @@ function touchArguments(site: Site, facts: ApiFacts, hasUnreadableFormat: boolea
       if (facts.allocator?.role === "free") reclaim(context, state, id);
       if (frees || isOpaque) forgetContents(context, state, id);
       if (facts.family !== "libc" || frees || !/^(mem|str)/.test(facts.name)) forget(context, state, id);
-    } else if (!NEUTRAL.test(facts.name) && !facts.retains.includes(position) && facts.expects.length === 0)
-      inspect(state, id);
+    } else if (!isNeutral && !facts.retains.includes(position) && facts.expects.length === 0) inspect(state, id);
     if (target?.kind === "function" && facts.family === "libc") site.mayRaise();
     if (!target || target.isConst || facts.outputs.some(({ argument }) => argument === position)) continue;
     if (/Vectorcall|HPy_Call|FromArray|^PyBuffer_/.test(facts.name)) continue;
@@ -174,10 +210,10 @@ function touchArguments(site: Site, facts: ApiFacts, hasUnreadableFormat: boolea
       forgetContents(context, state, place.base, ({ holder }) => holder !== undefined && holder !== place.holder);
     } else if (!isScalar || facts.family === "libc") {
       expose(context, state, id);
-      if (facts.name.startsWith("mem")) forgetContents(context, state, place.base);
+      if (isOfMemory) forgetContents(context, state, place.base);
     }
   }
-  if (facts.name.startsWith("mem") && site.arguments[1] !== undefined && !isArrayOfNumbers(site.target(1).holder?.type))
+  if (isOfMemory && site.arguments[1] !== undefined && !isArrayOfNumbers(site.target(1).holder?.type))
     expose(context, state, site.argument(1));
   if (facts.error === "unknown" && facts.family !== "libc") site.mayRaise();
   // Python code may set a field that this function had emptied.
@@ -211,17 +247,17 @@ function writeOutputs(site: Site, { outputs }: ApiFacts, range: Facts): void {
     const target = site.targetType(argument);
     const reference = isZero(range) ? undefined : referenceFor(site, ownership, target, true);
     if (target.kind !== "unknown" && !isZero(site.factsAt(argument)))
-      site.write(argument, { ...range, reference, unseen: range === MAYBE_NULL });
+      site.write(argument, ranged(range, { reference, unseen: range === MAYBE_NULL }));
   }
 }
 
 function numberFrom(site: Site, facts: ApiFacts, { foreign }: Facts): Facts {
   const { name, error } = facts;
   const range = rangeOf(site.instruction.resultType);
-  if (error === "unknown") return { ...range, unseen: true };
+  if (error === "unknown") return ranged(range, { unseen: true });
   if (facts.success !== "any" || error === "zero") return successRange(site, facts);
   const unseen = facts.family !== "libc" && (!foreign || error === "minus-one" || name.endsWith("Hash"));
-  return { ...range, foreign, unseen };
+  return ranged(range, { foreign, unseen });
 }
 
 /** The interpreter keeps one empty object of each of these types. */
@@ -235,7 +271,9 @@ function resultOf(site: Site, facts: ApiFacts, subject: Facts): Facts {
   const type = site.instruction.resultType;
   if (type.kind !== "pointer" && type.kind !== "record") return numberFrom(site, facts, subject);
   if (pointsInto !== undefined)
-    return { ...NOT_NULL, reference: newReference("data", "borrowed", node, { lender: site.argument(pointsInto) }) };
+    return ranged(NOT_NULL, {
+      reference: newReference("data", "borrowed", node, { lender: site.argument(pointsInto) }),
+    });
   if (/^Py(Tuple|List)_GetItem$/.test(name)) return borrowedItem(state, site.argument(0), site.argument(1), node);
 
   const isChosen = subject.foreign === true && subject.reference?.source !== "parameter";
@@ -248,16 +286,25 @@ function resultOf(site: Site, facts: ApiFacts, subject: Facts): Facts {
     (!mayCopy || (subject.type !== undefined && subject.type !== "iterator"));
   const isEmpty = SHARED_WHEN_EMPTY.test(name) && isZero(site.factsAt(name.endsWith("Size") ? 1 : 0));
   const reference = referenceFor(site, facts.result, type, facts.resultKept || isStored || isEmpty);
-  const known = { reference, foreign, untyped: foreign && !facts.resultType, type: facts.resultType };
+  const known = ({ low, high }: Range, unseen?: boolean, failure?: Failure): Facts => ({
+    low,
+    high,
+    reference,
+    failure,
+    foreign,
+    untyped: foreign && !facts.resultType,
+    type: facts.resultType,
+    unseen,
+  });
   const mayBeAbsent = error === "silent-null" || error === "ambiguous-null" || (error === "never" && !reference);
-  if (error === "unknown") return { ...MAYBE_NULL, ...known, unseen: true };
-  if (!mayBeAbsent) return { ...NOT_NULL, ...known };
+  if (error === "unknown") return known(MAYBE_NULL, true);
+  if (!mayBeAbsent) return known(NOT_NULL);
   // Null is an answer only where the caller, and not the code, decides what a dict holds or what is looked up.
   const key = site.factsAt(1);
   const looksUp = name.startsWith("PyDict_GetItem") && (isChosen || key.foreign);
   const allocates = facts.allocator !== undefined || (error === "silent-null" && name.includes("alloc"));
   if (name === "PyIter_Next")
-    return { ...MAYBE_NULL, ...known, failure: { node, name: "exhausted", kind: "absent", success: NOT_NULL } };
+    return known(MAYBE_NULL, undefined, { node, name: "exhausted", kind: "absent", success: NOT_NULL });
   const kind = allocates ? "allocation" : looksUp ? "absent" : undefined;
-  return { ...MAYBE_NULL, ...known, failure: kind && { node, name: site.name, kind, success: NOT_NULL } };
+  return known(MAYBE_NULL, undefined, kind && { node, name: site.name, kind, success: NOT_NULL });
 }

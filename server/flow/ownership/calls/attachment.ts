@@ -30,10 +30,14 @@ export function afterChanges(open: string, changes: string): string {
   return result;
 }
 
+/** The names that have been found to be none of these. */
+const UNRELATED = new Set<string>();
+
 /** False if the call is none of these. */
 export function changeAttachment(site: Site): boolean {
   const { state, name, node } = site;
   const { status } = state;
+  if (UNRELATED.has(name)) return false;
   const section = SECTION.exec(name);
   if (section) {
     const opens = (section[1] ?? section[2])?.toUpperCase() === "BEGIN";
@@ -42,7 +46,10 @@ export function changeAttachment(site: Site): boolean {
     return true;
   }
   const change = Object.hasOwn(CHANGES, name) ? CHANGES[name] : UNFOLLOWED.test(name) ? "?" : undefined;
-  if (!change) return false;
+  if (!change) {
+    UNRELATED.add(name);
+    return false;
+  }
   if (change === "D") site.requireThread();
   const attachment = afterChanges(status.attachment, change);
   state.set({ attachment, attachedAt: attachment.length > status.attachment.length ? node : status.attachedAt });

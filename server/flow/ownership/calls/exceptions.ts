@@ -1,14 +1,14 @@
 // The calls that read, clear, save and restore the exception.
 import { isZero, MAYBE_NULL, NOT_NULL, NULL } from "../ranges";
 import { give } from "../references";
-import type { State } from "../state";
-import { type Facts, newReference } from "../values";
+import { revised, type State } from "../state";
+import { type Facts, newReference, ranged } from "../values";
 import type { Site } from "./site";
 
 export function occurred(site: Site): readonly State[] {
   const { state } = site;
   const { pending, status } = state;
-  if (pending) state.set({ exception: { ...pending, observed: true } });
+  if (pending) state.set({ exception: revised(pending, { observed: true }) });
   if (pending || status.exception === "none") return [site.returns(pending ? NOT_NULL : NULL)];
   if (status.exception === "unknown" && status.isSettled) return [site.returns(NULL)];
   if (status.exception === "entry" && status.onEntry) return [site.returns(status.onEntry === "set" ? NOT_NULL : NULL)];
@@ -28,7 +28,7 @@ export function occurred(site: Site): readonly State[] {
 export function matches(site: Site): readonly State[] {
   const { state } = site;
   const { pending } = state;
-  if (pending) state.set({ exception: { ...pending, observed: true } });
+  if (pending) state.set({ exception: revised(pending, { observed: true }) });
   return [site.returns(state.status.exception === "none" ? NULL : MAYBE_NULL)];
 }
 
@@ -50,7 +50,7 @@ export function fetch(site: Site, { name }: { readonly name: string }): readonly
   if (name !== "PyErr_Fetch") return [site.returns(saved)];
   site.write(0, saved);
   // Whether the value and the traceback are there goes with the type, in a way that is followed only if it is known.
-  for (const position of [1, 2]) site.write(position, saved.low > 0 ? { ...MAYBE_NULL, reference } : MAYBE_NULL);
+  for (const position of [1, 2]) site.write(position, saved.low > 0 ? ranged(MAYBE_NULL, { reference }) : MAYBE_NULL);
   return [state];
 }
 

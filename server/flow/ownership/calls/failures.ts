@@ -1,6 +1,6 @@
 // Whether and how a call of the API fails.
 import { type ApiFacts, isKindOf, subjectOf } from "../../../../runtime/api";
-import { ANY, exactly, isZero, MAYBE_NULL, NATURAL, NOT_NULL, NULL, type Range } from "../ranges";
+import { ANY, isZero, MAYBE_NULL, NATURAL, NOT_NULL, NULL, type Range } from "../ranges";
 import { type Facts, type Failure, resourceOf } from "../values";
 import type { Site } from "./site";
 
@@ -14,7 +14,8 @@ export function successRange(site: Site, { error, success }: ApiFacts): Range {
 
 export function errorValue(site: Site, { error }: ApiFacts): Facts {
   const isNull = site.givesPointer || error === "zero";
-  return { ...(isNull ? NULL : exactly(-1)), failure: site.state.pending?.failure };
+  const value = isNull ? 0 : -1;
+  return { low: value, high: value, failure: site.state.pending?.failure };
 }
 
 /** Given the null of an earlier failure, a call that does not crash on it fails in turn. */
@@ -22,7 +23,7 @@ export function passesFailureOn(site: Site, facts: ApiFacts, built: readonly num
   const { state } = site;
   const isFailed = (position: number): boolean =>
     isZero(site.factsAt(position)) && site.factsAt(position).failure !== undefined;
-  const refusing = [...facts.raisesOnNull, ...built];
+  const refusing = built.length === 0 ? facts.raisesOnNull : [...facts.raisesOnNull, ...built];
   if (state.pending && refusing.some(isFailed)) return true;
   if (facts.error === "always" || refusing.some(isFailed)) {
     const kind = facts.name.endsWith("NoMemory") ? "allocation" : "raise";

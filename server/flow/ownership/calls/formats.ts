@@ -7,7 +7,7 @@ import { expose, forgetContents } from "../memory";
 import { exactly, isZero, MAYBE_NULL, NOT_NULL, NULL, rangeOf } from "../ranges";
 import { dereference, forget, use } from "../references";
 import type { State } from "../state";
-import { type Facts, type Id, isLent, newReference, resourceOf } from "../values";
+import { type Facts, type Id, isLent, newReference, ranged, resourceOf } from "../values";
 import { openBuffer } from "./buffers";
 import type { Site } from "./site";
 
@@ -95,7 +95,7 @@ export function parseArguments(site: Site, { name }: { readonly name: string }):
   const tracker =
     usage?.tracker === undefined || isZero(site.factsAt(usage.tracker))
       ? undefined
-      : site.write(usage.tracker, { ...NOT_NULL, reference: newReference("tracker", "new", node) });
+      : site.write(usage.tracker, ranged(NOT_NULL, { reference: newReference("tracker", "new", node) }));
   const source = site.factsAt(0);
   const parse = {
     foreign: usage?.family === "hpy" || source.foreign === true,
@@ -103,7 +103,7 @@ export function parseArguments(site: Site, { name }: { readonly name: string }):
     isCounted: isMentionedAgain(site, usage?.family === "hpy" ? 3 : 0),
   };
   for (const unit of units ?? []) for (const argument of unit.arguments) parseInto(site, unit, argument, parse);
-  return [site.returns(NOT_NULL), ...(failed ? [failed.returns({ ...exactly(0), failure })] : [])];
+  return [site.returns(NOT_NULL), ...(failed ? [failed.returns(ranged(exactly(0), { failure }))] : [])];
 }
 
 const namesIn = perDefinition(({ body }) => descendants(body).filter((node) => node.kind === "name"));
@@ -146,12 +146,15 @@ function parseInto(
     if (cell) forgetContents(context, state, base);
     const converter = role === "converter-data" ? site.written(index - 1) : undefined;
     const made = converter && !unit.optional ? PATH_CONVERTERS[functionNamedBy(converter)?.name ?? ""] : undefined;
-    if (made) site.write(index, { ...NOT_NULL, type: made, reference: newReference("reference", "new", node) });
+    if (made) site.write(index, ranged(NOT_NULL, { type: made, reference: newReference("reference", "new", node) }));
     if (role === "buffer-output" && !unit.optional && unit.text !== "z*") openBuffer(site, index);
   } else if (role === "text-output" && !unit.optional && /^[sy]/.test(unit.text))
-    site.write(index, { ...NOT_NULL, reference: newReference("data", "borrowed", node, { lender: parse.lender }) });
+    site.write(
+      index,
+      ranged(NOT_NULL, { reference: newReference("data", "borrowed", node, { lender: parse.lender }) }),
+    );
   else if (role.endsWith("-output") && type.kind !== "record")
-    site.write(index, { ...rangeOf(type), foreign: parse.foreign && type.kind !== "pointer" });
+    site.write(index, ranged(rangeOf(type), { foreign: parse.foreign && type.kind !== "pointer" }));
   else if (role.endsWith("-output")) expose(context, state, site.argument(index));
 }
 

@@ -2,7 +2,7 @@
 import { calleeOf, withoutCasts } from "../../../../runtime/c";
 import { nodesOfKind, perDefinition } from "../../../model";
 import { intersection, isExact, type Range } from "../ranges";
-import type { State } from "../state";
+import { revised, type State } from "../state";
 import { hasFailed, type Outcome, type Summary } from "../summary";
 import type { Failure, Id } from "../values";
 import type { Site } from "./site";
@@ -31,13 +31,13 @@ export function applyException(
     if (exception === "none")
       state.set({ exception: onEntry === "assumed" && state.status.exception === "entry" ? "entry" : exception });
     else if (exception === "unknown" && pending && clearsErrors(call.summary.definition))
-      state.set({ exception: { ...pending, hearsay: true } });
+      state.set({ exception: revised(pending, { hearsay: true }) });
     else if (exception === "unknown") site.mayRaise();
     else if (onEntry === "assumed") site.assumeNoException();
-    else if (onEntry && pending) state.set({ exception: { ...pending, observed: true } });
+    else if (onEntry && pending) state.set({ exception: revised(pending, { observed: true }) });
     else if (onEntry && state.status.exception === "entry") state.set({ onEntry });
     else if (onEntry === "clear") state.set({ isSettled: true });
-    if (passesFailure && state.pending) state.set({ exception: { ...state.pending, usedAt: undefined } });
+    if (passesFailure && state.pending) state.set({ exception: revised(state.pending, { usedAt: undefined }) });
     return undefined;
   }
   const { failure: inner, observed, usedAt } = exception;
@@ -52,7 +52,8 @@ export function applyException(
   }
   const returned = outcome.result && "facts" in outcome.result ? outcome.result.facts : undefined;
   const isData = inner.isData && returned !== undefined && returned.high < 0;
-  const cause = { ...asSeenFrom(site, call, inner), node, name, inner, isData, success: call.success };
+  const { kind, isGuessed, dependsOn } = asSeenFrom(site, call, inner);
+  const cause = { node, name, kind, success: call.success, inner, isData, isGuessed, dependsOn };
   if (pending && passesFailure) return cause;
   // An error that the helper saw and reports through its result is the caller's to see.
   const isSignalled = returned !== undefined && isExact(returned) && returned.high <= 0;
@@ -77,7 +78,7 @@ function isIndexError({ inner, node }: Failure): boolean {
 
 /** Whether the path has compared the number with a bound. */
 function isCompared(state: State, id: Id): boolean {
-  for (const { base, other, key } of state.cells.values())
+  for (const { base, other, key } of state.cells)
     if ((key === "<" || key === "<=") && (base === id || other === id)) return true;
   return false;
 }

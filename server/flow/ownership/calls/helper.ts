@@ -15,10 +15,8 @@ import { passUnseen } from "./unseen";
 export function callHelper(site: Site, summary: Summary): readonly State[] {
   const { context, state, node } = site;
   const { outcomes, pointees, opens, writes, definition } = summary;
-  const given = [
-    ...definition.parameters.map((_, position) => site.argument(position)),
-    ...pointees.map((position) => pointeeOf(site, position)),
-  ];
+  const given = definition.parameters.map((_, position) => site.argument(position));
+  for (const position of pointees) given.push(pointeeOf(site, position));
   const needs = summary.needs.filter(({ when }) => allows(state, given, when));
   if (!needs.every((need) => meets(site, need, given))) return [];
   site.useAsData();
@@ -27,7 +25,8 @@ export function callHelper(site: Site, summary: Summary): readonly State[] {
   context.callsUnknown ||= summary.callsUnknown;
   if (summary.callsUnknown) invalidateStored(context, state);
   if (writes.size > 0) invalidate(context, state, (holder) => holder !== undefined && writes.has(holder));
-  for (const [position, id] of site.arguments.entries()) {
+  for (let position = 0; position < site.arguments.length; position++) {
+    const id = site.argument(position);
     if (!outcomes.some(({ parameters }) => (parameters[position]?.change ?? 0) < 0)) use(context, state, id, node);
     if (id === context.self) state.set({ guarded: true });
     if (position >= definition.parameters.length && !borrowsRest(site, definition)) passUnseen(site, id, position);
@@ -57,7 +56,7 @@ export function callHelper(site: Site, summary: Summary): readonly State[] {
     succeeding.length > 0 &&
     succeeding.length < possible.length;
   const chosen = (site.mayFail && !isIgnored) || succeeding.length === 0 ? possible : succeeding;
-  const ranges = succeeding.flatMap((outcome) => successOf(site, outcome));
+  const ranges = succeeding.map((outcome) => successOf(site, outcome)).filter((range) => range !== undefined);
   const call = { summary, given, success: ranges.reduce(hull, ranges[0] ?? NOT_NULL) };
   return chosen.map((outcome, index) => {
     const path = index === chosen.length - 1 ? site : site.fork();
@@ -79,15 +78,15 @@ function borrowsRest({ node }: Site, helper: FunctionDefinition): boolean {
 }
 
 /** A null that may come with an exception, for all that the helper could tell, is no sign of success. */
-function successOf({ instruction }: Site, { result, status, outputs }: Outcome): readonly Range[] {
-  if (!result || !("facts" in result)) return [NOT_NULL];
+function successOf({ instruction }: Site, { result, status, outputs }: Outcome): Range | undefined {
+  if (!result || !("facts" in result)) return NOT_NULL;
   const { facts } = result;
   const isUnsure =
     resourceOf(instruction.resultType) &&
     outputs.length === 0 &&
     !facts.failure &&
     (status.exception === "unknown" || facts.unseen === true);
-  return !isUnsure ? [facts] : isZero(facts) ? [] : [NOT_NULL];
+  return !isUnsure ? facts : isZero(facts) ? undefined : NOT_NULL;
 }
 
 function unconditional(outcome: Outcome): Outcome {
@@ -111,17 +110,15 @@ function allows(state: State, given: readonly Id[], ranges: readonly Range[]): b
 function isPossible(state: State, given: readonly Id[], { parameters, status: { onEntry } }: Outcome): boolean {
   const isClear = state.status.exception === "none" || (state.status.exception === "unknown" && state.status.isSettled);
   if (onEntry === "set" ? isClear : onEntry === "clear" && state.pending) return false;
-  return allows(
-    state,
-    given,
-    parameters.map(({ range }) => range),
+  return parameters.every(
+    ({ range }, position) => range === ANY || intersection(state.of(given[position] ?? 0), range),
   );
 }
 
 /** False if the helper crashes. */
 function meets(site: Site, { kind, position, use: inside }: Need, given: readonly Id[]): boolean {
   const { context, state } = site;
-  const by = { ...site.useOf(position), inner: inside.inner ?? inside.node };
+  const by = { inner: inside.inner ?? inside.node, ...site.useOf(position) };
   const id = given[position] ?? 0;
   if (kind === "thread") site.requireThread(by);
   if (kind === "typed") downcast(context, state, id, by);

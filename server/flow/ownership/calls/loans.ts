@@ -22,7 +22,7 @@ export function changeContainer(
     { how: "lender-changed", node },
     (loan) => endsAll || (isKeyed && keys.includes(loan.key ?? 0)),
   );
-  for (const cell of state.cells.values()) if (cell.base === container && cell.key === "item") state.drop(cell);
+  for (const cell of state.cells) if (cell.base === container && cell.key === "item") state.drop(cell);
 }
 
 /** Another thread may now change any list or dict that it can reach. */

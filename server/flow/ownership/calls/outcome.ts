@@ -8,7 +8,7 @@ import { intersection, isExact, isZero, mayBeZero, rangeOf } from "../ranges";
 import { acquire, amend, forget, give, referenceOf, vet } from "../references";
 import { type Exported, isSuccess, type Outcome, type ParameterEffect, returnsNew } from "../summary";
 import { releasedIn } from "../usage";
-import { copyOf, type Id, resourceOf } from "../values";
+import { amended, completed, type Id, ranged, resourceOf } from "../values";
 import { afterChanges } from "./attachment";
 import { applyException, type HelperCall } from "./helper-failures";
 import type { Site } from "./site";
@@ -20,7 +20,8 @@ export function apply(site: Site, call: HelperCall, outcome: Outcome): void {
   const { parameters, outputs, result, status, exit } = outcome;
   const passesFailure = given.some((id) => state.pending && state.of(id).failure === state.pending.failure);
   const cause = applyException(site, call, outcome, passesFailure);
-  for (const [position, effect] of parameters.entries()) {
+  for (let position = 0; position < parameters.length; position++) {
+    const effect = parameters[position] as ParameterEffect;
     const id = given[position] ?? 0;
     applyEffect(site, id, effect, summary.definition);
     // A flag tells the caller whether it got a reference, and a later join may lose that flag.
@@ -38,10 +39,11 @@ export function apply(site: Site, call: HelperCall, outcome: Outcome): void {
     else forget(context, state, id);
   }
 
-  for (const [position, id] of site.arguments.entries()) {
-    const { base } = placeAt(context, state, id);
-    const isDealtWith = summary.opens.has(position) || summary.pointees.includes(position);
-    if (!isDealtWith && mayHaveWritten(status, position) && isVariable(context, base))
+  for (let position = 0; position < site.arguments.length; position++) {
+    if (!mayHaveWritten(status, position) || summary.opens.has(position) || summary.pointees.includes(position))
+      continue;
+    const { base } = placeAt(context, state, site.argument(position));
+    if (isVariable(context, base))
       for (const cell of state.placesIn(base)) if (!referenceOf(state, cell.value)) state.drop(cell);
   }
 
@@ -62,14 +64,14 @@ export function apply(site: Site, call: HelperCall, outcome: Outcome): void {
     if ("parameter" in value) return given[value.parameter] ?? id;
     const { facts, lender } = value;
     const lentBy = typeof lender === "number" ? given[lender] : lender && made[lender.output];
-    const reference = facts.reference && { ...facts.reference, origin: node, lender: lentBy, handover };
+    const reference = facts.reference && amended(facts.reference, { origin: node, lender: lentBy, handover });
     const isError = isExact(facts) && facts.high <= 0 && (cause !== undefined || passesFailure);
     const isAbsence = facts.failure?.kind === "absent" || facts.failure?.kind === "allocation";
     const inherited =
       facts.failure && isAbsence ? { ...facts.failure, node, name: site.name, inner: facts.failure } : undefined;
     state.facts.set(
       id,
-      Object.assign(copyOf(facts), { reference, failure: isError ? state.pending?.failure : inherited }),
+      Object.assign(completed(facts), { reference, failure: isError ? state.pending?.failure : inherited }),
     );
     return id;
   };
@@ -97,7 +99,7 @@ export function apply(site: Site, call: HelperCall, outcome: Outcome): void {
     amend(state, given[result.parameter] ?? 0, { handover: result.handover ?? { ...handover, isEcho: true } });
   const returned = result
     ? receive(result, context.fresh())
-    : context.make(state, { ...rangeOf(site.instruction.resultType), unseen: true });
+    : context.make(state, ranged(rangeOf(site.instruction.resultType), { unseen: true }));
   if (!(result && "parameter" in result) && !answersThroughPointer(site)) presume(site, returned);
   site.returns(returned);
 }
@@ -119,8 +121,8 @@ function applyEffect(
 ): void {
   const { range, change, slack, backed, shared, inspected, type } = effect;
   restrict(state, id, intersection(state.of(id), range));
-  if (inspected)
-    for (const other of context.operands.includes(id) ? context.operands : [id]) vet(context, state, other);
+  if (inspected && context.operands.includes(id)) for (const other of context.operands) vet(context, state, other);
+  else if (inspected) vet(context, state, id);
   if (type && state.of(id).reference) state.update(id, { type });
   for (let count = change ?? 0; count > 0; count--) acquire(context, state, id, node);
   const reference = referenceOf(state, id);

@@ -5,7 +5,7 @@ import { borrowedItem, isVariable, load, store } from "../memory";
 import { isZero, NOT_NULL } from "../ranges";
 import { acquire, amend, dereference, downcast, forget, give, inspect, referenceOf, use } from "../references";
 import type { State } from "../state";
-import { type Id, newReference, resourceOf } from "../values";
+import { type Id, newReference, ranged, resourceOf } from "../values";
 import { getBuffer, releaseBuffer } from "./buffers";
 import { clear, fetch, matches, normalize, occurred, restore } from "./exceptions";
 import { errorValue, failingPath } from "./failures";
@@ -68,7 +68,7 @@ const isNull: Special = (site) => {
 };
 
 function itemAddress({ context, state }: Site, container: Id, index: Id): Id {
-  return remembered(context, state, "item", [container, index], { ...NOT_NULL, itemOf: { container, index } });
+  return remembered(context, state, "item", [container, index], ranged(NOT_NULL, { itemOf: { container, index } }));
 }
 
 const getItem: Special = (site, { name }) => {
@@ -87,7 +87,9 @@ const getItem: Special = (site, { name }) => {
 const itemArray: Special = (site) => {
   site.useArguments();
   return [
-    site.returns({ ...NOT_NULL, reference: newReference("data", "borrowed", site.node, { lender: site.argument(0) }) }),
+    site.returns(
+      ranged(NOT_NULL, { reference: newReference("data", "borrowed", site.node, { lender: site.argument(0) }) }),
+    ),
   ];
 };
 
@@ -128,7 +130,7 @@ const loadField: Special = (site, { name }) => {
   const position = name === "HPyField_Load" ? 2 : 1;
   site.useArguments();
   if (!dereference(site.context, site.state, site.argument(position), site.useOf(position))) return [];
-  return [site.returns({ ...NOT_NULL, reference: newReference("handle", "new", site.node, { shared: true }) })];
+  return [site.returns(ranged(NOT_NULL, { reference: newReference("handle", "new", site.node, { shared: true }) }))];
 };
 
 /** After a store, the field is empty only if the handle was. */
@@ -155,7 +157,7 @@ const newObject: Special = (site, facts) => {
   site.useArguments();
   const failed = failingPath(site, facts);
   site.write(2, NOT_NULL);
-  const made = site.returns({ ...NOT_NULL, reference: newReference("handle", "new", site.node) });
+  const made = site.returns(ranged(NOT_NULL, { reference: newReference("handle", "new", site.node) }));
   return [made, ...(failed ? [failed.returns(errorValue(failed, facts))] : [])];
 };
 

@@ -6,7 +6,7 @@ import { MAYBE_NULL, NOT_NULL, rangeOf } from "../ranges";
 import { amend, dereference, forget, inspect, referenceOf } from "../references";
 import type { State } from "../state";
 import { calleeName, type Usage } from "../usage";
-import { type Facts, type Id, newReference, resourceOf } from "../values";
+import { type Facts, type Id, newReference, ranged, resourceOf } from "../values";
 import type { Site } from "./site";
 
 function usageAt({ context, node }: Site): Usage | undefined {
@@ -41,13 +41,16 @@ export function callUnknown(site: Site, borrowsAll: boolean = false): readonly S
   for (const position of agreement?.lends ?? []) {
     const resource = resourceOf(site.targetType(position));
     const reference = resource && newReference(resource, "borrowed", node, { shared: true });
-    if (context.slots.has(site.argument(position))) site.write(position, { ...MAYBE_NULL, unseen: true, reference });
+    if (context.slots.has(site.argument(position)))
+      site.write(position, ranged(MAYBE_NULL, { unseen: true, reference }));
   }
   if (agreement?.givesNew) context.released.add(node);
   const isFollowed = !answersThroughPointer(site) && resourceOf(instruction.resultType);
   const range = isFollowed ? MAYBE_NULL : rangeOf(instruction.resultType);
   const failure = guessedFailure(site);
-  return [site.returns({ ...range, failure, unseen: true, reference: isFollowed ? presumedResult(site) : undefined })];
+  return [
+    site.returns(ranged(range, { failure, unseen: true, reference: isFollowed ? presumedResult(site) : undefined })),
+  ];
 }
 
 /** Nothing is known of what the callee does with this argument, but what its calls show. */
