@@ -120,7 +120,7 @@ export class Context {
   readonly #defects = new Map<string, Defect>();
   readonly #rootIds = new Map<unknown, Id>();
   readonly #operands = new Map<Operand, Id>();
-  readonly #numbers = new Map<object, number>();
+  readonly #numbers = new Map<unknown, number>();
   #lastId = 0;
 
   constructor(
@@ -140,10 +140,10 @@ export class Context {
     return ++this.#lastId;
   }
 
-  numberOf(thing: object): number {
-    const number = this.#numbers.get(thing) ?? this.#numbers.size;
-    this.#numbers.set(thing, number);
-    return number;
+  numberOf(thing: unknown): number {
+    const known = this.#numbers.get(thing);
+    if (known === undefined) this.#numbers.set(thing, this.#numbers.size);
+    return known ?? this.#numbers.size - 1;
   }
 
   make(state: State, facts: Facts): Id {

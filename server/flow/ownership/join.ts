@@ -1,6 +1,5 @@
-// States with the same signature agree on all that is judged, and are joined. Everything else that they know, such as
-// a flag's value, survives only where they agree on it: so a flag that decides ownership is kept, and one that does
-// not is forgotten.
+// Joins two states of the same signature. What they know beyond that, such as a flag's value, survives only where they
+// agree on it: so a flag that decides ownership is kept, and one that does not is forgotten.
 import type { Context } from "./context";
 import { withDoubts } from "./doubts";
 import { IdMap } from "./id-map";
@@ -9,72 +8,6 @@ import { hull, isZero, mayBeZero, sameRange, widened } from "./ranges";
 import { type Cell, copyOfStatus, State, type Status } from "./state";
 import { joinUntested } from "./untested";
 import { amended, type Facts, type FailureKind, type Id, isLent, matters, type Reference, type Whole } from "./values";
-
-/** In blocks. */
-const SMALL_HELPER = 24;
-
-/** What even the states beyond the limit are kept apart by. */
-export function coarseSignatureOf({ status }: State): string {
-  const { exception, onEntry, attachment, sections, doubtful } = status;
-  const thrown =
-    typeof exception === "object" ? exception.observed : exception === "entry" && onEntry === "set" ? onEntry : "";
-  return `${thrown} ${attachment === "?" ? "" : attachment} ${sections} ${doubtful === true}`;
-}
-
-export function signatureOf(context: Context, state: State): string {
-  const parts: string[] = [];
-  const { pending, registers, cells, facts } = state;
-  const failure = pending?.failure;
-  let untested = false;
-  const describe = (id: Id): string | undefined => {
-    const known = state.of(id);
-    if (known.reference && matters(known)) return `${nameOf(state, id)} ${describeReference(known.reference)}`;
-    if (!known.failure) return undefined;
-    if (known.failure === failure) untested = true;
-    else if (isZero(known)) return "absent";
-    return undefined;
-  };
-  for (let position = 0; position < registers.keys.length; position++) {
-    const description = describe(registers.values[position] as Id);
-    if (description) parts.push(`r${registers.keys[position]}=${description}`);
-  }
-  for (let position = 0; position < cells.length; position++) {
-    const { base, key, value } = cells[position] as Cell;
-    const description = describe(value);
-    if (description) parts.push(`${nameOf(state, base)}.${key}=${description}`);
-  }
-  for (let position = 0; position < facts.keys.length; position++) {
-    const id = facts.keys[position] as Id;
-    if (id < 0 && matters(facts.values[position] as Facts)) parts.push(describe(id) ?? "");
-  }
-  // A small helper often deals with each null argument in a way of its own, which its callers rely on.
-  if (!context.entry && context.ir.blocks.length <= SMALL_HELPER)
-    for (const id of context.parameters)
-      if (state.roots.get(id)?.foreign && isZero(state.of(id))) parts.push(`${id}=null`);
-  const cause =
-    pending && !pending.observed && untested
-      ? `${context.numberOf(pending.failure.node)} ${pending.failure.kind} ${pending.usedAt !== undefined}`
-      : "";
-  const isSilent = !pending && state.status.silent !== undefined;
-  return `${coarseSignatureOf(state)} ${cause} ${isSilent} ${parts.sort().join()}`;
-}
-
-/** Each value is known by the first of the places that hold it. */
-function nameOf({ registers: { keys, values }, cells }: State, id: Id): string {
-  if (id < 0) return `${id}`;
-  let first = -1;
-  for (let position = values.indexOf(id); position >= 0; position = values.indexOf(id, position + 1)) {
-    const register = keys[position] as number;
-    if (first < 0 || register < first) first = register;
-  }
-  if (first >= 0) return `r${first}`;
-  const cell = cells.find(({ value }) => value === id);
-  return cell ? `${cell.base < 0 ? cell.base : ""}.${cell.key}` : "";
-}
-
-function describeReference({ source, count, slack, dead }: Reference): string {
-  return `${source}/${count}/${slack}/${dead?.how}`;
-}
 
 /** A state that covers both, or undefined if `left` already does. `widening` makes loops settle. */
 export function joined(context: Context, left: State, right: State, widening: boolean): State | undefined {
@@ -128,19 +61,7 @@ function joinCells(pairing: Pairing, joint: Cell[]): readonly Cell[] {
       const value = pairing.pair(cell.value, match.value);
       const stored = cell.stored || match.stored;
       const isSame = value === cell.value && !stored === !cell.stored;
-      joint.push(
-        isSame
-          ? cell
-          : {
-              base: cell.base,
-              other: cell.other,
-              key: cell.key,
-              value,
-              holder: cell.holder,
-              stored,
-              storedAt: cell.storedAt,
-            },
-      );
+      joint.push(isSame ? cell : { ...cell, value, stored });
       return false;
     });
   }

@@ -6,6 +6,8 @@ export interface Shape {
   readonly live: readonly ReadonlySet<number>[];
   /** For each block, whether several edges lead to it. */
   readonly merges: readonly boolean[];
+  /** The first block that an edge leads back to. Those before it run once. */
+  readonly firstLoop: number;
   /** The registers that some instruction reads. */
   readonly read: ReadonlySet<number>;
 }
@@ -21,6 +23,7 @@ export function shapeOf({ blocks }: IrFunction): Shape {
   const predecessors = blocks.map((): BasicBlock[] => []);
   const read = new Set<number>();
   const pending: [block: number, register: number][] = [];
+  let firstLoop = blocks.length;
   for (const block of blocks) {
     const defined = written[block.id] as Set<number>;
     for (const step of [...block.instructions, block.terminator]) {
@@ -34,7 +37,10 @@ export function shapeOf({ blocks }: IrFunction): Shape {
       const target = targetOf(step);
       if (target) defined.add(target.id);
     }
-    for (const next of successorsOf(block)) predecessors[next.id]?.push(block);
+    for (const next of successorsOf(block)) {
+      predecessors[next.id]?.push(block);
+      if (next.id <= block.id) firstLoop = Math.min(firstLoop, next.id);
+    }
   }
   for (let next = pending.pop(); next; next = pending.pop()) {
     const [block, register] = next;
@@ -43,5 +49,5 @@ export function shapeOf({ blocks }: IrFunction): Shape {
     known.add(register);
     for (const { id } of predecessors[block] ?? []) if (!written[id]?.has(register)) pending.push([id, register]);
   }
-  return { live, merges: predecessors.map((edges, id) => edges.length > (id === 0 ? 0 : 1)), read };
+  return { live, merges: predecessors.map((edges, id) => edges.length > (id === 0 ? 0 : 1)), read, firstLoop };
 }

@@ -8,11 +8,12 @@ import type { Context } from "./context";
 import { noteBranch } from "./doubts";
 import { entryState } from "./entering";
 import { execute } from "./instructions";
-import { coarseSignatureOf, joined, signatureOf } from "./join";
+import { joined } from "./join";
 import { type Exit, leave } from "./leaving";
 import { type Shape, shapeOf } from "./liveness";
 import { isZero, mayBeZero } from "./ranges";
 import { reportLosses } from "./references";
+import { coarseSignatureOf, signatureOf } from "./signature";
 import { revised, type State } from "./state";
 import { isIndependent, pare } from "./untested";
 import type { Id } from "./values";
@@ -21,6 +22,9 @@ import type { Id } from "./values";
 const MOST_GROUPS = 48;
 /** Instructions run for one function, over all its states. Past it, the function is listed as not checked. */
 const MOST_STEPS = 1_500_000;
+/** An edge counts as this many, and more for a state with more entries than is usual, which is slower to copy and join. */
+const STEPS_PER_EDGE = 4;
+const LARGEST_PLAIN_STATE = 128;
 /** How often one group is run again after a join. Two settle nearly every loop. */
 const MOST_RERUNS = 2;
 /** A loop that fills an array makes a new group on every lap. After this many, they are joined whatever they own. */
@@ -44,7 +48,7 @@ export function followPaths(context: Context): readonly Exit[] | undefined {
 
 class Paths {
   readonly #shape: Shape;
-  readonly #groups: Map<string, Group>[];
+  readonly #groups: Map<number, Group>[];
   /** For each block that one edge leads to, the states that have arrived. */
   readonly #arrived: State[][];
   readonly #exits: Exit[] = [];
@@ -81,12 +85,14 @@ class Paths {
   #take({ id }: BasicBlock): readonly State[] {
     const states = this.#arrived[id] ?? [];
     this.#arrived[id] = [];
+    const runsOnce = id < this.#shape.firstLoop;
     for (const group of this.#groups[id]?.values() ?? []) {
       if (!group.waiting) continue;
       group.waiting = false;
       group.runs++;
-      states.push(group.state.copy());
+      states.push(runsOnce ? group.state : group.state.copy());
     }
+    if (runsOnce) this.#groups[id]?.clear();
     return states;
   }
 
@@ -196,7 +202,8 @@ class Paths {
       collect(context, state, this.#shape.live[block.id] ?? new Set());
     if (merges && !pare(context, state)) return;
     if (leaves) reportLosses(context, state, by);
-    this.#steps += 4;
+    const size = state.registers.size + state.facts.size + state.cells.length;
+    this.#steps += STEPS_PER_EDGE + (Math.max(size - LARGEST_PLAIN_STATE, 0) >> 3);
     if (!merges) {
       arrived.push(state);
       this.#loops ||= goesBack;
@@ -210,9 +217,9 @@ class Paths {
     this.#loops ||= goesBack && group.waiting;
   }
 
-  #join(groups: Map<string, Group>, state: State, isFull: boolean): Group {
+  #join(groups: Map<number, Group>, state: State, isFull: boolean): Group {
     let signature = signatureOf(this.context, state);
-    if (isFull && !groups.has(signature)) signature = coarseSignatureOf(state);
+    if (isFull && !groups.has(signature)) signature = coarseSignatureOf(this.context, state);
     const group = groups.get(signature);
     if (!group) {
       const first = { state, runs: 0, waiting: true };

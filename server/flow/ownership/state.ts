@@ -170,7 +170,8 @@ export class State {
   put({ base, other, key, value, holder, stored, storedAt }: Cell): void {
     const position = this.#positionOf(base, key, other);
     const cells = this.cells.slice();
-    cells[position < 0 ? cells.length : position] = { base, other, key, value, holder, stored, storedAt };
+    const cell: Whole<Cell> = { base, other, key, value, holder, stored, storedAt };
+    cells[position < 0 ? cells.length : position] = cell;
     this.cells = cells;
   }
 

@@ -98,7 +98,7 @@ export function callApi(site: Site, facts: ApiFacts): readonly State[] {
       state.update(site.argument(argument), { type: site.factsAt(argument).type ?? type, untyped: undefined });
   // A lookup that answers 0 or 1 has written null for the first.
   const absent = facts.outputs.length > 0 && facts.success === "boolean" ? site.fork() : undefined;
-  if (absent) writeOutputs(absent, facts, { ...NULL, failure: absenceOf(site, facts, subject) });
+  if (absent) writeOutputs(absent, facts, NULL, absenceOf(site, facts, subject));
   writeOutputs(site, facts, absent ? NOT_NULL : MAYBE_NULL);
   const states = [site.returns(absent ? NOT_NULL : resultOf(site, facts, subject))];
   if (absent) states.push(absent.returns(NULL));
@@ -242,12 +242,12 @@ function absenceOf(site: Site, { name }: ApiFacts, subject: Facts): Facts["failu
   return isLookup ? { node: site.node, name: site.name, kind: "absent", success: NOT_NULL } : undefined;
 }
 
-function writeOutputs(site: Site, { outputs }: ApiFacts, range: Facts): void {
+function writeOutputs(site: Site, { outputs }: ApiFacts, range: Range, failure?: Failure): void {
   for (const { argument, ownership } of outputs) {
     const target = site.targetType(argument);
     const reference = isZero(range) ? undefined : referenceFor(site, ownership, target, true);
     if (target.kind !== "unknown" && !isZero(site.factsAt(argument)))
-      site.write(argument, ranged(range, { reference, unseen: range === MAYBE_NULL }));
+      site.write(argument, ranged(range, { reference, failure, unseen: range === MAYBE_NULL }));
   }
 }
 

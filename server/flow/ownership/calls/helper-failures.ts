@@ -4,7 +4,7 @@ import { nodesOfKind, perDefinition } from "../../../model";
 import { intersection, isExact, type Range } from "../ranges";
 import { revised, type State } from "../state";
 import { hasFailed, type Outcome, type Summary } from "../summary";
-import type { Failure, Id } from "../values";
+import type { Failure, Id, Whole } from "../values";
 import type { Site } from "./site";
 
 export interface HelperCall {
@@ -53,7 +53,7 @@ export function applyException(
   const returned = outcome.result && "facts" in outcome.result ? outcome.result.facts : undefined;
   const isData = inner.isData && returned !== undefined && returned.high < 0;
   const { kind, isGuessed, dependsOn } = asSeenFrom(site, call, inner);
-  const cause = { node, name, kind, success: call.success, inner, isData, isGuessed, dependsOn };
+  const cause: Whole<Failure> = { node, name, kind, success: call.success, inner, isData, isGuessed, dependsOn };
   if (pending && passesFailure) return cause;
   // An error that the helper saw and reports through its result is the caller's to see.
   const isSignalled = returned !== undefined && isExact(returned) && returned.high <= 0;
