@@ -1,8 +1,9 @@
+/* Everyday habits of the C API, one to a function. */
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 static PyObject *memo, *hook;
 
-static PyObject *a1(PyObject *s, PyObject *seq) {
+static PyObject *negate_all(PyObject *s, PyObject *seq) {
     Py_ssize_t n = PySequence_Length(seq);
     if (n < 0) return NULL;
     PyObject *out = PyList_New(n);
@@ -15,7 +16,7 @@ static PyObject *a1(PyObject *s, PyObject *seq) {
     }
     return out;
 }
-static PyObject *a2(PyObject *s, PyObject *o) {
+static PyObject *with_text(PyObject *s, PyObject *o) {
     PyObject *t = PyTuple_New(2);
     if (t) {
         PyTuple_SET_ITEM(t, 0, PyObject_Str(o));
@@ -24,7 +25,7 @@ static PyObject *a2(PyObject *s, PyObject *o) {
     }
     return t;
 }
-static PyObject *a3(PyObject *s, PyObject *o) {
+static PyObject *triangle(PyObject *s, PyObject *o) {
     long n = PyLong_AsLong(o);
     PyObject *rows = NULL, *row = NULL, *v = NULL;
     if (n == -1 && PyErr_Occurred()) goto fail;
@@ -48,7 +49,7 @@ fail:
     Py_XDECREF(v); Py_XDECREF(row); Py_XDECREF(rows);
     return NULL;
 }
-static PyObject *a4(PyObject *s, PyObject *args) {
+static PyObject *iterate(PyObject *s, PyObject *args) {
     PyObject *f; long n;
     if (!PyArg_ParseTuple(args, "Ol", &f, &n)) return NULL;
     PyObject *a = PyLong_FromLong(0), *b = PyLong_FromLong(1);
@@ -61,7 +62,7 @@ static PyObject *a4(PyObject *s, PyObject *args) {
     Py_DECREF(b);
     return a;
 }
-static PyObject *a5(PyObject *s, PyObject *key) {
+static PyObject *group_of(PyObject *s, PyObject *key) {
     if (!memo && !(memo = PyDict_New())) return NULL;
     PyObject *group = PyDict_GetItem(memo, key);
     if (!group) {
@@ -73,20 +74,20 @@ static PyObject *a5(PyObject *s, PyObject *key) {
     Py_INCREF(group);
     return group;
 }
-static PyObject *a6(PyObject *s, PyObject *f) {
+static PyObject *swap_hook(PyObject *s, PyObject *f) {
     PyObject *old = hook;
     Py_INCREF(f);
     hook = f;
     return old ? old : Py_BuildValue("");
 }
-static PyObject *a7(PyObject *s, PyObject *none) {
+static PyObject *clear_hook(PyObject *s, PyObject *none) {
     PyObject *h = hook;
     hook = NULL;
     Py_XDECREF(h);
     printf("%s", ""); PySys_WriteStdout("cleared\n");
     Py_RETURN_NONE;
 }
-static PyObject *a8(PyObject *s, PyObject *args) {
+static PyObject *call_reversed(PyObject *s, PyObject *args) {
     PyObject *f = PyTuple_GetItem(args, 0);
     if (!f) return NULL;
     Py_ssize_t n = PyTuple_GET_SIZE(args);
@@ -102,7 +103,7 @@ static PyObject *a8(PyObject *s, PyObject *args) {
     Py_XDECREF(rest); Py_XDECREF(kw);
     return r;
 }
-static PyObject *a9(PyObject *s, PyObject *list) {
+static PyObject *middle(PyObject *s, PyObject *list) {
     if (!PyList_Check(list)) return PyErr_Format(PyExc_TypeError, "no");
     Py_ssize_t n = PyList_GET_SIZE(list);
     PyObject **v = PyMem_New(PyObject *, n + 1);
@@ -112,7 +113,7 @@ static PyObject *a9(PyObject *s, PyObject *list) {
     PyMem_Free(v);
     return r;
 }
-static PyObject *b1(PyObject *s, PyObject *args) {
+static PyObject *escape(PyObject *s, PyObject *args) {
     const char *p; Py_ssize_t n, k = 0;
     if (!PyArg_ParseTuple(args, "y#", &p, &n)) return NULL;
     PyObject *out = PyBytes_FromStringAndSize(NULL, n * 2);
@@ -133,12 +134,12 @@ static int split(PyObject *o, PyObject **head, PyObject **tail) {
     if (!*tail) { Py_CLEAR(*head); return -1; }
     return 0;
 }
-static PyObject *b2(PyObject *s, PyObject *o) {
+static PyObject *head_and_tail(PyObject *s, PyObject *o) {
     PyObject *h, *t;
     if (split(o, &h, &t) < 0) return NULL;
     return Py_BuildValue("NN", h, t);
 }
-static PyObject *b3(PyObject *s, PyObject *o) {
+static PyObject *by_length(PyObject *s, PyObject *o) {
     PyObject *r = NULL;
     switch (PyObject_Length(o)) {
     case -1: break;
@@ -148,7 +149,7 @@ static PyObject *b3(PyObject *s, PyObject *o) {
     }
     return r;
 }
-static PyObject *b4(PyObject *s, PyObject *o) {
+static PyObject *name_bytes(PyObject *s, PyObject *o) {
     PyObject *name = PyObject_GetAttrString(o, "__name__");
     if (!name) return NULL;
     const char *text = PyUnicode_AsUTF8(name);
@@ -156,20 +157,20 @@ static PyObject *b4(PyObject *s, PyObject *o) {
     Py_DECREF(name);
     return r;
 }
-static PyObject *b5(PyObject *s, PyObject *args, PyObject *kw) {
+static PyObject *options(PyObject *s, PyObject *args, PyObject *kw) {
     static char *k[] = {"", "step", "name", "flag", "pair", NULL};
     double x; unsigned short step = 3; const char *name = NULL; int flag = -1; int a = 0, b = 0;
     if (!PyArg_ParseTupleAndKeywords(args, kw, "d|Hs$p(ii)", k, &x, &step, &name, &flag, &a, &b)) return NULL;
     return Py_BuildValue("[d,H,z,i,(ii)]", x, step, name, flag, a, b);
 }
-static PyObject *b6(PyObject *s, PyObject *args) {
+static PyObject *path_length(PyObject *s, PyObject *args) {
     PyObject *path = NULL; int n = 0;
     if (!PyArg_ParseTuple(args, "O&|i", PyUnicode_FSConverter, &path, &n)) return NULL;
     PyObject *r = PyLong_FromSize_t(strlen(PyBytes_AS_STRING(path)) + n);
     Py_DECREF(path);
     return r;
 }
-static PyObject *b7(PyObject *s, PyObject *d) {
+static PyObject *inverted(PyObject *s, PyObject *d) {
     PyObject *k, *v, *best = NULL, *out = PyDict_New(); Py_ssize_t pos = 0;
     while (out && PyDict_Next(d, &pos, &k, &v)) {
         if (v == Py_None) continue;
@@ -178,7 +179,7 @@ static PyObject *b7(PyObject *s, PyObject *d) {
     }
     return out ? Py_BuildValue("NO", out, best ? best : Py_None) : NULL;
 }
-static PyObject *b8(PyObject *s, PyObject *o) {
+static PyObject *quarters(PyObject *s, PyObject *o) {
     static PyObject *cls;
     if (cls == NULL) {
         PyObject *mod = PyImport_ImportModule("fractions");
@@ -189,7 +190,7 @@ static PyObject *b8(PyObject *s, PyObject *o) {
     }
     return PyObject_CallFunction(cls, "Oi", o, 4);
 }
-static PyObject *b9(PyObject *s, PyObject *o) {
+static PyObject *call_thrice(PyObject *s, PyObject *o) {
     PyObject *t = PyTuple_New(3);
     if (t == NULL) return NULL;
     for (int i = 0; i < 3; i++) {
@@ -199,7 +200,7 @@ static PyObject *b9(PyObject *s, PyObject *o) {
     }
     return t;
 }
-static PyObject *c1(PyObject *s, PyObject *o) {
+static PyObject *either_pair(PyObject *s, PyObject *o) {
     PyObject *l = PyList_New(2);
     if (!l) return NULL;
     if (PyObject_IsTrue(o)) {
@@ -211,7 +212,7 @@ static PyObject *c1(PyObject *s, PyObject *o) {
     PyList_SET_ITEM(l, 1, Py_NewRef(o));
     return l;
 }
-static PyObject *c2(PyObject *s, PyObject *o) {
+static PyObject *innermost(PyObject *s, PyObject *o) {
     Py_INCREF(o);
     while (PyTuple_Check(o) && PyTuple_GET_SIZE(o)) {
         PyObject *next = PyTuple_GET_ITEM(o, 0);
@@ -221,7 +222,7 @@ static PyObject *c2(PyObject *s, PyObject *o) {
     }
     return o;
 }
-static PyObject *c3(PyObject *s, PyObject *args) {
+static PyObject *add_step(PyObject *s, PyObject *args) {
     PyObject *x, *step = NULL; int own = 0;
     if (!PyArg_ParseTuple(args, "O|O", &x, &step)) return NULL;
     if (!step) { step = PyLong_FromLong(1000); own = 1; }
@@ -229,7 +230,7 @@ static PyObject *c3(PyObject *s, PyObject *args) {
     if (own) Py_XDECREF(step);
     return r;
 }
-static PyObject *c4(PyObject *s, PyObject *o) {
+static PyObject *call_and_restore(PyObject *s, PyObject *o) {
     PyObject *r = PyObject_CallNoArgs(o);
     if (r) return r;
     PyObject *t, *v, *tb;
@@ -237,14 +238,14 @@ static PyObject *c4(PyObject *s, PyObject *o) {
     PyErr_Restore(t, v, tb);
     return NULL;
 }
-static PyObject *c5(PyObject *s, PyObject *o) {
+static PyObject *none_item(PyObject *s, PyObject *o) {
     PyObject *r = PyObject_GetItem(o, Py_None), *err = PyErr_Occurred();
     if (err && PyErr_GivenExceptionMatches(err, PyExc_LookupError)) { PyErr_Clear(); return PyUnicode_FromFormat("%-4s|%03d|%x|%lu|%.2s", "a", 5, 255, 7ul, "xyz"); }
     return r;
 }
 #define O(f) {#f, f, METH_O}
 #define V(f) {#f, f, METH_VARARGS}
-static PyMethodDef fs[] = {O(a1), O(a2), O(a3), V(a4), O(a5), O(a6), {"a7", a7, METH_NOARGS}, V(a8), O(a9), V(b1), O(b2), O(b3), O(b4),
-  {"b5", (PyCFunction)b5, METH_VARARGS | METH_KEYWORDS}, V(b6), O(b7), O(b8), O(b9), O(c1), O(c2), V(c3), O(c4), O(c5), {0}};
+static PyMethodDef fs[] = {O(negate_all), O(with_text), O(triangle), V(iterate), O(group_of), O(swap_hook), {"clear_hook", clear_hook, METH_NOARGS}, V(call_reversed), O(middle), V(escape), O(head_and_tail), O(by_length), O(name_bytes),
+  {"options", (PyCFunction)options, METH_VARARGS | METH_KEYWORDS}, V(path_length), O(inverted), O(quarters), O(call_thrice), O(either_pair), O(innermost), V(add_step), O(call_and_restore), O(none_item), {0}};
 static PyModuleDef d = {PyModuleDef_HEAD_INIT, "m", 0, -1, fs};
 PyMODINIT_FUNC PyInit_m(void) { return PyModule_Create(&d); }
