@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { run } from "../../test/machine/harness";
 import { outputWithGcc } from "../../test/oracle/c-compiler";
 import { sourceDistribution } from "../../test/oracle/real";
+import { projectsNamed } from "../corpus/projects";
 import { CLI, measureCheck, medianOf, ROOT, type Row, timed } from "./measure";
 import { subjectOf } from "./subjects";
 
@@ -95,6 +96,13 @@ export function* scaling(scratch: string): Generator<Row> {
     const [ours, theirs] = [tenfold.cpu - floor.cpu, once.cpu - floor.cpu];
     yield { ...row, work: `ten times the ${what}: processor time`, ours, theirs, unit: "ms" };
     yield { ...row, work: `ten times the ${what}: memory`, ours: tenfold.memory, theirs: once.memory, unit: "MB" };
+  }
+}
+
+export function* projects(): Generator<Row> {
+  for (const { name, folder } of projectsNamed(["regex", "apsw", "pygame", "btrees"])) {
+    const { time, cpu } = measureCheck([], folder);
+    yield { work: `check of all ${name}: time`, peer: "processor time", ours: time, theirs: cpu, unit: "ms" };
   }
 }
 

@@ -2,7 +2,7 @@
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { availableParallelism, cpus, loadavg, tmpdir } from "node:os";
 import { join } from "node:path";
-import { checking, hashing, numpy, scaling } from "./batch";
+import { checking, hashing, numpy, projects, scaling } from "./batch";
 import { editing, longSession, simulating, waiting } from "./editing";
 import type { Row } from "./measure";
 
@@ -14,6 +14,7 @@ const PARTS: Readonly<Record<string, (scratch: string) => Iterable<Row> | AsyncI
   scale: scaling,
   wait: waiting,
   memory: longSession,
+  projects,
   numpy,
 };
 

@@ -19,6 +19,7 @@ const VERSIONS: Readonly<Record<string, string>> = {
 
 export interface Project {
   readonly name: string;
+  readonly folder: string;
   /** One for each extension in it, as `portwright check` makes them with no flags. */
   checks(select?: readonly string[]): Iterable<Check>;
   /** A path as the reports give it: `regex/src/_regex.c`. */
@@ -34,6 +35,6 @@ export function projectsNamed(names: readonly string[]): readonly Project[] {
       const workspace = new Workspace(commandLineOptions([folder], folder, readLayer({ select }, folder).layer));
       return workspace.checks(workspace.select([folder]).requests, () => {});
     };
-    return { name, checks, show: (path) => `${name}/${relative(folder, path)}` };
+    return { name, folder, checks, show: (path) => `${name}/${relative(folder, path)}` };
   });
 }
