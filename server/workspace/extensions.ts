@@ -59,8 +59,10 @@ export class ExtensionGraph {
   readonly #texts = new Map<string, string>();
   readonly #included = new Map<string, readonly string[]>();
   readonly #parts = new Map<string, ReadonlySet<string>>();
+  readonly #isModule = new Map<string, boolean>();
   readonly #needs = new Map<string, readonly string[]>();
   readonly #linkedUses = new Map<Outline, readonly string[]>();
+  readonly #modulesNeeded = new Map<string, readonly string[]>();
   readonly #extensions = new Map<string, ReadonlySet<string>>();
   #mains: ReadonlySet<string> | undefined;
   #definers: Map<string, Set<string>> | undefined;
@@ -127,7 +129,9 @@ export class ExtensionGraph {
   }
 
   definesModule(main: string): boolean {
-    return [...this.partsOf(main)].some((part) => this.#outline(part).definesModule);
+    return remember(this.#isModule, main, () =>
+      [...this.partsOf(main)].some((part) => this.#outline(part).definesModule),
+    );
   }
 
   /** Whether two sets of mains share a module, and define no name twice when they are linked together. */
@@ -169,16 +173,28 @@ export class ExtensionGraph {
   /** `start` and the mains that it needs. Two modules are never merged. */
   #closure(start: string): ReadonlySet<string> {
     return remember(this.#extensions, start, () => {
-      let hasModule = this.definesModule(start);
+      const isModule = this.definesModule(start);
+      let hasModule = isModule;
       return reachable([start], (path) =>
         this.#needsOf(path).filter((other) => {
-          if (!this.definesModule(other)) return true;
+          if (!this.definesModule(other)) return !isModule || !this.#servesNearerModule(other, start);
           const isFirst = !hasModule;
           hasModule = true;
           return isFirst;
         }),
       );
     });
+  }
+
+  /** It cannot be linked without another module, which is nearer to it. So `module` only imports its names from there. */
+  #servesNearerModule(main: string, module: string): boolean {
+    const needed = remember(this.#modulesNeeded, main, () =>
+      [...reachable([main], (path) => (this.definesModule(path) ? [] : this.#needsOf(path)))].filter((path) =>
+        this.definesModule(path),
+      ),
+    );
+    const distance = distanceBetween(main, module);
+    return !needed.includes(module) && needed.some((other) => distanceBetween(main, other) < distance);
   }
 
   #needsOf(main: string): readonly string[] {

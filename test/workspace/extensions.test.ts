@@ -142,6 +142,18 @@ test("files that use a module, which does not use them, are checked with it once
   expect(extensionsIn(files)).toEqual(["a.c b.c m.c", "c.c m.c"]);
 });
 
+test("a module does not take in a file that needs a nearer one", () => {
+  const init = (name, call) => `void *PyInit_${name}(void) { return ${call}(); }`;
+  const files = {
+    "core/core.c": `void *core_state(void) { return 0; }\n${init("core", "core_array")}`,
+    "core/array.c": "void *core_array(void) { return core_state(); }",
+    "core/plain.c": "void *plain_helper(void) { return 0; }",
+    "tests/user.c": init("user", "core_array"),
+    "tests/sharer.c": init("sharer", "plain_helper"),
+  };
+  expect(extensionsIn(files)).toEqual(["array.c core.c", "plain.c sharer.c", "user.c"]);
+});
+
 test("an outline tells definitions from declarations", () => {
   const text = `
 #include "a.h" // #include "no.h"
