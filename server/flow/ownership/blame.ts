@@ -1,10 +1,12 @@
 // What can be decided only with all the callers in view: whose mistake a finding is, and how often it can happen.
-import { type FunctionDefinition, isNullConstant, type Node, producerOf, withoutCasts } from "../../../runtime/c";
-import { append, type CallSite, isObjectPointer, nodesOfKind, parentsIn } from "../../model";
+import { type FunctionDefinition, type Node, producerOf, withoutCasts } from "../../../runtime/c";
+import { append, type CallSite, parentsIn } from "../../model";
 import type { OwnershipAnalysis } from "./analysis";
 import { type Defect, isGraver } from "./defects";
+import type { EntryPoint } from "./entry-points";
 import { isZero, NULL } from "./ranges";
 import { type Outcome, returnsNew } from "./summary";
+import { isReleasedAfter, takerOf } from "./usage";
 import { type Handover, isLent, newReference, type Reference, resourceOf } from "./values";
 
 /** A finding in a caller, and the helper that may be the cause. */
@@ -69,7 +71,7 @@ function distinct(defects: readonly Defect[]): readonly Defect[] {
 
 /** If several calls, and all that there are, drop the new reference that they pass, the helper was to take it over. */
 function withLeaksInHelpers(
-  { model: { calls, program } }: OwnershipAnalysis,
+  { model: { calls, program }, entries }: OwnershipAnalysis,
   defects: readonly Defect[],
 ): readonly Defect[] {
   const dropped = new Map<Node, Defect>(
@@ -80,7 +82,7 @@ function withLeaksInHelpers(
   const explained = new Set<Defect | undefined>();
   const found: Defect[] = [];
   for (const helper of dropped.size > 1 ? program.functions : []) {
-    const sites = calls.directCallsOf(helper);
+    const sites = entries.of(helper) ? [] : calls.directCallsOf(helper);
     for (const [position, variable] of sites.length > 1 ? helper.parameters.entries() : []) {
       const leaks = sites.map(
         ({ call }) => call.arguments[position] && dropped.get(withoutCasts(call.arguments[position])),
@@ -116,6 +118,7 @@ function takingIn(defect: Defect): Handover | undefined {
 
 function handoverOf(defect: Defect): Handover | undefined {
   if (defect.kind === "error-without-exception") return defect.silent;
+  if (defect.kind === "leak") return defect.reference.declined;
   const taking = takingIn(defect);
   if (taking) return taking;
   if (defect.kind === "use-after-release" || defect.kind === "double-release")
@@ -160,6 +163,13 @@ function inHelper(analysis: OwnershipAnalysis, group: readonly Complaint[]): rea
   };
   if (worst.kind === "error-without-exception")
     return isUnanimous || complaints.size > 1 ? [{ kind: worst.kind, silent: undefined, ...place }] : undefined;
+  if (worst.kind === "leak") {
+    const reference = newReference("reference", "parameter", helper, {
+      variable: helper.parameters[handover.position ?? 0],
+    });
+    const isExpected = complaints.size > 1 && complaints.size > sites.length / 2;
+    return isExpected ? [{ kind: "leak", reference, places: [exit], ...place }] : undefined;
+  }
   const outcomes = analysis.summaryOf(helper)?.outcomes ?? [];
   if (takingIn(worst)) {
     const effects = outcomes.flatMap(({ parameters }) => [...parameters.entries()]);
@@ -174,25 +184,23 @@ function inHelper(analysis: OwnershipAnalysis, group: readonly Complaint[]): rea
       : undefined;
   }
   const reference = outcomes.flatMap((outcome) => (outcome.exit === exit && lentBy(helper, outcome)) || [])[0];
-  const isOdd = outcomes.some(returnsNew) || (isUnanimous && complaints.size > 1);
+  const givesOther = outcomes.some(
+    (outcome) =>
+      outcome.result && "facts" in outcome.result && !isZero(outcome.result.facts) && !lentBy(helper, outcome),
+  );
+  const isOdd = outcomes.some(returnsNew) || (isUnanimous && (complaints.size > 1 || givesOther));
   return reference && isOdd ? [{ kind: "borrowed-return", reference, ...place }] : undefined;
 }
 
-/** Whether the caller asks which object the call gave, as it must if only some are its own. */
-function comparesResult({ call, caller }: CallSite): boolean {
+/** Whether the caller, without asking which object it got, releases the result or gives it to Python. */
+function takesForNew({ call, caller }: CallSite, entry: EntryPoint | undefined): boolean {
   const parents = parentsIn(caller);
   let user = parents.get(call);
   while (user?.kind === "cast") user = parents.get(user);
-  if (user?.kind === "return") return false;
-  const operands = nodesOfKind(caller, "binary").flatMap(({ operator, left, right }) =>
-    /^[=!]=$/.test(operator) && isObjectPointer(left.type) ? [[left, right].map(withoutCasts)] : [],
-  );
-  const given = call.arguments
-    .map(withoutCasts)
-    .flatMap((argument) => (argument.kind === "name" ? [argument.symbol] : []));
-  return operands.some(
-    (pair) => !pair.some(isNullConstant) && pair.some((side) => side.kind === "name" && given.includes(side.symbol)),
-  );
+  if (user?.kind === "return") return entry?.returnsReference === true;
+  const taker = user && takerOf([user], call);
+  while (user && "type" in user) user = parents.get(user);
+  return taker !== undefined && user !== undefined && isReleasedAfter(caller, user, taker);
 }
 
 /** A function must agree with itself. Callers show whether it means to lend a result, unless that is their own argument. */
@@ -204,7 +212,12 @@ function mixedReturns(analysis: OwnershipAnalysis, fn: FunctionDefinition): read
   if (!outcomes.some(returnsNew)) return [];
   return outcomes.flatMap((outcome): Defect[] => {
     const reference = lentBy(fn, outcome);
-    if (reference && sites.length > 0 && (reference.source !== "argument" || sites.some(comparesResult))) return [];
+    if (
+      reference &&
+      sites.length > 0 &&
+      (reference.source !== "argument" || !sites.some((site) => takesForNew(site, analysis.entries.of(site.caller))))
+    )
+      return [];
     // Its argument may be one that it takes over.
     if (
       !reference ||

@@ -19,9 +19,6 @@ import {
   type Id,
   newReference,
   type Reference,
-  SUCCEEDED,
-  UNTOLD,
-  WAYS,
 } from "./values";
 
 /** All that the analysis of one function asks about the rest of the extension. */
@@ -114,7 +111,7 @@ export class Context {
   /** The places at which it gives away a reference of its own. */
   readonly paid = new Set<Node>();
   hasDoubts = false;
-  readonly #dispelled = new Set<Doubt>();
+  readonly #dispelled = new Map<Node, Set<string>>();
   /** What can be decided only once every path has been followed. */
   readonly atEnd: (() => void)[] = [];
   readonly #defects = new Map<string, Defect>();
@@ -216,17 +213,20 @@ export class Context {
 
   doubtAt(call: Node, hasSucceeded: boolean): Doubt {
     this.hasDoubts = true;
-    return this.numberOf(call) * WAYS + (hasSucceeded ? SUCCEEDED : UNTOLD);
+    return { call, turns: hasSucceeded ? undefined : "" };
   }
 
   /** The function gives its last reference up itself. No callee takes one over only when it fails. */
   dispel({ doubts = [] }: Reference): void {
-    for (const doubt of doubts) this.#dispelled.add(doubt % WAYS === SUCCEEDED ? doubt - SUCCEEDED : doubt);
+    for (const { call, turns = "" } of doubts)
+      this.#dispelled.set(call, (this.#dispelled.get(call) ?? new Set()).add(turns));
   }
 
   /** Whether other paths show that the unseen code which was given the reference only borrowed it. */
   isBeyondDoubt({ doubts = [] }: Reference): boolean {
-    return doubts.every((doubt) => this.#dispelled.has(doubt) || this.#dispelled.has(doubt - (doubt % WAYS)));
+    return doubts.every(({ call, turns = "" }) =>
+      [...(this.#dispelled.get(call) ?? [])].some((known) => turns.startsWith(known)),
+    );
   }
 
   /** Notes what a helper asks of its caller, with the arguments for which it does. */

@@ -20,6 +20,7 @@ export function outcomesOf(context: Context, all: readonly Exit[]): readonly Out
       checkExported(context, all, id);
       checkAliased(context, all, id);
     }
+    for (const [index, position] of context.pointees.entries()) checkEmptied(context, all, position, index);
     checkBalance(context, all);
   }
   forgetBesideMarkers(context, all);
@@ -110,6 +111,26 @@ function checkAliased(context: Context, exits: readonly Exit[], id: Id): void {
       continue;
     reportDebt(context, state, { ...reference, source: "argument" }, given);
     amend(state, id, { count: 0 });
+  }
+}
+
+/** One that releases what an argument points to as it empties it must do so wherever it empties it. */
+function checkEmptied(context: Context, exits: readonly Exit[], position: number, index: number): void {
+  const [pointer = 0, id = 0] = [
+    context.parameters[position],
+    context.parameters[context.ir.parameters.length + index],
+  ];
+  const emptied = exits.filter(({ state }) => {
+    const cell = state.cell(pointer, 0);
+    return cell?.stored && isZero(state.of(cell.value)) && !state.status.doubtful && !state.status.surplus;
+  });
+  if (!emptied.some(({ state }) => referenceOf(state, id)?.count === -1)) return;
+  for (const { state, node } of emptied) {
+    const reference = referenceOf(state, id);
+    if (reference?.count !== 0 || reference.slack > 0 || mayBeZero(state.of(id))) continue;
+    const store = state.cell(pointer, 0)?.storedAt ?? node;
+    context.report(state, store, { kind: "leak", reference, places: [store] });
+    amend(state, id, { count: -1 });
   }
 }
 

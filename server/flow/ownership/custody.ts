@@ -51,11 +51,6 @@ function targetsOf(node: Node): readonly Expression[] {
   return passed.flatMap((argument) => (argument.kind === "address" ? [argument.operand] : []));
 }
 
-/** Too small to be a count. */
-function isFlag({ type }: Expression): boolean {
-  return type.kind === "integer" && type.size === 1;
-}
-
 function isOutput(fn: FunctionDefinition, target: Expression): boolean {
   const pointer = target.kind === "dereference" ? withoutCasts(target.operand) : undefined;
   return pointer?.kind === "name" && fn.parameters.some((parameter) => parameter === pointer.symbol);
@@ -87,10 +82,7 @@ const traitsOf = perDefinition((fn): Traits => {
         ? partsOf(node)
         : [],
     ),
-    written: nodes
-      .flatMap(targetsOf)
-      .filter((target) => !isFlag(target))
-      .flatMap(partsOf),
+    written: nodes.flatMap(targetsOf).flatMap(partsOf),
     rearranges: nodes.some((node) => rearranges(fn, node)),
   };
 });
@@ -100,7 +92,7 @@ function takesPlainMemory(fn: FunctionDefinition): boolean {
   const indexed = evaluatedNodes(fn).flatMap((node) => (node.kind === "subscript" ? [withoutCasts(node.array)] : []));
   return fn.parameters.some((parameter) => {
     const { type } = parameter;
-    if (type.kind !== "pointer" || !isPlainMemory(type) || type.target.isConst) return false;
+    if (type.kind !== "pointer" || !isPlainMemory(type)) return false;
     return (
       type.target.kind !== "pointer" || indexed.some((array) => array.kind === "name" && array.symbol === parameter)
     );
@@ -123,7 +115,8 @@ export function leavesInPlace({ program, calls }: Model, fn: FunctionDefinition,
   const ownerOf = (part: Part): unknown => (part === STATICS ? part : program.member(part).owner);
   const home: readonly Part[] = !holder ? [] : [isMember(holder) ? holder : STATICS];
   const followed = new Set([...traitsOf(fn).followed, ...home].map(ownerOf));
-  const involved = new Set([fn]);
+  // A caller may have taken the reference out already, or be about to.
+  const involved = new Set([fn, ...calls.directCallsOf(fn).map(({ caller }) => caller)]);
   for (const caller of involved) {
     const traits = traitsOf(caller);
     if (traits.rearranges || traits.written.some((part) => followed.has(ownerOf(part)))) return false;
@@ -131,7 +124,7 @@ export function leavesInPlace({ program, calls }: Model, fn: FunctionDefinition,
       const symbol = calleeOf(call);
       const callee = symbol && !factsOf(symbol) ? program.definitionOf(symbol, program.unitOf(caller)) : undefined;
       if (!callee && hidesMemory(call)) return false;
-      if (callee && [call, ...call.arguments].some(({ type }) => type.kind === "pointer")) involved.add(callee);
+      if (callee) involved.add(callee);
     }
   }
   return true;

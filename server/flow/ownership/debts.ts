@@ -61,7 +61,9 @@ export function isLeftInPlace({ surroundings, entry }: Context, { home, referenc
   const { origin } = reference;
   const holder = home ? home.holder : origin.kind === "member" ? origin.path.at(-1) : undefined;
   if (!home && origin.kind === "name") return false;
-  return !(isMember(holder) && holder.owner.builtin) && surroundings.leavesInPlace(holder);
+  const isOwning =
+    !holder || (!(isMember(holder) && holder.owner.builtin) && surroundings.owns(surroundings.canonical(holder)));
+  return isOwning && surroundings.leavesInPlace(holder);
 }
 
 export function reportDebtToMemory(context: Context, state: State, facts: Facts): void {

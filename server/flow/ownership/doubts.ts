@@ -4,7 +4,7 @@ import type { Node } from "../../../runtime/c";
 import type { Context } from "./context";
 import { amend, forget, inspect, referenceOf } from "./references";
 import type { State } from "./state";
-import { acquisitionOf, type Doubt, type Id, UNTOLD, WAYS } from "./values";
+import { acquisitionOf, type Doubt, type Id } from "./values";
 
 export function handOff(context: Context, state: State, id: Id, call: Node, hasSucceeded: boolean): void {
   const reference = referenceOf(state, id);
@@ -22,13 +22,24 @@ export function handOff(context: Context, state: State, id: Id, call: Node, hasS
   amend(state, id, { shared: true, doubts: withDoubts(reference.doubts, [context.doubtAt(call, hasSucceeded)]) });
 }
 
-/** The branch may be on the callee's result, and it may take references over only when it succeeds. */
-export function noteBranch(state: State, truth: boolean): void {
-  state.facts.forEach(({ reference }, id) => {
-    if (!reference?.doubts?.some((doubt) => doubt % WAYS === UNTOLD)) return;
-    const sided = reference.doubts.map((doubt) => (doubt % WAYS === UNTOLD ? doubt + 1 + Number(truth) : doubt));
-    amend(state, id, { doubts: [...new Set(sided)] });
-  });
+/**
+ * The callee may take references over for only some of its results. The first branch after it is taken to be on the
+ * result, since that may have been transformed; a later one counts if it tests the result itself.
+ */
+export function noteTurn(context: Context, state: State, condition: Id, branch: Node, way: number): void {
+  if (!context.hasDoubts) return;
+  const { test } = state.of(condition);
+  const tested = (test ? [test.left, test.right] : [condition]).map((id) => state.of(id).answers);
+  const turn = `${context.numberOf(branch)}/${way};`;
+  const isAffected = ({ call, turns }: Doubt): boolean =>
+    turns === "" || (tested.includes(call) && turns?.includes(turn) === false);
+  for (const [id, { reference }] of state.facts) {
+    if (!reference?.doubts?.some(isAffected)) continue;
+    const doubts = reference.doubts.map((doubt) =>
+      isAffected(doubt) ? { ...doubt, turns: doubt.turns + turn } : doubt,
+    );
+    amend(state, id, { doubts });
+  }
 }
 
 /** Gives `own` itself if it has them all. */
@@ -36,6 +47,6 @@ export function withDoubts(
   own: readonly Doubt[] | undefined,
   others: readonly Doubt[] = [],
 ): readonly Doubt[] | undefined {
-  const added = others.filter((doubt) => !own?.includes(doubt));
+  const added = others.filter(({ call, turns }) => !own?.some((doubt) => doubt.call === call && doubt.turns === turns));
   return added.length === 0 ? own : [...(own ?? []), ...added];
 }

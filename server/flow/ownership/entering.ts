@@ -54,7 +54,7 @@ function parameterFacts(
   // The callers go by a stated contract, so the body is held to it.
   const isStated =
     contract &&
-    !factsOf(definition.symbol) &&
+    (!factsOf(definition.symbol) || contract.steals.includes(index)) &&
     type === variable?.type &&
     resourceOf(type) &&
     !contract.stealsOnSuccess.includes(index);

@@ -34,11 +34,19 @@ const OBJECT_KINDS = new Set([6, 16]);
 const DISALLOW_INSTANTIATION = 1 << 7;
 const RELEASES = /^Py_(X?DECREF|CLEAR|X?SETREF|DecRef)$/;
 
+/** The member that an element is in, or that points to it. */
+export function arrayOf(element: Node | undefined): Member | undefined {
+  const array =
+    element?.kind === "subscript" && isObjectPointer(element.type) ? withoutCasts(element.array) : undefined;
+  return array?.kind === "member" ? array.path.at(-1) : undefined;
+}
+
 /** The field or global that an argument names, or points to. */
 function holderNamedBy(argument: Expression | undefined): Holder | undefined {
   const operand = argument && withoutCasts(argument);
   const access = operand?.kind === "address" ? withoutCasts(operand.operand) : operand;
   if (access?.kind === "member") return access.path.at(-1);
+  if (access?.kind === "subscript") return arrayOf(access);
   const isGlobal = access?.kind === "name" && access.symbol.kind === "variable" && access.symbol.storage === "static";
   return isGlobal && operand === access ? (access.symbol as Holder) : undefined;
 }

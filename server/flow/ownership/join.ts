@@ -176,6 +176,7 @@ function joinFacts(left: Facts, right: Facts, pairing: Pairing, widening: boolea
     escaped: left.escaped || right.escaped || (!reference && (left.reference ?? right.reference) !== undefined),
     unseen: left.unseen || right.unseen || !sameRange(left, right),
     mayBeMarker: left.mayBeMarker || right.mayBeMarker,
+    answers: left.answers ?? right.answers,
   };
   const isSame =
     sameRange(left, joint) &&
@@ -188,6 +189,7 @@ function joinFacts(left: Facts, right: Facts, pairing: Pairing, widening: boolea
     joint.checks === checks &&
     joint.failure === left.failure &&
     joint.type === left.type &&
+    joint.answers === left.answers &&
     !joint.foreign === !left.foreign &&
     !joint.untyped === !left.untyped &&
     !joint.tested === !left.tested &&

@@ -85,7 +85,9 @@ function handOver(context: Context, state: State, id: Id, handed: readonly (Id |
 export function isStillHeld(context: Context, state: State, id: Id): boolean {
   const { home } = state.of(id);
   if (!home?.holder || state.cell(home.base, home.offset)?.value !== id) return false;
-  if (context.globals.has(home.base) || home.base === context.self) return true;
+  if (home.base === context.self) return true;
+  if (context.globals.has(home.base))
+    return !isMember(home.holder) || !context.callsUnknown || context.surroundings.owns(home.holder);
   // A plain struct may be on its way out, and be handing over what it holds.
   const owner = referenceOf(state, home.base);
   const isObject = isMember(home.holder) && hasObjectHeader({ kind: "record", record: home.holder.owner });

@@ -1,8 +1,9 @@
 // Loads and stores. The frame's own memory holds references as variables do; a field may take one over.
-import { type CType, isNamed, type Member, type Node, type Variable } from "../../../runtime/c";
-import { hasObjectHeader, isObjectPointer } from "../../model";
+import { type CType, calleeOf, isNamed, type Member, type Node, type Variable, withoutCasts } from "../../../runtime/c";
+import { hasObjectHeader, isObjectPointer, nodesOfKind, perDefinition } from "../../model";
 import { isMember } from "../bindings";
 import type { Context } from "./context";
+import { arrayOf } from "./fields";
 import { isZero, MAYBE_NULL, mayBeZero, NOT_NULL, rangeOf } from "./ranges";
 import { amend, dereference, downcast, forget, give, inspect, referenceOf, use } from "./references";
 import { type Cell, revised, type State, type Status } from "./state";
@@ -169,11 +170,11 @@ export function store(context: Context, state: State, place: Place, value: Id, n
         discard(context, state, cell);
     const isNamedPlace =
       holder !== undefined && (within === undefined || (isMember(holder) && !context.slots.has(within)));
-    const owning = isNamedPlace && !itemOf && !slot && context.surroundings.owns(holder);
+    const owning = isNamedPlace && !!resourceOf(holder.type) && !itemOf && !slot && context.surroundings.owns(holder);
     if (holder && isObjectPointer(holder.type)) noteKeptNull(state, value);
     // A global that some code releases may be doing so only to give up on an import.
     replace(context, state, place, { old, value, owning: owning && (isMember(holder) || !old), node });
-    park(context, state, value, isExporter || (owning && isMember(holder)), node);
+    park(context, state, value, isExporter || (owning && isMember(holder)) || isOwningElement(context, node), node);
     if (isExporter) context.exports.add(node);
     if (isExporter && referenceOf(state, value)?.count === 0) amend(state, value, { backed: true });
   }
@@ -181,6 +182,20 @@ export function store(context: Context, state: State, place: Place, value: Id, n
   if (old && holder && isReachable(context, base) && isObjectPointer(holder.type) && isZero(state.of(value)))
     state.put({ base, key: emptiedKey(offset), value, stored: true });
   state.put({ base, key: offset, value, holder, stored: true, storedAt: node });
+}
+
+const countedArrays = perDefinition((fn) =>
+  nodesOfKind(fn, "call").flatMap((call) =>
+    /INCREF$/.test(calleeOf(call)?.name ?? "") && call.arguments[0]
+      ? (arrayOf(withoutCasts(call.arguments[0])) ?? [])
+      : [],
+  ),
+);
+
+/** A function that counts the elements itself may do so in a later pass. */
+function isOwningElement({ surroundings, ir }: Context, store: Node): boolean {
+  const array = store.kind === "assignment" ? arrayOf(store.target) : undefined;
+  return !!array && !countedArrays(ir.definition).includes(array) && surroundings.owns(surroundings.canonical(array));
 }
 
 function emptiedKey(offset: number): string {

@@ -5,7 +5,7 @@ import { nodesOfKind } from "../../model";
 import { collect } from "./collect";
 import { assume, relate } from "./conditions";
 import type { Context } from "./context";
-import { noteBranch } from "./doubts";
+import { noteTurn } from "./doubts";
 import { entryState } from "./entering";
 import { execute } from "./instructions";
 import { joined } from "./join";
@@ -154,10 +154,8 @@ class Paths {
       for (const path of [state, other])
         if (path.pending) path.set({ exception: revised(path.pending, { hearsay: true }) });
     }
-    if (this.context.hasDoubts) {
-      noteBranch(state, true);
-      noteBranch(other, false);
-    }
+    noteTurn(this.context, state, condition, node, 1);
+    noteTurn(this.context, other, condition, node, 0);
     state.note(node, "true");
     other.note(node, "false");
     return { whenTrue: state, whenFalse: other };
@@ -180,6 +178,7 @@ class Paths {
     let remains = true;
     for (const { low, high, to } of cases) {
       const taken = state.copy();
+      noteTurn(context, taken, left, node, to.id);
       if (low === high ? holds(taken, "==", low) : holds(taken, ">=", low) && holds(taken, "<=", high))
         this.#arrive(to, taken, node);
     }
@@ -189,6 +188,7 @@ class Paths {
     }
     const { foreign, failure } = state.of(left);
     if (!foreign && !failure && isComplete(context.ir.definition, node, cases)) state.set({ doubtful: true });
+    noteTurn(context, state, left, node, otherwise.id);
     if (remains) this.#arrive(otherwise, state, node);
   }
 

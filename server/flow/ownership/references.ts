@@ -110,7 +110,9 @@ export function dereference(context: Context, state: State, id: Id, by: Use): bo
   const { failure } = facts;
   const position = id < 0 ? context.parameters.indexOf(id) : -1;
   if (position >= 0 && !facts.tested) context.need(state, { kind: "non-null", position, use: by });
-  if (failure && failure.kind !== "unlikely") {
+  // A copy of a field may be made before the test that guards its use.
+  const isGuarded = failure?.name === "emptied" && state.status.guarded;
+  if (failure && failure.kind !== "unlikely" && !isGuarded) {
     const kind = failure.name === "__init__" ? "init-skipped" : "unchecked-null";
     const ceiling = failure.kind === "allocation" ? "info" : "warning";
     const subject = failure.kind === "absent" ? (facts.home?.holder ?? facts.reference?.variable) : undefined;

@@ -98,7 +98,7 @@ function mayChange(node: Node, variable: Variable): boolean {
 }
 
 /** Whether the ordinary way on from the statement releases the variable, before anything changes it. */
-function isReleasedAfter(fn: FunctionDefinition, statement: Node, variable: Variable): boolean {
+export function isReleasedAfter(fn: FunctionDefinition, statement: Node, variable: Variable): boolean {
   const parents = parentsIn(fn);
   let left = FURTHEST_RELEASE;
   for (let inner: Node = statement, outer = parents.get(inner); outer; inner = outer, outer = parents.get(inner)) {
@@ -144,7 +144,7 @@ function testsForNull(statement: Node | undefined, variable: Variable): boolean 
 }
 
 /** The variable that a part of a statement puts the call's result in. */
-function takerOf(parts: readonly Node[], call: Call): Variable | undefined {
+export function takerOf(parts: readonly Node[], call: Call): Variable | undefined {
   for (const node of parts) {
     if (node.kind === "assignment" && withoutCasts(node.value) === call) return variableIn(node.target);
     for (const { symbol, initializer } of node.kind === "declaration" ? node.declarators : [])
@@ -222,7 +222,7 @@ function usageFrom(callee: string, sightings: readonly Sighting[]): Usage {
     borrows: [...new Set(sightings.flatMap(({ borrows }) => borrows))].sort(),
     refusesNull: positions.filter((wanted) => isHabit(passedOn.filter(({ position }) => position === wanted))),
     givesNull: isHabit(sightings) || (isConstructor && count("releases") > 0),
-    givesNew: isReleased ? "seen" : isConstructor ? "named" : undefined,
+    givesNew: isReleased ? "seen" : isConstructor && callee.includes("_New") ? "named" : undefined,
   };
 }
 

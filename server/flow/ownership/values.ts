@@ -67,18 +67,20 @@ export interface Handover {
   readonly helper: FunctionDefinition;
   readonly exit: Node;
   readonly call: Node;
+  /** Of the argument that the helper did not take over. */
+  readonly position?: number;
   /** The helper passed the argument on to another, which took it over. */
   readonly inner?: Handover;
   /** The helper gave back its argument, without a reference, where it gives a new one otherwise. */
   readonly isEcho?: boolean;
 }
 
-/**
- * A call of code that cannot be seen, which may have taken a reference over: its number times `WAYS`, plus how it went.
- * That is `UNTOLD` until a branch follows it, and then one more for false and two for true; or it is `SUCCEEDED`.
- */
-export type Doubt = number;
-export const [UNTOLD, SUCCEEDED, WAYS] = [0, 3, 4];
+/** A call of code that cannot be seen, which may have taken a reference over, and what has been learnt since of how it went. */
+export interface Doubt {
+  readonly call: Node;
+  /** The branches that may have been on its result. Undefined if it is known to have succeeded. */
+  readonly turns: string | undefined;
+}
 
 export interface Reference {
   readonly resource: Resource;
@@ -113,6 +115,8 @@ export interface Reference {
   /** What last wrote over a variable that held it. */
   readonly overwritten?: Node;
   readonly handover?: Handover;
+  /** A helper that takes it over on its other paths has left it with the function on this one. */
+  readonly declined?: Handover;
   readonly doubts?: readonly Doubt[];
   /** It is on loan, and has gone to code that cannot be seen. A reference that is taken to it now may be for there. */
   readonly exposed?: boolean;
@@ -160,6 +164,8 @@ export interface Facts extends Range {
   readonly escaped?: boolean;
   /** Where it came from is not fully known, so a null or negative value may stand for a failure there. */
   readonly unseen?: boolean;
+  /** It is the result of this call, which some doubt may be about. */
+  readonly answers?: Node;
   /** It may be a number, such as `(PyObject *)1`, in place of an object. */
   readonly mayBeMarker?: boolean;
 }
@@ -208,6 +214,7 @@ export function amended(reference: Reference, changes?: Partial<Reference>): Ref
     handover: reference.handover,
     doubts: reference.doubts,
     exposed: reference.exposed,
+    declined: reference.declined,
   };
   return changes ? Object.assign(copy, changes) : copy;
 }
@@ -267,5 +274,6 @@ export function copyOf(facts: Facts): Whole<Facts> {
     escaped: facts.escaped,
     unseen: facts.unseen,
     mayBeMarker: facts.mayBeMarker,
+    answers: facts.answers,
   };
 }

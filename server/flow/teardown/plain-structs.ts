@@ -1,5 +1,5 @@
 // The references that are left behind when a struct that is no object is done with: a job, a table, a module's state.
-import { apiFacts } from "../../../runtime/api";
+import { apiFacts, formatCall } from "../../../runtime/api";
 import {
   type Call,
   calleeOf,
@@ -11,14 +11,22 @@ import {
   type RecordDefinition,
   withoutCasts,
 } from "../../../runtime/c";
-import { hasObjectHeader, isObjectPointer, type Model, nodesOfKind, perDefinition, recordOf } from "../../model";
+import {
+  hasObjectHeader,
+  isObjectPointer,
+  type Model,
+  nodesOfKind,
+  parentsIn,
+  perDefinition,
+  recordOf,
+} from "../../model";
 import { placeKey } from "./kept-references";
 import { fillingOf } from "./owned-fields";
 
 export interface Leftover {
   readonly function: FunctionDefinition;
   readonly member: Member;
-  /** Where it is given a reference, or where another function releases it before freeing the struct. */
+  /** Where it is given a reference, or where another function frees the struct after releasing it. */
   readonly evidence: Node;
   /** The function's last release of another member. */
   readonly sibling: Release | undefined;
@@ -71,16 +79,69 @@ const freesIn = perDefinition((fn): readonly Call[] => {
 
 const membersIn = perDefinition((fn) => [...new Set(nodesOfKind(fn, "member").flatMap(({ path }) => path))]);
 
-/** Whether the call may take this argument over. */
+/** Whether the API's call may take this argument over. */
 function mayTake(call: Call, position: number): boolean {
   const symbol = calleeOf(call);
   const facts = symbol?.origin === "builtin" ? apiFacts(symbol.name) : undefined;
-  if (!facts) return /DECREF|free|release/i.test(symbol?.name ?? "");
-  const hasStealingUnit = call.arguments.some((each) => each.kind === "string" && /^[\w(]*N[\w)]*$/.test(each.text));
+  if (!facts) return false;
+  const isBuilt = formatCall(facts.name)?.grammar === "build";
+  if (isBuilt && call.arguments.some((each) => each.kind === "string" && each.text.includes("N"))) return true;
+  return [facts.releases, facts.steals, facts.stealsOnSuccess].some((list) => list.includes(position));
+}
+
+/** The positions of the parameters that it only tests, follows, or lends to the API. */
+const borrowedBy = perDefinition((fn): readonly number[] => {
+  const parents = parentsIn(fn);
+  const isHarmless = (use: Node): boolean => {
+    const user = parents.get(use);
+    if (user?.kind === "cast") return isHarmless(user);
+    if (user?.kind !== "call") return ["binary", "logical", "unary", "if", "member"].includes(user?.kind ?? "");
+    const callee = calleeOf(user);
+    return (
+      callee?.origin === "builtin" &&
+      !/REF/.test(callee.name) &&
+      !mayTake(user, user.arguments.indexOf(use as Expression))
+    );
+  };
+  const names = nodesOfKind(fn, "name");
+  return [...fn.parameters.keys()].filter((position) =>
+    names.every((name) => name.symbol !== fn.parameters[position] || isHarmless(name)),
+  );
+});
+
+/** The members that it gives to functions other than the API's. */
+const passedIn = perDefinition((fn) =>
+  nodesOfKind(fn, "call").flatMap((call) =>
+    (calleeOf(call)?.origin === "builtin" ? [] : call.arguments).map(withoutCasts).flatMap((access, position) => {
+      const member = access.kind === "member" && isObjectPointer(access.type) ? access.path.at(-1) : undefined;
+      return member ? [{ member, call, position }] : [];
+    }),
+  ),
+);
+
+function mayGiveUp({ calls }: Model, fn: FunctionDefinition, isIt: (member: Member) => boolean): boolean {
   return (
-    hasStealingUnit || [facts.releases, facts.steals, facts.stealsOnSuccess].some((list) => list.includes(position))
+    givenUpIn(fn).some(isIt) ||
+    passedIn(fn).some(({ member, call, position }) => {
+      const callees = isIt(member) ? calls.calleesAt({ call, caller: fn }) : undefined;
+      return (
+        callees &&
+        !(
+          callees.length > 0 &&
+          callees.every(({ definition }) => definition && borrowedBy(definition).includes(position))
+        )
+      );
+    })
   );
 }
+
+/** It treats a struct as an array of references. */
+const walksMembers = perDefinition((fn) =>
+  nodesOfKind(fn, "cast").some(({ type, operand }) => {
+    const target = pointee(type);
+    return target !== undefined && isObjectPointer(target) && withoutCasts(operand).kind !== "address";
+  }),
+);
 
 /** The members that it may release or move out: in so many words, through their address, or by copying them uncounted. */
 const givenUpIn = perDefinition((fn): readonly Member[] => {
@@ -145,8 +206,8 @@ function freeOf(fn: FunctionDefinition, isWanted: (record: RecordDefinition) => 
 
 function leftoversOf(model: Model, fn: FunctionDefinition, record: RecordDefinition, isState: boolean): Leftover[] {
   const objects = (record.members ?? []).filter(({ type }) => isObjectPointer(type));
-  const missing = objects.filter((member) => !membersIn(fn).includes(member));
-  if (missing.length === 0) return [];
+  const missing = objects.filter((member) => !mayGiveUp(model, fn, (other) => other === member));
+  if (missing.length === 0 || walksMembers(fn)) return [];
   const siblings = releasesIn(fn).filter(({ member }) => member.owner === record);
   const sibling = siblings.at(-1);
   const isTable = sibling !== undefined && withoutCasts(sibling.access.object).kind === "subscript";
@@ -174,22 +235,21 @@ function evidenceFor(
   const { program, calls } = model;
   const isIt = (other: Member): boolean =>
     other.name === member.name && program.member(other) === program.member(member);
-  const releasers = program.functions.filter((each) => givenUpIn(each).some(isIt));
+  const releasers = program.functions.filter((each) => mayGiveUp(model, each, isIt));
   if (releasers.length === 0) {
     const mayHideRelease = program.functions.some(({ errors }) => errors.length > 0);
     return mayHideRelease ? undefined : fillingOf(model, member);
   }
   // It is released somewhere, which may be before this function is called, or after.
-  if (!frees) return undefined;
+  if (!frees || !hasSibling) return undefined;
   const callers = calls.callsOf(fn).map(({ caller }) => caller);
   const near = calls.reachableFrom(fn, ...callers);
   if (releasers.some((each) => near.has(each)) || callers.some((caller) => membersIn(caller).some(isIt)))
     return undefined;
-  const twin = releasers.find((each) => freeOf(each, ({ members }) => members?.some(isIt) === true));
-  const release = twin && releasesIn(twin).find((each) => isIt(each.member))?.call;
+  const [release] = releasers.flatMap((each) => freeOf(each, ({ members }) => members?.some(isIt) === true) ?? []);
   // A callback may have been run first, by code that cannot be seen.
   const hasCallback = releasers.some(
     (each) => calls.directCallsOf(each).length === 0 && !isObjectPointer(each.type.result),
   );
-  return release ?? (hasSibling && !hasCallback ? fillingOf(model, member) : undefined);
+  return release ?? (hasCallback ? undefined : fillingOf(model, member));
 }

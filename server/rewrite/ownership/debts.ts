@@ -12,7 +12,7 @@ import {
 } from "../../../runtime/c";
 import type { Fix } from "../../../runtime/report";
 import { type Defect, holdingsAt, type OwnershipAnalysis, type Reference } from "../../flow/ownership";
-import type { Model } from "../../model";
+import { hasObjectHeader, type Model } from "../../model";
 import { buildFix } from "../editor";
 import { refuse } from "../refusal";
 import { isPure, removeStatements, statementOf } from "../syntax";
@@ -132,6 +132,11 @@ export function takeBeforeGivingFix(
   });
 }
 
+function isInPlainMemory({ source, origin }: Reference): boolean {
+  const record = origin.kind === "member" ? origin.path[0]?.owner : undefined;
+  return source === "memory" && origin.kind !== "name" && !(record && hasObjectHeader({ kind: "record", record }));
+}
+
 export function returnNewFix(
   analysis: OwnershipAnalysis,
   { node, reference, function: fn }: Defect<"borrowed-return">,
@@ -139,7 +144,8 @@ export function returnNewFix(
   const value = node.kind === "return" ? node.value : undefined;
   // A helper that is called here lends on some paths only, or its callers would be wrong as well.
   if (!value || (reference.handover && withoutCasts(value).kind === "call")) return [];
-  const safe = analysis.entries.of(fn) !== undefined;
+  // What is in plain memory may have been taken out in a way that was not recognised.
+  const safe = analysis.entries.of(fn) !== undefined && !isInPlainMemory(reference);
   const [direct] = bodyFix(analysis, fn, { title: "Return a new reference", safe }, (body) => {
     const macro = Object.entries(RETURNS).find(([name]) => name === textOf(value))?.[1];
     if (isEverOwned(body, value, node)) refuse("other paths own the reference here already");

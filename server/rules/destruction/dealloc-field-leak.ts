@@ -86,13 +86,16 @@ function* report(model: Model, teardown: Teardown): Iterable<Report> {
   if (!first) return;
   const names = listed(fields.map(({ path, many }) => `${many ? "the elements of " : ""}${code(pathText(path))}`));
   const them = fields.length > 1 || first.many ? "them" : "it";
-  const who = name
-    ? `${deallocName(teardown)} never releases ${them}`
-    : owner && slot
-      ? `${deallocName(teardown)}, which it inherits, does not release ${them}`
-      : `it has no \`tp_dealloc\` to release ${them}`;
+  const helper = name && cleanUpHelperOf(teardown);
+  const who = helper
+    ? `neither ${deallocName(teardown)} nor ${code(helper.symbol.name)}, which releases its other fields, releases ${them}`
+    : name
+      ? `${deallocName(teardown)} never releases ${them}`
+      : owner && slot
+        ? `${deallocName(teardown)}, which it inherits, does not release ${them}`
+        : `it has no \`tp_dealloc\` to release ${them}`;
   yield {
-    at: name ?? tokenRange(first.member.token),
+    at: helper ? tokenRange(helper.name) : (name ?? tokenRange(first.member.token)),
     message: `${code(type.label)} owns ${names}, and ${who}, so each instance leaks ${them}. \`Py_CLEAR\` ${them} ${name ? "before the object is freed" : "in a dealloc of its own"}.`,
     notes: [
       ...fields.flatMap(({ member, path, evidence }) => [
@@ -106,6 +109,16 @@ function* report(model: Model, teardown: Teardown): Iterable<Report> {
     ],
     fixes: () => [releaseFieldsFix(model, teardown, fields)],
   };
+}
+
+/** Fewer releases than this do not make a helper the place to look. */
+const LONG_LIST = 4;
+
+/** The helper that makes most of a dealloc's releases, if they are a long list. */
+function cleanUpHelperOf({ calls, slot }: Teardown): FunctionDefinition | undefined {
+  const releasers = calls.filter((call) => partsGivenUp(call).length > 0).map(({ frame }) => frame.function);
+  const countOf = (fn: FunctionDefinition): number => releasers.filter((each) => each === fn).length;
+  return releasers.find((fn) => fn !== slot?.definition && countOf(fn) >= Math.max(LONG_LIST, releasers.length / 2));
 }
 
 /** It frees the object, and does nothing that could empty the base's part. */

@@ -15,6 +15,7 @@ static Job *job_new(PyObject *call, PyObject *data)
 
 const TABLE = `typedef struct { PyObject *key; } Entry;
 typedef struct { PyObject_HEAD Entry *entries; Py_ssize_t used; } Table;
+void drop_key(Entry *entry) { Py_CLEAR(entry->key); }
 `;
 
 const AS_TABLE = "Table *table = (Table *)module;";
@@ -64,8 +65,8 @@ const CASES: Record<string, [text: string, wanted?: string]> = {
   ],
   "an unseen constructor": [
     capi(
-      "PyObject *made = Shape_FromSides(4);\n    if (!made) return NULL;\n    MUTANT(Py_DECREF(made);)\n    Py_RETURN_NONE;",
-      "PyObject *Shape_FromSides(int);",
+      "PyObject *made = Shape_New(4);\n    if (!made) return NULL;\n    MUTANT(Py_DECREF(made);)\n    Py_RETURN_NONE;",
+      "PyObject *Shape_New(int);",
     ),
     "leak f",
   ],
@@ -327,7 +328,7 @@ PyMODINIT_FUNC PyInit_m(void) { return PyModuleDef_Init(&definition); }`,
   ],
   "a helper that gives its argument or a copy": [
     capi(
-      "PyObject *text = as_text(arg);\n    if (text && lib_keep(text) < 0) return NULL;\n    return text ? PyLong_FromLong(0) : NULL;",
+      "PyObject *text = as_text(arg);\n    if (!text) return NULL;\n    lib_keep(text);\n    Py_DECREF(text);\n    Py_RETURN_NONE;",
       "int lib_keep(PyObject *);\nstatic PyObject *as_text(PyObject *o) { if (!PyUnicode_Check(o)) return PyObject_Str(o); MUTANT(Py_INCREF(o);) return o; }",
     ),
     "borrowed-return as_text",
@@ -410,6 +411,87 @@ static PyObject *shown(PyObject *o, Form form)
       "static PyObject *raised(PyObject *o) { PyObject *error = PyObject_CallOneArg(PyExc_ValueError, o); if (error) { PyErr_SetObject(PyExc_ValueError, error); Py_DECREF(error); } return error; }",
     ),
   ],
+  "unseen code that takes a reference over for one of three results": [
+    capi(
+      `${attribute("a")}
+    int status = lib_add(a);
+    if (status < 0) { Py_DECREF(a); return NULL; }
+    if (status == 0) Py_DECREF(a);
+    Py_RETURN_NONE;`,
+      "int lib_add(PyObject *);",
+    ),
+  ],
+  "a helper that takes its argument over, even when it fails": [
+    capi(
+      "PyObject *first = boxed(PyList_New(0));\n    if (!first) return NULL;\n    PyObject *second = boxed(first);\n    return second;",
+      `static PyObject *boxed(PyObject *item)
+{
+    PyObject *box = item ? PyTuple_New(1) : NULL;
+    if (!box) { MUTANT(Py_XDECREF(item);) return NULL; }
+    PyTuple_SET_ITEM(box, 0, item);
+    return box;
+}`,
+    ),
+    "leak boxed",
+  ],
+  "a helper that drops what its argument points to": [
+    capi(
+      "PyObject *text = PyObject_Str(arg);\n    if (text) vet(&text);\n    return text;",
+      `static void vet(PyObject **text)
+{
+    if (PyUnicode_GET_LENGTH(*text) == 0) { PyErr_SetNone(PyExc_EOFError); Py_DECREF(*text); *text = NULL; }
+    else if (PyUnicode_GET_LENGTH(*text) > 9) { PyErr_SetNone(PyExc_ValueError); MUTANT(Py_DECREF(*text);) *text = NULL; }
+}`,
+    ),
+    "leak vet",
+  ],
+  "an item that is read and then written over": [
+    capi(`PyObject *list = Py_BuildValue("[i]", 1000);
+    if (!list) return NULL;
+    PyObject *old = PyList_GET_ITEM(list, 0);
+    PyList_SET_ITEM(list, 0, Py_NewRef(arg));
+    MUTANT(Py_DECREF(old);)
+    return list;`),
+    "leak f",
+  ],
+  "an array in an object that owns its elements": [
+    capi(
+      "Stack *stack = (Stack *)module;\n    MUTANT(Py_INCREF(arg);)\n    stack->items[stack->used++] = arg;\n    Py_RETURN_NONE;",
+      "typedef struct { PyObject_HEAD PyObject **items; int used; } Stack;\nvoid drop(Stack *stack) { while (stack->used) Py_DECREF(stack->items[--stack->used]); }",
+    ),
+    "borrowed-release f",
+  ],
+  "a key that a helper moves and its caller takes off the count": [
+    capi(
+      `${AS_TABLE}
+    PyObject *pair = last(table);
+    if (pair) table->used--;
+    return pair;`,
+      `${TABLE}static PyObject *last(Table *table) { PyObject *pair = PyTuple_New(1); if (pair) PyTuple_SET_ITEM(pair, 0, table->entries[table->used - 1].key); return pair; }`,
+    ),
+  ],
+  "a field that is copied before the test that guards it": [
+    capiBox({
+      method: `PyObject *value = self->value, *other = self->other;
+    if (!other) Py_RETURN_NONE;
+    self->other = NULL;
+    Py_DECREF(other);
+    return Py_XNewRef(value);`,
+    }),
+  ],
+  "a member that goes into a dict before its struct is freed": [
+    capi(
+      "Job *job = job_new(module, arg);\n    return job ? finish(job) : PyErr_NoMemory();",
+      `${JOB}static PyObject *finish(Job *job) { PyObject *result = Py_BuildValue("{s:N}", "data", job->data); Py_DECREF(job->call); free(job); return result; }`,
+    ),
+  ],
+  "a bundled function that must take its argument over": [
+    capi(
+      'return PyModule_Add(module, "a", PyList_New(0)) < 0 ? NULL : PyLong_FromLong(0);',
+      "static int PyModule_Add(PyObject *m, const char *name, PyObject *value) { int status = PyModule_AddObjectRef(m, name, value); MUTANT(Py_XDECREF(value);) return status; }",
+    ),
+    "leak PyModule_Add",
+  ],
   "the one empty bytes object, used after its release": [
     capi(
       "PyObject *empty = PyBytes_FromStringAndSize(NULL, 0);\n    if (!empty) return NULL;\n    Py_DECREF(empty);\n    return PyObject_Repr(empty);",
@@ -428,6 +510,16 @@ describe.each(Object.entries(CASES))("%s", (_, [text, wanted]) => {
 test("a result that is not asked for is not leaked", () => {
   const text = capi("if (PyDict_Pop(PyModule_GetDict(module), arg, NULL) < 0) return NULL;\n    Py_RETURN_NONE;");
   expect(findingsIn(text, { targets: [], python: "3.13" })).toEqual([]);
+});
+
+test("a field that is missing from a long clean-up helper is reported there", () => {
+  const text = capiBox(
+    { method: "Py_XSETREF(self->e, Py_NewRef(arg));\n    Py_RETURN_NONE;" },
+    "static void drop(Box *self) { Py_CLEAR(self->a); Py_CLEAR(self->b); Py_CLEAR(self->value); Py_CLEAR(self->other); }",
+  )
+    .replace("long size;", "PyObject *a, *b, *e;")
+    .replace("Py_XDECREF(self->value);\n    Py_XDECREF(self->other);", "drop(self);");
+  expect(found(text)).toEqual(["dealloc-field-leak drop"]);
 });
 
 test("a leak in a macro's own variable is reported once", () => {

@@ -54,7 +54,7 @@ export function call(context: Context, state: State, instruction: CallInstructio
   // Files for different platforms may give one name to unrelated functions.
   const fits =
     instruction.resultType.kind === "unknown" || summary?.definition.type.result.kind === instruction.resultType.kind;
-  return summary && fits ? callHelper(site, summary) : callUnknown(site);
+  return summary && fits ? callHelper(site, summary) : callUnknown(site, isPrivateBorrower(symbol.name));
 }
 
 /** The call has no type, so its result is followed only where an argument supplies that of an object. */
@@ -65,6 +65,13 @@ function callUndeclared(site: Site, facts: ApiFacts): readonly State[] {
   return resultType
     ? callApi(new Site(context, state, { ...instruction, resultType }, name), facts)
     : callUnknown(site);
+}
+
+/** The interpreter's private functions borrow their arguments, as its public ones do, unless their names say otherwise. */
+function isPrivateBorrower(name: string): boolean {
+  return (
+    /^_Py[A-Z_]/.test(name) && !/steal|take|set_?item|ref|dealloc|resize|restore|chain|add|append|new|init/i.test(name)
+  );
 }
 
 function callThroughPointer(context: Context, state: State, instruction: CallInstruction): readonly State[] {

@@ -72,8 +72,13 @@ export function applyException(
 }
 
 function isIndexError({ inner, node }: Failure): boolean {
-  const raised = node.kind === "call" && node.arguments[0] ? withoutCasts(node.arguments[0]) : undefined;
-  return inner ? isIndexError(inner) : raised?.kind === "name" && raised.symbol.name === "PyExc_IndexError";
+  if (inner) return isIndexError(inner);
+  const given = node.kind === "call" ? node.arguments.map(withoutCasts) : [];
+  return given.some((each) =>
+    each.kind === "name"
+      ? each.symbol.name === "PyExc_IndexError"
+      : each.kind === "member" && each.name === "h_IndexError",
+  );
 }
 
 /** Whether the path has compared the number with a bound. */
@@ -85,7 +90,11 @@ function isCompared(state: State, id: Id): boolean {
 
 /** A failure that takes a bad argument is as likely as the caller's argument is to be bad. */
 function asSeenFrom({ state, context }: Site, { given }: HelperCall, failure: Failure): Failure {
-  if (isIndexError(failure) && given.some((id) => isCompared(state, id))) return { ...failure, kind: "unlikely" };
+  if (
+    isIndexError(failure) &&
+    given.some((id) => isCompared(state, id) || (isExact(state.of(id)) && id === context.number(state.of(id).low)))
+  )
+    return { ...failure, kind: "unlikely" };
   if (failure.dependsOn === undefined) return failure;
   const id = given[failure.dependsOn] ?? 0;
   const { foreign, untyped, type, reference } = state.of(id);

@@ -4,9 +4,17 @@ import { isObjectPointer, nodesOfKind, perDefinition } from "../../../model";
 import { isMember } from "../../bindings";
 import { restrict } from "../conditions";
 import { isVariable, mayHaveWritten, placeAt, store } from "../memory";
-import { intersection, isExact, isZero, mayBeZero, rangeOf } from "../ranges";
+import { ANY, intersection, isExact, isZero, mayBeZero, rangeOf } from "../ranges";
 import { acquire, amend, forget, give, referenceOf, vet } from "../references";
-import { type Exported, isSuccess, type Outcome, type ParameterEffect, returnsNew } from "../summary";
+import {
+  type Exported,
+  hasFailed,
+  isSuccess,
+  type Outcome,
+  type ParameterEffect,
+  returnsNew,
+  type Summary,
+} from "../summary";
 import { releasedIn } from "../usage";
 import { amended, completed, type Id, ranged, resourceOf } from "../values";
 import { afterChanges } from "./attachment";
@@ -29,6 +37,8 @@ export function apply(site: Site, call: HelperCall, outcome: Outcome): void {
       outputs.length > 0 &&
       effect.change === 0 &&
       summary.outcomes.some((other) => other.parameters[position]?.change === 1);
+    if (effect.change === 0 && hasFailed(outcome) && takesOnSuccess(summary, position) && referenceOf(state, id)?.count)
+      amend(state, id, { declined: { helper: summary.definition, exit, call: node, position } });
     if (isFlagged) amend(state, id, { backed: true });
     if (effect.change !== undefined) continue;
     const comesBack = result !== undefined && "parameter" in result && result.parameter === position;
@@ -91,17 +101,26 @@ export function apply(site: Site, call: HelperCall, outcome: Outcome): void {
     }
     if (!isZero(state.of(pointer))) store(context, state, place, id, node);
   }
-  if (
-    result &&
-    "parameter" in result &&
-    (result.handover?.isEcho || (parameters[result.parameter]?.change === 0 && summary.outcomes.some(returnsNew)))
-  )
-    amend(state, given[result.parameter] ?? 0, { handover: result.handover ?? { ...handover, isEcho: true } });
+  if (result && "parameter" in result && (result.handover?.isEcho || parameters[result.parameter]?.change === 0)) {
+    const echo = result.handover ?? { ...handover, isEcho: summary.outcomes.some(returnsNew) };
+    amend(state, given[result.parameter] ?? 0, { handover: echo });
+  }
   const returned = result
     ? receive(result, context.fresh())
     : context.make(state, ranged(rangeOf(site.instruction.resultType), { unseen: true }));
   if (!(result && "parameter" in result) && !answersThroughPointer(site)) presume(site, returned);
+  if (returned > 0 && context.hasDoubts) state.update(returned, { answers: node });
   site.returns(returned);
+}
+
+/** Giving the argument back as its result is a way to take it over. */
+function takesOnSuccess({ outcomes }: Summary, position: number): boolean {
+  const takes = ({ parameters, result }: Outcome): boolean =>
+    parameters[position]?.change === (result && "parameter" in result && result.parameter === position ? 0 : -1);
+  const succeeding = outcomes.filter(
+    (outcome) => !hasFailed(outcome) && !isZero(outcome.parameters[position]?.range ?? ANY),
+  );
+  return succeeding.length > 0 && succeeding.every(takes);
 }
 
 /** A result that the helper itself could not follow is as one from code that cannot be seen. */

@@ -98,7 +98,13 @@ const setItem: Special = (site) => {
   const { context, state, node } = site;
   const [container, index, item] = [site.argument(0), site.argument(1), site.argument(2)];
   use(context, state, container, node);
-  for (const [id, { reference }] of state.facts) if (reference?.lender === container) forget(context, state, id);
+  for (const [id, { reference }] of state.facts) {
+    if (reference?.lender !== container) continue;
+    const isRead = reference.source === "borrowed" && reference.variable && reference.count === 0 && !reference.exposed;
+    if (isRead && reference.key === index && id !== item)
+      amend(state, id, { source: "new", count: 1, shared: true, lender: undefined, key: undefined, origin: node });
+    else if (!(index < 0 && (reference.key ?? 0) < 0 && reference.key !== index)) forget(context, state, id);
+  }
   const base = itemAddress(site, container, index);
   const old = state.cell(base, 0);
   // What was put there only for the length of a call is taken out again.

@@ -49,7 +49,9 @@ export function callUnknown(site: Site, borrowsAll: boolean = false): readonly S
   const range = isFollowed ? MAYBE_NULL : rangeOf(instruction.resultType);
   const failure = guessedFailure(site);
   return [
-    site.returns(ranged(range, { failure, unseen: true, reference: isFollowed ? presumedResult(site) : undefined })),
+    site.returns(
+      ranged(range, { failure, unseen: true, answers: node, reference: isFollowed ? presumedResult(site) : undefined }),
+    ),
   ];
 }
 
