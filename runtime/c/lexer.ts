@@ -42,6 +42,8 @@ export interface LexOptions {
   /** Tokens that start in this range are returned. It must start between tokens. */
   readonly start?: number;
   readonly end?: number;
+  /** The tokens will outlive this text of the file, so must not keep it in memory. */
+  readonly detached?: boolean;
   readonly onComment?: (comment: Span) => void;
 }
 
@@ -106,6 +108,8 @@ export function tokenize(file: SourceFile, options: LexOptions = {}): Token[] {
     let spelled = text.slice(start, position);
     if (kind === "punctuator") spelled = (spelled.length > 1 && DIGRAPHS.get(spelled)) || spelled;
     else if (spelled.includes("\\")) spelled = spelled.replace(SPLICES, "");
+    // A slice points into its string. This one points into a copy of itself.
+    if (options.detached) spelled = ` ${spelled}`.slice(1);
     tokens.push(makeToken(kind, spelled, { file, start, end: position }, spaceBefore, startsLine));
     spaceBefore = false;
     startsLine = false;

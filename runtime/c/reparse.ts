@@ -113,7 +113,7 @@ function replaceBody(
   const { first: open, last: close } = old.body;
   const [from, to] = [read.tokens.indexOf(open), read.tokens.indexOf(close)];
   const closeStart = close.spelling.start + growth;
-  const inside = tokenize(read.file, { start: open.spelling.end, end: closeStart + 1 });
+  const inside = tokenize(read.file, { start: open.spelling.end, end: closeStart + 1, detached: true });
   const newClose = inside.at(-1);
   if (newClose?.spelling.start !== closeStart || !newClose.startsLine || newClose.spaceBefore) return undefined;
   const written = from < 0 || to < 0 ? undefined : read.tokens.slice(from + 1, to + 1);

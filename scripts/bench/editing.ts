@@ -159,7 +159,10 @@ export async function* waiting(scratch: string): AsyncGenerator<Row> {
 }
 
 export async function* longSession(scratch: string): AsyncGenerator<Row> {
-  const subject = subjectOf("medium", scratch);
+  for (const size of ["medium", "huge"] as const) yield await thousandEdits(subjectOf(size, scratch));
+}
+
+async function thousandEdits(subject: Subject): Promise<Row> {
   const session = new Session("portwright", subject);
   await session.open();
   const peaks: number[] = [];
@@ -169,7 +172,7 @@ export async function* longSession(scratch: string): AsyncGenerator<Row> {
   }
   await session.close();
   const [theirs, ours] = [Math.max(...peaks.slice(0, 10)), Math.max(...peaks.slice(-10))];
-  yield {
+  return {
     work: `server's memory in the last 250 of 1,000 edits, ${subject.label}`,
     peer: "the first 250",
     ours,
