@@ -15,7 +15,7 @@ import { isZero, mayBeZero } from "./ranges";
 import { reportLosses } from "./references";
 import { coarseSignatureOf, signatureOf } from "./signature";
 import { revised, type State } from "./state";
-import { isIndependent, pare } from "./untested";
+import { isIndependent, pare, readsLocalStruct } from "./untested";
 import type { Id } from "./values";
 
 /** Past this many groups at one point, further paths are joined whatever they own; what they differ in is not judged. */
@@ -150,7 +150,11 @@ class Paths {
     const isFalse = assume(this.context, other, condition, false, node);
     if (!isTrue || !isFalse) return { whenTrue: isTrue ? state : undefined, whenFalse: isFalse ? other : undefined };
     const { pending } = state;
-    if (pending && !pending.hearsay && !isIndependent(state, condition, pending)) {
+    if (
+      pending &&
+      !pending.hearsay &&
+      (!isIndependent(state, condition, pending) || (pending.observed && readsLocalStruct(node)))
+    ) {
       for (const path of [state, other])
         if (path.pending) path.set({ exception: revised(path.pending, { hearsay: true }) });
     }

@@ -1,5 +1,5 @@
 // A path on which a call has failed, and the error value is gone with no test of it. Little more can be learnt from it.
-import { calleeOf, descendants } from "../../../runtime/c";
+import { calleeOf, descendants, type Node } from "../../../runtime/c";
 import { perDefinition } from "../../model";
 import type { Context } from "./context";
 import { isExact } from "./ranges";
@@ -62,4 +62,9 @@ export function isIndependent(state: State, condition: Id, { failure, observed }
   const operands = (test ? [test.left, test.right] : [checks?.subject ?? condition]).map((id) => state.of(id));
   if (!observed) return operands.every((facts) => facts.failure !== failure);
   return operands.every((facts) => facts.foreign || (isExact(facts) && !facts.failure));
+}
+
+/** A struct in the frame is most likely there for a callee to leave its state in, and that may tell of its failure. */
+export function readsLocalStruct(condition: Node): boolean {
+  return descendants(condition).some((node) => node.kind === "member" && !node.arrow && node.object.kind === "name");
 }

@@ -492,6 +492,32 @@ static PyObject *shown(PyObject *o, Form form)
     ),
     "leak PyModule_Add",
   ],
+  "a failure that a helper also notes in its caller's struct": [
+    capi(
+      `Walk walk;
+    lib_start(&walk);
+    PyObject *item = next(&walk);
+    if (item) return item;
+    if (walk.source != NULL) return NULL;
+    Py_RETURN_NONE;`,
+      `typedef struct { PyObject *source; int broken; } Walk;
+void lib_start(Walk *), lib_end(Walk *);
+static PyObject *next(Walk *walk)
+{
+    if (walk->broken > 1) return PyList_New(0);
+    if (walk->broken) PyErr_SetNone(PyExc_RuntimeError); else lib_end(walk);
+    return NULL;
+}`,
+    ),
+  ],
+  "the items of what is known to be a set": [
+    capi(`if (!PyAnySet_CheckExact(arg)) Py_RETURN_NONE;
+    Py_ssize_t position = 0, count = 0;
+    PyObject *key;
+    Py_hash_t hash;
+    while (_PySet_NextEntry(arg, &position, &key, &hash)) count++;
+    return PyLong_FromSsize_t(count);`),
+  ],
   "the one empty bytes object, used after its release": [
     capi(
       "PyObject *empty = PyBytes_FromStringAndSize(NULL, 0);\n    if (!empty) return NULL;\n    Py_DECREF(empty);\n    return PyObject_Repr(empty);",
