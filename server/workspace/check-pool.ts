@@ -1,8 +1,9 @@
-// Checks a folder's extensions on several threads. Each thread, this one included, takes the next extension from a
-// shared counter. The results are put back in order, so they do not depend on the number of threads.
+// Checks a folder's extensions on several threads. Each thread, this one included, takes the next share of them from a
+// common counter. The results are put back in order, so they do not depend on the number of threads.
 import { availableParallelism, totalmem } from "node:os";
 import { setImmediate } from "node:timers/promises";
 import { parentPort, Worker, workerData } from "node:worker_threads";
+import { groupBy } from "./collections";
 import { type Digest, digestOf } from "./digest";
 import type { WorkspaceOptions } from "./environment";
 import type { FixListing } from "./fix-listing";
@@ -32,7 +33,9 @@ interface Assignment {
   readonly wanted: readonly string[];
   readonly extensions: readonly (readonly string[])[];
   readonly listing: FixListing;
-  /** The index of the next extension that no thread has taken. */
+  /** The indexes of the extensions that one thread takes together. */
+  readonly shares: readonly (readonly number[])[];
+  /** The index of the next share that no thread has taken. */
   readonly next: Int32Array;
 }
 
@@ -51,12 +54,15 @@ export async function digestAll(
 ): Promise<Digest[]> {
   const { listing, notify, onProgress } = pool;
   const planner = workspace.planner(requests, notify);
-  const extensions = planner.extensions(requests);
+  const families = familiesOf(planner.extensions(requests));
+  const extensions = families.flat();
+  let counted = 0;
   const assignment: Assignment = {
     options: workspace.options,
     buffers: workspace.documents.buffers,
     wanted: planner.wanted,
     extensions,
+    shares: families.map((family) => family.map(() => counted++)),
     listing,
     next: new Int32Array(new SharedArrayBuffer(4)),
   };
@@ -68,8 +74,8 @@ export async function digestAll(
     if (outcomes.size === extensions.length) onComplete();
   };
 
-  const threads = pool.threads ?? threadsFor(extensions.map((members) => planner.sizeOf(members)));
-  const workers = Array.from({ length: Math.min(threads, extensions.length) - 1 }, () =>
+  const threads = pool.threads ?? threadsFor(families.map(([members = []]) => planner.sizeOf(members)));
+  const workers = Array.from({ length: Math.min(threads, families.length) - 1 }, () =>
     // A worker that fails ends, and its extension is checked here.
     new Worker(pool.entry, { workerData: assignment }).on("message", accept).on("error", () => undefined),
   );
@@ -118,8 +124,24 @@ function threadsFor(sizes: readonly number[]): number {
   return Math.max(1, Math.floor(Math.min(useful, availableParallelism(), totalmem() / BYTES_PER_THREAD)));
 }
 
-function* claimed({ next, extensions }: Assignment): Generator<number> {
-  for (let index = Atomics.add(next, 0, 1); index < extensions.length; index = Atomics.add(next, 0, 1)) yield index;
+/** An extension that is mostly another's files stays on that one's thread, where they are parsed and analysed already. */
+function familiesOf(extensions: readonly string[][]): string[][][] {
+  const families: string[][][] = [];
+  const homes = new Map<string, string[][]>();
+  for (const members of extensions) {
+    const shared = groupBy(members, (path) => homes.get(path));
+    const [home] = [...shared].find(([family, paths]) => family && paths.length > members.length / 2) ?? [];
+    const family = home ?? [];
+    if (!home) families.push(family);
+    family.push(members);
+    for (const path of shared.get(undefined) ?? []) homes.set(path, family);
+  }
+  return families;
+}
+
+function* claimed({ next, shares }: Assignment): Generator<number> {
+  for (let index = Atomics.add(next, 0, 1); index < shares.length; index = Atomics.add(next, 0, 1))
+    yield* shares[index] ?? [];
 }
 
 /** The indexes rise, so a finding that this leaves out as seen is in an earlier outcome. */
