@@ -19,6 +19,7 @@ import { targetVerdicts } from "../workspace/target-findings";
 import { writePatch } from "./formats/patch";
 import { PORT_FORMATS, type PortReport } from "./formats/port";
 import { openInputs, type SettingFlags } from "./inputs";
+import { uninterrupted } from "./signals";
 import { Exit, type ExitCode, type Terminal } from "./terminal";
 
 export interface PortFlags extends SettingFlags {
@@ -71,7 +72,7 @@ export async function port(terminal: Terminal, names: readonly string[], flags: 
   const changes = [...edited].map(
     ([path, after]): FileChange => ({ path, before: workspace.documents.read(path), after }),
   );
-  if (flags.write) replaceFiles(changes);
+  if (flags.write) await uninterrupted(() => replaceFiles(changes));
   if (flags.diff)
     for (const change of changes)
       writePatch(terminal.out, terminal.show(change.path), change, readText(change.path).encoding);
