@@ -14,10 +14,12 @@ import {
 import { call } from "./calls/dispatch";
 import { compare, remembered, useAsData } from "./conditions";
 import type { Context } from "./context";
-import { assign, expose, forgetContents, load, noteWrite, placeAt, pointerIn, reach, store } from "./memory";
+import { expose, forgetContents, noteWrite } from "./exposure";
+import { load, placeAt, pointerIn, reach } from "./memory";
 import { ANY, type Comparison, exactly, isExact, isZero, NOT_NULL, rangeOf } from "./ranges";
 import { dereference, forget, inspect } from "./references";
 import type { State } from "./state";
+import { assign, store } from "./stores";
 import { type Id, type Place, ranged } from "./values";
 
 /** The states after it, in order. */

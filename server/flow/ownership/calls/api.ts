@@ -2,7 +2,8 @@
 import { type ApiFacts, isKindOf, type Ownership, subjectOf } from "../../../../runtime/api";
 import type { CType } from "../../../../runtime/c";
 import { remembered } from "../conditions";
-import { borrowedItem, expose, forgetContents, invalidateStored, load, reclaim } from "../memory";
+import { expose, forgetContents, invalidateStored, reclaim } from "../exposure";
+import { borrowedItem, load } from "../memory";
 import { isZero, MAYBE_NULL, NATURAL, NOT_NULL, NULL, type Range, rangeOf } from "../ranges";
 import { acquire, amend, dereference, downcast, forget, give, inspect, referenceOf, use, vet } from "../references";
 import type { State } from "../state";

@@ -1,6 +1,6 @@
 // A `Py_buffer` in the frame is followed through its `obj`, which lends its `buf`.
 import type { ApiFacts } from "../../../../runtime/api";
-import { expose } from "../memory";
+import { expose } from "../exposure";
 import { exactly, NOT_NULL } from "../ranges";
 import { amend, give, inspect } from "../references";
 import type { State } from "../state";

@@ -4,7 +4,7 @@ import { type FunctionSymbol, isNamed, withoutCasts } from "../../../../runtime/
 import type { CallInstruction } from "../../../../runtime/c/ir";
 import { isGenerated, isObjectPointer } from "../../../model";
 import type { Context } from "../context";
-import { expose } from "../memory";
+import { expose } from "../exposure";
 import type { State } from "../state";
 import { resourceOf } from "../values";
 import { callApi } from "./api";

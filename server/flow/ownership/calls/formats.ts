@@ -3,7 +3,7 @@
 import { type FormatArgument, type FormatUnit, formatCall, readFormat } from "../../../../runtime/api";
 import { type Call, calleeOf, descendants, functionNamedBy, withoutCasts } from "../../../../runtime/c";
 import { perDefinition } from "../../../model";
-import { expose, forgetContents } from "../memory";
+import { expose, forgetContents } from "../exposure";
 import { exactly, isZero, MAYBE_NULL, NOT_NULL, NULL, rangeOf } from "../ranges";
 import { dereference, forget, use } from "../references";
 import type { State } from "../state";

@@ -1,7 +1,8 @@
 // A call of one of the extension's own functions: one path for each of its outcomes that the arguments allow.
 import { type FunctionDefinition, withoutCasts } from "../../../../runtime/c";
 import { nodesOfKind, perDefinition } from "../../../model";
-import { expose, invalidate, invalidateStored, load } from "../memory";
+import { expose, invalidate, invalidateStored } from "../exposure";
+import { load } from "../memory";
 import { ANY, hull, intersection, isZero, NOT_NULL, type Range } from "../ranges";
 import { dereference, downcast, use } from "../references";
 import type { State } from "../state";

@@ -3,9 +3,11 @@ import { type FunctionDefinition, isNamed, pointee } from "../../../../runtime/c
 import { isObjectPointer, nodesOfKind, perDefinition } from "../../../model";
 import { isMember } from "../../bindings";
 import { restrict } from "../conditions";
-import { isVariable, mayHaveWritten, placeAt, store } from "../memory";
+import { mayHaveWritten } from "../exposure";
+import { isVariable, placeAt } from "../memory";
 import { ANY, intersection, isExact, isZero, mayBeZero, rangeOf } from "../ranges";
 import { acquire, amend, forget, give, referenceOf, vet } from "../references";
+import { store } from "../stores";
 import {
   type Exported,
   hasFailed,

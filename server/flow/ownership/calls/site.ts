@@ -4,10 +4,11 @@ import type { CallInstruction } from "../../../../runtime/c/ir";
 import { useAsData } from "../conditions";
 import type { Context } from "../context";
 import type { Use } from "../defects";
-import { assign, placeAt, store } from "../memory";
+import { placeAt } from "../memory";
 import { isZero, rangeOf } from "../ranges";
 import { use } from "../references";
 import type { State } from "../state";
+import { assign, store } from "../stores";
 import { type Facts, type Failure, type Id, type Place, resourceOf } from "../values";
 
 /** One call, on one path. */

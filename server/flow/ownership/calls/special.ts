@@ -1,10 +1,11 @@
 // The API functions that an entry in the table cannot describe.
 import type { ApiFacts } from "../../../../runtime/api";
 import { compare, remembered } from "../conditions";
-import { borrowedItem, isVariable, load, store } from "../memory";
+import { borrowedItem, isVariable, load } from "../memory";
 import { isZero, NOT_NULL } from "../ranges";
 import { acquire, amend, dereference, downcast, forget, give, inspect, referenceOf, use } from "../references";
 import type { State } from "../state";
+import { store } from "../stores";
 import { type Id, newReference, ranged, resourceOf } from "../values";
 import { getBuffer, releaseBuffer } from "./buffers";
 import { clear, fetch, matches, normalize, occurred, restore } from "./exceptions";

@@ -1,7 +1,8 @@
 // A call of code that cannot be seen, and the parts of a helper's work that could not be followed.
 import { calleeOf } from "../../../../runtime/c";
 import { handOff } from "../doubts";
-import { expose, invalidateStored, isVariable, pointerIn } from "../memory";
+import { expose, invalidateStored } from "../exposure";
+import { isVariable, pointerIn } from "../memory";
 import { MAYBE_NULL, NOT_NULL, rangeOf } from "../ranges";
 import { amend, dereference, forget, inspect, referenceOf } from "../references";
 import type { State } from "../state";
