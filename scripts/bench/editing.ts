@@ -125,14 +125,18 @@ export async function* waiting(scratch: string): AsyncGenerator<Row> {
   writeFileSync(scenario, "import _lru\nwhile True:\n    pass\n");
   const cancellation = new CancellationTokenSource();
   const request = { run: 0, uri: pathToFileURL(scenario).href, lastSource: session.uri };
-  let isRunning = true;
-  const run = connection.sendRequest(SIMULATE, request, cancellation.token).finally(() => {
-    isRunning = false;
-  });
+  const { token } = cancellation;
+  // Each run ends at the step limit, which may come before the typing is done.
+  const runs = (async (): Promise<void> => {
+    while (!token.isCancellationRequested) {
+      await connection.sendRequest(SIMULATE, request, token).catch((error: unknown) => {
+        if (!token.isCancellationRequested) throw error;
+      });
+    }
+  })();
   const beside = await typing();
-  if (!isRunning) throw new Error("the simulation ended before the typing did");
   cancellation.cancel();
-  await run.catch(() => undefined);
+  await runs;
   const work = `edit and hover during a simulation, p95, ${subject.label}`;
   yield { work, peer: "with none", ours: beside, theirs: idle, unit: "ms" };
 
