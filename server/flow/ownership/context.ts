@@ -1,9 +1,11 @@
 // What all the paths through one function share.
+
 import type { ApiFacts } from "../../../runtime/api";
 import { type Call, type FunctionSymbol, isNamed, type Node, type Variable } from "../../../runtime/c";
 import type { IrFunction, Operand, Slot } from "../../../runtime/c/ir";
 import type { Severity } from "../../../runtime/report";
 import type { Agreement } from "./agreement";
+import { contradictsItself } from "./contradictions";
 import { type Defect, isGraver, type Mistake, milder } from "./defects";
 import type { EntryPoint } from "./entry-points";
 import { boundsOf, exactly, hull, NOT_NULL } from "./ranges";
@@ -254,6 +256,8 @@ export class Context {
     const { exception } = status;
     if (status.doubtful) return;
     if (typeof exception === "object" && exception.failure.kind === "unlikely" && !exception.observed) return;
+    // Macros that release the GIL only for some data ask again before they take it back.
+    if ((mistake.kind === "detached-call" || mistake.kind === "attach-imbalance") && contradictsItself(trail)) return;
     const found: Defect = {
       ...mistake,
       function: this.ir.definition,

@@ -1,5 +1,5 @@
 // A reference that is given up without being owned. It may have been taken under another name for the same object.
-import type { Node } from "../../../runtime/c";
+import { type Node, withoutCasts } from "../../../runtime/c";
 import { hasObjectHeader } from "../../model";
 import { isMember } from "../bindings";
 import type { Context } from "./context";
@@ -30,6 +30,14 @@ export function hasSurplus(state: State, wanting: Reference): boolean {
   return isExcused(state, wanting) || twinsOf(state, wanting).length > 0;
 }
 
+/** A getter has lent what a field holds, and the function writes over that field or tears its object down. */
+function emptiesField({ writes, surroundings, entry }: Context, { handover }: Reference): boolean {
+  const result =
+    handover?.exit.kind === "return" && handover.exit.value ? withoutCasts(handover.exit.value) : undefined;
+  const field = result?.kind === "member" ? result.path.at(-1) : undefined;
+  return field !== undefined && (entry?.isTeardown === true || writes.has(surroundings.canonical(field)));
+}
+
 /** A twin excuses nothing if it is given up in its turn. */
 export function reportWant(
   context: Context,
@@ -41,6 +49,7 @@ export function reportWant(
   const twins = twinsOf(state, mistake.reference);
   const { status, trail } = state;
   context.atEnd.push(() => {
+    if (mistake.kind === "borrowed-release" && emptiesField(context, mistake.reference)) return;
     if (twins.every((twin) => context.spent.has(twin) && !context.unspent.has(twin)))
       context.report({ status, trail }, node, mistake);
   });

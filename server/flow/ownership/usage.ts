@@ -184,7 +184,9 @@ const sightingsOf = perDefinition((fn): readonly Sighting[] => {
       const borrows = call.arguments.flatMap((argument, position) => {
         const variable = variableIn(argument);
         const isObject = variable !== undefined && isObjectPointer(variable.type);
-        return isObject && (loans.has(variable) || isReleasedAfter(fn, statement, variable)) ? [position] : [];
+        // After a `Py_INCREF` there may be one reference for the callee and one to release.
+        if (!isObject || counting.get(variable) === "takes") return [];
+        return loans.has(variable) || isReleasedAfter(fn, statement, variable) ? [position] : [];
       });
       const passedOn = call.arguments.flatMap((argument, position) => {
         const variable = variableIn(argument);

@@ -108,6 +108,26 @@ static PyObject *first(PyObject *list) { return PyList_GET_ITEM(list, 0); }`,
     Py_RETURN_NONE;`,
     "void lib_keep(void *);",
   ),
+  "unseen code that takes one of two references": capi(
+    `${attribute("a")}
+    Py_INCREF(a);
+    lib_steal(0, 0, a);
+    Py_DECREF(a);
+    Py_INCREF(arg);
+    return lib_steal(0, 0, arg);`,
+    "PyObject *lib_steal(int, int, PyObject *);",
+  ),
+  "a field that is released through its getter": capiBox(
+    { method: "Py_XDECREF(value_of(self));\n    self->value = NULL;\n    Py_RETURN_NONE;" },
+    "static PyObject *value_of(Box *box) { return box->value; }",
+  ),
+  "the GIL is released and taken back if a call says so": capi(
+    `PyThreadState *saved = NULL;
+    if (!(lib_flags() & 4)) saved = PyEval_SaveThread();
+    if (!(lib_flags() & 4)) { MUTANT(PyEval_RestoreThread(saved);) }
+    return PyList_New(0);`,
+    "int lib_flags(void);",
+  ),
   "a reference taken after the hand-over, through a conditional": capi(
     `PyObject *callback = NULL;
     if (!PyArg_ParseTuple(args, "|O", &callback)) return NULL;
@@ -476,6 +496,14 @@ test("an HPy field that only a method fills may be empty", () => {
 test("`None` needs no reference where it is immortal", () => {
   const rules = (python) => findingsIn(capi("return Py_None;"), { targets: [], python }).map(({ rule }) => rule);
   expect([rules("3.11"), rules("3.12")]).toEqual([["borrowed-return"], []]);
+});
+
+test("a result of unseen code that turns out to be `None` may be released under that name", () => {
+  const rules = (found) => {
+    const body = `if (${found} == Py_None) Py_DECREF(Py_None);\n    return PyList_New(0);`;
+    return findingsIn(capi(body, "PyObject *lib_find(void);"), { targets: [], python: "3.11" }).map(({ rule }) => rule);
+  };
+  expect([rules("lib_find()"), rules("arg")]).toEqual([[], ["borrowed-release"]]);
 });
 
 test("a mistake in a macro that writes functions is reported once", () => {
