@@ -150,8 +150,7 @@ function identify(context: Context, state: State, left: Id, right: Id): boolean 
     inspect(state, id);
     const reference = referenceOf(state, id);
     // What could not be followed may be a new reference to `None`, to be given up under that name.
-    const isUnfollowed = !reference || reference.source === "presumed";
-    if (isUnfollowed && context.globals.has(other)) amend(state, other, { backed: true });
+    if (!reference && context.globals.has(other)) amend(state, other, { backed: true });
     if (!reference || reference.source === "constant") continue;
     if (context.globals.has(other) && reference.count === 0) continue;
     if (reference.count !== 0) state.set({ surplus: true });

@@ -500,10 +500,12 @@ test("`None` needs no reference where it is immortal", () => {
 
 test("a result of unseen code that turns out to be `None` may be released under that name", () => {
   const rules = (found) => {
-    const body = `if (${found} == Py_None) Py_DECREF(Py_None);\n    return PyList_New(0);`;
-    return findingsIn(capi(body, "PyObject *lib_find(void);"), { targets: [], python: "3.11" }).map(({ rule }) => rule);
+    const body = `int how;\n    if (${found} == Py_None) Py_DECREF(Py_None);\n    return PyList_New(0);`;
+    return findingsIn(capi(body, "PyObject *lib_find(int *);"), { targets: [], python: "3.11" }).map(
+      ({ rule }) => rule,
+    );
   };
-  expect([rules("lib_find()"), rules("arg")]).toEqual([[], ["borrowed-release"]]);
+  expect([rules("lib_find(&how)"), rules("arg")]).toEqual([[], ["borrowed-release"]]);
 });
 
 test("a mistake in a macro that writes functions is reported once", () => {
