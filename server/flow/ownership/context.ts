@@ -256,8 +256,7 @@ export class Context {
     const { exception } = status;
     if (status.doubtful) return;
     if (typeof exception === "object" && exception.failure.kind === "unlikely" && !exception.observed) return;
-    // Macros that release the GIL only for some data ask again before they take it back.
-    if ((mistake.kind === "detached-call" || mistake.kind === "attach-imbalance") && contradictsItself(trail)) return;
+    if (contradictsItself(trail, mistake, this.callees)) return;
     const found: Defect = {
       ...mistake,
       function: this.ir.definition,

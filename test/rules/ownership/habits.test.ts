@@ -128,6 +128,15 @@ static PyObject *first(PyObject *list) { return PyList_GET_ITEM(list, 0); }`,
     return PyList_New(0);`,
     "int lib_flags(void);",
   ),
+  "a reference is taken and released if a getter says so": capiBox(
+    {
+      method: `if (flags_of(self) & 4) Py_INCREF(arg);
+    PyObject *text = PyObject_Str(arg);
+    if (flags_of(self) & 4) { MUTANT(Py_DECREF(arg);) }
+    return text;`,
+    },
+    "static long flags_of(Box *box) { return box->size; }",
+  ),
   "a reference taken after the hand-over, through a conditional": capi(
     `PyObject *callback = NULL;
     if (!PyArg_ParseTuple(args, "|O", &callback)) return NULL;
