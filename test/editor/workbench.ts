@@ -40,9 +40,14 @@ export class Workbench {
     return (await this.page.locator(selector).allTextContents()).join("\n").replaceAll("\u00a0", " ");
   }
 
+  /** Opens it in the first group. A view that has just been uncovered takes the keyboard late, and its group with it. */
   async open(file) {
     await this.#pick(file, file);
     await this.keyboardIn(file);
+    const inFirstGroup = this.page.locator(".editor-group-container").first().locator(`.focused[data-uri$="/${file}"]`);
+    if (await inFirstGroup.count()) return;
+    await this.command("View: Move Editor into First Group");
+    await inFirstGroup.waitFor();
   }
 
   keyboardIn(file) {
