@@ -34,6 +34,15 @@ export function variableOf(node: Initializer | undefined): Variable | undefined 
   return inner?.kind === "name" && inner.symbol.kind === "variable" ? inner.symbol : undefined;
 }
 
+/** The calls that release their first argument, or what it points to. */
+export const RELEASES = /^Py_(X?DECREF|CLEAR|X?SETREF|DecRef)$/;
+
+/** What an argument names, or is the address of, casts aside. */
+export function operandOf(argument: Expression | undefined): Expression | undefined {
+  const node = argument && withoutCasts(argument);
+  return node?.kind === "address" ? withoutCasts(node.operand) : node;
+}
+
 /** The name of the API or libc function that a node calls; "" for anything else. */
 export function apiCalled(node: Node | undefined): string {
   const symbol = node?.kind === "call" ? calleeOf(node) : undefined;

@@ -188,3 +188,7 @@ export interface ModuleDefinition extends Contents, Written {
   readonly globals: { readonly variable: Variable | undefined; readonly node: Initializer }[];
   readonly types: TypeDefinition[];
 }
+
+/** The flags of a method's convention that say what it is bound to. */
+export const METH_CLASS = 0x10;
+export const METH_STATIC = 0x20;

@@ -23,7 +23,7 @@ import {
   perDefinition,
   type TypeDefinition,
 } from "../../model";
-import { isMember } from "../bindings";
+import { isMember, operandOf, RELEASES } from "../bindings";
 import { unitsIn } from "./calls/formats";
 import type { EntryPoints } from "./entry-points";
 import { NOT_NULL } from "./ranges";
@@ -32,7 +32,6 @@ import type { Failure, Holder } from "./values";
 /** `T_OBJECT` and `T_OBJECT_EX`. */
 const OBJECT_KINDS = new Set([6, 16]);
 const DISALLOW_INSTANTIATION = 1 << 7;
-const RELEASES = /^Py_(X?DECREF|CLEAR|X?SETREF|DecRef)$/;
 
 /** The member that an element is in, or that points to it. */
 export function arrayOf(element: Node | undefined): Member | undefined {
@@ -43,12 +42,11 @@ export function arrayOf(element: Node | undefined): Member | undefined {
 
 /** The field or global that an argument names, or points to. */
 function holderNamedBy(argument: Expression | undefined): Holder | undefined {
-  const operand = argument && withoutCasts(argument);
-  const access = operand?.kind === "address" ? withoutCasts(operand.operand) : operand;
+  const access = operandOf(argument);
   if (access?.kind === "member") return access.path.at(-1);
   if (access?.kind === "subscript") return arrayOf(access);
   const isGlobal = access?.kind === "name" && access.symbol.kind === "variable" && access.symbol.storage === "static";
-  return isGlobal && operand === access ? (access.symbol as Holder) : undefined;
+  return isGlobal && argument && withoutCasts(argument) === access ? (access.symbol as Holder) : undefined;
 }
 
 /** The fields and globals whose own reference it releases, by name or through a local that is a copy of one. */

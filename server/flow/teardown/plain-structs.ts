@@ -20,6 +20,7 @@ import {
   perDefinition,
   recordOf,
 } from "../../model";
+import { operandOf, RELEASES } from "../bindings";
 import { placeKey } from "./kept-references";
 import { fillingOf } from "./owned-fields";
 
@@ -42,18 +43,12 @@ export interface Release {
   readonly member: Member;
 }
 
-const RELEASES = /^Py_(X?DECREF|CLEAR|X?SETREF|DecRef)$/;
 /** With no free to mark the end, a function must release this many members, and this share of them, to be emptying it. */
 const FEWEST_RELEASES = 3;
 const LEAST_SHARE = 0.7;
 
 function isPlain(record: RecordDefinition | undefined): record is RecordDefinition {
   return !!record && !record.builtin && record.keyword === "struct" && !hasObjectHeader({ kind: "record", record });
-}
-
-function operandOf(argument: Expression | undefined): Expression | undefined {
-  const node = argument && withoutCasts(argument);
-  return node?.kind === "address" ? withoutCasts(node.operand) : node;
 }
 
 const releasesIn = perDefinition((fn): readonly Release[] =>

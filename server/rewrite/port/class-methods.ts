@@ -1,7 +1,15 @@
 // HPy has no class methods or static methods. Where a type cannot be subclassed, a plain function does as well: each is
 // made by the module, and then handed to its type. This is written in the C API, and ported like the rest.
 import { type FunctionDefinition, spanOf, typeText } from "../../../runtime/c";
-import { isObjectPointer, type Method, type Model, ownFlag, type TypeDefinition } from "../../model";
+import {
+  isObjectPointer,
+  METH_CLASS,
+  METH_STATIC,
+  type Method,
+  type Model,
+  ownFlag,
+  type TypeDefinition,
+} from "../../model";
 import type { Editor } from "../editor";
 import { refuse } from "../refusal";
 import { functionLines } from "../style";
@@ -12,7 +20,7 @@ import { identifier, nameOf } from "./naming";
 import { UnitIndex } from "./references";
 import type { Revision } from "./revision";
 import { insertRow } from "./rows";
-import { METH_CLASS, METH_STATIC, writeModuleShims } from "./shims";
+import { writeModuleShims } from "./shims";
 
 export function unboundMethods({ methods }: TypeDefinition): readonly Method[] {
   return methods.filter(

@@ -17,6 +17,8 @@ import {
   type FunctionReference,
   type GetSet,
   isContextPointer,
+  METH_CLASS,
+  METH_STATIC,
   type Method,
   type ModuleDefinition,
   type Slot,
@@ -97,9 +99,6 @@ const SPECIAL_METHODS = new Map([
 ]);
 
 const VARARGS = { result: "HPy", parameters: "HPy self, const HPy *args, size_t nargs", packs: "tuple" } as const;
-
-export const METH_CLASS = 0x10;
-export const METH_STATIC = 0x20;
 
 /** By `METH_*` flags. */
 const METHODS = new Map<number, readonly [string, Signature]>([

@@ -26,6 +26,8 @@ import {
   evaluatedNodes,
   isGenerated,
   isPureType,
+  METH_CLASS,
+  METH_STATIC,
   type Model,
   nodesOfKind,
   perDefinition,
@@ -78,8 +80,6 @@ type Bindings = ReadonlyMap<Variable, Known>;
 
 /** Helpers nested deeper than this are not followed. */
 const DEPTH_LIMIT = 4;
-const METH_CLASS = 0x10;
-const METH_STATIC = 0x20;
 /** Slots whose first parameter need not be an instance. Either operand of a number slot may be the one. */
 const WITHOUT_SELF =
   /^(tp_(new|alloc|vectorcall|free)|nb_(?!inplace_|absolute|bool|float|index|int$|invert|negative|positive))/;

@@ -13,7 +13,7 @@ import {
   teardownOf,
   variableOf,
 } from "../../flow";
-import { functionsOf, inheritedSlot, type Model, ownSlot, type TypeDefinition } from "../../model";
+import { functionsOf, inheritedSlot, METH_CLASS, type Model, ownSlot, type TypeDefinition } from "../../model";
 import { buildFix, refuse, removeStatements, statementOf } from "../../rewrite";
 import { rewriteCall, writtenCall, writtenName } from "../../rewrite/usage";
 import type { Report } from "../rule";
@@ -105,7 +105,6 @@ interface Made {
   readonly isGiven: boolean;
 }
 
-const METH_CLASS = 0x10;
 const MOST_STEPS = 3;
 
 function takesClass({ slots, methods }: TypeDefinition, fn: FunctionDefinition): boolean {
