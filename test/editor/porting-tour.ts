@@ -14,7 +14,8 @@ export async function portingTour(workbench: Workbench, picture) {
   await workbench.acceptPreview(() => picture("15-porting"));
   await page.locator(".notification-toast", { hasText: "pair.py: the same" }).waitFor();
   await workbench.open("pair.c");
-  await workbench.press("ControlOrMeta+Home");
+  // The cursor can still be moved just after the edit, which scrolls the top out of sight again.
+  await workbench.repeat(() => workbench.press("ControlOrMeta+Home"), page.locator(".view-line", { hasText: "hpy.h" }));
   await expect.poll(() => workbench.text(".view-lines")).toContain("hpy.h");
   await workbench.press("ControlOrMeta+z");
   await expect.poll(() => workbench.text(".view-lines")).not.toContain("hpy.h");
