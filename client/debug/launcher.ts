@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import { DEBUG_TYPE, LAUNCH_SETTINGS } from "../../server/protocol/debug";
 
 const DEBUG_FILE = "portwright.debugFile";
+const CPP_SETTINGS = ["includePath", "defines", "forcedInclude"];
 const LANGUAGES = ["c", "cpp", "hpy", "python"];
 
 /** Starts the debug adapter, and makes F5 work with no launch.json. */
@@ -53,7 +54,7 @@ export class DebugLauncher implements vscode.DebugConfigurationProvider, vscode.
       cwd: folder?.uri.fsPath,
       ...Object.fromEntries(LAUNCH_SETTINGS.map((key) => [key, settings.get(key)])),
       ...given,
-      cppTools: { includePath: cppTools.get("includePath"), defines: cppTools.get("defines") },
+      cppTools: Object.fromEntries(CPP_SETTINGS.map((key) => [key, cppTools.get(key)])),
       buffers: Object.fromEntries(unsaved.map((document) => [pathOf(document.uri), document.getText()])),
     };
   }

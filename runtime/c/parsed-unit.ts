@@ -8,7 +8,7 @@ import { Script } from "./parse/script";
 import { Preprocessor } from "./preprocess/preprocessor";
 import type { Macro, Token } from "./token";
 import type { CSymbol, FunctionDefinition, Item, SyntaxProblem, Variable } from "./tree";
-import type { InactiveRegion, Inclusion, ParseOptions, TranslationUnit } from "./unit";
+import type { ForcedInclude, InactiveRegion, Inclusion, ParseOptions, TranslationUnit } from "./unit";
 
 export interface UnitEntry {
   readonly parsed: ParsedItem | undefined;
@@ -26,6 +26,7 @@ export class ParsedUnit implements TranslationUnit {
   readonly snippet: boolean;
   readonly files: readonly SourceFile[];
   readonly inclusions: readonly Inclusion[];
+  readonly forced: readonly ForcedInclude[];
   readonly macros: readonly Macro[];
   readonly script: FunctionDefinition | undefined;
   readonly incomplete: string | undefined;
@@ -50,6 +51,7 @@ export class ParsedUnit implements TranslationUnit {
     this.snippet = options.snippet ?? false;
     this.files = [...preprocessor.files.values()].map(({ file }) => file);
     this.inclusions = preprocessor.inclusions;
+    this.forced = options.includes?.forced ?? [];
     this.inactive = preprocessor.inactive;
     this.macros = preprocessor.defined;
     this.incomplete = preprocessor.incomplete;

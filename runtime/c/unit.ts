@@ -34,8 +34,15 @@ export interface IncludeRequest {
   readonly next: boolean;
 }
 
+/** A header that the build reads before the first line, as if by `#include "name"` in a file at `from`. */
+export interface ForcedInclude extends Pick<IncludeRequest, "name" | "from"> {
+  /** As `-imacros`: its directives are run, and its code is dropped. */
+  readonly macrosOnly: boolean;
+}
+
 /** Finds the project's own headers. */
 export interface IncludeResolver {
+  readonly forced?: readonly ForcedInclude[];
   /** Beside the includer or on the include path. Tried before the built-in headers. */
   find(request: IncludeRequest): SourceText | undefined;
   /** A best guess, such as a search of the workspace. Tried after the built-in headers. */
@@ -57,7 +64,7 @@ export interface ParseOptions {
 
 export interface Inclusion {
   readonly name: string;
-  /** The whole directive. */
+  /** The whole directive. That of a forced include is in a built-in file. */
   readonly first: Token;
   readonly last: Token;
   readonly resolved: SourceFile | "builtin" | "missing";
@@ -78,6 +85,8 @@ export interface TranslationUnit {
   /** `main` first, then the project's headers that it reached. */
   readonly files: readonly SourceFile[];
   readonly inclusions: readonly Inclusion[];
+  /** Those that the resolver asked for. */
+  readonly forced: readonly ForcedInclude[];
   readonly inactive: readonly InactiveRegion[];
   /** Every `#define` in active code, in order. */
   readonly macros: readonly Macro[];

@@ -18,7 +18,7 @@ export interface LaunchArguments {
   readonly noDebug?: unknown;
   /** The workspace folder, from which relative paths start. */
   readonly cwd?: unknown;
-  /** The C/C++ extension's `includePath` and `defines`, which checking reads too. */
+  /** The C/C++ extension's `includePath`, `defines` and `forcedInclude`, which checking reads too. */
   readonly cppTools?: unknown;
   /** The text of documents that are not saved, by path or else by URI. */
   readonly buffers?: Readonly<Record<string, string>>;

@@ -73,6 +73,7 @@ export class Editor {
   }
 
   replaceSpan({ file, start, end }: Span, text: string): void {
+    if (file.builtin) refuse("the compiler's flags, or a built-in header, would have to change");
     this.#edits.push({ file: file.path, start, end, text });
   }
 

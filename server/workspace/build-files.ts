@@ -1,5 +1,6 @@
-// The include paths and macros that setup.py and pyproject.toml can be seen to give.
+// The include paths, macros and forced includes that setup.py and pyproject.toml can be seen to give.
 import { join, resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { parse } from "smol-toml";
 import { type CompilerFlags, readFlags } from "./compile-commands";
 import { readText } from "./disk";
@@ -34,14 +35,20 @@ export class BuildFiles {
     ];
   }
 
-  /** A macro counts only if every extension that may hold the file defines it. */
+  /** A macro or a forced include counts only if every extension that may hold the file has it. */
   flagsFor(file: string): CompilerFlags {
     const listing = this.#extensions.filter(({ sources }) => sources.includes(file));
     const [only, another] = this.#extensions;
     const holders = listing.length > 0 ? listing : only?.open && !another ? [only] : [];
+    const shared = <T>(listOf: (holder: Extension) => readonly T[]): T[] =>
+      holders
+        .slice(0, 1)
+        .flatMap(listOf)
+        .filter((item) => holders.every((holder) => listOf(holder).some((other) => isDeepStrictEqual(item, other))));
     return {
       include: [...new Set((holders.length > 0 ? holders : this.#extensions).flatMap(({ include }) => include))],
-      define: holders[0]?.define.filter((macro) => holders.every(({ define }) => define.includes(macro))) ?? [],
+      define: shared(({ define }) => define),
+      forced: shared(({ forced }) => forced),
     };
   }
 
@@ -69,15 +76,17 @@ export class BuildFiles {
       ...texts("include_dirs").map((folder) => `-I${folder}`),
       ...macros,
       ...texts("undef_macros").map((name) => `-U${name}`),
-      ...texts("extra_compile_args"),
+      // A word that is computed keeps its place, so that the flag before it does not take the next for its value.
+      ...itemsOf(field("extra_compile_args")).map((word) => (typeof word === "string" ? word : "")),
     ];
-    const { include, define } = readFlags(["cc", ...words], root);
+    const { include, define, forced } = readFlags(["cc", ...words], root);
     return {
       sources: texts("sources").map((path) => resolve(root, path)),
       open: !conditional && itemsOf(field("sources")).includes(undefined),
       // A project's own files do not decide what may be read outside it.
       include: include.filter((folder) => this.project.contains(folder)),
       define,
+      forced,
     };
   }
 }

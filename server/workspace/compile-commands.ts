@@ -8,6 +8,14 @@ import { macroName } from "./settings";
 export interface CompilerFlags {
   readonly include: readonly string[];
   readonly define: readonly string[];
+  readonly forced: readonly ForcedHeader[];
+}
+
+export interface ForcedHeader {
+  readonly name: string;
+  /** Searched before the include paths. Undefined means the folder of the file that is compiled. */
+  readonly folder: string | undefined;
+  readonly macrosOnly: boolean;
 }
 
 interface Entry {
@@ -19,7 +27,10 @@ interface Entry {
 
 const FILE_NAME = "compile_commands.json";
 const MAX_MEGABYTES = 256;
-const FLAG = /^(-I|-isystem|-iquote|-idirafter|-D|-U|\/I|\/D)(.*)$/s;
+const FLAG = /^(?:(-I|-isystem|-iquote|-idirafter|-D|-U|-include(?!-pch$)|-imacros)|-(-include|-imacros)(?:=|$))(.*)$/s;
+const MICROSOFT_FLAG = /^[-/](I|D|U|FI)(.*)$/s;
+/** Each hands the next word to a stage of the compiler. CMake names a precompiled header so. */
+const PASSING_FLAGS = new Set(["-Xclang", "-Xpreprocessor"]);
 
 /** Where CMake, Meson and Bear leave the database. */
 export function findCompileCommands(root: string): string | undefined {
@@ -33,7 +44,7 @@ export function findCompileCommands(root: string): string | undefined {
   return [root, build, join(root, "builddir"), ...variants].map((folder) => join(folder, FILE_NAME)).find(isFile);
 }
 
-/** The include paths and macros in a compilation database. Its commands are only read, never run. */
+/** The include paths, macros and forced includes in a compilation database. Its commands are only read, never run. */
 export class CompileCommands {
   readonly #entries = new Map<string, { readonly folder: string; readonly entry: Entry }>();
 
@@ -59,12 +70,12 @@ export class CompileCommands {
     return this.#entries.has(file);
   }
 
-  /** A file with no command of its own borrows its nearest neighbour's include paths, but not its macros. */
+  /** A file with no command of its own borrows its nearest neighbour's include paths, and nothing else. */
   flagsFor(file: string): CompilerFlags {
     const own = this.#entries.get(file);
     const found = own ?? this.#entries.get(nearestFirst(file, this.#entries.keys())[0] ?? "");
-    const flags = found ? readFlags(wordsOf(found.entry), found.folder) : { include: [], define: [] };
-    return own ? flags : { include: flags.include, define: [] };
+    const flags = found && readFlags(wordsOf(found.entry), found.folder);
+    return own && flags ? flags : { include: flags?.include ?? [], define: [], forced: [] };
   }
 }
 
@@ -80,19 +91,33 @@ function wordsOf(entry: Entry): string[] {
   });
 }
 
-/** `words` start with the compiler's name. */
-export function readFlags(words: readonly string[], folder: string): CompilerFlags {
+/** `command` starts with the compiler's name, and is run in `folder`. */
+export function readFlags([compiler = "", ...command]: readonly string[], folder: string): CompilerFlags {
   const include: string[] = [];
   const defines = new Map<string, string>();
-  const microsoft = /(^|[\\/-])cl(\.exe)?$/i.test(words[0] ?? "");
-  for (let index = 1; index < words.length; index++) {
-    const [, flag, attached] = FLAG.exec(words[index] ?? "") ?? [];
-    if (!flag || (flag.startsWith("/") && !microsoft)) continue;
-    const value = attached || words[++index];
+  const forced: ForcedHeader[] = [];
+  const microsoft = /(^|[\\/-])cl(\.exe)?$/i.test(compiler) || command.includes("--driver-mode=cl");
+  const words = command
+    .filter((word) => !PASSING_FLAGS.has(word))
+    .flatMap((word) => (word.startsWith("-Wp,") ? word.split(",") : word));
+  for (let index = 0; index < words.length; index++) {
+    const [flag, attached] = splitFlag(words[index] ?? "", microsoft);
+    const value = flag && (attached || words[++index]);
     if (!value) continue;
     if (flag === "-U") defines.delete(value);
-    else if (flag.endsWith("D")) defines.set(macroName(value), value);
+    else if (flag === "-D") defines.set(macroName(value), value);
+    else if (flag === "-FI") forced.push({ name: value, folder: undefined, macrosOnly: false });
+    else if (flag === "-include" || flag === "-imacros")
+      forced.push({ name: value, folder, macrosOnly: flag === "-imacros" });
     else include.push(resolve(folder, value));
   }
-  return { include, define: [...defines.values()] };
+  return { include, define: [...defines.values()], forced };
+}
+
+/** The flag, spelled with one dash, and any value that is joined to it. */
+function splitFlag(word: string, microsoft: boolean): readonly [flag?: string, attached?: string] {
+  const [, letters, rest] = (microsoft && MICROSOFT_FLAG.exec(word)) || [];
+  if (letters) return [`-${letters}`, rest];
+  const [, short, long, attached] = FLAG.exec(word) ?? [];
+  return [short ?? long, attached];
 }

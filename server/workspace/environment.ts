@@ -3,7 +3,7 @@ import type { Configuration } from "../../runtime/api";
 import { messageOf } from "../../runtime/report";
 import { BuildFiles } from "./build-files";
 import { remember } from "./collections";
-import { CompileCommands, findCompileCommands } from "./compile-commands";
+import { CompileCommands, type CompilerFlags, findCompileCommands } from "./compile-commands";
 import { readCppProperties } from "./cpp-tools";
 import { projectRootOf, repositoryOf } from "./discovery";
 import { realPath } from "./disk";
@@ -29,7 +29,7 @@ export interface WorkspaceFolder {
   /** The editor's settings for this folder, in place of the workspace's. */
   readonly overrides?: SettingsLayer;
   /** What the C/C++ extension's settings say for it. */
-  readonly cppTools?: SettingsLayer;
+  readonly cppTools?: CompilerFlags;
 }
 
 /** How one file is to be read. */
@@ -49,7 +49,7 @@ export class Environment {
   readonly #databases = new Map<string, CompileCommands | Notice>();
   readonly #databasePaths = new Map<Project, string | undefined>();
   readonly #builds = new Map<Project, BuildFiles>();
-  readonly #cppProperties = new Map<string, SettingsLayer>();
+  readonly #cppProperties = new Map<string, CompilerFlags | undefined>();
   readonly #contexts = new Map<string, FileContext>();
 
   constructor(
@@ -74,7 +74,8 @@ export class Environment {
       const commands = database instanceof CompileCommands ? database : undefined;
       const guesses =
         !isOnDisk(path) || commands?.has(path) ? [] : [properties, cppTools, this.#buildOf(project).flagsFor(path)];
-      const sources = [settings, commands?.flagsFor(path), ...guesses];
+      const flags = [commands?.flagsFor(path), ...guesses];
+      const sources = [settings, ...flags];
       const defines = lastDefinitions(sources.toReversed().flatMap((source) => source?.define ?? []));
       return {
         project,
@@ -89,6 +90,7 @@ export class Environment {
           project,
           sources.flatMap((source) => source?.include ?? []),
           this.documents,
+          { path, forced: flags.flatMap((source) => source?.forced ?? []) },
         ),
         notices,
       };

@@ -248,8 +248,9 @@ export class ExtensionGraph {
   #includedBy(from: string): readonly string[] {
     return remember(this.#included, from, () => {
       const { includes, project } = this.environment.contextOf(from);
-      return this.#scan(from)
-        .includes.flatMap(({ name, angled }) => includes.locate({ name, angled, from, next: false }) ?? [])
+      const written = this.#scan(from).includes.map(({ name, angled }) => ({ name, angled, from, next: false }));
+      return [...(kindOf(from) === "source" ? includes.forced : []), ...written]
+        .flatMap((request) => includes.locate(request) ?? [])
         .filter((path) => this.#files.has(path) || project.contains(path));
     });
   }

@@ -1,6 +1,7 @@
 import { basename, dirname, join, resolve } from "node:path";
-import type { IncludeRequest, IncludeResolver, SourceText } from "../../runtime/c";
-import { remember } from "./collections";
+import type { ForcedInclude, IncludeRequest, IncludeResolver, SourceText } from "../../runtime/c";
+import { remember, uniqueBy } from "./collections";
+import type { ForcedHeader } from "./compile-commands";
 import { isFile, realPath } from "./disk";
 import type { Documents } from "./documents";
 import { isInside, isOnDisk } from "./paths";
@@ -9,8 +10,12 @@ import type { Project } from "./project";
 /** The built-in headers stand for these and for their folders, even where the real ones are installed. */
 const API_HEADERS = ["Python.h", "hpy.h"];
 
+/** The name of the file that a forced include counts as written in. */
+const COMMAND_LINE = "<command line>";
+
 /** Finds headers inside the workspace and the include paths, and nowhere else. */
 export class IncludeSearch {
+  readonly forced: readonly (ForcedInclude & IncludeRequest)[];
   readonly #folders: readonly string[];
   readonly #realFolders: readonly string[];
   readonly #ownFolders: readonly string[];
@@ -20,10 +25,24 @@ export class IncludeSearch {
     private readonly project: Project,
     includePaths: readonly string[],
     private readonly documents: Documents,
+    compiled: { readonly path: string; readonly forced: readonly ForcedHeader[] },
   ) {
     this.#folders = includePaths.filter((folder) => !API_HEADERS.some((name) => isFile(join(folder, name))));
     this.#realFolders = includePaths.map(realPath);
     this.#ownFolders = includePaths.filter((folder) => project.contains(folder) || this.#folders.includes(folder));
+    const requests = compiled.forced.map(({ name, folder = dirname(compiled.path), macrosOnly }) => ({
+      // The built-in header stands for the real one, wherever that is said to be.
+      name: API_HEADERS.find((header) => header === basename(name.replaceAll("\\", "/"))) ?? name,
+      from: join(folder, COMMAND_LINE),
+      angled: false,
+      next: false,
+      macrosOnly,
+    }));
+    // Two sources may name one header, and a setting for every file reaches that header too.
+    this.forced = uniqueBy(
+      requests,
+      (request) => `${request.macrosOnly} ${this.locate(request) ?? request.name}`,
+    ).filter((request) => this.locate(request) !== compiled.path);
   }
 
   /** `read` lets a fix be tried on text that is not yet the file's. */
@@ -32,7 +51,11 @@ export class IncludeSearch {
       const text = path === undefined ? undefined : read(path);
       return path === undefined || text === undefined ? undefined : { path, text };
     };
-    return { find: (request) => load(this.#find(request)), guess: (request) => load(this.#guess(request)) };
+    return {
+      forced: this.forced,
+      find: (request) => load(this.#find(request)),
+      guess: (request) => load(this.#guess(request)),
+    };
   }
 
   locate(request: IncludeRequest): string | undefined {

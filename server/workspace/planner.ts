@@ -196,9 +196,26 @@ export class Planner {
       ),
     );
     this.cover(shown);
+    for (const unit of units) if (shown.has(unit.main.path)) this.#noteUnreadForced(unit);
     units.sort(byPath);
     this.services.retain(units);
     return new Check(environment, context, units, shown);
+  }
+
+  /** A forced include has no line at which it could be listed as missing. */
+  #noteUnreadForced({ main, inclusions }: TranslationUnit): void {
+    for (const { name, first, resolved } of inclusions) {
+      const { builtin, path: from } = first.spelling.file;
+      if (!builtin || resolved !== "missing") continue;
+      const { includes } = this.services.environment.contextOf(main.path);
+      const isOutside = includes.isOutOfBounds({ name, from, angled: false, next: false });
+      const fate = isOutside ? "is outside the workspace and its include paths" : "was not found";
+      this.notify({
+        level: "note",
+        file: main.path,
+        message: `checked without the forced include ${name}, which ${fate}`,
+      });
+    }
   }
 
   #skip(file: string, reason: string): false {

@@ -7,7 +7,7 @@ type Search = (includes: IncludeResolver | undefined, texts: Map<string, string>
 
 interface Entry {
   readonly unit: TranslationUnit;
-  readonly configuration: string;
+  readonly flags: string;
   readonly abiEvidence: boolean;
   readonly searches: readonly Search[];
 }
@@ -46,15 +46,19 @@ function parse(options: ExtensionOptions): Entry {
       });
       return found;
     };
-  const unit = parseExtension({ ...options, includes: { find: noted("find"), guess: noted("guess") } });
-  return { unit, searches, configuration: JSON.stringify(options.configuration), abiEvidence: abiEvidenceOf(unit) };
+  const includes = { forced: options.includes?.forced, find: noted("find"), guess: noted("guess") };
+  const unit = parseExtension({ ...options, includes });
+  return { unit, searches, flags: flagsOf(options), abiEvidence: abiEvidenceOf(unit) };
+}
+
+function flagsOf({ configuration, includes }: ExtensionOptions): string {
+  return JSON.stringify([configuration, includes?.forced]);
 }
 
 /** False if it must be parsed afresh. */
-function update({ unit, searches, configuration, abiEvidence }: Entry, now: ExtensionOptions): boolean {
+function update({ unit, searches, flags, abiEvidence }: Entry, now: ExtensionOptions): boolean {
   const texts = new Map<string, string>();
-  if (configuration !== JSON.stringify(now.configuration) || !searches.every((holds) => holds(now.includes, texts)))
-    return false;
+  if (flags !== flagsOf(now) || !searches.every((holds) => holds(now.includes, texts))) return false;
   texts.set(now.source.path, now.source.text);
   const isUpdated = unit.files.every(({ path, text }) => {
     const edited = texts.get(path);

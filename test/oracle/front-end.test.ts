@@ -1,8 +1,11 @@
+import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { CONSTANT_CASES, DECLARATIONS } from "../c/constant-cases";
 import { PREPROCESSOR_CASES } from "../c/preprocessor-cases";
+import { folderWith } from "../workspace/folder";
+import { FORCED_CASES, FORCED_FILES } from "../workspace/forced-cases";
 import { gccTokens } from "./gcc-front-end";
 import { outputOf, withScratch } from "./real";
 
@@ -12,6 +15,12 @@ test.each(Object.entries(PREPROCESSOR_CASES))("gcc -E agrees: %s", (_, [source, 
     writeFileSync(path, source);
     expect(gccTokens(path, []).join(" ")).toBe(expected);
   });
+});
+
+test.each(FORCED_CASES)("gcc -E agrees: %s", (flags, expected) => {
+  const cwd = folderWith(FORCED_FILES).path("build");
+  const output = execFileSync("gcc", ["-E", "-P", ...flags.split(" "), "../src/m.c"], { cwd, encoding: "utf8" });
+  expect(output.trim().split(/\s+/).join(" ")).toBe(expected);
 });
 
 test("the recorded constants are gcc's", () => {

@@ -28,6 +28,16 @@ function file(text, header = HEADER, defines = []) {
 
 const words = ({ tokens }) => tokens.map(({ text }) => text);
 
+test("a run sees a forced header come, and change", () => {
+  const units = new SimulatedUnits();
+  const valueWith = (value, forced) => {
+    const plain = file("int a = VALUE;", { path: "a.h", text: `#define VALUE ${value}\n` });
+    return words(units.of([{ ...plain, includes: { ...plain.includes, forced } }])[0])[3];
+  };
+  const forced = [{ name: "a.h", from: "flags", macrosOnly: true }];
+  expect([valueWith(1, []), valueWith(1, forced), valueWith(2, forced)]).toEqual(["VALUE", "1", "2"]);
+});
+
 test("after an edit in a body the unit is kept, and every later __LINE__ is right", () => {
   const units = new SimulatedUnits();
   const [before] = units.of([file(MAIN)]);

@@ -1,10 +1,10 @@
 // Runs a unit's directives and expands its macros. A FileReader yields each file's active tokens, an Expander
 // expands them, and this class keeps what the directives change: macros, included files and packing.
 import { SourceFile } from "../../report";
-import { tokenize } from "../lexer";
+import { makeToken, tokenize } from "../lexer";
 import { MAX_INCLUDE_DEPTH, TooLarge } from "../limits";
 import type { Macro, Token } from "../token";
-import type { InactiveRegion, IncludeRequest, Inclusion, ParseOptions, SourceText } from "../unit";
+import type { ForcedInclude, InactiveRegion, IncludeRequest, Inclusion, ParseOptions, SourceText } from "../unit";
 import { Expander, ExpansionState, type TokenSource } from "./expander";
 import { type Directive, FileReader, includeGuard, type ReaderHost } from "./file-reader";
 import { BuiltinMacros, builtinDefinition, MacroTable, readDefinition } from "./macro-table";
@@ -19,6 +19,12 @@ export interface ReadFile {
 }
 
 const IGNORED_DIRECTIVES = new Set(["", "line", "ident", "sccs", "warning", "assert", "unassert"]);
+
+function directiveFor({ name, from }: ForcedInclude): Directive {
+  const file = new SourceFile(from, `"${name}"`, true);
+  const quoted = makeToken("string", file.text, { file, start: 0, end: file.text.length }, false, true);
+  return { hash: quoted, name: "include", operands: [quoted], last: quoted };
+}
 
 export class Preprocessor implements ReaderHost {
   readonly macros: MacroTable;
@@ -55,11 +61,13 @@ export class Preprocessor implements ReaderHost {
   expand(): Token[] {
     const output: Token[] = [];
     try {
-      const expander = new Expander(this.#read(this.main), this.state);
-      for (let token = expander.next(); token; token = expander.next()) {
-        if (token.text === "{" && !token.expansion) this.braceTimes.set(token, this.macros.time);
-        if (!this.pragmas.consume(token, expander)) output.push(token);
+      // As in gcc, every `-imacros` comes before any `-include`.
+      const forced = this.options.includes?.forced ?? [];
+      for (const header of forced.toSorted((a, b) => Number(b.macrosOnly) - Number(a.macrosOnly))) {
+        const source = this.#include(directiveFor(header));
+        if (source) this.#expandInto(header.macrosOnly ? [] : output, source);
       }
+      this.#expandInto(output, this.#read(this.main));
     } catch (error) {
       if (!(error instanceof TooLarge)) throw error;
       this.incomplete = error.message;
@@ -95,6 +103,14 @@ export class Preprocessor implements ReaderHost {
     const request = this.#request(tokens, next);
     return request !== undefined && this.#resolve(request) !== "missing";
   };
+
+  #expandInto(output: Token[], source: TokenSource): void {
+    const expander = new Expander(source, this.state);
+    for (let token = expander.next(); token; token = expander.next()) {
+      if (token.text === "{" && !token.expansion) this.braceTimes.set(token, this.macros.time);
+      if (!this.pragmas.consume(token, expander)) output.push(token);
+    }
+  }
 
   #include({ hash, name, operands, last }: Directive): TokenSource | undefined {
     const request = this.#request(operands, name === "include_next");

@@ -109,7 +109,11 @@ export class Revision {
       return typeof earlier?.resolved === "object" ? source(earlier.resolved.path) : undefined;
     };
     const configuration = { ...this.configuration, abi };
-    return parseExtension({ source: source(original.main.path), configuration, includes: { find } });
+    return parseExtension({
+      source: source(original.main.path),
+      configuration,
+      includes: { find, forced: original.forced },
+    });
   }
 
   #reread(): void {
