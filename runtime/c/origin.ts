@@ -14,6 +14,13 @@ function unpassed(token: Token): Token {
   return original;
 }
 
+/** The name of the macro use, in ordinary text, that the token came out of; else the token itself. */
+export function outermostName(token: Token): Token {
+  let name = token;
+  while (name.expansion) name = name.expansion.first;
+  return name;
+}
+
 /** The macro use whose body supplied the token; undefined if the user wrote it in place, or in an argument. */
 export function producerOf(token: Token): Expansion | undefined {
   return unpassed(token).expansion;

@@ -6,6 +6,7 @@ import { noProducts, Parser, type Products, type UnitContext } from "./parse/par
 import { Scope } from "./parse/scope";
 import { Script } from "./parse/script";
 import { Preprocessor } from "./preprocess/preprocessor";
+import { markRefusedUse, skipLoneUse } from "./refused-uses";
 import type { Macro, Token } from "./token";
 import type { CSymbol, FunctionDefinition, Item, SyntaxProblem, Variable } from "./tree";
 import type { ForcedInclude, InactiveRegion, Inclusion, ParseOptions, TranslationUnit } from "./unit";
@@ -67,9 +68,15 @@ export class ParsedUnit implements TranslationUnit {
     };
     const parser = new Parser(this.tokens, this.context);
     const script = this.snippet ? new Script(parser) : undefined;
+    const { refusals } = preprocessor.state.budget;
     while (!parser.atEnd) {
       parser.products = noProducts();
-      this.entries.push({ parsed: script ? script.parseNext() : parseItem(parser), products: parser.products });
+      const start = parser.index;
+      const alone = refusals.size > 0 && skipLoneUse(parser, refusals);
+      const parsed = alone ? undefined : script ? script.parseNext() : parseItem(parser);
+      const entry = { parsed, products: parser.products };
+      if (refusals.size === 0) this.entries.push(entry);
+      else this.entries.push(...markRefusedUse(entry, this.tokens.slice(start, parser.index), refusals));
     }
     this.script = script?.finish();
     this.gather();

@@ -48,6 +48,8 @@ export function reparseExactly(unit: TranslationUnit, path: string, text: string
 export function tryBody(unit: TranslationUnit, path: string, text: string): Undo | undefined {
   if (!(unit instanceof ParsedUnit) || unit.snippet || unit.incomplete || unit.preprocessor.pragmas.packs)
     return undefined;
+  // The room that a macro use is given depends on those that were refused before it.
+  if (unit.preprocessor.state.budget.refusals.size > 0) return undefined;
   const read = unit.preprocessor.files.get(path);
   if (read?.readings !== 1) return undefined;
   const { file } = read;
@@ -228,5 +230,5 @@ function expandBody(tokens: readonly Token[], host: Omit<ReaderHost, "hasHeader"
     if (error instanceof TooLarge) return undefined;
     throw error;
   }
-  return needsFiles ? undefined : output;
+  return needsFiles || host.state.budget.refusals.size > 0 ? undefined : output;
 }

@@ -335,7 +335,9 @@ export interface UnknownLoop extends TokenRange {
 export interface Broken extends TokenRange {
   readonly kind: "broken";
   readonly reason: string;
-  /** At the top level, the likely name of a function whose body is among the tokens. */
+  /** It stands for a macro use that passed a limit. */
+  readonly refused?: boolean;
+  /** At the top level, the likely name of a function whose body is among the tokens, or of what held a refused use. */
   readonly definition?: Token;
 }
 

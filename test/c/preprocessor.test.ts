@@ -54,12 +54,8 @@ test.each([
   expect(problems(parse(source))).toEqual([message]);
 });
 
-test("runaway expansion and inclusion stop with a reason, keeping what came before", () => {
-  const doubling = Array.from({ length: 40 }, (_, level) => `#define M${level + 1} M${level} M${level}\n`).join("");
-  const bomb = parse(`int kept(void) { return 0; }\n${doubling}#define M0\nM40`);
-  expect(bomb.incomplete).toMatch(/expands to more than/);
-  expect(bomb.functions.map(({ name }) => name.text)).toEqual(["kept"]);
-  expect(parse('#include "a.h"', { headers: { "a.h": '#include "a.h"' } }).incomplete).toBe(
-    "includes nest more than 200 deep",
-  );
+test("runaway inclusion stops with a reason, keeping what came before", () => {
+  const unit = parse('int kept(void) { return 0; }\n#include "a.h"', { headers: { "a.h": '#include "a.h"' } });
+  expect(unit.incomplete).toBe("includes nest more than 200 deep");
+  expect(unit.functions.map(({ name }) => name.text)).toEqual(["kept"]);
 });

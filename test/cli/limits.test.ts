@@ -17,7 +17,7 @@ test.each([
     `${repeated(500, (n, last) => `#define A${n} A${last}`)}\nint a = A500;`,
   ],
   ...["#x", "x##x"].map((body) => [
-    "a macro makes a token of more than 1000000 characters",
+    "a use of `E` makes a token of more than 1000000 characters",
     `#define D(x) ${body}\n#define E(x) D(x)\nint a = ${"E(".repeat(40)}a${")".repeat(40)};`,
   ]),
   ["code nests more than 400 deep", `void f(int a) { ${"(".repeat(500)}a${")".repeat(500)}; }`],
@@ -34,6 +34,28 @@ test.each([
   const { files, stderr } = await check(folder);
   expect(stderr).toContain(reason);
   expect(files[0].skipped).toContainEqual(expect.objectContaining({ reason: expect.stringContaining(reason) }));
+});
+
+test("a run stops at a runaway macro when it enters its function, or at once if a declaration holds it", async () => {
+  const module = (declaration) => `#include <Python.h>
+${repeated(40, (n, last) => `#define A${n} A${last} A${last}`)}
+${declaration}
+static PyObject *good(PyObject *self, PyObject *args) { return PyLong_FromLong(3); }
+static PyObject *bad(PyObject *self, PyObject *args) { Py_RETURN_NONE; A40; }
+static PyMethodDef methods[] = {{"good", good, METH_NOARGS}, {"bad", bad, METH_NOARGS}, {NULL}};
+static PyModuleDef module = {PyModuleDef_HEAD_INIT, "m", NULL, 0, methods};
+PyMODINIT_FUNC PyInit_m(void) { return PyModuleDef_Init(&module); }`;
+  for (const [declaration, printed] of [
+    ["", "3\n"],
+    ["int a = A40;", ""],
+  ]) {
+    const folder = folderWith({ "m.c": module(declaration), "m.py": "import m\nprint(m.good())\nm.bad()\n" });
+    const { stdout } = await portwright(folder.root, "run m.c --scenario m.py --format json");
+    expect(JSON.parse(stdout)).toMatchObject({
+      stdout: printed,
+      stop: { message: expect.stringContaining("`A40` expands") },
+    });
+  }
 });
 
 test("a file over the size limit is refused, and its neighbour is checked", async () => {

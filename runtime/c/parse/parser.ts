@@ -1,7 +1,9 @@
 // A recursive-descent parser that types each node as it makes it. The productions are plain functions in the files
 // beside this one, and this class is the state that they share. A production that fails throws a ParseFailure, and
 // the statement, member or declaration round it is recorded as broken.
+
 import type { CType, RecordDefinition } from "../ctype";
+import { outermostName } from "../origin";
 import type { Spelling, Token } from "../token";
 import type { Case, FunctionSymbol, Origin, SyntaxProblem, Variable } from "../tree";
 import { Cursor, ParseFailure } from "./cursor";
@@ -121,10 +123,6 @@ export class Parser extends Cursor {
   atMargin(ahead: number = 0): boolean {
     return lineStarter(this.peek(ahead), this.peek(ahead - 1))?.spaceBefore === false;
   }
-}
-
-function outermostName(token: Token): Token {
-  return token.expansion ? outermostName(token.expansion.first) : token;
 }
 
 function lineStarter(token: Token, previous: Token): Token | undefined {

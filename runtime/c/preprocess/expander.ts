@@ -1,10 +1,10 @@
 // Macro expansion. Each use pushes its result on a stack of token lists, and the macro is out of service until that
 // list is used up; a name met meanwhile is marked inert, which is what ends recursion.
 import { makeToken } from "../lexer";
-import { MAX_NESTING, MAX_TOKENS, MAX_TOKENS_PER_USE, TooLarge } from "../limits";
 import { spanOf, tokenRange } from "../origin";
 import type { Macro, Token } from "../token";
 import type { SyntaxProblem } from "../tree";
+import { Budget, type Runaway } from "./budget";
 import type { MacroLookup } from "./macro-table";
 import { substitute } from "./substitute";
 
@@ -20,6 +20,7 @@ export function listSource(tokens: readonly Token[]): TokenSource {
 /** What the expanders of one run share. */
 export class ExpansionState {
   readonly inUse = new Set<string>();
+  readonly budget = new Budget();
   readonly errors: SyntaxProblem[] = [];
   /** Each use of `__LINE__`, with the value that it was given. */
   lines: { readonly token: Token; readonly line: number }[] = [];
@@ -27,9 +28,6 @@ export class ExpansionState {
   ranOut = false;
   depth = 0;
   counter = 0;
-  #made = 0;
-  #madeBeforeUse = 0;
-  #outermost = "";
 
   constructor(readonly macros: MacroLookup) {}
 
@@ -39,22 +37,12 @@ export class ExpansionState {
     return line;
   }
 
-  count(tokens: number): void {
-    this.#made += tokens;
-    if (this.#made > MAX_TOKENS) throw new TooLarge(`the file expands to more than ${MAX_TOKENS} tokens`);
-  }
-
-  countExpansion(macro: Macro, tokens: number): void {
-    if (this.depth === 0 && this.inUse.size === 0) {
-      this.#madeBeforeUse = this.#made;
-      this.#outermost = macro.name;
-    }
-    if (this.inUse.size > MAX_NESTING)
-      throw new TooLarge(`a use of \`${this.#outermost}\` goes through more than ${MAX_NESTING} macros`);
-    this.count(tokens + 1);
-    if (this.#made - this.#madeBeforeUse > MAX_TOKENS_PER_USE) {
-      throw new TooLarge(`a use of \`${this.#outermost}\` expands to more than ${MAX_TOKENS_PER_USE} tokens`);
-    }
+  /** Ends the use that ran away, and gives the token that stands for it. */
+  abandon(runaway: Runaway, ownLine: boolean): Token {
+    const token = this.budget.refuse(runaway, this.inUse, ownLine);
+    this.inUse.clear();
+    this.depth = 0;
+    return token;
   }
 }
 
@@ -92,13 +80,17 @@ export class Expander implements TokenSource {
   ) {}
 
   static expandAll(tokens: readonly Token[], state: ExpansionState): Token[] {
-    if (state.depth >= MAX_NESTING) throw new TooLarge(`macro arguments nest more than ${MAX_NESTING} deep`);
-    state.depth++;
     const expander = new Expander(listSource(tokens), state);
     const output: Token[] = [];
     for (let token = expander.next(); token; token = expander.next()) output.push(token);
-    state.depth--;
     return output;
+  }
+
+  /** Drops what is left of the use that ran away, and gives the token that stands for it. */
+  abandon(runaway: Runaway): Token {
+    const start = this.#pending.findIndex(({ macro }) => macro);
+    if (start >= 0) this.#pending.length = start;
+    return this.state.abandon(runaway, false);
   }
 
   next(): Token | undefined {
@@ -150,17 +142,26 @@ export class Expander implements TokenSource {
     const wanted = macro.parameters?.length ?? 0;
     const restOmitted = written.length < wanted || (wanted === 1 && written[0]?.length === 0);
     const cache: Token[][] = [];
-    const expanded = (index: number): Token[] =>
-      (cache[index] ??= Expander.expandAll(written[index] ?? [], this.state));
-    this.state.countExpansion(macro, consumed.length);
+    const expanded = (index: number): Token[] => (cache[index] ??= this.#expandArgument(written[index] ?? []));
+    const { budget, depth, inUse } = this.state;
+    if (inUse.size === 0 && depth === 0) budget.startUse(name);
+    budget.enter(macro, inUse.size, depth);
+    budget.spend(consumed.length);
     const tokens = substitute(
       { macro, first: name, last: consumed.at(-1) ?? name },
-      { written, restOmitted, expanded },
+      { written, restOmitted, expanded, budget },
     );
-    this.state.inUse.add(macro.name);
-    this.state.countExpansion(macro, tokens.length);
+    inUse.add(macro.name);
+    budget.spend(tokens.length);
     this.#pending.push({ tokens, index: 0, macro });
     return true;
+  }
+
+  #expandArgument(tokens: readonly Token[]): Token[] {
+    this.state.depth++;
+    const output = Expander.expandAll(tokens, this.state);
+    this.state.depth--;
+    return output;
   }
 
   #readArguments(macro: Macro, name: Token, consumed: Token[]): Token[][] | undefined {

@@ -1,8 +1,9 @@
 // Yields a file's active tokens. It settles the conditional directives itself, and hands the others on.
 import type { Token } from "../token";
 import type { InactiveRegion } from "../unit";
+import { Runaway } from "./budget";
 import { evaluateCondition, type HeaderTest, isDefined } from "./condition";
-import type { ExpansionState, TokenSource } from "./expander";
+import { type ExpansionState, listSource, type TokenSource } from "./expander";
 
 export interface Directive {
   readonly hash: Token;
@@ -117,8 +118,20 @@ export class FileReader implements TokenSource {
       }
       const directive = directiveAt(this.tokens, this.#index);
       this.#index = directive.end;
-      if (isConditional(directive.name)) this.#conditional(directive);
+      this.#obey(directive);
+    }
+  }
+
+  /** A macro that runs away in a directive is left in the text, to cost what holds it. A condition is then false. */
+  #obey(directive: Directive): void {
+    const conditional = isConditional(directive.name);
+    try {
+      if (conditional) this.#conditional(directive);
       else this.#inserted = this.host.run(directive);
+    } catch (error) {
+      if (!(error instanceof Runaway)) throw error;
+      this.#inserted = listSource([this.host.state.abandon(error, true)]);
+      if (conditional) this.#skipBranch();
     }
   }
 

@@ -3,8 +3,10 @@
 import { SourceFile } from "../../report";
 import { makeToken, tokenize } from "../lexer";
 import { MAX_INCLUDE_DEPTH, TooLarge } from "../limits";
+import { outermostName } from "../origin";
 import type { Macro, Token } from "../token";
 import type { ForcedInclude, InactiveRegion, IncludeRequest, Inclusion, ParseOptions, SourceText } from "../unit";
+import { Runaway } from "./budget";
 import { Expander, ExpansionState, type TokenSource } from "./expander";
 import { type Directive, FileReader, includeGuard, type ReaderHost } from "./file-reader";
 import { BuiltinMacros, builtinDefinition, MacroTable, readDefinition } from "./macro-table";
@@ -106,9 +108,18 @@ export class Preprocessor implements ReaderHost {
 
   #expandInto(output: Token[], source: TokenSource): void {
     const expander = new Expander(source, this.state);
-    for (let token = expander.next(); token; token = expander.next()) {
-      if (token.text === "{" && !token.expansion) this.braceTimes.set(token, this.macros.time);
-      if (!this.pragmas.consume(token, expander)) output.push(token);
+    for (;;) {
+      try {
+        for (let token = expander.next(); token; token = expander.next()) {
+          if (token.text === "{" && !token.expansion) this.braceTimes.set(token, this.macros.time);
+          if (!this.pragmas.consume(token, expander)) output.push(token);
+        }
+        return;
+      } catch (error) {
+        if (!(error instanceof Runaway)) throw error;
+        output.length = output.findLastIndex((token) => outermostName(token) !== error.use) + 1;
+        output.push(expander.abandon(error));
+      }
     }
   }
 
@@ -177,7 +188,7 @@ export class Preprocessor implements ReaderHost {
   }
 
   #read(read: ReadFile): TokenSource {
-    this.state.count(read.tokens.length);
+    this.state.budget.count(read.tokens.length);
     // A second reading gets tokens of its own, since a token must have one place in the output.
     const reader = new FileReader(read.readings++ === 0 ? read.tokens : tokenize(read.file), this);
     let open = true;

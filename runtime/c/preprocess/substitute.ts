@@ -1,13 +1,14 @@
 // Fills a macro's body with its arguments: `#`, `##`, `__VA_OPT__` and GNU's comma.
 import { SourceFile } from "../../report";
 import { makeToken, tokenize } from "../lexer";
-import { MAX_MADE_TOKEN, TooLarge } from "../limits";
 import type { Expansion, Token } from "../token";
+import type { Budget } from "./budget";
 
 export interface Arguments {
   readonly written: readonly (readonly Token[])[];
   /** The variable arguments were left out altogether, comma and all. */
   readonly restOmitted: boolean;
+  readonly budget: Budget;
   expanded(index: number): readonly Token[];
 }
 
@@ -48,7 +49,7 @@ function fill(body: readonly Token[], use: Expansion, given: Arguments): Token[]
     }
     let piece: readonly Token[];
     if (token.text === "#" && following && indexOf(following) >= 0) {
-      piece = [stringify(given.written[indexOf(following)] ?? [], token, use)];
+      piece = [stringify(given.written[indexOf(following)] ?? [], token, use, given.budget)];
       position++;
     } else if (token.text === "__VA_OPT__" && rest !== undefined && following?.text === "(") {
       const close = closingParenthesis(body, position + 1);
@@ -56,6 +57,7 @@ function fill(body: readonly Token[], use: Expansion, given: Arguments): Token[]
       position = close;
     } else if (index >= 0) {
       const argument = pasting || following?.text === "##" ? (given.written[index] ?? []) : given.expanded(index);
+      given.budget.expect(output.length + argument.length);
       piece = argument.map((each, place) => pass(each, place === 0 ? token : each, token, use));
       if (pasting && index === rest && body[position - 2]?.text === ",") {
         if (given.restOmitted) output.pop();
@@ -67,7 +69,7 @@ function fill(body: readonly Token[], use: Expansion, given: Arguments): Token[]
 
     const head = piece[0];
     const left = pasting && !leftIsEmpty && head ? output.pop() : undefined;
-    if (left && head) output.push(...paste(left, head));
+    if (left && head) output.push(...paste(left, head, given.budget));
     for (let place = left ? 1 : 0; place < piece.length; place++) output.push(piece[place] as Token);
     leftIsEmpty = piece.length === 0 && (leftIsEmpty || !pasting);
     pasting = false;
@@ -90,31 +92,21 @@ function closingParenthesis(tokens: readonly Token[], open: number): number {
   return tokens.length;
 }
 
-function limited(text: string): string {
-  if (text.length > MAX_MADE_TOKEN)
-    throw new TooLarge(`a macro makes a token of more than ${MAX_MADE_TOKEN} characters`);
-  return text;
-}
-
-function stringify(argument: readonly Token[], hash: Token, expansion: Expansion): Token {
+function stringify(argument: readonly Token[], hash: Token, expansion: Expansion, budget: Budget): Token {
+  budget.expectText(argument.reduce((length, { text }) => length + text.length, 0));
+  budget.spend(argument.length);
   const parts = argument.map((token, index) => {
     const quoted = token.kind === "string" || token.kind === "character";
     return (index > 0 && hasSpace(token) ? " " : "") + (quoted ? token.text.replace(/["\\]/g, "\\$&") : token.text);
   });
   const from = { expansion, argument: argument[0], parameter: hash.spelling, synthetic: true };
-  return makeToken(
-    "string",
-    limited(`"${parts.join("")}"`),
-    (argument[0] ?? hash).spelling,
-    hash.spaceBefore,
-    false,
-    from,
-  );
+  return makeToken("string", `"${parts.join("")}"`, (argument[0] ?? hash).spelling, hash.spaceBefore, false, from);
 }
 
 /** The result counts as a use of the argument that went into it, so that nobody edits that argument unawares. */
-function paste(left: Token, right: Token): readonly Token[] {
-  const text = limited(left.text + right.text);
+function paste(left: Token, right: Token, budget: Budget): readonly Token[] {
+  const text = left.text + right.text;
+  budget.expectText(text.length);
   const bothWords = left.kind === "identifier" && /^\w+$/.test(right.text);
   const [joined, extra] = bothWords ? [left] : tokenize(new SourceFile("<paste>", text, true));
   if (!joined || extra) return [left, right];
