@@ -56,6 +56,8 @@ export function coarseSignatureOf(context: Context, state: State): number {
 
 export function signatureOf(context: Context, state: State): number {
   const hash = statusHash(context, state);
+  // Nothing is reported on a path that rests on a guess, so what it owns need not keep it apart.
+  if (state.status.doubtful) return hash.value;
   const { pending, registers, cells, facts } = state;
   let untested = false;
   for (let position = 0; position < registers.keys.length; position++) {

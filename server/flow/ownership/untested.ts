@@ -4,7 +4,7 @@ import { perDefinition } from "../../model";
 import type { Context } from "./context";
 import { isExact } from "./ranges";
 import type { Pending, State } from "./state";
-import type { Id } from "./values";
+import type { Failure, Id } from "./values";
 
 const asksForErrors = perDefinition((fn) =>
   descendants(fn.body).some((node) => node.kind === "call" && /PyErr_Occurred$/.test(calleeOf(node)?.name ?? "")),
@@ -14,10 +14,15 @@ export function holdsErrorValue(state: State, { failure }: Pending): boolean {
   return state.facts.values.some((facts) => facts.failure === failure);
 }
 
+/** It is unlikely, whatever the function's callers pass. */
+function isRuledOut({ kind, dependsOn }: Failure): boolean {
+  return kind === "unlikely" && dependsOn === undefined;
+}
+
 /** Whether it would be a finding, here or in a caller, if the function went on to succeed. */
 export function isReportable({ failure, usedAt, kept, hearsay }: Pending): boolean {
   if (hearsay) return false;
-  if (usedAt) return failure.kind !== "unlikely" || failure.dependsOn !== undefined;
+  if (usedAt) return !isRuledOut(failure);
   return (
     failure.kind !== "unlikely" && (kept === true || (failure.kind === "call" && !failure.isData && !failure.inner))
   );
@@ -29,8 +34,12 @@ export function isReportable({ failure, usedAt, kept, hearsay }: Pending): boole
  */
 export function pare(context: Context, state: State): boolean {
   const { pending } = state;
-  if (!pending || pending.observed || holdsErrorValue(state, pending) || asksForErrors(context.ir.definition))
+  if (!pending || pending.observed) return true;
+  if (holdsErrorValue(state, pending) || asksForErrors(context.ir.definition)) {
+    // The code has gone on with the error value, as it may where the call cannot really fail.
+    if (pending.usedAt && isRuledOut(pending.failure) && !pending.others) state.set({ doubtful: true });
     return true;
+  }
   if (!isReportable(pending) && !pending.others) {
     context.mayLeaveException ||= pending.failure.isData === true;
     return false;

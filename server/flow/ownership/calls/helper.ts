@@ -6,7 +6,7 @@ import { load } from "../memory";
 import { ANY, hull, intersection, isZero, NOT_NULL, type Range } from "../ranges";
 import { dereference, downcast, use } from "../references";
 import type { State } from "../state";
-import { hasFailed, type Need, type Outcome, type Summary } from "../summary";
+import { hasFailed, type Need, type Outcome, type Summary, signOf } from "../summary";
 import { type Id, resourceOf } from "../values";
 import { changeContainer, leaveLoansOpen } from "./loans";
 import { apply } from "./outcome";
@@ -39,7 +39,7 @@ export function callHelper(site: Site, summary: Summary): readonly State[] {
     if (kind === "unshared") leaveLoansOpen(site);
   }
 
-  const allowed = outcomes.filter((outcome) => isPossible(state, given, outcome));
+  const allowed = withoutIdleGuesses(outcomes.filter((outcome) => isPossible(state, given, outcome)));
   // The helper was summed up without arguments such as these in mind, which is no reason to think that it never returns.
   if (allowed.length === 0 && outcomes.length > 0) site.mayRaise();
   const possible =
@@ -65,6 +65,13 @@ export function callHelper(site: Site, summary: Summary): readonly State[] {
     if (isIgnored) path.mayRaise();
     return path.state;
   });
+}
+
+/** Nothing is reported after an outcome that rests on a guess, so it is worth following only where no other leads. */
+function withoutIdleGuesses(outcomes: readonly Outcome[]): readonly Outcome[] {
+  const covers = (sure: Outcome, guess: Outcome): boolean =>
+    !sure.status.doubtful && hasFailed(sure) === hasFailed(guess) && signOf(sure) === signOf(guess);
+  return outcomes.filter((outcome) => !outcome.status.doubtful || !outcomes.some((other) => covers(other, outcome)));
 }
 
 const readsObjectsFromRest = perDefinition((fn) =>
