@@ -77,6 +77,7 @@ export class Pointers {
   /** What callers pass for a parameter: for good if the answer was whole, else for the present question. */
   readonly #passed = new Map<Variable, readonly Referent[]>();
   readonly #partlyPassed = new Map<Variable, readonly Referent[]>();
+  readonly #scopes = new Map<FunctionDefinition, readonly Scope[]>();
 
   constructor(
     readonly program: Program,
@@ -163,6 +164,7 @@ export class Pointers {
     const found: Referent[] = variable.type.kind === "record" ? [{ kind: "holder", place: variable, scope }] : [];
     if (variable.initializer) found.push(...this.#of(variable.initializer, home ? { unit: home } : scope));
     for (const { node, fn } of index.stores.get(variable) ?? []) {
+      if (this.#visits > VISIT_LIMIT) break;
       found.push(...this.#of(node.value, home ? { unit: this.program.unitOf(fn) } : scope));
     }
     const fn = index.parameters.get(variable);
@@ -178,12 +180,13 @@ export class Pointers {
     const found = new Set<Referent>();
     this.#partlyPassed.set(parameter, []);
     for (const { call, caller } of this.directCallsOf(fn)) {
+      if (this.#visits > VISIT_LIMIT) break;
       const argument = call.arguments[position];
       for (const referent of argument ? this.#of(argument, { unit: this.program.unitOf(caller) }) : [])
         found.add(referent);
     }
     const referents = [...found];
-    (cuts === this.#cuts ? this.#passed : this.#partlyPassed).set(parameter, referents);
+    (cuts === this.#cuts && this.#visits <= VISIT_LIMIT ? this.#passed : this.#partlyPassed).set(parameter, referents);
     return referents;
   }
 
@@ -202,10 +205,11 @@ export class Pointers {
       for (const { value, unit } of this.#indexed().entries.get(member) ?? []) found.push(...this.#of(value, { unit }));
     }
     const stores = this.#indexed().stores.get(member) ?? [];
-    const makers = holders.filter((holder) => stores.some(({ fn }) => fn === holder.maker));
+    const makers = holders.filter(({ maker }) => maker && stores.some(({ fn }) => fn === maker));
     for (const { node: store, fn } of stores) {
       const own = makers.filter((holder) => holder.maker === fn).map((holder) => holder.scope);
       for (const inner of own.length > 0 ? own : this.#callScopes(fn)) {
+        if (this.#visits > VISIT_LIMIT) return found;
         const targets = store.target.kind === "member" ? this.#holders(store.target.object, inner) : [];
         const made: readonly Holder[] =
           targets.length === 0 && fillsOwnResult(fn, store) ? [{ kind: "holder", maker: fn, scope: inner }] : targets;
@@ -222,9 +226,14 @@ export class Pointers {
 
   /** One scope for each call of the function, so that its arguments are taken together. */
   #callScopes(fn: FunctionDefinition): readonly Scope[] {
-    const sites = this.directCallsOf(fn);
-    if (sites.length === 0) return [{ unit: this.program.unitOf(fn) }];
-    return sites.map(({ call, caller }) => this.#bind(fn, call, { unit: this.program.unitOf(caller) }));
+    let scopes = this.#scopes.get(fn);
+    if (!scopes) {
+      const sites = this.directCallsOf(fn);
+      scopes = sites.map(({ call, caller }) => this.#bind(fn, call, { unit: this.program.unitOf(caller) }));
+      if (scopes.length === 0) scopes = [{ unit: this.program.unitOf(fn) }];
+      this.#scopes.set(fn, scopes);
+    }
+    return scopes;
   }
 
   #bind(fn: FunctionDefinition, call: Call, outer: Scope): Scope {

@@ -79,12 +79,21 @@ export function startsWith(outer: RecordDefinition, inner: RecordDefinition): bo
   return sameRecord(outer, inner) || embeddingsOf(outer, inner).some((field) => field.offset === 0);
 }
 
+const HAS_HEADER = new WeakMap<RecordDefinition, boolean>();
+
 /** Whether the struct is `PyObject` or begins with it. */
 export function hasObjectHeader(type: CType): boolean {
   if (isNamed(type, "PyObject")) return true;
   const record = recordOf(type);
-  const first = record?.keyword === "union" ? record.members : record?.members?.slice(0, 1);
-  return (first ?? []).some((member) => recordOf(member.type) !== record && hasObjectHeader(member.type));
+  // A struct that is only declared may yet be completed.
+  if (!record?.members) return false;
+  let hasHeader = HAS_HEADER.get(record);
+  if (hasHeader === undefined) {
+    const first = record.keyword === "union" ? record.members : record.members.slice(0, 1);
+    hasHeader = first.some((member) => recordOf(member.type) !== record && hasObjectHeader(member.type));
+    HAS_HEADER.set(record, hasHeader);
+  }
+  return hasHeader;
 }
 
 /** `PyObject *`, or a pointer to an instance struct with the header. */

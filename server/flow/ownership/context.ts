@@ -135,6 +135,11 @@ export class Context {
     return [...this.#defects.values()];
   }
 
+  /** No id is further from zero. */
+  get idCount(): number {
+    return Math.max(this.#lastId, this.#rootIds.size);
+  }
+
   fresh(): Id {
     return ++this.#lastId;
   }

@@ -1,7 +1,7 @@
 // A state is copied at every branch, and its tables are small. Two arrays copy many times faster than a `Map` does.
 
 /** Past this many keys, a search goes through an index. */
-const MOST_SCANNED = 256;
+export const MOST_SCANNED = 256;
 
 /** A map from small integers, in order of insertion. A loop over it may change its values, and add to it. */
 export class IdMap<Value> {
@@ -22,13 +22,13 @@ export class IdMap<Value> {
 
   get(key: number): Value | undefined {
     const { keys } = this;
-    const position = keys.length > MOST_SCANNED ? this.#indexed(key) : keys.indexOf(key);
+    const position = keys.length > MOST_SCANNED ? this.positionOf(key) : keys.indexOf(key);
     return position < 0 ? undefined : this.values[position];
   }
 
   set(key: number, value: Value): void {
     const { keys } = this;
-    const position = keys.length > MOST_SCANNED ? this.#indexed(key) : keys.indexOf(key);
+    const position = keys.length > MOST_SCANNED ? this.positionOf(key) : keys.indexOf(key);
     if (position < 0) this.add(key, value);
     else this.values[position] = value;
   }
@@ -73,7 +73,8 @@ export class IdMap<Value> {
     for (const [position, key] of this.keys.entries()) yield [key, this.values[position] as Value];
   }
 
-  #indexed(key: number): number {
+  /** Through the index. Negative if it is not there. */
+  positionOf(key: number): number {
     this.#index ??= new Map(this.keys.map((each, position) => [each, position]));
     return this.#index.get(key) ?? -1;
   }

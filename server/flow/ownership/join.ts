@@ -3,7 +3,7 @@
 import type { Context } from "./context";
 import { withDoubts } from "./doubts";
 import { IdMap } from "./id-map";
-import { type Pair, Pairing } from "./pairing";
+import { Pairing } from "./pairing";
 import { hull, isZero, mayBeZero, sameRange, widened } from "./ranges";
 import { type Cell, copyOfStatus, State, type Status } from "./state";
 import { joinUntested } from "./untested";
@@ -16,9 +16,11 @@ export function joined(context: Context, left: State, right: State, widening: bo
   pairing.pairRoots(right);
   const registers = new IdMap<Id>();
   const { keys, values } = left.registers;
+  const { keys: otherKeys, values: otherValues } = right.registers;
   for (let position = 0; position < keys.length; position++) {
     const register = keys[position] as number;
-    const other = right.registers.get(register);
+    // Paths that parted a little earlier still have most things in the same order.
+    const other = otherKeys[position] === register ? otherValues[position] : right.registers.get(register);
     if (other !== undefined) registers.add(register, pairing.pair(values[position] as Id, other));
   }
   const cells: Cell[] = [];
@@ -26,21 +28,23 @@ export function joined(context: Context, left: State, right: State, widening: bo
   let changed = registers.size < keys.length || unmatched.length > 0;
 
   let dropped = unmatched.some(({ value }) => mayExcuse(left.of(value)) && pairing.partners.get(value) === undefined);
-  const facts = new IdMap<Facts>();
+  const { ids, owns, others } = pairing;
   // Joining a pair may add others.
-  for (let position = 0; position < pairing.pairs.length; position++) {
-    const { id, own, other } = pairing.pairs[position] as Pair;
+  for (let position = 0; position < ids.length; position++) {
+    const own = owns[position] as Facts;
+    const other = others[position] as Facts;
+    if (own === other && keepsLinks(own, pairing)) continue;
     const joint = joinFacts(own, other, pairing, widening);
     changed ||= joint !== own;
     dropped ||= !joint.reference && (mayExcuse(own) || mayExcuse(other));
-    facts.add(id, joint);
+    owns[position] = joint;
   }
   const status = joinStatus(left.status, right.status, dropped);
   const added = right.lost.filter(
     ({ reference }) => !left.lost.some((own) => own.reference.origin === reference.origin),
   );
   if (!changed && !pairing.hasNewIds && added.length === 0 && status === left.status) return undefined;
-  const result = new State(status, left.roots, registers, facts, cells);
+  const result = new State(status, left.roots, registers, new IdMap(ids, owns), cells);
   result.lost = added.length > 0 ? [...left.lost, ...added] : left.lost;
   result.trail = status.mishap === left.status.mishap ? left.trail : right.trail;
   return result;
@@ -48,22 +52,32 @@ export function joined(context: Context, left: State, right: State, widening: bo
 
 /** Adds to `joint` the cells that both sides have, and gives the rest of the left side's. */
 function joinCells(pairing: Pairing, joint: Cell[]): readonly Cell[] {
+  const { right } = pairing;
   let unmatched = pairing.left.cells;
   // A cell's base may be the value of a later one.
-  for (let size = -1; size !== unmatched.length && unmatched.length > 0; ) {
-    size = unmatched.length;
-    unmatched = unmatched.filter((cell) => {
-      const base = pairing.counterpart(cell.base);
+  for (let hasMore = true; hasMore; ) {
+    const cells = unmatched;
+    const rest: Cell[] = [];
+    let lacksBase = false;
+    for (let position = 0; position < cells.length; position++) {
+      const cell = cells[position] as Cell;
+      const base = cell.base < 0 ? cell.base : pairing.counterpart(cell.base);
       const second = cell.other === undefined ? undefined : pairing.counterpart(cell.other);
       const isKnown = base !== undefined && (cell.other === undefined || second !== undefined);
-      const match = isKnown ? pairing.right.cell(base, cell.key, second) : undefined;
-      if (!match) return true;
+      const isShared = right.cells[position] === cell && base === cell.base && second === cell.other;
+      const match = isShared ? cell : isKnown ? right.cell(base, cell.key, second) : undefined;
+      if (!match) {
+        rest.push(cell);
+        lacksBase ||= !isKnown;
+        continue;
+      }
       const value = pairing.pair(cell.value, match.value);
       const stored = cell.stored || match.stored;
       const isSame = value === cell.value && !stored === !cell.stored;
       joint.push(isSame ? cell : { ...cell, value, stored });
-      return false;
-    });
+    }
+    hasMore = lacksBase && rest.length < cells.length;
+    unmatched = rest;
   }
   return unmatched;
 }
@@ -133,7 +147,6 @@ function keepsLinks(facts: Facts, pairing: Pairing): boolean {
 
 /** Gives `left` itself if it already covers `right`. */
 function joinFacts(left: Facts, right: Facts, pairing: Pairing, widening: boolean): Facts {
-  if (left === right && keepsLinks(left, pairing)) return left;
   const { address, within, itemOf, home, test, checks } = left;
   const range = widening ? widened(left, hull(left, right)) : hull(left, right);
   /** What is said of an object holds of null too. */

@@ -9,20 +9,16 @@ import type { Facts, Id } from "./values";
 const ID_RANGE = 2 ** 26;
 const ANY_NULL = ID_RANGE / 2 - 1;
 
-/** A value of the joint state, and what each side knows of it. */
-export interface Pair {
-  readonly id: Id;
-  readonly own: Facts;
-  readonly other: Facts;
-}
-
 export class Pairing {
-  readonly pairs: Pair[] = [];
+  /** The values of the joint state, and what each side knows of them. */
+  readonly ids: Id[] = [];
+  readonly owns: Facts[] = [];
+  readonly others: Facts[] = [];
   /** For each value of the left side that keeps its id, the right side's. */
   readonly partners = new IdMap<Id>();
   hasNewIds = false;
   /** The pairs that `partners` does not find again. */
-  #others: Map<number, Id> | undefined = undefined;
+  #unlisted: Map<number, Id> | undefined = undefined;
 
   constructor(
     private readonly context: Context,
@@ -44,7 +40,7 @@ export class Pairing {
     const own = this.left.of(left);
     const other = this.right.of(right);
     // One null is as good as another, so `x ? x : NULL` is still `x`.
-    const isOneNull = isZero(own) !== isZero(other);
+    const isOneNull = own !== other && isZero(own) !== isZero(other);
     const keepsId = left < 0 ? left === right : partner === undefined;
     let id = left;
     if (isOneNull || !keepsId) {
@@ -53,15 +49,17 @@ export class Pairing {
         : isZero(own)
           ? ANY_NULL * ID_RANGE + right
           : left * ID_RANGE + ANY_NULL;
-      this.#others ??= new Map();
-      const known = this.#others.get(key);
+      this.#unlisted ??= new Map();
+      const known = this.#unlisted.get(key);
       if (known !== undefined && !(left < 0 && keepsId)) return known;
       if (!keepsId) id = this.context.fresh();
-      this.#others.set(key, id);
+      this.#unlisted.set(key, id);
     }
     if (keepsId) this.partners.add(left, right);
     else this.hasNewIds = true;
-    this.pairs.push({ id, own, other });
+    this.ids.push(id);
+    this.owns.push(own);
+    this.others.push(other);
     return id;
   }
 

@@ -3,10 +3,11 @@
 import type { Context } from "./context";
 import { isZero } from "./ranges";
 import type { Cell, State } from "./state";
-import { type Facts, type Id, matters } from "./values";
+import { type Facts, type Id, matters, type Reference } from "./values";
 
 /** In blocks. */
 const SMALL_HELPER = 24;
+const HALF = 2 ** 26 - 1;
 
 /** What a part, or a name within one, is of. */
 enum Tag {
@@ -21,31 +22,25 @@ enum Tag {
   NullParameter,
 }
 
-/** Two independent 32-bit hashes of each part, summed so that the order of the parts does not count. */
+/** Of 30 bits, which the engine keeps without allocating. */
+function mixed(first: number, second: number): number {
+  const start = Math.imul(first + 0x27d4eb2f, 0x9e3779b1);
+  const word = Math.imul(start ^ (start >>> 15) ^ second, 0x85ebca6b);
+  return (word ^ (word >>> 13)) >> 2;
+}
+
+/** Two hashes of each part, summed so that the order of the parts does not count. */
 class Hash {
   #first = 0;
   #second = 0;
-  #firstSum = 0;
-  #secondSum = 0;
 
   get value(): number {
-    return (this.#firstSum >>> 6) * 2 ** 26 + (this.#secondSum >>> 6);
+    return this.#first * 2 ** 26 + this.#second;
   }
 
-  add(word: number): void {
-    const first = Math.imul(this.#first ^ word, 0x9e3779b1);
-    const second = Math.imul((this.#second + word) | 0, 0x85ebca6b);
-    this.#first = ((first ^ (first >>> 15)) + 1) | 0;
-    this.#second = ((second ^ (second >>> 13)) + 1) | 0;
-  }
-
-  endPart(): void {
-    this.add(0x27d4eb2f);
-    this.add(0x165667b1);
-    this.#firstSum = (this.#firstSum + this.#first) | 0;
-    this.#secondSum = (this.#secondSum + this.#second) | 0;
-    this.#first = 0;
-    this.#second = 0;
+  add(tag: Tag, subject: number, detail: number): void {
+    this.#first = (this.#first + mixed(mixed(tag, subject), detail)) & HALF;
+    this.#second = (this.#second + mixed(mixed(detail, tag), subject)) & HALF;
   }
 }
 
@@ -58,107 +53,83 @@ export function signatureOf(context: Context, state: State): number {
   const hash = statusHash(context, state);
   // Nothing is reported on a path that rests on a guess, so what it owns need not keep it apart.
   if (state.status.doubtful) return hash.value;
-  const { pending, registers, cells, facts } = state;
+  const { pending } = state;
+  const { keys, values } = state.facts;
   let untested = false;
-  for (let position = 0; position < registers.keys.length; position++) {
-    const id = registers.values[position] as Id;
-    const known = state.of(id);
-    if (isUntested(state, known)) untested = true;
-    else if (isJudged(known)) {
-      hash.add(Tag.Register);
-      hash.add(registers.keys[position] as number);
-      describe(hash, context, state, id, known);
-    }
-  }
-  for (let position = 0; position < cells.length; position++) {
-    const { base, key, value } = cells[position] as Cell;
-    const known = state.of(value);
-    if (isUntested(state, known)) untested = true;
-    else if (isJudged(known)) {
-      hash.add(Tag.Cell);
-      name(hash, context, state, base);
-      hash.add(context.numberOf(key));
-      describe(hash, context, state, value, known);
-    }
-  }
-  for (let position = 0; position < facts.keys.length; position++) {
-    const id = facts.keys[position] as Id;
-    const known = facts.values[position] as Facts;
-    if (id < 0 && matters(known)) describe(hash, context, state, id, known);
+  // Few values count, so it is quicker to look for the places of those than to look at what every place holds.
+  for (let position = 0; position < keys.length; position++) {
+    const known = values[position] as Facts;
+    if (known.reference === undefined && known.failure === undefined) continue;
+    const id = keys[position] as Id;
+    const isCounted = matters(known);
+    if (!isCounted && known.failure === undefined) continue;
+    if (!isCounted && known.failure === pending?.failure) untested ||= isInSomePlace(state, id);
+    else if (isCounted || isZero(known)) addPlaces(hash, context, state, id, isCounted ? known.reference : undefined);
   }
   // A small helper often deals with each null argument in a way of its own, which its callers rely on.
   if (!context.entry && context.ir.blocks.length <= SMALL_HELPER) {
     for (const id of context.parameters) {
-      if (!state.roots.get(id)?.foreign || !isZero(state.of(id))) continue;
-      hash.add(Tag.NullParameter);
-      hash.add(id);
-      hash.endPart();
+      if (state.roots.get(id)?.foreign && isZero(state.of(id))) hash.add(Tag.NullParameter, id, 0);
     }
   }
-  hash.add(Tag.Fine);
-  hash.add(Number(!pending && state.status.silent !== undefined));
+  hash.add(Tag.Fine, Number(!pending && state.status.silent !== undefined), 0);
   if (pending && !pending.observed && untested) {
-    hash.add(Tag.Cause);
-    hash.add(context.numberOf(pending.failure.node));
-    hash.add(context.numberOf(pending.failure.kind));
-    hash.add(Number(pending.usedAt !== undefined));
+    const { failure, usedAt } = pending;
+    hash.add(
+      Tag.Cause,
+      context.numberOf(failure.node),
+      mixed(context.numberOf(failure.kind), Number(usedAt !== undefined)),
+    );
   }
-  hash.endPart();
   return hash.value;
 }
 
 function statusHash(context: Context, { status }: State): Hash {
   const { exception, onEntry, attachment, sections, doubtful } = status;
   const thrown =
-    typeof exception === "object" ? exception.observed : exception === "entry" && onEntry === "set" ? onEntry : "";
+    typeof exception === "object" ? 2 + Number(exception.observed) : Number(exception === "entry" && onEntry === "set");
+  const thread = attachment === "" || attachment === "?" ? -1 : context.numberOf(attachment);
   const hash = new Hash();
-  hash.add(Tag.Status);
-  hash.add(context.numberOf(thrown));
-  hash.add(context.numberOf(attachment === "?" ? "" : attachment));
-  hash.add(sections);
-  hash.add(Number(doubtful === true));
-  hash.endPart();
+  hash.add(Tag.Status, sections * 8 + thrown * 2 + Number(doubtful === true), thread);
   return hash;
 }
 
-/** It is the error value of the pending failure. */
-function isUntested(state: State, known: Facts): boolean {
-  return known.failure !== undefined && known.failure === state.pending?.failure && !matters(known);
+function isInSomePlace({ registers, cells }: State, id: Id): boolean {
+  return registers.values.includes(id) || cells.some(({ value }) => value === id);
 }
 
-function isJudged(known: Facts): boolean {
-  return known.reference !== undefined && !isZero(known)
-    ? matters(known)
-    : known.failure !== undefined && isZero(known);
+/** A part for each place that holds the value, which is a counted reference or else the null of a failure. */
+function addPlaces(hash: Hash, context: Context, state: State, id: Id, reference: Reference | undefined): void {
+  const { keys, values } = state.registers;
+  const { cells } = state;
+  const description = reference ? describe(context, state, id, reference) : Tag.Absent;
+  for (let position = values.indexOf(id); position >= 0; position = values.indexOf(id, position + 1))
+    hash.add(Tag.Register, keys[position] as number, description);
+  for (let position = 0; position < cells.length; position++) {
+    const cell = cells[position] as Cell;
+    if (cell.value === id)
+      hash.add(Tag.Cell, mixed(nameOf(context, state, cell.base), context.numberOf(cell.key)), description);
+  }
+  if (id < 0 && reference) hash.add(Tag.Root, id, description);
 }
 
-/** Ends the part. */
-function describe(hash: Hash, context: Context, state: State, id: Id, known: Facts): void {
-  const { reference } = known;
-  if (reference && !isZero(known)) {
-    name(hash, context, state, id);
-    hash.add(context.numberOf(reference.source));
-    hash.add(reference.count);
-    hash.add(reference.slack);
-    hash.add(reference.dead ? context.numberOf(reference.dead.how) : -1);
-  } else hash.add(Tag.Absent);
-  hash.endPart();
+function describe(context: Context, state: State, id: Id, { source, count, slack, dead }: Reference): number {
+  const kind = mixed(context.numberOf(source), dead ? context.numberOf(dead.how) : -1);
+  return mixed(mixed(nameOf(context, state, id), kind), count * 256 + slack);
 }
 
 /** Each value is known by the first of the places that hold it. */
-function name(hash: Hash, context: Context, { registers: { keys, values }, cells }: State, id: Id): void {
-  if (id < 0) {
-    hash.add(Tag.Root);
-    hash.add(id);
-    return;
-  }
+function nameOf(context: Context, { registers: { keys, values }, cells }: State, id: Id): number {
+  if (id < 0) return mixed(Tag.Root, id);
   let first = -1;
   for (let position = values.indexOf(id); position >= 0; position = values.indexOf(id, position + 1)) {
     const register = keys[position] as number;
     if (first < 0 || register < first) first = register;
   }
-  const cell = first < 0 ? cells.find(({ value }) => value === id) : undefined;
-  hash.add(first >= 0 ? Tag.Register : cell ? Tag.Cell : Tag.Unnamed);
-  hash.add(cell ? Math.min(cell.base, 0) : first);
-  if (cell) hash.add(context.numberOf(cell.key));
+  if (first >= 0) return mixed(Tag.Register, first);
+  for (let position = 0; position < cells.length; position++) {
+    const cell = cells[position] as Cell;
+    if (cell.value === id) return mixed(mixed(Tag.Cell, Math.min(cell.base, 0)), context.numberOf(cell.key));
+  }
+  return Tag.Unnamed;
 }

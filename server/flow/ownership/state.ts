@@ -1,5 +1,5 @@
 import type { Node } from "../../../runtime/c";
-import { IdMap } from "./id-map";
+import { IdMap, MOST_SCANNED } from "./id-map";
 import { ANY } from "./ranges";
 import {
   completed,
@@ -137,7 +137,12 @@ export class State {
   }
 
   of(id: Id): Facts {
-    return this.facts.get(id) ?? (id < 0 ? this.roots.get(id) : undefined) ?? NOTHING_KNOWN;
+    const { facts } = this;
+    const { keys } = facts;
+    // Nothing is called more often, so the usual search is made here.
+    const position = keys.length > MOST_SCANNED ? facts.positionOf(id) : keys.indexOf(id);
+    if (position >= 0) return facts.values[position] as Facts;
+    return (id < 0 ? this.roots.get(id) : undefined) ?? NOTHING_KNOWN;
   }
 
   update(id: Id, changes: Partial<Facts>): void {
@@ -163,12 +168,12 @@ export class State {
   }
 
   cell(base: Id, key: number | string, other?: Id): Cell | undefined {
-    const position = this.#positionOf(base, key, other);
+    const position = positionIn(this.cells, base, key, other);
     return position < 0 ? undefined : this.cells[position];
   }
 
   put({ base, other, key, value, holder, stored, storedAt }: Cell): void {
-    const position = this.#positionOf(base, key, other);
+    const position = positionIn(this.cells, base, key, other);
     const cells = this.cells.slice();
     const cell: Whole<Cell> = { base, other, key, value, holder, stored, storedAt };
     cells[position < 0 ? cells.length : position] = cell;
@@ -176,7 +181,7 @@ export class State {
   }
 
   drop({ base, key, other }: Cell): void {
-    const position = this.#positionOf(base, key, other);
+    const position = positionIn(this.cells, base, key, other);
     if (position >= 0) this.cells = this.cells.toSpliced(position, 1);
   }
 
@@ -184,13 +189,12 @@ export class State {
   placesIn(base: Id): readonly Cell[] {
     return this.cells.filter((cell) => cell.base === base && typeof cell.key === "number");
   }
+}
 
-  #positionOf(base: Id, key: number | string, other: Id | undefined): number {
-    const { cells } = this;
-    for (let position = 0; position < cells.length; position++) {
-      const cell = cells[position] as Cell;
-      if (cell.base === base && cell.other === other && cell.key === key) return position;
-    }
-    return -1;
+function positionIn(cells: readonly Cell[], base: Id, key: number | string, other: Id | undefined): number {
+  for (let position = 0, { length } = cells; position < length; position++) {
+    const cell = cells[position] as Cell;
+    if (cell.base === base && cell.key === key && cell.other === other) return position;
   }
+  return -1;
 }

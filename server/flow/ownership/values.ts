@@ -237,8 +237,10 @@ export function acquisitionOf({ acquired, origin }: Reference): Node {
 /** Whether paths that differ in this reference must be kept apart. */
 export function matters(facts: Facts): boolean {
   const { reference } = facts;
-  if (!reference || isZero(facts)) return false;
-  return reference.count !== 0 || reference.dead !== undefined || (reference.source === "new" && !!reference.given);
+  if (reference === undefined) return false;
+  const isCounted =
+    reference.count !== 0 || reference.dead !== undefined || (reference.source === "new" && !!reference.given);
+  return isCounted && !isZero(facts);
 }
 
 /** It stands for `{ ...range, more }`, which takes Node 20 several microseconds. */

@@ -8,6 +8,7 @@ import { dereference, downcast, use } from "../references";
 import type { State } from "../state";
 import { hasFailed, type Need, type Outcome, type Summary, signOf } from "../summary";
 import { type Id, resourceOf } from "../values";
+import { habitsOf } from "./habits";
 import { changeContainer, leaveLoansOpen } from "./loans";
 import { apply } from "./outcome";
 import type { Site } from "./site";
@@ -26,9 +27,10 @@ export function callHelper(site: Site, summary: Summary): readonly State[] {
   context.callsUnknown ||= summary.callsUnknown;
   if (summary.callsUnknown) invalidateStored(context, state);
   if (writes.size > 0) invalidate(context, state, (holder) => holder !== undefined && writes.has(holder));
+  const { mayTake } = habitsOf(summary);
   for (let position = 0; position < site.arguments.length; position++) {
     const id = site.argument(position);
-    if (!outcomes.some(({ parameters }) => (parameters[position]?.change ?? 0) < 0)) use(context, state, id, node);
+    if (!mayTake[position]) use(context, state, id, node);
     if (id === context.self) state.set({ guarded: true });
     if (position >= definition.parameters.length && !borrowsRest(site, definition)) passUnseen(site, id, position);
     if (opens.has(position) || position >= definition.parameters.length) expose(context, state, id);
@@ -69,6 +71,7 @@ export function callHelper(site: Site, summary: Summary): readonly State[] {
 
 /** Nothing is reported after an outcome that rests on a guess, so it is worth following only where no other leads. */
 function withoutIdleGuesses(outcomes: readonly Outcome[]): readonly Outcome[] {
+  if (!outcomes.some(({ status }) => status.doubtful)) return outcomes;
   const covers = (sure: Outcome, guess: Outcome): boolean =>
     !sure.status.doubtful && hasFailed(sure) === hasFailed(guess) && signOf(sure) === signOf(guess);
   return outcomes.filter((outcome) => !outcome.status.doubtful || !outcomes.some((other) => covers(other, outcome)));

@@ -8,18 +8,11 @@ import { isVariable, placeAt } from "../memory";
 import { ANY, intersection, isExact, isZero, mayBeZero, rangeOf } from "../ranges";
 import { acquire, amend, forget, give, referenceOf, vet } from "../references";
 import { store } from "../stores";
-import {
-  type Exported,
-  hasFailed,
-  isSuccess,
-  type Outcome,
-  type ParameterEffect,
-  returnsNew,
-  type Summary,
-} from "../summary";
+import { type Exported, hasFailed, isSuccess, type Outcome, type ParameterEffect, returnsNew } from "../summary";
 import { releasedIn } from "../usage";
 import { amended, completed, type Id, ranged, resourceOf } from "../values";
 import { afterChanges } from "./attachment";
+import { habitsOf } from "./habits";
 import { applyException, type HelperCall } from "./helper-failures";
 import type { Site } from "./site";
 import { answersThroughPointer, guessedFailure, passUnseen, presumedResult } from "./unseen";
@@ -28,18 +21,17 @@ export function apply(site: Site, call: HelperCall, outcome: Outcome): void {
   const { context, state, node } = site;
   const { given, summary } = call;
   const { parameters, outputs, result, status, exit } = outcome;
-  const passesFailure = given.some((id) => state.pending && state.of(id).failure === state.pending.failure);
+  const { pending } = state;
+  const passesFailure = pending !== undefined && given.some((id) => state.of(id).failure === pending.failure);
+  const habits = habitsOf(summary);
   const cause = applyException(site, call, outcome, passesFailure);
   for (let position = 0; position < parameters.length; position++) {
     const effect = parameters[position] as ParameterEffect;
     const id = given[position] ?? 0;
     applyEffect(site, id, effect, summary.definition);
     // A flag tells the caller whether it got a reference, and a later join may lose that flag.
-    const isFlagged =
-      outputs.length > 0 &&
-      effect.change === 0 &&
-      summary.outcomes.some((other) => other.parameters[position]?.change === 1);
-    if (effect.change === 0 && hasFailed(outcome) && takesOnSuccess(summary, position) && referenceOf(state, id)?.count)
+    const isFlagged = outputs.length > 0 && effect.change === 0 && habits.mayAcquire[position];
+    if (effect.change === 0 && habits.takesOnSuccess[position] && hasFailed(outcome) && referenceOf(state, id)?.count)
       amend(state, id, { declined: { helper: summary.definition, exit, call: node, position } });
     if (isFlagged) amend(state, id, { backed: true });
     if (effect.change !== undefined) continue;
@@ -51,7 +43,7 @@ export function apply(site: Site, call: HelperCall, outcome: Outcome): void {
     else forget(context, state, id);
   }
 
-  for (let position = 0; position < site.arguments.length; position++) {
+  for (let position = 0; status.written && position < site.arguments.length; position++) {
     if (!mayHaveWritten(status, position) || summary.opens.has(position) || summary.pointees.includes(position))
       continue;
     const { base } = placeAt(context, state, site.argument(position));
@@ -115,16 +107,6 @@ export function apply(site: Site, call: HelperCall, outcome: Outcome): void {
   site.returns(returned);
 }
 
-/** Giving the argument back as its result is a way to take it over. */
-function takesOnSuccess({ outcomes }: Summary, position: number): boolean {
-  const takes = ({ parameters, result }: Outcome): boolean =>
-    parameters[position]?.change === (result && "parameter" in result && result.parameter === position ? 0 : -1);
-  const succeeding = outcomes.filter(
-    (outcome) => !hasFailed(outcome) && !isZero(outcome.parameters[position]?.range ?? ANY),
-  );
-  return succeeding.length > 0 && succeeding.every(takes);
-}
-
 /** A result that the helper itself could not follow is as one from code that cannot be seen. */
 function presume(site: Site, id: Id): void {
   const known = site.state.of(id);
@@ -141,7 +123,7 @@ function applyEffect(
   helper: FunctionDefinition,
 ): void {
   const { range, change, slack, backed, shared, inspected, type } = effect;
-  restrict(state, id, intersection(state.of(id), range));
+  if (range !== ANY) restrict(state, id, intersection(state.of(id), range));
   if (inspected && context.operands.includes(id)) for (const other of context.operands) vet(context, state, other);
   else if (inspected) vet(context, state, id);
   if (type && state.of(id).reference) state.update(id, { type });

@@ -118,7 +118,7 @@ export class Site {
   }
 
   useAsData(): void {
-    for (const id of this.arguments) useAsData(this.state, id, this.node);
+    if (this.state.pending) for (const id of this.arguments) useAsData(this.state, id, this.node);
   }
 
   /** Reports a call that needs the thread attached, where it is not. */
