@@ -27,12 +27,13 @@ export function verifiedFixes(check: Check, findings: readonly CheckedFinding[])
   });
 
   const objections = new Map<string, string>();
-  // Most fixes are sound, so they are tried together, and a batch is halved only when it fails.
+  // Most fixes are sound, so they are tried together. A batch is halved only if it cannot be told which ones fail.
   const verify = (batch: readonly Candidate[]): void => {
     const objection = objectionTo(check, batch);
     if (!objection) return;
-    if (batch.length > 1) [batch.slice(0, batch.length >> 1), batch.slice(batch.length >> 1)].forEach(verify);
-    else for (const { fix } of batch) objections.set(keyOf(fix), objection);
+    const culprits = objection.culprits ?? (batch.length === 1 ? batch : undefined);
+    if (culprits) for (const { fix } of culprits) objections.set(keyOf(fix), objection.reason);
+    else [batch.slice(0, batch.length >> 1), batch.slice(batch.length >> 1)].forEach(verify);
   };
   for (let waiting = [...candidates.values()]; waiting.length > 0; ) {
     const batch = compatible(waiting);
@@ -67,31 +68,47 @@ export function textsAfter(check: Check, batch: readonly Candidate[]): Map<strin
   );
 }
 
+export interface Objection {
+  readonly reason: string;
+  /** The fixes at fault, if it is known that nothing speaks against the others. */
+  readonly culprits?: readonly Candidate[];
+}
+
 /** Why these fixes, made together, cannot be trusted. */
-export function objectionTo(check: Check, batch: readonly Candidate[]): string | undefined {
+export function objectionTo(check: Check, batch: readonly Candidate[]): Objection | undefined {
   const before = check.survey();
   let after: Survey;
   try {
     after = check.survey(batch.flatMap(({ fix }) => fix.edits));
   } catch (error) {
-    return `the result could not be checked: ${messageOf(error)}`;
+    return { reason: `the result could not be checked: ${messageOf(error)}` };
   }
-  if (after.syntaxErrors > before.syntaxErrors) return "the result would not parse";
+  if (after.syntaxErrors > before.syntaxErrors) return { reason: "the result would not parse" };
 
   const claimed = batch.flatMap(({ findings }) => findings);
   const [was, is] = [before, after].map(({ findings }) => groupBy(findings, placeOf));
-  for (const [place, removed] of groupBy(claimed, placeOf)) {
-    const allowed = Math.max(0, (was?.get(place)?.length ?? 0) - removed.length);
-    if ((is?.get(place)?.length ?? 0) > allowed) return "the finding would still stand afterwards";
-  }
+  const standing = [...groupBy(claimed, placeOf)]
+    .filter(
+      ([place, { length }]) => (is?.get(place)?.length ?? 0) > Math.max(0, (was?.get(place)?.length ?? 0) - length),
+    )
+    .map(([, findings]) => findings);
+  const removed = claimed.filter((finding) => !standing.some((findings) => findings.includes(finding)));
+  const drawn = newDefect(before, after, removed);
+  if (standing.length === 0) return drawn && { reason: `it would draw a \`${drawn.rule}\` finding: ${drawn.message}` };
+  const suspects = standing.map((left) => batch.filter(({ findings }) => findings.some((each) => left.includes(each))));
+  const isClear = !drawn && suspects.every(({ length }) => length === 1);
+  return { reason: "the finding would still stand afterwards", culprits: isClear ? suspects.flat() : undefined };
+}
 
+/** A defect of a rule that has more of them than removing some should leave. */
+function newDefect(before: Survey, after: Survey, removed: readonly Finding[]): Finding | undefined {
   const isDefect = ({ rule, severity }: Finding): boolean => RULE_TARGETS[rule].length === 0 && severity !== "info";
   for (const [rule, found] of groupBy(after.findings.filter(isDefect), ({ rule }) => rule)) {
     const count = (findings: readonly Finding[]): number =>
       findings.filter((f) => f.rule === rule && isDefect(f)).length;
-    if (found.length <= Math.max(0, count(before.findings) - count(claimed))) continue;
-    const added = found.find((finding) => !was?.has(placeOf(finding))) ?? found[0];
-    return `it would draw a \`${rule}\` finding: ${added?.message}`;
+    if (found.length <= Math.max(0, count(before.findings) - count(removed))) continue;
+    const known = new Set(before.findings.map(placeOf));
+    return found.find((finding) => !known.has(placeOf(finding))) ?? found[0];
   }
   return undefined;
 }

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { commandLineOptions, settle, verifiedFixes, Workspace } from "../../server/workspace";
 import { folderWith } from "./folder";
 import { HYBRID, POOLED, pooledType } from "./sources";
@@ -71,4 +71,13 @@ test("unsafe fixes wait to be asked for", () => {
   const { check, file } = checkOf(HYBRID + UNEMBEDDED);
   expect(settle(check, { unsafe: false }).texts.size).toBe(0);
   expect(settle(check, { unsafe: true }).texts.get(file)).toMatch(/struct \{ A \w+; long b;/);
+});
+
+test("a fix that leaves its finding standing is told from the others by one trial", () => {
+  const { check, replace, offering } = checkOf(HYBRID + ["A", "B", "C"].map(pooledType).join(""));
+  const [a, b, c] = check.findings;
+  const survey = vi.spyOn(check, "survey");
+  const verdicts = verifiedFixes(check, [a, offering(b, [replace("PyMem_Free(((B", "PyObject_Free(((B")]), c]);
+  expect([...verdicts.values()].map(([fix]) => "edits" in fix)).toEqual([true, false, true]);
+  expect(survey.mock.calls.filter(([edits]) => edits)).toHaveLength(1);
 });
