@@ -77,7 +77,7 @@ test("a fix that leaves its finding standing is told from the others by one tria
   const { check, replace, offering } = checkOf(HYBRID + ["A", "B", "C"].map(pooledType).join(""));
   const [a, b, c] = check.findings;
   const survey = vi.spyOn(check, "survey");
-  const verdicts = verifiedFixes(check, [a, offering(b, [replace("PyMem_Free(((B", "PyObject_Free(((B")]), c]);
+  const verdicts = verifiedFixes(check, [a, offering(b, [replace("PyMem_Free(((B", "PyMem_Free( ((B")]), c]);
   expect([...verdicts.values()].map(([fix]) => "edits" in fix)).toEqual([true, false, true]);
   expect(survey.mock.calls.filter(([edits]) => edits)).toHaveLength(1);
 });

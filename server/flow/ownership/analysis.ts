@@ -113,8 +113,13 @@ export class OwnershipAnalysis {
     return factsOf(symbol) ?? this.#stated.factsOf(symbol);
   }
 
+  /** As a probe that changes nothing would find them: before any is blamed on another function. */
+  ownDefectsOf(fn: FunctionDefinition): readonly Defect[] {
+    return this.#resultOf(fn)?.defects ?? [];
+  }
+
   /** Analyses the function again, watching one variable. */
-  probe(fn: FunctionDefinition, probe?: Probe): FunctionResult {
+  probe(fn: FunctionDefinition, probe: Probe): FunctionResult {
     return analyseFunction(fn, this.#surroundingsOf(fn, false), probe);
   }
 

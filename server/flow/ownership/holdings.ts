@@ -62,12 +62,22 @@ export function holdingsAt(
   variable: Variable,
   point: Point,
 ): readonly Holding[] {
-  const holdings: Holding[] = [];
-  const visit = (context: Context, state: State): void => {
+  return holdingsAtEach(analysis, fn, variable, [point]).flat();
+}
+
+/** The same for several points, at the cost of one. */
+export function holdingsAtEach(
+  analysis: OwnershipAnalysis,
+  fn: FunctionDefinition,
+  variable: Variable,
+  points: readonly Point[],
+): readonly (readonly Holding[])[] {
+  const holdings = points.map((): Holding[] => []);
+  const visit = (context: Context, state: State, point: Point): void => {
     const holding = holdingOf(state, valuesIn(context, state), variable);
-    if (isOrdinary(state) || holding.status === "null") holdings.push(holding);
+    if (isOrdinary(state) || holding.status === "null") holdings[points.indexOf(point)]?.push(holding);
   };
-  analysis.probe(fn, { variable, points: [point], visit });
+  analysis.probe(fn, { variable, points, visit });
   return holdings;
 }
 

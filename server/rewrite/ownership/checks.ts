@@ -20,7 +20,7 @@ import { recordOf } from "../../model";
 import { refuse } from "../refusal";
 import { isPure } from "../syntax";
 import { type Body, bodyFix } from "./body";
-import { releaseAt } from "./releases";
+import { releasesAt } from "./releases";
 
 /** A function that calls one of these has more to undo than its references. */
 const UNDOES = /free|close|unlock|release|destroy|fini|clear|leave/i;
@@ -73,7 +73,7 @@ function leaving(body: Body, point: Point, failed?: Variable, result?: string): 
   const releases = owners
     .filter((owner) => owner !== failed)
     .toReversed()
-    .map((owner) => releaseAt(body, owner, point));
+    .flatMap((owner) => releasesAt(body, owner, [point]));
   return [...releases, result ?? `return ${errorResult(body)};`];
 }
 

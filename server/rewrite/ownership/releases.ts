@@ -16,6 +16,7 @@ import {
   type Defect,
   defectsAfter,
   holdingsAt,
+  holdingsAtEach,
   type OwnershipAnalysis,
   type Point,
   unitsIn,
@@ -39,17 +40,19 @@ export function releaseText(body: Body, { name, type }: Pick<Variable, "name" | 
   return `Py_${mayBeNull ? "X" : ""}DECREF(${name});`;
 }
 
-/** The line that releases the variable at a point, where every path must own it or have it null. */
-export function releaseAt(body: Body, variable: Variable, point: Point): string {
-  if (!body.isInScope(variable, point.node)) refuse(`\`${variable.name}\` is out of scope where it is lost`);
-  const holdings = holdingsAt(body.analysis, body.fn, variable, point);
-  if (holdings.length === 0 || holdings.some(({ status }) => status !== "owned" && status !== "null"))
-    refuse(`other paths reach that line without owning \`${variable.name}\``);
-  return releaseText(
-    body,
-    variable,
-    holdings.some(({ mayBeNull }) => mayBeNull),
-  );
+/** The line that releases the variable at each point, where every path must own it or have it null. */
+export function releasesAt(body: Body, variable: Variable, points: readonly Point[]): readonly string[] {
+  if (points.some(({ node }) => !body.isInScope(variable, node)))
+    refuse(`\`${variable.name}\` is out of scope where it is lost`);
+  return holdingsAtEach(body.analysis, body.fn, variable, points).map((holdings) => {
+    if (holdings.length === 0 || holdings.some(({ status }) => status !== "owned" && status !== "null"))
+      refuse(`other paths reach that line without owning \`${variable.name}\``);
+    return releaseText(
+      body,
+      variable,
+      holdings.some(({ mayBeNull }) => mayBeNull),
+    );
+  });
 }
 
 export function releaseFix(analysis: OwnershipAnalysis, defect: Defect<"leak">): Fix[] {
@@ -101,8 +104,8 @@ export function holdFix(
 function addReleases(body: Body, variable: Variable, defect: Defect<"leak">, earlier: readonly Change[]): void {
   const { analysis, fn } = body;
   const before = analysis
-    .probe(fn)
-    .defects.filter(({ kind }) => kind !== "borrowed-invalidated" || earlier.length === 0);
+    .ownDefectsOf(fn)
+    .filter(({ kind }) => kind !== "borrowed-invalidated" || earlier.length === 0);
   const plans = [
     (): readonly Point[] => defect.places.map((exit) => pointFor(body, exit)),
     (): readonly Point[] => [afterLastUse(body, variable)],
@@ -112,9 +115,8 @@ function addReleases(body: Body, variable: Variable, defect: Defect<"leak">, ear
     try {
       const points = plan();
       const tried = points.map((point): Change => ({ ...point, action: "release" }));
-      const lines = points.map((point) =>
-        earlier.length > 0 ? releaseText(body, variable, true) : releaseAt(body, variable, point),
-      );
+      const lines =
+        earlier.length > 0 ? points.map(() => releaseText(body, variable, true)) : releasesAt(body, variable, points);
       if (points.some(({ node }) => !body.isInScope(variable, node))) continue;
       // A return that uses the variable is rewritten to release it last, which the trial cannot show.
       const usesIt = (node: Node): boolean =>
