@@ -9,6 +9,8 @@ import { port } from "./commands";
 import { type Tone, type VerdictNode, verdictNodes } from "./nodes";
 
 const VIEW = "portwright.porting";
+/** Without it the view opens on its welcome text, which takes the keyboard and then drops it. */
+const HAS_VERDICTS = "portwright.hasVerdicts";
 
 const COLOURS: Record<Tone, string> = {
   good: "testing.iconPassed",
@@ -90,16 +92,18 @@ export class PortingView implements vscode.Disposable, vscode.TreeDataProvider<V
 
   async #refresh(): Promise<void> {
     const [document, request] = [this.#document, ++this.#requests];
-    if (!document || !this.#view.visible) return;
+    if (!document) return;
     const show = (roots: VerdictNode[], message?: string): void => {
       if (request !== this.#requests) return;
       this.#roots = roots;
       this.#view.message = message;
       this.#changed.fire(undefined);
+      void vscode.commands.executeCommand("setContext", HAS_VERDICTS, roots.length > 0);
     };
-    // The old rows go at once, since their buttons would port by another file's names.
-    show([], `Working out the verdicts for ${fileName(document.uri)}…`);
+    // The old rows go at once, since their buttons would port by another file's names. An empty list would drop the keyboard.
+    show([{ label: `Working out the verdicts for ${fileName(document.uri)}…`, icon: "loading~spin" }]);
     this.#view.description = fileName(document.uri);
+    if (!this.#view.visible) return;
     try {
       const uri = this.client.code2ProtocolConverter.asUri(document.uri);
       const verdicts = await this.client.sendRequest<Verdicts | null>(VERDICTS, { uri });

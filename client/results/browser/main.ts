@@ -36,6 +36,7 @@ const editor = acquireVsCodeApi();
 let state: ViewState | undefined;
 let selection: Selection | undefined;
 let clickNoticedBy = 0;
+let hasLostKeyboard = false;
 
 const find = (selector: string): HTMLElement | null => document.querySelector(selector);
 
@@ -112,11 +113,18 @@ function choose({ object, ...change }: Partial<Selection>): void {
   find("#timeline")?.scrollIntoView({ block: "nearest" });
 }
 
-/** The editor notices a click late, when a link may have opened a file already. The keyboard must then stay in that file. */
+/**
+ * Takes back the keyboard, which the editor hands to a page only once. Twice the news is too old to act on: a page that
+ * was loading gets it late, and the editor notices a click late, when its link may have opened a file already.
+ */
 function noteViewState(isActive: boolean): void {
-  if (isActive && performance.now() > clickNoticedBy) focus();
+  if (isActive && hasLostKeyboard && performance.now() > clickNoticedBy) focus();
   clickNoticedBy = 0;
 }
+
+addEventListener("blur", () => {
+  hasLostKeyboard = true;
+});
 
 addEventListener("pointerdown", () => {
   clickNoticedBy = performance.now() + CLICK_NOTICE_MS;
