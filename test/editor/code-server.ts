@@ -3,6 +3,7 @@ import { delimiter, dirname } from "node:path";
 import { chromium } from "playwright-core";
 import { onTestFinished } from "vitest";
 import { ROOT } from "../workspace/folder";
+import { START_MS, within } from "./deadline";
 import type { Editor, Profile } from "./editor";
 
 const PRIVATE = [
@@ -35,7 +36,7 @@ export function codeServer(executable: string, browserPath: string): Editor {
       if (server.exitCode === null) process.kill(-server.pid, "SIGKILL");
       await exited;
     });
-    const url = await new Promise<string>((resolve, reject) => {
+    const listening = new Promise<string>((resolve, reject) => {
       let log = "";
       const read = (chunk) => {
         log += chunk;
@@ -46,12 +47,14 @@ export function codeServer(executable: string, browserPath: string): Editor {
       server.stderr.on("data", read);
       server.on("error", reject).on("exit", () => reject(new Error(`code-server stopped:\n${log}`)));
     });
+    const url = await within(START_MS, "Starting code-server", listening);
     // No name resolves, so whatever passes here works offline.
     const args = ["--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1"];
     const browser = await chromium.launch({ executablePath: browserPath, args });
     onTestFinished(() => browser.close());
     const page = await browser.newPage({ viewport: { width: 1680, height: 900 } });
-    return { page, host: new URL(url).host, url: `${url}?folder=${encodeURIComponent(profile.workspace)}` };
+    const kind = profile.workspace.endsWith(".code-workspace") ? "workspace" : "folder";
+    return { page, host: new URL(url).host, url: `${url}?${kind}=${encodeURIComponent(profile.workspace)}` };
   }
 
   return {
@@ -67,15 +70,18 @@ export function codeServer(executable: string, browserPath: string): Editor {
         ["extensionDevelopmentPath", `vscode-remote://${host}${ROOT}`],
         ["extensionTestsPath", `vscode-remote://${host}${suite}`],
       ];
-      await page.goto(`${url}&payload=${encodeURIComponent(JSON.stringify(payload))}`, { timeout: 120_000 });
-      const code = await exited;
+      await page.goto(`${url}&payload=${encodeURIComponent(JSON.stringify(payload))}`, { timeout: START_MS });
+      const code = await within(2 * START_MS, "The suite in the extension host", exited);
       if (code !== 0) throw new Error(`the extension host exited with ${code}`);
     },
 
     async open(profile, vsix) {
-      execFileSync(executable, [...profile.flags, "--install-extension", vsix], { env: environment(profile) });
+      execFileSync(executable, [...profile.flags, "--install-extension", vsix], {
+        env: environment(profile),
+        timeout: START_MS,
+      });
       const { page, url } = await start(profile, []);
-      await page.goto(url, { timeout: 120_000 });
+      await page.goto(url, { timeout: START_MS });
       return page;
     },
   };

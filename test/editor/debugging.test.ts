@@ -1,14 +1,10 @@
-import { execSync } from "node:child_process";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { name, version } from "../../package.json";
-import { example, ROOT } from "../workspace/folder";
-import { findEditor, newProfile } from "./editor";
-import { Workbench } from "./workbench";
-
-/** Pictures of each stage are left here, to be looked at. */
-const PICTURES = join(ROOT, "out/screenshots");
+import { example } from "../workspace/folder";
+import { newProfile } from "./editor";
+import { tourPackaged } from "./packaged";
+import type { Workbench } from "./workbench";
 
 const SETTINGS = {
   // VS Code starts no debugger in Restricted Mode.
@@ -17,34 +13,25 @@ const SETTINGS = {
 };
 
 test("a worksheet follows its typing, and F5 steps from a scenario into C and stops on a finding", async () => {
-  execSync("npm run package", { cwd: ROOT });
-  mkdirSync(PICTURES, { recursive: true });
-  const profile = newProfile();
-  const settings = join(profile.root, "data/User/settings.json");
-  writeFileSync(settings, JSON.stringify({ ...JSON.parse(readFileSync(settings, "utf8")), ...SETTINGS }));
+  const profile = newProfile(SETTINGS);
   writeFileSync(join(profile.workspace, "unscripted.c"), example("ring.c"));
-  const page = await (await findEditor()).open(profile, join(ROOT, `${name}-${version}.vsix`));
-  await page.setViewportSize({ width: 1360, height: 760 });
-  const workbench = new Workbench(page);
-  const picture = (stage) => page.screenshot({ path: join(PICTURES, `${stage}.png`) });
-  const inBothThemes = async (stage) => {
-    const theme = async () => ((await page.locator(".monaco-workbench.vs-dark").count()) ? "dark" : "light");
-    const first = await theme();
-    await picture(`${stage}-${first}`);
-    await workbench.command("Preferences: Toggle between Light/Dark Themes");
-    await expect.poll(theme).not.toBe(first);
-    await picture(`${stage}-${await theme()}`);
-  };
-  try {
+  await tourPackaged(profile, "debugging-failure", async (workbench, picture) => {
+    const { page } = workbench;
+    await page.setViewportSize({ width: 1360, height: 760 });
+    const inBothThemes = async (stage) => {
+      const theme = async () => ((await page.locator(".monaco-workbench.vs-dark").count()) ? "dark" : "light");
+      const first = await theme();
+      await picture(`${stage}-${first}`);
+      await workbench.command("Preferences: Toggle between Light/Dark Themes");
+      await expect.poll(theme).not.toBe(first);
+      await picture(`${stage}-${await theme()}`);
+    };
     await page.locator(".explorer-folders-view .monaco-list-row").first().waitFor();
     await worksheetTour(workbench, inBothThemes, picture);
     await steppingTour(workbench, inBothThemes);
     await findingTour(workbench, inBothThemes);
     await generatedTour(workbench, picture);
-  } catch (error) {
-    await picture("debugging-failure");
-    throw error;
-  }
+  });
 });
 
 async function worksheetTour(workbench: Workbench, inBothThemes, picture) {

@@ -13,6 +13,7 @@ import { desktop } from "./desktop";
 /** A user's own folders, and a workspace with the examples. */
 export interface Profile {
   readonly root: string;
+  /** A folder, or a `.code-workspace` file. */
   readonly workspace: string;
   /** The flags that make an editor use them. */
   readonly flags: readonly string[];
@@ -44,8 +45,8 @@ const SETTINGS = {
   "portwright.inlayHints": true,
 };
 
-export function newProfile(): Profile {
-  const folder = folderWith({ "data/User/settings.json": JSON.stringify(SETTINGS) });
+export function newProfile(settings = {}): Profile {
+  const folder = folderWith({ "data/User/settings.json": JSON.stringify({ ...SETTINGS, ...settings }) });
   cpSync(join(ROOT, "examples"), folder.path("examples"), { recursive: true });
   const flags = ["--user-data-dir", folder.path("data"), "--extensions-dir", folder.path("extensions")];
   return { root: folder.root, workspace: folder.path("examples"), flags };

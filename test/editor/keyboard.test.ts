@@ -1,19 +1,15 @@
-import { execSync } from "node:child_process";
-import { mkdirSync, statSync, writeFileSync } from "node:fs";
+import { statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { name, version } from "../../package.json";
 import { PAIRS } from "../lsp/sources";
-import { example, lineOf, ROOT } from "../workspace/folder";
-import { findEditor, newProfile } from "./editor";
+import { example, lineOf } from "../workspace/folder";
+import { newProfile } from "./editor";
 import { ownershipTour } from "./ownership-tour";
+import { tourPackaged, VSIX } from "./packaged";
 import { portingTour } from "./porting-tour";
 import { resultsTour } from "./results-tour";
 import { walkthroughTour } from "./walkthrough-tour";
-import { Workbench } from "./workbench";
-
-/** Pictures of each stage are left here, to be looked at. */
-const PICTURES = join(ROOT, "out/screenshots");
+import type { Workbench } from "./workbench";
 
 const PARTLY_CHECKED = `#include <Python.h>
 #ifdef _WIN32
@@ -24,26 +20,17 @@ static PyObject *whole(void) { Py_RETURN_NONE; }
 `;
 
 test("the packaged extension goes from squiggle to quick-fix to simulation by keyboard, in Restricted Mode", async () => {
-  execSync("npm run package", { cwd: ROOT });
-  const vsix = join(ROOT, `${name}-${version}.vsix`);
-  expect(statSync(vsix).size).toBeLessThan(3_000_000);
-  mkdirSync(PICTURES, { recursive: true });
   const profile = newProfile();
   writeFileSync(join(profile.workspace, "partly.c"), PARTLY_CHECKED);
   writeFileSync(join(profile.workspace, "pairs.c"), PAIRS);
-  const page = await (await findEditor()).open(profile, vsix);
-  const workbench = new Workbench(page);
-  const picture = (stage) => page.screenshot({ path: join(PICTURES, `${stage}.png`) });
-  try {
+  await tourPackaged(profile, "failure", async (workbench, picture) => {
+    expect(statSync(VSIX).size).toBeLessThan(3_000_000);
     await tour(workbench, picture);
     await resultsTour(workbench, picture, profile.workspace);
     await ownershipTour(workbench, picture);
     await portingTour(workbench, picture);
     await walkthroughTour(workbench, picture);
-  } catch (error) {
-    await picture("failure");
-    throw error;
-  }
+  });
 });
 
 async function tour(workbench: Workbench, picture) {

@@ -25,10 +25,8 @@ export async function ownershipTour(workbench: Workbench, picture) {
   await workbench.hover("HPy_GetItem_i");
   await picture("14-ownership");
   await workbench.press("Escape");
-  await workbench.repeat(
-    () => firstStep.click(),
-    page.locator(".statusbar", { hasText: `Ln ${lineOf(PAIRS, "PyTuple_New")},` }),
-  );
+  await firstStep.click();
+  await page.locator(".statusbar", { hasText: `Ln ${lineOf(PAIRS, "PyTuple_New")},` }).waitFor();
   await workbench.command("Portwright: Close the Path");
   await firstStep.waitFor({ state: "detached" });
 }

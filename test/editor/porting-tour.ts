@@ -7,6 +7,8 @@ export async function portingTour(workbench: Workbench, picture) {
   await workbench.closeAll();
   await workbench.open("pair.c");
   await workbench.command("Portwright: Show Porting Verdicts");
+  // The rows can be there already, and the view would then take the keyboard from the next command.
+  await page.locator(".sidebar .monaco-list:focus").waitFor();
   await workbench.row(".sidebar", /HPy: pair.*can be universal/).waitFor();
   await workbench.row(".sidebar", "gil-not-declared").waitFor();
 
@@ -14,8 +16,7 @@ export async function portingTour(workbench: Workbench, picture) {
   await workbench.acceptPreview(() => picture("15-porting"));
   await page.locator(".notification-toast", { hasText: "pair.py: the same" }).waitFor();
   await workbench.open("pair.c");
-  // The cursor can still be moved just after the edit, which scrolls the top out of sight again.
-  await workbench.repeat(() => workbench.press("ControlOrMeta+Home"), page.locator(".view-line", { hasText: "hpy.h" }));
+  await workbench.press("ControlOrMeta+Home");
   await expect.poll(() => workbench.text(".view-lines")).toContain("hpy.h");
   await workbench.press("ControlOrMeta+z");
   await expect.poll(() => workbench.text(".view-lines")).not.toContain("hpy.h");

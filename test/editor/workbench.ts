@@ -1,13 +1,23 @@
 import type { Locator, Page } from "playwright-core";
 import { expect } from "vitest";
+import { STEP_MS, within } from "./deadline";
 
 const MAX_PRESSES = 40;
+const ATTEMPTS = 4;
+const KEYS_KEPT = 6;
 const ATTEMPT = { timeout: 15_000 };
 
 /** VS Code's window, worked by keyboard. Each step waits for the state that its keys need, and for their effect. */
 export class Workbench {
+  #keys: string[] = [];
+
   constructor(readonly page: Page) {
-    page.setDefaultTimeout(60_000);
+    page.setDefaultTimeout(STEP_MS);
+  }
+
+  /** With the queries that were typed, to say where a tour failed. */
+  get lastKeys() {
+    return this.#keys.slice(-KEYS_KEPT);
   }
 
   get view() {
@@ -28,7 +38,8 @@ export class Workbench {
   }
 
   press(keys) {
-    return this.page.keyboard.press(keys);
+    this.#keys.push(keys);
+    return within(STEP_MS, `Pressing ${keys}`, this.page.keyboard.press(keys));
   }
 
   row(list, hasText) {
@@ -40,11 +51,14 @@ export class Workbench {
     return (await this.page.locator(selector).allTextContents()).join("\n").replaceAll("\u00a0", " ");
   }
 
-  /** Opens it in the first group. A view that has just been uncovered takes the keyboard late, and its group with it. */
+  /** Opens it in the first group. VS Code can notice late that a view had the keyboard, and make its group the active one. */
   async open(file) {
-    await this.#pick(file, file);
+    const editor = this.page.locator(".editor-group-container").first().locator(`.monaco-editor[data-uri$="/${file}"]`);
+    // Opening the file that is showing ends unseen, a moment later, and takes back any move of the cursor since.
+    if (await editor.isVisible()) await this.press("ControlOrMeta+1");
+    else await this.#pick(file, file);
     await this.keyboardIn(file);
-    const inFirstGroup = this.page.locator(".editor-group-container").first().locator(`.focused[data-uri$="/${file}"]`);
+    const inFirstGroup = editor.and(this.page.locator(".focused"));
     if (await inFirstGroup.count()) return;
     await this.command("View: Move Editor into First Group");
     await inFirstGroup.waitFor();
@@ -56,7 +70,7 @@ export class Workbench {
 
   async type(file, text) {
     await this.keyboardIn(file);
-    await this.page.keyboard.insertText(text);
+    await within(STEP_MS, `Typing in ${file}`, this.page.keyboard.insertText(text));
     await this.page.locator(".tab.dirty", { hasText: file }).waitFor();
   }
 
@@ -75,12 +89,16 @@ export class Workbench {
 
   /** Menus, hovers and lenses close or are redrawn when a finding or the focus arrives late, and then a person tries again. */
   async repeat(action: () => Promise<unknown>, effect: Locator) {
-    const attempt = async () => {
-      await action();
-      await effect.first().waitFor(ATTEMPT);
-      return true;
-    };
-    await expect.poll(attempt, { timeout: 120_000 }).toBe(true);
+    for (let attempt = 1; ; attempt++) {
+      try {
+        await action();
+        return await effect.first().waitFor(ATTEMPT);
+      } catch (cause) {
+        // Only its own wait is worth another try: a repeat inside the action has had them all.
+        if (attempt === ATTEMPTS || cause.name !== "TimeoutError") throw cause;
+        console.warn(`Trying again for ${effect}, after ${this.lastKeys.join(", ")}`);
+      }
+    }
   }
 
   /** Shows the hover at the cursor, which must have this text. */
@@ -195,6 +213,7 @@ export class Workbench {
     await this.repeat(
       async () => {
         await this.press("F1");
+        this.#keys.push(`"${query}"`);
         await this.page.locator(".quick-input-box input").fill(query, ATTEMPT);
       },
       this.page.locator(".quick-input-list .monaco-list-row.focused", { hasText: choice }),
