@@ -21,6 +21,8 @@ export class Block implements Allocation {
   home: Block | undefined = undefined;
   movable: Block | undefined = undefined;
   moved = false;
+  /** Its next write takes the checked path, which reports it. A movable block always is, for its home's sake. */
+  watched = false;
 
   constructor(
     readonly id: number,

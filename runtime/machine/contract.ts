@@ -17,6 +17,8 @@ export interface Allocation {
   /** For messages: "the `m.Point` object", "`buffer`". */
   label: string;
   readOnly: boolean;
+  /** Set it to hear of the next write to the allocation, or of its death, in `changed`. */
+  watched: boolean;
   readonly live: boolean;
   readonly madeAt: Location | undefined;
   readonly freedAt: Location | undefined;
@@ -27,7 +29,11 @@ export interface Allocation {
 /** Byte-addressed and checked: a bad access throws a `Fault`, and so does reading an uninitialised scalar. */
 export interface Memory {
   /** Unchecked, for the hottest reads and writes of bytes that are known to be live and initialised. Growth replaces `words`. */
-  readonly arena: { readonly words: Int32Array };
+  readonly arena: { readonly words: Int32Array; readonly shadowWords: Int32Array };
+  /** The allocations that were `watched` until they changed. There is one watcher, who empties it. */
+  readonly changed: Allocation[];
+  /** For a change that the checks do not see: to what host code keeps beside the bytes. */
+  noteChange(allocation: Allocation): void;
   allocate(size: number, kind: AllocationKind, label: string, zeroed: boolean): Address;
   /** Faults unless `address` is the start of a live allocation. The caller checks the family. */
   free(address: Address): void;

@@ -19,6 +19,7 @@ export class CheckedMemory implements Memory {
   /** By id. Null points into the first, which is dead. */
   readonly blocks: Block[] = [deadBlock(0, "runtime", undefined)];
   observer: ConcurrencyObserver | undefined = undefined;
+  readonly changed: Allocation[] = [];
   readonly #recentlyDead: Block[] = [];
   readonly #tombstones = new Map<Allocation["staleRule"] | AllocationKind, Block>();
   #deaths = 0;
@@ -75,10 +76,17 @@ export class CheckedMemory implements Memory {
   }
 
   freeBlock(block: Block, at: StackEntry | undefined): void {
+    this.noteChange(block);
     if (block.movable) this.#retire(block.movable, at);
     this.arena.giveBack(block.start, block.size);
     this.#liveBytes -= block.size + BLOCK_OVERHEAD;
     this.#retire(block, at);
+  }
+
+  noteChange(allocation: Allocation): void {
+    if (!allocation.watched) return;
+    allocation.watched = false;
+    this.changed.push(allocation);
   }
 
   /** Another address for the live allocation that starts at `base`. It is the same one until `move`. */
@@ -88,6 +96,7 @@ export class CheckedMemory implements Memory {
       if (this.blocks.length === MAX_BLOCKS) throw new LimitReached(`The run made ${MAX_BLOCKS} allocations.`);
       home.movable = new Block(this.blocks.length, home.start, home.size, home.kind, home.label, this.here());
       home.movable.home = home;
+      home.movable.watched = true;
       home.movable.staleRule = home.staleRule;
       this.blocks.push(home.movable);
     }
@@ -138,6 +147,7 @@ export class CheckedMemory implements Memory {
     if (!block || !(length >= 0 && offset + length <= block.limit) || (write && block.readOnly)) {
       throw accessFault(this.allocationAt(address), address, length, write);
     }
+    if (write && block.watched) this.noteChange(block.home ?? block);
     this.observer?.access(block.home ?? block, offset, length, write);
     return block.start + offset;
   }

@@ -89,6 +89,11 @@ export class Header {
     words[this.#typeWord + 1] = this.#typeHigh;
   }
 
+  /** To be called when something changes that the object keeps outside its memory, such as a reference. */
+  noteChange(): void {
+    if (this.#allocation.watched) this.py.memory.noteChange(this.#allocation);
+  }
+
   /** The 32 bits at an offset that is known to lie in the object's struct. */
   int32(offset: number): number {
     if (!this.#allocation.live) this.#fault();

@@ -132,7 +132,10 @@ export class PyAny {
 
   /** A counted reference that is traversed and cleared with this object. C sees it too, if it names a struct's member. */
   protected field<T extends PyAny>(struct?: string, member?: string): Field<T> {
-    const field = new Field<T>(struct && member ? this.address + this.py.layout.offset(struct, member) : 0);
+    const field = new Field<T>(
+      this.header,
+      struct && member ? this.address + this.py.layout.offset(struct, member) : 0,
+    );
     this.ownFields ??= [];
     this.ownFields.push(field);
     return field;
@@ -165,7 +168,10 @@ export class PyAny {
 export class Field<T extends PyAny = PyAny> {
   #object: T | undefined = undefined;
 
-  constructor(private readonly mirror: Address = 0) {}
+  constructor(
+    private readonly owner: Header,
+    private readonly mirror: Address,
+  ) {}
 
   get(): Borrowed<T> | undefined {
     return this.#object;
@@ -182,6 +188,7 @@ export class Field<T extends PyAny = PyAny> {
     const old = this.#object;
     object?.incref();
     this.#object = object;
+    this.owner.noteChange();
     if (this.mirror !== 0) (object ?? old)?.py.memory.writePointer(this.mirror, object?.address ?? 0);
     old?.py.adopt(old);
   }

@@ -35,9 +35,14 @@ export class Trace {
 
   /** Starts an object's story, if there is room. */
   follow(object: PyAny): void {
-    if (this.watched?.has(object.address)) object.traced = true;
-    if (object.traced || this.events.length >= MAX_EVENTS || this.py.heap.isPermanent(object)) return;
-    if (object.type.fromExtension || this.#builtinObjects++ < MAX_BUILTIN_OBJECTS) object.traced = true;
+    if (object.traced || !(this.watched?.has(object.address) || this.#hasRoomFor(object))) return;
+    object.traced = true;
+    object.header.noteChange();
+  }
+
+  #hasRoomFor(object: PyAny): boolean {
+    if (this.events.length >= MAX_EVENTS || this.py.heap.isPermanent(object)) return false;
+    return object.type.fromExtension || this.#builtinObjects++ < MAX_BUILTIN_OBJECTS;
   }
 
   /**

@@ -3,3 +3,4 @@ export type { ExtensionLoader } from "./importer";
 export { Interpreter, type InterpreterOptions } from "./interpreter";
 export { type Failure, reportUncaught, runScript, shutDown } from "./script";
 export { isKeyword } from "./syntax/keywords";
+export { PyCell } from "./types/cell";

@@ -287,7 +287,10 @@ export function execute(frame: Frame): void {
         const unusual = xShadow | (registers[a + 3] as number) | (high >>> 21) | (offset & (n >> 8)) | observed;
         const write = op >= FIRST_STORE;
         const at =
-          unusual === 0 && block !== undefined && offset + size <= block.limit && !(write && block.readOnly)
+          unusual === 0 &&
+          block !== undefined &&
+          offset + size <= block.limit &&
+          !(write && (block.readOnly || block.watched))
             ? block.start + offset
             : locateAccess(frame, a - base, m, size, (n >> 8) + 1, write);
 

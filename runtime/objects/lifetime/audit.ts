@@ -1,7 +1,9 @@
 // The check at the end of a run. A count is wrong if its holders do not add up to it; the ledger then says where C erred.
 import type { StackEntry } from "../../machine/contract";
+import type { Address } from "../../machine/value";
 import type { PyAny } from "../object";
 import type { Python } from "../python";
+import { PyList } from "../storage/sequence";
 import { visitKnownReferences, visitPointersInC } from "./references";
 
 class Tally extends Map<PyAny, number> {
@@ -25,7 +27,10 @@ export function countsLeftToC(py: Python): CountsLeftToC {
   const objects = liveObjects(py);
   const held = heldByRuntime(py, objects);
   const stored = new Tally();
-  visitPointersInC(py, objects, py.memory.liveAllocations(), (pointer) => stored.add(py.heap.find(pointer)));
+  const listItems = new Set(objects.filter((object) => object instanceof PyList).map((list) => list.itemAddress(0)));
+  const store = (pointer: Address): void => stored.add(py.heap.find(pointer));
+  for (const allocation of py.memory.liveAllocations())
+    if (allocation.size > 0 && !listItems.has(allocation.base)) visitPointersInC(py, allocation, store);
   return {
     unexplained: (object) => object.refcount - object.pins - (held.get(object) ?? 0),
     stored: (object) => stored.get(object) ?? 0,

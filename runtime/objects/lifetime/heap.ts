@@ -284,6 +284,7 @@ export class Heap {
     }
     const object = new storage(this.py, address);
     this.#enter(address, object);
+    object.header.noteChange();
     if (allocation?.kind === "static") object.pins = 1;
     if (object instanceof PyType) object.fromExtension = true;
     return object;

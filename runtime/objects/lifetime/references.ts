@@ -1,15 +1,18 @@
 // Finds the references that lie in the heap, without running any of the user's code.
 import type { Allocation } from "../../machine/contract";
-import type { Address } from "../../machine/value";
+import { type Address, OFFSET_BITS } from "../../machine/value";
 import { TypeFlag } from "../classes/flags";
-import type { PyAny, Visitor } from "../object";
+import { PyAny, type Visitor } from "../object";
 import type { Python } from "../python";
 import { PyCapsule } from "../storage/capsule";
-import { PyList } from "../storage/sequence";
+import { PyDict } from "../storage/dict";
+import { PySequence } from "../storage/sequence";
 import { PyType } from "../storage/type";
 
 const POINTER = 8;
 const WORD = 2 ** 32;
+/** An address has 53 bits. */
+const HIGH_BITS = 21;
 
 /** Those that the runtime put in an object: all but the ones in an extension's own struct. */
 export function visitKnownReferences(object: PyAny, visit: Visitor): void {
@@ -23,28 +26,27 @@ export function visitKnownReferences(object: PyAny, visit: Visitor): void {
   for (const base of type.mro) for (const { offset } of base.objectMembers) visit(py.load(address + offset));
 }
 
-/** Every word of C's own memory, in these allocations, that may be a pointer. `objects` are the live ones. */
+const REPORTING_TRAVERSALS = new Set([PyAny, PyDict, PySequence, PyType].map(({ prototype }) => prototype.traverse));
+
+/** Whether its known references can change only along with its allocation or, for a list, the block of its items. */
+export function reportsChanges(object: PyAny): boolean {
+  return REPORTING_TRAVERSALS.has(object.traverse);
+}
+
+/** Every word of C's own memory in an allocation that may be a pointer. The items of a list are not C's: leave them out. */
 export function visitPointersInC(
-  py: Python,
-  objects: readonly PyAny[],
-  allocations: Iterable<Allocation>,
-  visit: (pointer: Address, holder: Allocation, offset: number) => void,
+  { memory, heap, layout }: Python,
+  { base, start, size, kind }: Allocation,
+  visit: (pointer: Address, offset: number) => void,
 ): void {
-  const { memory, heap, layout } = py;
-  const listBlocks = new Set(objects.filter((object) => object instanceof PyList).map((list) => list.itemAddress(0)));
-  const start = ({ base, size, kind }: Allocation): number => {
-    const object = kind === "static" ? undefined : heap.find(base);
-    if (object) return object.header.type?.fromExtension || object instanceof PyCapsule ? layout.size : size;
-    return kind === "function" || listBlocks.has(base) ? size : 0;
-  };
-  const { words } = memory.arena;
-  for (const allocation of allocations) {
-    for (let offset = start(allocation); offset + POINTER <= allocation.size; offset += POINTER) {
-      const word = (allocation.start + offset) >> 2;
-      const high = words[word + 1] as number;
-      if (high < 0 || (high === 0 && words[word] === 0) || !memory.isInitialised(allocation.base + offset, POINTER))
-        continue;
-      visit(high * WORD + ((words[word] as number) >>> 0), allocation, offset);
-    }
+  const object = kind === "static" ? undefined : heap.find(base);
+  if (object && !object.header.type?.fromExtension && !(object instanceof PyCapsule)) return;
+  const { words, shadowWords } = memory.arena;
+  for (let offset = object ? layout.size : 0; offset + POINTER <= size; offset += POINTER) {
+    const word = (start + offset) >> 2;
+    const high = words[word + 1] as number;
+    const low = words[word] as number;
+    if (high >>> HIGH_BITS !== 0 || (high === 0 && low >>> OFFSET_BITS === 0)) continue;
+    if (shadowWords[word] === 0 && shadowWords[word + 1] === 0) visit(high * WORD + (low >>> 0), offset);
   }
 }

@@ -95,6 +95,7 @@ export function setInstanceDict(object: Borrowed, dict: Borrowed<PyDict> | undef
   dict?.incref();
   if (object.managedDict) object.py.adopt(object.managedDict);
   object.managedDict = dict;
+  object.header.noteChange();
 }
 
 function ensureDict(object: PyAny): PyDict | undefined {

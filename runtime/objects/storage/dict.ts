@@ -181,6 +181,7 @@ export class PyDict extends PyAny {
     value.incref();
     this.py.adopt(entry.value);
     entry.value = value;
+    this.header.noteChange();
     this.py.collector.trackHolderOf(this, value);
   }
 

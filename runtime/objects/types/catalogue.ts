@@ -126,15 +126,27 @@ const CATALOGUE: Readonly<Record<BuiltinTypeName, readonly [TypeDefinition, vari
 
 export type BuiltinTypes = { readonly [N in BuiltinTypeName]: PyType };
 
+/** One class serves every run: a shape for each would make V8 throw away the code that it optimised for the last. */
+class LazyTypes {
+  readonly #made: (PyType | undefined)[] = Object.keys(CATALOGUE).map(() => undefined);
+
+  constructor(private readonly py: Python) {}
+
+  static {
+    for (const [index, [name, [definition]]] of Object.entries(CATALOGUE).entries()) {
+      Object.defineProperty(LazyTypes.prototype, name, {
+        get(this: LazyTypes): PyType {
+          this.#made[index] ??= this.py.typeOf(definition);
+          return this.#made[index];
+        },
+      });
+    }
+  }
+}
+
 /** Each type is made when it is first named. */
 export function lazyTypes(py: Python): BuiltinTypes {
-  const unmade = {};
-  const types = Object.create(unmade);
-  for (const [name, [definition]] of Object.entries(CATALOGUE)) {
-    const make = (): PyType => Object.defineProperty(types, name, { value: py.typeOf(definition) })[name];
-    Object.defineProperty(unmade, name, { get: make });
-  }
-  return types;
+  return new LazyTypes(py) as LazyTypes & BuiltinTypes;
 }
 
 /** With its dictionary and tuples filled, since C may read them from the struct. */

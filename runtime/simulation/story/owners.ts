@@ -61,7 +61,9 @@ export class Owners {
   /** Whether there is a new holder. One that does not know its own line gets that of the statement which just ran. */
   #look(live: readonly Address[], lastLine: Location): boolean {
     let isNew = false;
-    for (const [address, holders] of this.census.take(live)) {
+    const accounts = live.map((address) => this.census.accountOf(address));
+    this.census.take(accounts);
+    for (const { address, holders } of accounts) {
       const seen = this.#seen.get(address);
       for (const { kind, label, at } of holders) {
         if (!seen || kind === "interpreter") continue;

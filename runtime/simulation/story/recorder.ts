@@ -1,12 +1,23 @@
 // Adds to a run's trace what only the joined layers know: its threads, its findings, and who holds each object.
 import { type Address, isStoryNote, type StackEntry } from "../../machine";
 import type { PyAny } from "../../objects";
-import type { EventKind, Finding, Location, Note, ObjectState, RunFinding, Timeline } from "../../report";
+import type {
+  EventKind,
+  Finding,
+  Holder,
+  Location,
+  Note,
+  ObjectState,
+  RunFinding,
+  Timeline,
+  TraceEvent,
+} from "../../report";
 import type { Run } from "../run";
+import type { Account } from "./census";
 import { Owners } from "./owners";
 
-/** In allocations looked through. Past it, counts go on and holders are no longer given. */
-const CENSUS_BUDGET = 6_000_000;
+/** In allocations and objects that are checked for a change, and in references read. Past either, holders are no longer given. */
+const CENSUS_BUDGET = { checked: 6_000_000, read: 50_000_000 } as const;
 /** They are recorded after the count has risen and before the holder has the reference. */
 const GAINS: ReadonlySet<EventKind> = new Set(["created", "retained"]);
 
@@ -17,17 +28,25 @@ export interface RecorderOptions {
   readonly subjects?: ReadonlySet<Address>;
 }
 
+interface Followed {
+  readonly object: PyAny;
+  readonly type: string;
+  /** The state that the trace last gave for it. */
+  told: ObjectState | undefined;
+  account: Account | undefined;
+}
+
 export class Recorder {
   readonly findings: RunFinding[] = [];
   /** The object or block that each finding is about, if any. */
   readonly subjects = new Map<RunFinding, Address>();
   readonly #threadNames = new Map<number, string | undefined>([[0, "main"]]);
-  readonly #followed = new Map<Address, { readonly object: PyAny; readonly type: string }>();
-  /** The live ones, each with the state that the trace last gave for it. */
-  readonly #told = new Map<PyAny, string>();
+  readonly #followed = new Map<Address, Followed>();
+  readonly #live = new Set<Followed>();
   readonly #owners: Owners | undefined;
   #settledSteps = 0;
   #spent = 0;
+  #isOverBudget = false;
 
   constructor(
     private readonly run: Run,
@@ -84,33 +103,43 @@ export class Recorder {
     }
     this.#settle(GAINS.has(kind) ? object : undefined);
     if (!object) return;
-    if (this.#followed.get(object.address)?.object !== object) {
-      this.#followed.set(object.address, { object, type: object.typeName });
-      this.#told.set(object, "");
+    let followed = this.#followed.get(object.address);
+    if (followed?.object !== object) {
+      followed = { object, type: object.typeName, told: undefined, account: undefined };
+      this.#followed.set(object.address, followed);
+      this.#live.add(followed);
     }
-    if (kind === "freed") this.#told.delete(object);
+    if (kind === "freed") this.#live.delete(followed);
   }
 
   /** Gives the last event its `changes`, now that what it began is done. */
   #settle(unready?: PyAny): void {
     const { py, census } = this.run;
     const { events } = py.trace;
-    const last = events.at(-1);
-    if (!this.options.holders || !last || this.#settledSteps === last.step || this.#spent > CENSUS_BUDGET) return;
+    if (!this.options.holders || this.#settledSteps === events.length || this.#isOverBudget) return;
+    const last = events.at(-1) as TraceEvent;
     this.#settledSteps = last.step;
-    const objects = [...this.#told.keys()].filter((object) => object.alive && object.header.live && object !== unready);
-    if (objects.length === 0) return;
-    this.#spent += census.size + 20 * objects.length;
-    const holders = this.#spent > CENSUS_BUDGET ? undefined : census.take(objects.map(({ address }) => address));
-    const changes = objects.flatMap((object): ObjectState[] => {
-      const { serial, address, refcount } = object;
-      const type = this.#followed.get(address)?.type ?? "object";
-      const state = { object: serial, type, count: refcount, holders: holders?.get(address) ?? [] };
-      const text = `${refcount} ${state.holders.map(({ label, times, at }) => `${label} ${times} ${at?.line}`)}`;
-      if (this.#told.get(object) === text && last.object !== serial) return [];
-      this.#told.set(object, text);
-      return [state];
-    });
+    const ready: Followed[] = [];
+    const accounts: Account[] = [];
+    for (const followed of this.#live) {
+      const { object } = followed;
+      if (!object.alive || !object.header.live || object === unready) continue;
+      followed.account ??= census.accountOf(object.address);
+      ready.push(followed);
+      accounts.push(followed.account);
+    }
+    if (ready.length === 0) return;
+    this.#spent += census.size + 20 * ready.length;
+    this.#isOverBudget = this.#spent > CENSUS_BUDGET.checked || census.effort > CENSUS_BUDGET.read;
+    if (!this.#isOverBudget) census.take(accounts);
+    const changes: ObjectState[] = [];
+    for (const followed of ready) {
+      const { object, type, told, account } = followed;
+      const { count, holders } = account && !this.#isOverBudget ? account : { count: object.refcount, holders: [] };
+      if (told?.count === count && readAlike(told.holders, holders) && last.object !== object.serial) continue;
+      followed.told = { object: object.serial, type, count, holders };
+      changes.push(followed.told);
+    }
     if (changes.length > 0) events[events.length - 1] = { ...last, changes };
   }
 
@@ -154,6 +183,17 @@ export class Recorder {
         message,
       }));
   }
+}
+
+function readAlike(one: readonly Holder[], other: readonly Holder[]): boolean {
+  if (one === other) return true;
+  return (
+    one.length === other.length &&
+    one.every(({ label, times, at }, index) => {
+      const twin = other[index] as Holder;
+      return label === twin.label && times === twin.times && at?.line === twin.at?.line;
+    })
+  );
 }
 
 function isSamePlace(one: Location, other: Location): boolean {
