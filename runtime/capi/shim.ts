@@ -85,19 +85,20 @@ export function bind(
     if (result instanceof PyAny) return giveToC(result, facts.result);
     return typeof result === "boolean" ? Number(result) : (result ?? 0);
   };
-  function* finish(call: HostCall, task: Task<Result>): Task<CValue> {
-    return encode(call, yield* task);
-  }
   const perform = (call: HostCall): Maybe<CValue> => {
     steal(call, steals);
     const result = body(caller, ...(parameters.map((read, index) => read(caller, call, index)) as never[]));
-    return isTask(result) ? finish(call, result) : encode(call, result);
+    return isTask(result) ? finish(call, result, encode) : encode(call, result);
   };
 
   return (call) => {
     if (facts.needsThread && !py.thread.attached) calledWhileDetached(caller);
     return isLeaf ? perform(call) : inScope(py, failure, perform, call);
   };
+}
+
+function* finish(call: HostCall, task: Task<Result>, encode: (call: HostCall, result: Result) => CValue): Task<CValue> {
+  return encode(call, yield* task);
 }
 
 /** `boundary`, without its generators for the many calls that run no user code, raise nothing and kill nothing. */

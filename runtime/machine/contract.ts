@@ -56,6 +56,7 @@ export interface Memory {
   /** A copy, in which uninitialised bytes, such as padding, are no fault. */
   peekBytes(address: Address, length: number): Uint8Array;
   writeBytes(address: Address, bytes: Uint8Array): void;
+  writeAscii(address: Address, text: string): void;
   /** Up to, and without, the terminator. */
   readCString(address: Address, maxLength?: number): Uint8Array;
   /** As `memmove`; carries the initialisation bits. */

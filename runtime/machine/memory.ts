@@ -217,6 +217,13 @@ export class CheckedMemory implements Memory {
     if (bytes.length > 0) this.arena.bytes.set(bytes, this.#forWrite(address, bytes.length));
   }
 
+  writeAscii(address: Address, text: string): void {
+    if (text.length === 0) return;
+    const at = this.#forWrite(address, text.length);
+    const { bytes } = this.arena;
+    for (let index = 0; index < text.length; index++) bytes[at + index] = text.charCodeAt(index);
+  }
+
   readCString(address: Address, maxLength: number = Number.POSITIVE_INFINITY): Uint8Array {
     if (maxLength <= 0) return new Uint8Array(0);
     const at = this.locate(address, 1, false);

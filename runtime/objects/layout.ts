@@ -2,6 +2,7 @@ import { isFreeThreaded, minorVersion, type PythonVersion, type StructLayout, st
 import { SLOT_NAMES, type SlotName, tableOf } from "./classes/slots";
 
 export interface SlotPlace {
+  readonly name: SlotName;
   /** Among all slots. */
   readonly index: number;
   /** Where the type points to the slot's table, or 0 for a slot in the type itself. */
@@ -10,7 +11,7 @@ export interface SlotPlace {
 }
 
 /** Shared by all runs, of which a sweep makes hundreds. */
-const STRUCTS = new Map<PythonVersion, Map<string, StructLayout>>();
+const LAYOUTS = new Map<PythonVersion, Layout>();
 
 /** The true offsets for one Python. Those on hot paths are looked up once. */
 export class Layout {
@@ -32,11 +33,15 @@ export class Layout {
   readonly listItems: number;
   readonly str: Readonly<Record<"asciiSize" | "compactSize" | "length" | "hash" | "state" | "kindShift", number>>;
   readonly slots: ReadonlyMap<SlotName, SlotPlace>;
-  readonly #structs: Map<string, StructLayout>;
+  readonly #structs = new Map<string, StructLayout>();
 
-  constructor(private readonly python: PythonVersion) {
-    this.#structs = STRUCTS.get(python) ?? new Map();
-    STRUCTS.set(python, this.#structs);
+  static of(python: PythonVersion): Layout {
+    const layout = LAYOUTS.get(python) ?? new Layout(python);
+    LAYOUTS.set(python, layout);
+    return layout;
+  }
+
+  private constructor(private readonly python: PythonVersion) {
     const freeThreaded = isFreeThreaded(python);
     this.count = freeThreaded ? this.offset("PyObject", "ob_ref_local") : 0;
     this.isBiased = freeThreaded;
@@ -79,8 +84,13 @@ export class Layout {
 
   #place(slot: SlotName, index: number): SlotPlace {
     const table = tableOf(slot);
-    if (!table) return { index, table: 0, offset: this.offset("PyTypeObject", slot) };
-    return { index, table: this.offset("PyTypeObject", table.pointer), offset: this.offset(table.struct, slot) };
+    if (!table) return { name: slot, index, table: 0, offset: this.offset("PyTypeObject", slot) };
+    return {
+      name: slot,
+      index,
+      table: this.offset("PyTypeObject", table.pointer),
+      offset: this.offset(table.struct, slot),
+    };
   }
 
   #struct(name: string): StructLayout {

@@ -31,6 +31,8 @@ import { exceptionDefinition } from "./types/exceptions";
 
 const SMALL_INT_MIN = -5;
 const SMALL_INT_MAX = 256;
+const ENCODER = new TextEncoder();
+const DECODER = new TextDecoder("utf-8", { ignoreBOM: true });
 
 /** What only the interpreter of scenarios can supply. */
 export interface Hooks {
@@ -102,7 +104,7 @@ export class Python extends Scopes {
     this.minor = minorVersion(version);
     this.memory = machine.memory;
     this.signals = new SignalHandlers(this);
-    this.layout = new Layout(version);
+    this.layout = Layout.of(version);
     installRuntimeFunctions(this);
     this.None = this.#singleton(PyAny, this.types.none, "`None`");
     this.NotImplemented = this.#singleton(PyAny, this.types.notImplemented, "`NotImplemented`");
@@ -264,7 +266,7 @@ export class Python extends Scopes {
 
   /** A C string for the caller to free. */
   newCString(text: string): Address {
-    const bytes = new TextEncoder().encode(text);
+    const bytes = ENCODER.encode(text);
     const address = this.memory.allocate(bytes.length + 1, "runtime", "a string of the interpreter's", true);
     this.memory.writeBytes(address, bytes);
     return address;
@@ -272,7 +274,7 @@ export class Python extends Scopes {
 
   /** A C string as UTF-8, with bad bytes replaced. */
   readText(address: Address): string {
-    return new TextDecoder("utf-8", { ignoreBOM: true }).decode(this.memory.readCString(address));
+    return DECODER.decode(this.memory.readCString(address));
   }
 
   /** Ends the run as the interpreter's exit does; then, with `audit`, reports the references that C leaked. */

@@ -35,6 +35,8 @@ export class Linker {
   readonly #threadLocals = new WeakMap<object, Map<object | string, Address>>();
   readonly #strings = new Map<string, Address>();
   readonly #labels = new Map<string, Address>();
+  /** The optional functions that no host has. */
+  readonly #absent = new Set<string>();
   /** Globals that have an address but no contents yet. A queue, since they may point to each other in long chains. */
   readonly #unwritten: (() => void)[] = [];
   #writing = false;
@@ -114,7 +116,9 @@ export class Linker {
   }
 
   optionalHostFunction(name: string): Address | undefined {
+    if (this.#absent.has(name)) return undefined;
     const implementation = this.#find(name);
+    if (!implementation) this.#absent.add(name);
     return implementation && this.processor.functions.hostFunction(name, implementation);
   }
 

@@ -173,7 +173,8 @@ export class StaticWriter {
 
 /** gcc takes a compound literal, or a `const` variable, for its own initialiser. */
 function sameValue(node: Initializer): Initializer {
-  let source = node;
+  if (node.kind !== "compound-literal" && node.kind !== "name") return node;
+  let source: Initializer = node;
   for (const seen = new Set<Initializer>(); !seen.has(source) && source.type.kind !== "array"; ) {
     seen.add(source);
     if (source.kind === "compound-literal") source = source.initializer;

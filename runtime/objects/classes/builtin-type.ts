@@ -22,6 +22,8 @@ const GC_SLOTS: Slots = {
 };
 const GC_SLOTS_WITH_DICT: Slots = { tp_traverse: (_py, self) => builtinReferents(self, true), tp_clear: clearWithDict };
 
+const OWN_SLOTS = new WeakMap<TypeDefinition, ReadonlyMap<SlotName, SlotFunction<SlotName>>>();
+
 function clearWithDict(_py: Python, self: PyAny): void {
   setInstanceDict(self, undefined);
   self.clear();
@@ -44,14 +46,13 @@ export function buildType(py: Python, definition: TypeDefinition, built: Map<Typ
   if (definition.mixin) type.mro = type.mro.toSpliced(2, 0, py.typeOf(definition.mixin));
   type.flags = flagsOf(py, definition);
   setSizes(type, definition);
-  const slots = slotsOf(definition);
-  const own = SLOT_NAMES.filter((name) => slots[name]);
-  for (const name of own) installSlot(type, name, slots[name] as SlotFunction<SlotName>);
+  const own = ownSlots(definition);
+  own.forEach((slot, name) => void installSlot(type, name, slot));
   inherit(type, false);
   type.storage = definition.storage;
   type.definition = definition;
   type.isLeaf = ["int", "float", "str", "bytes"].includes(definition.name);
-  type.populate = () => populate(type, definition, own);
+  type.populate = () => populate(type, definition, [...own.keys()]);
   // Last, because `type` and `object` each need the other.
   py.memory.writePointer(type.address + py.layout.type, py.types.type.address);
   return type;
@@ -72,6 +73,18 @@ function setSizes(type: PyType, { struct, basicsize, itemsize = 0, dict, weakref
     holder && field !== true ? py.layout.offset(holder, field) : MANAGED_OFFSET;
   if (dict) type.setField("tp_dictoffset", offsetOf(dict));
   if (weakrefs) type.setField("tp_weaklistoffset", offsetOf(weakrefs));
+}
+
+/** In the order of `SLOT_NAMES`. */
+function ownSlots(definition: TypeDefinition): ReadonlyMap<SlotName, SlotFunction<SlotName>> {
+  const known = OWN_SLOTS.get(definition);
+  if (known) return known;
+  const slots = slotsOf(definition);
+  const own = new Map(
+    SLOT_NAMES.filter((name) => slots[name]).map((name) => [name, slots[name] as SlotFunction<SlotName>]),
+  );
+  OWN_SLOTS.set(definition, own);
+  return own;
 }
 
 function slotsOf(definition: TypeDefinition): Slots {
@@ -97,14 +110,14 @@ function installSlot(type: PyType, name: SlotName, slot: SlotFunction<SlotName>)
   setSlot(type, name, `${type.name}.${name}`, slot);
 }
 
-function populate(type: PyType, definition: TypeDefinition, ownSlots: readonly SlotName[]): void {
+function populate(type: PyType, definition: TypeDefinition, slots: readonly SlotName[]): void {
   const { py } = type;
   const mark = py.mark();
   const dict = py.dict();
   py.store(type.fieldAddress("tp_dict"), dict);
   py.store(type.fieldAddress("tp_bases"), py.tuple(type.mro.slice(1, definition.mixin ? 3 : 2)));
   py.store(type.fieldAddress("tp_mro"), py.tuple(type.mro));
-  addSlotWrappers(type, ownSlots);
+  addSlotWrappers(type, slots);
   if (type.slotPointer("tp_hash") === 0) dict.setString("__hash__", py.None);
   for (const [name, method] of Object.entries(definition.methods ?? {})) {
     if (py.minor >= (method.since ?? 0)) dict.setString(name, newMethodDescriptor(type, name, method));

@@ -199,22 +199,34 @@ function* callInC(
   return result.decode(py, returned === undefined || returned instanceof Uint8Array ? 0 : returned, address);
 }
 
-function hostSlot(py: Python, [result, ...parameters]: Wire, slot: AnySlot): HostFunction {
-  function* run(values: readonly CValue[]): Task<CValue | undefined> {
-    const decoded = parameters.map((codec, i) => codec.decode(py, Number(values[i] ?? 0)));
-    return result.encode((yield* settle(slot(py, ...decoded))) as never);
-  }
-  return (call) => boundary(py, result.error, () => run(call.arguments));
+function hostSlot(py: Python, wire: Wire, slot: AnySlot): HostFunction {
+  return (call) => boundary(py, wire[0].error, () => callForC(py, wire, slot, call.arguments));
+}
+
+function* callForC(
+  py: Python,
+  [result, ...parameters]: Wire,
+  slot: AnySlot,
+  values: readonly CValue[],
+): Task<CValue | undefined> {
+  const decoded = parameters.map((codec, i) => codec.decode(py, Number(values[i] ?? 0)));
+  return result.encode((yield* settle(slot(py, ...decoded))) as never);
 }
 
 function hostTraverse(py: Python, slot: Signatures["traverse"]): HostFunction {
-  return function* ({ arguments: [self = 0, visit = 0, arg = 0] }) {
-    for (const referent of yield* settle(slot(py, py.objectAt(Number(self))))) {
-      const stop = Number((yield* callPointer(Number(visit), referent.address, arg)) ?? 0);
-      if (stop !== 0) return stop;
-    }
-    return 0;
-  };
+  return (call) => traverseForC(py, slot, call.arguments);
+}
+
+function* traverseForC(
+  py: Python,
+  slot: Signatures["traverse"],
+  [self = 0, visit = 0, arg = 0]: readonly CValue[],
+): Task<number> {
+  for (const referent of yield* settle(slot(py, py.objectAt(Number(self))))) {
+    const stop = Number((yield* callPointer(Number(visit), referent.address, arg)) ?? 0);
+    if (stop !== 0) return stop;
+  }
+  return 0;
 }
 
 function* traverseInC(py: Python, address: Address, self: PyAny): Task<Referents> {

@@ -1,9 +1,10 @@
 // What a new type takes from its bases.
+import type { Layout, SlotPlace } from "../layout";
 import type { PyType } from "../storage/type";
 import { slotAddress } from "./c-slots";
 import { SUBCLASS_FLAGS, TypeFlag } from "./flags";
 import { gcFree, objectFree } from "./runtime-functions";
-import { SLOT_NAMES, SLOT_TABLES, type SlotFunction, type SlotName } from "./slots";
+import { SLOT_TABLES, type SlotFunction, type SlotName } from "./slots";
 
 /** Each pair is inherited together, and only by a type that sets neither. */
 const PAIRS = [
@@ -20,8 +21,28 @@ const SPECIAL: ReadonlySet<SlotName> = new Set([
   "tp_clear",
   "tp_del",
 ] as const);
-const PLAIN_SLOTS = SLOT_NAMES.filter((name) => !SPECIAL.has(name));
 const SIZE_FIELDS = ["tp_basicsize", "tp_itemsize", "tp_weaklistoffset", "tp_dictoffset", "tp_vectorcall_offset"];
+
+interface Table {
+  /** As a place's `table`. */
+  readonly offset: number;
+  readonly places: SlotPlace[];
+}
+
+const PLAIN_SLOTS = new WeakMap<Layout, readonly Table[]>();
+
+/** Grouped by table, since most types lack most tables. */
+function plainSlotsIn(layout: Layout): readonly Table[] {
+  const known = PLAIN_SLOTS.get(layout);
+  if (known) return known;
+  const places = [...layout.slots.values()].filter(({ name }) => !SPECIAL.has(name));
+  const tables = [...new Set(places.map(({ table }) => table))].map((offset) => ({
+    offset,
+    places: places.filter(({ table }) => table === offset),
+  }));
+  PLAIN_SLOTS.set(layout, tables);
+  return tables;
+}
 
 export function setSlot<N extends SlotName>(type: PyType, name: N, label: string, slot: SlotFunction<N>): void {
   type.setSlotPointer(name, slotAddress(type.py, name, label, slot));
@@ -68,13 +89,18 @@ function copy(type: PyType, from: PyType, name: SlotName): void {
 /** An ancestor gives only what it defines itself, so that a later one in the MRO can still override their common base. */
 function inheritSlots(type: PyType, ancestor: PyType, overridesHash: boolean): void {
   const { base, py } = ancestor;
-  const defines = (name: SlotName): boolean => {
-    const pointer = ancestor.slotPointer(name);
-    return pointer !== 0 && type.slotPointer(name) === 0 && pointer !== base?.slotPointer(name);
+  const { slots } = py.layout;
+  const definesAt = (place: SlotPlace): boolean => {
+    const pointer = ancestor.pointerAt(place);
+    return pointer !== 0 && type.pointerAt(place) === 0 && pointer !== base?.pointerAt(place);
   };
+  const defines = (name: SlotName): boolean => definesAt(slots.get(name) as SlotPlace);
   if (defines("tp_call") && (!type.isMutable || py.minor >= 12))
     type.flags |= ancestor.flags & TypeFlag.HAVE_VECTORCALL;
-  for (const name of PLAIN_SLOTS) if (defines(name)) copy(type, ancestor, name);
+  for (const table of plainSlotsIn(py.layout)) {
+    if (table.offset !== 0 && ancestor.header.int64(table.offset) === 0) continue;
+    for (const place of table.places) if (definesAt(place)) copy(type, ancestor, place.name);
+  }
   for (const pair of PAIRS) {
     if (pair.some((name) => type.slotPointer(name) !== 0) || (overridesHash && pair[1] === "tp_hash")) continue;
     for (const name of pair) copy(type, ancestor, name);

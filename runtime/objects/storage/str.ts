@@ -5,6 +5,7 @@ import type { Python } from "../python";
 import { hashUnits } from "./hashing";
 import type { PyType } from "./type";
 
+const NOT_ASCII = /[\u0080-\uffff]/;
 const SURROGATE = /[\ud800-\udfff]/;
 const CHUNK = 4096;
 
@@ -116,11 +117,21 @@ function fromUnits(py: Python, points: ArrayLike<number>, type: PyType): Bound<P
 
 /** Always a new object; `py.str` shares the empty string and single Latin-1 characters, as CPython does. */
 export function newStr(py: Python, text: string, type: PyType = py.types.str): Bound<PyStr> {
+  const string = NOT_ASCII.test(text) ? fromUnits(py, codePointsOf(text), type) : fromAscii(py, text, type);
+  string.cachedText = text;
+  return string;
+}
+
+function codePointsOf(text: string): number[] {
   const points: number[] = [];
   if (SURROGATE.test(text)) for (const character of text) points.push(character.codePointAt(0) ?? 0);
   else for (let i = 0; i < text.length; i++) points.push(text.charCodeAt(i));
-  const string = fromUnits(py, points, type);
-  string.cachedText = text;
+  return points;
+}
+
+function fromAscii(py: Python, text: string, type: PyType): Bound<PyStr> {
+  const string = allocateStr(py, text.length, 0, type);
+  py.memory.writeAscii(string.data, text);
   return string;
 }
 

@@ -178,7 +178,12 @@ export class PyType extends PyAny {
   }
 
   slotPointer(name: SlotName): Address {
-    return this.#pointerAt(this.#place(name));
+    return this.pointerAt(this.#place(name));
+  }
+
+  pointerAt({ table, offset }: SlotPlace): Address {
+    const pointer = this.header.int64(table || offset);
+    return table === 0 || pointer === 0 ? pointer : this.py.memory.readPointer(pointer + offset);
   }
 
   /** Does nothing if the type lacks the slot's table. */
@@ -190,7 +195,7 @@ export class PyType extends PyAny {
   /** The slot as a TypeScript function, whoever implements it. Call it inside a scope. */
   slot<N extends SlotName>(name: N): SlotFunction<N> | undefined {
     const place = this.#place(name);
-    const pointer = this.#pointerAt(place);
+    const pointer = this.pointerAt(place);
     if (pointer === 0) return undefined;
     let known = this.#slots[place.index];
     if (known?.pointer !== pointer) {
@@ -215,11 +220,6 @@ export class PyType extends PyAny {
 
   #place(name: SlotName): SlotPlace {
     return this.py.layout.slots.get(name) as SlotPlace;
-  }
-
-  #pointerAt({ table, offset }: SlotPlace): Address {
-    const pointer = this.header.int64(table || offset);
-    return table === 0 || pointer === 0 ? pointer : this.py.memory.readPointer(pointer + offset);
   }
 
   #references(): Address[] {

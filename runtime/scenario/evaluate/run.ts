@@ -23,11 +23,15 @@ type Action = (frame: Frame) => Step;
 
 const ACTIONS = new WeakMap<Code, readonly Action[]>();
 
+/** Joined on first use, since their modules import this one. */
+let allHandlers: Handlers | undefined;
+
 /** A body's instructions, each bound to its handler once. */
 function actionsOf(code: Code): readonly Action[] {
   let actions = ACTIONS.get(code);
   if (!actions) {
-    const handlers: Handlers = { ...NAMES, ...DATA, ...CONTROL, ...CALLS, ...PATTERNS };
+    allHandlers ??= { ...NAMES, ...DATA, ...CONTROL, ...CALLS, ...PATTERNS };
+    const handlers = allHandlers;
     actions = code.instructions.map(<K extends Opcode>({ opcode, operand }: Instruction<K>): Action => {
       const handler = handlers[opcode];
       return (frame) => handler(frame, operand);

@@ -198,7 +198,7 @@ export const builtinsModule: NativeModule = (module, interpreter) => {
     mapValues(ITERATOR_TYPES, (definition) => py.typeOf(definition)),
   );
   for (const name of TYPE_NAMES) module.dict.setString(name, py.types[name]);
-  const inThisVersion = new Set(realNamesOf(py, "builtins"));
+  const inThisVersion = realNamesOf(py, "builtins");
   for (const name of EXCEPTION_NAMES) if (inThisVersion.has(name)) module.dict.setString(name, py.exceptionType(name));
   const { None, True, False, Ellipsis, NotImplemented } = py;
   const osError = py.exceptionType("OSError");

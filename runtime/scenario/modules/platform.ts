@@ -20,7 +20,7 @@ import { Twister } from "./twister";
 
 export const errnoModule: NativeModule = (module) => {
   const { py } = module;
-  const numbers = realNamesOf(py, "errno").flatMap((name) => {
+  const numbers = [...realNamesOf(py, "errno")].flatMap((name) => {
     const value = apiConstant(py.version, name);
     return value === undefined ? [] : [[name, py.int(value)] as const];
   });

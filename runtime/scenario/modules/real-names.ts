@@ -6,15 +6,24 @@ import REAL_NAMES from "./real-names.json";
 /** For each module and class, and under "" for the standard library, its names as `name` or `name:first-last`. */
 const TABLE: ReadonlyMap<string, string> = new Map(Object.entries(REAL_NAMES));
 
-export function realNamesOf(py: Python, owner: string): string[] {
-  return (TABLE.get(owner)?.split(" ") ?? []).flatMap((entry) => {
-    const [name = "", first = 0, last = Number.POSITIVE_INFINITY] = entry.split(/[:-]/);
-    return Number(first) <= py.minor && py.minor <= Number(last) ? [name] : [];
-  });
+const NAMES = new Map<string, ReadonlySet<string>>();
+
+export function realNamesOf({ minor }: Python, owner: string): ReadonlySet<string> {
+  const listed = TABLE.get(owner);
+  if (listed === undefined) return new Set();
+  const key = `${minor} ${owner}`;
+  const names = NAMES.get(key) ?? new Set(listed.split(" ").flatMap((entry) => nameIn(entry, minor)));
+  NAMES.set(key, names);
+  return names;
+}
+
+function nameIn(entry: string, minor: number): string[] {
+  const [name = "", first = 0, last = Number.POSITIVE_INFINITY] = entry.split(/[:-]/);
+  return Number(first) <= minor && minor <= Number(last) ? [name] : [];
 }
 
 function isReal(py: Python, owner: string, name: string): boolean {
-  return TABLE.get(owner)?.includes(name) === true && realNamesOf(py, owner).includes(name);
+  return realNamesOf(py, owner).has(name);
 }
 
 export function isRealModule(py: Python, name: string, parent: string): boolean {

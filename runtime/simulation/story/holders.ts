@@ -57,7 +57,9 @@ function attributeOf(owner: PyAny, name: string): Holder {
 
 /** Counts equal holders together. */
 export function summarise(holders: readonly Holder[]): readonly Holder[] {
-  if (holders.length < 2) return holders;
+  const isFirst = ({ label }: Holder, index: number): boolean =>
+    holders.findIndex((each) => each.label === label) === index;
+  if (holders.length < 2 || (holders.length <= MAX_HOLDERS && holders.every(isFirst))) return holders;
   const distinct = new Map<string, Holder>();
   for (const holder of holders) {
     const key = `${holder.label} ${holder.object} ${holder.at?.line}`;
