@@ -22,7 +22,7 @@ import type { CheckedMemory } from "./memory";
 import type { Probe } from "./probe";
 import { Processor } from "./processor";
 import type { Scheduler } from "./scheduler";
-import { Exit, Fault, Stop, Unsupported } from "./stop";
+import { Exit, Fault, Stop, Unresolved, Unsupported } from "./stop";
 import type { Task } from "./task";
 import type { MachineThread } from "./thread";
 import type { Address, CValue } from "./value";
@@ -45,6 +45,8 @@ export interface Completion<T> {
   /** All so far, the fault that stopped the run included. */
   readonly findings: readonly Finding[];
   readonly stop?: { readonly message: string; readonly at?: Location; readonly stack: readonly StackEntry[] };
+  /** It is `unsupported` for something that the C lacks, not the simulator. */
+  readonly isUnresolved?: boolean;
 }
 
 export interface Execution<T> {
@@ -299,7 +301,13 @@ export class Machine implements MachineServices {
     }
     const reason = { message: stop.message, at: stack[0]?.at, stack };
     if (!(stop instanceof Fault || stop instanceof Exit)) this.#processor.probe?.stopped?.(stop.message);
-    return { outcome: outcomeOf(stop), value: undefined, findings: this.findings, stop: reason };
+    return {
+      outcome: outcomeOf(stop),
+      value: undefined,
+      findings: this.findings,
+      stop: reason,
+      isUnresolved: stop instanceof Unresolved,
+    };
   }
 
   #unwind(thread: MachineThread, frames: number): void {

@@ -21,6 +21,9 @@ export class Fault extends Stop {
 /** The program may be right, but does something that is not modelled. */
 export class Unsupported extends Stop {}
 
+/** The C could not be built as it is: a name, a type or a statement is not known. */
+export class Unresolved extends Unsupported {}
+
 /** The run used too many steps, frames or bytes. */
 export class LimitReached extends Stop {}
 

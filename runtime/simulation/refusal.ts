@@ -1,5 +1,6 @@
 import { spanOf, type TranslationUnit } from "../c";
 import { locate, type RunResult } from "../report";
+import { withMissingHeaders } from "./missing-headers";
 
 /** Why these units cannot be run at all. A function that is broken stops a run only when it is reached. */
 export function refusalOf(units: readonly TranslationUnit[]): Pick<RunResult, "outcome" | "stop"> | undefined {
@@ -13,7 +14,10 @@ export function refusalOf(units: readonly TranslationUnit[]): Pick<RunResult, "o
     const stated = unit.errors.find(({ message }) => message.startsWith("#error"));
     if (stated) {
       const at = locate(spanOf({ first: stated.token, last: stated.token }));
-      return { outcome: "unsupported", stop: { message: `the build would stop at \`${stated.message}\``, at } };
+      return {
+        outcome: "unsupported",
+        stop: withMissingHeaders({ message: `the build would stop at \`${stated.message}\``, at }, [unit]),
+      };
     }
   }
   return undefined;

@@ -3,6 +3,7 @@ import type { TranslationUnit } from "../c";
 import type { Address, StackEntry } from "../machine";
 import type { RunFinding, RunResult } from "../report";
 import { FailureInjector, type FailurePoint } from "./failures/injector";
+import { withMissingHeaders } from "./missing-headers";
 import { refusalOf } from "./refusal";
 import type { SimulationRequest } from "./request";
 import { Run } from "./run";
@@ -59,13 +60,15 @@ export function runTrial(
   const uncaught = completion.outcome === "fault" ? undefined : run.failure;
   const outcome = uncaught?.outcome ?? completion.outcome;
   const stop = outcome === "ok" ? undefined : (uncaught ?? completion.stop);
+  const lacksModule = !request.snippet && run.interpreter.options.extensions.size === 0;
+  const isUnresolved = outcome === "unsupported" && (lacksModule || (!uncaught && completion.isUnresolved));
   const result = {
     outcome,
     stdout: machine.stdout,
     stderr: machine.stderr,
     diagnostics: recorder.findings,
     ...recorder.finish(),
-    ...(stop && { stop: { message: stop.message, ...(stop.at && { at: stop.at }) } }),
+    ...(stop && { stop: withMissingHeaders(stop, isUnresolved ? units : []) }),
   };
   return {
     result,

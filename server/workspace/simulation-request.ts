@@ -2,7 +2,7 @@
 import { dirname, resolve } from "node:path";
 import { freeThreadedVersion } from "../../runtime/api";
 import type { SourceText } from "../../runtime/c";
-import { type PreparedRequest, prepare, type SimulationRequest } from "../../runtime/simulation";
+import { type PreparedRequest, prepare, type SimulationRequest, withMissingHeaders } from "../../runtime/simulation";
 import { generateScenario, UnknownFocus } from "../explore";
 import { realPath } from "./disk";
 import { Documents } from "./documents";
@@ -76,9 +76,9 @@ function withUnits(request: SimulationRequest, kept: SimulatedUnits): PreparedRe
 function withScenario(asked: SimulationRequest, { focus, runtime }: SimulationJob): PreparedRequest {
   const { request, units } = prepare(asked);
   if (!units.some(({ functions }) => functions.some(({ symbol }) => MODULE_INIT.test(symbol.name)))) {
-    throw new InputError(
-      "there is no module to import: no `PyInit_` function and no `HPy_MODINIT`. Loose code runs as a snippet, from an .hpy file or a selection",
-    );
+    const message =
+      "there is no module to import: no `PyInit_` function and no `HPy_MODINIT`. Loose code runs as a snippet, from an .hpy file or a selection";
+    throw new InputError(withMissingHeaders({ message }, units).message);
   }
   try {
     const text = generateScenario(units, request.configuration, { focus, runtime });

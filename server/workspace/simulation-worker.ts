@@ -1,6 +1,7 @@
 // The entry point of dist/simulator.js. Only this bundle holds the simulator, so checking never pays to load it.
 import { parentPort, workerData } from "node:worker_threads";
 import type { Progress } from "../../runtime/report";
+import { advisingOnce } from "../../runtime/simulation";
 import { explore, reproduce } from "../explore";
 import { evaluateWorksheet } from "../worksheet";
 import { runDebuggee } from "./debuggee-worker";
@@ -48,7 +49,12 @@ function runJob(job: SimulationJob): Simulation {
     ? reproduce({ ...request, onOutput }, aim, options, GENERATED_SCENARIO)
     : explore({ ...request, onOutput }, options);
   flush();
-  return { ...ran, ...result, ...(job.snippet && !aim && { statements: evaluateWorksheet(request, result.outcome) }) };
+  return {
+    ...ran,
+    ...result,
+    ...(result.skipped && { skipped: advisingOnce(result.skipped) }),
+    ...(job.snippet && !aim && { statements: evaluateWorksheet(request, result.outcome) }),
+  };
 }
 
 function serve(job: SimulationJob): void {

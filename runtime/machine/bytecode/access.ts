@@ -3,7 +3,7 @@ import { sizeOf, textOf, tokenRange, typeText } from "../../c";
 import type { MemoryPlace, SlotAddress } from "../../c/ir";
 import { MAX_BLOCK_BYTES } from "../block";
 import { STEP_COST } from "../limits";
-import { Fault, Unsupported } from "../stop";
+import { Fault, Unresolved } from "../stop";
 import { type Assembler, ZERO } from "./assembler";
 import { locateAccess } from "./faults";
 import { Op } from "./opcodes";
@@ -129,7 +129,7 @@ export function emitSlotAddress(assembler: Assembler, { slot, size }: SlotAddres
       bytes = readAddress(frame.thread, frame.base + length);
       if (bytes < 0) throw new Fault("undefined-behaviour", `The length of ${label} is negative.`);
     }
-    if (bytes === undefined) throw new Unsupported(`The size of \`${typeText(slot.type)}\` is not known.`);
+    if (bytes === undefined) throw new Unresolved(`The size of \`${typeText(slot.type)}\` is not known.`);
     const block = frame.processor.memory.allocateBlock(bytes, "stack", label, false, maker);
     frame.processor.scheduler.fuel -= STEP_COST.allocation + (bytes >> 6);
     writeAddress(frame.thread, frame.base + home, block.base);

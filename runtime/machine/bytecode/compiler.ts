@@ -9,7 +9,7 @@ import {
   targetOf,
 } from "../../c/ir";
 import type { Processor } from "../processor";
-import { Fault, Unsupported } from "../stop";
+import { Fault, Unresolved, Unsupported } from "../stop";
 import { emitAccess, emitSlotAddress } from "./access";
 import { emitBinary, emitConversion, emitMove, emitUnary } from "./arithmetic";
 import { Assembler, registersFor, ZERO } from "./assembler";
@@ -121,8 +121,9 @@ const EMITTERS: Emitters = {
     const register = assembler.operand(list);
     assembler.step((frame) => frame.processor.variadicLists.read(frame, frame.address(register), type, d));
   },
-  opaque: (_, { reason }) => {
-    throw new Unsupported(`${reason.charAt(0).toUpperCase()}${reason.slice(1)}.`);
+  opaque: (_, { reason, node }) => {
+    const Reason = node.kind === "asm" || node.kind === "function" ? Unsupported : Unresolved;
+    throw new Reason(`${reason.charAt(0).toUpperCase()}${reason.slice(1)}.`);
   },
 };
 
@@ -140,7 +141,7 @@ export function compile(processor: Processor, ir: IrFunction, missing: readonly 
     } catch (error) {
       if (!(error instanceof Unsupported)) throw error;
       assembler.step(() => {
-        throw new Unsupported(error.message);
+        throw error instanceof Unresolved ? new Unresolved(error.message) : new Unsupported(error.message);
       });
     }
     assembler.retire(step);

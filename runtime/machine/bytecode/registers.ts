@@ -4,7 +4,7 @@
 import { type CType, sameType, sizeOf, typeText, unqualified } from "../../c";
 import { isAggregate, scalarOf } from "../../c/ir";
 import type { SoftwareType } from "../../c/software-floats";
-import { Unsupported } from "../stop";
+import { Unresolved, Unsupported } from "../stop";
 import type { Address } from "../value";
 
 export const REGISTER_WORDS = 4;
@@ -70,7 +70,7 @@ export function representationOf(type: CType): Representation {
     throw new Unsupported(`Values of type \`${typeText(scalar)}\` are not modelled.`);
   }
   const name = type.kind === "unknown" ? type.aliases?.at(-1) : typeText(type);
-  throw new Unsupported(name ? `The type \`${name}\` is not known.` : "The type of this value is not known.");
+  throw new Unresolved(name ? `The type \`${name}\` is not known.` : "The type of this value is not known.");
 }
 
 export function isUninitialised({ registers }: RegisterFile, at: number, { bits, words }: Representation): boolean {

@@ -19,7 +19,7 @@ import { CFunction } from "../bytecode/c-function";
 import type { Host, HostFunction, StackEntry } from "../contract";
 import { HostCallable } from "../functions";
 import type { Processor } from "../processor";
-import { Stop, Unsupported } from "../stop";
+import { Stop, Unresolved, Unsupported } from "../stop";
 import type { Address } from "../value";
 import { extentOf, StaticWriter } from "./static-data";
 
@@ -142,7 +142,7 @@ export class Linker {
     range: TokenRange,
   ): Address {
     const size = sizeOf(type) ?? (type.kind === "array" && !type.lengthExpression ? sizeOf(type.element) : undefined);
-    if (size === undefined) throw new Unsupported(`The size of ${label}, a \`${typeText(type)}\`, is not known.`);
+    if (size === undefined) throw new Unresolved(`The size of ${label}, a \`${typeText(type)}\`, is not known.`);
     const extent = Math.max(size, initializer ? extentOf(type, initializer) : 0);
     const block = this.processor.memory.allocateBlock(extent, "static", label, true, entryAt(range));
     addresses.set(key, block.base);
@@ -186,11 +186,9 @@ export class Linker {
       const plain = name.replace(/^__builtin_/, "");
       const implementation = this.#find(name) ?? (plain === name ? undefined : this.#find(plain));
       if (implementation) return this.processor.functions.hostFunction(name, implementation);
-      const problem =
-        origin === "user" || origin === "undeclared" ? "is defined in none of the files" : "is not modelled";
       return this.processor.functions.add(
         new HostCallable(name, () => {
-          throw new Unsupported(`\`${name}\` ${problem}.`);
+          throw absence(name, origin === "user" || origin === "undeclared");
         }),
       );
     });
@@ -210,11 +208,15 @@ export class Linker {
         const address = host.variable(name);
         if (address !== undefined) return address;
       }
-      throw new Unsupported(
-        `\`${name}\` ${origin === "user" ? "is defined in none of the files" : "is not modelled"}.`,
-      );
+      throw absence(name, origin === "user");
     });
   }
+}
+
+function absence(name: string, isUsers: boolean): Unsupported {
+  return isUsers
+    ? new Unresolved(`\`${name}\` is defined in none of the files.`)
+    : new Unsupported(`\`${name}\` is not modelled.`);
 }
 
 function remember<Key>(addresses: Map<Key, Address>, key: Key, make: () => Address): Address {

@@ -32,7 +32,7 @@ import { type BitField, bitFieldBytes, insertBits } from "../bytecode/access";
 import { convertScalar, representationOf } from "../bytecode/registers";
 import { convertParts } from "../bytecode/software-floats";
 import type { CheckedMemory } from "../memory";
-import { Unsupported } from "../stop";
+import { Unresolved } from "../stop";
 import type { Address } from "../value";
 import type { Linker } from "./linker";
 
@@ -208,14 +208,14 @@ function strideOf(type: CType): bigint | undefined {
 
 function knownSize(type: CType): number {
   const size = sizeOf(type);
-  if (size === undefined) throw new Unsupported(`The size of \`${typeText(type)}\` is not known.`);
+  if (size === undefined) throw new Unresolved(`The size of \`${typeText(type)}\` is not known.`);
   return size;
 }
 
 function partOf(type: CType, { member, index }: InitializerEntry): { readonly offset: number; readonly type: CType } {
   if (type.kind === "array") return { offset: index * knownSize(type.element), type: type.element };
   if (member?.offset !== undefined) return { offset: member.offset, type: member.type };
-  throw new Unsupported(`The layout of \`${typeText(type)}\` is not known.`);
+  throw new Unresolved(`The layout of \`${typeText(type)}\` is not known.`);
 }
 
 /** How far an initialiser reaches, which a flexible array member can make more than its type's size. */
@@ -227,7 +227,7 @@ export function extentOf(type: CType, initializer: Initializer): number {
   return part.offset + Math.max(sizeOf(part.type) ?? 0, extentOf(part.type, last.value));
 }
 
-function notConstant(node: Expression): Unsupported {
-  if (node.kind === "unknown" && node.name) return new Unsupported(`\`${node.name}\` is not declared.`);
-  return new Unsupported(`The initial value \`${textOf(node)}\` is not a constant that is known.`);
+function notConstant(node: Expression): Unresolved {
+  if (node.kind === "unknown" && node.name) return new Unresolved(`\`${node.name}\` is not declared.`);
+  return new Unresolved(`The initial value \`${textOf(node)}\` is not a constant that is known.`);
 }
