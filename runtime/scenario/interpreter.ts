@@ -154,7 +154,7 @@ export class Interpreter {
     frame.state = "running";
     frame.caller = stack.top;
     stack.top = frame;
-    this.py.thread.handling.push(...frame.handling);
+    if (frame.handling.length > 0) this.py.thread.handling.push(...frame.handling);
     // No finding may point into the built-in library, so the machine does not learn of its frames.
     if (!frame.code.file.builtin) this.py.machine.pushFrame(frame);
     return ++stack.depth <= this.py.threads.recursionLimit;
@@ -165,7 +165,7 @@ export class Interpreter {
     stack.top = frame.caller;
     stack.depth--;
     frame.caller = undefined;
-    this.py.thread.handling.length -= frame.handling.length;
+    if (frame.handling.length > 0) this.py.thread.handling.length -= frame.handling.length;
     if (!frame.code.file.builtin) this.py.machine.popFrame();
   }
 

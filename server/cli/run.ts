@@ -39,6 +39,21 @@ const EXITS: Record<Outcome, ExitCode> = {
 };
 
 export async function run(terminal: Terminal, names: readonly string[], flags: RunFlags): Promise<ExitCode> {
+  const simulator = new Simulator(terminal.host.dist);
+  simulator.warmUp();
+  try {
+    return await runOn(simulator, terminal, names, flags);
+  } finally {
+    await simulator.dispose();
+  }
+}
+
+async function runOn(
+  simulator: Simulator,
+  terminal: Terminal,
+  names: readonly string[],
+  flags: RunFlags,
+): Promise<ExitCode> {
   const { workspace, paths } = await openInputs(terminal, names, flags);
   const scenario = flags.scenario === undefined ? undefined : resolve(terminal.host.cwd, flags.scenario);
   const job = prepareSimulation(workspace, {
@@ -59,10 +74,7 @@ export async function run(terminal: Terminal, names: readonly string[], flags: R
     printed[stream] += text.length;
     channels[stream].write(channels[stream].isTerminal ? printable(text) : text);
   };
-  const simulator = new Simulator(terminal.host.dist);
-  const simulation = await simulator
-    .run(job, { onOutput: flags.format === "text" ? print : undefined })
-    .finally(() => simulator.dispose());
+  const simulation = await simulator.run(job, { onOutput: flags.format === "text" ? print : undefined });
 
   if (flags.printScenario) {
     print("stdout", simulation.scenario?.text ?? "");

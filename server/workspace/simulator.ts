@@ -28,6 +28,12 @@ export class Simulator {
     private readonly heapMegabytes: number = DEFAULT_HEAP_MEGABYTES,
   ) {}
 
+  /** Starts loading a worker, for a job that is still being prepared. */
+  warmUp(): void {
+    this.#idle ??= this.#start();
+    this.#idle.unref();
+  }
+
   /** Rejects with `Cancelled` if the signal fires. */
   run(job: SimulationJob, { onOutput, onProgress, signal }: RunControls = {}): Promise<Simulation> {
     if (signal?.aborted) return Promise.reject(new Cancelled());
