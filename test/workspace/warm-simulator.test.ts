@@ -5,6 +5,7 @@ import { Simulator } from "../../server/workspace";
 const DIST = resolve(import.meta.dirname, "../../dist");
 
 // A run changes all that it can: static variables, a built-in type's slot, and the built-in modules.
+// `unedited` keeps its bytecode, while the lines of its finding and the address of its string move.
 const SOURCE = `#include <Python.h>
 static int calls;
 static PyObject *kept;
@@ -12,6 +13,12 @@ static PyObject *loud(PyObject *self)
 {
     /* first */
     return PyUnicode_FromString("loud");
+}
+static char *unedited(void)
+{
+    char bytes[8];
+    *(int *)(bytes + 1) = 0;
+    return "text";
 }
 static PyObject *f(PyObject *self, PyObject *arg)
 {
@@ -21,7 +28,7 @@ static PyObject *f(PyObject *self, PyObject *arg)
     Py_XSETREF(kept, list);
     PyFloat_Type.tp_repr = loud;
     /* second */
-    return Py_BuildValue("isi", ++calls, "text", __LINE__);
+    return Py_BuildValue("isi", ++calls, unedited(), __LINE__);
 }
 static PyMethodDef methods[] = {{"f", f, METH_O}, {0}};
 static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "m", NULL, -1, methods};
@@ -64,14 +71,8 @@ test("after each edit, a warm simulator gives what a new one does", async () => 
     results.push(result);
   }
   await warm.dispose();
-  expect(results.map(({ diagnostics }) => diagnostics.map(({ rule }) => rule).join())).toEqual([
-    "",
-    "",
-    "leak",
-    "use-after-release",
-    "",
-    "",
-  ]);
-  expect(results[0].stdout).toMatch(/^1.5 False \d+\n\(1, 'text', 17\) \(2, 'text', 17\) loud\n$/);
-  expect(results[5].stdout).toMatch(/^1.5 False \d+\nmoved\n\(6, 'text', 19\) \(7, 'text', 19\) loud\n$/);
+  expect(results.slice(0, 2).map(({ diagnostics: [misaligned] }) => misaligned.related[0].line)).toEqual([11, 13]);
+  expect(results.slice(2, 4).map(({ diagnostics }) => diagnostics.at(-1).rule)).toEqual(["leak", "use-after-release"]);
+  expect(results[0].stdout).toMatch(/^1.5 False \d+\n\(1, 'text', 23\) \(2, 'text', 23\) loud\n$/);
+  expect(results[5].stdout).toMatch(/^1.5 False \d+\nmoved\n\(6, 'text', 25\) \(7, 'text', 25\) loud\n$/);
 }, 60_000);

@@ -2,10 +2,12 @@
 import { sizeOf, textOf, tokenRange, typeText } from "../../c";
 import type { MemoryPlace, SlotAddress } from "../../c/ir";
 import { MAX_BLOCK_BYTES } from "../block";
+import type { StackEntry } from "../contract";
 import { STEP_COST } from "../limits";
 import { Fault, Unresolved } from "../stop";
 import { type Assembler, ZERO } from "./assembler";
 import { locateAccess } from "./faults";
+import type { Frame } from "./frame";
 import { Op } from "./opcodes";
 import {
   INT64,
@@ -109,19 +111,17 @@ function emitBitFieldStore(
 }
 
 export function emitSlotAddress(assembler: Assembler, { slot, size }: SlotAddress, d: number): void {
-  const { code } = assembler;
-  const home = code.slots[slot.id] as number;
+  const home = assembler.code.slots[slot.id] as number;
   const fixedSize = sizeOf(slot.type);
   const length = size && assembler.operand(size);
   const variable = slot.variable;
   const label = variable ? `\`${variable.name}\`` : `the value of \`${textOf(slot.node).slice(0, 40)}\``;
-  const maker = code.visible ? code.entryFor(variable ? tokenRange(variable.token) : slot.node) : undefined;
 
   // The step runs only while the slot is not alive.
   const test = assembler.pc;
   assembler.emit(Op.Branch64, ZERO, length === undefined ? home : ZERO);
   const create = assembler.pc;
-  assembler.step((frame) => {
+  const allocate = (frame: Frame, maker: StackEntry | undefined): void => {
     let bytes = fixedSize;
     if (length !== undefined) {
       frame.require(length, INT64);
@@ -133,6 +133,10 @@ export function emitSlotAddress(assembler: Assembler, { slot, size }: SlotAddres
     const block = frame.processor.memory.allocateBlock(bytes, "stack", label, false, maker);
     frame.processor.scheduler.fuel -= STEP_COST.allocation + (bytes >> 6);
     writeAddress(frame.thread, frame.base + home, block.base);
+  };
+  assembler.linkedStep((code) => {
+    const maker = code.visible ? code.entryFor(variable ? tokenRange(variable.token) : slot.node) : undefined;
+    return (frame) => allocate(frame, maker);
   });
   assembler.patch(test, assembler.pc, create);
   assembler.emit(Op.Move, d, home);

@@ -10,11 +10,11 @@ import {
   type Terminator,
   targetOf,
 } from "../../c/ir";
-import type { Processor } from "../processor";
+import type { Linker } from "../link/linker";
+import type { Address } from "../value";
 import { Code, type Origin, type Step } from "./code";
 import { INSTRUCTION_WORDS, Op } from "./opcodes";
 import {
-  POINTER,
   REGISTER_WORDS,
   type Representation,
   registerFile,
@@ -36,6 +36,29 @@ interface Lifetime {
   crossesBlocks: boolean;
 }
 
+/** What the code is compiled for. */
+export interface Target {
+  readonly tracesLines: boolean;
+  readonly isProbed: boolean;
+  readonly linker: Linker;
+}
+
+/** Puts what belongs to one run into that run's copy of the code. */
+type Fixup = (code: Code, linker: Linker) => void;
+
+/** It outlives the run, so it holds no address, line or part of a machine. */
+export interface Compiled {
+  readonly code: Code;
+  /** In the order of the source, which decides the addresses that they allocate. */
+  readonly fixups: readonly Fixup[];
+  /** Whether a host supplied each member of a built-in struct that it uses. */
+  readonly hostFields: ReadonlyMap<string, boolean>;
+}
+
+const unlinked: Step = () => {
+  throw new Error("code was run before it was linked");
+};
+
 /** Builds a `Code`: emits instructions and gives out registers. */
 export class Assembler {
   readonly code: Code;
@@ -48,11 +71,17 @@ export class Assembler {
   readonly #lifetimes = new Map<Register, Lifetime>();
   readonly #vacant: number[] = [];
   readonly #scratch: number[] = [];
+  readonly #fixups: Fixup[] = [];
+  readonly #hostFields = new Map<string, boolean>();
+  readonly tracesLines: boolean;
+  readonly isProbed: boolean;
+  /** Let go at the end, since steps may keep the assembler alive. */
+  #linker: Linker | undefined;
 
-  constructor(
-    readonly processor: Processor,
-    ir: IrFunction,
-  ) {
+  constructor(ir: IrFunction, { tracesLines, isProbed, linker }: Target) {
+    this.tracesLines = tracesLines;
+    this.isProbed = isProbed;
+    this.#linker = linker;
     this.code = new Code(ir.definition);
     this.origin = { node: ir.definition };
     for (const block of ir.blocks) {
@@ -62,7 +91,7 @@ export class Assembler {
     for (const parameter of ir.parameters) this.#homes.set(parameter, this.#variable(parameter.type));
     this.code.parameters = ir.parameters.map((parameter) => this.register(parameter));
     this.code.slots = ir.slots.map(() => this.#inTemplate([0, 0, 0, 0]));
-    if (processor.probe) this.#noteHomes(ir);
+    if (isProbed) this.#noteHomes(ir);
   }
 
   get pc(): number {
@@ -78,16 +107,42 @@ export class Assembler {
     this.emit(Op.Step, ZERO, ZERO, ZERO, this.code.steps.push(step) - 1);
   }
 
+  /** A step that is made for each run. */
+  linkedStep(make: (code: Code, linker: Linker) => Step): void {
+    const index = this.code.steps.length;
+    this.step(unlinked);
+    this.#fixups.push((code, linker) => {
+      code.steps[index] = make(code, linker);
+    });
+  }
+
+  /** A constant that each run has its own value for. Those with the same key share a register. */
+  linkedAddress(key: string, addressIn: (linker: Linker) => Address): number {
+    const known = this.#constants.get(key);
+    if (known !== undefined) return known;
+    const register = this.#inTemplate([0, 0, 0, 0]);
+    this.#constants.set(key, register);
+    this.#fixups.push(({ template }, linker) => writeAddress({ registers: template }, register, addressIn(linker)));
+    return register;
+  }
+
+  isHosted(field: string): boolean {
+    const isHosted = this.#linker?.isHosted(field) === true;
+    this.#hostFields.set(field, isHosted);
+    return isHosted;
+  }
+
   /** Sets the immediates of the instruction at `pc`. */
   patch(pc: number, m: number, n: number): void {
     this.#words[pc + INSTRUCTION_WORDS - 2] = m;
     this.#words[pc + INSTRUCTION_WORDS - 1] = n;
   }
 
-  finish(): Code {
+  finish(): Compiled {
     this.code.words = new Int32Array(this.#words);
     this.code.template = new Int32Array(this.#template);
-    return this.code;
+    this.#linker = undefined;
+    return { code: this.code, fixups: this.#fixups, hostFields: this.#hostFields };
   }
 
   constant(held: Representation, value: number | bigint): number {
@@ -112,16 +167,18 @@ export class Assembler {
 
   /** The register that holds an operand, after any code that it takes to put it there. */
   operand(operand: Operand): number {
-    const linker = this.processor.linker;
     switch (operand.kind) {
       case "register":
         return this.register(operand);
       case "constant":
         return this.constant(representationOf(operand.type), operand.bits ?? operand.value);
-      case "string":
-        return this.constant(POINTER, linker.stringAddress(operand.literal));
+      case "string": {
+        const { literal } = operand;
+        const key = `string ${sizeOf(literal.type)} ${literal.units}`;
+        return this.linkedAddress(key, (linker) => linker.stringAddress(literal));
+      }
       case "label":
-        return this.constant(POINTER, linker.labelAddress(operand.label));
+        return this.linkedAddress(`label ${operand.label}`, (linker) => linker.labelAddress(operand.label));
       case "global":
         return this.#resolveWhenReached(operand.symbol);
     }

@@ -1,5 +1,4 @@
 import { type FunctionDefinition, type FunctionType, LONG, spanOf, tokenRange, VOID_POINTER } from "../../c";
-import { type IrFunction, lowerFunction } from "../../c/ir";
 import { type Location, locate } from "../../report";
 import { Callable } from "../functions";
 import { STEP_COST } from "../limits";
@@ -8,7 +7,7 @@ import { Fault } from "../stop";
 import type { MachineThread } from "../thread";
 import type { CValue } from "../value";
 import type { Code } from "./code";
-import { compile } from "./compiler";
+import { codeFor } from "./compiled";
 import { Frame } from "./frame";
 import {
   AGGREGATE,
@@ -19,9 +18,6 @@ import {
   writeAddress,
   writeScalar,
 } from "./registers";
-
-/** A sweep makes many runs of the same units. */
-const LOWERED = new WeakMap<FunctionDefinition, IrFunction>();
 
 /** A function defined in C. It is compiled when first called. */
 export class CFunction extends Callable {
@@ -59,9 +55,7 @@ export class CFunction extends Callable {
     const key = missing.join();
     let code = this.#variants.get(key);
     if (!code) {
-      const ir = LOWERED.get(this.definition) ?? lowerFunction(this.definition);
-      LOWERED.set(this.definition, ir);
-      code = compile(this.processor, ir, missing);
+      code = codeFor(this.processor, this.definition, missing);
       this.#variants.set(key, code);
     }
     return code;

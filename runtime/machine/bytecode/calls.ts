@@ -70,6 +70,17 @@ export function emitCall(assembler: Assembler, call: CallInstruction, d: number)
   // An undeclared function's result has no type; the call says that the function is missing, or its use does.
   const result =
     type.kind === "void" || type.kind === "unknown" ? undefined : { register, held: representationOf(type), type };
-  const site = new CallSite(assembler.operand(call.callee), passed, result);
-  assembler.step((frame) => site.call(frame));
+  emitCallSite(assembler, assembler.operand(call.callee), passed, result);
+}
+
+export function emitCallSite(
+  assembler: Assembler,
+  callee: number,
+  passed: readonly Passed[],
+  result: Passed | undefined,
+): void {
+  assembler.linkedStep(() => {
+    const site = new CallSite(callee, passed, result);
+    return (frame) => site.call(frame);
+  });
 }

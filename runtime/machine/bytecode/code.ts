@@ -22,9 +22,9 @@ export interface Origin {
 /** One compiled function. Registers are offsets from the frame's base: temporaries below it, the template above. */
 export class Code {
   words = new Int32Array(0);
-  readonly steps: Step[] = [];
+  steps: Step[] = [];
   /** For each instruction, the part of the graph that it comes from. */
-  readonly origins: Origin[] = [];
+  origins: Origin[] = [];
   /** Copied into each new frame: the constants, the variables as uninitialised, and the slots as null. */
   template = new Int32Array(0);
   temporaryWords = 0;
@@ -32,7 +32,7 @@ export class Code {
   slots: readonly number[] = [];
   parameters: readonly number[] = [];
   /** Under a probe, each variable's register, which holds its value or else the address of its slot. */
-  readonly homes = new Map<Variable, { readonly register: number; readonly isSlot: boolean }>();
+  homes = new Map<Variable, { readonly register: number; readonly isSlot: boolean }>();
   /** False for an inline function of a built-in header or macro, whose faults belong to its caller's line. */
   readonly visible: boolean;
   readonly #entries: (StackEntry | undefined)[] = [];
@@ -44,6 +44,20 @@ export class Code {
     const { first } = definition.body;
     const fromMacro = first !== definition.first && producerOf(first)?.macro.builtin;
     this.visible = !spanOf(tokenRange(definition.name)).file.builtin && !fromMacro;
+  }
+
+  /** For one run, which patches it. It knows no lines yet, since an edit elsewhere moves them. */
+  copy(): Code {
+    const copy = new Code(this.definition);
+    copy.words = this.words.slice();
+    copy.steps = this.steps.slice();
+    copy.template = this.template.slice();
+    copy.origins = this.origins;
+    copy.temporaryWords = this.temporaryWords;
+    copy.slots = this.slots;
+    copy.parameters = this.parameters;
+    copy.homes = this.homes;
+    return copy;
   }
 
   nodeAt(pc: number): Node {

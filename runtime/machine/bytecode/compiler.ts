@@ -8,13 +8,12 @@ import {
   type Terminator,
   targetOf,
 } from "../../c/ir";
-import type { Processor } from "../processor";
 import { Fault, Unresolved, Unsupported } from "../stop";
 import { emitAccess, emitSlotAddress } from "./access";
 import { emitBinary, emitConversion, emitMove, emitUnary } from "./arithmetic";
-import { Assembler, registersFor, ZERO } from "./assembler";
+import { Assembler, type Compiled, registersFor, type Target, ZERO } from "./assembler";
 import { emitCall } from "./calls";
-import type { Code } from "./code";
+import type { Step } from "./code";
 import { emitHostFieldLoad, requireMemory } from "./host-fields";
 import { isWord, Jumps } from "./jumps";
 import { Op } from "./opcodes";
@@ -29,6 +28,13 @@ const LONGEST_REPEATED_TEST = 5;
 /** What `execute` charges for a `Step`. A probe gets it back, so that a watched run keeps the schedule of a plain one. */
 const STEP_FUEL = 3;
 
+const tellProbe: Step = (frame) => {
+  frame.processor.scheduler.fuel += STEP_FUEL;
+  frame.processor.probe?.statement(frame);
+};
+
+const reachLine: Step = (frame) => frame.processor.scheduler.reachLine();
+
 /** `d` is the register for the result, if there is one. */
 type Emitters = {
   readonly [Kind in Instruction["kind"]]: (
@@ -40,14 +46,8 @@ type Emitters = {
 
 const EMITTERS: Emitters = {
   statement: (assembler) => {
-    const { scheduler, tracesLines, probe } = assembler.processor;
-    if (probe && assembler.code.visible) {
-      assembler.step((frame) => {
-        scheduler.fuel += STEP_FUEL;
-        probe.statement(frame);
-      });
-    }
-    if (tracesLines && assembler.code.visible) assembler.step(() => scheduler.reachLine());
+    if (assembler.isProbed && assembler.code.visible) assembler.step(tellProbe);
+    if (assembler.tracesLines && assembler.code.visible) assembler.step(reachLine);
   },
   declare: (assembler, { target }, d) =>
     emitMove(assembler, registersFor(target.type), d, assembler.uninitialised(target.type)),
@@ -128,8 +128,8 @@ const EMITTERS: Emitters = {
 };
 
 /** `missing` are the indices of the parameters that the caller does not pass. */
-export function compile(processor: Processor, ir: IrFunction, missing: readonly number[]): Code {
-  const assembler = new Assembler(processor, ir);
+export function compile(ir: IrFunction, missing: readonly number[], machine: Target): Compiled {
+  const assembler = new Assembler(ir, machine);
   const jumps = new Jumps(assembler);
   const absent = new Set(ir.parameters.filter((_, index) => missing.includes(index)));
 
@@ -140,9 +140,7 @@ export function compile(processor: Processor, ir: IrFunction, missing: readonly 
       emit();
     } catch (error) {
       if (!(error instanceof Unsupported)) throw error;
-      assembler.step(() => {
-        throw error instanceof Unresolved ? new Unresolved(error.message) : new Unsupported(error.message);
-      });
+      assembler.step(stopping(error instanceof Unresolved ? Unresolved : Unsupported, error.message));
     }
     assembler.retire(step);
   };
@@ -184,6 +182,13 @@ export function compile(processor: Processor, ir: IrFunction, missing: readonly 
   }
   jumps.resolve();
   return assembler.finish();
+}
+
+/** It does not keep the error that it repeats, whose stack would keep the run alive. */
+function stopping(Reason: typeof Unsupported, message: string): Step {
+  return () => {
+    throw new Reason(message);
+  };
 }
 
 function isShortTest({ instructions, terminator }: BasicBlock): boolean {

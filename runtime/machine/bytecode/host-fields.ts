@@ -4,23 +4,24 @@ import { pointerTo, VOID } from "../../c";
 import type { MemoryPlace } from "../../c/ir";
 import { Unsupported } from "../stop";
 import type { Assembler } from "./assembler";
-import { CallSite } from "./call-site";
+import { emitCallSite } from "./calls";
 import { Op } from "./opcodes";
 import { INT64, POINTER, representationOf } from "./registers";
 
 interface HostField {
   readonly name: string;
+  /** The register that holds the function's address. */
   readonly getter: number;
   /** From the place's address to the struct. */
   readonly offset: number;
 }
 
-function hostField({ processor }: Assembler, { path }: MemoryPlace): HostField | undefined {
+function hostField(assembler: Assembler, { path }: MemoryPlace): HostField | undefined {
   let offset = 0;
   for (const member of path) {
     const name = `${member.owner.typedefName ?? member.owner.tag}.${member.name}`;
-    const getter = member.owner.builtin ? processor.linker.optionalHostFunction(name) : undefined;
-    if (getter !== undefined) return { name, getter, offset };
+    if (member.owner.builtin && assembler.isHosted(name))
+      return { name, getter: assembler.linkedAddress(name, (linker) => linker.hostedAddress(name)), offset };
     offset += member.offset ?? 0;
   }
   return undefined;
@@ -32,12 +33,11 @@ export function emitHostFieldLoad(assembler: Assembler, place: MemoryPlace, d: n
   if (!field) return false;
   const struct = assembler.scratch();
   assembler.emit(Op.Add64, struct, assembler.operand(place.address), assembler.constant(INT64, field.offset));
-  const site = new CallSite(
-    assembler.constant(POINTER, field.getter),
-    [{ register: struct, held: POINTER, type: pointerTo(VOID) }],
-    { register: d, held: representationOf(place.type), type: place.type },
-  );
-  assembler.step((frame) => site.call(frame));
+  emitCallSite(assembler, field.getter, [{ register: struct, held: POINTER, type: pointerTo(VOID) }], {
+    register: d,
+    held: representationOf(place.type),
+    type: place.type,
+  });
   return true;
 }
 

@@ -131,12 +131,13 @@ export class Jumps {
 
   #computed({ address, labels }: ComputedJump): void {
     const register = this.assembler.operand(address);
-    const linker = this.assembler.processor.linker;
-    const table = new Map([...labels].map(([label, block]) => [linker.labelAddress(label), block]));
-    this.assembler.step((frame) => {
-      const to = table.get(frame.address(register));
-      if (!to) throw new Fault("undefined-behaviour", `${frame.quote()} jumps to no label of this function.`);
-      frame.next = this.#startOf(to);
+    this.assembler.linkedStep((_, linker) => {
+      const table = new Map([...labels].map(([label, block]) => [linker.labelAddress(label), block]));
+      return (frame) => {
+        const to = table.get(frame.address(register));
+        if (!to) throw new Fault("undefined-behaviour", `${frame.quote()} jumps to no label of this function.`);
+        frame.next = this.#startOf(to);
+      };
     });
   }
 }

@@ -93,7 +93,7 @@ export function readAddress({ registers }: RegisterFile, at: number): Address {
   return (registers[at + 1] as number) * WORD + ((registers[at] as number) >>> 0);
 }
 
-export function writeAddress({ registers }: RegisterFile, at: number, address: Address): void {
+export function writeAddress({ registers }: Pick<RegisterFile, "registers">, at: number, address: Address): void {
   registers[at] = address;
   registers[at + 1] = Math.floor(address / WORD);
   registers[at + 2] = 0;

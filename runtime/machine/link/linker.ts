@@ -35,8 +35,8 @@ export class Linker {
   readonly #threadLocals = new WeakMap<object, Map<object | string, Address>>();
   readonly #strings = new Map<string, Address>();
   readonly #labels = new Map<string, Address>();
-  /** The optional functions that no host has. */
-  readonly #absent = new Set<string>();
+  /** The functions that a host may or may not have. */
+  readonly #hosted = new Map<string, HostFunction | undefined>();
   /** Globals that have an address but no contents yet. A queue, since they may point to each other in long chains. */
   readonly #unwritten: (() => void)[] = [];
   #writing = false;
@@ -115,11 +115,14 @@ export class Linker {
     });
   }
 
-  optionalHostFunction(name: string): Address | undefined {
-    if (this.#absent.has(name)) return undefined;
-    const implementation = this.#find(name);
-    if (!implementation) this.#absent.add(name);
-    return implementation && this.processor.functions.hostFunction(name, implementation);
+  isHosted(name: string): boolean {
+    if (!this.#hosted.has(name)) this.#hosted.set(name, this.#find(name));
+    return this.#hosted.get(name) !== undefined;
+  }
+
+  /** For a name that `isHosted`. */
+  hostedAddress(name: string): Address {
+    return this.processor.functions.hostFunction(name, this.#hosted.get(name) as HostFunction);
   }
 
   labelAddress(label: string): Address {
