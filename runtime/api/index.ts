@@ -19,6 +19,12 @@ export type * from "./facts/types";
 export * from "./formats";
 export { Headers } from "./headers";
 export { headerNoLongerImplied, isHiddenStruct, isUsableUnderLimit, limitedLevelOf } from "./limited";
-export { abiEvidenceOf, type ExtensionOptions, hpyAbiOf, parseExtension } from "./parse-extension";
+export {
+  abiEvidenceOf,
+  type ExtensionOptions,
+  hpyAbiOf,
+  parseExtension,
+  parseExtensionInSteps,
+} from "./parse-extension";
 export { type FieldLayout, fieldOffset, type StructLayout, structLayout, structSize } from "./struct-layout";
 export * from "./type-layout";

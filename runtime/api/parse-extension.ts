@@ -1,4 +1,5 @@
-import { type IncludeResolver, parseUnit, type SourceText, type TranslationUnit } from "../c";
+import { type IncludeResolver, parseUnitInSteps, type SourceText, type TranslationUnit } from "../c";
+import { finish, type Steps } from "../report";
 import { familyOf } from "./catalogue";
 import { type Configuration, HPY_ABIS, type HpyAbi, minorVersion } from "./configuration";
 import { abiMacro, Headers } from "./headers";
@@ -41,27 +42,31 @@ const TESTS_LIMIT = /^[ \t]*#[ \t]*(?:el)?if.*\bPy_LIMITED_API\b/m;
 
 /** Reads a C file with the built-in headers of the configured Python. */
 export function parseExtension(options: ExtensionOptions): TranslationUnit {
-  const unit = parseInSomeAbi(options);
+  return finish(parseExtensionInSteps(options));
+}
+
+export function* parseExtensionInSteps(options: ExtensionOptions): Steps<TranslationUnit> {
+  const unit = yield* parseInSomeAbi(options);
   const { configuration } = options;
   // Code that never asks is read with the whole API, so that its macros are still understood.
   if (!configuration.limited || unit.macro("Py_LIMITED_API") || !unit.files.some(({ text }) => TESTS_LIMIT.test(text)))
     return unit;
   const limit = `Py_LIMITED_API=0x03${minorVersion(configuration.python).toString(16).padStart(2, "0")}0000`;
   const defines = [...(configuration.defines ?? []), limit];
-  return parseInSomeAbi({ ...options, configuration: { ...configuration, defines } });
+  return yield* parseInSomeAbi({ ...options, configuration: { ...configuration, defines } });
 }
 
-function parseInSomeAbi({ configuration, ...options }: ExtensionOptions): TranslationUnit {
-  const parse = (abi: HpyAbi): TranslationUnit =>
-    parseUnit({
+function* parseInSomeAbi({ configuration, ...options }: ExtensionOptions): Steps<TranslationUnit> {
+  const parse = (abi: HpyAbi): Steps<TranslationUnit> =>
+    parseUnitInSteps({
       ...options,
       implied: options.implied ?? (options.snippet ? snippetHeaders(abi) : undefined),
       defines: configuration.defines,
       builtins: new Headers(configuration, abi),
     });
-  if (configuration.abi) return parse(configuration.abi);
-  if (usesCApi(options.source.text)) return parse("hybrid");
-  const unit = parse("universal");
+  if (configuration.abi) return yield* parse(configuration.abi);
+  if (usesCApi(options.source.text)) return yield* parse("hybrid");
+  const unit = yield* parse("universal");
   const mixed = hpyAbiOf(unit) === "universal" && unit.files.slice(1).some((file) => usesCApi(file.text));
-  return mixed ? parse("hybrid") : unit;
+  return mixed ? yield* parse("hybrid") : unit;
 }

@@ -3,7 +3,7 @@ export * from "./ctype";
 export { parseExpressionIn } from "./fragment";
 export { commentsIn, tokenize } from "./lexer";
 export * from "./origin";
-export { parseUnit } from "./parsed-unit";
+export { parseUnit, parseUnitInSteps } from "./parsed-unit";
 export { layOutRecord, roundUp } from "./record-layout";
 export { reparseBody, reparseExactly } from "./reparse";
 export * from "./token";

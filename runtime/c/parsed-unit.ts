@@ -1,4 +1,4 @@
-import type { SourceFile } from "../report";
+import { finish, type SourceFile, type Steps } from "../report";
 import type { RecordDefinition } from "./ctype";
 import { BuiltinNames } from "./parse/builtin-names";
 import { type ParsedItem, parseItem } from "./parse/items";
@@ -18,7 +18,14 @@ export interface UnitEntry {
 
 /** Never fails: what cannot be read is listed in the unit's errors, or in its function's. */
 export function parseUnit(options: ParseOptions): TranslationUnit {
-  return new ParsedUnit(options);
+  return finish(parseUnitInSteps(options));
+}
+
+export function* parseUnitInSteps(options: ParseOptions): Steps<TranslationUnit> {
+  const preprocessor = new Preprocessor(options);
+  const unit = new ParsedUnit(options, preprocessor, yield* preprocessor.expand());
+  yield* unit.parse();
+  return unit;
 }
 
 /** A unit together with the state that `reparseBody` needs. */
@@ -29,7 +36,7 @@ export class ParsedUnit implements TranslationUnit {
   readonly inclusions: readonly Inclusion[];
   readonly forced: readonly ForcedInclude[];
   readonly macros: readonly Macro[];
-  readonly script: FunctionDefinition | undefined;
+  script: FunctionDefinition | undefined;
   readonly incomplete: string | undefined;
   inactive: readonly InactiveRegion[];
   tokens: readonly Token[];
@@ -44,10 +51,9 @@ export class ParsedUnit implements TranslationUnit {
   readonly #builtins: BuiltinNames;
   #errorsInItems: SyntaxProblem[] = [];
 
-  constructor(options: ParseOptions) {
-    const preprocessor = new Preprocessor(options);
+  constructor(options: ParseOptions, preprocessor: Preprocessor, tokens: readonly Token[]) {
     this.preprocessor = preprocessor;
-    this.tokens = preprocessor.expand();
+    this.tokens = tokens;
     this.main = preprocessor.main.file;
     this.snippet = options.snippet ?? false;
     this.files = [...preprocessor.files.values()].map(({ file }) => file);
@@ -66,10 +72,14 @@ export class ParsedUnit implements TranslationUnit {
       packing: preprocessor.pragmas.packing,
       start: { file: this.main, start: 0, end: 0 },
     };
+  }
+
+  *parse(): Steps<void> {
     const parser = new Parser(this.tokens, this.context);
     const script = this.snippet ? new Script(parser) : undefined;
-    const { refusals } = preprocessor.state.budget;
+    const { refusals } = this.preprocessor.state.budget;
     while (!parser.atEnd) {
+      yield;
       parser.products = noProducts();
       const start = parser.index;
       const alone = refusals.size > 0 && skipLoneUse(parser, refusals);

@@ -1,6 +1,6 @@
 import type { Connection } from "vscode-languageserver/node";
 import type { TextDocument } from "vscode-languageserver-textdocument";
-import { messageOf } from "../../runtime/report";
+import { finish, messageOf, type Steps } from "../../runtime/report";
 import { COVERAGE, type Coverage } from "../protocol";
 import type { Check, Notice, Workspace } from "../workspace";
 import { coverageOf } from "./coverage";
@@ -10,7 +10,7 @@ import type { DiagnosticBoard } from "./diagnostics";
 const TYPING_DELAY_MS = 1;
 /** Other documents that an edit affects wait for a pause, so that they never delay the one being typed in. */
 const BACKGROUND_DELAY_MS = 300;
-/** Their checks are prepared in slices of about this length, between which messages are read. */
+/** A check is made in slices of about this length, between which messages are read. */
 const SLICE_MS = 10;
 
 interface Result {
@@ -19,7 +19,7 @@ interface Result {
   readonly texts: ReadonlyMap<string, string>;
 }
 
-function isDoneAfterSlice(steps: Generator<void>): boolean {
+function isDoneAfterSlice(steps: Steps<void>): boolean {
   for (const end = performance.now() + SLICE_MS; performance.now() < end; ) if (steps.next().done) return true;
   return false;
 }
@@ -30,7 +30,10 @@ export class LiveChecker {
   readonly #results = new Map<string, Result>();
   readonly #urgent = new Set<string>();
   readonly #background = new Set<string>();
+  /** Requests that wait for the next check to end. */
+  readonly #waiting: (() => void)[] = [];
   #timer: NodeJS.Timeout | undefined;
+  #nextSlice: NodeJS.Immediate | undefined;
   #paused = true;
   /** The document that was last opened or edited. */
   #latest: string | undefined;
@@ -49,7 +52,8 @@ export class LiveChecker {
 
   pause(): void {
     this.#paused = true;
-    clearTimeout(this.#timer);
+    this.#schedule();
+    this.#wake();
   }
 
   /** The document was opened or edited. */
@@ -63,6 +67,8 @@ export class LiveChecker {
   close(path: string): void {
     for (const collection of [this.#open, this.#results, this.#urgent, this.#background]) collection.delete(path);
     this.board.withdraw(path);
+    this.#schedule();
+    this.#wake();
   }
 
   /** Checks again the documents whose last check read other text than `path` now has, or all of them. */
@@ -74,6 +80,12 @@ export class LiveChecker {
     this.#schedule();
   }
 
+  /** As `current`, but other messages are read while the document's check is made. */
+  async latest(path: string): Promise<Check | undefined> {
+    while (this.#urgent.has(path) && !this.#paused) await new Promise<void>((resolve) => this.#waiting.push(resolve));
+    return this.current(path);
+  }
+
   /** The check of a document as it stands now. */
   current(path: string): Check | undefined {
     const result = this.#results.get(path);
@@ -82,57 +94,52 @@ export class LiveChecker {
       !this.#urgent.has(path) &&
       !this.#background.has(path) &&
       [...result.texts].every(([file, text]) => this.workspace.documents.tryRead(file) === text);
-    if (!isCurrent && !this.#paused) this.#check(path);
+    if (!isCurrent && !this.#paused && this.#open.has(path)) {
+      finish(this.#check(path));
+      this.#schedule();
+    }
     return this.#results.get(path)?.check;
   }
 
+  /** Drops the check that is under way, whose finished parts are kept, and starts the one that is most wanted. */
   #schedule(backgroundDelay: number = BACKGROUND_DELAY_MS): void {
     clearTimeout(this.#timer);
+    clearImmediate(this.#nextSlice);
     const isTypedIn = this.#latest !== undefined && this.#urgent.has(this.#latest);
     const path = isTypedIn ? this.#latest : ([...this.#urgent].at(-1) ?? [...this.#background][0]);
     if (this.#paused || path === undefined) return;
     const isUrgent = this.#urgent.has(path);
-    const rehearsal = isTypedIn ? undefined : this.#rehearsal(path);
-    // One document at a time, so that messages are read between them.
+    const steps = this.#check(path);
     const work = (): void => {
-      if (rehearsal && !isDoneAfterSlice(rehearsal)) {
-        this.#timer = setTimeout(work, 0);
-        return;
-      }
-      // A request may have had it checked meanwhile.
-      if (this.#urgent.has(path) || this.#background.has(path)) this.#check(path);
-      this.#schedule(isUrgent ? BACKGROUND_DELAY_MS : 0);
+      if (isDoneAfterSlice(steps)) this.#schedule(isUrgent ? BACKGROUND_DELAY_MS : 0);
+      else this.#nextSlice = setImmediate(work);
     };
     this.#timer = setTimeout(work, isUrgent ? TYPING_DELAY_MS : backgroundDelay);
   }
 
-  *#rehearsal(path: string): Generator<void> {
-    const requests = [{ path, named: true }];
-    try {
-      yield* this.workspace.planner(requests, () => undefined).rehearse(requests);
-    } catch {
-      // The check itself will meet the failure again, and report it.
-    }
+  #wake(): void {
+    for (const resolve of this.#waiting.splice(0)) resolve();
   }
 
-  #check(path: string): void {
-    this.#urgent.delete(path);
-    this.#background.delete(path);
+  *#check(path: string): Steps<void> {
     const document = this.#open.get(path);
-    if (!document) return;
     try {
-      this.#publish(path, document);
+      if (document) yield* this.#publish(path, document);
     } catch (error) {
       this.#results.set(path, { check: undefined, texts: new Map() });
       this.board.post(path, []);
       this.connection.console.error(`${path}: ${error instanceof Error ? error.stack : messageOf(error)}`);
     }
+    this.#urgent.delete(path);
+    this.#background.delete(path);
+    this.#wake();
   }
 
-  #publish(path: string, document: TextDocument): void {
+  *#publish(path: string, document: TextDocument): Steps<void> {
     const { workspace, board, connection } = this;
     const notices: Notice[] = [];
-    const [check] = workspace.checks([{ path, named: true }], (notice) => notices.push(notice));
+    const request = { path, named: true };
+    const check = yield* workspace.planner([request], (notice) => notices.push(notice)).checkInSteps(request);
     this.#results.set(path, {
       check,
       texts: new Map([...(check?.files ?? [])].map(([file, { text }]) => [file, text])),

@@ -160,7 +160,7 @@ function startSession(connection: Connection, params: InitializeParams, dist: st
   /** Answers from the document's check as it stands; null if it has none. */
   const withCheck = async <T>(uri: string, read: (check: Check, path: string) => T): Promise<T | null> => {
     await configured;
-    const check = checker.current(pathOf(uri));
+    const check = await checker.latest(pathOf(uri));
     return check ? read(check, pathOf(uri)) : null;
   };
   connection.onCodeAction(async (request) => {
@@ -200,7 +200,7 @@ function startSession(connection: Connection, params: InitializeParams, dist: st
       (await withCheck(uri, ({ model }, path) => model && subjectsIn(model, path))) ?? [],
   );
   connection.onRequest(LAYOUT, (request: LayoutParams) =>
-    configured.then(() => layoutResult(checker.current(pathOf(request.uri)), request, uris)),
+    configured.then(async () => layoutResult(await checker.latest(pathOf(request.uri)), request, uris)),
   );
   connection.onRequest(new RequestType<WorksheetParams, WorksheetResult, void>(WORKSHEET), (request, token) =>
     configured.then(() => worksheets.evaluate(request, token)),

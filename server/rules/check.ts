@@ -3,6 +3,7 @@ import { type FunctionDefinition, spanOf, type TokenRange, type TranslationUnit 
 import {
   contains,
   type Fix,
+  finish,
   type Location,
   locate,
   messageOf,
@@ -11,6 +12,7 @@ import {
   type Severity,
   type SourceFile,
   type Span,
+  type Steps,
   type Target,
 } from "../../runtime/report";
 import { OwnershipAnalysis } from "../flow/ownership";
@@ -18,6 +20,7 @@ import { append, isGenerated, Model } from "../model";
 import type { CheckedFinding, CheckOptions, CheckResult } from "./contract";
 import { Coverage, compareNames } from "./coverage";
 import { RULES } from "./list";
+import { OWNERSHIP_RULES } from "./ownership/list";
 import type { Owner, Report, Rule, RuleContext } from "./rule";
 
 const PYTHON_HEADER = /(^|\/)(Python|hpy)\.h$/;
@@ -41,10 +44,19 @@ export function checkUnits(
   options: CheckOptions,
   rules: readonly Rule[] = RULES,
 ): CheckResult {
+  return finish(checkUnitsInSteps(units, options, rules));
+}
+
+export function* checkUnitsInSteps(
+  units: readonly TranslationUnit[],
+  options: CheckOptions,
+  rules: readonly Rule[] = RULES,
+): Steps<CheckResult> {
   const coverage = new Coverage();
   const concerned = units.filter(concernsPython);
   for (const unit of units) coverage.add(unit, concerned.includes(unit));
   const [fallback] = concerned;
+  yield;
   // Plain C files take part, as an extension's helpers may be in them.
   const models = fallback ? modelsOf(units, coverage) : [];
 
@@ -54,6 +66,8 @@ export function checkUnits(
     if (!home) continue;
     for (const failure of model.failures) coverage.skip(failure.function, failure.reason, home);
     for (const rule of rules.filter((candidate) => isOn(candidate, options))) {
+      yield;
+      if (OWNERSHIP_RULES.includes(rule)) yield* analyseOwnership(model, options.configuration);
       const guarded = (owner: Owner, check: () => void): void => {
         try {
           check();
@@ -95,13 +109,12 @@ export function checkUnits(
   };
 }
 
-/** Does the slow part of a check ahead of it, a function at a time. The check then finds the results kept. */
-export function* rehearseUnits(units: readonly TranslationUnit[], configuration: Configuration): Generator<void> {
-  if (!units.some(concernsPython)) return;
-  const analysis = OwnershipAnalysis.of(new Model(units), configuration);
-  for (const fn of analysis.functions) {
-    yield;
-    analysis.summaryOf(fn);
+/** The slow part of those rules, a function at a time. They then find the results kept. */
+function* analyseOwnership(model: Model, configuration: Configuration): Steps<void> {
+  try {
+    yield* OwnershipAnalysis.of(model, configuration).inSteps();
+  } catch {
+    // The rule will meet the failure again, and report it.
   }
 }
 

@@ -1,4 +1,4 @@
-export { checkUnits, concernsPython, rehearseUnits } from "./check";
+export { checkUnits, checkUnitsInSteps, concernsPython } from "./check";
 export type * from "./contract";
 export { RULES } from "./list";
 export { defineRule, type Report, type Rule, type RuleContext } from "./rule";

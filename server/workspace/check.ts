@@ -1,9 +1,17 @@
 import type { PythonVersion } from "../../runtime/api";
 import type { TranslationUnit } from "../../runtime/c";
-import { type Finding, type Location, locate, type SourceFile, type TextEdit } from "../../runtime/report";
+import {
+  type Finding,
+  finish,
+  type Location,
+  locate,
+  type SourceFile,
+  type Steps,
+  type TextEdit,
+} from "../../runtime/report";
 import { contractProblemsIn } from "../flow/ownership";
 import type { Model } from "../model";
-import { type CheckedFinding, type CheckResult, checkUnits, concernsPython, type FileCoverage } from "../rules";
+import { type CheckedFinding, type CheckResult, checkUnitsInSteps, concernsPython, type FileCoverage } from "../rules";
 import { remember, uniqueBy } from "./collections";
 import { applyEdits } from "./edits";
 import type { Environment, FileContext } from "./environment";
@@ -36,20 +44,30 @@ export class Check {
   readonly #suppressions = new Map<string, Suppressions>();
   #survey: Survey | undefined;
 
-  constructor(
+  static *inSteps(
+    environment: Environment,
+    context: FileContext,
+    units: readonly TranslationUnit[],
+    shown: ReadonlySet<string>,
+    edited: ReadonlyMap<string, string> = new Map(),
+  ): Steps<Check> {
+    const result = yield* runRules(context, units, context.settings.rules);
+    return new Check(environment, context, units, shown, edited, result);
+  }
+
+  private constructor(
     private readonly environment: Environment,
     readonly context: FileContext,
     readonly units: readonly TranslationUnit[],
     /** The files to report on. The rest are read only for what they define. */
     readonly shown: ReadonlySet<string>,
     /** Text that fixes have made, which stands in for the files' own. */
-    private readonly edited: ReadonlyMap<string, string> = new Map(),
+    private readonly edited: ReadonlyMap<string, string>,
+    result: CheckResult,
   ) {
     this.files = new Map(units.flatMap((unit) => unit.files.map((file) => [file.path, file] as const)));
-    const { rules } = context.settings;
-    const result = this.#run(units, rules);
     this.model = result.model;
-    if (!rules) this.#survey = { syntaxErrors: syntaxErrors(units), findings: result.findings };
+    if (!context.settings.rules) this.#survey = { syntaxErrors: syntaxErrors(units), findings: result.findings };
     const mains = new Set(units.map(({ main }) => main.path).filter((path) => shown.has(path)));
     this.findings = result.findings.filter(
       (finding) =>
@@ -111,7 +129,7 @@ export class Check {
   survey(edits?: readonly TextEdit[]): Survey {
     const of = (units: readonly TranslationUnit[]): Survey => ({
       syntaxErrors: syntaxErrors(units),
-      findings: this.#run(units).findings,
+      findings: finish(runRules(this.context, units)).findings,
     });
     if (!edits) {
       this.#survey ??= of(this.units);
@@ -126,33 +144,31 @@ export class Check {
   /** The same check with some files' text replaced. */
   after(edited: ReadonlyMap<string, string>): Check {
     const all = new Map([...this.edited, ...edited]);
-    return new Check(this.environment, this.context, this.#unitsWith(edited), this.shown, all);
+    return finish(Check.inSteps(this.environment, this.context, this.#unitsWith(edited), this.shown, all));
   }
 
   /** The same files as another Python would see them. */
   unitsFor(python: PythonVersion): readonly TranslationUnit[] {
     if (python === this.context.configuration.python) return this.units;
-    return this.units.map(({ main }) => parseFile(this.environment, main.path, this.edited, python));
+    return this.units.map(({ main }) => finish(parseFile(this.environment, main.path, this.edited, python)));
   }
 
   #unitsWith(edited: ReadonlyMap<string, string>): TranslationUnit[] {
     const all = new Map([...this.edited, ...edited]);
     const differs = ({ path, text }: SourceFile): boolean => (edited.get(path) ?? text) !== text;
     return this.units.map((unit) =>
-      unit.files.some(differs) ? parseFile(this.environment, unit.main.path, all) : unit,
+      unit.files.some(differs) ? finish(parseFile(this.environment, unit.main.path, all)) : unit,
     );
   }
+}
 
-  #run(units: readonly TranslationUnit[], rules?: readonly string[]): CheckResult {
-    const { configuration, settings } = this.context;
-    const enabled = rules && ((rule: string) => rules.includes(rule));
-    return checkUnits(units, {
-      configuration,
-      targets: settings.targets,
-      targetsNamed: settings.targetsNamed,
-      enabled,
-    });
-  }
+function runRules(
+  { configuration, settings: { targets, targetsNamed } }: FileContext,
+  units: readonly TranslationUnit[],
+  rules?: readonly string[],
+): Steps<CheckResult> {
+  const enabled = rules && ((rule: string) => rules.includes(rule));
+  return checkUnitsInSteps(units, { configuration, targets, targetsNamed, enabled });
 }
 
 function syntaxErrors(units: readonly TranslationUnit[]): number {

@@ -1,5 +1,6 @@
 import { basename, dirname } from "node:path";
 import { familyOf } from "../../runtime/api";
+import type { Steps } from "../../runtime/report";
 import { reachable, remember } from "./collections";
 import type { Documents } from "./documents";
 import { changedLines } from "./edits";
@@ -92,6 +93,19 @@ export class ExtensionGraph {
       this.#mains = new Set(separate.filter((path) => !included.has(path)));
     }
     return this.#mains;
+  }
+
+  /** Reads the sources as far as the questions below would, one at a time. */
+  *read(): Steps<void> {
+    const sources = this.#mains ? [] : [...this.#files].filter((path) => kindOf(path) === "source");
+    for (const path of sources) {
+      yield;
+      this.partsOf(path);
+    }
+    for (const main of this.#definers || this.mains.size === 1 ? [] : this.mains) {
+      yield;
+      this.#outline(main);
+    }
   }
 
   /** It only gathers several modules for a static build. Each is checked by itself. */

@@ -1,6 +1,5 @@
 import type { TranslationUnit } from "../../runtime/c";
-import { messageOf, plural } from "../../runtime/report";
-import { rehearseUnits } from "../rules";
+import { finish, messageOf, plural, type Steps } from "../../runtime/report";
 import { Check } from "./check";
 import { remember } from "./collections";
 import type { Environment } from "./environment";
@@ -23,7 +22,7 @@ export interface PlannerServices {
   readonly environment: Environment;
   graphOf(path: string): ExtensionGraph;
   isCpp(path: string): boolean;
-  unitOf(path: string): TranslationUnit;
+  unitOf(path: string): Steps<TranslationUnit>;
   /** These units are in use, and older ones may go. */
   retain(units: readonly TranslationUnit[]): void;
 }
@@ -53,17 +52,13 @@ export class Planner {
     yield* this.leftovers();
   }
 
-  /** Fills the caches that `checks` will use, in short steps. It must be dropped when a file changes. */
-  *rehearse(requests: readonly Request[]): Generator<void> {
-    const { environment, unitOf } = this.services;
-    for (const members of this.extensions(requests)) {
-      const units: TranslationUnit[] = [];
-      for (const path of members) {
-        yield;
-        units.push(unitOf(path));
-      }
-      yield* rehearseUnits(units.sort(byPath), environment.contextOf(members[0] ?? "").configuration);
-    }
+  /** The check of one file, if it has one. It must be dropped when any file changes. */
+  *checkInSteps(request: Request): Steps<Check | undefined> {
+    const { path } = request;
+    if (kindOf(path) === "source" || kindOf(path) === "header") yield* this.#guardedSteps(path, this.#read(path));
+    const [members] = this.extensions([request]);
+    if (members) return yield* this.#guardedSteps(path, this.#checkTogether(members));
+    return this.#parts.length > 0 ? yield* this.#guardedSteps(path, this.#checkPart(request)) : undefined;
   }
 
   /** The `.c` files of each extension asked for, the largest extension first. Nothing is parsed yet. */
@@ -112,7 +107,7 @@ export class Planner {
 
   /** Undefined after a failure, of which a notice is given. */
   check(members: readonly string[]): Check | undefined {
-    return this.#guarded(members[0] ?? "", () => this.#checkTogether(members));
+    return finish(this.#guardedSteps(members[0] ?? "", this.#checkTogether(members)));
   }
 
   /** Once the extensions are checked: the headers and included files that none of them has reached. */
@@ -120,9 +115,14 @@ export class Planner {
     // Among headers that nothing compiles, one that includes the others goes first and covers them.
     const reach = ({ path }: Request): number => this.services.graphOf(path).partsOf(path).size;
     for (const request of this.#parts.toSorted((a, b) => reach(b) - reach(a))) {
-      const check = !this.#covered.has(request.path) && this.#guarded(request.path, () => this.#checkPart(request));
+      const check =
+        !this.#covered.has(request.path) && finish(this.#guardedSteps(request.path, this.#checkPart(request)));
       if (check) yield check;
     }
+  }
+
+  *#read(path: string): Steps<void> {
+    yield* this.services.graphOf(path).read();
   }
 
   #accepts({ path, named }: Request): boolean {
@@ -145,18 +145,18 @@ export class Planner {
   }
 
   /** A header, or a `.c` file that another includes. */
-  #checkPart({ path, named }: Request): Check | undefined {
+  *#checkPart({ path, named }: Request): Steps<Check | undefined> {
     const graph = this.services.graphOf(path);
     const includers = graph.includersOf(path);
     for (const includer of includers.slice(0, MAX_INCLUDERS_TRIED)) {
       if (this.#covered.has(includer)) continue;
-      if (this.services.unitOf(includer).files.some((file) => file.path === path))
-        return this.#checkTogether(this.#membersOf(includer));
+      if ((yield* this.services.unitOf(includer)).files.some((file) => file.path === path))
+        return yield* this.#checkTogether(this.#membersOf(includer));
     }
-    if (named) return this.#checkTogether([path]);
+    if (named) return yield* this.#checkTogether([path]);
     if (includers.length > 0) this.#skip(path, "it is included only under an `#if` that is false here");
     else if (graph.isIncludedByCpp(path)) this.#skip(path, "only C++ includes it");
-    else return this.#checkTogether([path]);
+    else return yield* this.#checkTogether([path]);
     return undefined;
   }
 
@@ -183,10 +183,14 @@ export class Planner {
     return members;
   }
 
-  #checkTogether([first = "", ...others]: readonly string[]): Check {
+  *#checkTogether([first = "", ...others]: readonly string[]): Steps<Check> {
     const { environment, unitOf } = this.services;
     const context = environment.contextOf(first);
-    const units = [unitOf(first), ...others.flatMap((path) => this.#guarded(path, () => unitOf(path)) ?? [])];
+    const units = [yield* unitOf(first)];
+    for (const path of others) {
+      const unit = yield* this.#guardedSteps(path, unitOf(path));
+      if (unit) units.push(unit);
+    }
     const isOwn = (path: string): boolean => context.project.contains(path) && !isExcluded(environment, path);
     const shown = new Set(
       units.flatMap(({ main, files }) =>
@@ -199,7 +203,7 @@ export class Planner {
     for (const unit of units) if (shown.has(unit.main.path)) this.#noteUnreadForced(unit);
     units.sort(byPath);
     this.services.retain(units);
-    return new Check(environment, context, units, shown);
+    return yield* Check.inSteps(environment, context, units, shown);
   }
 
   /** A forced include has no line at which it could be listed as missing. */
@@ -228,11 +232,23 @@ export class Planner {
     try {
       return work();
     } catch (error) {
-      const cause = error instanceof InputError ? error.message : `internal error: ${messageOf(error)}`;
-      const trace = error instanceof Error && !(error instanceof InputError) ? error.stack : undefined;
-      this.notify({ level: "failure", file, message: `cannot be checked: ${cause}`, trace });
-      this.#covered.add(file);
-      return undefined;
+      return this.#fail(file, error);
     }
+  }
+
+  *#guardedSteps<T>(file: string, work: Steps<T>): Steps<T | undefined> {
+    try {
+      return yield* work;
+    } catch (error) {
+      return this.#fail(file, error);
+    }
+  }
+
+  #fail(file: string, error: unknown): undefined {
+    const cause = error instanceof InputError ? error.message : `internal error: ${messageOf(error)}`;
+    const trace = error instanceof Error && !(error instanceof InputError) ? error.stack : undefined;
+    this.notify({ level: "failure", file, message: `cannot be checked: ${cause}`, trace });
+    this.#covered.add(file);
+    return undefined;
   }
 }

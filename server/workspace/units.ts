@@ -1,5 +1,6 @@
-import { abiEvidenceOf, familyOf, type PythonVersion, parseExtension } from "../../runtime/api";
+import { abiEvidenceOf, familyOf, type PythonVersion, parseExtensionInSteps } from "../../runtime/api";
 import { reparseBody, type TranslationUnit } from "../../runtime/c";
+import type { Steps } from "../../runtime/report";
 import type { Environment, FileContext } from "./environment";
 import { kindOf } from "./paths";
 
@@ -10,12 +11,12 @@ const API_HEADERS = { capi: ["Python.h", "structmember.h"], hpy: ["hpy.h"] } as 
 const LOOKS_LIKE_API = /^_?H?Py[A-Z_]|^HPy$/;
 
 /** Parses a file with the texts in `edited` in place of the current ones. */
-export function parseFile(
+export function* parseFile(
   environment: Environment,
   path: string,
   edited: ReadonlyMap<string, string> = new Map(),
   python?: PythonVersion,
-): TranslationUnit {
+): Steps<TranslationUnit> {
   const { documents } = environment;
   const { configuration, includes } = environment.contextOf(path);
   const options = {
@@ -24,9 +25,9 @@ export function parseFile(
     includes: includes.resolver((file) => edited.get(file) ?? documents.tryRead(file)),
     snippet: kindOf(path) === "snippet",
   };
-  const unit = parseExtension(options);
+  const unit = yield* parseExtensionInSteps(options);
   const implied = unreachedHeaders(unit);
-  return implied.length === 0 ? unit : parseExtension({ ...options, implied });
+  return implied.length === 0 ? unit : yield* parseExtensionInSteps({ ...options, implied });
 }
 
 /** A header read alone, or a file whose own header is missing, uses the API without ever including it. */
@@ -53,12 +54,12 @@ interface Entry {
 export class UnitCache {
   readonly #entries = new Map<string, Entry>();
 
-  get(environment: Environment, path: string): TranslationUnit {
+  *get(environment: Environment, path: string): Steps<TranslationUnit> {
     const context = environment.contextOf(path);
     let entry = this.#entries.get(path);
     this.#entries.delete(path);
     if (entry?.context !== context || !update(entry, environment)) {
-      const unit = parseFile(environment, path);
+      const unit = yield* parseFile(environment, path);
       entry = { context, unit, premises: premisesOf(unit) };
     }
     this.#entries.set(path, entry);

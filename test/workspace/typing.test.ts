@@ -1,5 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { finish } from "../../runtime/report";
+import { RULES } from "../../server/rules";
 import { Workspace } from "../../server/workspace";
 import { example, folderWith } from "./folder";
 import { edits, typeInto } from "./typing";
@@ -71,19 +73,26 @@ test("so does one that leads into a cycle of helpers", () => {
   expect(typeInto({ root, path: path("m.c"), text: CYCLE }, changes, { withFixes: true })).toBe(changes.length);
 });
 
-test("a rehearsal pauses at each function, and a check finds the same wherever it was dropped", () => {
-  const { root, path } = folderWith({ "m.c": HELPERS });
-  const requests = [{ path: path("m.c"), named: true }];
+test("a check pauses often, and the next finds the same wherever it was dropped", () => {
+  const { root, path } = folderWith({ "m.c": HELPERS, "other.c": "int other_helper(void) { return 1; }\n" });
+  const request = { path: path("m.c"), named: true };
   const edited = HELPERS.replace("/* here */", "PyList_New(0);");
-  const findingsAfter = (steps) => {
+  const findingsAfter = (pauses) => {
     const workspace = new Workspace({ folders: [{ path: root }], overrides: {}, home: root });
-    const rehearsal = workspace.planner(requests, () => {}).rehearse(requests);
-    for (let step = 0; step < steps; step++) expect(rehearsal.next().done).toBe(step === 5);
+    const start = () => workspace.planner([request], () => {}).checkInSteps(request);
+    const dropped = start();
+    let isDone = false;
+    for (let step = 0; step < pauses; step++) isDone = dropped.next().done;
     workspace.setBuffer(path("m.c"), edited);
-    const [check] = workspace.checks(requests, () => {});
-    return check.findings.map(({ fixes: _, ...finding }) => finding);
+    return { isDone, findings: finish(start()).findings.map(({ fixes: _, ...finding }) => finding) };
   };
-  const fresh = findingsAfter(0);
+  const fresh = findingsAfter(0).findings;
   expect(fresh.map(({ rule }) => rule)).toContain("leak");
-  for (const steps of [1, 2, 3, 4, 5, 6]) expect(findingsAfter(steps)).toEqual(fresh);
+  let pauses = 0;
+  for (let isDone = false; !isDone; ) {
+    const after = findingsAfter(++pauses);
+    expect(after.findings).toEqual(fresh);
+    isDone = after.isDone;
+  }
+  expect(pauses).toBeGreaterThan(RULES.length / 2);
 });

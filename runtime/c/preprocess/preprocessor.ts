@@ -1,6 +1,6 @@
 // Runs a unit's directives and expands its macros. A FileReader yields each file's active tokens, an Expander
 // expands them, and this class keeps what the directives change: macros, included files and packing.
-import { SourceFile } from "../../report";
+import { SourceFile, type Steps } from "../../report";
 import { makeToken, tokenize } from "../lexer";
 import { MAX_INCLUDE_DEPTH, TooLarge } from "../limits";
 import { outermostName } from "../origin";
@@ -20,6 +20,7 @@ export interface ReadFile {
   readings: number;
 }
 
+const TOKENS_PER_STEP = 4000;
 const IGNORED_DIRECTIVES = new Set(["", "line", "ident", "sccs", "warning", "assert", "unassert"]);
 
 function directiveFor({ name, from }: ForcedInclude): Directive {
@@ -60,16 +61,16 @@ export class Preprocessor implements ReaderHost {
     this.main = this.#load(options.source);
   }
 
-  expand(): Token[] {
+  *expand(): Steps<Token[]> {
     const output: Token[] = [];
     try {
       // As in gcc, every `-imacros` comes before any `-include`.
       const forced = this.options.includes?.forced ?? [];
       for (const header of forced.toSorted((a, b) => Number(b.macrosOnly) - Number(a.macrosOnly))) {
         const source = this.#include(directiveFor(header));
-        if (source) this.#expandInto(header.macrosOnly ? [] : output, source);
+        if (source) yield* this.#expandInto(header.macrosOnly ? [] : output, source);
       }
-      this.#expandInto(output, this.#read(this.main));
+      yield* this.#expandInto(output, this.#read(this.main));
     } catch (error) {
       if (!(error instanceof TooLarge)) throw error;
       this.incomplete = error.message;
@@ -106,21 +107,26 @@ export class Preprocessor implements ReaderHost {
     return request !== undefined && this.#resolve(request) !== "missing";
   };
 
-  #expandInto(output: Token[], source: TokenSource): void {
+  *#expandInto(output: Token[], source: TokenSource): Steps<void> {
     const expander = new Expander(source, this.state);
-    for (;;) {
-      try {
-        for (let token = expander.next(); token; token = expander.next()) {
-          if (token.text === "{" && !token.expansion) this.braceTimes.set(token, this.macros.time);
-          if (!this.pragmas.consume(token, expander)) output.push(token);
-        }
-        return;
-      } catch (error) {
-        if (!(error instanceof Runaway)) throw error;
-        output.length = output.findLastIndex((token) => outermostName(token) !== error.use) + 1;
-        output.push(expander.abandon(error));
+    while (this.#expandSome(output, expander)) yield;
+  }
+
+  /** False at the end. */
+  #expandSome(output: Token[], expander: Expander): boolean {
+    try {
+      for (let count = 0; count < TOKENS_PER_STEP; count++) {
+        const token = expander.next();
+        if (!token) return false;
+        if (token.text === "{" && !token.expansion) this.braceTimes.set(token, this.macros.time);
+        if (!this.pragmas.consume(token, expander)) output.push(token);
       }
+    } catch (error) {
+      if (!(error instanceof Runaway)) throw error;
+      output.length = output.findLastIndex((token) => outermostName(token) !== error.use) + 1;
+      output.push(expander.abandon(error));
     }
+    return true;
   }
 
   #include({ hash, name, operands, last }: Directive): TokenSource | undefined {

@@ -1,6 +1,7 @@
 // The ownership analysis of a whole extension: each function once, callees first, through their summaries.
 import { type ApiFacts, type Configuration, minorVersion } from "../../../runtime/api";
 import type { FunctionDefinition, FunctionSymbol } from "../../../runtime/c";
+import type { Steps } from "../../../runtime/report";
 import { type CallSite, isGenerated, type Model } from "../../model";
 import { type Agreement, agreementOf } from "./agreement";
 import { blamed } from "./blame";
@@ -71,6 +72,15 @@ export class OwnershipAnalysis {
       functions.filter((fn) => fn.errors.length === 0 && !isGenerated(fn) && this.#relevance.concernsPython(fn)),
     );
     return this.#functions;
+  }
+
+  /** Analyses all the functions, which any question about defects would otherwise do at once. */
+  *inSteps(): Steps<void> {
+    if (this.#defects) return;
+    for (const fn of this.functions) {
+      yield;
+      this.#resultOf(fn);
+    }
   }
 
   defects<Kind extends MistakeKind>(...kinds: readonly Kind[]): readonly Defect<Kind>[] {
