@@ -26,7 +26,7 @@ export class PortingView implements vscode.Disposable, vscode.TreeDataProvider<V
   readonly #disposable: vscode.Disposable;
   #document: vscode.TextDocument | undefined;
   #roots: VerdictNode[] = [];
-  #requests = 0;
+  #request: vscode.CancellationTokenSource | undefined;
 
   constructor(private readonly client: LanguageClient) {
     const refresh = (): void => void this.#refresh();
@@ -91,10 +91,12 @@ export class PortingView implements vscode.Disposable, vscode.TreeDataProvider<V
   }
 
   async #refresh(): Promise<void> {
-    const [document, request] = [this.#document, ++this.#requests];
+    this.#request?.cancel();
+    this.#request = new vscode.CancellationTokenSource();
+    const [document, { token }] = [this.#document, this.#request];
     if (!document) return;
     const show = (roots: VerdictNode[], message?: string): void => {
-      if (request !== this.#requests) return;
+      if (token.isCancellationRequested) return;
       this.#roots = roots;
       this.#view.message = message;
       this.#changed.fire(undefined);
@@ -106,7 +108,7 @@ export class PortingView implements vscode.Disposable, vscode.TreeDataProvider<V
     if (!this.#view.visible) return;
     try {
       const uri = this.client.code2ProtocolConverter.asUri(document.uri);
-      const verdicts = await this.client.sendRequest<Verdicts | null>(VERDICTS, { uri });
+      const verdicts = await this.client.sendRequest<Verdicts | null>(VERDICTS, { uri }, token);
       show(verdicts ? verdictNodes(verdicts) : []);
     } catch (error) {
       show([], `There is no verdict: ${messageOf(error)}`);

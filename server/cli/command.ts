@@ -1,5 +1,6 @@
-import { isMainThread } from "node:worker_threads";
-import { serveChecks } from "../workspace";
+import { isMainThread, workerData } from "node:worker_threads";
+import { type Assignment, serveChecks } from "../workspace";
+import type { VerdictJob } from "../workspace/verdict-worker";
 import { main } from "./program";
 
 async function runCommandLine(): Promise<void> {
@@ -13,5 +14,9 @@ async function runCommandLine(): Promise<void> {
   process.exitCode = await main(process.argv.slice(2), host);
 }
 
-if (isMainThread) void runCommandLine();
-else serveChecks();
+async function runWorker(job: Assignment | VerdictJob): Promise<void> {
+  if (job.kind === "checks") serveChecks(job);
+  else (await import("../workspace/verdict-worker")).serveVerdicts(job);
+}
+
+void (isMainThread ? runCommandLine() : runWorker(workerData));

@@ -6,7 +6,7 @@ import {
   type Command,
   type Position,
 } from "vscode-languageserver/node";
-import { type Fix, isAvailable } from "../../runtime/report";
+import { type Fix, isAvailable, RULE_TARGETS } from "../../runtime/report";
 import { FIX_ALL_KIND } from "../protocol";
 import { bulkFix, type Check, type CheckedFinding, settle, uniqueBy, verifiedFixes } from "../workspace";
 import type { LiveChecker } from "./checker";
@@ -103,12 +103,20 @@ export class CodeActions {
 
   /** Offered only where it would do more than a single fix. Its fixes are verified when it is chosen. */
   #forFile(uri: string, findings: readonly CheckedFinding[]): CodeAction[] {
-    const fixable = findings.map((finding) => ({ finding, fixes: this.#verified.get(finding) ?? finding.fixes() }));
-    const distinct = (unsafe: boolean): number => {
-      const chosen = fixable.flatMap(({ finding, fixes }) => bulkFix(finding, fixes, { unsafe }) ?? []);
-      return uniqueBy(chosen, ({ edits }) => JSON.stringify(edits)).length;
-    };
-    const [safe, all] = [distinct(false), distinct(true)];
+    const [safeEdits, allEdits] = [new Set<string>(), new Set<string>()];
+    // Working a fix out takes time, and one that ports takes the longest, so no more are than it takes to decide.
+    for (const finding of findings.toSorted((a, b) => RULE_TARGETS[a.rule].length - RULE_TARGETS[b.rule].length)) {
+      const fixes = this.#verified.get(finding) ?? finding.fixes();
+      for (const [edits, unsafe] of [
+        [safeEdits, false],
+        [allEdits, true],
+      ] as const) {
+        const fix = bulkFix(finding, fixes, { unsafe });
+        if (fix) edits.add(JSON.stringify(fix.edits));
+      }
+      if (safeEdits.size > 1 && allEdits.size > safeEdits.size) break;
+    }
+    const [safe, all] = [safeEdits.size, allEdits.size];
     const kind = CodeActionKind.QuickFix;
     return [
       ...(safe > 1 ? [this.#fixAll("Fix all in file", kind, { uri, unsafe: false })] : []),

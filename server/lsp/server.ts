@@ -91,7 +91,6 @@ function startSession(connection: Connection, params: InitializeParams, dist: st
   const findingsOf = (path: string): readonly Finding[] => checker.current(path)?.findings ?? [];
   const simulations = new Simulations(connection, workspace, simulator, board, uris, isScript, findingsOf);
   const worksheets = new Worksheets(workspace, board, versionOf, dist);
-
   const ports = new Ports(connection, workspace, simulator, edits, uris);
 
   let configured = Promise.resolve();
@@ -185,8 +184,8 @@ function startSession(connection: Connection, params: InitializeParams, dist: st
     if (command === SHOW_MESSAGE) showMessage(connection, MessageType.Info, String(first));
     if (command === PORT) await withCheck(first, (check, path) => ports.apply(check, path, scope));
   });
-  connection.onRequest(VERDICTS, ({ uri }: TextDocumentIdentifier) =>
-    withCheck(uri, (check) => verdictsOf(check, uris)),
+  connection.onRequest(VERDICTS, ({ uri }: TextDocumentIdentifier, token: CancellationToken) =>
+    configured.then(() => verdictsOf(workspace, uri, uris, dist, token)),
   );
   connection.onRequest(new RequestType<SimulateParams, SimulateResult, void>(SIMULATE), (request, token) =>
     configured.then(() => simulations.run(request, token)),

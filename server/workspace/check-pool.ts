@@ -2,14 +2,13 @@
 // common counter. The results are put back in order, so they do not depend on the number of threads.
 import { availableParallelism, totalmem } from "node:os";
 import { setImmediate } from "node:timers/promises";
-import { parentPort, Worker, workerData } from "node:worker_threads";
+import { parentPort, Worker } from "node:worker_threads";
 import { groupBy } from "./collections";
 import { type Digest, digestOf } from "./digest";
-import type { WorkspaceOptions } from "./environment";
 import type { FixListing } from "./fix-listing";
 import type { Notice } from "./problems";
 import type { Request } from "./selection";
-import { Workspace } from "./workspace";
+import { type Snapshot, Workspace } from "./workspace";
 
 /** A thread starts with cold code, which takes about as long to warm as this much source takes to check. */
 const CHARACTERS_PER_THREAD = 1_000_000;
@@ -27,9 +26,9 @@ export interface PoolOptions {
   readonly onProgress: (files: readonly string[]) => void;
 }
 
-interface Assignment {
-  readonly options: WorkspaceOptions;
-  readonly buffers: ReadonlyMap<string, string>;
+export interface Assignment {
+  readonly kind: "checks";
+  readonly snapshot: Snapshot;
   readonly wanted: readonly string[];
   readonly extensions: readonly (readonly string[])[];
   readonly listing: FixListing;
@@ -58,8 +57,8 @@ export async function digestAll(
   const extensions = families.flat();
   let counted = 0;
   const assignment: Assignment = {
-    options: workspace.options,
-    buffers: workspace.documents.buffers,
+    kind: "checks",
+    snapshot: workspace.snapshot,
     wanted: planner.wanted,
     extensions,
     shares: families.map((family) => family.map(() => counted++)),
@@ -110,10 +109,8 @@ export async function digestAll(
 }
 
 /** A worker's whole life. */
-export function serveChecks(): void {
-  const assignment = workerData as Assignment;
-  const workspace = new Workspace(assignment.options);
-  for (const [path, text] of assignment.buffers) workspace.setBuffer(path, text);
+export function serveChecks(assignment: Assignment): void {
+  const workspace = Workspace.from(assignment.snapshot);
   for (const outcome of work(workspace, assignment, claimed(assignment))) parentPort?.postMessage(outcome);
 }
 

@@ -1,7 +1,7 @@
 export type { CheckedFinding, FileCoverage } from "../rules";
 export { Baseline } from "./baseline";
 export { Check, type MissingHeader } from "./check";
-export { digestAll, serveChecks } from "./check-pool";
+export { type Assignment, digestAll, serveChecks } from "./check-pool";
 export { groupBy, remember, uniqueBy } from "./collections";
 export { cppToolsLayer } from "./cpp-tools";
 export { type Diagnosis, placeKey } from "./digest";

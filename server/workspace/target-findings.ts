@@ -22,7 +22,9 @@ function targetVerdict(check: Check, target: TargetVerdict["target"]): TargetVer
   return {
     target,
     python,
-    findings: findings.filter((finding) => !check.suppressionsOf(finding.file).silences(finding)),
+    findings: findings
+      .filter((finding) => !check.suppressionsOf(finding.file).silences(finding))
+      .map(({ fixes: _, ...finding }) => finding),
     skipped: files.reduce((sum, { skipped }) => sum + skipped.length, 0),
   };
 }

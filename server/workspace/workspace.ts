@@ -23,6 +23,12 @@ const CONFIGURATION_FILES = [
   ".gitignore",
 ];
 
+/** What another thread needs to see the same files. */
+export interface Snapshot {
+  readonly options: WorkspaceOptions;
+  readonly buffers: ReadonlyMap<string, string>;
+}
+
 /** The user's files, settings and unsaved buffers, with all that is remembered about them between checks. */
 export class Workspace {
   readonly documents = new Documents();
@@ -35,6 +41,16 @@ export class Workspace {
 
   constructor(options: WorkspaceOptions) {
     this.#environment = new Environment(options, this.documents);
+  }
+
+  static from({ options, buffers }: Snapshot): Workspace {
+    const workspace = new Workspace(options);
+    for (const [path, text] of buffers) workspace.setBuffer(path, text);
+    return workspace;
+  }
+
+  get snapshot(): Snapshot {
+    return { options: this.options, buffers: this.documents.buffers };
   }
 
   get options(): WorkspaceOptions {
