@@ -1,5 +1,7 @@
+import { isAbsolute } from "node:path";
 import * as vscode from "vscode";
 import { DEBUG_TYPE, LAUNCH_SETTINGS } from "../../server/protocol/debug";
+import { CPP_SECTION } from "../settings";
 
 const DEBUG_FILE = "portwright.debugFile";
 const CPP_SETTINGS = ["includePath", "defines", "forcedInclude"];
@@ -42,11 +44,12 @@ export class DebugLauncher implements vscode.DebugConfigurationProvider, vscode.
 
   /** Adds what the adapter cannot know, as it runs outside the editor: settings, and text that is not saved. */
   resolveDebugConfigurationWithSubstitutedVariables(
-    folder: vscode.WorkspaceFolder | undefined,
+    launching: vscode.WorkspaceFolder | undefined,
     given: vscode.DebugConfiguration,
   ): vscode.DebugConfiguration {
+    const folder = folderOf(given, launching);
     const settings = vscode.workspace.getConfiguration("portwright", folder);
-    const cppTools = vscode.workspace.getConfiguration("C_Cpp.default", folder);
+    const cppTools = vscode.workspace.getConfiguration(CPP_SECTION, folder);
     const unsaved = vscode.workspace.textDocuments.filter(
       ({ isDirty, isUntitled, languageId }) => (isDirty || isUntitled) && LANGUAGES.includes(languageId),
     );
@@ -55,6 +58,7 @@ export class DebugLauncher implements vscode.DebugConfigurationProvider, vscode.
       ...Object.fromEntries(LAUNCH_SETTINGS.map((key) => [key, settings.get(key)])),
       ...given,
       cppTools: Object.fromEntries(CPP_SETTINGS.map((key) => [key, cppTools.get(key)])),
+      folders: vscode.workspace.workspaceFolders?.map(({ uri }) => uri.fsPath),
       buffers: Object.fromEntries(unsaved.map((document) => [pathOf(document.uri), document.getText()])),
     };
   }
@@ -74,7 +78,24 @@ export class DebugLauncher implements vscode.DebugConfigurationProvider, vscode.
 
 function configurationFor(uri: vscode.Uri | undefined): vscode.DebugConfiguration {
   const name = uri?.path.split("/").at(-1) ?? "file";
-  return { type: DEBUG_TYPE, request: "launch", name: `Simulate ${name}`, program: uri && pathOf(uri) };
+  const cwd = uri && vscode.workspace.getWorkspaceFolder(uri)?.uri.fsPath;
+  return {
+    type: DEBUG_TYPE,
+    request: "launch",
+    name: `Simulate ${name}`,
+    program: uri && pathOf(uri),
+    ...(cwd && { cwd }),
+  };
+}
+
+/** Whose settings apply: a launch.json's own folder's, and otherwise the program's. Among several folders, F5 names none. */
+function folderOf(
+  { program, cwd }: vscode.DebugConfiguration,
+  launching: vscode.WorkspaceFolder | undefined,
+): vscode.WorkspaceFolder | undefined {
+  const isPath = typeof program === "string" && isAbsolute(program);
+  const own = isPath ? vscode.workspace.getWorkspaceFolder(vscode.Uri.file(program)) : undefined;
+  return own && (!launching || cwd === own.uri.fsPath) ? own : launching;
 }
 
 /** The debugger names a document that is no file by its URI. */

@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 import { LAYOUT, type LayoutParams, type LayoutResult, type Place } from "../../server/protocol";
 import { C_LANGUAGES, fileName, isC, reveal } from "../places";
+import { onSettingsChange } from "../settings";
 import { inert } from "../text";
 import { SidePanel } from "../view/side-panel";
 import { LAYOUT_COMMANDS, type LayoutChoice, layoutPage } from "./page";
@@ -12,6 +13,8 @@ const REDRAW_DELAY_MS = 150;
 
 /** *Show Layout*, its view beside the editor, and a code lens on each type. */
 export class LayoutView implements vscode.Disposable, vscode.CodeLensProvider {
+  readonly #changed = new vscode.EventEmitter<void>();
+  readonly onDidChangeCodeLenses = this.#changed.event;
   readonly #panel: SidePanel;
   readonly #subscriptions: readonly vscode.Disposable[];
   #uri: vscode.Uri | undefined;
@@ -46,6 +49,11 @@ export class LayoutView implements vscode.Disposable, vscode.CodeLensProvider {
         reveal(client, place, { viewColumn: this.#panel.otherColumn }),
       ),
       languages.registerCodeLensProvider(C_LANGUAGES, this),
+      this.#changed,
+      onSettingsChange(() => {
+        this.#changed.fire();
+        if (this.#panel.isOpen) void this.#draw();
+      }),
       // A struct may be in any header, so every edit of C counts.
       workspace.onDidChangeTextDocument(({ document }) => {
         if (!this.#panel.isOpen || !isC(document)) return;

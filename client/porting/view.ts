@@ -4,6 +4,7 @@ import { messageOf } from "../../runtime/report";
 import { VERDICTS, type Verdicts } from "../../server/protocol";
 import { fileName, isC } from "../places";
 import { VIEW_COMMANDS } from "../results/parts";
+import { onSettingsChange } from "../settings";
 import { plain } from "../text";
 import { port } from "./commands";
 import { type Tone, type VerdictNode, verdictNodes } from "./nodes";
@@ -44,7 +45,7 @@ export class PortingView implements vscode.Disposable, vscode.TreeDataProvider<V
       this.#view.onDidChangeVisibility(refresh),
       vscode.window.onDidChangeActiveTextEditor(follow),
       workspace.onDidSaveTextDocument((document) => isC(document) && refresh()),
-      workspace.onDidChangeConfiguration((event) => event.affectsConfiguration("portwright") && refresh()),
+      onSettingsChange(refresh),
       workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
         if (document === this.#document && contentChanges.length > 0)
           this.#view.message = "Edited since this verdict. Save or refresh for a new one.";

@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 import type { Subject } from "../../server/protocol";
 import { C_LANGUAGES } from "../places";
+import { onSettingsChange } from "../settings";
 import { subjectsOf } from "../subjects";
 import { COMMANDS } from "./commands";
 
@@ -29,7 +30,7 @@ export function simulationLenses(client: LanguageClient): vscode.Disposable {
   const changed = new vscode.EventEmitter<void>();
   return vscode.Disposable.from(
     changed,
-    vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration("portwright") && changed.fire()),
+    onSettingsChange(() => changed.fire()),
     vscode.languages.registerCodeLensProvider(C_LANGUAGES, {
       onDidChangeCodeLenses: changed.event,
       async provideCodeLenses({ uri }, token) {

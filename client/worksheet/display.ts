@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { type LanguageClient, State } from "vscode-languageclient/node";
 import { WORKSHEET, type WorksheetParams, type WorksheetResult } from "../../server/protocol/worksheet";
+import { onSettingsChange } from "../settings";
 import { afterEdit, afterRun, type Mark } from "./marks";
 
 /** Long enough to pass over the keys of one word, and short enough to feel like part of typing. */
@@ -39,9 +40,7 @@ export class WorksheetDisplay implements vscode.Disposable {
       // A change of language closes the document and opens it again.
       workspace.onDidOpenTextDocument(({ languageId }) => languageId === "hpy" && this.#evaluateVisible()),
       workspace.onDidSaveTextDocument(({ languageId }) => languageId !== "hpy" && this.#evaluateVisible()),
-      workspace.onDidChangeConfiguration(
-        (change) => change.affectsConfiguration("portwright") && this.#evaluateVisible(),
-      ),
+      onSettingsChange(() => this.#evaluateVisible()),
       workspace.onDidChangeTextDocument((change) => this.#edited(change)),
       workspace.onDidCloseTextDocument((document) => this.#forget(document)),
     );

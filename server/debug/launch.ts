@@ -32,7 +32,11 @@ export function jobFor(launch: LaunchArguments, home: string): SimulationJob {
   if (problems[0]) throw new InputError(problems[0]);
   const options = commandLineOptions([program], cwd, layer);
   const cppTools = cppToolsLayer(launch.cppTools, cwd);
-  const workspace = new Workspace({ ...options, folders: options.folders.map((folder) => ({ ...folder, cppTools })) });
+  const others = [launch.folders ?? []]
+    .flat()
+    .map((name) => ({ path: resolve(cwd, optionalText(name, "folders") ?? ".") }));
+  const folders = [...options.folders, ...others].map((folder) => ({ ...folder, cppTools }));
+  const workspace = new Workspace({ ...options, folders });
   for (const [path, text] of buffers) workspace.setBuffer(path, text);
 
   const { seed } = launch;

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import type { Connection, InitializeParams } from "vscode-languageserver/node";
 import { cppToolsLayer, isOnDisk, type SettingsLayer, type WorkspaceOptions } from "../workspace";
 import { readEditorSettings } from "../workspace/editor-settings";
@@ -39,10 +40,10 @@ export class EditorConfiguration {
     const answers: unknown[] = this.#canAsk
       ? await this.connection.workspace.getConfiguration(items).catch(() => [])
       : [];
-    const problems = new Set<string>();
+    const problems = new Map<string, string[]>();
     const layerOf = (answer: unknown, folder: string): SettingsLayer => {
       const read = readEditorSettings(answer ?? this.#pushed, folder);
-      for (const problem of read.problems) problems.add(`${SECTION}.${problem}`);
+      for (const problem of read.problems) problems.set(problem, [...(problems.get(problem) ?? []), basename(folder)]);
       return read.layer;
     };
     const folders = uris.map(pathOf).map((path, index) => ({
@@ -51,6 +52,13 @@ export class EditorConfiguration {
       cppTools: cppToolsLayer(answers[uris.length + index + 1], path),
     }));
     const home = folders[0]?.path ?? process.cwd();
-    return { options: { folders, overrides: layerOf(answers[0], home), home }, problems: [...problems] };
+    const inFolders = new Map(problems);
+    const overrides = layerOf(answers[0], home);
+    const worded = [...problems.keys()].map((problem) => {
+      const names = inFolders.get(problem) ?? [];
+      const where = names.length > 0 && names.length < folders.length ? `In ${names.join(" and ")}, ` : "";
+      return `${where}${SECTION}.${problem}`;
+    });
+    return { options: { folders, overrides, home }, problems: worded };
   }
 }

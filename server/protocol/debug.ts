@@ -20,6 +20,8 @@ export interface LaunchArguments {
   readonly cwd?: unknown;
   /** The C/C++ extension's `includePath`, `defines` and `forcedInclude`, which checking reads too. */
   readonly cppTools?: unknown;
+  /** All the folders of the workspace, whose headers may be read. */
+  readonly folders?: unknown;
   /** The text of documents that are not saved, by path or else by URI. */
   readonly buffers?: Readonly<Record<string, string>>;
 }

@@ -51,11 +51,14 @@ export class Environment {
   readonly #builds = new Map<Project, BuildFiles>();
   readonly #cppProperties = new Map<string, CompilerFlags | undefined>();
   readonly #contexts = new Map<string, FileContext>();
+  readonly #realFolders: readonly string[];
 
   constructor(
     readonly options: WorkspaceOptions,
     readonly documents: Documents,
-  ) {}
+  ) {
+    this.#realFolders = options.folders.map(({ path }) => realPath(path));
+  }
 
   contextOf(path: string): FileContext {
     return remember(this.#contexts, path, () => {
@@ -89,6 +92,7 @@ export class Environment {
         includes: new IncludeSearch(
           project,
           sources.flatMap((source) => source?.include ?? []),
+          this.#realFolders,
           this.documents,
           { path, forced: flags.flatMap((source) => source?.forced ?? []) },
         ),

@@ -24,11 +24,13 @@ export class IncludeSearch {
   constructor(
     private readonly project: Project,
     includePaths: readonly string[],
+    /** The workspace's folders, with their links followed. They are not searched, but a path may lead into them. */
+    workspaceFolders: readonly string[],
     private readonly documents: Documents,
     compiled: { readonly path: string; readonly forced: readonly ForcedHeader[] },
   ) {
     this.#folders = includePaths.filter((folder) => !API_HEADERS.some((name) => isFile(join(folder, name))));
-    this.#realFolders = includePaths.map(realPath);
+    this.#realFolders = [...includePaths.map(realPath), ...workspaceFolders];
     this.#ownFolders = includePaths.filter((folder) => project.contains(folder) || this.#folders.includes(folder));
     const requests = compiled.forced.map(({ name, folder = dirname(compiled.path), macrosOnly }) => ({
       // The built-in header stands for the real one, wherever that is said to be.
