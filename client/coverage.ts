@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 import { plural } from "../runtime/report";
 import { COVERAGE, type Coverage } from "../server/protocol";
+import { reasonBesideOthers } from "./other-tools";
 import { inert } from "./text";
 
 const SHOW_COVERAGE = "portwright.showCoverage";
@@ -36,6 +37,7 @@ export class CoverageDisplay implements vscode.Disposable {
       vscode.window.onDidChangeActiveTextEditor(() => this.#refresh()),
       vscode.window.onDidChangeVisibleTextEditors(() => this.#refresh()),
       vscode.workspace.onDidChangeConfiguration(() => this.#refresh()),
+      vscode.languages.onDidChangeDiagnostics(() => this.#refresh()),
       vscode.workspace.onDidCloseTextDocument((document) => this.#coverage.delete(this.#keyOf(document))),
       vscode.commands.registerCommand(SHOW_COVERAGE, () => this.#list()),
     );
@@ -84,7 +86,10 @@ export class CoverageDisplay implements vscode.Disposable {
     editor.setDecorations(this.#inactive, inactive ?? []);
     const skipped = coverage?.skipped.map(({ line, reason }) => {
       const { end } = document.lineAt(Math.min(line, document.lineCount - 1)).range;
-      return { range: new vscode.Range(end, end), renderOptions: { after: { contentText: `not checked: ${reason}` } } };
+      return {
+        range: new vscode.Range(end, end),
+        renderOptions: { after: { contentText: `not checked: ${reasonBesideOthers(document, reason)}` } },
+      };
     });
     editor.setDecorations(this.#skipped, skipped ?? []);
   }

@@ -5,6 +5,7 @@ import { CoverageDisplay } from "./coverage";
 import { DebugLauncher } from "./debug/launcher";
 import { openExample } from "./examples";
 import { LayoutView } from "./layout/view";
+import { hoverBesideOthers } from "./other-tools";
 import { PathView } from "./path";
 import { C_LANGUAGES } from "./places";
 import { portCommands } from "./porting/commands";
@@ -26,6 +27,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const started = new LanguageClient("portwright", "Portwright", server, {
     documentSelector,
     middleware: {
+      provideHover: hoverBesideOthers(),
       // VS Code shows every provider's hints unless it is told not to; other editors wait to be asked.
       provideInlayHints: (document, range, token, next) =>
         vscode.workspace.getConfiguration("portwright", document).get("inlayHints") ? next(document, range, token) : [],

@@ -2,6 +2,7 @@ import { type Hover, MarkupKind, type Position } from "vscode-languageserver/nod
 import { type Token, tokenize } from "../../runtime/c";
 import { locate, SourceFile } from "../../runtime/report";
 import { OwnershipAnalysis, ownershipAt } from "../flow/ownership";
+import { SIGNATURE } from "../protocol";
 import type { Check } from "../workspace";
 import { contractOf } from "./contract";
 import { inert } from "./messages";
@@ -11,7 +12,7 @@ import { offsetOf, rangeOf } from "./places";
 const TAKES_A_STRUCT = /^Py(?:Object|Mem)_(?:GC_)?(?:New|NewVar|Resize)$/i;
 
 /** What is known of the name at a position. The text is read afresh, so macros and inactive branches have hovers too. */
-export function hoverAt(check: Check, path: string, position: Position): Hover | null {
+export function hoverAt(check: Check, path: string, position: Position, signatures: boolean): Hover | null {
   if (!check.usesApi) return null;
   const file = new SourceFile(path, check.textOf(path));
   const offset = offsetOf(file, position);
@@ -22,7 +23,8 @@ export function hoverAt(check: Check, path: string, position: Position): Hover |
   const token = tokens[index];
   if (!token) return null;
   const written = TAKES_A_STRUCT.test(token.text) ? [] : argumentsAfter(tokens, index, file.text);
-  const value = contractOf(token.text, check.context.configuration.python, written) ?? ownershipOf(check, path, token);
+  const contract = contractOf(token.text, check.context.configuration.python, written);
+  const value = (signatures ? contract : contract?.replace(SIGNATURE, "")) ?? ownershipOf(check, path, token);
   return value ? { contents: { kind: MarkupKind.Markdown, value }, range: rangeOf(locate(token.spelling)) } : null;
 }
 

@@ -174,7 +174,7 @@ function startSession(connection: Connection, params: InitializeParams, dist: st
     return [...actions.list(request), ...(offers ?? [])];
   });
   connection.onHover(({ textDocument: { uri }, position }) =>
-    withCheck(uri, (check, path) => hoverAt(check, path, position)),
+    withCheck(uri, (check, path) => hoverAt(check, path, position, params.initializationOptions?.signatures !== false)),
   );
   connection.languages.inlayHint.on(({ textDocument: { uri }, range }) =>
     withCheck(uri, (check, path) => inlayHintsIn(check, path, range)),

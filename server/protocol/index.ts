@@ -19,6 +19,9 @@ export interface Coverage {
   readonly remarks: readonly { readonly message: string; readonly line?: number }[];
 }
 
+/** The C declaration that opens the hover of an API function. */
+export const SIGNATURE = /^```c\n.*\n```\n\n/;
+
 export const FIX_ALL_KIND = "source.fixAll.portwright";
 
 export * from "./findings";

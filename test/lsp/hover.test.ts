@@ -19,6 +19,17 @@ test("hover on an API name gives its contract in the call's own words, and its H
   expect(await client.hover("pairs.c", "PyList_New")).toBeUndefined();
 });
 
+test("a client that has signatures from another server can ask for none", async () => {
+  for (const [initializationOptions, start] of [
+    [{}, /^```c\nPyObject \* ?PyList_GetItem\(/],
+    [{ signatures: false }, /^- Returns/],
+  ] as const) {
+    const client = await startServer({ "pairs.c": PAIRS }, { initializationOptions });
+    await client.open("pairs.c");
+    expect(await client.hover("pairs.c", "PyList_GetItem")).toMatch(start);
+  }
+});
+
 test("hover on a variable says what it holds there, and hints mark what is new, borrowed and stolen", async () => {
   const client = await startServer({
     "pairs.c": `${PAIRS}static void drop(PyObject *o) { PyObject *s = PyObject_Str(o); if (!s) return; Py_DECREF(s); use(s); }`,

@@ -25,7 +25,7 @@ const resultsTabs = () =>
 async function eventually(assertion) {
   for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(50)) {
     try {
-      return assertion();
+      return await assertion();
     } catch (error) {
       if (Date.now() > deadline) throw error;
     }
@@ -171,5 +171,22 @@ export const TESTS = {
     assert.equal(await running, undefined);
     await show("counter.hpy");
     assert.equal((await executeCommand("portwright.simulateFile")).outcome, "ok");
+  },
+
+  async "a hover leaves out the signature only if another tool gives it"() {
+    await write("beside.c", "#include <Python.h>\nPyObject *f(void) { return PyList_New(0); }\n");
+    const { document } = await show("beside.c");
+    const ownHoverBeside = async (text) => {
+      const other = vscode.languages.registerHoverProvider("c", { provideHover: () => new vscode.Hover(text) });
+      const { start } = rangeOf(document, "PyList_New");
+      const hovers = await executeCommand<vscode.Hover[]>("vscode.executeHoverProvider", document.uri, start);
+      other.dispose();
+      return hovers.map(({ contents }) => (contents[0] as vscode.MarkdownString).value).find((each) => each !== text);
+    };
+    assert.match(await ownHoverBeside("int PyList_New()"), /^```c/);
+    // On a busy machine the other tool's answer can come too late.
+    await eventually(async () =>
+      assert.match(await ownHoverBeside("PyObject *PyList_New(Py_ssize_t size)"), /^- Returns/),
+    );
   },
 };
