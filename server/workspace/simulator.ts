@@ -2,7 +2,6 @@ import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import type { Progress } from "../../runtime/report";
 import type { DebuggeeData } from "./debuggee-messages";
-import { tuneEngineForSimulation } from "./engine";
 import { InputError } from "./problems";
 import type { Simulation, SimulationJob, Stream, WorkerMessage } from "./simulation-job";
 
@@ -111,7 +110,6 @@ export function startWorker(
   dist: string,
   { heapMegabytes = DEFAULT_HEAP_MEGABYTES, workerData }: { heapMegabytes?: number; workerData?: DebuggeeData },
 ): Worker {
-  tuneEngineForSimulation();
   const resourceLimits = { maxOldGenerationSizeMb: heapMegabytes, stackSizeMb: STACK_MEGABYTES };
   // The server's standard output carries the protocol, so the worker must never write to it.
   return new Worker(join(dist, "simulator.js"), { resourceLimits, workerData, stdout: true });
