@@ -2,7 +2,7 @@ import { Unsupported } from "../../machine/stop";
 import type { Task } from "../../machine/task";
 import type { Address } from "../../machine/value";
 import type { Method } from "../classes/definition";
-import { type Borrowed, type Bound, PyAny, type Visitor } from "../object";
+import { type Borrowed, type Bound, PyAny } from "../object";
 import { instanceDict } from "../protocols/attribute";
 import type { Python } from "../python";
 import { newFunction } from "./callables";
@@ -14,8 +14,6 @@ export class PyModule extends PyAny {
   definition: Address = 0;
   /** Its state, or 0. */
   state: Address = 0;
-  /** Owned references that are traversed and cleared with it. */
-  readonly extraReferences: PyAny[] = [];
 
   get dict(): Borrowed<PyDict> {
     return instanceDict(this) as PyDict;
@@ -23,14 +21,6 @@ export class PyModule extends PyAny {
 
   get name(): string | undefined {
     return this.dict.getString("__name__")?.downcast(PyStr)?.text;
-  }
-
-  override traverse(visit: Visitor): void {
-    for (const reference of this.extraReferences) visit(reference);
-  }
-
-  override clear(): void {
-    for (const reference of this.extraReferences.splice(0)) this.py.adopt(reference);
   }
 }
 
