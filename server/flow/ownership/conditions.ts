@@ -107,6 +107,7 @@ export function relate(context: Context, state: State, test: Test, node: Node): 
   const second = state.of(right);
   const isEquality = operator === "==" || operator === "!=";
   if (isEquality && left === right) return operator === "==";
+  if (operator === "!=" && (isSentinel(context, first, right) || isSentinel(context, second, left))) return false;
   if (isEquality && (first.test ?? first.checks) && isExact(second) && (second.low === 0 || second.low === 1))
     return assume(context, state, left, (operator === "==") === (second.low === 1), node);
   notice(state, left, operator, second, node);
@@ -124,6 +125,11 @@ export function relate(context: Context, state: State, test: Test, node: Node): 
   return (
     (isEquality && isZero(second)) || (isExact(first) && isExact(second) && ordered) || agrees(context, state, test)
   );
+}
+
+function isSentinel(context: Context, facts: Facts, global: Id): boolean {
+  const sentinel = facts.reference?.sentinel;
+  return sentinel !== undefined && !mayBeZero(facts) && sentinel === context.globals.get(global)?.name;
 }
 
 /** Ranges have holes, so the outcome of a comparison is kept for when it comes again. */

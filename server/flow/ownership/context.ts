@@ -15,6 +15,7 @@ import type { Usage } from "./usage";
 import {
   completed,
   type Doubt,
+  type Ending,
   type Facts,
   type Failure,
   type Holder,
@@ -218,9 +219,9 @@ export class Context {
     });
   }
 
-  doubtAt(call: Node, hasSucceeded: boolean): Doubt {
+  doubtAt(call: Node, ending: Ending): Doubt {
     this.hasDoubts = true;
-    return { call, turns: hasSucceeded ? undefined : "" };
+    return { call, turns: ending === "succeeded" ? undefined : ending === "failed" ? "failed;" : "" };
   }
 
   /** The function gives its last reference up itself. No callee takes one over only when it fails. */

@@ -65,7 +65,7 @@ export function reportDebt(context: Context, state: State, reference: Reference,
 
 /** Whether the value was read from memory that goes on owning it. */
 export function isLeftInPlace({ surroundings, entry }: Context, { home, reference }: Facts): boolean {
-  if (reference?.source !== "memory" || reference.origin.kind === "call" || entry?.isTeardown) return false;
+  if (reference?.source !== "memory" || (reference.origin.kind === "call" && !home) || entry?.isTeardown) return false;
   // Paths that read it from different places have joined. The first of them will do if it is in no object.
   const { origin } = reference;
   const holder = home ? home.holder : origin.kind === "member" ? origin.path.at(-1) : undefined;

@@ -4,9 +4,9 @@ import type { Node } from "../../../runtime/c";
 import type { Context } from "./context";
 import { amend, forget, inspect, referenceOf } from "./references";
 import type { State } from "./state";
-import { acquisitionOf, type Doubt, type Id } from "./values";
+import { acquisitionOf, type Doubt, type Ending, type Id } from "./values";
 
-export function handOff(context: Context, state: State, id: Id, call: Node, hasSucceeded: boolean): void {
+export function handOff(context: Context, state: State, id: Id, call: Node, ending: Ending): void {
   const reference = referenceOf(state, id);
   const isOnLoan = reference?.count === 0 && reference.source !== "parameter" && reference.source !== "new";
   if (reference?.resource !== "reference" || reference.dead || (reference.count <= 0 && !isOnLoan)) {
@@ -19,7 +19,7 @@ export function handOff(context: Context, state: State, id: Id, call: Node, hasS
     return;
   }
   context.spent.add(acquisitionOf(reference));
-  amend(state, id, { shared: true, doubts: withDoubts(reference.doubts, [context.doubtAt(call, hasSucceeded)]) });
+  amend(state, id, { shared: true, doubts: withDoubts(reference.doubts, [context.doubtAt(call, ending)]) });
 }
 
 /**

@@ -212,7 +212,8 @@ const LARGEST_FOLDED = 2 ** 30;
 
 function binary(context: Context, state: State, instruction: BinaryInstruction): Id {
   const { operator, node } = instruction;
-  const { type } = instruction.left;
+  // The result of an undeclared function has no type, but is most likely of the kind that it meets.
+  const { type } = instruction.left.type.kind === "unknown" ? instruction.right : instruction.left;
   const left = context.valueOf(state, instruction.left, node);
   const right = context.valueOf(state, instruction.right, node);
   const first = state.of(left);

@@ -238,8 +238,9 @@ function joinReferences(first: Facts, second: Facts, pairing: Pairing): Referenc
   const slack = Math.max(left.slack, right.slack);
   const doubts = right.doubts ? withDoubts(left.doubts, right.doubts) : left.doubts;
   const exposed = left.exposed || right.exposed;
-  const isAsSure = doubts === left.doubts && !exposed === !left.exposed;
+  const sentinel = left.sentinel === right.sentinel ? left.sentinel : undefined;
+  const isAsSure = doubts === left.doubts && !exposed === !left.exposed && sentinel === left.sentinel;
   if (keepsLender && isAsSure && slack === left.slack && (left.shared || !right.shared)) return left;
-  const joint = amended(left, { slack, doubts, exposed, shared: left.shared || right.shared });
+  const joint = amended(left, { slack, doubts, exposed, sentinel, shared: left.shared || right.shared });
   return keepsLender ? joint : amended(joint, NO_LOAN);
 }

@@ -90,7 +90,9 @@ function loadedFacts(context: Context, state: State, place: Place, type: CType, 
       untyped: true,
       reference: newReference(resource, "argument", node, { lender: within, key: within && base }),
     };
-  if (resource !== "reference" || context.slots.has(within ?? base)) return MAYBE_NULL;
+  if (resource !== "reference") return MAYBE_NULL;
+  // Other code filled the local, as `memcpy` does, so the same pointer is also somewhere out of sight.
+  if (context.slots.has(within ?? base)) return ranged(MAYBE_NULL, { escaped: true });
   return ranged(MAYBE_NULL, { failure, unseen, home: place, reference: newReference(resource, "memory", node) });
 }
 

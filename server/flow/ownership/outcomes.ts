@@ -90,7 +90,10 @@ function exportedReference(context: Context, state: State, id: Id): Reference | 
   // What an out-parameter held before, on the paths that left it alone, is the caller's own.
   if (source === "parameter" && reference.variable && !resourceOf(reference.variable.type)) return undefined;
   if (source !== "memory")
-    return newReference(resource, "borrowed", origin, { shared: shared || source === "constant" });
+    return newReference(resource, "borrowed", origin, {
+      shared: shared || source === "constant",
+      sentinel: context.globals.get(id)?.name ?? reference.sentinel,
+    });
   // What a field still holds is lent by it. An element of an array may have been taken out.
   const isLoan =
     home?.holder &&

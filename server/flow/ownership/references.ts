@@ -63,7 +63,7 @@ export function acquire(context: Context, state: State, id: Id, node: Node): voi
   }
   if (!reference || reference.source === "presumed" || (reference.exposed && reference.count === 0)) {
     // One that is taken to what has gone out of sight may be for there.
-    const doubts = facts.escaped || reference?.exposed ? [context.doubtAt(node, true)] : undefined;
+    const doubts = facts.escaped || reference?.exposed ? [context.doubtAt(node, "succeeded")] : undefined;
     const details = { count: 1, acquired: [node], slack: reference?.slack ?? 0, variable: reference?.variable, doubts };
     state.update(id, { reference: newReference("reference", "unknown", reference?.origin ?? node, details) });
     return;
@@ -191,7 +191,8 @@ export function give(context: Context, state: State, id: Id, given: Event): void
     forget(context, state, id);
     return;
   }
-  if (count === 1) context.dispel(reference);
+  // After a store that is only for a while, it seems to be the last reference and is not.
+  if (count === 1 && reference.given?.how !== "stored") context.dispel(reference);
   const isUncounted = source === "unknown" || source === "presumed" || reference.doubts !== undefined;
   if (count <= -LARGEST_COUNT || (isUncounted && count <= 1)) {
     state.update(id, { reference: undefined, escaped: given.how !== "released" });

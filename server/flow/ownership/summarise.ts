@@ -1,6 +1,7 @@
 // Merges the ways out of a function into the few that its callers can tell apart.
 import { constantValue, isNullConstant } from "../../../runtime/c";
 import type { Context } from "./context";
+import { getterOf } from "./getters";
 import { joinStatus } from "./join";
 import { ANY, boundsOf, hull, intersection, isZero, sameRange } from "./ranges";
 import {
@@ -64,6 +65,7 @@ function mergedValue(left: Exported | undefined, right: Exported | undefined): E
       ...reference,
       shared: reference.shared || right.facts.reference?.shared,
       isSingleton: reference.isSingleton && right.facts.reference?.isSingleton,
+      sentinel: reference.sentinel === right.facts.reference?.sentinel ? reference.sentinel : undefined,
     },
     type: type === right.facts.type ? type : undefined,
     unseen: left.facts.unseen || right.facts.unseen || !sameRange(left.facts, right.facts),
@@ -134,6 +136,7 @@ export function summarise(context: Context, all: readonly Outcome[]): Summary | 
     opens: new Set(context.parameters.flatMap((id, position) => (context.opened.has(id) ? [position] : []))),
     writes: new Set([...context.writes, ...[...context.callees].flatMap(({ writes }) => [...writes])]),
     callsUnknown: context.callsUnknown,
+    getter: getterOf(context.ir.definition),
   };
 }
 

@@ -1,6 +1,7 @@
 // What a function does, as its callers see it: one outcome for each way in which it can end.
 import type { FunctionDefinition, Node } from "../../../runtime/c";
 import type { Use } from "./defects";
+import type { Getter } from "./getters";
 import { isExact, isZero, type Range } from "./ranges";
 import type { Status } from "./state";
 import type { Event, Facts, Handover, Holder } from "./values";
@@ -61,6 +62,7 @@ export interface Summary {
   readonly opens: ReadonlySet<number>;
   readonly writes: ReadonlySet<Holder>;
   readonly callsUnknown: boolean;
+  readonly getter?: Getter;
 }
 
 export function hasFailed({ status }: Outcome): boolean {

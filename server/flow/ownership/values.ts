@@ -82,6 +82,9 @@ export interface Doubt {
   readonly turns: string | undefined;
 }
 
+/** How a call went, as far as the path knows when it returns. */
+export type Ending = "succeeded" | "failed" | "unknown";
+
 export interface Reference {
   readonly resource: Resource;
   readonly source: Source;
@@ -99,6 +102,8 @@ export interface Reference {
   readonly backed?: boolean;
   /** It is `None`, `True` or `False`, whose leak does little harm. */
   readonly isSingleton?: boolean;
+  /** The static object that a helper has lent, such as `NotImplemented` for "no answer". */
+  readonly sentinel?: string;
   /** What last took a reference from the function. */
   readonly given?: Event;
   /** What took the one before that, if `given` took one that the function did not have. */
@@ -203,6 +208,7 @@ export function amended(reference: Reference, changes?: Partial<Reference>): Ref
     acquired: reference.acquired,
     backed: reference.backed,
     isSingleton: reference.isSingleton,
+    sentinel: reference.sentinel,
     given: reference.given,
     earlier: reference.earlier,
     shared: reference.shared,

@@ -119,7 +119,56 @@ static PyObject *first(PyObject *list) { return PyList_GET_ITEM(list, 0); }`,
   ),
   "a field that is released through its getter": capiBox(
     { method: "Py_XDECREF(value_of(self));\n    self->value = NULL;\n    Py_RETURN_NONE;" },
+    "static PyObject *value_of(Box *box) { assert(box != NULL); return box->value; }",
+  ),
+  "a field that is swapped for a while, and read through its getter": capiBox(
+    {
+      method: `PyObject *saved = value_of(self), *fresh = PyList_New(0);
+    if (fresh == NULL) return NULL;
+    self->value = fresh;
+    long size = PyObject_Hash((PyObject *)self);
+    MUTANT(Py_XDECREF(value_of(self));)
+    self->value = saved;
+    return size == -1 ? NULL : PyLong_FromLong(size);`,
+    },
     "static PyObject *value_of(Box *box) { return box->value; }",
+  ),
+  "a pointer that is copied from unaligned memory, and counted for where it is": capi(
+    `PyObject *item = NULL;
+    for (char *at = lib_first(); at; at = lib_next(at)) {
+        memcpy(&item, at, sizeof item);
+        Py_XINCREF(item);
+        memcpy(at + 8, &item, sizeof item);
+    }
+    Py_RETURN_NONE;`,
+    "char *lib_first(void), *lib_next(char *);",
+  ),
+  "a helper that lends a sentinel, and callers that test for it": capi(
+    `PyObject *answer = delegate(arg);
+    if (answer != Py_NotImplemented) return answer;
+    answer = delegate(module);
+    if (answer == NULL) return NULL;
+    if (answer != Py_NotImplemented) { MUTANT(Py_DECREF(answer);) }
+    return PyList_New(0);`,
+    "static PyObject *delegate(PyObject *o) { return PyCallable_Check(o) ? PyObject_CallNoArgs(o) : Py_NotImplemented; }",
+  ),
+  "a converter whose declaration is in a missing header": `${capi(
+    `PyObject *text;
+    if (to_text(arg, &text) != 1) return NULL;
+    MUTANT(Py_DECREF(text);)
+    Py_RETURN_NONE;`,
+    '#include "generated.h"',
+  )}int to_text(PyObject *from, PyObject **to) { *to = PyObject_Str(from); return *to ? 1 : 0; }\n`,
+  "a helper that passes its argument out of sight, and keeps it only if it succeeds": capi(
+    `PyObject *text = PyObject_Str(arg);
+    if (text == NULL) return NULL;
+    if (keep(text) < 0) {
+        Py_DECREF(text);
+        return NULL;
+    }
+    Py_RETURN_NONE;`,
+    `int lib_keep(void *);
+static int keep(PyObject *o) { if (lib_keep((void *)(size_t)o)) { PyErr_SetNone(PyExc_OSError); return -1; } return 0; }`,
   ),
   "the GIL is released and taken back if a call says so": capi(
     `PyThreadState *saved = NULL;

@@ -2,9 +2,10 @@
 import { type FunctionDefinition, withoutCasts } from "../../../../runtime/c";
 import { nodesOfKind, perDefinition } from "../../../model";
 import { expose, invalidate, invalidateStored } from "../exposure";
-import { load } from "../memory";
+import type { Getter } from "../getters";
+import { load, placeAt } from "../memory";
 import { ANY, hull, intersection, isZero, NOT_NULL, type Range } from "../ranges";
-import { dereference, downcast, use } from "../references";
+import { dereference, downcast, inspect, use } from "../references";
 import type { State } from "../state";
 import { hasFailed, type Need, type Outcome, type Summary, signOf } from "../summary";
 import { type Id, resourceOf } from "../values";
@@ -23,6 +24,7 @@ export function callHelper(site: Site, summary: Summary): readonly State[] {
   if (!needs.every((need) => meets(site, need, given))) return [];
   site.useAsData();
   context.callees.add(summary);
+  if (summary.getter) return [readThrough(site, summary.getter)];
   context.changesMemory ||= writes.size > 0 || opens.size > 0;
   context.callsUnknown ||= summary.callsUnknown;
   if (summary.callsUnknown) invalidateStored(context, state);
@@ -67,6 +69,15 @@ export function callHelper(site: Site, summary: Summary): readonly State[] {
     if (isIgnored) path.mayRaise();
     return path.state;
   });
+}
+
+function readThrough(site: Site, { position, member, offset }: Getter): State {
+  const { context, state, node } = site;
+  const object = site.argument(position);
+  site.useArguments();
+  inspect(state, object);
+  if (object === context.self) state.set({ guarded: true });
+  return site.returns(load(context, state, placeAt(context, state, object, offset, member), member.type, node));
 }
 
 /** Nothing is reported after an outcome that rests on a guess, so it is worth following only where no other leads. */

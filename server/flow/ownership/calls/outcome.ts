@@ -38,8 +38,14 @@ export function apply(site: Site, call: HelperCall, outcome: Outcome): void {
     const comesBack = result !== undefined && "parameter" in result && result.parameter === position;
     if (position === 0 && !comesBack && !effect.given && isMethodLike(summary.definition))
       amend(state, id, { shared: true, backed: true });
-    else if (position < summary.definition.parameters.length && !comesBack)
-      passUnseen(site, id, position, !site.isResultRead || isSuccess(summary, outcome));
+    // What it takes over on some paths, it may on this one too, whatever its other callers seem to think.
+    else if (position < summary.definition.parameters.length && !comesBack && !habits.mayTake[position])
+      passUnseen(
+        site,
+        id,
+        position,
+        isSuccess(summary, outcome) ? "succeeded" : hasFailed(outcome) ? "failed" : "unknown",
+      );
     else forget(context, state, id);
   }
 

@@ -7,7 +7,7 @@ import { MAYBE_NULL, NOT_NULL, rangeOf } from "../ranges";
 import { amend, dereference, forget, inspect, referenceOf } from "../references";
 import type { State } from "../state";
 import { calleeName, type Usage } from "../usage";
-import { type Facts, type Id, newReference, ranged, resourceOf } from "../values";
+import { type Ending, type Facts, type Id, newReference, ranged, resourceOf } from "../values";
 import type { Site } from "./site";
 
 function usageAt({ context, node }: Site): Usage | undefined {
@@ -57,7 +57,7 @@ export function callUnknown(site: Site, borrowsAll: boolean = false): readonly S
 }
 
 /** Nothing is known of what the callee does with this argument, but what its calls show. */
-export function passUnseen(site: Site, id: Id, position: number, hasSucceeded: boolean = !site.isResultRead): void {
+export function passUnseen(site: Site, id: Id, position: number, ending: Ending = "unknown"): void {
   const { context, state, node } = site;
   if (state.of(id).failure?.name === "del" && usageAt(site)?.refusesNull.includes(position))
     dereference(context, state, id, site.useOf(position));
@@ -68,7 +68,7 @@ export function passUnseen(site: Site, id: Id, position: number, hasSucceeded: b
     amend(state, id, mayCount || isOwned ? { shared: true, backed: true } : { shared: true });
     inspect(state, id);
   } else if (mayCount && !isOwned) forget(context, state, id);
-  else handOff(context, state, id, node, hasSucceeded);
+  else handOff(context, state, id, node, site.isResultRead ? ending : "succeeded");
 }
 
 /** Whether the result is owned may be one of those answers. */
