@@ -6,6 +6,7 @@ import { isVariable } from "./memory";
 import { ANY, boundsOf, isExact, isZero, sameRange } from "./ranges";
 import type { State } from "./state";
 import type { Exported, Outcome, ParameterEffect } from "./summary";
+import { testsOf } from "./type-tests";
 import { type Id, newReference, type Reference, ranged, resourceOf } from "./values";
 
 export function outcomeOf(context: Context, { state, result, node }: Exit): Outcome {
@@ -73,6 +74,7 @@ function effectOn(context: Context, state: State, id: Id): ParameterEffect {
     shared: reference?.shared === true,
     inspected: !untyped,
     type: state.roots.get(id)?.type ? undefined : type,
+    tests: testsOf(state, id),
   };
 }
 

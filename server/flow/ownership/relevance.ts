@@ -66,6 +66,7 @@ export class Relevance {
       shared: true,
       inspected: true,
       type: undefined,
+      tests: [],
     }));
     const status = { exception: "unknown", attachment: "", sections: 0 } as const;
     const result = { facts: { ...rangeOf(fn.type.result), unseen: true } };

@@ -14,6 +14,7 @@ import {
   type Summary,
   signOf,
 } from "./summary";
+import { commonTests } from "./type-tests";
 
 /** A function with more ways to end than this is treated as one that cannot be seen. */
 const MOST_OUTCOMES = 24;
@@ -84,6 +85,7 @@ function mergedEffect(own: ParameterEffect, other: ParameterEffect): ParameterEf
     shared: own.shared || other.shared,
     inspected: own.inspected || other.inspected,
     type: own.type === other.type ? own.type : undefined,
+    tests: commonTests(own.tests, other.tests),
   };
 }
 

@@ -4,6 +4,7 @@ import type { Use } from "./defects";
 import type { Getter } from "./getters";
 import { isExact, isZero, type Range } from "./ranges";
 import type { Status } from "./state";
+import type { TypeTest } from "./type-tests";
 import type { Event, Facts, Handover, Holder } from "./values";
 
 /** What a helper asks of its caller, whichever way it ends. */
@@ -28,6 +29,7 @@ export interface ParameterEffect {
   readonly shared: boolean;
   readonly inspected: boolean;
   readonly type: Facts["type"];
+  readonly tests: readonly TypeTest[];
 }
 
 /** A value that the caller receives: one of its own arguments, or a new value. */

@@ -197,7 +197,10 @@ function touchArguments(site: Site, facts: ApiFacts, hasUnreadableFormat: boolea
       if (frees || isOpaque) forgetContents(context, state, id);
       if (facts.family !== "libc" || frees || !/^(mem|str)/.test(facts.name)) forget(context, state, id);
     } else if (!isNeutral && !facts.retains.includes(position) && facts.expects.length === 0) inspect(state, id);
-    if (target?.kind === "function" && facts.family === "libc") site.mayRaise();
+    if (target?.kind === "function" && facts.family === "libc") {
+      site.mayRaise();
+      context.callsUnknown = true;
+    }
     if (!target || target.isConst || facts.outputs.some(({ argument }) => argument === position)) continue;
     if (/Vectorcall|HPy_Call|FromArray|^PyBuffer_/.test(facts.name)) continue;
     const place = site.target(position);

@@ -8,6 +8,7 @@ import { ANY, hull, intersection, isZero, NOT_NULL, type Range } from "../ranges
 import { dereference, downcast, inspect, use } from "../references";
 import type { State } from "../state";
 import { hasFailed, type Need, type Outcome, type Summary, signOf } from "../summary";
+import { mayPass } from "../type-tests";
 import { type Id, resourceOf } from "../values";
 import { habitsOf } from "./habits";
 import { changeContainer, leaveLoansOpen } from "./loans";
@@ -112,7 +113,7 @@ function successOf({ instruction }: Site, { result, status, outputs }: Outcome):
 }
 
 function unconditional(outcome: Outcome): Outcome {
-  const parameters = outcome.parameters.map((effect) => ({ ...effect, range: ANY, change: undefined }));
+  const parameters = outcome.parameters.map((effect) => ({ ...effect, range: ANY, change: undefined, tests: [] }));
   return { ...outcome, parameters, result: undefined, outputs: [], status: { ...outcome.status, written: ~0 } };
 }
 
@@ -132,9 +133,11 @@ function allows(state: State, given: readonly Id[], ranges: readonly Range[]): b
 function isPossible(state: State, given: readonly Id[], { parameters, status: { onEntry } }: Outcome): boolean {
   const isClear = state.status.exception === "none" || (state.status.exception === "unknown" && state.status.isSettled);
   if (onEntry === "set" ? isClear : onEntry === "clear" && state.pending) return false;
-  return parameters.every(
-    ({ range }, position) => range === ANY || intersection(state.of(given[position] ?? 0), range),
-  );
+  return parameters.every(({ range, tests }, position) => {
+    const id = given[position] ?? 0;
+    const passes = tests.length === 0 || tests.every((test) => mayPass(state, id, test));
+    return passes && (range === ANY || intersection(state.of(id), range));
+  });
 }
 
 /** False if the helper crashes. */

@@ -9,6 +9,7 @@ import { ANY, intersection, isExact, isZero, mayBeZero, rangeOf } from "../range
 import { acquire, amend, forget, give, referenceOf, vet } from "../references";
 import { store } from "../stores";
 import { type Exported, hasFailed, isSuccess, type Outcome, type ParameterEffect, returnsNew } from "../summary";
+import { assumePassed } from "../type-tests";
 import { releasedIn } from "../usage";
 import { amended, completed, type Id, ranged, resourceOf } from "../values";
 import { afterChanges } from "./attachment";
@@ -132,6 +133,7 @@ function applyEffect(
   if (range !== ANY) restrict(state, id, intersection(state.of(id), range));
   if (inspected && context.operands.includes(id)) for (const other of context.operands) vet(context, state, other);
   else if (inspected) vet(context, state, id);
+  if (effect.tests.length > 0) for (const test of effect.tests) assumePassed(context, state, id, test);
   if (type && state.of(id).reference) state.update(id, { type });
   for (let count = change ?? 0; count > 0; count--) acquire(context, state, id, node);
   const reference = referenceOf(state, id);
