@@ -1,10 +1,8 @@
 // Time on the machine's clock, which starts at a fixed date. The time zone is UTC.
-import { type Address, type MachineServices, sleep, type Task, Unsupported } from "../machine";
+import { type Address, type MachineServices, START_SECONDS, sleep, type Task, Unsupported } from "../machine";
 import { EINVAL } from "./errno";
 import { type FunctionTable, type Libc, plain, toBytes } from "./library";
 
-/** 2024-01-01 00:00:00 UTC. */
-const START_SECONDS = 1_704_067_200;
 const BILLION = 1e9;
 const DAY_MILLISECONDS = 86_400_000;
 const TM_BYTES = 56;

@@ -1,5 +1,6 @@
 export { addressText, byteCount, historyOf } from "./block";
 export * from "./contract";
+export { START_SECONDS } from "./epoch";
 export { CFrame } from "./inspection";
 export type { LeakScan } from "./leaks";
 export { DEFAULT_LIMITS, type Limits } from "./limits";

@@ -1,11 +1,9 @@
-import { sleep } from "../../machine";
+import { START_SECONDS, sleep } from "../../machine";
 import { addFunctions, asDouble, noArgs, oneArg } from "../../objects";
 import type { Instruction } from "../compile/code";
 import type { Interpreter } from "../interpreter";
 import type { NativeModule } from "./define";
 
-/** The seconds since 1970 at which every run starts. */
-const START_OF_RUN = 1_700_000_000n;
 const BILLION = 1_000_000_000;
 /** A place in the script that reads the clock more often than this is taken to wait for it. */
 const PATIENT_READINGS = 8;
@@ -46,7 +44,7 @@ class ScriptClock {
 export const timeModule: NativeModule = (module, interpreter) => {
   const { py } = interpreter;
   const clock = new ScriptClock(interpreter);
-  const origins = { time: START_OF_RUN, monotonic: 0n, perf_counter: 0n, process_time: 0n, thread_time: 0n };
+  const origins = { time: BigInt(START_SECONDS), monotonic: 0n, perf_counter: 0n, process_time: 0n, thread_time: 0n };
   for (const [name, origin] of Object.entries(origins)) {
     addFunctions(module, {
       [name]: noArgs(() => py.float(Number(origin) + clock.read() / BILLION)),
