@@ -6,7 +6,7 @@ export function explain({ out }: Terminal, name: string): ExitCode {
   const page = rulePage(id);
   if (!page)
     throw new InputError(
-      `\`${id}\` has no page: \`check\` does not look for it yet, and only a simulation can report it`,
+      `\`${id}\` has no page: only a simulation (\`portwright run\`) reports it, and the manual's Rules page says when`,
     );
   out.write(page.markdown.replace(/^#+ .*/gm, out.colours.bold));
   return Exit.clean;

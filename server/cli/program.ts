@@ -12,7 +12,8 @@ import { Exit, type ExitCode, type Host, Terminal } from "./terminal";
 const EXIT_CODES = `
 Exit codes:
   0  no error or warning
-  1  a finding at warning level or above; for run, also an uncaught exception; for port, a change of behaviour
+  1  an error or a warning; for run, also an uncaught exception;
+     for port, only a change of behaviour
   2  wrong usage, or input that cannot be read
   3  run met something that it does not model, or a limit`;
 
@@ -23,15 +24,20 @@ export async function main(argv: readonly string[], host: Host): Promise<ExitCod
   const program = new Command("portwright")
     .description("Checks, fixes and simulates Python extensions written in C.")
     .version(version)
-    .addHelpText("afterAll", EXIT_CODES)
+    .addHelpText("after", EXIT_CODES)
     .configureOutput({ writeOut: (text) => terminal.out.write(text), writeErr: (text) => terminal.err.write(text) })
     .exitOverride();
 
   const checkCommand = program
     .command("check")
-    .description("find porting problems and defects, and fix them")
+    .description("find defects and porting problems, and fix them")
+    .addHelpText("after", EXIT_CODES)
     .argument("[path...]", "C files, headers, .hpy snippets or folders; - is standard input (default: .)")
-    .option("--target <target>", "hpy (the default), limited-api, free-threaded or none; may be repeated", collect)
+    .option(
+      "--target <target>",
+      "what the code is being ported to: hpy (the default), limited-api, free-threaded or none; may be repeated",
+      collect,
+    )
     .option("--select <rules>", "report only these rules, separated by commas", collect)
     .option("--ignore <rules>", "do not report these rules", collect)
     .addOption(new Option("--format <format>", "output format").choices(Object.keys(CHECK_FORMATS)).default("text"))
@@ -42,7 +48,10 @@ export async function main(argv: readonly string[], host: Host): Promise<ExitCod
     .option("--unsafe-fixes", "with --fix or --diff, add those that restructure code or that a person should read")
     .option("--diff", "print the fixes as a patch, and change nothing")
     .addOption(
-      new Option("--list-fixes <which>", "the fixes to show; auto leaves out those of information in a large extension")
+      new Option(
+        "--list-fixes <which>",
+        "the fixes to show; in a large extension, auto shows only those of errors and warnings",
+      )
         .choices(FIX_LISTINGS)
         .default("auto"),
     )
@@ -58,7 +67,11 @@ export async function main(argv: readonly string[], host: Host): Promise<ExitCod
   const runCommand = program
     .command("run")
     .description("simulate a module or a snippet, with no compiler or Python")
-    .argument("<file...>", "the C files of one module, or a .hpy snippet; - is standard input")
+    .addHelpText("after", EXIT_CODES)
+    .argument(
+      "<file...>",
+      "a C file of the module (the rest are found), all its C files, or a .hpy snippet; - is standard input",
+    )
     .option("--scenario <file.py>", "the script to run (default: one made from the module)")
     .option("--print-scenario", "print the script made from the module, to edit and keep, and run nothing")
     .option("--function <name>", "narrow the script made from the module to one C function")
@@ -77,7 +90,10 @@ export async function main(argv: readonly string[], host: Host): Promise<ExitCod
     .description("show how the instances of each type lie in memory")
     .argument("<file>", "a C file, a header or a .hpy snippet; - is standard input")
     .addOption(
-      new Option("--as <form>", "show the types as written, or as if pure or legacy")
+      new Option(
+        "--as <form>",
+        "show the types as written, or as if each struct had no object header (pure) or had one (legacy)",
+      )
         .choices(LAYOUT_FORMS)
         .default("written"),
     )
@@ -89,9 +105,10 @@ export async function main(argv: readonly string[], host: Host): Promise<ExitCod
   const portCommand = program
     .command("port")
     .description("say how far each module is from HPy, the limited API and free threading, and port it to HPy")
+    .addHelpText("after", EXIT_CODES)
     .argument("<path...>", "C files or folders")
-    .option("--write", "make every step that can be made, in the C and in setup.py")
-    .option("--diff", "print those steps as a patch, and change nothing")
+    .option("--write", "port as far as possible, editing the C, setup.py and pyproject.toml")
+    .option("--diff", "print the port as a patch, and change nothing")
     .option("--scenario <file.py>", "a script to compare before and after; may be repeated", collect)
     .option("--force", "with --write, write even a port that behaves differently")
     .option("--path <dir>", "a folder of Python sources for the scenarios to import from; may be repeated", collect)
