@@ -20,10 +20,21 @@ failing call, and information when it needs an allocation to fail or can happen 
 finding is correct today and blocks a target; it is reported only when that [target](settings.md) is on.
 
 \`portwright explain RULE\` prints one of these pages, and a [comment](settings.md#silencing-one-finding) silences one finding.
+[Terms](terms.md) explains the words that come from HPy.
 
 | rule | kind | reported when |
 | --- | --- | --- |
 ${rows.join("\n")}
+
+These have no page, since only a [simulation](simulation.md) reports them:
+
+| rule | reported when |
+| --- | --- |
+| \`invalid-memory-access\` | C reads or writes memory that it may not: [the cases](machine.md#memory). |
+| \`undefined-behaviour\` | C divides by zero, fails an \`assert\`, aborts or the like: [the cases](machine.md#memory). |
+| \`native-leak\` | A block from \`malloc\` or its kin is never freed, and nothing points to it. |
+| \`data-race\` | Two threads touch the same bytes, one writes, and [nothing orders them](runtimes.md#races). |
+| \`deadlock\` | [Every thread is waiting](runtimes.md#deadlocks). |
 
 ${bodies.join("\n")}`;
 }
