@@ -6,7 +6,7 @@ export const HPY_SHAPES = ["Legacy", "Object", "Type", "Long", "Float", "Unicode
 export type HpyShape = (typeof HPY_SHAPES)[number];
 
 /** The struct that a pure type's payload follows. */
-export const SHAPE_STRUCTS: Readonly<Record<Exclude<HpyShape, "Legacy">, string>> = {
+const SHAPE_STRUCTS: Readonly<Record<Exclude<HpyShape, "Legacy">, string>> = {
   Object: "PyObject",
   Type: "PyHeapTypeObject",
   Long: "PyLongObject",

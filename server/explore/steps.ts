@@ -16,7 +16,7 @@ const MAX_SOURCES = 6;
 
 const SAMPLE = new RegExp(`\\b${ANYTHING}\\b(?!=)`);
 
-export function usesSample(source: string): boolean {
+function usesSample(source: string): boolean {
   return SAMPLE.test(withoutText(source));
 }
 

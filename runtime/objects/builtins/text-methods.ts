@@ -117,7 +117,7 @@ function affixMethods<T extends PyAny>(flavour: Flavour<T>): Methods<T> {
   };
 }
 
-export function* joinItems<T extends PyAny>(flavour: Flavour<T>, separator: Units, iterable: PyAny): Task<PyAny> {
+function* joinItems<T extends PyAny>(flavour: Flavour<T>, separator: Units, iterable: PyAny): Task<PyAny> {
   const { py } = iterable;
   let iterator: PyAny;
   try {

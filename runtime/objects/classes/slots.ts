@@ -12,7 +12,7 @@ export type Arguments = readonly PyAny[];
 /** In the order of `Py_LT` to `Py_GE`. */
 export const COMPARE_OPS = ["<", "<=", "==", "!=", ">", ">="] as const;
 export type CompareOp = (typeof COMPARE_OPS)[number];
-export const COMPARE_METHODS = ["__lt__", "__le__", "__eq__", "__ne__", "__gt__", "__ge__"] as const;
+const COMPARE_METHODS = ["__lt__", "__le__", "__eq__", "__ne__", "__gt__", "__ge__"] as const;
 
 /** The TypeScript form of each kind of slot. An undefined `value` deletes. */
 export interface Signatures<S = PyAny> {

@@ -128,7 +128,7 @@ export function* contains(container: Borrowed, item: Borrowed): Task<boolean> {
 }
 
 /** `in`, by iteration. */
-export function* searchFor(container: Borrowed, item: Borrowed): Task<boolean> {
+function* searchFor(container: Borrowed, item: Borrowed): Task<boolean> {
   const { py } = container;
   if (!isIterable(container)) {
     const what = py.minor >= 14 ? "a container or iterable" : "iterable";

@@ -157,12 +157,7 @@ function isHeaded(record: RecordDefinition): boolean {
 }
 
 /** Gives the type, and the pure types that it is related to, the legacy shape and a header. Returns advice. */
-export function makeLegacy(
-  editor: Editor,
-  model: Model,
-  python: PythonVersion,
-  type: TypeDefinition,
-): string | undefined {
+function makeLegacy(editor: Editor, model: Model, python: PythonVersion, type: TypeDefinition): string | undefined {
   const family = pureFamily(model, python, type);
   const bare = model
     .shared(nodesOf)

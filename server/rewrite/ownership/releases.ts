@@ -32,7 +32,7 @@ const CLOSERS = {
   HPyTupleBuilder: "HPyTupleBuilder_Cancel",
 };
 
-export function releaseText(body: Body, { name, type }: Pick<Variable, "name" | "type">, mayBeNull: boolean): string {
+function releaseText(body: Body, { name, type }: Pick<Variable, "name" | "type">, mayBeNull: boolean): string {
   const closer = Object.entries(CLOSERS).find(([kind]) => isNamed(type, kind))?.[1];
   if (closer) return `${closer}(${body.context}, ${name});`;
   if (isNamed(type, "Py_buffer")) return `PyBuffer_Release(&${name});`;

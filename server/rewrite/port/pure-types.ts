@@ -21,7 +21,7 @@ import type { Revision } from "./revision";
 import { insertRow, removeEntry } from "./rows";
 
 /** Why the type keeps its `PyObject_HEAD`, as a clause about "it". */
-export function whyLegacy(revision: Revision, type: TypeDefinition): string | undefined {
+function whyLegacy(revision: Revision, type: TypeDefinition): string | undefined {
   const { model, unit } = revision;
   if (ownFlag(type, "BASETYPE") !== false && hasStorage(type))
     return "Python can subclass it, and in HPy 0.9 an instance of such a subclass crashes unless the type is legacy";

@@ -86,7 +86,7 @@ export function retypeLocal(editor: Editor, fn: FunctionDefinition, argument: Ex
 }
 
 /** `(type)value`, with parentheses where a cast would bind too tightly. */
-export function castText(type: string, value: Expression, text: string): string {
+function castText(type: string, value: Expression, text: string): string {
   const isLoose = ["binary", "logical", "conditional", "assignment", "comma"].includes(value.kind);
   return `(${type})${isLoose ? `(${text})` : text}`;
 }

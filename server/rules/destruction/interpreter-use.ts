@@ -15,7 +15,7 @@ import {
 const INTERPRETER_STATE = /^Py(Thread|Interpreter)State_(New|Swap|Delete|Head|Main)$/;
 
 /** Whether the step needs the context, or a thread that is attached to the interpreter. */
-export function usesInterpreter(step: Step): boolean {
+function usesInterpreter(step: Step): boolean {
   if (step.kind === "access") return isContextPointer(step.node.object.type);
   if (step.callee?.definition) return false;
   if (step.slot) return true;

@@ -30,7 +30,7 @@ export function complexQuotient(a: Complex, b: Complex): Complex | undefined {
 }
 
 /** Correctly rounded, as the C library's nearly always is and `Math.hypot` often is not. */
-export function hypotenuse(x: number, y: number): number {
+function hypotenuse(x: number, y: number): number {
   if (!Number.isFinite(x) || !Number.isFinite(y) || x === 0 || y === 0) return Math.hypot(x, y);
   const [[a, b], [c, d]] = [integerRatio(x), integerRatio(y)];
   const square = ((a * d) ** 2n + (c * b) ** 2n) << 256n;

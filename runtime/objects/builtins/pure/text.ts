@@ -2,7 +2,7 @@ import type { Test } from "./characters";
 import { fail } from "./failure";
 import { checkSize, concat, join, NO_UNITS, repeat, type Units } from "./units";
 
-export function matchesAt(units: Units, part: Units, offset: number): boolean {
+function matchesAt(units: Units, part: Units, offset: number): boolean {
   if (offset < 0 || offset + part.length > units.length) return false;
   for (let index = 0; index < part.length; index++) if (units[offset + index] !== part[index]) return false;
   return true;

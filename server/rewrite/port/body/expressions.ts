@@ -37,7 +37,7 @@ import {
 } from "./objects";
 import { type Edit, edited, replaced, sourceOf, type Translation, type Value } from "./translation";
 
-export const NULL_HANDLE: Value = { text: "HPy_NULL" };
+const NULL_HANDLE: Value = { text: "HPy_NULL" };
 
 /** An expression that is no object. */
 export function code(t: Translation, node: Initializer): string {

@@ -47,7 +47,7 @@ export function decideOwnership(fn: FunctionDefinition, index: UnitIndex): Decis
 const ALWAYS_NULL = /^HPyErr_(SetString|SetObject|SetFromErrno\w*|NoMemory|Format)$/;
 
 /** The expressions that a value may be, through `?:` and `,`. */
-export function armsOf(value: Initializer): readonly Initializer[] {
+function armsOf(value: Initializer): readonly Initializer[] {
   if (value.kind === "comma") return armsOf(value.right);
   return value.kind === "conditional" && value.whenTrue
     ? [...armsOf(value.whenTrue), ...armsOf(value.whenFalse)]
