@@ -12,8 +12,3 @@ export function tuneEngine(command: string): void {
   // It optimises so eagerly that in a check the compiler does more work than it saves.
   if (LACKS_MIDDLE_TIER && (command === "check" || command === "lsp")) setFlagsFromString("--interrupt-budget=400000");
 }
-
-/** A simulation does gain from eager optimising, so V8's own setting comes back. */
-export function tuneEngineForSimulation(): void {
-  if (LACKS_MIDDLE_TIER) setFlagsFromString("--interrupt-budget=67584");
-}

@@ -96,6 +96,13 @@ describe("what is not modelled stops only a run that reaches it", () => {
   });
 });
 
+it("a global whose initial value cannot be read is not taken for zero", () => {
+  expect(run("static long limit = (5;\nint main(void) { return limit; }")).toMatchObject({
+    outcome: "unsupported",
+    stop: { message: "This initial value could not be read.", at: { line: 1 } },
+  });
+});
+
 describe("limits", () => {
   it.each([
     ["steps", "for (unsigned long i = 9; i >= 0; i--) {}", "", { limits: { steps: 1e6 } }],

@@ -101,6 +101,17 @@ test("a run and a port read forced headers, and the port edits no flag", async (
   expect((await portwright(included.root, "port m.c --diff")).stdout).toContain("HPyLong_FromLong(ctx, ANSWER)");
 });
 
+test("`PY_SSIZE_T_CLEAN` in the file is too late for a forced `Python.h`", async () => {
+  const source = `#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+PyObject *two(void) { return Py_BuildValue("s#", "ab", (Py_ssize_t)2); }
+`;
+  const said = async (flags) =>
+    (await portwright(folderWith({ "m.c": source, ...database(`cc ${flags}`) }).root, "check m.c")).stdout;
+  expect(await said("-include Python.h")).toContain("defined too late");
+  expect(await said("-include stdio.h")).toContain("no findings");
+});
+
 test("in the editor, a forced header takes effect when it comes, and when it changes", async () => {
   const source = `#include <Python.h>\n#if WANTED\n${DEALLOC}\n#endif\n`;
   const client = await startServer({ "m.c": source, ...database("cc -include config.h") });

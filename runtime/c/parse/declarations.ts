@@ -1,5 +1,5 @@
 import type { Declaration, Declarator } from "../tree";
-import { decay, unqualified } from "../types";
+import { decay, UNKNOWN, unqualified } from "../types";
 import { type ParsedDeclarator, parseDeclarator } from "./declarators";
 import { parseAssignment } from "./expressions";
 import { parseInitializer } from "./initializers";
@@ -59,6 +59,8 @@ function completeDeclarator(parser: Parser, specifiers: Specifiers, parsed: Pars
   if (!defining) return { symbol, name, type, initializer: undefined, first, last };
 
   if (symbol.kind !== "variable") return parser.fail("`;`");
+  // If the value cannot be read, the variable stays declared, and must not pass for one that starts at zero.
+  symbol.initializer = { kind: "unknown", name: undefined, type: UNKNOWN, first: parser.peek(), last: parser.peek() };
   const initialized = inferredFrom ? { initializer: inferredFrom, type } : parseInitializer(parser, symbol.type);
   symbol.type = initialized.type;
   symbol.initializer = initialized.initializer;

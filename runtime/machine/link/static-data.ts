@@ -229,5 +229,6 @@ export function extentOf(type: CType, initializer: Initializer): number {
 
 function notConstant(node: Expression): Unresolved {
   if (node.kind === "unknown" && node.name) return new Unresolved(`\`${node.name}\` is not declared.`);
+  if (node.kind === "unknown") return new Unresolved("This initial value could not be read.");
   return new Unresolved(`The initial value \`${textOf(node)}\` is not a constant that is known.`);
 }

@@ -27,5 +27,7 @@ export function lacksCleanBefore(unit: TranslationUnit, python: PythonVersion): 
     return earlier.some(({ resolved }) => resolved === "missing") ? undefined : include;
   }
   const { file, start } = macro.token.spelling;
+  // A forced header comes before the file's first line.
+  if (file === unit.main && route.at(-1)?.first.spelling.file.builtin) return include;
   return route.some(({ first }) => first.spelling.file === file && first.spelling.start < start) ? include : undefined;
 }
