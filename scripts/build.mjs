@@ -52,7 +52,10 @@ const PARTS = {
     "command.js": cacheable(await bundle("server/cli/command.ts")),
     "cli.js": await bundle("server/cli/main.ts"),
   }),
-  simulator: async () => ({ "simulator.js": await bundle("server/workspace/simulation-worker.ts") }),
+  simulator: async () => ({
+    "simulation.js": cacheable(await bundle("server/workspace/simulation-worker.ts")),
+    "simulator.js": await bundle("server/workspace/simulation-main.ts"),
+  }),
   extension: async () => ({
     "extension.js": await bundle("client/extension.ts"),
     "results.js": await bundle("client/results/browser/main.ts", {

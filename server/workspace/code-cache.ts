@@ -6,7 +6,7 @@ import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { cachedDataVersionTag } from "node:v8";
 import { Script } from "node:vm";
-import { isMainThread } from "node:worker_threads";
+import { isMainThread, threadId } from "node:worker_threads";
 
 const MAX_ENTRIES = 16;
 /** A server may be killed before it exits, so it saves once it has warmed up. */
@@ -17,7 +17,7 @@ const TRAINING_RUNS = 3;
 const BUILD_ID = /\/\/ build (\w+)\n$/;
 
 /** Runs a CommonJS bundle. Each `purpose` has an entry of its own, as each calls other functions. */
-export function runCached(bundle: string, purpose: string): void {
+export function runCached(bundle: string, purpose: string, saves: boolean = isMainThread): void {
   // The build leaves no character above ASCII, and this is the quickest decoding.
   const source = fs.readFileSync(bundle, "latin1");
   const build = BUILD_ID.exec(source.slice(-100))?.[1];
@@ -29,7 +29,7 @@ export function runCached(bundle: string, purpose: string): void {
     cachedData: saved?.subarray(0, -1),
   });
   let runs = script.cachedDataRejected === false ? (saved?.at(-1) ?? 0) : 0;
-  if (entry && isMainThread && runs < TRAINING_RUNS) {
+  if (entry && saves && runs < TRAINING_RUNS) {
     const flags = cachedDataVersionTag();
     const save = (): void => {
       // The next start would refuse what was saved under other flags.
@@ -53,7 +53,7 @@ function cacheFolder(): string | undefined {
 function write(entry: string, bytes: Buffer): void {
   const folder = dirname(entry);
   fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const temporary = `${entry}.${process.pid}.tmp`;
+  const temporary = `${entry}.${process.pid}.${threadId}.tmp`;
   fs.writeFileSync(temporary, bytes, { flush: true });
   fs.renameSync(temporary, entry);
   const entries = fs.readdirSync(folder).map((name) => ({ name, time: fs.statSync(join(folder, name)).mtimeMs }));

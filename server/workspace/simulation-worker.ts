@@ -1,4 +1,4 @@
-// The entry point of dist/simulator.js. Only this bundle holds the simulator, so checking never pays to load it.
+// The entry point of dist/simulation.js. Only this bundle holds the simulator, so checking never pays to load it.
 import { parentPort, workerData } from "node:worker_threads";
 import type { Progress } from "../../runtime/report";
 import { advisingOnce } from "../../runtime/simulation";
@@ -69,4 +69,4 @@ function serve(job: SimulationJob): void {
 }
 
 if (parentPort && workerData) runDebuggee(parentPort, workerData);
-else parentPort?.on("message", serve);
+else parentPort?.on("message", (job?: SimulationJob) => (job ? serve(job) : parentPort?.close()));

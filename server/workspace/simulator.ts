@@ -93,7 +93,13 @@ export class Simulator {
   }
 
   async dispose(): Promise<void> {
-    await this.#idle?.terminate();
+    const worker = this.#idle;
+    if (!worker) return;
+    this.#idle = undefined;
+    // It is left to end by itself, as it then saves its compiled code.
+    worker.ref();
+    worker.postMessage(undefined);
+    await new Promise((resolve) => worker.once("exit", resolve));
   }
 
   #start(): Worker {
