@@ -16,7 +16,7 @@ import {
 } from "./ranges";
 import { amend, forget, inspect, referenceOf } from "./references";
 import { revised, type State } from "./state";
-import type { Facts, Id, Test } from "./values";
+import { copyOf, type Facts, type Id, type Test } from "./values";
 
 /** The result of an operation, which is the same value each time that it is done on the same operands. */
 export function remembered(
@@ -62,6 +62,8 @@ function negated({ operator, left, right, ordered }: Test): Test {
   return { operator: NEGATION[operator], left, right, ordered };
 }
 
+type Mutable<T> = { -readonly [Key in keyof T]: T[Key] };
+
 /** False if the range is empty. */
 export function restrict(state: State, id: Id, range: Range | undefined): boolean {
   const facts = state.of(id);
@@ -74,13 +76,13 @@ export function restrict(state: State, id: Id, range: Range | undefined): boolea
     home !== undefined || failure?.isGuessed === true || failure?.name === "optional" || failure?.name === "exhausted";
   const keepsFailure = !isDecided || (isZero(range) && !isOwnAffair);
   const tested = facts.tested || (isDecided && facts.reference !== undefined);
-  state.update(id, {
-    low: range.low,
-    high: range.high,
-    nonZero: range.nonZero,
-    failure: keepsFailure ? failure : undefined,
-    tested,
-  });
+  const narrower: Mutable<Facts> = copyOf(facts);
+  narrower.low = range.low;
+  narrower.high = range.high;
+  narrower.nonZero = range.nonZero;
+  narrower.failure = keepsFailure ? failure : undefined;
+  narrower.tested = tested;
+  state.facts.set(id, narrower);
   if (home?.holder) state.set({ guarded: true });
   if (failure?.name === "optional" && !isZero(range)) {
     // Most likely the arguments before it are there too.

@@ -27,19 +27,19 @@ export function handOff(context: Context, state: State, id: Id, call: Node, endi
  * result, since that may have been transformed; a later one counts if it tests the result itself.
  */
 export function noteTurn(context: Context, state: State, condition: Id, branch: Node, way: number): void {
-  if (!context.hasDoubts) return;
+  if (!context.hasDoubts || !state.facts.values.some(({ reference }) => reference?.doubts)) return;
   const { test } = state.of(condition);
   const tested = (test ? [test.left, test.right] : [condition]).map((id) => state.of(id).answers);
   const turn = `${context.numberOf(branch)}/${way};`;
   const isAffected = ({ call, turns }: Doubt): boolean =>
     turns === "" || (tested.includes(call) && turns?.includes(turn) === false);
-  for (const [id, { reference }] of state.facts) {
-    if (!reference?.doubts?.some(isAffected)) continue;
+  state.facts.forEach(({ reference }, id) => {
+    if (!reference?.doubts?.some(isAffected)) return;
     const doubts = reference.doubts.map((doubt) =>
       isAffected(doubt) ? { ...doubt, turns: doubt.turns + turn } : doubt,
     );
     amend(state, id, { doubts });
-  }
+  });
 }
 
 /** Gives `own` itself if it has them all. */

@@ -1,5 +1,5 @@
 // What the analysis needs to know of a function's shape.
-import { type BasicBlock, type IrFunction, inputsOf, successorsOf, targetOf } from "../../../runtime/c/ir";
+import { type IrFunction, inputsOf, type Operand, successorsOf, targetOf } from "../../../runtime/c/ir";
 
 export interface Shape {
   /** For each block, the registers and slots whose values at its start may still be read. See `slotKey`. */
@@ -20,34 +20,45 @@ export function slotKey(slot: { readonly id: number }): number {
 export function shapeOf({ blocks }: IrFunction): Shape {
   const live = blocks.map(() => new Set<number>());
   const written = blocks.map(() => new Set<number>());
-  const predecessors = blocks.map((): BasicBlock[] => []);
+  const predecessors = blocks.map((): number[] => []);
   const read = new Set<number>();
-  const pending: [block: number, register: number][] = [];
+  /** Pairs of a block, and a register that is live at its start. */
+  const pending: number[] = [];
   let firstLoop = blocks.length;
   for (const block of blocks) {
-    const defined = written[block.id] as Set<number>;
-    for (const step of [...block.instructions, block.terminator]) {
-      for (const input of inputsOf(step)) {
+    const { id, instructions, terminator } = block;
+    const defined = written[id] as Set<number>;
+    for (let position = 0; position <= instructions.length; position++) {
+      const step = instructions[position] ?? terminator;
+      if (step.kind === "statement") continue;
+      const inputs = inputsOf(step);
+      for (let index = 0; index < inputs.length; index++) {
+        const input = inputs[index] as Operand;
         if (input.kind !== "register") continue;
         read.add(input.id);
-        if (!defined.has(input.id)) pending.push([block.id, input.id]);
+        if (!defined.has(input.id)) pending.push(id, input.id);
       }
-      if (step.kind === "slot" && !defined.has(slotKey(step.slot))) pending.push([block.id, slotKey(step.slot)]);
+      if (step.kind === "slot" && !defined.has(slotKey(step.slot))) pending.push(id, slotKey(step.slot));
       if (step.kind === "release") defined.add(slotKey(step.slot));
       const target = targetOf(step);
       if (target) defined.add(target.id);
     }
     for (const next of successorsOf(block)) {
-      predecessors[next.id]?.push(block);
-      if (next.id <= block.id) firstLoop = Math.min(firstLoop, next.id);
+      predecessors[next.id]?.push(id);
+      if (next.id <= id) firstLoop = Math.min(firstLoop, next.id);
     }
   }
-  for (let next = pending.pop(); next; next = pending.pop()) {
-    const [block, register] = next;
+  while (pending.length > 0) {
+    const register = pending.pop() as number;
+    const block = pending.pop() as number;
     const known = live[block] as Set<number>;
     if (known.has(register)) continue;
     known.add(register);
-    for (const { id } of predecessors[block] ?? []) if (!written[id]?.has(register)) pending.push([id, register]);
+    const sources = predecessors[block] as number[];
+    for (let index = 0; index < sources.length; index++) {
+      const source = sources[index] as number;
+      if (!written[source]?.has(register)) pending.push(source, register);
+    }
   }
   return { live, merges: predecessors.map((edges, id) => edges.length > (id === 0 ? 0 : 1)), read, firstLoop };
 }

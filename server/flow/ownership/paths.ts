@@ -74,6 +74,7 @@ class Paths {
       this.#loops = false;
       this.#sweep++;
       for (const block of blocks) {
+        if (this.#arrived[block.id]?.length === 0 && this.#groups[block.id]?.size === 0) continue;
         this.#current = block.id;
         for (const state of this.#take(block)) this.#run(block, state);
         if (this.#steps > MOST_STEPS) return undefined;

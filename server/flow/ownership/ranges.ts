@@ -8,13 +8,22 @@ export interface Range {
   readonly nonZero?: boolean;
 }
 
-export const ANY: Range = { low: Number.NEGATIVE_INFINITY, high: Number.POSITIVE_INFINITY };
+/**
+ * Once a field of numbers has held an infinity, V8 stores it raw in all objects of that shape, and unoptimised code
+ * allocates at each read of it. This keeps the shape's bounds as ordinary values, by holding something else there once.
+ */
+export function withPlainBounds<Shape extends Range>(range: Shape): Shape {
+  const { low, high } = range;
+  return Object.assign(range, { low: undefined, high: undefined }, { low, high });
+}
+
+export const ANY: Range = withPlainBounds({ low: Number.NEGATIVE_INFINITY, high: Number.POSITIVE_INFINITY });
 export const NATURAL: Range = { low: 0, high: Number.POSITIVE_INFINITY };
 export const NULL: Range = { low: 0, high: 0 };
 export const NOT_NULL: Range = { low: 1, high: 1 };
 export const MAYBE_NULL: Range = { low: 0, high: 1 };
 
-const NON_ZERO: Range = { low: ANY.low, high: ANY.high, nonZero: true };
+const NON_ZERO: Range = withPlainBounds({ low: ANY.low, high: ANY.high, nonZero: true });
 
 export function exactly(value: number): Range {
   return { low: value, high: value };

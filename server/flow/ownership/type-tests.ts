@@ -4,7 +4,7 @@
 import { restrict } from "./conditions";
 import type { Context } from "./context";
 import { isExact } from "./ranges";
-import type { State } from "./state";
+import type { Cell, State } from "./state";
 import type { Id } from "./values";
 
 export interface TypeTest {
@@ -17,7 +17,8 @@ const NO_TESTS: readonly TypeTest[] = [];
 
 export function testsOf(state: State, subject: Id): readonly TypeTest[] {
   let tests = NO_TESTS;
-  for (const { base, other, key, value } of state.cells) {
+  for (let position = 0; position < state.cells.length; position++) {
+    const { base, other, key, value } = state.cells[position] as Cell;
     if (base !== subject || other !== undefined || typeof key !== "string" || !key.includes("_Check")) continue;
     const known = state.of(value);
     if (isExact(known)) tests = [...tests, { name: key, answer: known.low }];

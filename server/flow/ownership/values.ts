@@ -9,7 +9,7 @@ import {
   type Variable,
 } from "../../../runtime/c";
 import { isObjectPointer } from "../../model";
-import { type Comparison, isZero, type Range } from "./ranges";
+import { type Comparison, isZero, type Range, withPlainBounds } from "./ranges";
 
 /** Names a value within one function's analysis. A negative one, a root, means the same on every path. */
 export type Id = number;
@@ -259,7 +259,7 @@ export function completed(facts: Facts): Facts {
   return Object.assign(copyOf(BLANK), facts);
 }
 
-const BLANK: Facts = copyOf({ low: 0, high: 0 });
+const BLANK: Facts = withPlainBounds(copyOf({ low: 0, high: 0 }));
 
 /** Of facts that are complete. */
 export function copyOf(facts: Facts): Whole<Facts> {

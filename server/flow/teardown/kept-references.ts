@@ -90,7 +90,8 @@ export class KeptReferences {
 
     let taken = (origin ? this.#isNew(fn, origin, source, depth) : this.#isHandedOver(fn, given, depth)) ? 1 : 0;
     let [givenUp, storedElsewhere] = [0, 0];
-    for (const [index, node] of nodes.entries()) {
+    for (let index = Math.min(start, at) + 1; index < nodes.length; index++) {
+      const node = nodes[index] as Node;
       if (node === site || (node.kind !== "call" && node.kind !== "assignment" && node.kind !== "return")) continue;
       const keys = [index > start && (next < 0 || index < next) ? source : "", index > at ? place : ""].filter(Boolean);
       const effect = this.#effect(fn, node, keys, source, index > at ? place : "");

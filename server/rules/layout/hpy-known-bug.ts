@@ -110,10 +110,10 @@ function isCounted(nodes: readonly Node[], call: Call, index: number): boolean {
 
 function* optionalUnits(model: Model, fn: FunctionDefinition): Iterable<Report> {
   const nodes = model.program.nodesOf(fn);
-  for (const call of nodes) {
-    const positions = call.kind === "call" ? PARSERS.get(calleeOf(call)?.name ?? "") : undefined;
-    const format = call.kind === "call" && positions ? literalOf(call.arguments[positions[0]]) : undefined;
-    if (call.kind !== "call" || !positions || !format) continue;
+  for (const call of model.program.nodesOfKind(fn, "call")) {
+    const positions = PARSERS.get(calleeOf(call)?.name ?? "");
+    const format = positions && literalOf(call.arguments[positions[0]]);
+    if (!positions || !format) continue;
     const letters = format.text.split(/[:;]/)[0] ?? "";
     const units = [...letters.matchAll(/[^|$]/g)].flatMap(({ 0: letter, index: position }, index): OptionalUnit[] => {
       const output = call.arguments[positions[1] + index];

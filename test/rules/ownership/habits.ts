@@ -173,6 +173,26 @@ static int keep(PyObject *o) { if (lib_keep((void *)(size_t)o)) { PyErr_SetNone(
     return PyLong_FromSsize_t(size);`,
     "static PyObject *as_bytes(PyObject *o) { return PyBytes_Check(o) ? o : PyUnicode_AsUTF8String(o); }",
   ),
+  "a buffer that a helper fills at times, handed on through others": capi(
+    `Buffer buffer = {NULL};
+    int status = write_twice(&buffer, arg);
+    Py_XDECREF(buffer.parts);
+    return status < 0 ? NULL : PyList_New(0);`,
+    `typedef struct { PyObject *parts; } Buffer;
+static int write_one(Buffer *buffer, PyObject *part)
+{
+    if (buffer->parts == NULL && (buffer->parts = PyList_New(0)) == NULL) return -1;
+    return PyList_Append(buffer->parts, part);
+}
+static int write_twice(Buffer *buffer, PyObject *part)
+{
+    PyObject *text = PyObject_Str(part);
+    if (text == NULL) return -1;
+    int status = write_one(buffer, text) < 0 ? -1 : write_one(buffer, part);
+    MUTANT(Py_DECREF(text);)
+    return status;
+}`,
+  ),
   "the GIL is released and taken back if a call says so": capi(
     `PyThreadState *saved = NULL;
     if (!(lib_flags() & 4)) saved = PyEval_SaveThread();

@@ -8,7 +8,15 @@ import { isVariable, placeAt } from "../memory";
 import { ANY, intersection, isExact, isZero, mayBeZero, rangeOf } from "../ranges";
 import { acquire, amend, forget, give, referenceOf, vet } from "../references";
 import { store } from "../stores";
-import { type Exported, hasFailed, isSuccess, type Outcome, type ParameterEffect, returnsNew } from "../summary";
+import {
+  type Exported,
+  hasFailed,
+  isSuccess,
+  type Outcome,
+  type Output,
+  type ParameterEffect,
+  returnsNew,
+} from "../summary";
 import { assumePassed } from "../type-tests";
 import { releasedIn } from "../usage";
 import { amended, completed, type Id, ranged, resourceOf } from "../values";
@@ -86,9 +94,14 @@ export function apply(site: Site, call: HelperCall, outcome: Outcome): void {
     );
     return id;
   };
-  for (const [index, { parameter, offset, holder, value }] of outputs.entries()) {
+  for (let index = 0; index < outputs.length; index++) {
+    const output = outputs[index] as Output;
+    const { parameter, offset, holder, value } = output;
     const pointer = site.argument(parameter);
     const id = receive(value, made[index] ?? context.fresh());
+    // In a struct that is only handed on, it would double the paths of every function on the way.
+    if (!("parameter" in value) && habits.fillsAtTimes.has(output) && context.parameters.includes(pointer))
+      state.facts.set(id, completed(ranged(ANY, { unseen: true, escaped: true })));
     if (!("parameter" in value) && result) state.update(id, { failure: undefined });
     const place = placeAt(context, state, pointer, offset, isMember(holder) ? holder : undefined);
     const before =
