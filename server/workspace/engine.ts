@@ -8,7 +8,7 @@ export function tuneEngine(command: string): void {
   // A server holds its memory for long. Left alone, V8 lets garbage grow to four times what is alive.
   if (command === "lsp") setFlagsFromString("--heap-growing-percent=40");
   // A parse keeps nearly all that it allocates, so a young generation that starts small is only copied again and again.
-  else setFlagsFromString("--semi-space-growth-factor=16");
+  setFlagsFromString("--semi-space-growth-factor=16");
   // It optimises so eagerly that in a check the compiler does more work than it saves.
   if (LACKS_MIDDLE_TIER && (command === "check" || command === "lsp")) setFlagsFromString("--interrupt-budget=400000");
 }

@@ -1,7 +1,7 @@
 // The ownership analysis of a whole extension: each function once, callees first, through their summaries.
 import { type ApiFacts, type Configuration, minorVersion } from "../../../runtime/api";
 import type { FunctionDefinition, FunctionSymbol } from "../../../runtime/c";
-import type { Steps } from "../../../runtime/report";
+import { finish, type Steps } from "../../../runtime/report";
 import { type CallSite, isGenerated, type Model } from "../../model";
 import { type Agreement, agreementOf } from "./agreement";
 import { blamed } from "./blame";
@@ -33,6 +33,11 @@ interface Result extends FunctionResult {
 /** A definition outlives the edits to other bodies, and so does its result while what it rests on stands. */
 const RESULTS = new Remembered<Result>();
 const SUMMARIES = new Publisher();
+
+function* freshResult(fn: FunctionDefinition, surroundings: Surroundings): Steps<Result> {
+  const result = yield* analyseFunction(fn, surroundings);
+  return { ...result, published: SUMMARIES.publish(fn, result.summary) };
+}
 
 export class OwnershipAnalysis {
   readonly entries: EntryPoints;
@@ -79,7 +84,7 @@ export class OwnershipAnalysis {
     if (this.#defects) return;
     for (const fn of this.functions) {
       yield;
-      this.#resultOf(fn);
+      if (!this.#results.has(fn)) yield* this.#analyse(fn);
     }
   }
 
@@ -130,25 +135,26 @@ export class OwnershipAnalysis {
 
   /** Analyses the function again, watching one variable. */
   probe(fn: FunctionDefinition, probe: Probe): FunctionResult {
-    return analyseFunction(fn, this.#surroundingsOf(fn, false), probe);
+    return finish(analyseFunction(fn, this.#surroundingsOf(fn, false), probe));
   }
 
   #resultOf(fn: FunctionDefinition): Result | undefined {
-    if (this.#results.has(fn)) return this.#results.get(fn);
+    if (!this.#results.has(fn)) finish(this.#analyse(fn));
+    return this.#results.get(fn);
+  }
+
+  *#analyse(fn: FunctionDefinition): Steps<void> {
     this.#results.set(fn, undefined);
     this.#open.add(fn);
     try {
-      const result = RESULTS.get(fn, this.#surroundingsOf(fn, true), (surroundings) => {
-        const fresh = analyseFunction(fn, surroundings);
-        return { ...fresh, published: SUMMARIES.publish(fn, fresh.summary) };
-      });
-      this.#results.set(fn, result);
+      const surroundings = this.#surroundingsOf(fn, true);
+      const kept = RESULTS.recall(fn, surroundings);
+      this.#results.set(fn, kept ?? (yield* RESULTS.compute(fn, surroundings, (asked) => freshResult(fn, asked))));
     } catch (error) {
       this.#failures.set(fn, error);
     } finally {
       this.#open.delete(fn);
     }
-    return this.#results.get(fn);
   }
 
   #agreementAt(site: CallSite): Agreement | undefined {

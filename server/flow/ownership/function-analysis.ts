@@ -1,6 +1,7 @@
 // The analysis of one function.
 import { descendants, type FunctionDefinition, type Node } from "../../../runtime/c";
 import { lowerFunction } from "../../../runtime/c/ir";
+import type { Steps } from "../../../runtime/report";
 import { Context, type Point, type Probe, type Surroundings } from "./context";
 import { outcomesOf } from "./conventions";
 import type { Defect } from "./defects";
@@ -17,10 +18,14 @@ export interface FunctionResult {
   readonly complete: boolean;
 }
 
-export function analyseFunction(fn: FunctionDefinition, surroundings: Surroundings, probe?: Probe): FunctionResult {
+export function* analyseFunction(
+  fn: FunctionDefinition,
+  surroundings: Surroundings,
+  probe?: Probe,
+): Steps<FunctionResult> {
   const context = new Context(surroundings, lowerFunction(fn), probe);
   for (const point of probe?.points ?? []) markPoint(context, point);
-  const exits = followPaths(context);
+  const exits = yield* followPaths(context);
   if (!exits) return { defects: [], summary: undefined, paid: new Set(), complete: false };
   const summary = summarise(context, outcomesOf(context, exits));
   for (const decide of context.atEnd) decide();

@@ -1,6 +1,7 @@
 // What it would take for the analysis of a function to be out of date.
 import type { ApiFacts } from "../../../runtime/api";
 import type { Call, FunctionDefinition, FunctionSymbol } from "../../../runtime/c";
+import type { Steps } from "../../../runtime/report";
 import type { Agreement } from "./agreement";
 import type { Surroundings } from "./context";
 import type { EntryPoint } from "./entry-points";
@@ -12,11 +13,19 @@ import type { Failure, Holder } from "./values";
 export class Remembered<Result> {
   readonly #known = new WeakMap<FunctionDefinition, { readonly interview: Interview; readonly result: Result }>();
 
-  get(fn: FunctionDefinition, surroundings: Surroundings, compute: (asked: Surroundings) => Result): Result {
+  /** Undefined if there is none, or it is out of date. */
+  recall(fn: FunctionDefinition, surroundings: Surroundings): Result | undefined {
     const known = this.#known.get(fn);
-    if (known?.interview.holdsIn(surroundings)) return known.result;
+    return known?.interview.holdsIn(surroundings) ? known.result : undefined;
+  }
+
+  *compute(
+    fn: FunctionDefinition,
+    surroundings: Surroundings,
+    work: (asked: Surroundings) => Steps<Result>,
+  ): Steps<Result> {
     const interview = new Interview(surroundings);
-    const result = compute(interview);
+    const result = yield* work(interview);
     interview.end();
     this.#known.set(fn, { interview, result });
     return result;

@@ -1,6 +1,7 @@
 // Follows every path through one function, joining, where edges meet, the ones that agree on ownership.
 import { descendants, type FunctionDefinition, type Node } from "../../../runtime/c";
 import type { BasicBlock, Instruction, Leave, SwitchJump } from "../../../runtime/c/ir";
+import type { Steps } from "../../../runtime/report";
 import { nodesOfKind } from "../../model";
 import { collect } from "./collect";
 import { assume, relate } from "./conditions";
@@ -22,6 +23,7 @@ import type { Id } from "./values";
 const MOST_GROUPS = 48;
 /** Instructions run for one function, over all its states. Past it, the function is listed as not checked. */
 const MOST_STEPS = 1_500_000;
+const STEPS_BETWEEN_PAUSES = 1000;
 /** An edge counts as this many, and more for a state with more entries than is usual, which is slower to copy and join. */
 const STEPS_PER_EDGE = 4;
 const LARGEST_PLAIN_STATE = 128;
@@ -42,7 +44,7 @@ interface Group {
 }
 
 /** Undefined if the function has too many paths to follow. */
-export function followPaths(context: Context): readonly Exit[] | undefined {
+export function followPaths(context: Context): Steps<readonly Exit[] | undefined> {
   return new Paths(context).follow();
 }
 
@@ -66,21 +68,34 @@ class Paths {
     this.#arrived = context.ir.blocks.map(() => []);
   }
 
-  follow(): readonly Exit[] | undefined {
+  *follow(): Steps<readonly Exit[] | undefined> {
     const { blocks } = this.context.ir;
     this.#arrived[0]?.push(entryState(this.context));
     // A sweep in source order has every forward edge of a block in before it runs.
     do {
       this.#loops = false;
       this.#sweep++;
-      for (const block of blocks) {
-        if (this.#arrived[block.id]?.length === 0 && this.#groups[block.id]?.size === 0) continue;
-        this.#current = block.id;
-        for (const state of this.#take(block)) this.#run(block, state);
+      for (let next = this.#runFrom(0); ; next = this.#runFrom(next)) {
         if (this.#steps > MOST_STEPS) return undefined;
+        if (next === blocks.length) break;
+        yield;
       }
     } while (this.#loops);
     return this.#exits;
+  }
+
+  /** Runs blocks until it is time for a pause, and gives the next. */
+  #runFrom(first: number): number {
+    const { blocks } = this.context.ir;
+    const pause = this.#steps + STEPS_BETWEEN_PAUSES;
+    let id = first;
+    for (; id < blocks.length && this.#steps < pause; id++) {
+      if (this.#arrived[id]?.length === 0 && this.#groups[id]?.size === 0) continue;
+      const block = blocks[id] as BasicBlock;
+      this.#current = id;
+      for (const state of this.#take(block)) this.#run(block, state);
+    }
+    return id;
   }
 
   #take({ id }: BasicBlock): readonly State[] {

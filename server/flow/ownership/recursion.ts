@@ -1,6 +1,7 @@
 // A function that is called while it is being analysed gives a sketch: its summary over the paths that do not come round
 // to it again. Those hold every way in which a recursion can end, and so every kind of result that it can pass up.
 import type { FunctionDefinition, FunctionSymbol } from "../../../runtime/c";
+import { finish, type Steps } from "../../../runtime/report";
 import type { Model } from "../../model";
 import type { Surroundings } from "./context";
 import { analyseFunction } from "./function-analysis";
@@ -22,6 +23,11 @@ function endless(definition: FunctionDefinition): Summary {
   const summary = ENDLESS.get(definition.symbol) ?? { definition, ...nothing, callsUnknown: false };
   ENDLESS.set(definition.symbol, summary);
   return summary;
+}
+
+function* sketched(fn: FunctionDefinition, surroundings: Surroundings): Steps<Published> {
+  const { summary } = yield* analyseFunction(fn, surroundings);
+  return PUBLISHER.publish(fn, summary?.outcomes.length ? summary : undefined);
 }
 
 export class Sketches {
@@ -51,10 +57,9 @@ export class Sketches {
     if (this.#done.has(fn) || this.#sketching.size >= LONGEST_CYCLE) return this.#done.get(fn)?.summary;
     this.#sketching.add(fn);
     try {
-      const sketch = SKETCHES.get(fn, this.surroundingsOf(fn), (asked) => {
-        const { summary } = analyseFunction(fn, asked);
-        return PUBLISHER.publish(fn, summary?.outcomes.length ? summary : undefined);
-      });
+      const surroundings = this.surroundingsOf(fn);
+      const sketch =
+        SKETCHES.recall(fn, surroundings) ?? finish(SKETCHES.compute(fn, surroundings, (asked) => sketched(fn, asked)));
       this.#done.set(fn, sketch);
     } finally {
       this.#sketching.delete(fn);
