@@ -14,7 +14,9 @@ import { Expander, ExpansionState, lineOf } from "./preprocess/expander";
 import { FileReader, type ReaderHost } from "./preprocess/file-reader";
 import { isPragmaOperator, readPragmaOperand } from "./preprocess/pragmas";
 import type { ReadFile } from "./preprocess/preprocessor";
+import { replaceUnread } from "./reparse-unread";
 import type { Token } from "./token";
+import { replaced, shift } from "./token-edits";
 import type { FunctionDefinition } from "./tree";
 import type { InactiveRegion, TranslationUnit } from "./unit";
 import { descendants } from "./walk";
@@ -56,11 +58,11 @@ export function tryBody(unit: TranslationUnit, path: string, text: string): Undo
   const oldText = file.text;
   if (text === oldText) return () => undefined;
 
-  const body = bodyRound(unit, changedSpan(file, text));
-  if (!body) return undefined;
-
+  const changed = changedSpan(file, text);
+  const body = bodyRound(unit, changed);
+  const growth = text.length - oldText.length;
   file.replaceText(text);
-  const undo = replaceBody(unit, read, body.old, body.time, text.length - oldText.length);
+  const undo = body ? replaceBody(unit, read, body.old, body.time, growth) : replaceUnread(unit, read, changed, growth);
   if (!undo) return void file.replaceText(oldText);
   return () => {
     undo();
@@ -171,22 +173,6 @@ function replaceBody(
     definitions.swapPlaces();
     restore();
   };
-}
-
-/** A call takes only so many arguments. */
-const MOST_SPLICED = 20_000;
-
-function replaced(tokens: readonly Token[], start: number, end: number, by: readonly Token[]): Token[] {
-  if (by.length <= MOST_SPLICED) return tokens.toSpliced(start, end - start, ...by);
-  return tokens.slice(0, start).concat(by, tokens.slice(end));
-}
-
-function shift(tokens: readonly Token[], from: number, by: number): void {
-  for (let index = from; index < tokens.length; index++) {
-    const { spelling } = tokens[index] as Token;
-    spelling.start += by;
-    spelling.end += by;
-  }
 }
 
 /** All that replacing a body changes, but for the text and the offsets. */

@@ -66,10 +66,54 @@ test.each([
   expect(everything(unit)).toEqual(everything(parse(MODULE)));
 });
 
-test("after any edits, the unit equals a fresh one", () => {
+const UNREAD = `/* top */
+#define TWICE(x) ((x) /* in a macro */ * 2)
+#ifdef ABSENT
+int old(void)
+{
+#if 1
+  return 1;
+#endif
+}
+#endif
+int a = TWICE(1); // line
+int f(void)
+{
+  return a;
+}
+/* end */`;
+
+test.each([
+  [true, "top", "top\n * and more"],
+  [true, "in a macro", "still in\nit"],
+  [true, "// line", "/* two\nlines */ // line"],
+  [true, "/* end */", "/* never closed"],
+  [true, "return 1;", "return {{ 2"],
+  [true, "int old(void)", "static int newer"],
+  [false, "/* top */", "/* top"],
+  [false, "top", "*/ int b; /*"],
+  [false, "/* in a macro */", "\n"],
+  [false, "TWICE(x)", "TWICE (x)"],
+  [false, "int a", "inta"],
+  [false, "// line", "// line \\"],
+  [false, "return 1;", "return 1;\n#endif"],
+  [false, "#if 1", "#define B"],
+  [false, "ABSENT\nint", "ABSENT int"],
+  [false, "}\n#endif\nint a", "} #endif\nint a"],
+])("outside a body, an edit needs no parse (%s) if it changes %j to %j", (isKept, before, after) => {
+  const unit = parse(UNREAD);
+  const text = UNREAD.replace(before, after);
+  expect(reparseBody(unit, "main.c", text)).toBe(isKept);
+  expect(everything(unit)).toEqual(everything(parse(isKept ? text : UNREAD)));
+});
+
+test.each([
+  ["a module", MODULE],
+  ["comments and inactive code", UNREAD],
+])("after any edits to %s, the unit equals a fresh one", (_, original) => {
   let incremental = 0;
   const property = fc.property(fc.array(mutation, { minLength: 1, maxLength: 6 }), (edits) => {
-    let text = MODULE;
+    let text = original;
     let unit = parse(text);
     for (const edit of edits) {
       text = edit(text);

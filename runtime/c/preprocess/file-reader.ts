@@ -90,6 +90,33 @@ export function definitionLines(tokens: readonly Token[]): (readonly [start: num
   return depth === 0 ? lines : undefined;
 }
 
+/** Undefined for an empty branch. */
+export function regionOf(tokens: readonly Token[]): InactiveRegion | undefined {
+  const [first, last] = [tokens[0]?.spelling, tokens.at(-1)?.spelling];
+  if (!first || !last) return undefined;
+  // Getters, so that the span follows its tokens when an edit moves them.
+  const span = {
+    file: first.file,
+    get start(): number {
+      return first.start;
+    },
+    get end(): number {
+      return last.end;
+    },
+  };
+  return { span, tokens };
+}
+
+/** The words of each directive among the tokens, a line to each. */
+export function directivesIn(tokens: readonly Token[]): string {
+  const lines = tokens.map((token, index) => {
+    if (!startsDirective(token)) return "";
+    const { name, operands } = directiveAt(tokens, index);
+    return `${name} ${operands.map(({ text }) => text).join(" ")}\n`;
+  });
+  return lines.join("");
+}
+
 export class FileReader implements TokenSource {
   #index = 0;
   #inserted: TokenSource | undefined;
@@ -156,19 +183,8 @@ export class FileReader implements TokenSource {
     const end = branchEnd(this.tokens, this.#index);
     const tokens = this.tokens.slice(this.#index, end);
     this.#index = end;
-    const [first, last] = [tokens[0]?.spelling, tokens.at(-1)?.spelling];
-    if (!first || !last) return;
-    // Getters, so that the span follows its tokens when an edit moves them.
-    const span = {
-      file: first.file,
-      get start(): number {
-        return first.start;
-      },
-      get end(): number {
-        return last.end;
-      },
-    };
-    this.host.inactive.push({ span, tokens });
+    const region = regionOf(tokens);
+    if (region) this.host.inactive.push(region);
   }
 
   #fail(token: Token, message: string): void {
