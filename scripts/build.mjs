@@ -26,8 +26,12 @@ async function bundle(entry, options = {}) {
   return outputFiles[0].text;
 }
 
-/** As server/workspace/code-cache.ts wants a bundle: in ASCII, which also halves its size in memory, and with an id. */
-function cacheable(code) {
+/**
+ * As server/workspace/code-cache.ts wants a bundle: small, since each start reads it all; in ASCII, which halves its size
+ * in memory; and with an id. Names stay, for stack traces.
+ */
+async function cacheable(entry) {
+  const code = await bundle(entry, { minifyWhitespace: true, minifySyntax: true });
   const ascii = code.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
   return `${ascii}// build ${createHash("sha256").update(ascii).digest("hex").slice(0, 16)}\n`;
 }
@@ -49,11 +53,11 @@ async function declarations() {
 
 const PARTS = {
   cli: async () => ({
-    "command.js": cacheable(await bundle("server/cli/command.ts")),
+    "command.js": await cacheable("server/cli/command.ts"),
     "cli.js": await bundle("server/cli/main.ts"),
   }),
   simulator: async () => ({
-    "simulation.js": cacheable(await bundle("server/workspace/simulation-worker.ts")),
+    "simulation.js": await cacheable("server/workspace/simulation-worker.ts"),
     "simulator.js": await bundle("server/workspace/simulation-main.ts"),
   }),
   extension: async () => ({
