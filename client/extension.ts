@@ -32,7 +32,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
       provideInlayHints: (document, range, token, next) =>
         vscode.workspace.getConfiguration("portwright", document).get("inlayHints") ? next(document, range, token) : [],
     },
-    initializationOptions: { commands: Object.values(FINDING_COMMANDS) },
+    initializationOptions: { commands: Object.values(FINDING_COMMANDS), earlyDiagnostics: true },
   });
   client = started;
   context.subscriptions.push(

@@ -5,14 +5,14 @@ import { setTimeout } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { CancellationTokenSource } from "vscode-languageserver/node";
 import { parseExtension } from "../../runtime/api";
-import { SIMULATE, type SimulateResult } from "../../server/protocol";
+import { COVERAGE, type Coverage, SIMULATE, type SimulateResult } from "../../server/protocol";
 import { defaultPython } from "../../test/oracle/real";
 import { medianOf, percentile, type Row, timed } from "./measure";
 import { type SERVERS, Session } from "./session";
 import { SIZES, type Subject, subjectOf } from "./subjects";
 
 const EDITS = 40;
-const STARTS = 3;
+const STARTS = 5;
 
 const SCENARIO = `from _lru import LRU
 cache = LRU(5)
@@ -35,8 +35,8 @@ async function typeIn(
   server: keyof typeof SERVERS,
   subject: Subject,
   starts: number,
-): Promise<{ start: number; edit: number; memory: number }> {
-  const opened: number[] = [];
+): Promise<{ first: number; all: number; edit: number; memory: number }> {
+  const opened: { first: number; all: number }[] = [];
   while (opened.length < starts - 1) {
     const earlier = new Session(server, subject);
     opened.push(await earlier.open());
@@ -49,7 +49,12 @@ async function typeIn(
   for (const line of lines) edits.push(await session.edit(line));
   const memory = session.residentMegabytes;
   await session.close();
-  return { start: percentile(opened, 0.5), edit: percentile(edits, 0.95), memory };
+  const median = (figure: "first" | "all"): number =>
+    percentile(
+      opened.map((each) => each[figure]),
+      0.5,
+    );
+  return { first: median("first"), all: median("all"), edit: percentile(edits, 0.95), memory };
 }
 
 export async function* editing(scratch: string): AsyncGenerator<Row> {
@@ -66,7 +71,8 @@ export async function* editing(scratch: string): AsyncGenerator<Row> {
       limit,
     });
     yield row("edit to diagnostics, p95", "edit", size === "large" || size === "huge" ? 0.5 : undefined);
-    yield row("start to first diagnostics", "start", size === "large" ? 2 : undefined);
+    yield row("start to first diagnostics", "first", size === "large" ? 2 : undefined);
+    if (size === "large" || size === "huge") yield row("start to all diagnostics", "all", undefined);
     yield row("server's memory", "memory", size === "large" ? 1.5 : undefined);
   }
 }
@@ -142,12 +148,16 @@ export async function* waiting(scratch: string): AsyncGenerator<Row> {
 
   const other = subjectOf("huge", scratch);
   const uri = pathToFileURL(other.path).href;
+  let isChecked = false;
+  connection.onNotification(COVERAGE, (coverage: Coverage) => {
+    isChecked ||= coverage.uri === uri;
+  });
   const start = performance.now();
   void connection.sendNotification("textDocument/didOpen", {
     textDocument: { uri, languageId: "c", version: 1, text: other.text },
   });
   const waits = [await session.edit(lines[0] ?? 0)];
-  while (!session.diagnosed.has(uri)) {
+  while (!isChecked) {
     waits.push(await session.hover(lines[0] ?? 0));
     await setTimeout(20);
   }

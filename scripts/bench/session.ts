@@ -1,6 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { pathToFileURL } from "node:url";
 import { createProtocolConnection, type ProtocolConnection } from "vscode-languageserver/node";
+import { COVERAGE } from "../../server/protocol";
 import { outputOf } from "../../test/oracle/real";
 import { CLI, ENVIRONMENT } from "./measure";
 import type { Subject } from "./subjects";
@@ -14,8 +15,6 @@ export const SERVERS = {
 export class Session {
   readonly uri: string;
   readonly connection: ProtocolConnection;
-  /** The documents for which diagnostics have come. */
-  readonly diagnosed = new Set<string>();
   readonly #process: ChildProcessWithoutNullStreams;
   readonly #started = performance.now();
   /** The lines at which statements have been inserted. */
@@ -24,7 +23,7 @@ export class Session {
   #onDiagnostics = (): void => undefined;
 
   constructor(
-    server: keyof typeof SERVERS,
+    private readonly server: keyof typeof SERVERS,
     private readonly subject: Subject,
   ) {
     const [command, ...args] = SERVERS[server];
@@ -33,14 +32,13 @@ export class Session {
     this.uri = pathToFileURL(subject.path).href;
     this.connection = createProtocolConnection(this.#process.stdout, this.#process.stdin);
     this.connection.onNotification("textDocument/publishDiagnostics", ({ uri, version }) => {
-      this.diagnosed.add(uri);
       if (uri === this.uri && version === this.#version) this.#onDiagnostics();
     });
     this.connection.listen();
   }
 
-  /** The milliseconds from the start of the process to the file's first diagnostics. */
-  async open(): Promise<number> {
+  /** The milliseconds from the start of the process to the file's first diagnostics, and to the last of its check. */
+  async open(): Promise<{ first: number; all: number }> {
     const { folder, text } = this.subject;
     const workspaceFolders = [{ name: "bench", uri: pathToFileURL(folder).href }];
     const capabilities = { textDocument: { publishDiagnostics: { versionSupport: true } } };
@@ -49,11 +47,16 @@ export class Session {
       rootUri: null,
       workspaceFolders,
       capabilities,
+      // As the VS Code extension asks.
+      initializationOptions: { earlyDiagnostics: true },
     });
     await this.connection.sendNotification("initialized", {});
     const textDocument = { uri: this.uri, languageId: "c", version: this.#version, text };
+    const ended = new Promise((resolve) => this.connection.onNotification(COVERAGE, resolve));
     await this.#diagnosed("textDocument/didOpen", { textDocument });
-    return performance.now() - this.#started;
+    const first = performance.now() - this.#started;
+    if (this.server === "portwright") await ended;
+    return { first, all: performance.now() - this.#started };
   }
 
   /** Inserts a statement above a line of the original text, and gives the milliseconds until its diagnostics come. */

@@ -1,6 +1,6 @@
 import type { Connection } from "vscode-languageserver/node";
 import type { TextDocument } from "vscode-languageserver-textdocument";
-import { finish, messageOf, type Steps } from "../../runtime/report";
+import { type Finding, finish, messageOf, type Steps } from "../../runtime/report";
 import { COVERAGE, type Coverage } from "../protocol";
 import type { Check, Notice, Workspace } from "../workspace";
 import { coverageOf } from "./coverage";
@@ -42,6 +42,8 @@ export class LiveChecker {
     private readonly connection: Connection,
     private readonly workspace: Workspace,
     private readonly board: DiagnosticBoard,
+    /** The client takes a large file's first diagnostics in two parts. */
+    private readonly publishesEarly: boolean,
   ) {}
 
   /** Nothing is checked before the settings are known. */
@@ -139,7 +141,17 @@ export class LiveChecker {
     const { workspace, board, connection } = this;
     const notices: Notice[] = [];
     const request = { path, named: true };
-    const check = yield* workspace.planner([request], (notice) => notices.push(notice)).checkInSteps(request);
+    const planner = workspace.planner([request], (notice) => notices.push(notice));
+    const postEarly = (findings: readonly Finding[]): void => {
+      if (findings.length > 0)
+        board.post(
+          path,
+          findings.map((finding) => board.fromFinding(finding)),
+        );
+    };
+    // Later on, the findings that are not yet in would go and come back.
+    const isFirst = !this.#results.has(path);
+    const check = yield* planner.checkInSteps(request, this.publishesEarly && isFirst ? postEarly : undefined);
     this.#results.set(path, {
       check,
       texts: new Map([...(check?.files ?? [])].map(([file, { text }]) => [file, text])),

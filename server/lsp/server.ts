@@ -81,7 +81,12 @@ function startSession(connection: Connection, params: InitializeParams, dist: st
   const workspace = new Workspace({ folders: [], overrides: {}, home: process.cwd() });
   const configuration = new EditorConfiguration(connection, params);
   const board = new DiagnosticBoard(connection, uris, dist, versionOf);
-  const checker = new LiveChecker(connection, workspace, board);
+  const checker = new LiveChecker(
+    connection,
+    workspace,
+    board,
+    params.initializationOptions?.earlyDiagnostics === true,
+  );
   const edits = new EditWriter(capabilities, uris, versionOf);
   const clientCommands: unknown[] = [params.initializationOptions?.commands].flat();
   const actions = new CodeActions(capabilities, checker, board, edits, (finding) =>

@@ -61,13 +61,23 @@ export function* checkUnitsInSteps(
   const models = fallback ? modelsOf(units, coverage) : [];
 
   const findings = new Map<string, CheckedFinding>();
+  const result = (): CheckResult => ({
+    findings: [...findings.values()].sort(byPosition),
+    files: coverage.files(),
+    model: models.length === 1 ? models[0] : undefined,
+  });
+  const chosen = rules.filter((rule) => isOn(rule, options));
+  const slow = chosen.filter((rule) => OWNERSHIP_RULES.includes(rule));
   for (const model of models) {
     const home = model.program.units.find((unit) => concerned.includes(unit));
     if (!home) continue;
     for (const failure of model.failures) coverage.skip(failure.function, failure.reason, home);
-    for (const rule of rules.filter((candidate) => isOn(candidate, options))) {
+    for (const rule of [...chosen.filter((each) => !slow.includes(each)), ...slow]) {
       yield;
-      if (OWNERSHIP_RULES.includes(rule)) yield* analyseOwnership(model, options.configuration);
+      if (rule === slow[0]) {
+        options.onEarly?.(result());
+        yield* analyseOwnership(model, options.configuration);
+      }
       const guarded = (owner: Owner, check: () => void): void => {
         try {
           check();
@@ -102,11 +112,7 @@ export function* checkUnitsInSteps(
       });
     }
   }
-  return {
-    findings: [...findings.values()].sort(byPosition),
-    files: coverage.files(),
-    model: models.length === 1 ? models[0] : undefined,
-  };
+  return result();
 }
 
 /** The slow part of those rules, a function at a time. They then find the results kept. */

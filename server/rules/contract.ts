@@ -9,6 +9,8 @@ export interface CheckOptions {
   readonly targetsNamed: boolean;
   /** From `--select` and `--ignore`. */
   readonly enabled?: (rule: RuleId) => boolean;
+  /** Is given what the other rules have found, before the ownership analysis starts, which takes the longest. */
+  readonly onEarly?: (result: CheckResult) => void;
 }
 
 export interface CheckedFinding extends Finding {

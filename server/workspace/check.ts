@@ -26,6 +26,12 @@ export interface MissingHeader extends Location {
   readonly outOfBounds: boolean;
 }
 
+/** About 2,000 lines. */
+const MOST_TOKENS_OF_A_SHORT_CHECK = 15_000;
+
+/** In a long check, it is given the findings of the rules that need no ownership analysis, as soon as they are known. */
+export type OnEarly = (findings: readonly Finding[]) => void;
+
 /** All that every rule finds in some units. */
 export interface Survey {
   readonly syntaxErrors: number;
@@ -49,10 +55,12 @@ export class Check {
     context: FileContext,
     units: readonly TranslationUnit[],
     shown: ReadonlySet<string>,
-    edited: ReadonlyMap<string, string> = new Map(),
+    { edited = new Map(), onEarly }: { readonly edited?: ReadonlyMap<string, string>; readonly onEarly?: OnEarly } = {},
   ): Steps<Check> {
-    const result = yield* runRules(context, units, context.settings.rules);
-    return new Check(environment, context, units, shown, edited, result);
+    const of = (result: CheckResult): Check => new Check(environment, context, units, shown, edited, result);
+    const isLong = units.reduce((sum, { tokens }) => sum + tokens.length, 0) > MOST_TOKENS_OF_A_SHORT_CHECK;
+    const early = isLong && onEarly ? (result: CheckResult): void => onEarly(of(result).findings) : undefined;
+    return of(yield* runRules(context, units, context.settings.rules, early));
   }
 
   private constructor(
@@ -144,7 +152,7 @@ export class Check {
   /** The same check with some files' text replaced. */
   after(edited: ReadonlyMap<string, string>): Check {
     const all = new Map([...this.edited, ...edited]);
-    return finish(Check.inSteps(this.environment, this.context, this.#unitsWith(edited), this.shown, all));
+    return finish(Check.inSteps(this.environment, this.context, this.#unitsWith(edited), this.shown, { edited: all }));
   }
 
   /** The same files as another Python would see them. */
@@ -166,9 +174,10 @@ function runRules(
   { configuration, settings: { targets, targetsNamed } }: FileContext,
   units: readonly TranslationUnit[],
   rules?: readonly string[],
+  onEarly?: (result: CheckResult) => void,
 ): Steps<CheckResult> {
   const enabled = rules && ((rule: string) => rules.includes(rule));
-  return checkUnitsInSteps(units, { configuration, targets, targetsNamed, enabled });
+  return checkUnitsInSteps(units, { configuration, targets, targetsNamed, enabled, onEarly });
 }
 
 function syntaxErrors(units: readonly TranslationUnit[]): number {

@@ -1,6 +1,6 @@
 import type { TranslationUnit } from "../../runtime/c";
 import { finish, messageOf, plural, type Steps } from "../../runtime/report";
-import { Check } from "./check";
+import { Check, type OnEarly } from "./check";
 import { remember } from "./collections";
 import type { Environment } from "./environment";
 import type { ExtensionGraph } from "./extensions";
@@ -53,11 +53,11 @@ export class Planner {
   }
 
   /** The check of one file, if it has one. It must be dropped when any file changes. */
-  *checkInSteps(request: Request): Steps<Check | undefined> {
+  *checkInSteps(request: Request, onEarly?: OnEarly): Steps<Check | undefined> {
     const { path } = request;
     if (kindOf(path) === "source" || kindOf(path) === "header") yield* this.#guardedSteps(path, this.#read(path));
     const [members] = this.extensions([request]);
-    if (members) return yield* this.#guardedSteps(path, this.#checkTogether(members));
+    if (members) return yield* this.#guardedSteps(path, this.#checkTogether(members, onEarly));
     return this.#parts.length > 0 ? yield* this.#guardedSteps(path, this.#checkPart(request)) : undefined;
   }
 
@@ -183,7 +183,7 @@ export class Planner {
     return members;
   }
 
-  *#checkTogether([first = "", ...others]: readonly string[]): Steps<Check> {
+  *#checkTogether([first = "", ...others]: readonly string[], onEarly?: OnEarly): Steps<Check> {
     const { environment, unitOf } = this.services;
     const context = environment.contextOf(first);
     const units = [yield* unitOf(first)];
@@ -203,7 +203,7 @@ export class Planner {
     for (const unit of units) if (shown.has(unit.main.path)) this.#noteUnreadForced(unit);
     units.sort(byPath);
     this.services.retain(units);
-    return yield* Check.inSteps(environment, context, units, shown);
+    return yield* Check.inSteps(environment, context, units, shown, { onEarly });
   }
 
   /** A forced include has no line at which it could be listed as missing. */

@@ -63,3 +63,21 @@ test("hovers are answered while a verdict is made, and one that is not wanted ca
   expect(wasInTime).toBe(true);
   expect(result.modules[0].functions.map(({ name }) => name)).toContain("unsaved");
 });
+
+test.each([
+  [true, 300, [["signature-mismatch"], ["signature-mismatch", "leak"]]],
+  [true, 3, [["signature-mismatch", "leak"]]],
+  [undefined, 300, [["signature-mismatch", "leak"]]],
+])("with earlyDiagnostics %s, a file of %i methods is first given %j", async (earlyDiagnostics, count, expected) => {
+  const text = moduleOf(count)
+    .replace("PyObject *self, PyObject *arg", "PyObject *arg")
+    .replace("Py_DECREF(text);", "");
+  const client = await startServer({ "large.c": text }, { initializationOptions: { earlyDiagnostics } });
+  const published = () =>
+    client.all("textDocument/publishDiagnostics").map(({ diagnostics }) => diagnostics.map(({ code }) => code));
+  await client.open("large.c");
+  expect(published()).toEqual(expected);
+  await client.replace("large.c", "#include", "int edited;\n#include");
+  await client.checked("large.c");
+  expect(published()).toEqual([...expected, expected.at(-1)]);
+});
