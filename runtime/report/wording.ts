@@ -5,3 +5,8 @@ export function plural(count: number, noun: string, nouns: string = `${noun}s`):
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** By code unit, which is the same in every locale and has no collator to load. */
+export function compareNames(left: string, right: string): number {
+  return left < right ? -1 : Number(left > right);
+}

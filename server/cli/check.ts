@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path";
-import { plural, SourceFile } from "../../runtime/report";
+import { compareNames, plural, SourceFile } from "../../runtime/report";
 import {
   type AppliedFix,
   Baseline,
@@ -148,7 +148,7 @@ class CheckSession {
       for (const [path, text] of digest.texts) sources.set(path, new SourceFile(path, text));
       digest.notices.forEach(this.#notify);
     }
-    const files = [...coverage.values()].sort((a, b) => compare(a.file, b.file));
+    const files = [...coverage.values()].sort((a, b) => compareNames(a.file, b.file));
     for (const { file, skipped } of files) {
       for (const { function: name, line, reason } of skipped) {
         this.#notify({ level: "note", file, line, message: `\`${name}\` was not checked: ${reason}` });
@@ -156,7 +156,7 @@ class CheckSession {
     }
     this.#mentionHeaders(digests.flatMap(({ missing }) => missing));
     const sorted = diagnoses.sort(
-      ({ finding: a }, { finding: b }) => compare(a.file, b.file) || a.line - b.line || a.column - b.column,
+      ({ finding: a }, { finding: b }) => compareNames(a.file, b.file) || a.line - b.line || a.column - b.column,
     );
     return {
       diagnoses: sorted,
@@ -255,8 +255,4 @@ class CheckSession {
 
 function checkedIn(file: FileCoverage | undefined): number {
   return file ? file.functions - file.skipped.length : Number.NEGATIVE_INFINITY;
-}
-
-function compare(a: string, b: string): number {
-  return a < b ? -1 : Number(a > b);
 }

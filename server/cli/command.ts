@@ -12,6 +12,10 @@ async function runCommandLine(): Promise<void> {
   });
   const host = { cwd: process.cwd(), env, stdin: () => process.stdin, stdout, stderr, dist: __dirname };
   process.exitCode = await main(process.argv.slice(2), host);
+  if (process.argv[2] !== "check") return;
+  // Left to end by itself, Node would first collect the garbage and wait for its compiler.
+  await Promise.all([stdout, stderr].map((stream) => new Promise((resolve) => stream.write("", resolve))));
+  process.exit();
 }
 
 async function runWorker(job: Assignment | VerdictJob): Promise<void> {

@@ -1,5 +1,8 @@
 #!/usr/bin/env node
 // The entry point is this small so that the command itself can start from compiled code.
+// Node's own compiled code is refused once a V8 flag has changed, so its modules that the command needs come first.
+import "node:child_process";
+import "node:timers/promises";
 import { join } from "node:path";
 import { isMainThread } from "node:worker_threads";
 import { runCached } from "../workspace/code-cache";

@@ -9,7 +9,15 @@ import {
   type TranslationUnit,
   textOf,
 } from "../../runtime/c";
-import { contains, type Fix, type SourceFile, type Span, spanText, type TextEdit } from "../../runtime/report";
+import {
+  compareNames,
+  contains,
+  type Fix,
+  type SourceFile,
+  type Span,
+  spanText,
+  type TextEdit,
+} from "../../runtime/report";
 import type { Program } from "../model";
 import { Refusal, refuse } from "./refusal";
 import {
@@ -199,7 +207,7 @@ export class Editor {
   finish(): readonly TextEdit[] {
     this.#applyRenames();
     const ordered = this.#edits.toSorted(
-      (left, right) => left.file.localeCompare(right.file) || left.start - right.start || left.end - right.end,
+      (left, right) => compareNames(left.file, right.file) || left.start - right.start || left.end - right.end,
     );
     const edits: TextEdit[] = [];
     for (const edit of ordered) {

@@ -1,6 +1,7 @@
 import type { Configuration } from "../../runtime/api";
 import { type FunctionDefinition, spanOf, type TokenRange, type TranslationUnit } from "../../runtime/c";
 import {
+  compareNames,
   contains,
   type Fix,
   finish,
@@ -18,7 +19,7 @@ import {
 import { OwnershipAnalysis } from "../flow/ownership";
 import { append, isGenerated, Model } from "../model";
 import type { CheckedFinding, CheckOptions, CheckResult } from "./contract";
-import { Coverage, compareNames } from "./coverage";
+import { Coverage } from "./coverage";
 import { RULES } from "./list";
 import { OWNERSHIP_RULES } from "./ownership/list";
 import type { Owner, Report, Rule, RuleContext } from "./rule";

@@ -1,5 +1,5 @@
 import { type FunctionDefinition, spanOf, type TranslationUnit, tokenRange } from "../../runtime/c";
-import { locate } from "../../runtime/report";
+import { compareNames, locate } from "../../runtime/report";
 import { isGenerated } from "../model";
 import type { FileCoverage } from "./contract";
 import type { Owner } from "./rule";
@@ -10,11 +10,6 @@ interface Tally {
   /** By name and offset, as a header's functions come once from each unit that includes it. */
   readonly functions: Set<string>;
   readonly skipped: Map<string, Skipped>;
-}
-
-/** The first use of a collator loads it, which a check of one file can do without. */
-export function compareNames(left: string, right: string): number {
-  return left === right ? 0 : left.localeCompare(right);
 }
 
 /** Counts each file's functions, and lists those that were not checked in full. */

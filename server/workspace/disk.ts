@@ -1,6 +1,6 @@
 import * as fs from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { messageOf } from "../../runtime/report";
+import { compareNames, messageOf } from "../../runtime/report";
 import { type DecodedText, decode, encode } from "./encoding";
 import { FileError, InputError } from "./problems";
 
@@ -47,7 +47,7 @@ export function realPath(path: string): string {
 }
 
 export function entriesOf(folder: string): fs.Dirent[] {
-  return fs.readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
+  return fs.readdirSync(folder, { withFileTypes: true }).sort((a, b) => compareNames(a.name, b.name));
 }
 
 /** Throws an `InputError` that gives the cause alone; the caller names the file. */

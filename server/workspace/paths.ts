@@ -1,5 +1,6 @@
 import { homedir, tmpdir } from "node:os";
 import { dirname, extname, isAbsolute, relative, sep } from "node:path";
+import { compareNames } from "../../runtime/report";
 
 export const STANDARD_INPUT = "<stdin>";
 
@@ -50,7 +51,7 @@ export function slashed(path: string): string {
 export function nearestFirst(from: string, paths: Iterable<string>): string[] {
   return [...paths]
     .map((path) => ({ path, distance: distanceBetween(from, path) }))
-    .sort((a, b) => a.distance - b.distance || (a.path < b.path ? -1 : 1))
+    .sort((a, b) => a.distance - b.distance || compareNames(a.path, b.path))
     .map(({ path }) => path);
 }
 

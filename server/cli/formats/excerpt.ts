@@ -1,6 +1,6 @@
-import stringWidth from "string-width";
 import type { Location, SourceFile } from "../../../runtime/report";
 import { printable } from "../terminal";
+import { widthOf } from "./width";
 
 const TAB_WIDTH = 4;
 /** A longer line is cut down to the part round the mark. */
@@ -29,8 +29,4 @@ export function displayed(line: string): string {
   return printable(line.replaceAll("\f", " "))
     .split("\t")
     .reduce((text, part) => text + " ".repeat(TAB_WIDTH - (widthOf(text) % TAB_WIDTH)) + part);
-}
-
-function widthOf(text: string): number {
-  return /^[ -~]*$/.test(text) ? text.length : stringWidth(text);
 }

@@ -1,8 +1,8 @@
-import stringWidth from "string-width";
 import type { WorksheetStatement } from "../../../runtime/report";
 import { groupBy } from "../../workspace";
 import type { Report } from "../report";
 import { type Colours, printable } from "../terminal";
+import { widthOf } from "./width";
 
 /** A longer line has its value right after it, and does not push all the others' away. */
 const WIDEST_ALIGNED = 60;
@@ -22,12 +22,12 @@ export function worksheetText(statements: readonly WorksheetStatement[], { sourc
     ),
   );
   const numbers = [...code.keys()].sort((one, other) => one - other);
-  const widths = rows.map(({ endLine }) => stringWidth(code.get(endLine) ?? ""));
+  const widths = rows.map(({ endLine }) => widthOf(code.get(endLine) ?? ""));
   const column = widths.reduce((widest, width) => (width <= WIDEST_ALIGNED ? Math.max(widest, width) : widest), 0);
   const lines = numbers.map((number) => {
     const [text = "", summary] = [code.get(number), summaries.get(number)];
     const margin = colours.dim(`${String(number).padStart(String(numbers.at(-1)).length)} |`);
-    const beside = summary && `${" ".repeat(Math.max(column - stringWidth(text), 0))}  ${colours.cyan(`⇒ ${summary}`)}`;
+    const beside = summary && `${" ".repeat(Math.max(column - widthOf(text), 0))}  ${colours.cyan(`⇒ ${summary}`)}`;
     return `${margin} ${text}${beside ?? ""}\n`;
   });
   return lines.length > 0 ? `${lines.join("")}\n` : "";

@@ -173,7 +173,7 @@ function merge(context: Context, state: State, id: Id, kept: Id, common: Range):
   if (id < 0 || !reference || !other || context.globals.has(kept) || other.resource !== "reference") return false;
   if (reference.source !== "memory" || reference.count !== 0 || reference.slack > 0 || reference.exposed) return false;
   for (const [register, value] of state.registers) if (value === id) state.registers.set(register, kept);
-  for (const cell of state.cells) if (cell.value === id) state.put({ ...cell, value: kept });
+  for (const cell of state.cells) if (cell.value === id) state.put(cell, kept);
   forget(context, state, id);
   restrict(state, kept, common);
   inspect(state, kept);

@@ -243,12 +243,9 @@ export class Context {
     const key = `${need.kind} ${need.position}`;
     const when = this.parameters.map((id) => boundsOf(state.of(id)));
     const earlier = this.needs.get(key);
-    this.needs.set(
-      key,
-      earlier
-        ? { ...earlier, when: when.map((own, index) => hull(own, earlier.when[index] ?? own)) }
-        : { ...need, when },
-    );
+    const { kind, position, use } = earlier ?? need;
+    const widest = earlier ? when.map((own, index) => hull(own, earlier.when[index] ?? own)) : when;
+    this.needs.set(key, { kind, position, use, when: widest });
   }
 
   /** One finding for each mistake and `subject`, from the path that reaches it most easily. */

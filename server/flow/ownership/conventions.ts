@@ -7,7 +7,8 @@ import { type Exit, reportPending } from "./leaving";
 import { outcomeOf } from "./outcomes";
 import { isZero, mayBeZero } from "./ranges";
 import { amend, forget, referenceOf, reportLeak } from "./references";
-import { constantOf, hasFailed, type Outcome } from "./summary";
+import { revised } from "./state";
+import { constantOf, hasFailed, type Outcome, withException } from "./summary";
 import { isReportable } from "./untested";
 import { releasedIn } from "./usage";
 import { acquisitionOf, type Id } from "./values";
@@ -40,14 +41,10 @@ export function outcomesOf(context: Context, all: readonly Exit[]): readonly Out
     // A number that it used may be tested for by its callers, with `PyErr_Occurred`.
     const [used, ...others] = untested.filter((each) => each.usedAt && isReportable(each));
     context.mayLeaveException ||= pending.failure.isData === true;
-    return used && !context.entry
-      ? [{ ...outcome, status: { ...outcome.status, exception: { ...used, others } } }]
-      : [];
+    return used && !context.entry ? [withException(outcome, revised(used, { others }))] : [];
   });
   if (!context.mayLeaveException) return kept;
-  return kept.map((outcome) =>
-    hasFailed(outcome) ? outcome : { ...outcome, status: { ...outcome.status, exception: "unknown" } },
-  );
+  return kept.map((outcome) => (hasFailed(outcome) ? outcome : withException(outcome, "unknown")));
 }
 
 /** One that may give a marker such as `(PyObject *)1` has callers that know, by other means, when it gives an object. */

@@ -5,14 +5,14 @@ import { factsOf } from "./calls/dispatch";
 import type { Context } from "./context";
 import type { EntryPoint } from "./entry-points";
 import { MAYBE_NULL, NATURAL, NOT_NULL, rangeOf } from "./ranges";
-import { State } from "./state";
+import { restated, State } from "./state";
 import { type Facts, matters, newReference, ranged, resourceOf } from "./values";
 
 export function entryState(context: Context): State {
   const { entry, ir } = context;
   const isThread = entry?.role === "thread";
   const exception = !entry ? "entry" : entry.isTeardown ? "unknown" : "none";
-  const state = new State({ exception, attachment: isThread ? "D" : "", sections: 0 }, context.roots);
+  const state = new State(restated({ exception, attachment: isThread ? "D" : "", sections: 0 }), context.roots);
   const skipped = ir.parameters[0] && isContextPointer(ir.parameters[0].type) ? 1 : 0;
   for (const [index, register] of ir.parameters.entries()) {
     const position = index - skipped;

@@ -60,7 +60,7 @@ function step(context: Context, state: State, instruction: Exclude<Instruction, 
   switch (instruction.kind) {
     case "statement":
       context.statement = node;
-      if (context.probe) watch(context, state, instruction);
+      watch(context, state, instruction);
       return true;
     case "atomic":
       return true;

@@ -5,7 +5,7 @@ import { withDoubts } from "./doubts";
 import { IdMap } from "./id-map";
 import { Pairing } from "./pairing";
 import { hull, isZero, mayBeZero, sameRange, widened } from "./ranges";
-import { type Cell, copyOfStatus, State, type Status } from "./state";
+import { type Cell, refilled, restated, State, type Status } from "./state";
 import { joinUntested } from "./untested";
 import { amended, type Facts, type FailureKind, type Id, isLent, matters, type Reference, type Whole } from "./values";
 
@@ -74,7 +74,7 @@ function joinCells(pairing: Pairing, joint: Cell[]): readonly Cell[] {
       const value = pairing.pair(cell.value, match.value);
       const stored = cell.stored || match.stored;
       const isSame = value === cell.value && !stored === !cell.stored;
-      joint.push(isSame ? cell : { ...cell, value, stored });
+      joint.push(isSame ? cell : refilled(cell, value, stored));
     }
     hasMore = lacksBase && rest.length < cells.length;
     unmatched = rest;
@@ -111,7 +111,7 @@ export function joinStatus(left: Status, right: Status, dropped: boolean): Statu
     likelier === left;
   if (isSame && exception === left.exception && onEntry === left.onEntry && attachment === left.attachment) return left;
   const joint = { exception, onEntry, surplus, calleeSurplus, written, guarded, attachment, isSettled };
-  return Object.assign(copyOfStatus(likelier), joint);
+  return restated(likelier, joint);
 }
 
 function joinExceptions(left: Status, right: Status, likelier: Status): Status["exception"] {

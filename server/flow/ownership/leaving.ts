@@ -8,11 +8,11 @@ import type { Mistake } from "./defects";
 import type { EntryPoint } from "./entry-points";
 import { expose } from "./exposure";
 import { isVariable } from "./memory";
-import { boundsOf, isZero, mayBeZero } from "./ranges";
+import { isZero, mayBeZero } from "./ranges";
 import { amend, forget, give, referenceOf, reportLosses, settle, use } from "./references";
 import type { Pending, State } from "./state";
 import { isReportable } from "./untested";
-import { acquisitionOf, type Id, isLent, type Reference, resourceOf } from "./values";
+import { acquisitionOf, type Id, isLent, type Reference, ranged, resourceOf } from "./values";
 
 /** One way out of a function. What a helper hands to its caller is still in the state. */
 export interface Exit {
@@ -66,7 +66,7 @@ function giveToOutputs(context: Context, state: State): void {
     if (!storedAt || reference?.source !== "parameter" || reference.count !== 0 || reference.given) continue;
     if (!isMember(holder) || !context.surroundings.owns(holder)) continue;
     give(context, state, value, { how: "stored", node: storedAt });
-    state.put({ ...cell, value: context.make(state, { ...boundsOf(state.of(value)), escaped: true }) });
+    state.put(cell, context.make(state, ranged(state.of(value), { escaped: true })));
   }
 }
 

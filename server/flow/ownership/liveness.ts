@@ -1,11 +1,21 @@
 // What the analysis needs to know of a function's shape.
-import { type IrFunction, inputsOf, type Operand, successorsOf, targetOf } from "../../../runtime/c/ir";
+import type { Node } from "../../../runtime/c";
+import {
+  type BasicBlock,
+  type IrFunction,
+  inputsOf,
+  type Operand,
+  successorsOf,
+  targetOf,
+} from "../../../runtime/c/ir";
 
 export interface Shape {
   /** For each block, the registers and slots whose values at its start may still be read. See `slotKey`. */
   readonly live: readonly ReadonlySet<number>[];
   /** For each block, whether several edges lead to it. */
   readonly merges: readonly boolean[];
+  /** For each block, where an edge to it leads: past the empty blocks that only jump on, which are never run. */
+  readonly onward: readonly BasicBlock[];
   /** The first block that an edge leads back to. Those before it run once. */
   readonly firstLoop: number;
   /** The registers that some instruction reads. */
@@ -24,9 +34,11 @@ export function shapeOf({ blocks }: IrFunction): Shape {
   const read = new Set<number>();
   /** Pairs of a block, and a register that is live at its start. */
   const pending: number[] = [];
+  const onward = onwardIn(blocks);
   let firstLoop = blocks.length;
   for (const block of blocks) {
     const { id, instructions, terminator } = block;
+    if (onward[id] !== block) continue;
     const defined = written[id] as Set<number>;
     for (let position = 0; position <= instructions.length; position++) {
       const step = instructions[position] ?? terminator;
@@ -44,7 +56,7 @@ export function shapeOf({ blocks }: IrFunction): Shape {
       if (target) defined.add(target.id);
     }
     for (const next of successorsOf(block)) {
-      predecessors[next.id]?.push(id);
+      predecessors[(onward[next.id] as BasicBlock).id]?.push(id);
       if (next.id <= id) firstLoop = Math.min(firstLoop, next.id);
     }
   }
@@ -60,5 +72,23 @@ export function shapeOf({ blocks }: IrFunction): Shape {
       if (!written[source]?.has(register)) pending.push(source, register);
     }
   }
-  return { live, merges: predecessors.map((edges, id) => edges.length > (id === 0 ? 0 : 1)), read, firstLoop };
+  return { live, merges: predecessors.map((edges, id) => edges.length > (id === 0 ? 0 : 1)), onward, read, firstLoop };
+}
+
+function onwardIn(blocks: readonly BasicBlock[]): readonly BasicBlock[] {
+  const onward = [...blocks];
+  const loopHeads = new Set([0]);
+  // Backwards, so that the edges which lead back to a block are seen before it.
+  for (let id = blocks.length - 1; id >= 0; id--) {
+    const block = blocks[id] as BasicBlock;
+    const { instructions, terminator } = block;
+    for (const next of successorsOf(block)) if (next.id <= id) loopHeads.add(next.id);
+    const isPassage = instructions.length === 0 && terminator.kind === "jump" && !isExplicitJump(terminator.node);
+    if (isPassage && terminator.to.id > id && !loopHeads.has(id)) onward[id] = onward[terminator.to.id] as BasicBlock;
+  }
+  return onward;
+}
+
+export function isExplicitJump({ kind }: Node): boolean {
+  return kind === "goto" || kind === "break" || kind === "continue";
 }

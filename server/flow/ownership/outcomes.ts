@@ -4,7 +4,7 @@ import { hasSurplus, isLeftInPlace } from "./debts";
 import { type Exit, isStillHeld } from "./leaving";
 import { isVariable } from "./memory";
 import { ANY, boundsOf, isExact, isZero, sameRange } from "./ranges";
-import type { State } from "./state";
+import { restated, type State } from "./state";
 import type { Exported, Outcome, ParameterEffect } from "./summary";
 import { testsOf } from "./type-tests";
 import { type Id, newReference, type Reference, ranged, resourceOf } from "./values";
@@ -44,9 +44,10 @@ export function outcomeOf(context: Context, { state, result, node }: Exit): Outc
     })),
     status:
       context.entry && state.status.exception === "none"
-        ? { ...state.status, exception: "entry", onEntry: "assumed" }
+        ? restated(state.status, { exception: "entry", onEntry: "assumed" })
         : state.status,
     exit: node,
+    isSilent: undefined,
   };
 }
 

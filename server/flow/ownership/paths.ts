@@ -11,7 +11,7 @@ import { entryState } from "./entering";
 import { execute } from "./instructions";
 import { joined } from "./join";
 import { type Exit, leave } from "./leaving";
-import { type Shape, shapeOf } from "./liveness";
+import { isExplicitJump, type Shape, shapeOf } from "./liveness";
 import { isZero, mayBeZero } from "./ranges";
 import { reportLosses } from "./references";
 import { coarseSignatureOf, signatureOf } from "./signature";
@@ -119,6 +119,11 @@ class Paths {
     for (let position = 0; position < instructions.length && states.length > 0; position++) {
       const instruction = instructions[position] as Instruction;
       this.#steps += states.length;
+      // A third of all instructions are these.
+      if (instruction.kind === "statement" && !context.probe) {
+        context.statement = instruction.node;
+        continue;
+      }
       states = execute(context, states, instruction);
       if (states.length > MOST_GROUPS) states = thinned(states);
     }
@@ -130,7 +135,7 @@ class Paths {
     const { node } = terminator;
     switch (terminator.kind) {
       case "jump":
-        if (node.kind === "goto" || node.kind === "break" || node.kind === "continue") state.note(node, "jump");
+        if (isExplicitJump(node)) state.note(node, "jump");
         this.#arrive(terminator.to, state, node);
         return;
       case "branch": {
@@ -212,8 +217,9 @@ class Paths {
     if (remains) this.#arrive(otherwise, state, node);
   }
 
-  #arrive(block: BasicBlock, state: State, by: Node): void {
+  #arrive(target: BasicBlock, state: State, by: Node): void {
     const { context } = this;
+    const block = this.#shape.onward[target.id] as BasicBlock;
     const goesBack = block.id <= this.#current;
     const leaves = goesBack || by.kind === "goto" || by.kind === "continue";
     const arrived = this.#arrived[block.id] ?? [];

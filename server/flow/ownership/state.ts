@@ -87,8 +87,8 @@ const NO_LOSSES: readonly Loss[] = [];
 export const NOTHING_KNOWN = completed(ANY);
 
 /** With every field present, for the reason that `completed` gives. */
-export function copyOfStatus(status: Status): Whole<Status> {
-  return {
+export function restated(status: Status, changes?: Partial<Status>): Status {
+  const copy: Whole<Status> = {
     exception: status.exception,
     onEntry: status.onEntry,
     mishap: status.mishap,
@@ -103,6 +103,7 @@ export function copyOfStatus(status: Status): Whole<Status> {
     written: status.written,
     isSettled: status.isSettled,
   };
+  return Object.assign(copy, changes);
 }
 
 /** For the same reason. */
@@ -112,6 +113,15 @@ export function revised(
 ): Pending {
   const copy: Whole<Pending> = { failure, observed, usedAt, kept, hearsay, others };
   return Object.assign(copy, changes);
+}
+
+/** The same place with another value, and in the shape of every other cell. */
+export function refilled(
+  { base, other, key, holder, storedAt }: Cell,
+  value: Id,
+  stored: boolean | undefined,
+): Whole<Cell> {
+  return { base, other, key, value, holder, stored, storedAt };
 }
 
 /** One group of paths that agree on ownership. */
@@ -150,7 +160,7 @@ export class State {
   }
 
   set(changes: Partial<Status>): void {
-    this.status = Object.assign(copyOfStatus(this.status), changes);
+    this.status = restated(this.status, changes);
   }
 
   note(node: Node, step: Trail["step"]): void {
@@ -172,10 +182,10 @@ export class State {
     return position < 0 ? undefined : this.cells[position];
   }
 
-  put({ base, other, key, value, holder, stored, storedAt }: Cell): void {
-    const position = positionIn(this.cells, base, key, other);
+  put(given: Cell, value: Id = given.value): void {
+    const cell = refilled(given, value, given.stored);
+    const position = positionIn(this.cells, cell.base, cell.key, cell.other);
     const cells = this.cells.slice();
-    const cell: Whole<Cell> = { base, other, key, value, holder, stored, storedAt };
     cells[position < 0 ? cells.length : position] = cell;
     this.cells = cells;
   }

@@ -4,7 +4,9 @@ import type { Context } from "./context";
 import { getterOf } from "./getters";
 import { joinStatus } from "./join";
 import { ANY, boundsOf, hull, intersection, isZero, sameRange } from "./ranges";
+import { restated } from "./state";
 import {
+  altered,
   constantOf,
   type Exported,
   hasFailed,
@@ -13,8 +15,10 @@ import {
   type ParameterEffect,
   type Summary,
   signOf,
+  withException,
 } from "./summary";
 import { commonTests } from "./type-tests";
+import { amended, completed } from "./values";
 
 /** A function with more ways to end than this is treated as one that cannot be seen. */
 const MOST_OUTCOMES = 24;
@@ -59,18 +63,17 @@ function mergedValue(left: Exported | undefined, right: Exported | undefined): E
   if (!left || !right) return undefined;
   if (!("facts" in left) || !("facts" in right)) return describe(left) === describe(right) ? left : undefined;
   const { reference, type } = left.facts;
-  const facts = {
-    ...left.facts,
-    ...hull(left.facts, right.facts),
-    reference: reference && {
-      ...reference,
-      shared: reference.shared || right.facts.reference?.shared,
-      isSingleton: reference.isSingleton && right.facts.reference?.isSingleton,
-      sentinel: reference.sentinel === right.facts.reference?.sentinel ? reference.sentinel : undefined,
-    },
+  const facts = Object.assign(completed(left.facts), hull(left.facts, right.facts), {
+    reference:
+      reference &&
+      amended(reference, {
+        shared: reference.shared || right.facts.reference?.shared,
+        isSingleton: reference.isSingleton && right.facts.reference?.isSingleton,
+        sentinel: reference.sentinel === right.facts.reference?.sentinel ? reference.sentinel : undefined,
+      }),
     type: type === right.facts.type ? type : undefined,
     unseen: left.facts.unseen || right.facts.unseen || !sameRange(left.facts, right.facts),
-  };
+  });
   return { facts, lender: left.lender === right.lender ? left.lender : undefined };
 }
 
@@ -99,13 +102,12 @@ function merged(left: Outcome, right: Outcome): Outcome {
   });
   const status = joinStatus(left.status, right.status, false);
   const sections = left.status.sections === right.status.sections ? status.sections : 0;
-  return {
-    ...left,
+  return altered(left, {
     parameters,
     outputs,
-    status: { ...status, sections },
+    status: restated(status, { sections }),
     result: mergedValue(left.result, right.result),
-  };
+  });
 }
 
 /**
@@ -154,21 +156,19 @@ function withoutLoneGuesses(outcomes: readonly Outcome[]): readonly Outcome[] {
     const vague = (value: Exported | undefined): Exported => ({
       facts: { ...(value && "facts" in value ? boundsOf(value.facts) : ANY), unseen: true },
     });
-    return {
-      ...outcome,
+    return altered(outcome, {
       parameters: parameters.map((effect) => ({ ...effect, change: undefined, inspected: true })),
       result: result && vague(result),
       outputs: outputs.map((output) => ({ ...output, value: vague(undefined) })),
-      status: {
-        ...status,
+      status: restated(status, {
         doubtful: false,
         written: ~0,
         surplus: true,
         exception: "unknown",
         silent: undefined,
         mishap: status.mishap ?? (signOf(outcome) ? "unlikely" : undefined),
-      },
-    };
+      }),
+    });
   });
 }
 
@@ -180,8 +180,7 @@ function withSilence(outcome: Outcome, errors: ReadonlySet<number | undefined>, 
   const { status, exit, result } = outcome;
   const constant = constantOf(outcome) ?? 1;
   // One that only raises, for some arguments, is called when it will.
-  if (!result && errors.size > 0 && !hasFailed(outcome))
-    return { ...outcome, status: { ...status, exception: "unknown" } };
+  if (!result && errors.size > 0 && !hasFailed(outcome)) return withException(outcome, "unknown");
   if (hasFailed(outcome) || status.exception === "unknown" || status.onEntry === "set" || constant > 0) return outcome;
   if (!errors.has(constant) && !status.silent && constant !== signal) return outcome;
   const isAbsence = result !== undefined && "facts" in result && result.facts.failure !== undefined;
@@ -190,6 +189,6 @@ function withSilence(outcome: Outcome, errors: ReadonlySet<number | undefined>, 
     exit.value !== undefined &&
     (constantValue(exit.value) !== undefined || isNullConstant(exit.value) || exit.value.kind === "compound-literal");
   return (isLiteral || isAbsence) && !status.silent && constant !== signal
-    ? { ...outcome, isSilent: true }
-    : { ...outcome, status: { ...status, exception: "unknown" } };
+    ? altered(outcome, { isSilent: true })
+    : withException(outcome, "unknown");
 }

@@ -3,9 +3,9 @@ import type { FunctionDefinition, Node } from "../../../runtime/c";
 import type { Use } from "./defects";
 import type { Getter } from "./getters";
 import { isExact, isZero, type Range } from "./ranges";
-import type { Status } from "./state";
+import { restated, type Status } from "./state";
 import type { TypeTest } from "./type-tests";
-import type { Event, Facts, Handover, Holder } from "./values";
+import type { Event, Facts, Handover, Holder, Whole } from "./values";
 
 /** What a helper asks of its caller, whichever way it ends. */
 export interface Need {
@@ -65,6 +65,17 @@ export interface Summary {
   readonly writes: ReadonlySet<Holder>;
   readonly callsUnknown: boolean;
   readonly getter?: Getter;
+}
+
+/** With every field present, for the reason that `completed` gives. */
+export function altered(outcome: Outcome, changes: Partial<Outcome>): Outcome {
+  const { parameters, result, outputs, status, exit, isSilent } = outcome;
+  const copy: Whole<Outcome> = { parameters, result, outputs, status, exit, isSilent };
+  return Object.assign(copy, changes);
+}
+
+export function withException(outcome: Outcome, exception: Status["exception"]): Outcome {
+  return altered(outcome, { status: restated(outcome.status, { exception }) });
 }
 
 export function hasFailed({ status }: Outcome): boolean {

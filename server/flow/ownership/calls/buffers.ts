@@ -41,6 +41,6 @@ export function releaseBuffer(site: Site): readonly State[] {
   if (state.of(place.base).within !== undefined) expose(context, state, site.argument(0));
   if (cell && state.of(cell.value).reference?.resource === "buffer")
     give(context, state, cell.value, { how: "released", node });
-  if (cell) state.put({ ...cell, value: context.number(0) });
+  if (cell) state.put(cell, context.number(0));
   return [state];
 }

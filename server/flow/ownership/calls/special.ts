@@ -32,7 +32,7 @@ const replace: Special = (site, { name }) => {
     if (reference?.source === "memory" && reference.count < 0 && reference.given?.how === "released")
       context.report(state, node, { kind: "double-release", reference, earlier: reference.given });
     if (!reference || reference.count <= reference.slack) forget(context, state, old);
-    state.put({ ...cell, value: context.number(0) });
+    state.put(cell, context.number(0));
   }
   store(context, state, place, value, node);
   if (!isField) give(context, state, old, { how: "released", node });
