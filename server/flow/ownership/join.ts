@@ -50,6 +50,15 @@ export function joined(context: Context, left: State, right: State, widening: bo
   return result;
 }
 
+/** A branch whose two ways meet again decides nothing, so the joint path has taken neither. */
+export function forgetFork(left: State, right: State): void {
+  const own = left.trail;
+  const other = right.trail;
+  if (!own || !other || own.node !== other.node || own.previous !== other.previous || own.step === other.step) return;
+  left.trail = own.previous;
+  right.trail = own.previous;
+}
+
 /** Adds to `joint` the cells that both sides have, and gives the rest of the left side's. */
 function joinCells(pairing: Pairing, joint: Cell[]): readonly Cell[] {
   const { right } = pairing;

@@ -9,7 +9,7 @@ import type { Context } from "./context";
 import { noteTurn } from "./doubts";
 import { entryState } from "./entering";
 import { execute } from "./instructions";
-import { joined } from "./join";
+import { forgetFork, joined } from "./join";
 import { type Exit, leave } from "./leaving";
 import { isExplicitJump, type Shape, shapeOf } from "./liveness";
 import { isZero, mayBeZero } from "./ranges";
@@ -253,6 +253,7 @@ class Paths {
       return first;
     }
     if (group.runs > MOST_RERUNS) return group;
+    forgetFork(group.state, state);
     const wider = joined(this.context, group.state, state, group.runs > 0);
     if (wider) {
       group.state = wider;

@@ -200,6 +200,14 @@ static int write_twice(Buffer *buffer, PyObject *part)
     return PyList_New(0);`,
     "int lib_flags(void);",
   ),
+  "the same question also decides other work": capi(
+    `PyThreadState *saved = NULL;
+    if (lib_flags() & 4) saved = PyEval_SaveThread();
+    if (!(lib_flags() & 4)) lib_work(1); else lib_work(2);
+    if (!(lib_flags() & 4)) lib_work(3); else { MUTANT(PyEval_RestoreThread(saved);) }
+    return PyList_New(0);`,
+    "int lib_flags(void); void lib_work(int);",
+  ),
   "a reference is taken and released if a getter says so": capiBox(
     {
       method: `if (flags_of(self) & 4) Py_INCREF(arg);
