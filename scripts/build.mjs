@@ -28,12 +28,13 @@ async function bundle(entry, options = {}) {
 
 /**
  * As server/workspace/code-cache.ts wants a bundle: small, since each start reads it all; in ASCII, which halves its size
- * in memory; and with an id. Names stay, for stack traces.
+ * in memory; as one function, so that it need not be copied into one; and with an id. Names stay, for stack traces.
  */
 async function cacheable(entry) {
   const code = await bundle(entry, { minifyWhitespace: true, minifySyntax: true });
   const ascii = code.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
-  return `${ascii}// build ${createHash("sha256").update(ascii).digest("hex").slice(0, 16)}\n`;
+  const id = createHash("sha256").update(ascii).digest("hex").slice(0, 16);
+  return `(function (require, module, exports, __filename, __dirname) {${ascii}})\n// build ${id}\n`;
 }
 
 /** The rule pages and the grammar come from the same tables as the checker, so they cannot fall behind it. */

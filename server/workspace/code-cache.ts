@@ -16,7 +16,7 @@ const TRAINING_RUNS = 3;
 /** The build writes it on the bundle's last line. */
 const BUILD_ID = /\/\/ build (\w+)\n$/;
 
-/** Runs a CommonJS bundle. Each `purpose` has an entry of its own, as each calls other functions. */
+/** Runs a bundle that is one function of the CommonJS variables. Each `purpose` has an entry of its own, as each calls other functions. */
 export function runCached(bundle: string, purpose: string, saves: boolean = isMainThread): void {
   // The build leaves no character above ASCII, and this is the quickest decoding.
   const source = fs.readFileSync(bundle, "latin1");
@@ -24,10 +24,7 @@ export function runCached(bundle: string, purpose: string, saves: boolean = isMa
   const folder = build && cacheFolder();
   const entry = folder && join(folder, `${purpose}-${build}-${process.versions.v8}-${process.arch}.bytecode`);
   const saved = entry ? attempt(() => fs.readFileSync(entry)) : undefined;
-  const script = new Script(`(function (require, module, exports, __filename, __dirname) {${source}\n})`, {
-    filename: bundle,
-    cachedData: saved?.subarray(0, -1),
-  });
+  const script = new Script(source, { filename: bundle, cachedData: saved?.subarray(0, -1) });
   let runs = script.cachedDataRejected === false ? (saved?.at(-1) ?? 0) : 0;
   if (entry && saves && runs < TRAINING_RUNS) {
     const flags = cachedDataVersionTag();

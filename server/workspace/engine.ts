@@ -7,6 +7,9 @@ const LACKS_MIDDLE_TIER = process.versions.v8.startsWith("11.");
 const QUICK_COMPILER = [
   "--max-inlined-bytecode-size=30",
   "--no-turbo-loop-peeling",
+  "--no-turbo-escape",
+  "--no-turbo-load-elimination",
+  "--no-baseline-batch-compilation",
   "--bytecode-size-allowance-per-tick=75",
 ];
 

@@ -3,14 +3,15 @@
 import type { Context } from "./context";
 import { withDoubts } from "./doubts";
 import { IdMap } from "./id-map";
+import type { Shape } from "./liveness";
 import { Pairing } from "./pairing";
-import { hull, isZero, mayBeZero, sameRange, widened } from "./ranges";
+import { hull, isFlag, isZero, mayBeZero, type Range, sameRange, widened } from "./ranges";
 import { type Cell, refilled, restated, State, type Status } from "./state";
 import { joinUntested } from "./untested";
 import { amended, type Facts, type FailureKind, type Id, isLent, matters, type Reference, type Whole } from "./values";
 
-/** A state that covers both, or undefined if `left` already does. `widening` makes loops settle. */
-export function joined(context: Context, left: State, right: State, widening: boolean): State | undefined {
+/** A state that covers both, or undefined if `left` already does. With the function's shape, it widens, so that loops settle. */
+export function joined(context: Context, left: State, right: State, shape: Shape | undefined): State | undefined {
   const pairing = new Pairing(context, left, right);
   pairing.pairRoots(left);
   pairing.pairRoots(right);
@@ -34,7 +35,9 @@ export function joined(context: Context, left: State, right: State, widening: bo
     const own = owns[position] as Facts;
     const other = others[position] as Facts;
     if (own === other && keepsLinks(own, pairing)) continue;
-    const joint = joinFacts(own, other, pairing, widening);
+    const range = hull(own, other);
+    const widens = shape && (!isFlag(range) || isCounter(shape, registers, ids[position] as Id));
+    const joint = joinFacts(own, other, pairing, widens ? widened(own, range) : range);
     changed ||= joint !== own;
     dropped ||= !joint.reference && (mayExcuse(own) || mayExcuse(other));
     owns[position] = joint;
@@ -48,6 +51,10 @@ export function joined(context: Context, left: State, right: State, widening: bo
   result.lost = added.length > 0 ? [...left.lost, ...added] : left.lost;
   result.trail = status.mishap === left.status.mishap ? left.trail : right.trail;
   return result;
+}
+
+function isCounter({ counters }: Shape, { keys, values }: IdMap<Id>, id: Id): boolean {
+  return counters.has(keys[values.indexOf(id)] ?? -1);
 }
 
 /** A branch whose two ways meet again decides nothing, so the joint path has taken neither. */
@@ -155,9 +162,8 @@ function keepsLinks(facts: Facts, pairing: Pairing): boolean {
 }
 
 /** Gives `left` itself if it already covers `right`. */
-function joinFacts(left: Facts, right: Facts, pairing: Pairing, widening: boolean): Facts {
+function joinFacts(left: Facts, right: Facts, pairing: Pairing, range: Range): Facts {
   const { address, within, itemOf, home, test, checks } = left;
-  const range = widening ? widened(left, hull(left, right)) : hull(left, right);
   /** What is said of an object holds of null too. */
   const own = isZero(left) ? right : left;
   const other = isZero(right) ? left : right;

@@ -254,7 +254,7 @@ class Paths {
     }
     if (group.runs > MOST_RERUNS) return group;
     forgetFork(group.state, state);
-    const wider = joined(this.context, group.state, state, group.runs > 0);
+    const wider = joined(this.context, group.state, state, group.runs > 0 ? this.#shape : undefined);
     if (wider) {
       group.state = wider;
       group.waiting = true;

@@ -98,9 +98,13 @@ export function narrowed(range: Range, operator: Comparison, other: Range): Rang
   }
 }
 
-/** Gives up the bounds that have moved, so that a loop settles. Flags and status codes keep theirs. */
+/** Of a flag or a status code, which settles by itself. */
+export function isFlag({ low, high }: Range): boolean {
+  return low >= -1 && high <= 1;
+}
+
+/** Gives up the bounds that have moved, so that a loop settles. */
 export function widened(old: Range, range: Range): Range {
-  if (range.low >= -1 && range.high <= 1) return range;
   return {
     low: range.low < old.low ? ANY.low : range.low,
     high: range.high > old.high ? ANY.high : range.high,

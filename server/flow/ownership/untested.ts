@@ -1,13 +1,13 @@
 // A path on which a call has failed, and the error value is gone with no test of it. Little more can be learnt from it.
 import { calleeOf, descendants, type Node } from "../../../runtime/c";
-import { perDefinition } from "../../model";
+import { nodesOfKind, perDefinition } from "../../model";
 import type { Context } from "./context";
 import { isExact } from "./ranges";
 import type { Pending, State } from "./state";
 import type { Failure, Id } from "./values";
 
 const asksForErrors = perDefinition((fn) =>
-  descendants(fn.body).some((node) => node.kind === "call" && /PyErr_Occurred$/.test(calleeOf(node)?.name ?? "")),
+  nodesOfKind(fn, "call").some((call) => calleeOf(call)?.name.endsWith("PyErr_Occurred")),
 );
 
 export function holdsErrorValue(state: State, { failure }: Pending): boolean {

@@ -28,6 +28,8 @@ const REPEATABLE =
 /** What a function's name says of it. */
 interface Traits {
   readonly isNeutral: boolean;
+  /** Half of all calls are these, and nothing that follows the count applies to them. */
+  readonly onlyCounts: boolean;
   readonly isRepeatable: boolean;
   readonly isCall: boolean;
   readonly isOfMemory: boolean;
@@ -40,6 +42,7 @@ function traitsOf({ name }: ApiFacts): Traits {
   if (!traits) {
     traits = {
       isNeutral: NEUTRAL.test(name),
+      onlyCounts: /^Py_X?(INC|DEC)REF$/.test(name),
       isRepeatable: REPEATABLE.test(name),
       isCall: /Call|call/.test(name),
       isOfMemory: name.startsWith("mem"),
@@ -68,6 +71,7 @@ export function callApi(site: Site, facts: ApiFacts): readonly State[] {
   const passesOn = passesFailureOn(site, facts, formatted?.objects ?? []);
   for (const position of facts.acquires) acquire(context, state, site.argument(position), node);
   for (const position of facts.releases) give(context, state, site.argument(position), { how: "released", node });
+  if (traitsOf(facts).onlyCounts) return [site.returns()];
   for (const position of stolen) steal(site, position);
   const failed = passesOn ? undefined : failingPath(site, facts);
   touchArguments(site, facts, formatted?.unreadable === true);
