@@ -18,7 +18,7 @@ export function* checking(scratch: string): Generator<Row> {
     yield {
       work: `check, cold process, ${label}`,
       peer: "clang --analyze",
-      ours: medianOf(5, check),
+      ours: medianOf(11, check),
       theirs: timed("clang", ["--analyze", ...flags, path, "-o", join(scratch, "analysis")]),
       unit: "ms",
       limit: size === "large" ? 1 / 25 : undefined,

@@ -11,8 +11,10 @@ import { isMainThread, threadId } from "node:worker_threads";
 const MAX_ENTRIES = 16;
 /** A server may be killed before it exits, so it saves once it has warmed up. */
 const SAVE_AFTER_MS = 15_000;
-/** Runs that add to an entry, since the first may have called little of the code. */
+/** The first runs in each folder add to an entry, since earlier ones may have called little of what this project needs. */
 const TRAINING_RUNS = 3;
+/** An entry ends with this many counts of such runs, one for each hash of a folder. */
+const COUNTS = 251;
 /** The build writes it on the bundle's last line. */
 const BUILD_ID = /\/\/ build (\w+)\n$/;
 
@@ -24,14 +26,17 @@ export function runCached(bundle: string, purpose: string, saves: boolean = isMa
   const folder = build && cacheFolder();
   const entry = folder && join(folder, `${purpose}-${build}-${process.versions.v8}-${process.arch}.bytecode`);
   const saved = entry ? attempt(() => fs.readFileSync(entry)) : undefined;
-  const script = new Script(source, { filename: bundle, cachedData: saved?.subarray(0, -1) });
-  let runs = script.cachedDataRejected === false ? (saved?.at(-1) ?? 0) : 0;
+  const script = new Script(source, { filename: bundle, cachedData: saved?.subarray(0, -COUNTS) });
+  const counts = Buffer.alloc(COUNTS, script.cachedDataRejected === false ? saved?.subarray(-COUNTS) : 0);
+  const place = Buffer.from(attempt(process.cwd) ?? "").reduce((hash, byte) => (hash * 31 + byte) % COUNTS, 0);
+  const runs = counts[place] ?? 0;
   if (entry && saves && runs < TRAINING_RUNS) {
     const flags = cachedDataVersionTag();
     const save = (): void => {
       // The next start would refuse what was saved under other flags.
       if (cachedDataVersionTag() !== flags) return;
-      attempt(() => write(entry, Buffer.concat([script.createCachedData(), Buffer.of(++runs)])));
+      counts[place] = runs + 1;
+      attempt(() => write(entry, Buffer.concat([script.createCachedData(), counts])));
     };
     process.once("exit", save);
     setTimeout(save, SAVE_AFTER_MS).unref();

@@ -81,18 +81,24 @@ describe("a folder of several extensions", () => {
 });
 
 test("the built command keeps its bytecode, and does without a cache that it cannot use", () => {
-  const folder = folderWith({ "m.c": POOLED, file: "" });
-  const run = (cache) =>
+  const folder = folderWith({ "m.c": POOLED, "other/m.c": POOLED, file: "" });
+  const run = (cache, cwd = folder.root) =>
     spawnSync(process.execPath, [join(DIST, "cli.js"), "check", "m.c"], {
-      cwd: folder.root,
+      cwd,
       env: { XDG_CACHE_HOME: folder.path(cache) },
       encoding: "utf8",
     });
   const { stdout } = run("cache");
   expect(stdout).toContain("destroy-runtime-call");
   const [entry] = readdirSync(folder.path("cache/portwright/bytecode"));
-  const runs = () => folder.bytes(`cache/portwright/bytecode/${entry}`).at(-1);
+  const runs = () =>
+    folder
+      .bytes(`cache/portwright/bytecode/${entry}`)
+      .subarray(-251)
+      .reduce((sum, count) => sum + count, 0);
   expect([run("cache").stdout, runs()]).toEqual([stdout, 2]);
+  run("cache", folder.path("other"));
+  expect(runs()).toBe(3);
   folder.write(`cache/portwright/bytecode/${entry}`, "not bytecode");
   expect([run("cache").stdout, runs()]).toEqual([stdout, 1]);
   expect(run("file")).toMatchObject({ stdout, stderr: "" });
