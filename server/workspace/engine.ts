@@ -10,6 +10,7 @@ const QUICK_COMPILER = [
   "--no-turbo-loop-peeling",
   "--no-turbo-escape",
   "--no-turbo-load-elimination",
+  "--no-regexp-tier-up",
 ];
 
 function flagsFor(command: string): readonly string[] {

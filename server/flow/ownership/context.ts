@@ -113,6 +113,8 @@ export class Context {
   hasSpare = false;
   /** The places at which it gives away a reference of its own. */
   readonly paid = new Set<Node>();
+  /** The returns that guard against a value which the code does not expect to make. */
+  readonly defensive = new Set<Node>();
   hasDoubts = false;
   readonly #dispelled = new Map<Node, Set<string>>();
   /** What can be decided only once every path has been followed. */

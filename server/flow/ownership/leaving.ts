@@ -135,6 +135,7 @@ function checkErrorProtocol(context: Context, entry: EntryPoint, state: State, r
   const fails =
     entry.error === "negative" ? facts.high < 0 && (entry.role !== "tp_hash" || facts.low === -1) : isZero(facts);
   const succeeds = entry.error === "negative" ? facts.low >= 0 : !mayBeZero(facts);
+  const ceiling = context.defensive.has(node) ? "info" : "warning";
   const mayBeAbsent =
     entry.error === "null" && mayBeZero(facts) && /^(exhausted|PyDict_)/.test(facts.failure?.name ?? "");
   if (
@@ -144,7 +145,7 @@ function checkErrorProtocol(context: Context, entry: EntryPoint, state: State, r
     !facts.home &&
     facts.reference?.source !== "memory"
   )
-    context.report(state, node, { kind: "error-without-exception", silent: status.silent }, { ceiling: "warning" });
+    context.report(state, node, { kind: "error-without-exception", silent: status.silent }, { ceiling });
   if (pending && succeeds && (entry.error || entry.role === "tp_iternext"))
     reportPending(context, state, pending, node);
 }

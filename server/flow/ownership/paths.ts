@@ -1,8 +1,7 @@
 // Follows every path through one function, joining, where edges meet, the ones that agree on ownership.
-import { descendants, type FunctionDefinition, type Node } from "../../../runtime/c";
+import type { Node } from "../../../runtime/c";
 import type { BasicBlock, Instruction, Leave, SwitchJump } from "../../../runtime/c/ir";
 import type { Steps } from "../../../runtime/report";
-import { nodesOfKind } from "../../model";
 import { collect } from "./collect";
 import { assume, relate } from "./conditions";
 import type { Context } from "./context";
@@ -16,6 +15,7 @@ import { isZero, mayBeZero } from "./ranges";
 import { reportLosses } from "./references";
 import { coarseSignatureOf, signatureOf } from "./signature";
 import { revised, type State } from "./state";
+import { bailOutOf, isComplete } from "./switches";
 import { isIndependent, pare, readsLocalStruct } from "./untested";
 import type { Id } from "./values";
 
@@ -212,7 +212,11 @@ class Paths {
       for (const { low, high } of [...cases, ...cases]) remains &&= low !== high || holds(state, "!=", low);
     }
     const { foreign, failure } = state.of(left);
-    if (!foreign && !failure && isComplete(context.ir.definition, node, cases)) state.set({ doubtful: true });
+    if (!foreign && !failure) {
+      if (isComplete(context.ir.definition, node, cases)) state.set({ doubtful: true });
+      const exit = bailOutOf(context.ir.definition, node);
+      if (exit) context.defensive.add(exit);
+    }
     noteTurn(context, state, left, node, otherwise.id);
     if (remains) this.#arrive(otherwise, state, node);
   }
@@ -261,19 +265,6 @@ class Paths {
     }
     return group;
   }
-}
-
-/** The operators of a rich comparison. */
-const COMPARISONS = "0,1,2,3,4,5";
-
-/** Whether a `switch`'s cases are all that there can be, as is likely if it has no `default` and they go on after it. */
-function isComplete(fn: FunctionDefinition, subject: Node, cases: SwitchJump["cases"]): boolean {
-  const statement = nodesOfKind(fn, "switch").find((each) => each.subject === subject);
-  if (!statement) return false;
-  const otherwise = statement.cases.find(({ value }) => !value)?.statement;
-  const values = cases.map(({ low }) => low).sort();
-  if (values.join() === COMPARISONS && (!otherwise || otherwise.kind === "return")) return true;
-  return statement.cases.length === cases.length && descendants(statement.body).some(({ kind }) => kind === "break");
 }
 
 /** In a long run of calls whose failures nobody tests for, the paths differ only in which call it was. */

@@ -75,3 +75,24 @@ test("many independent choices do not lose the function, nor a mistake after the
   const body = [...choices, ...names.map((name) => `Py_XDECREF(${name});`), "return arg;"].join("\n");
   expect(findingsIn(capi(body), { targets: [] }).map(({ rule }) => rule)).toEqual(["borrowed-return"]);
 });
+
+test("a `default` that fails silently is information, unless the caller chooses the number", () => {
+  const severities = (subject) => {
+    const body = `int width;
+    if (!PyArg_ParseTuple(args, "i", &width)) return NULL;
+    switch (${subject}) { case 1: case 2: break; default: strlen(""); return NULL; }
+    return PyList_New(0);`;
+    return findingsIn(capi(body, "static int widths[2];"), { targets: [] }).map(({ severity }) => severity);
+  };
+  expect([severities("widths[width > 0]"), severities("width")]).toEqual([["info"], ["warning"]]);
+});
+
+test("the size of what is known to be a dict cannot fail", () => {
+  const rules = (guard) => {
+    const body = `${guard}PyObject *list = PyList_New(0);
+    if (list && PyDict_Size(arg) < 0) return NULL;
+    return list;`;
+    return findingsIn(capi(body), { targets: [] }).map(({ rule }) => rule);
+  };
+  expect([rules("if (!PyDict_Check(arg)) return PyList_New(0);"), rules("")]).toEqual([[], ["leak"]]);
+});

@@ -1,6 +1,6 @@
 // Whether and how a call of the API fails.
 import { type ApiFacts, isKindOf, subjectOf } from "../../../../runtime/api";
-import { ANY, isZero, MAYBE_NULL, NATURAL, NOT_NULL, NULL, type Range } from "../ranges";
+import { ANY, isZero, MAYBE_NULL, mayBeZero, NATURAL, NOT_NULL, NULL, type Range } from "../ranges";
 import { type Facts, type Failure, resourceOf } from "../values";
 import type { Site } from "./site";
 
@@ -51,6 +51,14 @@ function isInfallibleFor(name: string, { type }: Facts): boolean {
   return /Float_AsDouble$/.test(name) ? type === "float" : type === "bool" || (type === "int" && name.endsWith("Mask"));
 }
 
+/** These only read their object, once they have tested its type. */
+const ACCESSORS = /^Py((Tuple|List|Dict|Set|Bytes)_Size|Unicode_GetLength|CFunction_Get(Flags|Function))$/;
+
+function cannotFail(site: Site, { name, failsOn, expects: [expected] }: ApiFacts): boolean {
+  const known = failsOn === "type" && expected && site.factsAt(expected.argument);
+  return !!known && !mayBeZero(known) && !!known.type && isKindOf(known.type, expected.type) && ACCESSORS.test(name);
+}
+
 /** If not, it fails for what is in native data, which may be anything. */
 function takesObjects({ instruction }: Site): boolean {
   return instruction.argumentTypes.some((type) => resourceOf(type) !== undefined);
@@ -84,6 +92,7 @@ export function failingPath(site: Site, facts: ApiFacts): Site | undefined {
   const { error } = facts;
   if (error === "never" || error === "unknown" || error === "silent-null" || !site.mayFail) return undefined;
   site.assumeNoException();
+  if (cannotFail(site, facts)) return undefined;
   const isData = givesData(site, facts);
   // What has just given a length is taken to give one again.
   const sized =
