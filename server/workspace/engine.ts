@@ -13,9 +13,15 @@ const QUICK_COMPILER = [
   "--no-regexp-tier-up",
 ];
 
+/** The same compiler, called on less often. */
+const LATE_COMPILER = [
+  "--interrupt-budget=130000",
+  "--bytecode-size-allowance-per-tick=75",
+  "--no-baseline-batch-compilation",
+];
+
 function flagsFor(command: string): readonly string[] {
-  if (command === "check" && VERSION === 11)
-    return [...QUICK_COMPILER, "--bytecode-size-allowance-per-tick=75", "--no-baseline-batch-compilation"];
+  if (command === "check" && VERSION === 11) return [...QUICK_COMPILER, ...LATE_COMPILER];
   if (command === "check") return VERSION <= 13 ? QUICK_COMPILER : [];
   if (command !== "lsp") return [];
   // A server holds its memory for long. Left alone, V8 lets garbage grow to four times what is alive.
