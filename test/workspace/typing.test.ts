@@ -96,3 +96,16 @@ test("a check pauses often, and the next finds the same wherever it was dropped"
   }
   expect(pauses).toBeGreaterThan(RULES.length / 2);
 });
+
+test("it still does after so many helpers were edited that their old summaries are given up", () => {
+  const { root, path } = folderWith({});
+  const numbers = [...Array(70).keys()];
+  const helpers = numbers.map((n) => `static int number_${n}(void)\n{\n    /* ${n} */\n    return 0;\n}\n`).join("");
+  const text = HELPERS.replace("static PyObject *take", `${helpers}$&`).replace(
+    "    Py_DECREF(item);",
+    `${numbers.map((n) => `    number_${n}();\n`).join("")}$&`,
+  );
+  const insert = (mark) => (old) => old.replace(`/* ${mark} */`, `(void)0;\n    /* ${mark} */`);
+  const changes = ["here", ...numbers, "here"].map(insert);
+  expect(typeInto({ root, path: path("m.c"), text }, changes, { withFixes: false })).toBe(changes.length);
+});

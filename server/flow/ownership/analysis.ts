@@ -149,7 +149,9 @@ export class OwnershipAnalysis {
     try {
       const surroundings = this.#surroundingsOf(fn, true);
       const kept = RESULTS.recall(fn, surroundings);
-      this.#results.set(fn, kept ?? (yield* RESULTS.compute(fn, surroundings, (asked) => freshResult(fn, asked))));
+      const stands = kept !== undefined && !SUMMARIES.isDue(kept.published, fn);
+      const result = stands ? kept : yield* RESULTS.compute(fn, surroundings, (asked) => freshResult(fn, asked));
+      this.#results.set(fn, result);
     } catch (error) {
       this.#failures.set(fn, error);
     } finally {

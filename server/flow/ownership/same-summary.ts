@@ -12,18 +12,42 @@ export interface Published {
   readonly successors?: Successors;
 }
 
+/**
+ * An old summary keeps its old body in memory. Each time that this many functions have come to have one, all are given
+ * up, at the cost of one slow check.
+ */
+const OLD_BODIES_PER_ROUND = 64;
+
 /** The summaries of one kind that callers were last given. */
 export class Publisher {
   /** A symbol outlives the edits to its own body too. */
   readonly #latest = new WeakMap<FunctionSymbol, Summary>();
+  /** The round in which each summary first stood for a later body. */
+  readonly #rounds = new WeakMap<Summary, number>();
+  #oldBodies = 0;
+
+  get #round(): number {
+    return Math.floor(this.#oldBodies / OLD_BODIES_PER_ROUND);
+  }
+
+  /** Whether the function should be analysed and published anew. */
+  isDue({ summary }: Published, fn: FunctionDefinition): boolean {
+    return !!summary && summary.definition !== fn && (this.#rounds.get(summary) ?? this.#round) < this.#round;
+  }
 
   publish(fn: FunctionDefinition, summary: Summary | undefined): Published {
     if (!summary) return { summary };
     const earlier = this.#latest.get(fn.symbol);
-    const successors = earlier && match(earlier, summary);
-    if (successors) return { summary: earlier, successors };
-    this.#latest.set(fn.symbol, summary);
-    return { summary };
+    const successors = earlier && !this.isDue({ summary: earlier }, fn) && match(earlier, summary);
+    if (!successors) {
+      this.#latest.set(fn.symbol, summary);
+      return { summary };
+    }
+    if (earlier.definition !== fn && !this.#rounds.has(earlier)) {
+      this.#oldBodies++;
+      this.#rounds.set(earlier, this.#round);
+    }
+    return { summary: earlier, successors };
   }
 }
 
