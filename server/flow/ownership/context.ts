@@ -103,6 +103,8 @@ export class Context {
   /** Where references were got that some path goes on to give away; and those of them that one releases. */
   readonly spent = new Set<Node>();
   readonly released = new Set<Node>();
+  /** Where some path takes a reference for a store that it has already made. */
+  readonly belated = new Set<Node>();
   /** The calls that are taken to give a new reference for their names alone. */
   readonly named = new Set<Node>();
   /** Where references were taken to objects, or read from memory, that then went to a call. */

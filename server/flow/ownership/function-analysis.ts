@@ -55,11 +55,13 @@ function markPoint({ ir: { blocks }, points }: Context, point: Point): void {
 }
 
 /** Where the function cannot be sure that a reference is its own, a leak needs another path that treats it so. */
-function confirmed({ spent, released, named, used }: Context, defect: Defect): readonly Defect[] {
+function confirmed({ spent, released, named, used, belated }: Context, defect: Defect): readonly Defect[] {
   if (defect.kind !== "leak") return [defect];
   const { source, variable } = defect.reference;
   if (source === "presumed")
     return released.has(defect.node) ? [defect] : named.has(defect.node) ? [{ ...defect, severity: "info" }] : [];
+  // This path has only lost sight of the store, and read the field again.
+  if (source === "memory" && belated.has(defect.node)) return [];
   const everywhere = !spent.has(defect.node) && source !== "parameter";
   // A reference to what a field holds may be taken for a copy that was made out of sight.
   const mayBeCopied = (source === "unknown" || source === "memory") && !(variable && used.has(defect.node));

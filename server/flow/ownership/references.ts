@@ -79,6 +79,7 @@ export function acquire(context: Context, state: State, id: Id, node: Node): voi
   else {
     context.spent.add(node);
     if (reference.given) context.paid.add(reference.given.node);
+    if (reference.given?.how === "stored") context.belated.add(node);
     const given = reference.source === "new" ? reference.given : undefined;
     amend(state, id, { count, given, earlier: context.statement.kind === "return" ? reference.given : undefined });
   }

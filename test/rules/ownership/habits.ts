@@ -532,6 +532,16 @@ static PyObject *size_of(PyObject *left, PyObject *right)
     MUTANT(Py_DECREF(callback);)
     return result;`,
   }),
+  "a reference taken well after the store, with unseen code between": capiBox(
+    {
+      method: `if (self->other) Py_RETURN_NONE;
+    self->other = arg;
+    if (!PyList_Check(arg)) lib_inspect(self->other);
+    MUTANT(Py_INCREF(self->other);)
+    Py_RETURN_NONE;`,
+    },
+    "void lib_inspect(PyObject *);",
+  ),
   "a field filled on first use": capiBox({
     method: `if (!self->other && !(self->other = PyDict_New())) return NULL;
     MUTANT(Py_INCREF(self->other);)
