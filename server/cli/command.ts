@@ -14,7 +14,8 @@ async function runCommandLine(): Promise<void> {
   process.exitCode = await main(process.argv.slice(2), host);
   if (process.argv[2] !== "check") return;
   // Left to end by itself, Node would first collect the garbage and wait for its compiler.
-  await Promise.all([stdout, stderr].map((stream) => new Promise((resolve) => stream.write("", resolve))));
+  const unflushed = [stdout, stderr].filter(({ writableLength }) => writableLength > 0);
+  await Promise.all(unflushed.map((stream) => new Promise((resolve) => stream.write("", resolve))));
   process.exit();
 }
 

@@ -3,15 +3,19 @@
 import type { Context } from "./context";
 import { withDoubts } from "./doubts";
 import { IdMap } from "./id-map";
-import type { Shape } from "./liveness";
 import { Pairing } from "./pairing";
 import { hull, isFlag, isZero, mayBeZero, type Range, sameRange, widened } from "./ranges";
 import { type Cell, refilled, restated, State, type Status } from "./state";
 import { joinUntested } from "./untested";
 import { amended, type Facts, type FailureKind, type Id, isLent, matters, type Reference, type Whole } from "./values";
 
-/** A state that covers both, or undefined if `left` already does. With the function's shape, it widens, so that loops settle. */
-export function joined(context: Context, left: State, right: State, shape: Shape | undefined): State | undefined {
+/** A state that covers both, or undefined if `left` already does. Given the counters, it widens, so that loops settle. */
+export function joined(
+  context: Context,
+  left: State,
+  right: State,
+  counters: ReadonlySet<number> | undefined,
+): State | undefined {
   const pairing = new Pairing(context, left, right);
   pairing.pairRoots(left);
   pairing.pairRoots(right);
@@ -36,7 +40,7 @@ export function joined(context: Context, left: State, right: State, shape: Shape
     const other = others[position] as Facts;
     if (own === other && keepsLinks(own, pairing)) continue;
     const range = hull(own, other);
-    const widens = shape && (!isFlag(range) || isCounter(shape, registers, ids[position] as Id));
+    const widens = counters && (!isFlag(range) || isCounter(counters, registers, ids[position] as Id));
     const joint = joinFacts(own, other, pairing, widens ? widened(own, range) : range);
     changed ||= joint !== own;
     dropped ||= !joint.reference && (mayExcuse(own) || mayExcuse(other));
@@ -53,7 +57,7 @@ export function joined(context: Context, left: State, right: State, shape: Shape
   return result;
 }
 
-function isCounter({ counters }: Shape, { keys, values }: IdMap<Id>, id: Id): boolean {
+function isCounter(counters: ReadonlySet<number>, { keys, values }: IdMap<Id>, id: Id): boolean {
   return counters.has(keys[values.indexOf(id)] ?? -1);
 }
 

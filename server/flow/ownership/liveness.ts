@@ -20,8 +20,6 @@ export interface Shape {
   readonly firstLoop: number;
   /** The registers that some instruction reads. */
   readonly read: ReadonlySet<number>;
-  /** Those that `++` or `--` changes. */
-  readonly counters: ReadonlySet<number>;
 }
 
 /** A slot's number among the registers'. */
@@ -34,7 +32,6 @@ export function shapeOf({ blocks }: IrFunction): Shape {
   const written = blocks.map(() => new Set<number>());
   const predecessors = blocks.map((): number[] => []);
   const read = new Set<number>();
-  const counters = new Set<number>();
   /** Pairs of a block, and a register that is live at its start. */
   const pending: number[] = [];
   const onward = onwardIn(blocks);
@@ -57,7 +54,6 @@ export function shapeOf({ blocks }: IrFunction): Shape {
       if (step.kind === "release") defined.add(slotKey(step.slot));
       const target = targetOf(step);
       if (target) defined.add(target.id);
-      if (target?.variable && step.node.kind === "increment") counters.add(target.id);
     }
     for (const next of successorsOf(block)) {
       predecessors[(onward[next.id] as BasicBlock).id]?.push(id);
@@ -76,8 +72,7 @@ export function shapeOf({ blocks }: IrFunction): Shape {
       if (!written[source]?.has(register)) pending.push(source, register);
     }
   }
-  const merges = predecessors.map((edges, id) => edges.length > (id === 0 ? 0 : 1));
-  return { live, merges, onward, read, counters, firstLoop };
+  return { live, merges: predecessors.map((edges, id) => edges.length > (id === 0 ? 0 : 1)), onward, read, firstLoop };
 }
 
 function onwardIn(blocks: readonly BasicBlock[]): readonly BasicBlock[] {

@@ -5,6 +5,7 @@ import type { Steps } from "../../../runtime/report";
 import { collect } from "./collect";
 import { assume, relate } from "./conditions";
 import type { Context } from "./context";
+import { countersOf } from "./counters";
 import { noteTurn } from "./doubts";
 import { entryState } from "./entering";
 import { execute } from "./instructions";
@@ -56,6 +57,7 @@ class Paths {
   readonly #exits: Exit[] = [];
   /** For the head of each loop, the sweeps in which a path came round as a new group. */
   readonly #laps = new Map<number, Set<number>>();
+  #counters: ReadonlySet<number> | undefined;
   #sweep = 0;
   #current = 0;
   #loops = false;
@@ -258,7 +260,8 @@ class Paths {
     }
     if (group.runs > MOST_RERUNS) return group;
     forgetFork(group.state, state);
-    const wider = joined(this.context, group.state, state, group.runs > 0 ? this.#shape : undefined);
+    if (group.runs > 0) this.#counters ??= countersOf(this.context.ir);
+    const wider = joined(this.context, group.state, state, group.runs > 0 ? this.#counters : undefined);
     if (wider) {
       group.state = wider;
       group.waiting = true;

@@ -1,5 +1,5 @@
 // Whether the `default` of a `switch` on a number of the code's own making is meant to be reached.
-import { descendants, type FunctionDefinition, type Node } from "../../../runtime/c";
+import { descendants, type Expression, type FunctionDefinition, type Node, withoutCasts } from "../../../runtime/c";
 import type { SwitchJump } from "../../../runtime/c/ir";
 import { nodesOfKind } from "../../model";
 
@@ -16,15 +16,21 @@ export function isComplete(fn: FunctionDefinition, subject: Node, cases: SwitchJ
   return statement.cases.length === cases.length && descendants(statement.body).some(({ kind }) => kind === "break");
 }
 
-/** The `return` of a `default` that only cleans up and leaves. */
+/** The `return` of a `default` that only cleans up and leaves, if the subject is a field or an enum. */
 export function bailOutOf(fn: FunctionDefinition, subject: Node): Node | undefined {
   const statement = nodesOfKind(fn, "switch").find((each) => each.subject === subject);
   const label = statement?.cases.find(({ value }) => !value);
   const siblings = statement?.body.kind === "block" ? statement.body.statements : [];
-  if (!label || !siblings.includes(label)) return undefined;
+  if (!label || !siblings.includes(label) || !isOwnNumber(statement?.subject)) return undefined;
   const arm = [label.statement, ...siblings.slice(siblings.indexOf(label) + 1)];
   const end = arm
     .flatMap((each) => (each.kind === "block" ? each.statements : each))
     .find(({ kind }) => kind !== "expression");
   return end?.kind === "return" ? end : undefined;
+}
+
+function isOwnNumber(subject: Expression | undefined): boolean {
+  const node = subject && withoutCasts(subject);
+  if (node?.kind === "member") return node.path.at(-1)?.owner.builtin === false;
+  return node?.type.kind === "integer" && node.type.enumTag !== undefined;
 }

@@ -82,9 +82,12 @@ test("a `default` that fails silently is information, unless the caller chooses 
     if (!PyArg_ParseTuple(args, "i", &width)) return NULL;
     switch (${subject}) { case 1: case 2: break; default: strlen(""); return NULL; }
     return PyList_New(0);`;
-    return findingsIn(capi(body, "static int widths[2];"), { targets: [] }).map(({ severity }) => severity);
+    return findingsIn(capi(body, "static struct { int width; } format;"), { targets: [] }).map(
+      ({ severity }) => severity,
+    );
   };
-  expect([severities("widths[width > 0]"), severities("width")]).toEqual([["info"], ["warning"]]);
+  const subjects = ["format.width", "width", "width & 7", "PyTuple_GET_SIZE(args)"];
+  expect(subjects.map(severities)).toEqual([["info"], ["warning"], ["warning"], ["warning"]]);
 });
 
 test("the size of what is known to be a dict cannot fail", () => {

@@ -542,6 +542,20 @@ static PyObject *size_of(PyObject *left, PyObject *right)
     },
     "void lib_inspect(PyObject *);",
   ),
+  "a loop of two passes, of which the second releases": capi(`PyObject *list = NULL;
+    for (int pass = 0; pass < 2; pass++) {
+        if (pass == 0 && !(list = PyList_New(0))) return NULL;
+        if (pass == 1) { MUTANT(Py_DECREF(list);) }
+    }
+    Py_RETURN_NONE;`),
+  "one retry, counted with `++`": capi(`PyObject *result;
+    int retried = 0;
+again:
+    result = PyObject_CallNoArgs(arg);
+    if (!result && retried == 0) { PyErr_Clear(); retried++; goto again; }
+    if (!result && retried == 1) { MUTANT(return NULL;) }
+    Py_DECREF(result);
+    Py_RETURN_NONE;`),
   "a field filled on first use": capiBox({
     method: `if (!self->other && !(self->other = PyDict_New())) return NULL;
     MUTANT(Py_INCREF(self->other);)
