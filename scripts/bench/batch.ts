@@ -27,7 +27,7 @@ export function* checking(scratch: string): Generator<Row> {
 }
 
 export function* hashing(): Generator<Row> {
-  const source = readFileSync(join(ROOT, "test/oracle/c-hash-loop.c"), "utf8");
+  const source = readFileSync(join(ROOT, "scripts/bench/hash-loop.c"), "utf8");
   const [expected, microseconds] = outputWithGcc(source).split(" ");
   const start = process.cpuUsage();
   const [actual] = run(source).stdout.split(" ");

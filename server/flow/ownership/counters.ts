@@ -1,7 +1,9 @@
 // A loop's counter is widened after one lap, where a flag gets two. `retried++` makes a flag, though.
 import { constantValue, type Expression, type FunctionDefinition, withoutCasts } from "../../../runtime/c";
 import { type IrFunction, isComparison } from "../../../runtime/c/ir";
-import { nodesOfKind } from "../../model";
+import { nodesOfKind, perDefinition } from "../../model";
+import type { Context } from "./context";
+import type { State } from "./state";
 
 /** The registers of the variables that `++` raises, and that nothing could tell to be one rather than two. */
 export function countersOf({ definition, registers }: IrFunction): ReadonlySet<number> {
@@ -26,4 +28,26 @@ function exactUses(fn: FunctionDefinition): readonly (Expression | undefined)[] 
     ...nodesOfKind(fn, "return").map(({ value }) => value),
     ...nodesOfKind(fn, "assignment").map(({ value }) => value),
   ];
+}
+
+const steppedIn = perDefinition(
+  (fn) =>
+    new Set([
+      ...nodesOfKind(fn, "increment").map(({ operand }) => symbolOf(operand)),
+      ...nodesOfKind(fn, "assignment")
+        .filter(({ operator, value }) => operator || withoutCasts(value).kind === "binary")
+        .map(({ target }) => symbolOf(target)),
+    ]),
+);
+
+/** Whether a variable that the function steps has gone past the few values that the earlier state gives it. */
+export function hasCountedOn({ ir }: Context, earlier: State, later: State): boolean {
+  const stepped = steppedIn(ir.definition);
+  return earlier.registers.keys.some((register) => {
+    const variable = ir.registers[register]?.variable;
+    if (variable?.type.kind !== "integer" || !stepped.has(variable)) return false;
+    const before = earlier.of(earlier.registers.get(register) ?? 0);
+    const after = later.of(later.registers.get(register) ?? 0);
+    return Number.isFinite(before.high - before.low) && (after.low < before.low || after.high > before.high);
+  });
 }

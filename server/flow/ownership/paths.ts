@@ -5,7 +5,7 @@ import type { Steps } from "../../../runtime/report";
 import { collect } from "./collect";
 import { assume, relate } from "./conditions";
 import type { Context } from "./context";
-import { countersOf } from "./counters";
+import { countersOf, hasCountedOn } from "./counters";
 import { noteTurn } from "./doubts";
 import { entryState } from "./entering";
 import { execute } from "./instructions";
@@ -30,6 +30,8 @@ const STEPS_PER_EDGE = 4;
 const LARGEST_PLAIN_STATE = 128;
 /** How often one group is run again after a join. Two settle nearly every loop. */
 const MOST_RERUNS = 2;
+/** An inner loop uses those up. The counters of the loops round it must still reach their bounds, or these never end. */
+const MOST_COUNTING_RERUNS = 12;
 /** A loop that fills an array makes a new group on every lap. After this many, they are joined whatever they own. */
 const MOST_LAPS = 6;
 /** Along an edge that meets no other, states are left as they are until they get this many, or this large. */
@@ -258,7 +260,11 @@ class Paths {
       groups.set(signature, first);
       return first;
     }
-    if (group.runs > MOST_RERUNS) return group;
+    if (
+      group.runs > MOST_RERUNS &&
+      (group.runs > MOST_COUNTING_RERUNS || !hasCountedOn(this.context, group.state, state))
+    )
+      return group;
     forgetFork(group.state, state);
     if (group.runs > 0) this.#counters ??= countersOf(this.context.ir);
     const wider = joined(this.context, group.state, state, group.runs > 0 ? this.#counters : undefined);

@@ -98,9 +98,9 @@ export function narrowed(range: Range, operator: Comparison, other: Range): Rang
   }
 }
 
-/** Of a flag or a status code, which settles by itself. */
+/** Of a flag, a status code or two passes, which settle by themselves. */
 export function isFlag({ low, high }: Range): boolean {
-  return low >= -1 && high <= 1;
+  return (low >= -1 && high <= 1) || high - low <= 1;
 }
 
 /** Gives up the bounds that have moved, so that a loop settles. */

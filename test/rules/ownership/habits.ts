@@ -548,6 +548,12 @@ static PyObject *size_of(PyObject *left, PyObject *right)
         if (pass == 1) { MUTANT(Py_DECREF(list);) }
     }
     Py_RETURN_NONE;`),
+  "passes that count from one": capi(`PyObject *list = NULL;
+    for (int pass = 1; pass <= 2; pass++) {
+        if (pass == 1 && !(list = PyList_New(0))) return NULL;
+        if (pass == 2) { MUTANT(Py_DECREF(list);) }
+    }
+    Py_RETURN_NONE;`),
   "one retry, counted with `++`": capi(`PyObject *result;
     int retried = 0;
 again:
