@@ -1,9 +1,10 @@
 // A loop's counter is widened after one lap, where a flag gets two. `retried++` makes a flag, though.
-import { constantValue, type Expression, type FunctionDefinition, withoutCasts } from "../../../runtime/c";
+import { type CType, constantValue, type Expression, type FunctionDefinition, withoutCasts } from "../../../runtime/c";
 import { type IrFunction, isComparison } from "../../../runtime/c/ir";
-import { nodesOfKind, perDefinition } from "../../model";
+import { nodesOfKind } from "../../model";
 import type { Context } from "./context";
-import type { State } from "./state";
+import type { Cell, State } from "./state";
+import { type Id, resourceOf } from "./values";
 
 /** The registers of the variables that `++` raises, and that nothing could tell to be one rather than two. */
 export function countersOf({ definition, registers }: IrFunction): ReadonlySet<number> {
@@ -30,24 +31,21 @@ function exactUses(fn: FunctionDefinition): readonly (Expression | undefined)[] 
   ];
 }
 
-const steppedIn = perDefinition(
-  (fn) =>
-    new Set([
-      ...nodesOfKind(fn, "increment").map(({ operand }) => symbolOf(operand)),
-      ...nodesOfKind(fn, "assignment")
-        .filter(({ operator, value }) => operator || withoutCasts(value).kind === "binary")
-        .map(({ target }) => symbolOf(target)),
-    ]),
-);
-
-/** Whether a variable that the function steps has gone past the few values that the earlier state gives it. */
-export function hasCountedOn({ ir }: Context, earlier: State, later: State): boolean {
-  const stepped = steppedIn(ir.definition);
-  return earlier.registers.keys.some((register) => {
-    const variable = ir.registers[register]?.variable;
-    if (variable?.type.kind !== "integer" || !stepped.has(variable)) return false;
-    const before = earlier.of(earlier.registers.get(register) ?? 0);
-    const after = later.of(later.registers.get(register) ?? 0);
+/** Whether a number of the function's own has gone past the few values that the earlier state gives it. */
+export function hasCountedOn({ ir, slots }: Context, earlier: State, later: State): boolean {
+  const outgrows = (old: Id | undefined, fresh: Id | undefined): boolean => {
+    const before = earlier.of(old ?? 0);
+    const after = later.of(fresh ?? 0);
     return Number.isFinite(before.high - before.low) && (after.low < before.low || after.high > before.high);
-  });
+  };
+  const inRegister = (register: number): boolean =>
+    isNumber(ir.registers[register]?.type) && outgrows(earlier.registers.get(register), later.registers.get(register));
+  const inMemory = ({ base, key, value, holder, stored }: Cell): boolean =>
+    stored === true && isNumber((holder ?? slots.get(base))?.type) && outgrows(value, later.cell(base, key)?.value);
+  return earlier.registers.keys.some(inRegister) || earlier.cells.some(inMemory);
+}
+
+/** A struct of one member is held as that member. */
+function isNumber(type: CType | undefined): boolean {
+  return type?.kind === "integer" || (type?.kind === "record" && !resourceOf(type));
 }

@@ -103,7 +103,8 @@ test("the size of what is known to be a dict cannot fail", () => {
 test.each([
   "for (int i = 0; i < 100; i++) for (int j = 0; j < 50; j++) total += j;",
   "for (int i = 9; i > 0; i--) for (int j = 5; j != 50; j += 5) for (int k = 0; k < 4; k = k + 1) total += k;",
-  "for (int i = 0; i < 8; i++) { for (int j = 0; j < 8; j++) total++; for (int j = 0; j < 8; j++) total--; }",
+  "struct { int i, n; } at; for (at.i = 0; at.i < 8; at.i++) for (int j = 0; j < 8; j++) total++;",
+  "struct { int i; } at; for (at.i = 0; at.i < 8; at.i++) for (int j = 0; j < 8; j++) total++;",
 ])("what follows loops with constant bounds is checked: %s", (loops) => {
   const text = capi(`long total = 0;\n    ${loops}\n    PyLong_FromLong(total);\n    Py_RETURN_NONE;`);
   expect(messages(text)).toEqual([expect.stringContaining("never released")]);
