@@ -27,13 +27,13 @@ export function verifiedFixes(check: Check, findings: readonly CheckedFinding[])
   });
 
   const objections = new Map<string, string>();
-  // Most fixes are sound, so they are tried together. A batch is halved only if it cannot be told which ones fail.
+  // Most fixes are sound, so they are tried together. A batch is split only if it cannot be told which ones fail.
   const verify = (batch: readonly Candidate[]): void => {
     const objection = objectionTo(check, batch);
     if (!objection) return;
     const culprits = objection.culprits ?? (batch.length === 1 ? batch : undefined);
     if (culprits) for (const { fix } of culprits) objections.set(keyOf(fix), objection.reason);
-    else [batch.slice(0, batch.length >> 1), batch.slice(batch.length >> 1)].forEach(verify);
+    else partsOf(batch, objection).forEach(verify);
   };
   for (let waiting = [...candidates.values()]; waiting.length > 0; ) {
     const batch = compatible(waiting);
@@ -47,6 +47,15 @@ export function verifiedFixes(check: Check, findings: readonly CheckedFinding[])
     return disabled ? { title: fix.title, disabled } : fix;
   };
   return new Map(proposed.map(([finding, fixes]) => [finding, fixes.map(judge)]));
+}
+
+/** The fixes in the function that has the new defect, and the rest; or else two halves. */
+function partsOf(batch: readonly Candidate[], { drawn }: Objection): readonly (readonly Candidate[])[] {
+  const near = batch.filter(({ findings }) =>
+    findings.some((each) => each.file === drawn?.file && each.function === drawn.function),
+  );
+  const first = near.length > 0 && near.length < batch.length ? near : batch.slice(0, batch.length >> 1);
+  return [first, batch.filter((candidate) => !first.includes(candidate))];
 }
 
 /** As many as can be made at once, in order. */
@@ -72,6 +81,8 @@ export interface Objection {
   readonly reason: string;
   /** The fixes at fault, if it is known that nothing speaks against the others. */
   readonly culprits?: readonly Candidate[];
+  /** A defect that was not there before. */
+  readonly drawn?: Finding;
 }
 
 /** Why these fixes, made together, cannot be trusted. */
@@ -94,10 +105,11 @@ export function objectionTo(check: Check, batch: readonly Candidate[]): Objectio
     .map(([, findings]) => findings);
   const removed = claimed.filter((finding) => !standing.some((findings) => findings.includes(finding)));
   const drawn = newDefect(before, after, removed);
-  if (standing.length === 0) return drawn && { reason: `it would draw a \`${drawn.rule}\` finding: ${drawn.message}` };
+  if (standing.length === 0)
+    return drawn && { reason: `it would draw a \`${drawn.rule}\` finding: ${drawn.message}`, drawn };
   const suspects = standing.map((left) => batch.filter(({ findings }) => findings.some((each) => left.includes(each))));
   const isClear = !drawn && suspects.every(({ length }) => length === 1);
-  return { reason: "the finding would still stand afterwards", culprits: isClear ? suspects.flat() : undefined };
+  return { reason: "the finding would still stand afterwards", culprits: isClear ? suspects.flat() : undefined, drawn };
 }
 
 /** A defect of a rule that has more of them than removing some should leave. */

@@ -81,3 +81,16 @@ test("a fix that leaves its finding standing is told from the others by one tria
   expect([...verdicts.values()].map(([fix]) => "edits" in fix)).toEqual([true, false, true]);
   expect(survey.mock.calls.filter(([edits]) => edits)).toHaveLength(1);
 });
+
+test("a fix that draws a defect in its own function is told from many by three trials", () => {
+  const leaky = (n) => `PyObject *f${n}(void)\n{\n    PyObject *x${n} = PyList_New(0);\n    return PyDict_New();\n}\n`;
+  const numbers = [...Array(12).keys()];
+  const { check, replace, offering } = checkOf(`#include <Python.h>\n${numbers.map(leaky).join("")}`);
+  const leaks = check.findings.filter(({ rule }) => rule === "leak");
+  const release = (n) => `PyList_New(0); Py_XDECREF(x${n});${n === 5 ? " Py_XDECREF(x5);" : ""}`;
+  const findings = numbers.map((n) => offering(leaks[n], [replace(`x${n} = PyList_New(0);`, `x${n} = ${release(n)}`)]));
+  const survey = vi.spyOn(check, "survey");
+  const verdicts = [...verifiedFixes(check, findings).values()];
+  expect(verdicts.map(([fix]) => "edits" in fix)).toEqual(numbers.map((n) => n !== 5));
+  expect(survey.mock.calls.filter(([edits]) => edits)).toHaveLength(3);
+});
