@@ -12,8 +12,9 @@ import { subjectOf } from "./subjects";
 export function* checking(scratch: string): Generator<Row> {
   for (const size of ["small", "medium", "large"] as const) {
     const { path, folder, flags, label } = subjectOf(size, scratch);
-    const check = (): number => timed(process.execPath, [CLI, "check", path], folder);
-    // The first runs after a build fill the bytecode cache.
+    // A bytecode cache of its own, which the first runs fill, keeps the figure apart from what this machine has checked.
+    const env = { XDG_CACHE_HOME: join(scratch, `cache-${size}`) };
+    const check = (): number => timed(process.execPath, [CLI, "check", path], folder, env);
     medianOf(3, check);
     yield {
       work: `check, cold process, ${label}`,

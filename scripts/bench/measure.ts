@@ -32,8 +32,8 @@ export function medianOf(runs: number, measure: () => number): number {
 }
 
 /** The milliseconds that a command takes by the clock. `check` exits with 1 when it finds something. */
-export function timed(command: string, args: readonly string[], cwd?: string): number {
-  return execute(command, args, cwd).time;
+export function timed(command: string, args: readonly string[], cwd?: string, env?: NodeJS.ProcessEnv): number {
+  return execute(command, args, cwd, env).time;
 }
 
 /** The milliseconds by the clock and on the processors, and the peak resident megabytes of one `check`. */
@@ -44,11 +44,16 @@ export function measureCheck(args: readonly string[], cwd: string): { time: numb
   return { time, cpu: (userCPUTime + systemCPUTime) / 1000, memory: maxRSS / 1024 };
 }
 
-function execute(command: string, args: readonly string[], cwd?: string): { time: number; report: string } {
+function execute(
+  command: string,
+  args: readonly string[],
+  cwd?: string,
+  env?: NodeJS.ProcessEnv,
+): { time: number; report: string } {
   const start = performance.now();
   const { status, error, output } = spawnSync(command, args, {
     cwd,
-    env: ENVIRONMENT,
+    env: { ...ENVIRONMENT, ...env },
     stdio: ["ignore", "ignore", "pipe", "pipe"],
     encoding: "utf8",
     maxBuffer: 2 ** 26,
