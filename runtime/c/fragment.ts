@@ -19,7 +19,7 @@ export function parseExpressionIn(
 ): Expression | { readonly problem: string } {
   if (!(unit instanceof ParsedUnit)) return { problem: "the file was not parsed" };
   const fileScope = new Scope(unit.context.fileScope);
-  for (const variable of locals) fileScope.symbols.set(variable.name, variable);
+  for (const variable of locals) fileScope.declare(variable);
   try {
     const state = new ExpansionState(unit.preprocessor.macros);
     const tokens = Expander.expandAll(tokenize(new SourceFile("<expression>", text)), state);

@@ -29,6 +29,15 @@ test("an edit in a body leaves the other items as they were, and uses the macros
   expect(everything(unit)).toEqual(everything(parse(text)));
 });
 
+test("a name that is declared again below, as something else, keeps its meaning in the body", () => {
+  const source = (body) => `typedef int Cell;\nint f(void *p)\n{\n${body}\n}\nstatic int Cell;\n`;
+  const unit = parse(source(""));
+  const text = source("  return *(Cell *)p;");
+  expect(reparseBody(unit, "main.c", text)).toBe(true);
+  expect(unit.functions[0].errors).toEqual([]);
+  expect(everything(unit)).toEqual(everything(parse(text)));
+});
+
 test("a body in a header is parsed alone too", () => {
   const unit = parse('#include "a.h"\nint g(void) { return f(); }', {
     headers: { "a.h": "int f(void)\n{\n  return 1;\n}\n" },

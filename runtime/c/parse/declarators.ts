@@ -149,7 +149,7 @@ function parseParameters(parser: Parser, gathered: Gathered): Derivation {
       else {
         const parameter = prototyped ? parseParameter(parser) : { name: parser.take(), type: INT };
         const variable = newVariable(parser, parameter.name ?? parser.previous, parameter.type, "parameter");
-        if (parameter.name) parser.scope.symbols.set(variable.name, variable);
+        if (parameter.name) parser.scope.declare(variable);
         parameters.push(parameter);
         variables.push(parameter.name ? variable : { ...variable, name: "" });
       }

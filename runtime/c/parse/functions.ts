@@ -61,7 +61,7 @@ export function parseFunctionBody(parser: Parser, head: FunctionHead, outer: Nam
   parser.limit = extent.end;
   parser.functionName = head.name.text;
   parser.localLabels = 0;
-  for (const parameter of head.parameters) parser.scope.symbols.set(parameter.name, parameter);
+  for (const parameter of head.parameters) parser.scope.declare(parameter);
 
   const first = parser.take();
   const statements = parseStatements(parser);

@@ -202,7 +202,7 @@ function parseEnum(parser: Parser, _keyword: Token, tag: string | undefined, att
         origin: parser.unit.origin,
         token,
       };
-      parser.scope.symbols.set(symbol.name, symbol);
+      parser.scope.declare(symbol);
       if (value !== undefined) values.push(value);
       next = value === undefined ? undefined : value + 1n;
     }
@@ -210,7 +210,7 @@ function parseEnum(parser: Parser, _keyword: Token, tag: string | undefined, att
   }
   parser.take();
   const type = { ...smallestType(values, parseAttributes(parser, attributes).packed ?? false), enumTag };
-  if (tag !== undefined) parser.scope.tags.set(tag, type);
+  if (tag !== undefined) parser.scope.declareTag(tag, type);
   return type;
 }
 

@@ -37,7 +37,7 @@ export function declareByAssignment(parser: Parser, target: Expression, value: E
   if (!parser.unit.snippet || target.kind !== "unknown" || target.name === undefined) return target;
   const type = value.type.kind === "void" ? UNKNOWN : unqualified(decay(value.type));
   const symbol = newVariable(parser, target.first, type, "static");
-  parser.unit.fileScope.symbols.set(symbol.name, symbol);
+  parser.unit.fileScope.declare(symbol);
   parser.products.globals.push(symbol);
   return { kind: "name", symbol, type, first: target.first, last: target.last };
 }

@@ -55,7 +55,7 @@ export function declare(parser: Parser, specifiers: Specifiers, declared: Declar
 }
 
 function enter<T extends CSymbol>(parser: Parser, symbol: T): T {
-  parser.scope.symbols.set(symbol.name, symbol);
+  parser.scope.declare(symbol);
   return symbol;
 }
 
