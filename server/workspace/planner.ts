@@ -1,5 +1,5 @@
 import type { TranslationUnit } from "../../runtime/c";
-import { finish, messageOf, plural, type Steps } from "../../runtime/report";
+import { compareNames, finish, messageOf, plural, type Steps } from "../../runtime/report";
 import { Check, type OnEarly } from "./check";
 import { remember } from "./collections";
 import type { Environment } from "./environment";
@@ -29,7 +29,7 @@ export interface PlannerServices {
 
 /** The order of the units must not depend on which of them was asked for. */
 function byPath(left: TranslationUnit, right: TranslationUnit): number {
-  return left.main.path < right.main.path ? -1 : 1;
+  return compareNames(left.main.path, right.main.path);
 }
 
 /** Decides which files are checked together, and sees that each one asked for is either checked or accounted for. */

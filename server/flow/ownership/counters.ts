@@ -1,7 +1,15 @@
 // A loop's counter is widened after one lap, where a flag gets two. `retried++` makes a flag, though.
-import { type CType, constantValue, type Expression, type FunctionDefinition, withoutCasts } from "../../../runtime/c";
+import {
+  type CType,
+  constantValue,
+  type Expression,
+  type FunctionDefinition,
+  type Variable,
+  withoutCasts,
+} from "../../../runtime/c";
 import { type IrFunction, isComparison } from "../../../runtime/c/ir";
 import { nodesOfKind } from "../../model";
+import { variableOf } from "../bindings";
 import type { Context } from "./context";
 import type { Cell, State } from "./state";
 import { type Id, resourceOf } from "./values";
@@ -10,14 +18,15 @@ import { type Id, resourceOf } from "./values";
 export function countersOf({ definition, registers }: IrFunction): ReadonlySet<number> {
   const raised = nodesOfKind(definition, "increment").filter(({ step }) => step > 0);
   if (raised.length === 0) return new Set();
-  const counters = new Set(raised.map(({ operand }) => symbolOf(operand)));
-  for (const value of exactUses(definition)) counters.delete(symbolOf(value));
+  const counters = new Set(raised.map(({ operand }) => variableOf(operand)));
+  for (const value of exactUses(definition)) counters.delete(variableUsed(value));
   return new Set(registers.filter(({ variable }) => variable && counters.has(variable)).map(({ id }) => id));
 }
 
-function symbolOf(expression: Expression | undefined): object | undefined {
+/** `++i` counts as a use of `i`. */
+function variableUsed(expression: Expression | undefined): Variable | undefined {
   const node = expression && withoutCasts(expression);
-  return node?.kind === "increment" ? symbolOf(node.operand) : node?.kind === "name" ? node.symbol : undefined;
+  return variableOf(node?.kind === "increment" ? node.operand : node);
 }
 
 /** What is compared with a constant other than zero, or handed on to code that may do so. */

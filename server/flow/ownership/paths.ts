@@ -16,7 +16,7 @@ import { isZero, mayBeZero } from "./ranges";
 import { reportLosses } from "./references";
 import { coarseSignatureOf, signatureOf } from "./signature";
 import { revised, type State } from "./state";
-import { bailOutOf, isComplete } from "./switches";
+import { judgeDefault } from "./switches";
 import { isIndependent, pare, readsLocalStruct } from "./untested";
 import type { Id } from "./values";
 
@@ -199,7 +199,8 @@ class Paths {
     for (const path of paths) if (path) this.#exits.push(leave(context, path, result, node));
   }
 
-  #switch({ subject, cases, otherwise, node }: SwitchJump, state: State): void {
+  #switch(jump: SwitchJump, state: State): void {
+    const { subject, cases, otherwise, node } = jump;
     const { context } = this;
     const left = context.valueOf(state, subject, node);
     const holds = (path: State, operator: "==" | "!=" | ">=" | "<=", bound: bigint): boolean =>
@@ -216,11 +217,7 @@ class Paths {
       for (const { low, high } of [...cases, ...cases]) remains &&= low !== high || holds(state, "!=", low);
     }
     const { foreign, failure } = state.of(left);
-    if (!foreign && !failure) {
-      if (isComplete(context.ir.definition, node, cases)) state.set({ doubtful: true });
-      const exit = bailOutOf(context.ir.definition, node);
-      if (exit) context.defensive.add(exit);
-    }
+    if (!foreign && !failure) judgeDefault(context, state, jump);
     noteTurn(context, state, left, node, otherwise.id);
     if (remains) this.#arrive(otherwise, state, node);
   }
