@@ -6,7 +6,7 @@ import { tourPackaged } from "./packaged";
 
 /** It has a type and a third function only if the header in the other folder is read. */
 const module = (name) => `#include <Python.h>
-#include "../shared/level.h"
+#include "../common/level.h"
 #if LEVEL
 ${DEALLOC}#endif
 static PyObject *level(PyObject *self, PyObject *args) { return PyLong_FromLong(LEVEL); }
@@ -35,7 +35,7 @@ test("each folder of a workspace is checked, run and debugged with its own setti
       "portwright.define": ["BASE=20"],
       "portwright.ignore": ["leek"],
     }),
-    "shared/level.h": "#ifndef BASE\n#define BASE 0\n#endif\n#define LEVEL (BASE + 1)\n",
+    "common/level.h": "#ifndef BASE\n#define BASE 0\n#endif\n#define LEVEL (BASE + 1)\n",
     "all.code-workspace": workspaceOf("north", "south"),
   });
   const own = newProfile({ "security.workspace.trust.enabled": false });
@@ -53,7 +53,7 @@ test("each folder of a workspace is checked, run and debugged with its own setti
     await workbench.open("north.c");
     await status("3.10", 2).waitFor();
     await page.locator(".notification-toast", { hasText: "In south, portwright.ignore" }).waitFor();
-    await changeFolders("north", "south", "shared");
+    await changeFolders("north", "south", "common");
     await status("3.10", 3).waitFor();
     await workbench.lens("Layout of m.Cell: 24 bytes").waitFor();
 
@@ -61,10 +61,10 @@ test("each folder of a workspace is checked, run and debugged with its own setti
     await status("3.13t", 3).waitFor();
     await workbench.lens("Layout of m.Cell: 40 bytes").waitFor();
     await picture("multi-root");
-    await changeFolders("north", "shared");
+    await changeFolders("north", "common");
     await status("3.10", 3).waitFor();
     await workbench.lens("Layout of m.Cell: 24 bytes").waitFor();
-    await changeFolders("north", "shared", "south");
+    await changeFolders("north", "common", "south");
     await status("3.13t", 3).waitFor();
 
     await workbench.command("Portwright: Simulate File");
